@@ -1,0 +1,72 @@
+/* The C API of Plumbline's line-table decoder. */
+#ifndef PLUMBLINE_PLUMBLINE_H_
+#define PLUMBLINE_PLUMBLINE_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Every function here allocates nothing, takes no lock, reads only
+ * table[0..size), and is safe in a signal handler.
+ *
+ * `python` is 100 * major + minor: 207, 312. `offset` counts bytes from the
+ * start of the bytecode; a negative one gives `first_line`. `table` may be NULL
+ * when `size` is 0. Output pointers may be NULL, and are written only when the
+ * status says that they hold something. */
+
+typedef enum {
+  PLUMBLINE_OK = 0,
+  PLUMBLINE_NO_LINE,     /* The instruction belongs to no source line. */
+  PLUMBLINE_NOT_COVERED, /* The table ends before the offset. */
+  PLUMBLINE_MALFORMED,
+  PLUMBLINE_UNSUPPORTED /* Not a version from 2.7 to 3.15. */
+} plumbline_status;
+
+typedef enum {
+  PLUMBLINE_TRUNCATED = 0,
+  PLUMBLINE_BAD_HEAD,
+  PLUMBLINE_BAD_PAYLOAD,
+  PLUMBLINE_VARINT_TOO_LONG,
+  PLUMBLINE_OVERFLOW,
+  PLUMBLINE_ODD_LENGTH
+} plumbline_error_kind;
+
+typedef struct {
+  plumbline_error_kind kind;
+  size_t byte;
+} plumbline_error;
+
+/* A field whose flag is 0 is missing. No value of a field is a signal. */
+typedef struct {
+  int32_t line, end_line, column, end_column;
+  uint8_t has_end_line, has_column, has_end_column;
+} plumbline_position;
+
+/* Finds the line of the instruction at `offset`. */
+plumbline_status plumbline_lookup_line(int python, const uint8_t* table,
+                                       size_t size, int32_t first_line,
+                                       int32_t offset, int32_t* line);
+
+/* Finds the full position. Fills `error` on PLUMBLINE_MALFORMED. */
+plumbline_status plumbline_lookup_position(int python, const uint8_t* table,
+                                           size_t size, int32_t first_line,
+                                           int32_t offset,
+                                           plumbline_position* position,
+                                           plumbline_error* error);
+
+/* Checks the whole table. Fills `error` on PLUMBLINE_MALFORMED. */
+plumbline_status plumbline_validate(int python, const uint8_t* table,
+                                    size_t size, int32_t first_line,
+                                    plumbline_error* error);
+
+/* A static string such as "truncated". */
+const char* plumbline_error_name(plumbline_error_kind kind);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PLUMBLINE_PLUMBLINE_H_ */
