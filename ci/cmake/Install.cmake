@@ -1,0 +1,43 @@
+# Install rules, the CMake package, the pkg-config files and the packages.
+
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/plumbline")
+
+get_property(exports GLOBAL PROPERTY PLUMBLINE_EXPORTS)
+install(TARGETS ${exports} EXPORT plumbline)
+install(DIRECTORY decoders/include/plumbline TYPE INCLUDE)
+install(EXPORT plumbline NAMESPACE plumbline:: FILE plumblineTargets.cmake
+  DESTINATION "${package_dir}")
+
+# A decoder that links another package appends the line that finds it again,
+# such as "find_package(ZLIB QUIET)", to this property. It must not be
+# REQUIRED: users of the other decoders need none of those packages.
+get_property(finders GLOBAL PROPERTY PLUMBLINE_PACKAGE_FINDERS)
+list(JOIN finders "\n" PLUMBLINE_PACKAGE_FINDERS)
+configure_file(ci/cmake/plumblineConfig.cmake.in plumblineConfig.cmake @ONLY)
+write_basic_package_version_file(plumblineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/plumblineConfig.cmake"
+  "${PROJECT_BINARY_DIR}/plumblineConfigVersion.cmake" DESTINATION "${package_dir}")
+
+# The .pc files find the prefix from their own place, so a copy can be moved.
+file(RELATIVE_PATH PC_UP "/${CMAKE_INSTALL_LIBDIR}/pkgconfig" "/")
+string(REGEX REPLACE "/$" "" PC_UP "${PC_UP}")
+function(plumbline_install_pc PC_NAME PC_DESCRIPTION PC_LIBS)
+  configure_file(ci/cmake/library.pc.in ${PC_NAME}.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/${PC_NAME}.pc"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endfunction()
+plumbline_install_pc(plumbline "Checked CPython line-table decoder" "-lplumbline")
+
+if(NOT PLUMBLINE_BUILD STREQUAL "all")
+  return()
+endif()
+
+install(TARGETS plumbline DESTINATION bin)
+install(DIRECTORY "${PLUMBLINE_LIBEXEC}/" DESTINATION libexec/plumbline USE_SOURCE_PERMISSIONS)
+install(DIRECTORY corpus regressions DESTINATION share/plumbline)
+install(DIRECTORY oracles DESTINATION share/plumbline
+  PATTERN "*.cc" EXCLUDE PATTERN "*.h" EXCLUDE
+  PATTERN "CMakeLists.txt" EXCLUDE PATTERN "__pycache__" EXCLUDE)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)

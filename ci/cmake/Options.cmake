@@ -1,0 +1,83 @@
+# What to build, and the flags that every target of this project gets.
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(default_build all)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  option(BUILD_TESTING "Build the tests" ON)
+else()
+  set(default_build libraries)
+endif()
+
+set(PLUMBLINE_BUILD ${default_build} CACHE STRING
+  "libraries; fuzzers (adds the fuzzers and the kit); or all (adds the command)")
+set(PLUMBLINE_FUZZ_ENGINE "" CACHE STRING
+  "Link the fuzzers in this tree with: libfuzzer, afl or external ($LIB_FUZZING_ENGINE)")
+option(PLUMBLINE_CLANG_FUZZERS
+  "With no engine, build the fuzzers in a tree of their own if clang is there" ON)
+option(PLUMBLINE_SANITIZE "Build with ASan and UBSan" OFF)
+option(PLUMBLINE_COVERAGE "Build the decoders for llvm-cov" OFF)
+option(PLUMBLINE_WERROR "Treat warnings as errors" OFF)
+option(PLUMBLINE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT PLUMBLINE_BUILD MATCHES "^(libraries|fuzzers|all)$")
+  message(FATAL_ERROR "PLUMBLINE_BUILD is '${PLUMBLINE_BUILD}': use libraries, fuzzers or all")
+endif()
+
+set(PLUMBLINE_TESTS OFF)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND PLUMBLINE_BUILD STREQUAL "all")
+  set(PLUMBLINE_TESTS ON)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  include(GoogleTest)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The build tree has the installed layout, so programs find their files the
+# same way in both.
+set(PLUMBLINE_LIBEXEC "${PROJECT_BINARY_DIR}/libexec/plumbline" CACHE PATH
+  "Where the fuzzers are written")
+mark_as_advanced(PLUMBLINE_LIBEXEC)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+  -Wno-missing-field-initializers $<$<BOOL:${PLUMBLINE_WERROR}>:-Werror>)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-ffunction-sections -fdata-sections
+    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+  add_link_options(-Wl,--gc-sections)
+  # Line tables are all that a sanitizer's report needs, and they build faster.
+  set(CMAKE_C_FLAGS_DEBUG -g1)
+  set(CMAKE_CXX_FLAGS_DEBUG -g1)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  find_program(PLUMBLINE_LLD ld.lld)
+  if(PLUMBLINE_LLD AND NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
+    add_link_options(-fuse-ld=lld)
+  endif()
+endif()
+
+# These are properties with a switch, so that a target can opt out: see
+# plumbline_without_sanitizers.
+set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_UNSANITIZED>>>")
+if(PLUMBLINE_SANITIZE)
+  # Without no-recover, UBSan reports a signed overflow and exits 0.
+  add_compile_options(
+    "$<${sanitized}:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-sanitize=vptr>"
+    "$<${sanitized}:-fno-omit-frame-pointer;-D_GLIBCXX_ASSERTIONS>")
+  add_link_options("$<${sanitized}:-fsanitize=address,undefined>")
+endif()
+if(PLUMBLINE_COVERAGE)
+  add_link_options(-fprofile-instr-generate)
+endif()
+if(PLUMBLINE_FUZZ_ENGINE STREQUAL "afl")
+  # CmpLog goes into the one binary, which afl-fuzz is given with `-c 0`.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env AFL_QUIET=1 AFL_LLVM_CMPLOG=1)
+  set(CMAKE_CXX_LINKER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+endif()

@@ -1,0 +1,23 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+set(tests ${sources})
+list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+list(FILTER tests INCLUDE REGEX "_test\\.cc$")
+
+add_executable(plumbline ${sources})
+target_link_libraries(plumbline PRIVATE plumbline_harness CLI11::CLI11)
+target_compile_definitions(plumbline PRIVATE PLUMBLINE_VERSION="${PROJECT_VERSION}")
+target_compile_options(plumbline PRIVATE $<$<CONFIG:Release>:-O0>)
+set_target_properties(plumbline PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/plumbline")
+foreach(folder corpus regressions oracles)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}"
+    "${PROJECT_BINARY_DIR}/share/plumbline/${folder}" SYMBOLIC)
+endforeach()
+
+if(PLUMBLINE_TESTS AND tests)
+  plumbline_add_test(cli_test SOURCES ${tests} LINK plumbline_harness)
+  add_dependencies(cli_test plumbline)
+endif()

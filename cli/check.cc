@@ -1,0 +1,42 @@
+#include "harness/check/check.h"
+
+#include "cli/command.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+class Check : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.Duration("--time", options_.seconds,
+                       "About how long to take in all (default 60s)");
+    arguments.List("--python", "PYTHON", options_.pythons,
+                   "A version or an interpreter's path (default: all found)");
+    arguments.Flag("--full", options_.full,
+                   "Sweep whole standard libraries, however long it takes");
+    arguments.List(
+        "--only", "STEP", options_.only,
+        "Run only these steps: " + Join(harness::CheckStepNames(), ", "));
+    arguments.Flag("--json", json_, "Print JSON");
+  }
+
+  int Run() override {
+    const harness::CheckReport report = harness::RunCheck(options_);
+    Print(json_ ? report.ToJson().Dump() : report.Text());
+    if (report.CheckedNothing()) return kCouldNotRun;
+    return report.Failed() ? kFinding : kAllWell;
+  }
+
+ private:
+  harness::CheckOptions options_;
+  bool json_ = false;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"check", "Check our decoders against vectors, real runtimes and fuzzers",
+     "plumbline check\nplumbline check --python 3.12 --full --only stdlib",
+     Make<Check>});
+
+}  // namespace
+}  // namespace plumbline::cli

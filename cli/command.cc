@@ -1,0 +1,92 @@
+#include "cli/command.h"
+
+#include <cstdlib>
+
+#include "targets/support/error.h"
+#include "targets/support/format.h"
+#include "targets/support/text.h"
+
+namespace plumbline::cli {
+namespace {
+
+constexpr double kLongestSeconds = 366 * 86400;
+
+// Also takes parts in a row, such as 1h30m.
+std::optional<double> ParseDuration(const std::string& text) {
+  double total = 0;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end =
+        std::min(text.find_first_not_of("0123456789.", at), text.size());
+    const std::string digits = text.substr(at, end - at);
+    char* rest = nullptr;
+    const double number = std::strtod(digits.c_str(), &rest);
+    const char unit = end < text.size() ? text[end] : at == 0 ? 's' : '?';
+    const size_t which = std::string_view("smhd").find(unit);
+    if (digits.empty() || *rest != '\0' || which == std::string_view::npos) {
+      return std::nullopt;
+    }
+    constexpr int kSeconds[] = {1, 60, 3600, 86400};
+    total += number * kSeconds[which];
+    at = end + 1;
+  }
+  if (total <= 0 || total > kLongestSeconds) return std::nullopt;
+  return total;
+}
+
+}  // namespace
+
+void Arguments::Flag(const std::string& name, bool& value,
+                     const std::string& help) {
+  all_.push_back({name, "", help, [&](const std::string&) { value = true; }});
+}
+
+Argument& Arguments::Text(const std::string& name,
+                          const std::string& value_name, std::string& value,
+                          const std::string& help) {
+  all_.push_back(
+      {name, value_name, help, [&](const std::string& text) { value = text; }});
+  return all_.back();
+}
+
+Argument& Arguments::List(const std::string& name,
+                          const std::string& value_name,
+                          std::vector<std::string>& values,
+                          const std::string& help) {
+  all_.push_back({name, value_name, help,
+                  [&](const std::string& text) { values.push_back(text); },
+                  true});
+  return all_.back();
+}
+
+Argument& Arguments::Number(const std::string& name,
+                            std::optional<int64_t>& value, int64_t least,
+                            int64_t most, const std::string& help) {
+  const auto take = [=, &value](const std::string& text) {
+    value = text.starts_with("0x") ? ParseNumber<int64_t>(text.substr(2), 16)
+                                   : ParseNumber<int64_t>(text);
+    if (!value || *value < least || *value > most) {
+      throw InputError(Format("{} {}: expected a whole number from {} to {}",
+                              name, Excerpt(text), least, most));
+    }
+  };
+  all_.push_back({name, "N", help, take});
+  return all_.back();
+}
+
+Argument& Arguments::Duration(const std::string& name, double& seconds,
+                              const std::string& help) {
+  const auto take = [=, &seconds](const std::string& text) {
+    const std::optional<double> parsed = ParseDuration(text);
+    if (!parsed) {
+      throw InputError(
+          Format("{} {}: expected a time such as 60, 90s, 20m or "
+                 "8h, above zero and up to a year",
+                 name, Excerpt(text)));
+    }
+    seconds = *parsed;
+  };
+  all_.push_back({name, "TIME", help, take});
+  return all_.back();
+}
+
+}  // namespace plumbline::cli

@@ -1,0 +1,1 @@
+plumbline_add_decoder(inlining SOURCES builder.cc)

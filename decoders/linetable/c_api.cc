@@ -1,0 +1,80 @@
+#include "plumbline/linetable.h"
+#include "plumbline/plumbline.h"
+
+namespace {
+
+namespace linetable = plumbline::linetable;
+using linetable::ErrorKind;
+using linetable::Status;
+
+// The two sets of enumerators convert by value.
+static_assert(static_cast<int>(Status::kFound) == PLUMBLINE_OK &&
+              static_cast<int>(Status::kNoLine) == PLUMBLINE_NO_LINE &&
+              static_cast<int>(Status::kNotCovered) == PLUMBLINE_NOT_COVERED &&
+              static_cast<int>(Status::kMalformed) == PLUMBLINE_MALFORMED);
+static_assert(static_cast<int>(ErrorKind::kTruncated) == PLUMBLINE_TRUNCATED &&
+              static_cast<int>(ErrorKind::kBadHead) == PLUMBLINE_BAD_HEAD &&
+              static_cast<int>(ErrorKind::kBadPayload) ==
+                  PLUMBLINE_BAD_PAYLOAD &&
+              static_cast<int>(ErrorKind::kVarintTooLong) ==
+                  PLUMBLINE_VARINT_TOO_LONG &&
+              static_cast<int>(ErrorKind::kOverflow) == PLUMBLINE_OVERFLOW &&
+              static_cast<int>(ErrorKind::kOddLength) == PLUMBLINE_ODD_LENGTH);
+
+plumbline_status Malformed(const linetable::Error& cause,
+                           plumbline_error* error) {
+  if (error != nullptr) {
+    *error = {static_cast<plumbline_error_kind>(cause.kind), cause.byte};
+  }
+  return PLUMBLINE_MALFORMED;
+}
+
+}  // namespace
+
+plumbline_status plumbline_lookup_line(int python, const uint8_t* table,
+                                       size_t size, int32_t first_line,
+                                       int32_t offset, int32_t* line) {
+  const auto format = linetable::FormatOf(python);
+  if (!format) return PLUMBLINE_UNSUPPORTED;
+  const auto result =
+      linetable::LookupLine({*format, {table, size}, first_line}, offset);
+  if (result.found() && line != nullptr) *line = result.value;
+  return static_cast<plumbline_status>(result.status);
+}
+
+plumbline_status plumbline_lookup_position(int python, const uint8_t* table,
+                                           size_t size, int32_t first_line,
+                                           int32_t offset,
+                                           plumbline_position* position,
+                                           plumbline_error* error) {
+  const auto format = linetable::FormatOf(python);
+  if (!format) return PLUMBLINE_UNSUPPORTED;
+  const auto result =
+      linetable::Lookup({*format, {table, size}, first_line}, offset);
+  if (result.status == Status::kMalformed)
+    return Malformed(result.error, error);
+  if (result.found() && position != nullptr) {
+    const linetable::Position& found = result.value;
+    *position = {found.line,
+                 found.end_line.value_or(0),
+                 found.column.value_or(0),
+                 found.end_column.value_or(0),
+                 static_cast<uint8_t>(found.end_line.has_value()),
+                 static_cast<uint8_t>(found.column.has_value()),
+                 static_cast<uint8_t>(found.end_column.has_value())};
+  }
+  return static_cast<plumbline_status>(result.status);
+}
+
+plumbline_status plumbline_validate(int python, const uint8_t* table,
+                                    size_t size, int32_t first_line,
+                                    plumbline_error* error) {
+  const auto format = linetable::FormatOf(python);
+  if (!format) return PLUMBLINE_UNSUPPORTED;
+  const auto cause = linetable::Validate({*format, {table, size}, first_line});
+  return cause ? Malformed(*cause, error) : PLUMBLINE_OK;
+}
+
+const char* plumbline_error_name(plumbline_error_kind kind) {
+  return linetable::Name(static_cast<ErrorKind>(kind));
+}

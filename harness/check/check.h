@@ -1,0 +1,36 @@
+// Runs the steps of `plumbline check`, and reports their rows.
+#ifndef HARNESS_CHECK_CHECK_H_
+#define HARNESS_CHECK_CHECK_H_
+
+#include <string>
+#include <vector>
+
+#include "harness/check/step.h"
+#include "targets/support/json.h"
+
+namespace plumbline::harness {
+
+struct CheckOptions {
+  std::vector<std::string> pythons;
+  std::vector<std::string> only;  ///< Step names; all, if empty.
+  double seconds = 60;
+  bool full = false;
+};
+
+struct CheckReport {
+  std::vector<CheckRow> rows;
+  double seconds = 0;
+
+  [[nodiscard]] bool Failed() const;
+  [[nodiscard]] bool CheckedNothing() const;
+  [[nodiscard]] std::string Text() const;
+  [[nodiscard]] Json ToJson() const;
+};
+
+std::vector<std::string> CheckStepNames();
+
+CheckReport RunCheck(const CheckOptions& options);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_CHECK_CHECK_H_

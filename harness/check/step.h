@@ -1,0 +1,51 @@
+// `plumbline check` is a list of steps. A file adds one as a
+// Registered<CheckStep>, and the step adds rows to the table.
+#ifndef HARNESS_CHECK_STEP_H_
+#define HARNESS_CHECK_STEP_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/report/terminal.h"
+#include "harness/runtime/pythons.h"
+#include "targets/support/registry.h"
+
+namespace plumbline::harness {
+
+struct CheckRow {
+  std::string what;     ///< "line tables"
+  std::string against;  ///< "CPython 3.12.1"
+  uint64_t count = 0;   ///< A row that checked nothing fails, unless skipped.
+  std::string unit;     ///< Singular: "lookup".
+  /// Each is shown below the table, and should say how to repeat it.
+  std::vector<std::string> failures;
+  std::string skipped;  ///< Why it could not run, if it could not.
+  std::string note;     ///< One line below the table, such as what was sampled.
+};
+
+struct CheckContext {
+  /// Those named with --python, or all that were found. Any version.
+  std::vector<Python> pythons;
+  /// Check everything, however long it takes, rather than a sample.
+  bool full = false;
+  /// When, on Now()'s clock, the current step should aim to be done.
+  double deadline = 0;
+  Progress progress;
+  std::vector<CheckRow> rows;
+};
+
+struct CheckStep {
+  std::string name;  ///< For --only.
+  /// Stored cases are at 10 to 19, real runtimes at 20 to 89, fuzzing at 90.
+  int order = 0;
+  /// Its part of the time that is left, against the other steps' weights.
+  double weight = 0;
+  /// An InputError that it throws becomes a failed row.
+  std::function<void(CheckContext&)> run;
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_CHECK_STEP_H_

@@ -1,0 +1,34 @@
+// Ctrl-C. While the program owns children or scratch files, a signal becomes an
+// exception, so that destructors end and remove them. Otherwise, or on a second
+// signal, it ends the program at once.
+#ifndef HARNESS_PROCESS_INTERRUPT_H_
+#define HARNESS_PROCESS_INTERRUPT_H_
+
+namespace plumbline::harness {
+
+/// Not a std::exception, so that no general handler swallows it.
+struct Interrupted {
+  int signal;
+};
+
+/// Handles SIGINT, SIGTERM and SIGHUP.
+void InstallInterruptHandlers();
+
+/// Every wait on a Subprocess calls this. So should a long loop.
+void ThrowIfInterrupted();
+
+/// Forgets the signal, for a caller that caught Interrupted and will tidy up.
+void ClearInterrupt();
+
+/// Defers signals to ThrowIfInterrupted while it lives.
+class CleanupScope {
+ public:
+  CleanupScope();
+  CleanupScope(const CleanupScope&) = delete;
+  CleanupScope& operator=(const CleanupScope&) = delete;
+  ~CleanupScope();
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_PROCESS_INTERRUPT_H_

@@ -1,0 +1,42 @@
+#include "harness/process/scratch.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+#include "targets/support/text.h"
+
+namespace plumbline::harness {
+
+ScratchFolder::ScratchFolder() {
+  const char* variable = std::getenv("TMPDIR");
+  const std::string parent =
+      variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  path_ = RealPath(parent) + "/plumbline-XXXXXX";
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw InputError(Format("cannot create a folder in {}: {}",
+                            Printable(parent), std::strerror(errno)));
+  }
+}
+
+ScratchFolder::~ScratchFolder() {
+  try {
+    if (!kept_) RemoveAll(path_);
+  } catch (const InputError& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+  }
+}
+
+std::string ScratchFolder::Write(const std::string& name,
+                                 std::string_view contents) const {
+  std::string path = path_ + "/" + name;
+  MakeDirectories(DirectoryName(path));
+  WriteFileAtomically(path, contents);
+  return path;
+}
+
+}  // namespace plumbline::harness

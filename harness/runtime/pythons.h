@@ -1,0 +1,40 @@
+// Finds CPython interpreters.
+#ifndef HARNESS_RUNTIME_PYTHONS_H_
+#define HARNESS_RUNTIME_PYTHONS_H_
+
+#include <string>
+#include <vector>
+
+namespace plumbline::harness {
+
+struct Python {
+  std::string path;     ///< The interpreter itself, never a shim.
+  int version = 0;      ///< 100 * major + minor.
+  std::string release;  ///< "3.12.1"
+  bool free_threaded = false;
+
+  /// "3.12", "3.13t".
+  [[nodiscard]] std::string Name() const;
+};
+
+/// One interpreter per Name(), oldest first: from PATH, then from pyenv, then
+/// from those that ci/matrix installed.
+std::vector<Python> FindPythons();
+
+/// What `--python` means: a version ("3.12", "3.12.1", "3.13t"), a path, or a
+/// name on PATH. Throws InputError if there is no such CPython.
+Python ResolvePython(const std::string& given);
+
+/// The interpreters given, or all that are found if none is.
+std::vector<Python> ChoosePythons(const std::vector<std::string>& given);
+
+/// For a `--python` that needs no interpreter: the version named, or that of
+/// the interpreter named. Throws InputError unless it is 2.7 to 3.15.
+int ResolvePythonVersion(const std::string& given);
+
+/// Where ci/matrix installs runtimes, as python-3.12/ and go-1.26/.
+std::string RuntimeCache();
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_RUNTIME_PYTHONS_H_

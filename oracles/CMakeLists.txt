@@ -1,0 +1,1 @@
+plumbline_add_subjects(oracles)

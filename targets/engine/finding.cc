@@ -1,0 +1,13 @@
+#include "targets/engine/finding.h"
+
+#include "targets/support/format.h"
+#include "targets/support/text.h"
+
+namespace plumbline::targets {
+
+void PrintFinding(const Finding& finding) {
+  PrintNote(Format("{}{}\n{}", kFindingMarker, finding.cause,
+                   Indent(PrintableLines(finding.detail), "  ")));
+}
+
+}  // namespace plumbline::targets

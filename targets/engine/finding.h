@@ -1,0 +1,30 @@
+#ifndef TARGETS_ENGINE_FINDING_H_
+#define TARGETS_ENGINE_FINDING_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace plumbline::targets {
+
+/// How an implementation failed a check.
+struct Finding {
+  /// A short fixed phrase, such as "wrong line". Findings with one cause are
+  /// taken as duplicates, so it holds nothing from the input.
+  std::string cause;
+  /// What was asked, got and wanted.
+  std::string detail;
+};
+
+/// Empty when the check passed.
+using Verdict = std::optional<Finding>;
+
+/// Starts the line on which a fuzzer or the replayer names a finding's cause.
+inline constexpr std::string_view kFindingMarker = "PLUMBLINE FINDING: ";
+
+/// Writes the marker, the cause and the detail to standard error.
+void PrintFinding(const Finding& finding);
+
+}  // namespace plumbline::targets
+
+#endif  // TARGETS_ENGINE_FINDING_H_

@@ -1,0 +1,62 @@
+// The entry points that libFuzzer, and AFL++'s driver for them, call.
+#include <cstdlib>
+
+#include "targets/engine/subject.h"
+#include "targets/support/error.h"
+#include "targets/support/format.h"
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size)
+    __attribute__((weak));
+
+namespace plumbline::targets {
+
+const char* FuzzTargetName();
+
+namespace {
+
+struct Job {
+  const Target* target;
+  std::string planted;
+};
+
+const Job& ThisJob() {
+  static const Job job = [] {
+    try {
+      const SubjectTarget found = FindTarget(FuzzTargetName());
+      return Job{found.target, PlantedBugInEnvironment(*found.subject)};
+    } catch (const InputError& error) {
+      PrintNote(error.what());
+      std::_Exit(2);
+    }
+  }();
+  return job;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  ThisJob();
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const Job& job = ThisJob();
+  const std::unique_ptr<Case> input = job.target->decode({data, size});
+  if (const Verdict finding = input->Check(job.planted)) {
+    PrintFinding(*finding);
+    std::abort();
+  }
+  return 0;
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
+                                          size_t max_size, unsigned seed) {
+  const RecordLayout layout = ThisJob().target->records;
+  if (LLVMFuzzerMutate != nullptr &&
+      (layout.record_size == 0 || seed % 2 == 0)) {
+    return LLVMFuzzerMutate(data, size, max_size);
+  }
+  return MutateRecords(layout, {data, max_size}, size, seed);
+}
+
+}  // namespace plumbline::targets

@@ -1,0 +1,24 @@
+// Structure-aware mutation for inputs made of a header and fixed-size records.
+// A record is a table's entry, or a step in building a stack.
+#ifndef TARGETS_ENGINE_RECORD_MUTATOR_H_
+#define TARGETS_ENGINE_RECORD_MUTATOR_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace plumbline::targets {
+
+struct RecordLayout {
+  size_t header_size = 0;
+  size_t record_size = 0;  ///< 0 if the input has no records.
+};
+
+/// Inserts, drops, copies, swaps or edits whole records among the first `size`
+/// bytes of `buffer`, and returns the new size. A partial record is dropped.
+size_t MutateRecords(RecordLayout layout, std::span<uint8_t> buffer,
+                     size_t size, uint64_t seed);
+
+}  // namespace plumbline::targets
+
+#endif  // TARGETS_ENGINE_RECORD_MUTATOR_H_

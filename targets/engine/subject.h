@@ -1,0 +1,95 @@
+// What a subject gives the engine. Fuzzers, replay, campaigns, `repro`, the
+// scoreboard and OSS-Fuzz all work from this alone.
+#ifndef TARGETS_ENGINE_SUBJECT_H_
+#define TARGETS_ENGINE_SUBJECT_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "targets/engine/finding.h"
+#include "targets/engine/record_mutator.h"
+#include "targets/support/json.h"
+#include "targets/support/registry.h"
+#include "targets/support/text.h"
+
+namespace plumbline::targets {
+
+/// An input's meaning: a table and offsets, a set of stacks. Making one,
+/// describing it and saving it never run the decoder under test, so they are
+/// safe for an input that crashes it.
+class Case {
+ public:
+  virtual ~Case() = default;
+
+  /// Runs the subject's check on the planted bug of that name, or on our
+  /// decoder if `planted` is empty. Deterministic and bounded.
+  [[nodiscard]] virtual Verdict Check(std::string_view planted) const = 0;
+
+  /// A few lines for a person.
+  [[nodiscard]] virtual std::string Describe() const = 0;
+
+  /// An object with a regression file's "input" and, where there is one,
+  /// "expected" by the oracle. Subject::load_regression reads it back.
+  [[nodiscard]] virtual Json ToRegression() const = 0;
+};
+
+/// One way to read a fuzzer's bytes. Stored corpora depend on it: to change the
+/// encoding, add a target.
+struct Target {
+  std::string name;  ///< Starts with the subject's name.
+  /// Gives a case for any bytes.
+  std::function<std::unique_ptr<Case>(ByteView input)> decode;
+  /// Set if the input is a header and fixed-size records, which both engines
+  /// then insert, drop, copy and swap whole.
+  RecordLayout records;
+  size_t max_input_size = 4096;
+};
+
+struct PlantedBug {
+  std::string name;    ///< Unique within its subject.
+  std::string fault;   ///< One line: what it gets wrong.
+  std::string target;  ///< The fuzz target that should find it.
+  /// Caught only by a sanitizer, so a check on it may not return.
+  bool needs_sanitizer = false;
+};
+
+/// Register one in targets/<name>/subject.cc, as a Registered<Subject>.
+struct Subject {
+  std::string name;
+  std::vector<Target> targets;
+  std::vector<PlantedBug> planted;
+  /// Reads a whole regression file. The case's check also compares with the
+  /// file's "expected".
+  std::function<std::unique_ptr<Case>(const JsonView& file)> load_regression;
+};
+
+/// Sorted by name.
+std::vector<const Subject*> Subjects();
+
+struct SubjectTarget {
+  const Subject* subject;
+  const Target* target;
+
+  /// Paths below the folder that holds corpus/.
+  [[nodiscard]] std::string SeedFolder(const std::string& root) const;
+  [[nodiscard]] std::string Dictionary(const std::string& root) const;
+};
+std::vector<SubjectTarget> AllTargets();
+
+// These throw an InputError that lists the names there are.
+const Subject& FindSubject(std::string_view name);
+SubjectTarget FindTarget(std::string_view name);
+const PlantedBug& FindPlantedBug(const Subject& subject, std::string_view name);
+
+/// Makes a fuzzer or the replayer check that planted bug, not our decoder.
+inline constexpr const char* kPlantedVariable = "PLUMBLINE_PLANTED";
+
+/// The bug that kPlantedVariable names, or "".
+std::string PlantedBugInEnvironment(const Subject& subject);
+
+}  // namespace plumbline::targets
+
+#endif  // TARGETS_ENGINE_SUBJECT_H_

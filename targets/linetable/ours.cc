@@ -1,0 +1,161 @@
+#include "targets/linetable/ours.h"
+
+#include "targets/linetable/c_function.h"
+#include "targets/linetable/check.h"
+#include "targets/support/format.h"
+
+namespace plumbline::targets::linetable {
+namespace {
+
+namespace decoder = plumbline::linetable;
+
+Damage DamageOf(const decoder::Error& error) {
+  return {decoder::Name(error.kind), error.byte};
+}
+
+Damage DamageOf(const plumbline_error& error) {
+  return {plumbline_error_name(error.kind), error.byte};
+}
+
+Place PlaceOf(const decoder::Position& position) {
+  return {position.line, position.end_line, position.column,
+          position.end_column};
+}
+
+Place PlaceOf(int32_t line) { return {line}; }
+
+// A bare line must come with no other field, and a position with its end line.
+Answer Found(const Place& place) {
+  return {place == Place{place.line} ? Answer::kLine : Answer::kPosition,
+          place};
+}
+
+template <typename T>
+Answer AnswerOf(const decoder::Result<T>& result) {
+  switch (result.status) {
+    case decoder::Status::kFound:
+      return Found(PlaceOf(result.value));
+    case decoder::Status::kNoLine:
+      return {Answer::kNoLine};
+    case decoder::Status::kNotCovered:
+      return {Answer::kNotCovered};
+    default:
+      return {Answer::kError, {}, DamageOf(result.error)};
+  }
+}
+
+std::vector<Answer> AskLookupLine(const Request& request) {
+  return AskEach(request, [&](ByteView bytes, int32_t offset) {
+    return AnswerOf(decoder::LookupLine(TableOf(request, bytes), offset));
+  });
+}
+
+std::vector<Answer> AskCPosition(const Request& request) {
+  return AskEach(request, [&](ByteView bytes, int32_t offset) -> Answer {
+    plumbline_position found{};
+    plumbline_error error{};
+    const plumbline_status status =
+        plumbline_lookup_position(request.python, bytes.data(), bytes.size(),
+                                  request.first_line, offset, &found, &error);
+    if (status == PLUMBLINE_MALFORMED)
+      return {Answer::kError, {}, DamageOf(error)};
+    if (status != PLUMBLINE_OK) return {KindOf(status)};
+    Place place{found.line};
+    if (found.has_end_line != 0) place.end_line = found.end_line;
+    if (found.has_column != 0) place.column = found.column;
+    if (found.has_end_column != 0) place.end_column = found.end_column;
+    return Found(place);
+  });
+}
+
+bool SameRange(const decoder::Entry& entry, const Range& range) {
+  std::optional<Place> place;
+  if (entry.position) place = PlaceOf(*entry.position);
+  const int64_t end = entry.end ? *entry.end : oracle::linetable::kEndless;
+  return entry.start == range.start && end == range.end &&
+         place == range.place && entry.first_byte == range.first_byte &&
+         entry.byte_count == range.byte_count;
+}
+
+// Returns what is wrong with the entries or the validation, or null.
+const char* CompareWholeTable(const Request& request, const Model& model) {
+  const ExactCopy copy(request.table);
+  const decoder::Table table = TableOf(request, copy.view());
+  decoder::EntryReader reader(table);
+  for (const Range& range : model.ranges) {
+    const std::optional<decoder::Entry> entry = reader.Next();
+    if (!entry || !SameRange(*entry, range)) return "EntryReader: wrong entry";
+  }
+  if (reader.Next()) return "EntryReader: an entry too many";
+
+  const auto matches = [&](const auto& error) {
+    return error ? DamageOf(*error) == model.damage : !model.damage;
+  };
+  if (!matches(reader.error())) return "EntryReader: wrong error";
+  if (!matches(decoder::Validate(table))) return "Validate: wrong error";
+  plumbline_error error{};
+  const bool valid =
+      plumbline_validate(request.python, table.bytes.data(), table.bytes.size(),
+                         request.first_line, &error) == PLUMBLINE_OK;
+  if (!matches(valid ? nullptr : &error))
+    return "plumbline_validate: wrong error";
+  return nullptr;
+}
+
+struct EntryPoint {
+  const char* name;
+  std::vector<Answer> (*ask)(const Request&);
+  bool gives_positions;
+};
+
+constexpr EntryPoint kEntryPoints[] = {
+    {"Lookup", AskLookup, true},
+    {"LookupLine", AskLookupLine, false},
+    {"plumbline_lookup_line", AskCLine, false},
+    {"plumbline_lookup_position", AskCPosition, true},
+};
+
+}  // namespace
+
+decoder::Table TableOf(const Request& request, ByteView bytes) {
+  return {decoder::FormatOf(request.python).value(), bytes, request.first_line};
+}
+
+std::vector<Answer> AskLookup(const Request& request) {
+  return AskEach(request, [&](ByteView bytes, int32_t offset) {
+    return AnswerOf(decoder::Lookup(TableOf(request, bytes), offset));
+  });
+}
+
+std::vector<Answer> AskCLine(const Request& request) {
+  return AskFunction(plumbline_lookup_line, request, false);
+}
+
+Verdict CheckOurs(const Request& request, const Model& model) {
+  Conventions conventions;
+  conventions.exact = true;
+  const bool has_positions = oracle::linetable::HasLocations(request.python);
+  for (const EntryPoint& entry_point : kEntryPoints) {
+    const auto ask = [&](const Request& asked) {
+      std::vector<Answer> answers = entry_point.ask(asked);
+      // A bare line agrees with any position; here it must not pass for one.
+      for (size_t i = 0; i < answers.size(); ++i) {
+        if (has_positions && entry_point.gives_positions &&
+            asked.offsets[i] >= 0 && answers[i].has_line()) {
+          answers[i].kind = Answer::kPosition;
+        }
+      }
+      return answers;
+    };
+    if (Verdict finding = Check(request, model, ask, conventions)) {
+      finding->detail = Format("{}, {}", entry_point.name, finding->detail);
+      return finding;
+    }
+  }
+  if (const char* cause = CompareWholeTable(request, model)) {
+    return Finding{cause, ExplainCommand(request, 0)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace plumbline::targets::linetable

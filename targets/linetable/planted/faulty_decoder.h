@@ -1,0 +1,71 @@
+// A decoder that is right until it is given faults: those seen in real
+// profilers. Each is a planted bug, and `conform` compares a user's answers
+// with theirs to name a cause.
+#ifndef TARGETS_LINETABLE_PLANTED_FAULTY_DECODER_H_
+#define TARGETS_LINETABLE_PLANTED_FAULTY_DECODER_H_
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "targets/linetable/request.h"
+
+namespace plumbline::targets::linetable {
+
+/// Bits of a FaultSet.
+enum Fault : uint32_t {
+  kInclusiveRangeEnd = 1U << 0,
+  kNoLineKeepsAddress = 1U << 1,
+  kSignedLineDelta = 1U << 2,
+  kUnsignedLineDelta = 1U << 3,
+  kSignedAddressDelta = 1U << 4,
+  kNoLineSetsMinusOne = 1U << 5,
+  kNoLineSetsZero = 1U << 6,
+  kHalfTable = 1U << 7,
+  kUnitsAsBytes = 1U << 8,
+  kOffsetSteppedBack = 1U << 9,
+  kZeroWidthSkipped = 1U << 10,
+  kZeroDeltaSkipped = 1U << 11,
+  kEmptyGivesZero = 1U << 12,
+  kUnsignedOffset = 1U << 13,
+  kStaleEndLine = 1U << 14,
+  kSizeCap = 1U << 15,
+  kCutTableGivesLine = 1U << 16,
+  kVarintOverread = 1U << 17,
+  kScanToNul = 1U << 18,
+  kOddLengthOverread = 1U << 19,
+  kShiftOverflow = 1U << 20,
+  kAdditionOverflow = 1U << 21,
+  kPreviousLine = 1U << 22,
+  kColumnsFromOne = 1U << 23,
+  kBytesAsUnits = 1U << 24,
+};
+using FaultSet = uint32_t;
+
+struct KnownFault {
+  enum Shows : uint8_t {
+    kInAnswers,   ///< Only these are safe to run for a diagnosis.
+    kOnItsOwn,    ///< In answers, as a Problem that needs no diagnosis.
+    kToSanitizer  ///< It has undefined behaviour.
+  };
+
+  Fault fault;
+  std::string_view id;  ///< Stable: known-failures files hold it.
+  std::string_view summary;
+  int python;  ///< A version on which it shows.
+  Shows shows = kInAnswers;
+  std::string_view option;  ///< Set if it is a convention rather than a bug.
+};
+std::span<const KnownFault> KnownFaults();
+
+/// Throws InputError if there is none.
+const KnownFault& FindKnownFault(std::string_view id);
+
+Answer FaultyLookup(FaultSet faults, const Request& request, ByteView table,
+                    int32_t offset);
+
+Implementation FaultyDecoder(FaultSet faults);
+
+}  // namespace plumbline::targets::linetable
+
+#endif  // TARGETS_LINETABLE_PLANTED_FAULTY_DECODER_H_

@@ -1,0 +1,92 @@
+#include "targets/linetable/request.h"
+
+#include <algorithm>
+
+#include "targets/linetable/python_version.h"
+#include "targets/support/format.h"
+
+namespace plumbline::targets::linetable {
+namespace {
+
+std::string FieldText(const std::optional<int64_t>& field) {
+  return field ? std::to_string(*field) : "_";
+}
+
+}  // namespace
+
+bool Agree(const Answer& a, const Answer& b) {
+  if (a.has_line() && b.has_line()) {
+    return a.kind == Answer::kPosition && b.kind == Answer::kPosition
+               ? a.place == b.place
+               : a.place.line == b.place.line;
+  }
+  if (a.kind == Answer::kNone || b.kind == Answer::kNone) {
+    return a.is_none() && b.is_none();
+  }
+  return a.kind == b.kind && (!a.damage || !b.damage || a.damage == b.damage);
+}
+
+ExactCopy::ExactCopy(ByteView bytes, bool nul_terminated) {
+  const size_t size = bytes.size() + (nul_terminated ? 1 : 0);
+  // ASan lets a program read one byte of an empty block, so point past one.
+  storage_ = std::make_unique<uint8_t[]>(std::max<size_t>(size, 1));
+  std::copy(bytes.begin(), bytes.end(), storage_.get());
+  view_ = {storage_.get() + (size == 0 ? 1 : 0), bytes.size()};
+}
+
+std::string ToText(const Request& request) {
+  std::string text =
+      Format("{} {} {}", PythonName(request.python), request.first_line,
+             request.table.empty() ? "-" : ToHex(request.table));
+  for (const int32_t offset : request.offsets) {
+    text.append(" ").append(std::to_string(offset));
+  }
+  return text;
+}
+
+std::string ToText(const Answer& answer) {
+  const Place& place = answer.place;
+  if (answer.kind == Answer::kLine) return std::to_string(place.line);
+  if (answer.kind == Answer::kPosition) {
+    return Format("{}:{}:{}:{}", place.line, FieldText(place.end_line),
+                  FieldText(place.column), FieldText(place.end_column));
+  }
+  if (answer.is_none()) return "none";
+  return answer.kind == Answer::kError ? "error" : "unsupported";
+}
+
+std::string Explain(const Answer& answer) {
+  if (answer.kind == Answer::kNoLine) return "none (no line)";
+  if (answer.kind == Answer::kNotCovered) return "none (not covered)";
+  if (!answer.damage) return ToText(answer);
+  return Format("error ({}, byte {})", answer.damage->kind,
+                answer.damage->byte);
+}
+
+std::optional<Answer> ParseAnswer(std::string_view word) {
+  if (word == "none") return Answer{Answer::kNone};
+  if (word == "error") return Answer{Answer::kError};
+  if (word == "unsupported") return Answer{Answer::kUnsupported};
+  const auto parse = [](std::string_view digits) -> std::optional<int64_t> {
+    // A wrapped unsigned line is a wrong answer, not nonsense.
+    if (const auto number = ParseNumber<int64_t>(digits)) return number;
+    if (ParseNumber<uint64_t>(digits)) return INT64_MAX;
+    return std::nullopt;
+  };
+  if (const auto line = parse(word)) return Answer::Line(*line);
+
+  const std::vector<std::string_view> parts = Split(word, ":");
+  if (parts.size() != 4 || std::count(word.begin(), word.end(), ':') != 3) {
+    return std::nullopt;
+  }
+  for (const std::string_view part : parts) {
+    if (part != "_" && !parse(part)) return std::nullopt;
+  }
+  // co_positions() gives four missing fields for an instruction with no line.
+  if (parts[0] == "_") return Answer{Answer::kNone};
+  return Answer{
+      Answer::kPosition,
+      {*parse(parts[0]), parse(parts[1]), parse(parts[2]), parse(parts[3])}};
+}
+
+}  // namespace plumbline::targets::linetable

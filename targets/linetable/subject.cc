@@ -1,0 +1,52 @@
+#include "targets/engine/subject.h"
+
+#include "targets/linetable/planted/faulty_decoder.h"
+#include "targets/linetable/table_case.h"
+
+namespace plumbline::targets::linetable {
+namespace {
+
+// A format's targets are named after its first version.
+std::string TargetName(int python, std::string_view kind) {
+  const int first = python >= 311   ? 311
+                    : python == 310 ? 310
+                    : python >= 306 ? 36
+                                    : 27;
+  return "linetable_py" + std::to_string(first) + "_" + std::string(kind);
+}
+
+Subject MakeSubject() {
+  Subject subject{"linetable"};
+  for (const int python : {207, 309, 310, 312}) {
+    const auto raw = [python](ByteView input) {
+      return std::make_unique<TableCase>(ReadRawInput(python, input));
+    };
+    const auto structured = [python](ByteView input) {
+      return std::make_unique<TableCase>(ReadStructuredInput(python, input));
+    };
+    subject.targets.push_back({TargetName(python, "raw"), raw, {}, 512});
+    subject.targets.push_back({TargetName(python, "structured"), structured,
+                               kStructuredLayout, 1024});
+  }
+  const auto kit = [](ByteView input) {
+    return std::make_unique<TableCase>(ReadKitInput(input));
+  };
+  subject.targets.push_back({kKitTarget, kit, kKitLayout, 512});
+
+  for (const KnownFault& known : KnownFaults()) {
+    if (!known.option.empty()) continue;
+    subject.planted.push_back({std::string(known.id),
+                               std::string(known.summary),
+                               TargetName(known.python, "structured"),
+                               known.shows == KnownFault::kToSanitizer});
+  }
+  subject.load_regression = [](const JsonView& file) {
+    return std::make_unique<TableCase>(TableCase::FromRegression(file));
+  };
+  return subject;
+}
+
+const Registered<Subject> kSubject(MakeSubject());
+
+}  // namespace
+}  // namespace plumbline::targets::linetable
