@@ -72,23 +72,24 @@ function(plumbline_add_oracle name)
   plumbline_fuzzed(${target})
 endfunction()
 
-# plumbline_add_targets(SUBJECT SOURCES ... [COLD_SOURCES ...] LINK ... FUZZ_TARGETS ...)
+# plumbline_add_targets(SUBJECT SOURCES ... [JUDGE_SOURCES ...] [COLD_SOURCES ...]
+#                       LINK ... FUZZ_TARGETS ...)
 # makes plumbline_targets_SUBJECT, and has a fuzzer built for each name.
+# JUDGE_SOURCES only compare answers: feedback from them would slow the fuzzer
+# and teach it nothing.
 # COLD_SOURCES (file formats, descriptions) do not run while fuzzing, so they
 # build quickly: unoptimised in a debug build, and with no fuzzer feedback.
 # subject.cc, beside the caller, registers the Subject.
 function(plumbline_add_targets subject)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;COLD_SOURCES;LINK;FUZZ_TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;JUDGE_SOURCES;COLD_SOURCES;LINK;FUZZ_TARGETS")
   set(target plumbline_targets_${subject})
-  add_library(${target} STATIC ${arg_SOURCES} ${arg_COLD_SOURCES})
+  add_library(${target} STATIC ${arg_SOURCES} ${arg_JUDGE_SOURCES} ${arg_COLD_SOURCES})
   target_link_libraries(${target} PUBLIC plumbline_engine ${arg_LINK})
   plumbline_fuzzed(${target})
-  set(cold_flags $<$<CONFIG:Debug>:-O0>)
+  set_property(SOURCE ${arg_COLD_SOURCES} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0>)
   if(PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
-    list(APPEND cold_flags -fno-sanitize=fuzzer-no-link)
-  endif()
-  if(arg_COLD_SOURCES)
-    set_source_files_properties(${arg_COLD_SOURCES} PROPERTIES COMPILE_OPTIONS "${cold_flags}")
+    set_property(SOURCE ${arg_JUDGE_SOURCES} ${arg_COLD_SOURCES}
+      APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   endif()
 
   # A linker drops a self-registering object from an archive, so this one

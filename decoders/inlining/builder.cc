@@ -29,13 +29,6 @@ uint64_t HashKey(const void* heap_address) {
 #endif
 }
 
-ErrorKind WhyTooLong(std::vector<Site> chain) {
-  std::sort(chain.begin(), chain.end());
-  return std::adjacent_find(chain.begin(), chain.end()) != chain.end()
-             ? ErrorKind::kParentCycle
-             : ErrorKind::kChainTooDeep;
-}
-
 }  // namespace
 
 class Builder::State {
@@ -70,8 +63,11 @@ std::optional<ErrorKind> Builder::State::Resolve(Frame& frame) {
       frame.exit = true;
       break;
     }
+    if (std::find(chain.begin(), chain.end(), *site) != chain.end()) {
+      return ErrorKind::kParentCycle;
+    }
+    if (chain.size() == kMaxInlineDepth) return ErrorKind::kChainTooDeep;
     chain.push_back(*site);
-    if (chain.size() > kMaxInlineDepth) return WhyTooLong(std::move(chain));
     if (!is_parent || !symbol->wrapper) {
       Function function{std::string(symbol->function),
                         std::string(symbol->file), symbol->start_line};

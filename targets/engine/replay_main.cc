@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "targets/engine/regression.h"
+#include "targets/engine/sanitized.h"
 #include "targets/engine/subject.h"
 #include "targets/support/error.h"
 #include "targets/support/files.h"
@@ -21,14 +22,6 @@ constexpr const char* kUsage =
     "planted bug\n"
     "       replay --list                    print: subject, target, size "
     "limit";
-
-#if defined(__SANITIZE_ADDRESS__)
-constexpr bool kSanitized = true;
-#elif defined(__has_feature)
-constexpr bool kSanitized = __has_feature(address_sanitizer);
-#else
-constexpr bool kSanitized = false;
-#endif
 
 struct Tally {
   size_t passed = 0;

@@ -1,6 +1,8 @@
 plumbline_add_targets(linetable
-  SOURCES check.cc fuzz_input.cc ours.cc planted/faulty_decoder.cc request.cc table_case.cc
-  COLD_SOURCES conventions.cc planted/known_faults.cc python_version.cc
+  SOURCES planted/faulty_decoder.cc
+  JUDGE_SOURCES check.cc fuzz_input.cc ours.cc request.cc
+  COLD_SOURCES adapter.cc conventions.cc planted/known_faults.cc python_version.cc
+    table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable
   FUZZ_TARGETS
     linetable_py27_raw linetable_py27_structured

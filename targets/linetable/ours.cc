@@ -1,5 +1,7 @@
 #include "targets/linetable/ours.h"
 
+#include <algorithm>
+
 #include "targets/linetable/c_function.h"
 #include "targets/linetable/check.h"
 #include "targets/support/format.h"
@@ -125,6 +127,32 @@ std::vector<Answer> AskLookup(const Request& request) {
   return AskEach(request, [&](ByteView bytes, int32_t offset) {
     return AnswerOf(decoder::Lookup(TableOf(request, bytes), offset));
   });
+}
+
+std::vector<Answer> AskEntries(const Request& request) {
+  decoder::EntryReader reader(TableOf(request, request.table));
+  std::vector<decoder::Entry> entries;
+  while (const auto entry = reader.Next()) entries.push_back(*entry);
+  return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) -> Answer {
+    if (offset < 0) return Answer::Line(request.first_line);
+    const auto found = std::partition_point(
+        entries.begin(), entries.end(), [&](const decoder::Entry& entry) {
+          return entry.end && *entry.end <= offset;
+        });
+    if (found != entries.end()) {
+      return found->position ? Found(PlaceOf(*found->position))
+                             : Answer{Answer::kNoLine};
+    }
+    if (!reader.error()) return {Answer::kNotCovered};
+    return {Answer::kError, {}, DamageOf(*reader.error())};
+  });
+}
+
+std::vector<Answer> AskInBulk(const Request& request) {
+  constexpr size_t kMostBytesScanned = size_t{1} << 22;
+  return request.table.size() * request.offsets.size() <= kMostBytesScanned
+             ? AskLookup(request)
+             : AskEntries(request);
 }
 
 std::vector<Answer> AskCLine(const Request& request) {

@@ -13,6 +13,11 @@ plumbline::linetable::Table TableOf(const Request& request, ByteView bytes);
 
 /// Answers with Lookup: positions from 3.11, lines before.
 std::vector<Answer> AskLookup(const Request& request);
+/// The same answers from one pass of EntryReader, so that many offsets into a
+/// large table take time in proportion to the request.
+std::vector<Answer> AskEntries(const Request& request);
+/// Whichever of the two suits the request's size.
+std::vector<Answer> AskInBulk(const Request& request);
 /// Answers with plumbline_lookup_line.
 std::vector<Answer> AskCLine(const Request& request);
 

@@ -24,8 +24,12 @@ std::string PythonName(int python) {
   return Format("{}.{}", python / 100, python % 100);
 }
 
+bool IsKnownPython(int python) {
+  return python == 207 || (python >= 300 && python <= kPythons.back());
+}
+
 void RequireKnownPython(int python) {
-  if (python == 207 || (python >= 300 && python <= kPythons.back())) return;
+  if (IsKnownPython(python)) return;
   throw InputError(Format("Python {} is not supported: use 2.7, or 3.0 to {}",
                           PythonName(python), PythonName(kPythons.back())));
 }

@@ -19,7 +19,9 @@ std::optional<int> ParsePythonVersion(std::string_view text);
 /// "3.12".
 std::string PythonName(int python);
 
-/// Throws InputError unless we know that version's line tables.
+/// Whether we know that version's line tables.
+bool IsKnownPython(int python);
+/// Throws InputError if not.
 void RequireKnownPython(int python);
 
 }  // namespace plumbline::targets::linetable

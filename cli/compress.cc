@@ -1,0 +1,76 @@
+#include "cli/command.h"
+#include "targets/inlining/ours.h"
+#include "targets/inlining/stacks_json.h"
+#include "targets/support/error.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+namespace subject = targets::inlining;
+
+std::string Explain(const oracle::inlining::Refusal& refusal,
+                    const subject::Input& input) {
+  if (refusal.kind == "count_overflow") {
+    return Format(
+        "samples[{}].count: the stack's total overflows the limit of {}",
+        refusal.stack, inlining::kMaxCount);
+  }
+  return Format("samples[{}].stack[{}]: the inline parents of {:#x} {}",
+                refusal.stack, refusal.frame,
+                input.stacks[refusal.stack].pcs[refusal.frame],
+                refusal.kind == "parent_cycle"
+                    ? "form a cycle"
+                    : Format("go deeper than the limit of {} frames",
+                             inlining::kMaxInlineDepth));
+}
+
+void WarnOfUnknownParent(const subject::Symbols& symbols) {
+  for (const auto& [pc, symbol] : symbols) {
+    if (!symbol.parent || symbols.contains(*symbol.parent)) continue;
+    PrintNote(
+        Format("warning: the parent {:#x} of {:#x} has no symbol, so the "
+               "chain ends there",
+               *symbol.parent, pc));
+    return;
+  }
+}
+
+class Compress : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments
+        .Text("STACKS", "FILE", path_,
+              "JSON with \"symbols\" and \"samples\", or - for standard input")
+        .Require();
+    arguments.Flag("--json", json_, "Print the Locations and samples");
+  }
+
+  int Run() override {
+    if (!json_) throw InputError("say where the profile goes: --json");
+    const Json file = Json::Load(path_);
+    const subject::Input input = subject::ReadInput(JsonView(file, path_));
+    WarnOfUnknownParent(input.symbols);
+    subject::TableSymbolizer symbolizer(input.symbols);
+    const subject::Built built = subject::Build(symbolizer, input.stacks);
+    if (!built.refusals.empty()) {
+      PrintNote(Format("plumbline: {}: {}", Printable(path_),
+                       Explain(built.refusals.front(), input)));
+      return kFinding;
+    }
+    Print(subject::ToJson(built.profile).Dump());
+    return kAllWell;
+  }
+
+ private:
+  std::string path_;
+  bool json_ = false;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"compress", "Re-compress stacks of inlined frames into Locations",
+     "plumbline compress regressions/inlining/go50996.json --json",
+     Make<Compress>});
+
+}  // namespace
+}  // namespace plumbline::cli

@@ -1,0 +1,1 @@
+plumbline_add_oracle(inlining SOURCES generator.cc model.cc)

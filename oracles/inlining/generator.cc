@@ -1,0 +1,148 @@
+#include "oracles/inlining/generator.h"
+
+#include <algorithm>
+#include <array>
+
+namespace plumbline::oracle::inlining {
+namespace {
+
+constexpr uint64_t kExitPc = 0x400001;
+constexpr uint64_t kUnknownPc = 0x7f0000001001;
+constexpr size_t kMostStacks = 8;
+constexpr size_t kMostFrames = 24;
+
+Line ChooseLine(size_t choice, int64_t line) {
+  // The last three differ only in their type arguments, or in their start line.
+  constexpr std::array kNames = {"main.a",    "main.b", "main.c",
+                                 "main.d",    "main.e", "main.G[int]",
+                                 "main.G[T]", "main.a"};
+  const size_t which = choice % kNames.size();
+  const bool line_directive = choice / kNames.size() % 4 == 3;
+  return {kNames[which], line_directive ? "gram.y" : "main.go",
+          static_cast<int64_t>(10 * which), line};
+}
+
+class Program {
+ public:
+  Program() {
+    input_.symbols[kExitPc] = {
+        {"runtime.goexit", "asm.s", 1, 2}, {}, false, true};
+    Define(0, 0, std::nullopt);
+  }
+
+  void Apply(Choices record) {
+    const size_t step = record.Below(8);
+    const size_t pick = record.Byte();
+    const size_t first = record.Byte();
+    const size_t second = record.Byte();
+    // Counted from the newest, so that a small change stays a small one.
+    const uint64_t pc = pcs_[pcs_.size() - 1 - pick % pcs_.size()];
+    if (step < 2) {
+      Call(pc, first, second);
+    } else if (step < 4) {
+      Sample(pick, first, second);
+    } else if (step < 6) {
+      Define(first, second, pc);
+    } else if (step == 6) {
+      Define(first, second, std::nullopt);
+    } else {
+      const size_t at = std::min(first % 4, stack_.size());
+      stack_.insert(stack_.begin() + static_cast<ptrdiff_t>(at),
+                    second % 4 == 3 ? kExitPc : kUnknownPc + second % 4);
+    }
+  }
+
+  Input Finish() {
+    Sample(0, 0, 0);
+    return std::move(input_);
+  }
+
+ private:
+  void Define(size_t name, size_t flags, std::optional<uint64_t> parent) {
+    // Not in order of definition, so that sorting has work to do.
+    const uint64_t pc = 0x401001 + pcs_.size() * 0x95 % 0x1000;
+    pcs_.push_back(pc);
+    input_.symbols.try_emplace(
+        pc, Symbol{ChooseLine(name, static_cast<int64_t>(flags / 4 % 4)),
+                   parent, flags % 4 == 3});
+  }
+
+  void Call(uint64_t pc, size_t shape, size_t times) {
+    std::vector<uint64_t> frames = ChainOf(input_.symbols, pc).pcs;
+    if (shape % 8 == 6) frames.resize(1);
+    if (shape % 8 == 7 && frames.size() > 1) {
+      const size_t lost = 1 + shape / 8 % (frames.size() - 1);
+      frames.erase(frames.begin() + static_cast<ptrdiff_t>(lost));
+    }
+    for (size_t i = 0; i <= (times % 8 < 6 ? 0 : times / 8 % 4); ++i) {
+      stack_.insert(stack_.begin(), frames.begin(), frames.end());
+    }
+    stack_.resize(std::min(stack_.size(), kMostFrames));
+  }
+
+  // Frames skipped at the leaf can leave a mark there; frames cut at the root
+  // can end the stack inside a group.
+  void Sample(size_t count, size_t trim, size_t after) {
+    const size_t skip = std::min(trim % 2 * (trim / 2 % 4), stack_.size());
+    Stack sample{{stack_.begin() + static_cast<ptrdiff_t>(skip), stack_.end()},
+                 1 + count % 4};
+    if (trim / 8 % 2 == 1) {
+      sample.pcs.resize(std::min(sample.pcs.size(), trim / 16 % 8));
+    } else {
+      sample.pcs.push_back(kExitPc);
+    }
+    if (input_.stacks.size() < kMostStacks) input_.stacks.push_back(sample);
+    if (after % 4 == 3) stack_.clear();
+  }
+
+  Input input_;
+  std::vector<uint64_t> pcs_;
+  std::vector<uint64_t> stack_;
+};
+
+constexpr uint64_t kDeepChainPc = 0x10000;
+
+uint64_t ChoosePc(Choices& choices) {
+  const uint64_t value = choices.Byte();
+  if (value == 255) return UINT64_MAX;
+  if (value == 254) return kDeepChainPc;
+  return value < 224 ? value % 16 : value << 40;
+}
+
+}  // namespace
+
+Input GenerateProgram(Choices choices) {
+  Program program;
+  while (!choices.empty()) program.Apply(choices.Record(kRecordSize));
+  return program.Finish();
+}
+
+Input GenerateAnything(Choices choices) {
+  Input input;
+  const size_t header = choices.Byte();
+  if (header >= 254) {
+    for (size_t i = 0; i < kDeepestChain + header - 254; ++i) {
+      input.symbols[kDeepChainPc + i] = {{}, kDeepChainPc + i + 1, true};
+    }
+  }
+  for (size_t i = 0; i < header % 16; ++i) {
+    const uint64_t pc = ChoosePc(choices);
+    const uint64_t parent = ChoosePc(choices);
+    const size_t flags = choices.Byte();
+    Symbol symbol{
+        ChooseLine(choices.Byte(), static_cast<int64_t>(flags / 64) - 1),
+        std::nullopt, flags / 2 % 4 == 3, flags / 8 % 8 == 7};
+    if (flags % 2 == 1) symbol.parent = parent;
+    input.symbols.try_emplace(pc, symbol);
+  }
+  while (!choices.empty() && input.stacks.size() < kMostStacks) {
+    Stack& stack = input.stacks.emplace_back();
+    stack.count = choices.OneOf<uint64_t>(
+        {1, 1, 2, 0, 1000, kLargestCount - 1, kLargestCount, UINT64_MAX});
+    stack.pcs.resize(choices.Below(kMostFrames / 2));
+    for (uint64_t& pc : stack.pcs) pc = ChoosePc(choices);
+  }
+  return input;
+}
+
+}  // namespace plumbline::oracle::inlining

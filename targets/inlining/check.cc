@@ -1,0 +1,100 @@
+#include "targets/inlining/check.h"
+
+#include <algorithm>
+
+namespace plumbline::targets::inlining {
+namespace {
+
+using oracle::inlining::ChainOf;
+using oracle::inlining::IsExit;
+
+Verdict Compare(const char* cause, const Profile& got, const Profile& wanted) {
+  if (got == wanted) return std::nullopt;
+  return Finding{cause, DescribeDifference(got, wanted)};
+}
+
+// Which stack overflows depends on the order, and expansion can join stacks, so
+// the laws are stated for counts that cannot.
+std::vector<Stack> WithSmallCounts(std::vector<Stack> stacks) {
+  for (Stack& stack : stacks) stack.count %= uint64_t{1} << 32;
+  return stacks;
+}
+
+std::vector<uint64_t> Expand(const Symbols& symbols, uint64_t pc) {
+  std::vector<uint64_t> pcs = ChainOf(symbols, pc).pcs;
+  return pcs.empty() ? std::vector{pc} : pcs;
+}
+
+}  // namespace
+
+Verdict CheckAgainstModel(const Input& input, const Implementation& compress) {
+  return Compare("the profile differs from the model's",
+                 compress(input.symbols, input.stacks),
+                 oracle::inlining::Compress(input.symbols, input.stacks));
+}
+
+Verdict CheckOrder(const Input& input, const Implementation& compress) {
+  std::vector<Stack> stacks = WithSmallCounts(input.stacks);
+  const Profile forward{compress(input.symbols, stacks).counts};
+  std::reverse(stacks.begin(), stacks.end());
+  return Compare("the profile depends on the order of the samples",
+                 {compress(input.symbols, stacks).counts}, forward);
+}
+
+Verdict CheckIdempotence(const Input& input, const Implementation& compress) {
+  const Profile once{
+      compress(input.symbols, WithSmallCounts(input.stacks)).counts};
+  std::vector<Stack> expanded;
+  for (const auto& [locations, count] : once.counts) {
+    Stack& stack = expanded.emplace_back(Stack{{}, count});
+    for (const Location& location : locations) {
+      const auto pcs = Expand(input.symbols, location.address + 1);
+      stack.pcs.insert(stack.pcs.end(), pcs.begin(), pcs.end());
+    }
+  }
+  return Compare("compressing again changes the profile",
+                 compress(input.symbols, expanded), once);
+}
+
+Verdict CheckConservation(const Input& input, const Implementation& compress) {
+  // Both sides become stacks of one Location that holds all the Lines.
+  std::vector<Stack> expanded;
+  Profile wanted;
+  for (const Stack& stack : WithSmallCounts(input.stacks)) {
+    Stack& full = expanded.emplace_back(Stack{{}, stack.count});
+    Location frames;
+    for (const uint64_t pc : stack.pcs) {
+      const oracle::inlining::Chain chain = ChainOf(input.symbols, pc);
+      if (IsExit(input.symbols, pc)) {
+        full.pcs.push_back(pc);
+        continue;
+      }
+      for (const uint64_t frame : chain.pcs) {
+        full.pcs.push_back(frame);
+        frames.lines.push_back(input.symbols.at(frame).line);
+      }
+    }
+    wanted.counts[{frames}] += stack.count;
+  }
+  Profile got;
+  for (const auto& [locations, count] :
+       compress(input.symbols, expanded).counts) {
+    Location frames;
+    for (const Location& location : locations) {
+      frames.lines.insert(frames.lines.end(), location.lines.begin(),
+                          location.lines.end());
+    }
+    got.counts[{frames}] += count;
+  }
+  return Compare("frames are lost or invented", got, wanted);
+}
+
+Verdict Check(const Input& input, const Implementation& compress) {
+  for (const auto check :
+       {CheckAgainstModel, CheckOrder, CheckIdempotence, CheckConservation}) {
+    if (Verdict finding = check(input, compress)) return finding;
+  }
+  return std::nullopt;
+}
+
+}  // namespace plumbline::targets::inlining

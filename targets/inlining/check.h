@@ -1,0 +1,40 @@
+// The one check for re-compression: the model, and the three laws.
+#ifndef TARGETS_INLINING_CHECK_H_
+#define TARGETS_INLINING_CHECK_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "oracles/inlining/model.h"
+#include "targets/engine/finding.h"
+
+namespace plumbline::targets::inlining {
+
+using oracle::inlining::Input;
+using oracle::inlining::Location;
+using oracle::inlining::Profile;
+using oracle::inlining::Stack;
+using oracle::inlining::Symbols;
+
+/// Compresses the stacks, in the order given, into a new profile.
+using Implementation =
+    std::function<Profile(const Symbols&, const std::vector<Stack>&)>;
+
+Verdict CheckAgainstModel(const Input& input, const Implementation& compress);
+/// The reverse order gives the same profile.
+Verdict CheckOrder(const Input& input, const Implementation& compress);
+/// Expanding the Locations and compressing again changes nothing.
+Verdict CheckIdempotence(const Input& input, const Implementation& compress);
+/// Fully expanded stacks keep exactly their frames, less exit frames.
+Verdict CheckConservation(const Input& input, const Implementation& compress);
+
+/// All four.
+Verdict Check(const Input& input, const Implementation& compress);
+
+/// A stack that one profile has and the other lacks, or counts differently.
+std::string DescribeDifference(const Profile& got, const Profile& wanted);
+
+}  // namespace plumbline::targets::inlining
+
+#endif  // TARGETS_INLINING_CHECK_H_

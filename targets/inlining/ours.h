@@ -1,0 +1,43 @@
+// Our builder, as the check sees it.
+#ifndef TARGETS_INLINING_OURS_H_
+#define TARGETS_INLINING_OURS_H_
+
+#include "plumbline/inlining.h"
+#include "targets/inlining/check.h"
+
+namespace plumbline::targets::inlining {
+
+/// Serves a table of symbols, which must outlive it.
+class TableSymbolizer : public plumbline::inlining::Symbolizer {
+ public:
+  explicit TableSymbolizer(const Symbols& symbols) : symbols_(symbols) {}
+
+  std::optional<plumbline::inlining::Symbol> Symbolize(
+      plumbline::inlining::Site site) override;
+
+ private:
+  const Symbols& symbols_;
+};
+
+struct Built {
+  plumbline::inlining::Profile profile;
+  std::vector<oracle::inlining::Refusal> refusals;
+};
+Built Build(plumbline::inlining::Symbolizer& symbolizer,
+            const std::vector<Stack>& stacks);
+
+std::vector<Location> LocationsByContent(
+    const plumbline::inlining::Profile& profile);
+Profile ByContent(const Built& built);
+
+/// The Implementation.
+Profile CompressWithOurs(const Symbols& symbols,
+                         const std::vector<Stack>& stacks);
+
+/// The check, and what only our builder promises: a canonical profile, and the
+/// same one from a symbolizer that has no marks.
+Verdict CheckOurs(const Input& input);
+
+}  // namespace plumbline::targets::inlining
+
+#endif  // TARGETS_INLINING_OURS_H_

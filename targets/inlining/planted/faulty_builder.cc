@@ -1,0 +1,131 @@
+#include "targets/inlining/planted/faulty_builder.h"
+
+#include <algorithm>
+
+namespace plumbline::targets::inlining {
+namespace {
+
+using oracle::inlining::Line;
+using Pcs = std::span<const uint64_t>;
+
+constexpr KnownFault kKnownFaults[] = {
+    {Fault::kCachedMarkSplits, "cached_mark_splits",
+     "a mark sampled as a leaf is cached, and later splits a group "
+     "(golang/go 50996)"},
+    {Fault::kRecursionDuplicated, "recursion_duplicated",
+     "frames of a recursive inlined call are duplicated (golang/go 51567)"},
+    {Fault::kCutGroupCached, "cut_group_cached",
+     "a group cut by the stack's end is cached short (golang/go 37446)"},
+    {Fault::kGenericsByShortName, "generics_by_short_name",
+     "generic instances are confused by their short name (golang/go 64528)"},
+    {Fault::kWrapperRecursionMerged, "wrapper_recursion_merged",
+     "recursion through an omitted wrapper merges physical frames"},
+    {Fault::kSelfInliningSplit, "self_inlining_split",
+     "a function inlined into itself is split"},
+    {Fault::kFunctionKeyedByName, "function_keyed_by_name",
+     "a Function's file is the first that was seen, under //line"},
+    {Fault::kUnexpandedLeaf, "unexpanded_leaf",
+     "a cached group skips entries that the stack lacks (golang/go 70529)"},
+};
+
+std::string_view ShortName(std::string_view name) {
+  return name.substr(0, name.find('['));
+}
+
+class Builder {
+ public:
+  Builder(Fault fault, const Symbols& symbols)
+      : fault_(fault), symbols_(symbols) {}
+
+  std::vector<Location> Compress(Pcs stack) {
+    std::vector<Location> locations;
+    while (!stack.empty()) {
+      size_t taken = 1;
+      if (!oracle::inlining::IsExit(symbols_, stack[0])) {
+        const bool cached = groups_.contains(stack[0]);
+        if (!cached) groups_.emplace(stack[0], NewGroup(stack));
+        const std::vector<uint64_t>& group = groups_.at(stack[0]);
+        Location& location = locations.emplace_back(Location{stack[0] - 1});
+        for (const uint64_t pc : group) location.lines.push_back(LineOf(pc));
+        taken = EntriesTaken(group, stack, cached);
+      }
+      stack = stack.subspan(taken);
+    }
+    return locations;
+  }
+
+ private:
+  [[nodiscard]] bool Splits(uint64_t inner, uint64_t outer) const {
+    const std::string& a = symbols_.at(inner).line.function;
+    const std::string& b = symbols_.at(outer).line.function;
+    return (fault_ == Fault::kCachedMarkSplits && groups_.contains(outer)) ||
+           (fault_ == Fault::kSelfInliningSplit && a == b) ||
+           (fault_ == Fault::kGenericsByShortName && a != b &&
+            ShortName(a) == ShortName(b));
+  }
+
+  [[nodiscard]] std::vector<uint64_t> NewGroup(Pcs stack) const {
+    std::vector<uint64_t> group = ChainOf(symbols_, stack[0]).pcs;
+    for (size_t i = 1; i < group.size(); ++i) {
+      if (Splits(group[i - 1], group[i])) group.resize(i);
+    }
+    if (fault_ == Fault::kCutGroupCached && stack.size() < group.size()) {
+      group.resize(stack.size());
+    }
+    // With its wrapper left out, a group does not look finished.
+    if (fault_ == Fault::kWrapperRecursionMerged && group.size() > 1 &&
+        symbols_.at(group.back()).parent && Recurses(group, stack)) {
+      group.assign(stack.data(), stack.data() + 2 * group.size());
+    }
+    return group;
+  }
+
+  static bool Recurses(Pcs group, Pcs stack) {
+    return stack.size() >= 2 * group.size() &&
+           std::equal(group.begin(), group.end(), stack.data()) &&
+           std::equal(group.begin(), group.end(), stack.data() + group.size());
+  }
+
+  [[nodiscard]] size_t EntriesTaken(Pcs group, Pcs stack, bool cached) const {
+    if (cached && fault_ == Fault::kUnexpandedLeaf) {
+      return std::clamp<size_t>(group.size(), 1, stack.size());
+    }
+    if (fault_ == Fault::kRecursionDuplicated && Recurses(group, stack))
+      return 1;
+    size_t taken = 1;
+    for (size_t i = 1; i < group.size(); ++i) {
+      if (taken < stack.size() && stack[taken] == group[i]) ++taken;
+    }
+    return taken;
+  }
+
+  Line LineOf(uint64_t pc) {
+    Line line = symbols_.at(pc).line;
+    if (fault_ == Fault::kFunctionKeyedByName) {
+      line.file = files_.try_emplace(line.function, line.file).first->second;
+    }
+    return line;
+  }
+
+  Fault fault_;
+  const Symbols& symbols_;
+  std::map<uint64_t, std::vector<uint64_t>> groups_;
+  std::map<std::string, std::string> files_;
+};
+
+}  // namespace
+
+std::span<const KnownFault> KnownFaults() { return kKnownFaults; }
+
+Implementation FaultyBuilder(Fault fault) {
+  return [fault](const Symbols& symbols, const std::vector<Stack>& stacks) {
+    Builder builder(fault, symbols);
+    Profile profile;
+    for (const Stack& stack : stacks) {
+      profile.counts[builder.Compress(stack.pcs)] += stack.count;
+    }
+    return profile;
+  };
+}
+
+}  // namespace plumbline::targets::inlining

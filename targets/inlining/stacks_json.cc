@@ -1,0 +1,163 @@
+#include "targets/inlining/stacks_json.h"
+
+#include "targets/inlining/ours.h"
+#include "targets/support/format.h"
+
+namespace plumbline::targets::inlining {
+namespace {
+
+using oracle::inlining::Line;
+using oracle::inlining::Refusal;
+using oracle::inlining::Symbol;
+
+std::string Hex(uint64_t address) { return Format("{:#x}", address); }
+
+Line ReadLine(const JsonView& view) {
+  Line line{view["function"].String()};
+  if (const auto file = view.Find("file")) line.file = file->String();
+  if (const auto number = view.Find("line"))
+    line.line = number->Integer<int64_t>();
+  return line;
+}
+
+Symbol ReadSymbol(const JsonView& view) {
+  Symbol symbol{ReadLine(view)};
+  symbol.exit = symbol.line.function == "runtime.goexit";
+  if (const auto start = view.Find("start_line")) {
+    symbol.line.start_line = start->Integer<int64_t>();
+  }
+  if (const auto parent = view.Find("parent")) {
+    symbol.parent = parent->Integer<uint64_t>();
+  }
+  if (const auto wrapper = view.Find("wrapper"))
+    symbol.wrapper = wrapper->Bool();
+  if (const auto exit = view.Find("exit")) symbol.exit = exit->Bool();
+  return symbol;
+}
+
+Json ToJson(const Location& location) {
+  Json lines = Json::Array();
+  for (const Line& line : location.lines) {
+    lines.Push(Json::Object({{"function", line.function},
+                             {"file", line.file},
+                             {"line", line.line}}));
+  }
+  return Json::Object({{"address", Hex(location.address)}, {"lines", lines}});
+}
+
+}  // namespace
+
+Input ReadInput(const JsonView& file) {
+  const JsonView view =
+      !file.Find("samples") && file.Find("input") ? file["input"] : file;
+  Input input;
+  for (const JsonView& item : view["symbols"].Items()) {
+    const Symbol symbol = ReadSymbol(item);
+    const auto pc = item["pc"].Integer<uint64_t>();
+    if (input.symbols.try_emplace(pc, symbol).first->second != symbol) {
+      item.Fail("an earlier symbol says something else of pc " + Hex(pc));
+    }
+  }
+  for (const JsonView& item : view["samples"].Items()) {
+    Stack& stack = input.stacks.emplace_back();
+    for (const JsonView& pc : item["stack"].Items()) {
+      stack.pcs.push_back(pc.Integer<uint64_t>());
+    }
+    if (const auto count = item.Find("count")) {
+      stack.count = count->Integer<uint64_t>();
+    }
+  }
+  return input;
+}
+
+Json ToJson(const Input& input) {
+  Json symbols = Json::Array();
+  for (const auto& [pc, symbol] : input.symbols) {
+    Json& item =
+        symbols.Push(Json::Object({{"pc", Hex(pc)},
+                                   {"function", symbol.line.function},
+                                   {"file", symbol.line.file},
+                                   {"line", symbol.line.line},
+                                   {"start_line", symbol.line.start_line}}));
+    if (symbol.parent) item.Set("parent", Hex(*symbol.parent));
+    if (symbol.wrapper) item.Set("wrapper", true);
+    if (symbol.exit) item.Set("exit", true);
+  }
+  Json samples = Json::Array();
+  for (const Stack& stack : input.stacks) {
+    Json pcs = Json::Array();
+    for (const uint64_t pc : stack.pcs) pcs.Push(Hex(pc));
+    samples.Push(Json::Object({{"stack", pcs}, {"count", stack.count}}));
+  }
+  return Json::Object({{"symbols", symbols}, {"samples", samples}});
+}
+
+Profile ReadProfile(const JsonView& view) {
+  std::vector<Location> all;
+  for (const JsonView& item : view["locations"].Items()) {
+    Location& location =
+        all.emplace_back(Location{item["address"].Integer<uint64_t>()});
+    for (const JsonView& line : item["lines"].Items()) {
+      location.lines.push_back(ReadLine(line));
+    }
+  }
+  Profile profile;
+  for (const JsonView& item : view["samples"].Items()) {
+    std::vector<Location> locations;
+    for (const JsonView& index : item["locations"].Items()) {
+      if (index.Integer<size_t>() >= all.size()) index.Fail("no such location");
+      locations.push_back(all[index.Integer<size_t>()]);
+    }
+    profile.counts[locations] += item["count"].Integer<uint64_t>();
+  }
+  if (const auto refused = view.Find("refused")) {
+    for (const JsonView& item : refused->Items()) {
+      profile.refusals.push_back({item["sample"].Integer<size_t>(),
+                                  item["kind"].String(),
+                                  item["frame"].Integer<size_t>()});
+    }
+  }
+  return profile;
+}
+
+Json ToJson(const Profile& profile) {
+  std::map<Location, size_t> indexes;
+  for (const auto& sample : profile.counts) {
+    for (const Location& location : sample.first) indexes[location];
+  }
+  Json locations = Json::Array();
+  for (auto& [location, index] : indexes) {
+    index = locations.items().size();
+    locations.Push(ToJson(location));
+  }
+  Json samples = Json::Array();
+  for (const auto& [stack, count] : profile.counts) {
+    Json ids = Json::Array();
+    for (const Location& location : stack) ids.Push(indexes.at(location));
+    samples.Push(Json::Object({{"locations", ids}, {"count", count}}));
+  }
+  Json json = Json::Object({{"locations", locations}, {"samples", samples}});
+  Json refused = Json::Array();
+  for (const Refusal& refusal : profile.refusals) {
+    refused.Push(Json::Object({{"sample", refusal.stack},
+                               {"kind", refusal.kind},
+                               {"frame", refusal.frame}}));
+  }
+  if (!profile.refusals.empty()) json.Set("refused", refused);
+  return json;
+}
+
+Json ToJson(const plumbline::inlining::Profile& profile) {
+  Json locations = Json::Array();
+  for (const Location& location : LocationsByContent(profile)) {
+    locations.Push(ToJson(location));
+  }
+  Json samples = Json::Array();
+  for (const plumbline::inlining::Sample& sample : profile.samples) {
+    samples.Push(Json::Object(
+        {{"locations", sample.locations}, {"count", sample.count}}));
+  }
+  return Json::Object({{"locations", locations}, {"samples", samples}});
+}
+
+}  // namespace plumbline::targets::inlining
