@@ -2,7 +2,7 @@ plumbline_add_targets(linetable
   SOURCES planted/faulty_decoder.cc
   JUDGE_SOURCES check.cc fuzz_input.cc ours.cc request.cc
   COLD_SOURCES adapter.cc conventions.cc planted/known_faults.cc python_version.cc
-    table_case.cc
+    recorded.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable
   FUZZ_TARGETS
     linetable_py27_raw linetable_py27_structured
@@ -10,3 +10,28 @@ plumbline_add_targets(linetable
     linetable_py310_raw linetable_py310_structured
     linetable_py311_raw linetable_py311_structured
     linetable_kit)
+
+plumbline_add_test(linetable_test SOURCES linetable_test.cc
+  LINK plumbline_targets_linetable rapidcheck_gtest)
+
+if(PLUMBLINE_TESTS)
+  # Its own optimised copy of the decoder and the model: under sanitizers, 67
+  # million tables would take many minutes. Guard pages stand in for ASan.
+  get_target_property(decoder_sources plumbline_linetable SOURCES)
+  list(TRANSFORM decoder_sources PREPEND "${PROJECT_SOURCE_DIR}/decoders/linetable/")
+  plumbline_add_test(linetable_optimised_test SOURCES optimised_test.cc ${decoder_sources}
+    "${PROJECT_SOURCE_DIR}/oracles/linetable/model.cc")
+  plumbline_without_sanitizers(linetable_optimised_test)
+  target_compile_options(linetable_optimised_test PRIVATE -O2)
+  target_include_directories(linetable_optimised_test PRIVATE
+    "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/decoders/include")
+
+  find_program(PLUMBLINE_JSONSCHEMA jsonschema PATHS /usr/bin NO_DEFAULT_PATH)
+  file(GLOB vectors "${PROJECT_SOURCE_DIR}/corpus/linetable/vectors/*.json")
+  list(TRANSFORM vectors PREPEND "--instance=")
+  add_test(NAME linetable/vectors_follow_their_schema COMMAND "${PLUMBLINE_JSONSCHEMA}"
+    ${vectors} "${PROJECT_SOURCE_DIR}/corpus/linetable/vectors.schema.json")
+  if(NOT PLUMBLINE_JSONSCHEMA)
+    set_tests_properties(linetable/vectors_follow_their_schema PROPERTIES DISABLED ON)
+  endif()
+endif()

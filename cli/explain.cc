@@ -1,0 +1,90 @@
+#include "cli/command.h"
+#include "harness/explain/explanation.h"
+#include "harness/explain/pasted_table.h"
+#include "harness/runtime/pythons.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+using harness::Reading;
+
+constexpr size_t kMaxInputSize = size_t{16} << 20;
+
+Reading ParseReading(const std::string& name) {
+  if (name.empty()) return Reading::kGuess;
+  if (name == "decimal" || name == "dec") return Reading::kDecimal;
+  if (name == "hex") return Reading::kHex;
+  if (name == "raw") return Reading::kRaw;
+  throw InputError(
+      Format("--as {}: expected decimal, hex or raw", Excerpt(name)));
+}
+
+class Explain : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments
+        .List("TABLE", "TABLE", words_,
+              "The table as it was pasted, @FILE, or - for standard input")
+        .Require();
+    arguments
+        .Text("--python", "X.Y", python_, "A version, or an interpreter's path")
+        .Require();
+    arguments.Number("--first-line", first_line_, INT32_MIN, INT32_MAX,
+                     "co_firstlineno (default 1)");
+    arguments.Number("--offset", offset_, INT32_MIN, INT32_MAX,
+                     "Also look up this byte offset of the bytecode");
+    arguments.Text("--as", "READING", reading_,
+                   "decimal, hex or raw (default: by its looks)");
+    arguments.Flag("--json", json_, "Print JSON");
+  }
+
+  int Run() override {
+    const int python = harness::ResolvePythonVersion(python_);
+    harness::PastedTable pasted = ReadTable();
+    if (!pasted.note.empty()) PrintNote("note: " + pasted.note);
+    targets::linetable::Request request{
+        python, static_cast<int32_t>(first_line_.value_or(1)),
+        std::move(pasted.bytes)};
+    if (offset_) request.offsets.push_back(static_cast<int32_t>(*offset_));
+    const harness::Explanation explanation(std::move(request));
+    Print(json_ ? explanation.ToJson().Dump() : explanation.Text());
+    return explanation.valid() ? kAllWell : kFinding;
+  }
+
+ private:
+  [[nodiscard]] harness::PastedTable ReadTable() const {
+    const Reading reading = ParseReading(reading_);
+    const std::string text = Join(words_, " ");
+    if (text == "-" || text.starts_with('@')) {
+      const std::string path = text == "-" ? text : text.substr(1);
+      return harness::ReadPastedFile(ReadFile(path, kMaxInputSize), reading);
+    }
+    try {
+      return harness::ReadPastedText(text, reading);
+    } catch (const InputError& error) {
+      if (!Exists(text)) throw;
+      throw InputError(
+          Format("{} (to read that file, write @{})", error.what(), text));
+    }
+  }
+
+  std::vector<std::string> words_;
+  std::string python_;
+  std::optional<int64_t> first_line_;
+  std::optional<int64_t> offset_;
+  std::string reading_;
+  bool json_ = false;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"explain", "Show a line table entry by entry, or why it is malformed",
+     "plumbline explain '[231]' --python 3.12\n"
+     "plumbline explain \"b'\\x80\\x00\\xd9\\x04\\x05'\" --python 3.12 "
+     "--offset 2",
+     Make<Explain>});
+
+}  // namespace
+}  // namespace plumbline::cli
