@@ -74,6 +74,16 @@ if(NOT fuzzers_elsewhere AND NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "afl")
     OUTPUT_NAME replay RUNTIME_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
 endif()
 
+if(PLUMBLINE_BUILD STREQUAL "all")
+  # afl-fuzz itself loads this, so it has no sanitizer and no instrumentation.
+  add_library(plumbline_afl_mutator MODULE
+    "${engine_dir}/afl_mutator.cc" "${engine_dir}/record_mutator.cc")
+  target_include_directories(plumbline_afl_mutator PRIVATE "${PROJECT_SOURCE_DIR}")
+  plumbline_without_sanitizers(plumbline_afl_mutator)
+  set_target_properties(plumbline_afl_mutator PROPERTIES
+    PREFIX "" OUTPUT_NAME afl_mutator LIBRARY_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
+endif()
+
 if(PLUMBLINE_TESTS)
   set(replay "${PLUMBLINE_LIBEXEC}/replay")
   foreach(subject IN LISTS subjects)

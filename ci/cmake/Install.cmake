@@ -33,6 +33,11 @@ if(NOT PLUMBLINE_BUILD STREQUAL "all")
   return()
 endif()
 
+plumbline_install_pc(plumbline-fuzz-linetable "Fuzzes your line-table decoder against a model"
+  "-Wl,-u,LLVMFuzzerTestOneInput -lplumbline-fuzz-linetable -lstdc++ -lm")
+plumbline_install_pc(plumbline-adapter-linetable "Serves your line-table decoder to plumbline conform"
+  "-lplumbline-adapter-linetable -lstdc++ -lm")
+
 install(TARGETS plumbline DESTINATION bin)
 install(DIRECTORY "${PLUMBLINE_LIBEXEC}/" DESTINATION libexec/plumbline USE_SOURCE_PERMISSIONS)
 install(DIRECTORY corpus regressions DESTINATION share/plumbline)
@@ -40,4 +45,18 @@ install(DIRECTORY oracles DESTINATION share/plumbline
   PATTERN "*.cc" EXCLUDE PATTERN "*.h" EXCLUDE
   PATTERN "CMakeLists.txt" EXCLUDE PATTERN "__pycache__" EXCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs TYPE DOC USE_SOURCE_PERMISSIONS)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "Plumbline maintainers")
+set(CPACK_STRIP_FILES OFF)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm, python3")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "afl++, clang, libclang-rt-dev, pkg-config")
+string(TOLOWER "plumbline-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}"
+  CPACK_PACKAGE_FILE_NAME)
+if(PROJECT_IS_TOP_LEVEL)
+  include(CPack)
+endif()

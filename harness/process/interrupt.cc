@@ -32,7 +32,7 @@ void ThrowIfInterrupted() {
   if (const int number = pending_signal) throw Interrupted{number};
 }
 
-void ClearInterrupt() { pending_signal = 0; }
+int ClearInterrupt() { return pending_signal.exchange(0); }
 
 CleanupScope::CleanupScope() { ++open_scopes; }
 CleanupScope::~CleanupScope() { --open_scopes; }

@@ -17,8 +17,8 @@ void InstallInterruptHandlers();
 /// Every wait on a Subprocess calls this. So should a long loop.
 void ThrowIfInterrupted();
 
-/// Forgets the signal, for a caller that caught Interrupted and will tidy up.
-void ClearInterrupt();
+/// Forgets the signal and returns it, or 0, for a caller that will tidy up.
+int ClearInterrupt();
 
 /// Defers signals to ThrowIfInterrupted while it lives.
 class CleanupScope {

@@ -5,9 +5,6 @@
 #include "targets/support/error.h"
 #include "targets/support/format.h"
 
-extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size)
-    __attribute__((weak));
-
 namespace plumbline::targets {
 
 const char* FuzzTargetName();
@@ -51,12 +48,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
                                           size_t max_size, unsigned seed) {
-  const RecordLayout layout = ThisJob().target->records;
-  if (LLVMFuzzerMutate != nullptr &&
-      (layout.record_size == 0 || seed % 2 == 0)) {
-    return LLVMFuzzerMutate(data, size, max_size);
-  }
-  return MutateRecords(layout, {data, max_size}, size, seed);
+  return MutateForLibFuzzer(ThisJob().target->records, {data, max_size}, size,
+                            seed);
 }
 
 }  // namespace plumbline::targets

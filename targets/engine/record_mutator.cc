@@ -5,6 +5,10 @@
 
 #include "oracles/choices.h"
 
+// Other engines do not have it.
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size)
+    __attribute__((weak));
+
 namespace plumbline::targets {
 
 size_t MutateRecords(RecordLayout layout, std::span<uint8_t> buffer,
@@ -54,6 +58,15 @@ size_t MutateRecords(RecordLayout layout, std::span<uint8_t> buffer,
       record(at)[random.Below(width)] = static_cast<uint8_t>(random.Next());
   }
   return header + count * width;
+}
+
+size_t MutateForLibFuzzer(RecordLayout layout, std::span<uint8_t> buffer,
+                          size_t size, uint64_t seed) {
+  if (LLVMFuzzerMutate != nullptr &&
+      (layout.record_size == 0 || seed % 2 == 0)) {
+    return LLVMFuzzerMutate(buffer.data(), size, buffer.size());
+  }
+  return MutateRecords(layout, buffer, size, seed);
 }
 
 }  // namespace plumbline::targets

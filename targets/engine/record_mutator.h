@@ -19,6 +19,10 @@ struct RecordLayout {
 size_t MutateRecords(RecordLayout layout, std::span<uint8_t> buffer,
                      size_t size, uint64_t seed);
 
+/// For LLVMFuzzerCustomMutator: half MutateRecords, half libFuzzer's own.
+size_t MutateForLibFuzzer(RecordLayout layout, std::span<uint8_t> buffer,
+                          size_t size, uint64_t seed);
+
 }  // namespace plumbline::targets
 
 #endif  // TARGETS_ENGINE_RECORD_MUTATOR_H_

@@ -11,6 +11,8 @@ plumbline_add_targets(linetable
     linetable_py311_raw linetable_py311_structured
     linetable_kit)
 
+add_subdirectory(kit)
+
 plumbline_add_test(linetable_test SOURCES linetable_test.cc
   LINK plumbline_targets_linetable rapidcheck_gtest)
 

@@ -8,10 +8,6 @@
 namespace plumbline::targets::linetable {
 namespace {
 
-bool HasNegativeLine(const Answer& answer) {
-  return answer.has_line() && answer.place.line < 0;
-}
-
 // The liberties that the protocol and the conventions allow.
 bool IsAllowed(const Model& model, int32_t offset, const Answer& got,
                const Answer& wanted, const Conventions& conventions) {
@@ -32,13 +28,14 @@ bool IsAllowed(const Model& model, int32_t offset, const Answer& got,
   return place == wanted.place;
 }
 
-Problem Classify(int32_t offset, const Answer& got, const Answer& wanted) {
+Problem Classify(const Model& model, int32_t offset, const Answer& got,
+                 const Answer& wanted) {
   if (wanted.kind == Answer::kError) {
     return got.has_line() ? Problem::kLinePastDamage : Problem::kWrongError;
   }
   if (offset < 0) return Problem::kNegativeOffset;
   if (wanted.kind == Answer::kNotCovered) return Problem::kPastEnd;
-  if (HasNegativeLine(wanted)) return Problem::kNegativeLine;
+  if (FollowsNegativeLine(model, offset)) return Problem::kNegativeLine;
   if (got.is_none()) return Problem::kMissingLine;
   if (!got.has_line()) return Problem::kRefused;
   if (wanted.kind == Answer::kNoLine) return Problem::kLineWhereNone;
@@ -59,7 +56,7 @@ ProblemText Describe(Problem problem) {
        "--waive-negative-offsets"},
       {"past_end", "an offset past the table's end does not give none",
        "--waive-past-end"},
-      {"negative_line", "wrong answer where the line is negative",
+      {"negative_line", "wrong answer at or after a negative line",
        "--waive-negative-lines"},
       {"line_past_damage", "a cut or malformed table silently gives a line",
        ""},
@@ -80,13 +77,22 @@ Answer Truth(const Request& request, const Model& model, int32_t offset) {
   return {full ? Answer::kPosition : Answer::kLine, *range->place};
 }
 
+bool FollowsNegativeLine(const Model& model, int32_t offset) {
+  for (const Range& range : model.ranges) {
+    if (range.start > offset) break;
+    if (range.running_line < 0) return true;
+  }
+  return false;
+}
+
 void DropWaivedOffsets(Request& request, const Model& model,
                        const Conventions& conventions) {
   std::erase_if(request.offsets, [&](int32_t offset) {
     const Answer truth = Truth(request, model, offset);
     return (conventions.waive_negative_offsets && offset < 0) ||
            (conventions.waive_past_end && truth.kind == Answer::kNotCovered) ||
-           (conventions.waive_negative_lines && HasNegativeLine(truth));
+           (conventions.waive_negative_lines &&
+            FollowsNegativeLine(model, offset));
   });
 }
 
@@ -105,7 +111,7 @@ std::vector<Mismatch> Judge(const Request& request, const Model& model,
     if (!Agree(got, wanted) &&
         !IsAllowed(model, offset, got, wanted, conventions)) {
       mismatches.push_back(
-          {Classify(offset, got, wanted), offset, got, wanted});
+          {Classify(model, offset, got, wanted), offset, got, wanted});
     }
   }
   return mismatches;

@@ -41,6 +41,9 @@ struct Mismatch {
 /// The model's answer, in full detail.
 Answer Truth(const Request& request, const Model& model, int32_t offset);
 
+/// Whether the running line is negative at `offset`, or was before it.
+bool FollowsNegativeLine(const Model& model, int32_t offset);
+
 /// Drops the offsets that the conventions waive, so that they are never asked.
 void DropWaivedOffsets(Request& request, const Model& model,
                        const Conventions& conventions);

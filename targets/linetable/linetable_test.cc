@@ -73,9 +73,9 @@ RC_GTEST_PROP(LineTable, EveryTruncationIsNoticedOrHarmless, ()) {
     request.table.pop_back();
     const Model model = request.ReadModel();
     RC_ASSERT(Said(CheckOurs(request, model)) == "ok");
-    RC_ASSERT(!model.damage ||
-              model.damage->kind ==
-                  (request.python >= 311 ? "truncated" : "odd_length"));
+    const std::string_view kind =
+        request.python >= 311 ? "truncated" : "odd_length";
+    if (model.damage) RC_ASSERT(model.damage->kind == kind);
     const std::vector<Answer> cut = AskLookup(request);
     for (size_t i = 0; i < cut.size() && request.python >= 310; ++i) {
       RC_ASSERT(!cut[i].has_line() || Explain(cut[i]) == Explain(whole[i]));

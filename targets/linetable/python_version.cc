@@ -1,5 +1,6 @@
 #include "targets/linetable/python_version.h"
 
+#include "oracles/linetable/model.h"
 #include "targets/support/error.h"
 #include "targets/support/format.h"
 #include "targets/support/text.h"
@@ -22,6 +23,13 @@ std::optional<int> ParsePythonVersion(std::string_view text) {
 
 std::string PythonName(int python) {
   return Format("{}.{}", python / 100, python % 100);
+}
+
+bool SameFormat(int a, int b) {
+  namespace model = oracle::linetable;
+  return model::HasWordcode(a) == model::HasWordcode(b) &&
+         model::HasLnotab(a) == model::HasLnotab(b) &&
+         model::HasLocations(a) == model::HasLocations(b);
 }
 
 bool IsKnownPython(int python) {

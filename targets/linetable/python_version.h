@@ -19,6 +19,9 @@ std::optional<int> ParsePythonVersion(std::string_view text);
 /// "3.12".
 std::string PythonName(int python);
 
+/// Whether two versions write their tables the same way.
+bool SameFormat(int a, int b);
+
 /// Whether we know that version's line tables.
 bool IsKnownPython(int python);
 /// Throws InputError if not.

@@ -72,7 +72,8 @@ std::string ReadFile(const std::string& path, size_t limit) {
   return contents;
 }
 
-void WriteFileAtomically(const std::string& path, std::string_view contents) {
+void WriteFileAtomically(const std::string& path, std::string_view contents,
+                         Durability durability) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
@@ -89,7 +90,8 @@ void WriteFileAtomically(const std::string& path, std::string_view contents) {
   const OpenFile file(
       open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (file.fd() < 0 || (exists && fchmod(file.fd(), old.st_mode) != 0) ||
-      !WriteAll(file.fd(), contents) || fdatasync(file.fd()) != 0 ||
+      !WriteAll(file.fd(), contents) ||
+      (durability == Durability::kSynced && fdatasync(file.fd()) != 0) ||
       rename(draft.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(draft.c_str());

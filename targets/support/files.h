@@ -3,6 +3,7 @@
 #define TARGETS_SUPPORT_FILES_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +15,15 @@ inline constexpr size_t kMaxFileSize = size_t{1} << 30;
 /// The whole file; "-" is standard input. Refuses more than `limit` bytes.
 std::string ReadFile(const std::string& path, size_t limit = kMaxFileSize);
 
+enum class Durability : uint8_t {
+  kSynced,
+  kLoose,  ///< Much quicker; a power cut, though not a kill, may lose it.
+};
+
 /// Replaces the file in one step, so that a failure or a kill leaves the old
 /// one whole. Follows a symbolic link, and writes straight to a pipe or device.
-void WriteFileAtomically(const std::string& path, std::string_view contents);
+void WriteFileAtomically(const std::string& path, std::string_view contents,
+                         Durability durability = Durability::kSynced);
 
 bool Exists(const std::string& path);
 bool IsDirectory(const std::string& path);

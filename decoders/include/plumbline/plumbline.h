@@ -65,6 +65,17 @@ plumbline_status plumbline_validate(int python, const uint8_t* table,
 /* A static string such as "truncated". */
 const char* plumbline_error_name(plumbline_error_kind kind);
 
+/* ---- The fuzz kit's hooks. You define these; the library does not. */
+
+/* Your decoder, with plumbline_lookup_line's contract. `table` is never NULL.
+ */
+plumbline_status plumbline_subject_lookup_line(int python, const uint8_t* table,
+                                               size_t size, int32_t first_line,
+                                               int32_t offset, int32_t* line);
+
+/* Optional: its conventions, such as "--previous-line --versions 3.11+". */
+const char* plumbline_subject_conventions(void);
+
 #ifdef __cplusplus
 }
 #endif

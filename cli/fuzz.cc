@@ -1,0 +1,106 @@
+#include "cli/command.h"
+#include "cli/engine_options.h"
+#include "harness/fuzz/campaign.h"
+#include "harness/fuzz/campaign_folder.h"
+#include "harness/fuzz/campaign_report.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+class Fuzz : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.List("TARGET", "TARGET", names_,
+                   "Targets, subjects, or your own kit-built fuzzer (default: "
+                   "all targets)");
+    engine_.Declare(arguments);
+    arguments.Duration("--time", options_.seconds,
+                       "How long this run takes (default 60s)");
+    arguments.Text(
+        "--dir", "FOLDER", options_.folder,
+        "The campaign to start or resume (default plumbline-campaign)");
+    arguments.List("--planted", "BUG", planted_,
+                   "Fuzz this planted bug, to see a finding");
+    arguments.Text(
+        "--minimise-into", "ROOT", minimise_into_,
+        "Do not fuzz: add the campaign's coverage to the seeds in ROOT/corpus");
+    arguments.Flag("--list", list_, "List the targets");
+    arguments.Flag("--json", json_, "Print JSON");
+  }
+
+  int Run() override {
+    if (list_) {
+      for (const auto& entry : targets::AllTargets())
+        Print(entry.target->name + "\n");
+      return kAllWell;
+    }
+    ChooseFuzzers();
+    if (!minimise_into_.empty()) return Minimise();
+    options_.jobs = engine_.jobs();
+    harness::Progress progress(std::max(5.0, options_.seconds / 100));
+    const harness::Ledger ledger =
+        harness::RunCampaign(options_, progress).ledger;
+    progress.Clear();
+    Print(json_ ? ledger.ToJson().Dump()
+                : harness::CampaignSummary(ledger, options_.folder));
+    if (ledger.OpenFindings() > 0) return kFinding;
+    return ledger.Executions() > 0 ? kAllWell : kCouldNotRun;
+  }
+
+ private:
+  void ChooseFuzzers() {
+    if (!planted_.empty() && !names_.empty()) {
+      throw InputError("--planted chooses its own target; name no other");
+    }
+    options_.fuzzers =
+        planted_.empty()
+            ? harness::ChooseFuzzers(names_, engine_.engine(), engine_.folder())
+            : harness::ChoosePlantedBugs(planted_, engine_.engine(),
+                                         engine_.folder());
+    for (const harness::Fuzzer& fuzzer : options_.fuzzers) {
+      if (!engine_.named_an_engine() || fuzzer.engine == engine_.engine())
+        continue;
+      throw InputError(Format("{} was built for --engine {}", fuzzer.program,
+                              EngineName(fuzzer.engine)));
+    }
+  }
+
+  int Minimise() {
+    if (!Exists(options_.folder + "/campaign.json")) {
+      throw InputError("there is no campaign in " + Printable(options_.folder));
+    }
+    harness::Progress progress;
+    harness::CampaignFolder folder(options_.folder, progress);
+    for (const harness::Fuzzer& fuzzer : options_.fuzzers) {
+      if (fuzzer.engine != harness::Engine::kLibFuzzer) {
+        throw InputError(
+            "--minimise-into uses libFuzzer, whichever engine found the "
+            "inputs");
+      }
+      Print(Format(
+          "{}: {}\n", Printable(fuzzer.Name()),
+          Counted(folder.MinimiseInto(fuzzer, minimise_into_), "new seed")));
+    }
+    return kAllWell;
+  }
+
+  harness::CampaignOptions options_{{}, "plumbline-campaign"};
+  EngineOptions engine_;
+  std::vector<std::string> names_;
+  std::vector<std::string> planted_;
+  std::string minimise_into_;
+  bool list_ = false;
+  bool json_ = false;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"fuzz", "Run or resume a fuzzing campaign",
+     "plumbline fuzz linetable --time 20m --jobs 4\nplumbline fuzz ./my_fuzzer "
+     "--time 60",
+     Make<Fuzz>});
+
+}  // namespace
+}  // namespace plumbline::cli

@@ -1,0 +1,83 @@
+#include "harness/fuzz/repro.h"
+
+#include <algorithm>
+
+#include "cli/command.h"
+#include "targets/support/error.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+// The name becomes a file's and a test's.
+void RequirePlainName(const std::string& name) {
+  const bool plain = std::all_of(name.begin(), name.end(), [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  });
+  if (plain && !name.starts_with('.')) return;
+  throw InputError(Format(
+      "--save {}: use only letters, digits, '-', '_' and '.'", Excerpt(name)));
+}
+
+class Repro : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments
+        .List("FILE", "FILE", options_.paths,
+              "Crash inputs from any engine, folders of them, or regression "
+              "files")
+        .Require();
+    arguments.Text(
+        "--target", "NAME", options_.target,
+        "The fuzz target (default: by the file's name or folder, else all)");
+    arguments.Text("--fuzzer", "PROGRAM", options_.fuzzer,
+                   "Replay in your own kit-built fuzzer");
+    arguments.Text("--planted", "BUG", options_.planted,
+                   "Replay against this planted bug");
+    arguments.Text("--save", "NAME", name_,
+                   "Write regressions/SUBJECT/NAME.json");
+    arguments.Text("--into", "FOLDER", folder_,
+                   "With --save: in place of regressions/");
+    arguments.Flag("--json", json_, "Print JSON");
+  }
+
+  int Run() override {
+    if (name_.ends_with(".json")) name_.resize(name_.size() - 5);
+    RequirePlainName(name_);
+    if (options_.fuzzer.empty() && !harness::HaveSanitizedPrograms()) {
+      PrintNote(
+          "note: 1 skipped: the sanitizers, as this Plumbline was built "
+          "without clang");
+    }
+    const std::vector<harness::Reproduced> results =
+        harness::Reproduce(options_);
+    Print(json_ ? harness::ReproJson(results).Dump()
+                : harness::ReproText(results));
+    if (!name_.empty()) {
+      if (folder_.empty()) folder_ = harness::DefaultRegressionFolder();
+      for (const std::string& path :
+           harness::SaveRegressions(results, name_, folder_)) {
+        PrintNote("Saved " + Printable(path));
+      }
+    }
+    const bool found = std::any_of(
+        results.begin(), results.end(),
+        [](const auto& result) { return result.crash.has_value(); });
+    return found ? kFinding : kAllWell;
+  }
+
+ private:
+  harness::ReproOptions options_;
+  std::string name_;
+  std::string folder_;
+  bool json_ = false;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"repro", "Replay crash inputs or regression files, and say what they mean",
+     "plumbline repro regressions/linetable/table-231-3.12.json\n"
+     "plumbline repro out/default/crashes --save cut-varint",
+     Make<Repro>});
+
+}  // namespace
+}  // namespace plumbline::cli

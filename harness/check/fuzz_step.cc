@@ -1,0 +1,59 @@
+#include "harness/check/step.h"
+#include "harness/fuzz/campaign.h"
+#include "harness/process/scratch.h"
+#include "harness/process/subprocess.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+CheckRow RowOf(const targets::Subject& subject, const Ledger& ledger) {
+  CheckRow row{Format("fuzzing: {}, {}", subject.name,
+                      Counted(subject.targets.size(), "target")),
+               "the model, ASan, UBSan", 0, "input"};
+  for (const targets::Target& target : subject.targets) {
+    uint64_t executions = 0;
+    for (const Series& series : ledger.series) {
+      if (series.name == target.name) executions += series.executions;
+    }
+    row.count += executions;
+    if (executions == 0) row.failures.push_back(target.name + " ran no input");
+  }
+  for (const CampaignFinding& finding : ledger.findings) {
+    if (finding.group != subject.name) continue;
+    row.failures.insert(
+        row.failures.begin(),
+        Format("{}\n{}{}", finding.cause, finding.meaning, finding.command));
+  }
+  return row;
+}
+
+void FuzzEveryTarget(CheckContext& context) {
+  CampaignOptions options{{}, "", context.deadline - Now(), CoreCount()};
+  for (const targets::SubjectTarget& target : targets::AllTargets()) {
+    options.fuzzers.push_back(OurFuzzer(target, Engine::kLibFuzzer, ""));
+    if (IsExecutable(options.fuzzers.back().program)) continue;
+    context.rows.push_back(
+        {"fuzzing: " + Counted(targets::AllTargets().size(), "target"),
+         "the model, ASan, UBSan",
+         0,
+         "",
+         {},
+         "the fuzzers are absent; building them needs clang with libFuzzer"});
+    return;
+  }
+  ScratchFolder scratch;
+  options.folder = scratch.path();
+  const CampaignResult result = RunCampaign(options, context.progress);
+  if (result.interrupted_by != 0) throw Interrupted{result.interrupted_by};
+  if (result.ledger.OpenFindings() > 0) scratch.Keep();
+  for (const targets::Subject* subject : targets::Subjects()) {
+    context.rows.push_back(RowOf(*subject, result.ledger));
+  }
+}
+
+const Registered<CheckStep> kStep({"fuzz", 90, 5, FuzzEveryTarget});
+
+}  // namespace
+}  // namespace plumbline::harness

@@ -1,0 +1,74 @@
+// Our side of the adapter protocol. It sends one request at a time, so that
+// whatever goes wrong is known to belong to that request.
+#ifndef HARNESS_CONFORM_ADAPTER_CLIENT_H_
+#define HARNESS_CONFORM_ADAPTER_CLIENT_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/process/subprocess.h"
+#include "targets/linetable/request.h"
+
+namespace plumbline::harness {
+
+/// Why a request got no usable reply.
+struct Breakdown {
+  enum Kind : uint8_t {
+    kCrash,
+    kHang,
+    kFlood,
+    kNonsense,
+    kNoFlush,
+    kStopsEarly
+  };
+
+  Kind kind;
+  std::string what;    ///< "it was killed by SIGSEGV"
+  std::string errors;  ///< Its standard error.
+};
+
+struct Reply {
+  std::vector<targets::linetable::Answer> answers;  ///< One per offset, or:
+  std::optional<Breakdown> breakdown;
+
+  [[nodiscard]] bool unsupported() const {
+    return !answers.empty() &&
+           answers[0].kind == targets::linetable::Answer::kUnsupported;
+  }
+};
+
+class AdapterClient {
+ public:
+  /// Runs the adapter once, to learn how long it takes to start. Throws
+  /// InputError if it cannot be run.
+  AdapterClient(std::vector<std::string> command, double timeout);
+
+  /// Restarts the adapter as needed. A breakdown is tried again on a fresh
+  /// adapter, to tell a bad request from a bad adapter.
+  Reply Ask(const targets::linetable::Request& request);
+
+  /// One try, with this timeout.
+  Reply AskOnce(const targets::linetable::Request& request, double timeout);
+
+  /// The next request goes to a fresh adapter.
+  void Restart() { child_.reset(); }
+
+  [[nodiscard]] double timeout() const { return timeout_; }
+
+ private:
+  bool RepliesOnceInputCloses(const targets::linetable::Request& request,
+                              double seconds);
+  Breakdown Silence(double timeout);
+
+  Command command_;
+  double timeout_;
+  double start_seconds_ = 0;
+  std::unique_ptr<Subprocess> child_;
+  size_t replies_ = 0;  // From this child.
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_CONFORM_ADAPTER_CLIENT_H_

@@ -1,0 +1,160 @@
+#include "harness/fuzz/campaign.h"
+
+#include <algorithm>
+#include <cmath>
+#include <list>
+
+#include "harness/fuzz/campaign_folder.h"
+#include "targets/support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr double kShortestTurn = 1;
+constexpr double kLongestTurn = 300;
+// How long past its turn an engine may take to get through the corpus.
+constexpr double kStartGrace = 60;
+constexpr double kSaveInterval = 5;
+
+struct Turn {
+  size_t fuzzer;
+  double length;
+  std::unique_ptr<Worker> worker;
+  WorkerStats counted;  ///< What the ledger already has of it.
+  double counted_seconds = 0;
+};
+
+class Campaign {
+ public:
+  Campaign(const CampaignOptions& options, Progress& progress)
+      : options_(options),
+        progress_(progress),
+        folder_(options.folder, progress),
+        granted_(options.fuzzers.size()) {}
+
+  CampaignResult Run() {
+    int signal = 0;
+    try {
+      for (const Fuzzer& fuzzer : options_.fuzzers) folder_.Prepare(fuzzer);
+      PlanTurns();
+      while (StartTurns()) Watch();
+    } catch (const Interrupted&) {
+      signal = ClearInterrupt();
+      progress_.Note("stopping; the same command resumes");
+      for (Turn& turn : turns_) turn.worker->Stop();
+      for (Turn& turn : turns_) Finish(turn);
+    }
+    folder_.Save();
+    return {folder_.ledger(), signal};
+  }
+
+ private:
+  // Each fuzzer gets an equal share, in equal turns.
+  void PlanTurns() {
+    const auto jobs = static_cast<double>(options_.jobs);
+    const auto fuzzers = static_cast<double>(granted_.size());
+    const double left = std::max(deadline_ - Now(), kShortestTurn);
+    const double share = left * jobs / fuzzers;
+    // With this many turns each, no job is left idle at the end.
+    const double even = fuzzers < jobs ? jobs : 1;
+    const double turns = even * std::ceil(share / even / kLongestTurn);
+    turn_length_ = std::max(share / turns, kShortestTurn);
+  }
+
+  // Returns whether any is running.
+  bool StartTurns() {
+    while (turns_.size() < options_.jobs) {
+      const size_t next =
+          std::min_element(granted_.begin(), granted_.end()) - granted_.begin();
+      const double left = deadline_ - Now();
+      if (left < kShortestTurn && started_ >= granted_.size()) break;
+      const Fuzzer& fuzzer = options_.fuzzers[next];
+      const double length = std::clamp(left, kShortestTurn, turn_length_);
+      turns_.push_back(
+          {next, length,
+           std::make_unique<Worker>(fuzzer, folder_.NewPlan(fuzzer))});
+      started_ += granted_[next] == 0 ? 1 : 0;
+      granted_[next] += length;
+    }
+    return !turns_.empty();
+  }
+
+  void Count(Turn& turn) {
+    const Fuzzer& fuzzer = turn.worker->fuzzer();
+    Series& series =
+        folder_.ledger().SeriesOf(fuzzer.Name(), EngineName(fuzzer.engine));
+    WorkerStats stats = turn.worker->Stats();
+    stats.executions = std::max(stats.executions, turn.counted.executions);
+    const double seconds = turn.worker->seconds();
+    series.executions += stats.executions - turn.counted.executions;
+    series.seconds += seconds - turn.counted_seconds;
+    if (stats.coverage > series.coverage())
+      series.points.push_back({series.seconds, stats.coverage});
+    turn.counted = stats;
+    turn.counted_seconds = seconds;
+  }
+
+  void Finish(Turn& turn) {
+    Count(turn);
+    // A turn that a finding cut short is owed the rest.
+    granted_[turn.fuzzer] -=
+        std::max(turn.length - turn.worker->seconds(), 0.0);
+    folder_.Collect(turn.worker->fuzzer(), turn.worker->folder());
+  }
+
+  bool IsOver(Turn& turn) {
+    constexpr double kPollSeconds = 0.2;
+    Worker& worker = *turn.worker;
+    if (worker.Ended(Now() + kPollSeconds / static_cast<double>(turns_.size())))
+      return true;
+    Count(turn);
+    if (worker.fuzzer().engine == Engine::kAfl)
+      folder_.CollectCrashes(worker.fuzzer(), worker.folder());
+    const bool fuzzing = turn.counted.coverage > 0;
+    if (worker.seconds() < turn.length + (fuzzing ? 0 : kStartGrace))
+      return false;
+    worker.Stop();
+    return true;
+  }
+
+  void Watch() {
+    std::vector<std::string> running;
+    for (auto turn = turns_.begin(); turn != turns_.end();) {
+      running.push_back(turn->worker->fuzzer().Name());
+      if (!IsOver(*turn)) {
+        ++turn;
+        continue;
+      }
+      Finish(*turn);
+      turn = turns_.erase(turn);
+    }
+    if (Now() > next_save_) {
+      folder_.Save();
+      next_save_ = Now() + kSaveInterval;
+    }
+    progress_.Show(Format("fuzzing, {} left: {}, {}; now {}",
+                          FormatDuration(std::max(deadline_ - Now(), 0.0)),
+                          Counted(folder_.ledger().Executions(), "execution"),
+                          Counted(folder_.ledger().OpenFindings(), "finding"),
+                          Join(running, ", ")));
+  }
+
+  const CampaignOptions& options_;
+  Progress& progress_;
+  double deadline_ = Now() + options_.seconds;
+  CleanupScope cleanup_;
+  CampaignFolder folder_;
+  std::vector<double> granted_;  // Seconds, by fuzzer.
+  size_t started_ = 0;           // How many fuzzers have had a turn.
+  double turn_length_ = kShortestTurn;
+  double next_save_ = 0;
+  std::list<Turn> turns_;
+};
+
+}  // namespace
+
+CampaignResult RunCampaign(const CampaignOptions& options, Progress& progress) {
+  return Campaign(options, progress).Run();
+}
+
+}  // namespace plumbline::harness

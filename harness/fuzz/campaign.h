@@ -1,0 +1,31 @@
+// Shares time and cores among fuzzers, and goes on past what they find.
+#ifndef HARNESS_FUZZ_CAMPAIGN_H_
+#define HARNESS_FUZZ_CAMPAIGN_H_
+
+#include <string>
+#include <vector>
+
+#include "harness/fuzz/fuzzer.h"
+#include "harness/fuzz/ledger.h"
+#include "harness/report/terminal.h"
+
+namespace plumbline::harness {
+
+struct CampaignOptions {
+  std::vector<Fuzzer> fuzzers;
+  std::string folder;
+  /// Of this run. Every fuzzer gets a turn, even if that takes longer.
+  double seconds = 60;
+  size_t jobs = 1;
+};
+
+struct CampaignResult {
+  Ledger ledger;
+  int interrupted_by = 0;  ///< The signal, if one ended the run early.
+};
+
+CampaignResult RunCampaign(const CampaignOptions& options, Progress& progress);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_FUZZ_CAMPAIGN_H_

@@ -1,0 +1,66 @@
+// A campaign's files:
+//
+//   campaign.json      the ledger
+//   report.html
+//   corpus/NAME/       shared by both engines
+//   findings/NAME/     one minimised input per cause
+//   work/NAME/         running engines; collected when they end, or next time
+#ifndef HARNESS_FUZZ_CAMPAIGN_FOLDER_H_
+#define HARNESS_FUZZ_CAMPAIGN_FOLDER_H_
+
+#include <map>
+#include <string>
+
+#include "harness/fuzz/ledger.h"
+#include "harness/fuzz/triage.h"
+#include "harness/fuzz/worker.h"
+#include "harness/report/terminal.h"
+
+namespace plumbline::harness {
+
+class CampaignFolder {
+ public:
+  /// Creates or reopens it. Throws InputError if another campaign is using it,
+  /// or if it holds something else.
+  CampaignFolder(const std::string& path, Progress& progress);
+  CampaignFolder(const CampaignFolder&) = delete;
+  CampaignFolder& operator=(const CampaignFolder&) = delete;
+  ~CampaignFolder();
+
+  Ledger& ledger() { return ledger_; }
+
+  /// Copies in the seeds, collects what a killed run left, and replays old
+  /// findings to see which are fixed.
+  void Prepare(const Fuzzer& fuzzer);
+
+  WorkerPlan NewPlan(const Fuzzer& fuzzer);
+
+  /// Triages a running worker's crashes.
+  void CollectCrashes(const Fuzzer& fuzzer, const std::string& worker_folder);
+  /// Takes all that an ended worker found, then removes its folder.
+  void Collect(const Fuzzer& fuzzer, const std::string& worker_folder);
+
+  /// Writes the ledger and the report.
+  void Save();
+
+  /// Adds to the fuzzer's seeds under `root` the fewest inputs that keep the
+  /// campaign's coverage. Returns how many.
+  size_t MinimiseInto(const Fuzzer& fuzzer, const std::string& root);
+
+ private:
+  [[nodiscard]] std::string Part(const char* part, const Fuzzer& fuzzer) const;
+  void AddToCorpus(const Fuzzer& fuzzer, const std::string& path);
+  void RemoveCrashingInputs(const Fuzzer& fuzzer, Replayer& replayer);
+  void Triage(const Fuzzer& fuzzer, const std::string& input, bool crashed);
+
+  std::string path_;
+  Progress& progress_;
+  int lock_ = -1;
+  Ledger ledger_;
+  size_t workers_started_ = 0;
+  std::map<std::string, size_t> finding_of_quick_cause_;
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_FUZZ_CAMPAIGN_FOLDER_H_

@@ -1,0 +1,123 @@
+#include "harness/fuzz/campaign_report.h"
+
+#include <algorithm>
+
+#include "harness/report/terminal.h"
+#include "targets/support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr const char* kPageStart = R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Plumbline campaign</title>
+<style>
+:root { color-scheme: light dark; --line: #8885; --soft: #8881; --blue: #2f74d0; }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
+pre { background: var(--soft); padding: .6rem; margin: .4rem 0; font-size: 13px; white-space: pre-wrap; overflow-wrap: anywhere; }
+.grid { display: grid; grid-template-columns: repeat(auto-fill, minmax(20rem, 1fr)); gap: 1rem; }
+figure, article { border: 1px solid var(--line); border-radius: 6px; margin: 0; padding: .8rem; overflow-wrap: anywhere; }
+article { margin-bottom: 1rem; } h3 { margin: 0; } .command { user-select: all; }
+.pass { color: #1f9147; } .fail { color: #d8382e; } small { opacity: .75; }
+svg { width: 100%; } svg text { fill: currentColor; font-size: 11px; opacity: .75; }
+.axis { fill: none; stroke: var(--line); } .curve { fill: none; stroke: var(--blue); stroke-width: 2; }
+</style>
+<h1>Plumbline campaign</h1>
+)";
+
+std::string Conclusion(const Ledger& ledger) {
+  double seconds = 0;
+  for (const Series& series : ledger.series) seconds += series.seconds;
+  const size_t fixed = ledger.findings.size() - ledger.OpenFindings();
+  return Format(
+      "{}{} in {} and {} of fuzzing", Counted(ledger.OpenFindings(), "finding"),
+      fixed > 0 ? Format(" (and {} fixed)", fixed) : "",
+      Counted(ledger.Executions(), "execution"), FormatDuration(seconds));
+}
+
+bool Passed(const Ledger& ledger) {
+  return ledger.OpenFindings() == 0 && ledger.Executions() > 0;
+}
+
+std::string Chart(const Series& series) {
+  constexpr double kLeft = 44, kRight = 312, kTop = 10, kBottom = 110;
+  const auto most =
+      static_cast<double>(std::max<uint64_t>(series.coverage(), 1));
+  std::string path;
+  for (const Series::Point& point : series.points) {
+    const double x = kLeft + (kRight - kLeft) * point.seconds /
+                                 std::max(series.seconds, 0.01);
+    const double y =
+        kBottom - (kBottom - kTop) * static_cast<double>(point.coverage) / most;
+    path += path.empty() ? Format("M{:.1f} {}V{:.1f}", x, kBottom, y)
+                         : Format("H{:.1f}V{:.1f}", x, y);
+  }
+  if (!path.empty()) path += Format("H{}", kRight);
+  return Format(
+      R"(<svg viewBox="0 0 320 130" role="img" aria-label="{0} edges after {1}">)"
+      R"(<path class="axis" d="M44 10V110H312"/><path class="curve" d="{2}"/>)"
+      R"(<text x="39" y="14" text-anchor="end">{0}</text>)"
+      R"(<text x="39" y="112" text-anchor="end">0</text><text x="44" y="125">0s</text>)"
+      R"(<text x="312" y="125" text-anchor="end">{1}</text></svg>)",
+      WithCommas(series.coverage()), FormatDuration(series.seconds), path);
+}
+
+}  // namespace
+
+std::string CampaignSummary(const Ledger& ledger, const std::string& folder) {
+  std::vector<std::vector<std::string>> table = {
+      {"Target", "Engine", "Time", "Executions", "Edges", "Corpus"}};
+  for (const Series& series : ledger.series) {
+    table.push_back(
+        {Printable(series.name), Printable(series.engine),
+         FormatDuration(series.seconds), WithCommas(series.executions),
+         WithCommas(series.coverage()), WithCommas(series.corpus_size)});
+  }
+  std::string text = LayOutTable(table, "<<>>>>") + "\n";
+  for (const CampaignFinding& finding : ledger.findings) {
+    if (finding.fixed) continue;
+    text +=
+        Format("{} in {}: {} ({})\n{}\n", Paint(Colour::kRed, "FINDING"),
+               Printable(finding.fuzzer), Printable(finding.cause),
+               Counted(finding.hits, "hit"),
+               Indent(PrintableLines(finding.meaning + finding.command), "  "));
+  }
+  return text + Format("Report: {}/report.html\n{}: {}\n", Printable(folder),
+                       Passed(ledger) ? Paint(Colour::kGreen, "PASS")
+                                      : Paint(Colour::kRed, "FAIL"),
+                       Conclusion(ledger));
+}
+
+std::string CampaignHtml(const Ledger& ledger) {
+  std::string html = kPageStart;
+  html += Format("<p class=\"{}\"><strong>{}</strong></p>\n",
+                 Passed(ledger) ? "pass" : "fail", Conclusion(ledger));
+  if (!ledger.findings.empty()) html += "<h2>Findings</h2>\n";
+  for (const CampaignFinding& finding : ledger.findings) {
+    html += Format(
+        "<article><h3 class=\"{}\">{}{}</h3><small>{}, "
+        "{}</small><pre>{}</pre><pre>{}</pre>"
+        "To reproduce:<pre class=\"command\">{}</pre></article>\n",
+        finding.fixed ? "pass" : "fail", finding.fixed ? "Fixed: " : "",
+        EscapeMarkup(finding.cause), EscapeMarkup(finding.fuzzer),
+        Counted(finding.hits, "hit"), EscapeMarkup(finding.meaning),
+        EscapeMarkup(finding.report), EscapeMarkup(finding.command));
+  }
+  html +=
+      "<h2>Edges covered over time</h2>\n<p><small>Each engine counts edges in "
+      "its own way."
+      "</small></p>\n<div class=\"grid\">\n";
+  for (const Series& series : ledger.series) {
+    html += Format(
+        "<figure><figcaption><strong>{}</strong><br><small>{}, {}, {}</small>"
+        "</figcaption>{}</figure>\n",
+        EscapeMarkup(series.name), EscapeMarkup(series.engine),
+        Counted(series.executions, "execution"),
+        Counted(series.corpus_size, "input"), Chart(series));
+  }
+  return html + "</div>\n</html>\n";
+}
+
+}  // namespace plumbline::harness

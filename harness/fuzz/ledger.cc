@@ -1,0 +1,95 @@
+#include "harness/fuzz/ledger.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace plumbline::harness {
+namespace {
+
+constexpr int kLedgerVersion = 1;
+
+double Rounded(double seconds) { return std::round(seconds * 100) / 100; }
+
+}  // namespace
+
+Ledger Ledger::Load(const std::string& path) {
+  const Json json = Json::Load(path);
+  const JsonView file(json, path);
+  file.RequireVersion(kLedgerVersion);
+  Ledger ledger;
+  for (const JsonView& item : file["targets"].Items()) {
+    Series& series =
+        ledger.SeriesOf(item["name"].String(), item["engine"].String());
+    series.seconds = item["seconds"].Real();
+    series.executions = item["executions"].Integer<uint64_t>();
+    series.corpus_size = item["corpus_size"].Integer<size_t>();
+    for (const JsonView& point : item["coverage_over_time"].Items()) {
+      series.points.push_back(
+          {point["seconds"].Real(), point["edges"].Integer<uint64_t>()});
+    }
+  }
+  for (const JsonView& item : file["findings"].Items()) {
+    ledger.findings.push_back(
+        {item["target"].String(), item["group"].String(),
+         item["cause"].String(), item["input"].String(),
+         item["meaning"].String(), item["report"].String(),
+         item["command"].String(), item["hits"].Integer<uint64_t>(),
+         item["fixed"].Bool()});
+  }
+  return ledger;
+}
+
+Json Ledger::ToJson() const {
+  Json targets = Json::Array();
+  for (const Series& one : series) {
+    Json points = Json::Array();
+    for (const Series::Point& point : one.points) {
+      points.Push(Json::Object(
+          {{"seconds", Rounded(point.seconds)}, {"edges", point.coverage}}));
+    }
+    targets.Push(Json::Object({{"name", one.name},
+                               {"engine", one.engine},
+                               {"seconds", Rounded(one.seconds)},
+                               {"executions", one.executions},
+                               {"edges", one.coverage()},
+                               {"corpus_size", one.corpus_size},
+                               {"coverage_over_time", points}}));
+  }
+  Json found = Json::Array();
+  for (const CampaignFinding& finding : findings) {
+    found.Push(Json::Object({{"target", finding.fuzzer},
+                             {"group", finding.group},
+                             {"cause", finding.cause},
+                             {"input", finding.input},
+                             {"meaning", finding.meaning},
+                             {"report", finding.report},
+                             {"command", finding.command},
+                             {"hits", finding.hits},
+                             {"fixed", finding.fixed}}));
+  }
+  return Json::Object({{"version", kLedgerVersion},
+                       {"ok", OpenFindings() == 0 && Executions() > 0},
+                       {"targets", targets},
+                       {"findings", found}});
+}
+
+Series& Ledger::SeriesOf(const std::string& name, const std::string& engine) {
+  for (Series& one : series) {
+    if (one.name == name && one.engine == engine) return one;
+  }
+  return series.emplace_back(Series{name, engine});
+}
+
+size_t Ledger::OpenFindings() const {
+  return std::count_if(
+      findings.begin(), findings.end(),
+      [](const CampaignFinding& finding) { return !finding.fixed; });
+}
+
+uint64_t Ledger::Executions() const {
+  uint64_t total = 0;
+  for (const Series& one : series) total += one.executions;
+  return total;
+}
+
+}  // namespace plumbline::harness

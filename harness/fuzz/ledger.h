@@ -1,0 +1,59 @@
+// A campaign's record, kept in its folder as campaign.json.
+#ifndef HARNESS_FUZZ_LEDGER_H_
+#define HARNESS_FUZZ_LEDGER_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "targets/support/json.h"
+
+namespace plumbline::harness {
+
+/// One fuzzer on one engine, over all runs of the campaign.
+struct Series {
+  struct Point {
+    double seconds;
+    uint64_t coverage;
+  };
+
+  std::string name;
+  std::string engine;
+  double seconds = 0;
+  uint64_t executions = 0;
+  size_t corpus_size = 0;
+  std::vector<Point> points;  ///< Where the coverage changed.
+
+  [[nodiscard]] uint64_t coverage() const {
+    return points.empty() ? 0 : points.back().coverage;
+  }
+};
+
+struct CampaignFinding {
+  std::string fuzzer;  ///< The first to find it.
+  std::string group;   ///< Findings of one group with one cause are duplicates.
+  std::string cause;
+  std::string input;  ///< Minimised; a path inside the campaign's folder.
+  std::string meaning;
+  std::string report;
+  std::string command;
+  uint64_t hits = 1;
+  bool fixed = false;  ///< It passed when a later run began.
+};
+
+struct Ledger {
+  std::vector<Series> series;
+  std::vector<CampaignFinding> findings;
+
+  static Ledger Load(const std::string& path);
+  [[nodiscard]] Json ToJson() const;
+
+  /// A new one if there is none.
+  Series& SeriesOf(const std::string& name, const std::string& engine);
+  [[nodiscard]] size_t OpenFindings() const;
+  [[nodiscard]] uint64_t Executions() const;
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_FUZZ_LEDGER_H_

@@ -1,0 +1,47 @@
+// Replays the crash inputs that people get, and says what they mean.
+#ifndef HARNESS_FUZZ_REPRO_H_
+#define HARNESS_FUZZ_REPRO_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/fuzz/triage.h"
+
+namespace plumbline::harness {
+
+struct ReproOptions {
+  std::vector<std::string> paths;  ///< Files, or folders that hold crashes.
+  std::string target;              ///< If empty, worked out for each file.
+  std::string fuzzer;              ///< A user's kit-built fuzzer.
+  std::string planted;
+};
+
+/// A file that passes, or all the files that fail with one cause.
+struct Reproduced {
+  std::vector<std::string> files;
+  std::string target;  ///< "regression" for a regression file.
+  const targets::Subject* subject = nullptr;   ///< Null if no target is known.
+  std::shared_ptr<const targets::Case> input;  ///< Minimised, if it fails.
+  std::string sizes;                           ///< "40 bytes, minimised to 9"
+  std::optional<Crash> crash;
+};
+
+std::vector<Reproduced> Reproduce(const ReproOptions& options);
+
+std::string ReproText(const std::vector<Reproduced>& results);
+Json ReproJson(const std::vector<Reproduced>& results);
+
+/// Writes FOLDER/<subject>/NAME.json for each finding, or for the one input if
+/// there is none, and returns the paths. It replaces no file.
+std::vector<std::string> SaveRegressions(const std::vector<Reproduced>& results,
+                                         const std::string& name,
+                                         const std::string& folder);
+
+/// ./regressions, unless that is absent and we run from a checkout's build.
+std::string DefaultRegressionFolder();
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_FUZZ_REPRO_H_

@@ -1,0 +1,40 @@
+// Shows that the fuzzing works: how soon each planted bug is found from
+// nothing.
+#ifndef HARNESS_FUZZ_SCOREBOARD_H_
+#define HARNESS_FUZZ_SCOREBOARD_H_
+
+#include <string>
+#include <vector>
+
+#include "harness/fuzz/fuzzer.h"
+#include "targets/support/json.h"
+
+namespace plumbline::harness {
+
+struct Trial {
+  bool found = false;
+  double seconds = 0;  ///< From the engine's start.
+  uint64_t executions = 0;
+};
+
+struct Score {
+  Fuzzer fuzzer;
+  std::vector<Trial> trials;  ///< One per seed.
+};
+
+struct Scoreboard {
+  double goal = 0;  ///< Seconds; also each trial's limit.
+  std::vector<Score> scores;
+
+  /// How many bugs the median trial does not find.
+  [[nodiscard]] size_t Missed() const;
+  [[nodiscard]] std::string Text() const;
+  [[nodiscard]] Json ToJson() const;
+};
+
+Scoreboard RunScoreboard(const std::vector<Fuzzer>& bugs, size_t seeds,
+                         double goal, size_t jobs);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_FUZZ_SCOREBOARD_H_

@@ -1,0 +1,179 @@
+#include "harness/fuzz/worker.h"
+
+#include <csignal>
+
+#include "harness/runtime/install.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr int kSlowInputSeconds = 25;
+constexpr double kStopSeconds = 5;
+
+std::string ReadIfThere(const std::string& path) {
+  return Exists(path) ? ReadFile(path) : "";
+}
+
+uint64_t NumberAfter(std::string_view text, std::string_view label) {
+  const size_t at = text.rfind(label);
+  if (at == std::string_view::npos) return 0;
+  const auto words = Split(text.substr(at + label.size(), 40), " :\t\n,");
+  return words.empty() ? 0 : ParseNumber<uint64_t>(words[0]).value_or(0);
+}
+
+Command LibFuzzerCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
+                         const std::string& dictionary) {
+  Command command{
+      {fuzzer.program, plan.corpus, "-artifact_prefix=" + plan.folder + "/",
+       Format("-max_len={}", fuzzer.target.target->max_input_size),
+       Format("-timeout={}", kSlowInputSeconds), "-print_final_stats=1",
+       "-print_funcs=0", "-entropic_scale_per_exec_time=1"},
+      fuzzer.Environment()};
+  if (Exists(dictionary)) command.argv.push_back("-dict=" + dictionary);
+  if (plan.seed) command.argv.push_back(Format("-seed={}", *plan.seed));
+  // Triage names the functions later, once per cause.
+  command.environment.insert(command.environment.end(),
+                             {"ASAN_OPTIONS=symbolize=0:malloc_context_size=0",
+                              "UBSAN_OPTIONS=symbolize=0:halt_on_error=1"});
+  return command;
+}
+
+Command AflCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
+                   const std::string& dictionary) {
+  if (!FindProgram("afl-fuzz"))
+    throw InputError("afl-fuzz is not on PATH: install afl++");
+  // `-c 0` uses the CmpLog that is built into the same binary.
+  Command command{
+      {"afl-fuzz", "-i", plan.corpus, "-o", DirectoryName(plan.folder), "-S",
+       BaseName(plan.folder), "-c", "0", "-m", "none", "-t", "5000", "-G",
+       std::to_string(fuzzer.target.target->max_input_size)},
+      fuzzer.Environment()};
+  if (Exists(dictionary))
+    command.argv.insert(command.argv.end(), {"-x", dictionary});
+  if (plan.seed)
+    command.argv.insert(command.argv.end(), {"-s", std::to_string(*plan.seed)});
+  command.argv.insert(command.argv.end(), {"--", fuzzer.program});
+  // These spare us from changing any system setting. AFL++ sets the sanitizers'
+  // options itself.
+  command.environment.insert(
+      command.environment.end(),
+      {"AFL_NO_UI=1", "AFL_NO_COLOR=1", "AFL_SKIP_CPUFREQ=1",
+       "AFL_NO_AFFINITY=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+       "AFL_FAST_CAL=1", "AFL_SYNC_TIME=1", "AFL_CMPLOG_ONLY_NEW=1",
+       "ASAN_OPTIONS", "UBSAN_OPTIONS"});
+  if (plan.stop_at_crash)
+    command.environment.emplace_back("AFL_BENCH_UNTIL_CRASH=1");
+  const targets::RecordLayout layout = fuzzer.target.target->records;
+  if (layout.record_size > 0) {
+    command.environment.insert(
+        command.environment.end(),
+        {"AFL_CUSTOM_MUTATOR_LIBRARY=" + FuzzerFolder() + "/afl_mutator.so",
+         Format("PLUMBLINE_RECORDS={} {}", layout.header_size,
+                layout.record_size)});
+  }
+  return command;
+}
+
+}  // namespace
+
+WorkerFiles ListWorkerFiles(const std::string& folder) {
+  WorkerFiles files;
+  for (const std::string& path : ListFiles(folder)) {
+    const std::string name = BaseName(path);
+    if (name.starts_with("crash-") || name.starts_with("leak-"))
+      files.crashes.push_back(path);
+    if (name.starts_with("timeout-") || name.starts_with("oom-"))
+      files.slow.push_back(path);
+  }
+  const auto add = [&](const char* child, std::vector<std::string>& paths) {
+    for (const std::string& path : ListFiles(folder + "/" + child)) {
+      const std::string name = BaseName(path);
+      if (name.starts_with("id") && name.find("orig:") == std::string::npos)
+        paths.push_back(path);
+    }
+  };
+  add("queue", files.discoveries);
+  add("crashes", files.crashes);
+  add("hangs", files.slow);
+  return files;
+}
+
+Worker::Worker(Fuzzer fuzzer, WorkerPlan plan)
+    : fuzzer_(std::move(fuzzer)), plan_(std::move(plan)) {
+  MakeDirectories(plan_.folder);
+  MakeDirectories(plan_.corpus);
+  const bool afl = fuzzer_.engine == Engine::kAfl;
+  // AFL++ cannot start from nothing.
+  if (afl && ListFiles(plan_.corpus).empty()) {
+    WriteFileAtomically(plan_.corpus + "/zero", std::string(1, '\0'));
+  }
+  Command command = (afl ? AflCommand : LibFuzzerCommand)(
+      fuzzer_, plan_, fuzzer_.target.Dictionary(DataRoot()));
+  command.log = plan_.folder + "/log";
+  process_ = std::make_unique<Subprocess>(command);
+}
+
+Worker::~Worker() {
+  // Killed outright, afl-fuzz would leave its children behind.
+  const int pending = ClearInterrupt();
+  try {
+    Stop();
+  } catch (const Interrupted&) {
+    return;
+  }
+  if (pending != 0) std::raise(pending);
+}
+
+WorkerStats Worker::Stats() const {
+  if (fuzzer_.engine == Engine::kLibFuzzer) {
+    const std::string log = ReadIfThere(plan_.folder + "/log");
+    const std::string_view status =
+        std::string_view(log).substr(0, log.rfind("cov:"));
+    return {std::max(NumberAfter(log, "number_of_executed_units"),
+                     NumberAfter(status, "\n#")),
+            NumberAfter(log, "cov:")};
+  }
+  const std::string stats = ReadIfThere(plan_.folder + "/fuzzer_stats");
+  WorkerStats read{NumberAfter(stats, "execs_done"),
+                   NumberAfter(stats, "edges_found")};
+  // The plot is written more often. Its rows end in executions and edges.
+  const std::string plot = ReadIfThere(plan_.folder + "/plot_data");
+  const auto cells =
+      Split(std::string_view(plot).substr(0, plot.rfind('\n')), ", \n");
+  if (cells.size() >= 2) {
+    const auto cell = [&](size_t back) {
+      return ParseNumber<uint64_t>(cells[cells.size() - back]).value_or(0);
+    };
+    read = {std::max(read.executions, cell(2)),
+            std::max(read.coverage, cell(1))};
+  }
+  return read;
+}
+
+bool Worker::Ended(double deadline) {
+  if (ended_) return true;
+  const std::optional<ExitStatus> status = process_->Wait(deadline);
+  if (!status) return false;
+  ended_ = Now();
+  const WorkerFiles files = ListWorkerFiles(plan_.folder);
+  if (!files.crashes.empty() || !files.slow.empty()) return true;
+  const std::string log = ReadIfThere(plan_.folder + "/log");
+  constexpr size_t kShownLog = 1200;
+  throw InputError(
+      Format("{} {} with no finding. Its log ends:\n{}", fuzzer_.Name(),
+             status->Describe(),
+             log.substr(log.size() - std::min(log.size(), kShownLog))));
+}
+
+void Worker::Stop() {
+  if (ended_) return;
+  process_->Signal(fuzzer_.engine == Engine::kAfl ? SIGTERM : SIGUSR1);
+  process_->Wait(Now() + kStopSeconds);
+  process_.reset();
+  ended_ = Now();
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,95 @@
+#include "harness/report/known_failures.h"
+
+#include <algorithm>
+
+#include "targets/linetable/python_version.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr size_t kMaxKnownFailuresSize = size_t{1} << 20;
+
+bool MarkKnown(const KnownFailure& known, Report& report) {
+  for (FailureGroup& group : report.groups) {
+    for (FailureGroup::Cell& cell : group.cells) {
+      if (group.id != known.id || cell.python != known.python) continue;
+      cell.known = true;
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
+  const std::string text = DecodeText(ReadFile(path, kMaxKnownFailuresSize));
+  std::vector<KnownFailure> known;
+  size_t number = 0;
+  for (const std::string_view line : SplitLines(text)) {
+    ++number;
+    const auto words = Split(line.substr(0, line.find('#')), " \t");
+    if (words.empty()) continue;
+    const auto fail = [&](std::string_view problem) {
+      return InputError(
+          Format("{}, line {}: {}", Printable(path), number, problem));
+    };
+    if (words.size() == 2 && words[0] == "version") {
+      if (words[1] == "1") continue;
+      throw fail(
+          Format("format version {} is unknown; this Plumbline reads version 1",
+                 Excerpt(words[1])));
+    }
+    const auto python = targets::linetable::ParsePythonVersion(words[0]);
+    if (words.size() != 2 || !python) {
+      throw fail(
+          Format("expected a version and a group, such as '3.12 wrong_line'; "
+                 "found '{}'",
+                 Excerpt(line)));
+    }
+    known.push_back({targets::linetable::PythonName(*python) +
+                         (words[0].ends_with('t') ? "t" : ""),
+                     std::string(words[1])});
+  }
+  return known;
+}
+
+void ApplyKnownFailures(const std::vector<KnownFailure>& known,
+                        Report& report) {
+  size_t not_run = 0;
+  for (const KnownFailure& entry : known) {
+    if (MarkKnown(entry, report)) continue;
+    const bool ran = std::any_of(
+        report.rows.begin(), report.rows.end(), [&](const VersionRow& row) {
+          return row.python == entry.python && row.checked > 0;
+        });
+    if (ran) {
+      report.unexpected_passes.push_back(entry.python + " " + entry.id);
+    } else {
+      ++not_run;
+    }
+  }
+  if (not_run > 0) {
+    report.notes.push_back("Skipped, as their versions did not run: " +
+                           Counted(not_run, "known failure"));
+  }
+}
+
+std::string ListFailures(const Report& report) {
+  std::string text = Format(
+      "# Known failures, for plumbline {} --known-failures.\nversion 1\n",
+      report.command);
+  for (const FailureGroup& group : report.groups) {
+    if (group.warning) continue;
+    text += Format("\n# {}\n", Printable(group.summary));
+    for (const FailureGroup::Cell& cell : group.cells) {
+      text += Format("{} {}\n", cell.python, group.id);
+    }
+  }
+  return text;
+}
+
+}  // namespace plumbline::harness

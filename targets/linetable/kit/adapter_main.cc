@@ -1,0 +1,16 @@
+// Makes a user's plumbline_subject_lookup_line a `conform` adapter.
+#include <cstdio>
+
+#include "targets/linetable/adapter.h"
+#include "targets/linetable/kit/user_decoder.h"
+#include "targets/support/error.h"
+
+int main() {
+  namespace subject = plumbline::targets::linetable;
+  try {
+    return subject::ServeAdapter(subject::AskUserDecoder);
+  } catch (const plumbline::InputError& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

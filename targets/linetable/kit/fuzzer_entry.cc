@@ -1,0 +1,61 @@
+// Makes a user's plumbline_subject_lookup_line a differential fuzz target.
+#include <algorithm>
+#include <cstdlib>
+
+#include "targets/linetable/check.h"
+#include "targets/linetable/fuzz_input.h"
+#include "targets/linetable/kit/user_decoder.h"
+#include "targets/linetable/python_version.h"
+#include "targets/support/format.h"
+
+namespace plumbline::targets::linetable {
+namespace {
+
+// Asked once, so that a decoder cannot dodge one table by calling it
+// unsupported.
+std::vector<int> FindSupportedVersions() {
+  if (!UserConventions().versions.empty()) return UserConventions().versions;
+  std::vector<int> versions;
+  for (const int python : kPythons) {
+    const Bytes table = python >= 311 ? Bytes{0x80, 0} : Bytes{2, 1};
+    if (AskUserDecoder({python, 1, table, {0}})[0].kind !=
+        Answer::kUnsupported) {
+      versions.push_back(python);
+    }
+  }
+  if (versions.empty()) {
+    PrintNote(
+        "plumbline: the decoder supports no version, so nothing can be "
+        "checked");
+    std::_Exit(2);
+  }
+  return versions;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const std::vector<int> versions = FindSupportedVersions();
+  const Conventions& conventions = UserConventions();
+  FuzzInput input = ReadKitInput({data, size});
+  Request& request = input.request;
+  if (std::find(versions.begin(), versions.end(), request.python) ==
+          versions.end() ||
+      request.table.size() > conventions.max_table_size) {
+    return 0;
+  }
+  DropWaivedOffsets(request, input.model, conventions);
+  if (const Verdict finding =
+          Check(request, input.model, AskUserDecoder, conventions)) {
+    PrintFinding(*finding);
+    std::abort();
+  }
+  return 0;
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
+                                          size_t max_size, unsigned seed) {
+  return MutateForLibFuzzer(kKitLayout, {data, max_size}, size, seed);
+}
+
+}  // namespace plumbline::targets::linetable
