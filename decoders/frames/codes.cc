@@ -1,0 +1,194 @@
+#include "codes.h"
+
+#include <utility>
+
+#include "plumbline/linetable.h"
+
+namespace plumbline::frames {
+namespace {
+
+constexpr size_t kEntryCost = 256;
+constexpr size_t kLineCost = 32;
+
+}  // namespace
+
+void CodeReader::BeginSample() {
+  // Freed code piles up. Starting over costs one slower sample.
+  if (held_ > 2 * used_ + spare_) {
+    codes_.clear();
+    names_.clear();
+    tables_.clear();
+    held_ = 0;
+  }
+  used_ = 0;
+  ++sample_;
+  saw_news_ = false;
+  objects_.ResetBudget();
+}
+
+template <typename T>
+void CodeReader::Update(Reading<T>& reading, T& value,
+                        const MaybeFault& fault) {
+  if (reading.read_in == 0 || reading.fault || fault ||
+      reading.value != value) {
+    reading.value = fault ? T{} : std::move(value);
+    reading.changed_in = sample_;
+    held_ += kEntryCost;
+  }
+  if (reading.changed_in == sample_ || !reading.confirmed) saw_news_ = true;
+  reading.fault = fault;
+  reading.read_in = sample_;
+  used_ += kEntryCost;
+}
+
+MaybeFault CodeReader::ReadHead(Memory& memory, uint64_t address, Head& head) {
+  const Layout::Code& fields = layout_.code;
+  Record code;
+  if (auto fault = code.Read(memory, address, fields.size)) return fault;
+  if (!code_type_.Includes(memory, layout_, code.Get(layout_.object.type))) {
+    return Fault{FaultKind::kWrongType, address};
+  }
+  head.name = code.Get(fields.name);
+  head.file = code.Get(fields.file);
+  head.line_table = code.Get(fields.line_table);
+  head.copies = code.Get(fields.copies);
+  head.first_line = code.Get<int32_t>(fields.first_line);
+  head.first_traceable = code.Get<int32_t>(fields.first_traceable);
+  if (Has(fields.bytecode_object)) {
+    return objects_.ReadBytesLength(memory, code.Get(fields.bytecode_object),
+                                    head.bytecode_size);
+  }
+  head.bytecode_size = uint64_t{code.Get<uint32_t>(layout_.object.length)} * 2;
+  return std::nullopt;
+}
+
+MaybeFault CodeReader::Load(Memory& memory, uint64_t address, Texts& texts,
+                            TextReader read, Text*& text) {
+  if (text == nullptr || text->address != address) {
+    text = &texts[address];
+    text->address = address;
+  }
+  if (text->read_in != sample_) {
+    Update(*text, scratch_, (objects_.*read)(memory, address, scratch_));
+    used_ += text->value.capacity();
+    if (text->changed_in == sample_) held_ += text->value.capacity();
+  }
+  return text->fault;
+}
+
+MaybeFault CodeReader::FindOffset(Memory& memory, const Link& link,
+                                  const Head& head, int32_t& offset) const {
+  const Fault outside = {FaultKind::kBadOffset, link.address};
+  uint64_t start = 0;
+  // Copy 0 is the code object's own bytecode.
+  if (link.bytecode_copy != 0) {
+    uint64_t count = 0;
+    if (auto fault =
+            ReadWord(memory, At(head.copies, layout_.copies.count), count)) {
+      return fault;
+    }
+    if (link.bytecode_copy >= count) return outside;
+    const uint64_t entry = At(head.copies, layout_.copies.entries) +
+                           sizeof start * link.bytecode_copy;
+    if (auto fault = ReadWord(memory, entry, start)) return fault;
+  } else if (Has(layout_.frame.instruction)) {
+    start = At(link.code, layout_.code.size);
+  }
+  const auto distance = static_cast<int64_t>(link.instruction - start);
+  const auto size =
+      static_cast<int64_t>(std::min<uint64_t>(head.bytecode_size, INT32_MAX));
+  if (distance < layout_.frame.lowest_offset || distance >= size ||
+      distance % 2 != 0) {
+    return outside;
+  }
+  offset = static_cast<int32_t>(distance);
+  return std::nullopt;
+}
+
+MaybeFault CodeReader::FindLine(Code& code, int32_t offset,
+                                std::optional<int32_t>& line) {
+  if (code.lines_from < std::max(code.changed_in, code.table->changed_in)) {
+    code.lines.clear();
+    code.lines_from = sample_;
+  }
+  if (const auto known = code.lines.find(offset); known != code.lines.end()) {
+    line = known->second;
+    return std::nullopt;
+  }
+  const std::string& bytes = code.table->value;
+  if (auto fault = objects_.Spend(bytes.size(), code.table->address)) {
+    return fault;
+  }
+  const linetable::Table table = {
+      // A layout newer than the line-table decoder gets the newest format.
+      .format = linetable::FormatOf(layout_.python)
+                    .value_or(linetable::Format::kLocations),
+      .bytes = {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()},
+      .first_line = code.value.first_line};
+  const linetable::Result<int32_t> found = linetable::LookupLine(table, offset);
+  if (found.status == linetable::Status::kMalformed) {
+    return Fault{FaultKind::kBadLineTable, code.table->address};
+  }
+  line = found.found() ? std::optional(found.value) : std::nullopt;
+  code.lines.emplace(offset, line);
+  held_ += kLineCost;
+  return std::nullopt;
+}
+
+MaybeFault CodeReader::Resolve(Memory& memory, const Link& link, Frame& frame,
+                               bool& shown) {
+  Code& code = codes_[link.code];
+  if (code.read_in != sample_) {
+    Head head;
+    Update(code, head, ReadHead(memory, link.code, head));
+  }
+  if (code.fault) return code.fault;
+  const Head& head = code.value;
+  if (auto fault = FindOffset(memory, link, head, frame.offset)) return fault;
+  shown = !Has(layout_.code.first_traceable) ||
+          link.role == Link::Role::kGenerator ||
+          frame.offset >= int64_t{head.first_traceable} * 2;
+  if (!shown) return std::nullopt;
+
+  constexpr TextReader kStr = &ObjectReader::ReadStr;
+  if (auto fault = Load(memory, head.name, names_, kStr, code.name)) {
+    return fault;
+  }
+  if (auto fault = Load(memory, head.file, names_, kStr, code.file)) {
+    return fault;
+  }
+  if (auto fault = Load(memory, head.line_table, tables_,
+                        &ObjectReader::ReadBytes, code.table)) {
+    return fault;
+  }
+  frame.code = link.code;
+  frame.function = code.name->value;
+  frame.file = code.file->value;
+  return FindLine(code, frame.offset, frame.line);
+}
+
+bool CodeReader::Confirm(Memory& memory, Text* text, TextReader read) {
+  // The names of a frame that is not shown were not read.
+  if (text == nullptr || text->read_in != sample_) return true;
+  if (text->checked_in != sample_) {
+    text->checked_in = sample_;
+    text->confirmed = !(objects_.*read)(memory, text->address, scratch_) &&
+                      scratch_ == text->value;
+  }
+  return text->confirmed;
+}
+
+bool CodeReader::Confirm(Memory& memory, const Link& link) {
+  Code& code = codes_[link.code];
+  if (code.checked_in != sample_) {
+    code.checked_in = sample_;
+    Head head;
+    code.confirmed = !ReadHead(memory, link.code, head) && head == code.value &&
+                     Confirm(memory, code.name, &ObjectReader::ReadStr) &&
+                     Confirm(memory, code.file, &ObjectReader::ReadStr) &&
+                     Confirm(memory, code.table, &ObjectReader::ReadBytes);
+  }
+  return code.confirmed;
+}
+
+}  // namespace plumbline::frames

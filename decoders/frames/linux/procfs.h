@@ -1,0 +1,33 @@
+// What /proc says about a process.
+#ifndef PLUMBLINE_DECODERS_FRAMES_LINUX_PROCFS_H_
+#define PLUMBLINE_DECODERS_FRAMES_LINUX_PROCFS_H_
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plumbline/frames_core.h"
+#include "plumbline/frames_linux.h"
+
+namespace plumbline::frames {
+
+std::string ProcPath(pid_t pid, std::string_view entry);
+
+/// Each of these gives nothing for a process that is gone or closed to us.
+std::vector<Mapping> MappedFiles(pid_t pid);
+std::string ExecutablePath(pid_t pid);
+std::vector<pid_t> ThreadIds(pid_t pid);
+/// A value of /proc/PID/status, such as that of "TracerPid".
+std::string StatusField(pid_t pid, std::string_view name);
+
+/// True also for a zombie.
+bool HasExited(pid_t pid);
+
+ReaderError GoneError(pid_t pid);
+ReaderError NoPermissionError(pid_t pid);
+
+}  // namespace plumbline::frames
+
+#endif  // PLUMBLINE_DECODERS_FRAMES_LINUX_PROCFS_H_

@@ -1,0 +1,66 @@
+// The bytes of one struct of the target, and what failed reads return.
+#ifndef PLUMBLINE_DECODERS_FRAMES_RECORD_H_
+#define PLUMBLINE_DECODERS_FRAMES_RECORD_H_
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+
+#include "plumbline/frames.h"
+
+namespace plumbline::frames {
+
+static_assert(std::endian::native == std::endian::little,
+              "The target's fields are read in this machine's byte order.");
+
+/// Nothing when all is well.
+using MaybeFault = std::optional<Fault>;
+
+[[nodiscard]] constexpr bool Has(Offset field) { return field != kAbsent; }
+
+[[nodiscard]] constexpr uint64_t At(uint64_t address, Offset field) {
+  return address + static_cast<uint64_t>(field);
+}
+
+class Record {
+ public:
+  static constexpr size_t kCapacity = 1024;
+
+  /// Reads the first `size` bytes of the struct at `address`.
+  [[nodiscard]] MaybeFault Read(Memory& memory, uint64_t address,
+                                int32_t size) {
+    size_ = std::min(static_cast<size_t>(size), kCapacity);
+    if (memory.Read(address, {bytes_.data(), size_})) return std::nullopt;
+    return Fault{FaultKind::kUnreadable, address};
+  }
+
+  /// An absent field, or one outside the bytes read, is 0. So no layout can
+  /// make the walker read outside its own buffers.
+  template <typename T = uint64_t>
+  [[nodiscard]] T Get(Offset field) const {
+    T value = 0;
+    if (uint64_t{static_cast<uint32_t>(field)} + sizeof(T) <= size_) {
+      std::memcpy(&value, bytes_.data() + field, sizeof(T));
+    }
+    return value;
+  }
+
+ private:
+  std::array<uint8_t, kCapacity> bytes_;
+  size_t size_ = 0;
+};
+
+[[nodiscard]] inline MaybeFault ReadWord(Memory& memory, uint64_t address,
+                                         uint64_t& word) {
+  Record record;
+  const MaybeFault fault = record.Read(memory, address, sizeof word);
+  word = fault ? 0 : record.Get(0);
+  return fault;
+}
+
+}  // namespace plumbline::frames
+
+#endif  // PLUMBLINE_DECODERS_FRAMES_RECORD_H_

@@ -1,0 +1,34 @@
+// Checks the type of an object in the target.
+#ifndef PLUMBLINE_DECODERS_FRAMES_TYPES_H_
+#define PLUMBLINE_DECODERS_FRAMES_TYPES_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "plumbline/frames.h"
+
+namespace plumbline::frames {
+
+/// One of CPython's built-in types. It is recognised by its name, since a
+/// stripped program need not export it, and by its address from then on.
+class BuiltinType {
+ public:
+  explicit BuiltinType(std::string_view name) : name_(name) {}
+
+  /// True if `type` is this type or a subclass.
+  [[nodiscard]] bool Includes(Memory& memory, const Layout& layout,
+                              uint64_t type) {
+    return (type == address_ && type != 0) || Search(memory, layout, type);
+  }
+
+ private:
+  bool Search(Memory& memory, const Layout& layout, uint64_t type);
+  bool IsName(Memory& memory, uint64_t address) const;
+
+  std::string_view name_;
+  uint64_t address_ = 0;
+};
+
+}  // namespace plumbline::frames
+
+#endif  // PLUMBLINE_DECODERS_FRAMES_TYPES_H_

@@ -1,0 +1,179 @@
+// Reads the Python stacks of a CPython process from outside it.
+//
+// The memory may be torn, stale or hostile. Types are checked, sizes are
+// bounded and cycles end; a bad read gives the frames so far and a Fault.
+#ifndef PLUMBLINE_FRAMES_H_
+#define PLUMBLINE_FRAMES_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plumbline/frames_layout.h"
+
+namespace plumbline::frames {
+
+/// The target's address space.
+class Memory {
+ public:
+  /// A walk reads in steps. A reader that fetches ahead can learn what each
+  /// step needs from the walk before.
+  enum class Step : uint8_t {
+    kChains,      ///< Threads and frames; kCode comes next.
+    kCode,        ///< Code objects, their names and their tables.
+    kLastChains,  ///< Threads and frames; nothing comes next.
+  };
+
+  virtual ~Memory() = default;
+
+  /// Fills all of `out`, or returns false. `address` can be anything.
+  [[nodiscard]] virtual bool Read(uint64_t address, std::span<uint8_t> out) = 0;
+
+  /// A step's bytes must be fetched later than those of the steps before it.
+  virtual void Begin(Step /*step*/) {}
+};
+
+/// Which CPython the target runs, and where.
+struct Runtime {
+  int python = 0;  ///< 100 * major + minor
+  bool free_threaded = false;
+  uint64_t address = 0;  ///< Of `_PyRuntime`.
+
+  friend bool operator==(const Runtime&, const Runtime&) = default;
+};
+
+/// Such as "3.12" or "3.14t".
+[[nodiscard]] std::string BuildName(int python, bool free_threaded);
+
+/// The build that `_PyRuntime` says it belongs to (3.13 and later).
+[[nodiscard]] std::optional<Runtime> IdentifyRuntime(Memory& memory,
+                                                     uint64_t address);
+
+/// The layout to walk `runtime` with, checked against the offsets that it
+/// publishes (3.13 and later). Those of interpreters and threads, which a patch
+/// release may move, are taken over; any other difference is refused. On
+/// refusal, `why_not` names the version and the reason.
+[[nodiscard]] std::optional<Layout> LayoutOf(Memory& memory,
+                                             const Runtime& runtime,
+                                             std::string& why_not);
+
+enum class FaultKind : uint8_t {
+  kUnreadable,
+  kWrongType,     ///< A pointer leads to another kind of object.
+  kBadOwner,      ///< No running frame has this owner.
+  kBadOffset,     ///< The instruction is outside the frame's bytecode.
+  kBadString,     ///< A name's header or characters are impossible.
+  kBadLineTable,  ///< Malformed at or before the frame's instruction.
+  kCycle,
+  kOverLimit,
+  kCutShort,  ///< The chain ends where no whole stack can.
+  kChanged,   ///< A second reading disagreed; the frames are the first's.
+};
+
+/// A static string such as "wrong_type".
+[[nodiscard]] const char* Name(FaultKind kind) noexcept;
+
+/// A static phrase for people.
+[[nodiscard]] const char* Describe(FaultKind kind) noexcept;
+
+struct Fault {
+  FaultKind kind = FaultKind::kUnreadable;
+  uint64_t address = 0;  ///< Of the bytes or the object at fault.
+
+  friend bool operator==(const Fault&, const Fault&) = default;
+};
+
+/// Names are UTF-8, with each surrogate as three bytes ("surrogatepass").
+struct Frame {
+  std::string_view function;  ///< `co_name`
+  std::string_view file;
+  std::optional<int32_t> line;
+  uint64_t code = 0;   ///< The code object's address. Addresses are reused.
+  int32_t offset = 0;  ///< Of the instruction, in bytes.
+  /// Which native evaluation frame runs this one, counted from the leaf.
+  uint32_t evaluation = 0;
+  bool entry = false;  ///< The oldest frame shown of its evaluation.
+};
+
+struct Thread {
+  int64_t interpreter_id = 0;
+  uint64_t thread_id = 0;         ///< `threading.get_ident()`
+  uint64_t native_thread_id = 0;  ///< 0 on 3.10, which does not keep it.
+  std::vector<Frame> frames;      ///< Leaf first.
+  /// Native evaluation frames, with those that have no frame to show yet.
+  uint32_t evaluations = 0;
+  std::optional<Fault> fault;  ///< Set unless `frames` is the whole stack.
+};
+
+struct Sample {
+  std::vector<Thread> threads;
+  std::optional<Fault> fault;  ///< Set if threads may be missing.
+
+  /// True if nothing is missing from any stack.
+  [[nodiscard]] bool whole() const noexcept;
+};
+
+/// Each limit holds for one sample. Past it, the fault is kOverLimit.
+struct Limits {
+  size_t frames = size_t{1} << 21;
+  size_t threads = size_t{1} << 17;  ///< Threads and interpreters together.
+  size_t name_length = size_t{1} << 20;
+  /// Names and line tables read, plus line tables searched.
+  size_t bytes = size_t{1} << 29;
+  /// Not a limit on samples: roughly what is kept for code that has returned.
+  size_t cache_bytes = size_t{1} << 24;
+};
+
+struct Options {
+  /// Read each chain twice, and each code object until it has been the same
+  /// twice. Memory that cannot change does not need this.
+  bool confirm = true;
+  Limits limits;
+};
+
+/// Takes samples of one process. Not thread-safe, and it allocates.
+///
+/// Every sample reads every name again: only decoding is cached, so a freed
+/// code object's name cannot outlive it.
+class Walker {
+ public:
+  Walker(const Layout& layout, uint64_t runtime_address,
+         const Options& options = {});
+  Walker(Walker&&) noexcept;
+  Walker& operator=(Walker&&) noexcept;
+  ~Walker();
+
+  /// The sample and its names are valid until the next call.
+  [[nodiscard]] const Sample& Walk(Memory& memory);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// One frame of a mixed stack: an index into the native or the Python frames.
+struct MergedFrame {
+  bool python = false;
+  size_t index = 0;
+
+  friend bool operator==(const MergedFrame&, const MergedFrame&) = default;
+};
+
+/// True for the function that runs Python frames, also under the suffixes that
+/// compilers and symbolizers add (".cold", "@@VERSION").
+[[nodiscard]] bool IsEvaluationFunction(std::string_view symbol) noexcept;
+
+/// Replaces each evaluation frame of `native` (function names, leaf first) by
+/// the Python frames that it runs. Every frame of `thread` appears once, in
+/// order. Gives nothing if the stacks do not match, or `thread` has a fault.
+[[nodiscard]] std::optional<std::vector<MergedFrame>> Merge(
+    std::span<const std::string_view> native, const Thread& thread);
+
+}  // namespace plumbline::frames
+
+#endif  // PLUMBLINE_FRAMES_H_

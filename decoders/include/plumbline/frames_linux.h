@@ -1,0 +1,91 @@
+// Memory readers for live processes and core files on Linux. They need libelf.
+#ifndef PLUMBLINE_FRAMES_LINUX_H_
+#define PLUMBLINE_FRAMES_LINUX_H_
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "plumbline/frames.h"
+
+namespace plumbline::frames {
+
+struct ReaderError {
+  enum class Kind : uint8_t {
+    kNoPermission,
+    kGone,
+    kNotPython,
+    kMissingBinary,  ///< A mapped file is needed, and is gone or has changed.
+    kBadCore,
+    kCannotPause,
+  };
+
+  Kind kind = Kind::kGone;
+  std::string message;
+};
+
+/// A running process, read without stopping it.
+///
+/// Each step of a walk fetches, in one system call, the pages that this step
+/// needed in recent walks. A stack that stays on those pages costs two calls.
+class LiveProcess final : public Memory {
+ public:
+  explicit LiveProcess(pid_t pid);
+  ~LiveProcess() override;
+
+  /// Finds the version and `_PyRuntime`, from the files that are mapped.
+  [[nodiscard]] std::optional<Runtime> FindRuntime(ReaderError& error);
+
+  /// Why no read can succeed, if the process has gone or is closed to us.
+  [[nodiscard]] std::optional<ReaderError> CheckAccess() const;
+
+  bool Read(uint64_t address, std::span<uint8_t> out) override;
+  void Begin(Step step) override;
+
+  /// How many reading system calls were made so far.
+  [[nodiscard]] uint64_t system_calls() const;
+
+ private:
+  class Pages;
+  pid_t pid_;
+  std::unique_ptr<Pages> pages_;
+};
+
+/// Calls `action`, on another thread, while every thread of `pid` is stopped.
+///
+/// The stop is a ptrace stop and no signal, so the kernel ends it even if this
+/// process is killed. Signals to the target are delivered afterwards, and a
+/// target that was stopped before stays stopped.
+[[nodiscard]] std::optional<ReaderError> WhilePaused(
+    pid_t pid, const std::function<void()>& action);
+
+/// A core file from the kernel or gcore, with the interpreter's own files.
+class CoreDump final : public Memory {
+ public:
+  /// `binaries` are files, or folders with files, to try before the paths that
+  /// the core names. A file is used only if it starts as the mapped one did.
+  [[nodiscard]] static std::unique_ptr<CoreDump> Open(
+      const std::string& path, std::span<const std::string> binaries,
+      ReaderError& error);
+  ~CoreDump() override;
+
+  [[nodiscard]] const Runtime& runtime() const;
+  /// If the file is cut short, a sentence that says by how much.
+  [[nodiscard]] std::optional<std::string> Shortfall() const;
+
+  bool Read(uint64_t address, std::span<uint8_t> out) override;
+
+ private:
+  struct State;
+  explicit CoreDump(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace plumbline::frames
+
+#endif  // PLUMBLINE_FRAMES_LINUX_H_

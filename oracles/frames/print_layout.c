@@ -1,0 +1,192 @@
+/* Prints "group.field value" for each fact that a stack walk needs, as the
+ * headers that this is compiled against define it. generate_layouts.py runs it.
+ */
+#define Py_BUILD_CORE 1
+#include <Python.h>
+#include <frameobject.h>
+#include <internal/pycore_interp.h>
+#include <internal/pycore_runtime.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MINOR PY_MINOR_VERSION
+#if MINOR >= 14
+#include <internal/pycore_interpframe.h>
+#include <internal/pycore_stackref.h>
+#elif MINOR >= 11
+#include <internal/pycore_frame.h>
+#endif
+
+#define VALUE(name, value) printf("%s %lld\n", name, (long long)(value))
+#define FIELD(name, type, field) VALUE(name, offsetof(type, field))
+#define PUBLISHED(name, field) FIELD("published." name, _Py_DebugOffsets, field)
+
+/* A bit field has no offset, so set it and see which bit changes. */
+#define STATE_BIT(result, field)                 \
+  do {                                           \
+    PyASCIIObject text;                          \
+    memset(&text, 0, sizeof text);               \
+    text.state.field = 1;                        \
+    memcpy(&(result), &text.state, sizeof(int)); \
+  } while (0)
+
+static void PrintThreads(void) {
+  FIELD("runtime.interpreters", _PyRuntimeState, interpreters.head);
+  FIELD("interpreter.id", PyInterpreterState, id);
+  FIELD("interpreter.next", PyInterpreterState, next);
+#if MINOR >= 11
+  FIELD("interpreter.threads", PyInterpreterState, threads.head);
+#else
+  FIELD("interpreter.threads", PyInterpreterState, tstate_head);
+#endif
+  FIELD("thread.next", PyThreadState, next);
+  FIELD("thread.interpreter", PyThreadState, interp);
+  FIELD("thread.id", PyThreadState, thread_id);
+#if MINOR >= 11
+  FIELD("thread.native_id", PyThreadState, native_thread_id);
+#endif
+#if MINOR >= 13
+  FIELD("thread.frame", PyThreadState, current_frame);
+#elif MINOR >= 11
+  FIELD("thread.cframe", PyThreadState, cframe);
+  FIELD("cframe.frame", _PyCFrame, current_frame);
+  FIELD("cframe.previous", _PyCFrame, previous);
+#else
+  FIELD("thread.frame", PyThreadState, frame);
+  FIELD("thread.cframe", PyThreadState, cframe);
+  FIELD("cframe.previous", CFrame, previous);
+#endif
+#if MINOR >= 15
+  FIELD("thread.base_frame", PyThreadState, base_frame);
+#endif
+}
+
+#if MINOR >= 11
+static void PrintFrames(void) {
+  FIELD("frame.size", _PyInterpreterFrame, localsplus);
+  FIELD("frame.previous", _PyInterpreterFrame, previous);
+#if MINOR >= 13
+  FIELD("frame.code", _PyInterpreterFrame, f_executable);
+#else
+  FIELD("frame.code", _PyInterpreterFrame, f_code);
+#endif
+#if MINOR >= 14
+  VALUE("frame.code_tag_bits", Py_TAG_BITS);
+#endif
+#if MINOR >= 13
+  FIELD("frame.instruction", _PyInterpreterFrame, instr_ptr);
+#else
+  FIELD("frame.instruction", _PyInterpreterFrame, prev_instr);
+  VALUE("frame.lowest_offset", -(int)sizeof(_Py_CODEUNIT));
+#endif
+  FIELD("frame.owner", _PyInterpreterFrame, owner);
+#if MINOR == 11
+  FIELD("frame.is_entry", _PyInterpreterFrame, is_entry);
+#endif
+#if MINOR >= 14 && defined(Py_GIL_DISABLED)
+  FIELD("frame.bytecode_copy", _PyInterpreterFrame, tlbc_index);
+#endif
+  VALUE("owner.thread", FRAME_OWNED_BY_THREAD);
+  VALUE("owner.generator", FRAME_OWNED_BY_GENERATOR);
+#if MINOR >= 14
+  VALUE("owner.shim", FRAME_OWNED_BY_INTERPRETER);
+#elif MINOR >= 12
+  VALUE("owner.shim", FRAME_OWNED_BY_CSTACK);
+#endif
+#if MINOR == 14
+  VALUE("owner.hidden", FRAME_OWNED_BY_CSTACK);
+#endif
+  FIELD("code.size", PyCodeObject, co_code_adaptive);
+}
+#else
+static void PrintFrames(void) {
+  FIELD("frame.size", PyFrameObject, f_blockstack);
+  FIELD("frame.previous", PyFrameObject, f_back);
+  FIELD("frame.code", PyFrameObject, f_code);
+  FIELD("frame.instruction_index", PyFrameObject, f_lasti);
+  FIELD("frame.generator", PyFrameObject, f_gen);
+  VALUE("frame.lowest_offset", -(int)sizeof(_Py_CODEUNIT));
+  VALUE("code.size", sizeof(PyCodeObject));
+}
+#endif
+
+static void PrintObjects(void) {
+  unsigned kind = 0, compact = 0, ascii = 0;
+  STATE_BIT(kind, kind);
+  STATE_BIT(compact, compact);
+  STATE_BIT(ascii, ascii);
+
+  FIELD("code.name", PyCodeObject, co_name);
+  FIELD("code.file", PyCodeObject, co_filename);
+  FIELD("code.first_line", PyCodeObject, co_firstlineno);
+  FIELD("code.line_table", PyCodeObject, co_linetable);
+#if MINOR >= 11
+  FIELD("code.first_traceable", PyCodeObject, _co_firsttraceable);
+#else
+  FIELD("code.bytecode_object", PyCodeObject, co_code);
+#endif
+#if MINOR >= 14 && defined(Py_GIL_DISABLED)
+  FIELD("code.copies", PyCodeObject, co_tlbc);
+  FIELD("copies.count", _PyCodeArray, size);
+  FIELD("copies.entries", _PyCodeArray, entries);
+#endif
+  FIELD("object.type", PyObject, ob_type);
+  FIELD("object.length", PyVarObject, ob_size);
+  FIELD("type.name", PyTypeObject, tp_name);
+  FIELD("type.flags", PyTypeObject, tp_flags);
+  FIELD("type.base", PyTypeObject, tp_base);
+  VALUE("type.heap_flag", Py_TPFLAGS_HEAPTYPE);
+  FIELD("bytes.data", PyBytesObject, ob_sval);
+  FIELD("str.length", PyASCIIObject, length);
+  FIELD("str.state", PyASCIIObject, state);
+  VALUE("str.kind_shift", __builtin_ctz(kind));
+  VALUE("str.compact_flag", compact);
+  VALUE("str.ascii_flag", ascii);
+  VALUE("str.ascii_data", sizeof(PyASCIIObject));
+  VALUE("str.compact_data", sizeof(PyCompactUnicodeObject));
+  FIELD("str.data_pointer", PyUnicodeObject, data);
+}
+
+static void PrintPublished(void) {
+#if MINOR >= 13
+  VALUE("published.size", sizeof(_Py_DebugOffsets));
+  PUBLISHED("runtime_interpreters", runtime_state.interpreters_head);
+  PUBLISHED("interpreter_id", interpreter_state.id);
+  PUBLISHED("interpreter_next", interpreter_state.next);
+  PUBLISHED("interpreter_threads", interpreter_state.threads_head);
+  PUBLISHED("thread_next", thread_state.next);
+  PUBLISHED("thread_interpreter", thread_state.interp);
+  PUBLISHED("thread_id", thread_state.thread_id);
+  PUBLISHED("thread_native_id", thread_state.native_thread_id);
+  PUBLISHED("thread_frame", thread_state.current_frame);
+#if MINOR >= 15
+  PUBLISHED("thread_base_frame", thread_state.base_frame);
+#endif
+  PUBLISHED("frame_previous", interpreter_frame.previous);
+  PUBLISHED("frame_code", interpreter_frame.executable);
+  PUBLISHED("frame_instruction", interpreter_frame.instr_ptr);
+  PUBLISHED("frame_owner", interpreter_frame.owner);
+  PUBLISHED("code_size", code_object.co_code_adaptive);
+  PUBLISHED("code_name", code_object.name);
+  PUBLISHED("code_file", code_object.filename);
+  PUBLISHED("code_first_line", code_object.firstlineno);
+  PUBLISHED("code_line_table", code_object.linetable);
+  PUBLISHED("object_type", pyobject.ob_type);
+  PUBLISHED("str_state", unicode_object.state);
+#endif
+}
+
+int main(void) {
+  VALUE("python", 100 * PY_MAJOR_VERSION + MINOR);
+#ifdef Py_GIL_DISABLED
+  VALUE("free_threaded", 1);
+#else
+  VALUE("free_threaded", 0);
+#endif
+  PrintThreads();
+  PrintFrames();
+  PrintObjects();
+  PrintPublished();
+  return 0;
+}
