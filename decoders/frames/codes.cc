@@ -12,7 +12,7 @@ constexpr size_t kLineCost = 32;
 
 }  // namespace
 
-void CodeReader::BeginSample() {
+void CodeReader::Trim() {
   // Freed code piles up. Starting over costs one slower sample.
   if (held_ > 2 * used_ + spare_) {
     codes_.clear();
@@ -20,9 +20,11 @@ void CodeReader::BeginSample() {
     tables_.clear();
     held_ = 0;
   }
+}
+
+void CodeReader::BeginPass() {
   used_ = 0;
-  ++sample_;
-  saw_news_ = false;
+  ++pass_;
   objects_.ResetBudget();
 }
 
@@ -32,12 +34,11 @@ void CodeReader::Update(Reading<T>& reading, T& value,
   if (reading.read_in == 0 || reading.fault || fault ||
       reading.value != value) {
     reading.value = fault ? T{} : std::move(value);
-    reading.changed_in = sample_;
+    reading.changed_in = pass_;
     held_ += kEntryCost;
   }
-  if (reading.changed_in == sample_ || !reading.confirmed) saw_news_ = true;
   reading.fault = fault;
-  reading.read_in = sample_;
+  reading.read_in = pass_;
   used_ += kEntryCost;
 }
 
@@ -68,11 +69,12 @@ MaybeFault CodeReader::Load(Memory& memory, uint64_t address, Texts& texts,
     text = &texts[address];
     text->address = address;
   }
-  if (text->read_in != sample_) {
+  if (text->read_in != pass_) {
     Update(*text, scratch_, (objects_.*read)(memory, address, scratch_));
     used_ += text->value.capacity();
-    if (text->changed_in == sample_) held_ += text->value.capacity();
+    if (text->changed_in == pass_) held_ += text->value.capacity();
   }
+  news_ += text->changed_in == pass_;
   return text->fault;
 }
 
@@ -109,7 +111,7 @@ MaybeFault CodeReader::FindLine(Code& code, int32_t offset,
                                 std::optional<int32_t>& line) {
   if (code.lines_from < std::max(code.changed_in, code.table->changed_in)) {
     code.lines.clear();
-    code.lines_from = sample_;
+    code.lines_from = pass_;
   }
   if (const auto known = code.lines.find(offset); known != code.lines.end()) {
     line = known->second;
@@ -138,10 +140,11 @@ MaybeFault CodeReader::FindLine(Code& code, int32_t offset,
 MaybeFault CodeReader::Resolve(Memory& memory, const Link& link, Frame& frame,
                                bool& shown) {
   Code& code = codes_[link.code];
-  if (code.read_in != sample_) {
+  if (code.read_in != pass_) {
     Head head;
     Update(code, head, ReadHead(memory, link.code, head));
   }
+  news_ += code.changed_in == pass_;
   if (code.fault) return code.fault;
   const Head& head = code.value;
   if (auto fault = FindOffset(memory, link, head, frame.offset)) return fault;
@@ -165,30 +168,6 @@ MaybeFault CodeReader::Resolve(Memory& memory, const Link& link, Frame& frame,
   frame.function = code.name->value;
   frame.file = code.file->value;
   return FindLine(code, frame.offset, frame.line);
-}
-
-bool CodeReader::Confirm(Memory& memory, Text* text, TextReader read) {
-  // The names of a frame that is not shown were not read.
-  if (text == nullptr || text->read_in != sample_) return true;
-  if (text->checked_in != sample_) {
-    text->checked_in = sample_;
-    text->confirmed = !(objects_.*read)(memory, text->address, scratch_) &&
-                      scratch_ == text->value;
-  }
-  return text->confirmed;
-}
-
-bool CodeReader::Confirm(Memory& memory, const Link& link) {
-  Code& code = codes_[link.code];
-  if (code.checked_in != sample_) {
-    code.checked_in = sample_;
-    Head head;
-    code.confirmed = !ReadHead(memory, link.code, head) && head == code.value &&
-                     Confirm(memory, code.name, &ObjectReader::ReadStr) &&
-                     Confirm(memory, code.file, &ObjectReader::ReadStr) &&
-                     Confirm(memory, code.table, &ObjectReader::ReadBytes);
-  }
-  return code.confirmed;
 }
 
 }  // namespace plumbline::frames

@@ -25,21 +25,21 @@ class CodeReader {
   CodeReader(const Layout& layout, const Limits& limits)
       : layout_(layout), objects_(layout, limits), spare_(limits.cache_bytes) {}
 
-  /// Ends the life of the names in earlier frames.
-  void BeginSample();
+  /// Forgets everything if too much is held for code that no longer runs.
+  void Trim();
+
+  /// From now on each object is read afresh, once. This ends the life of the
+  /// names in earlier frames.
+  void BeginPass();
 
   /// Fills in `frame`, unless `link` has not started running: then `shown` is
   /// false, as the interpreter hides such frames too.
   [[nodiscard]] MaybeFault Resolve(Memory& memory, const Link& link,
                                    Frame& frame, bool& shown);
 
-  /// True if this sample met contents that the last reading did not show.
-  [[nodiscard]] bool saw_news() const { return saw_news_; }
-
-  void BeginConfirming() { objects_.ResetBudget(); }
-
-  /// Reads a resolved link's objects again, and says if they are the same.
-  [[nodiscard]] bool Confirm(Memory& memory, const Link& link);
+  /// How many times Resolve has used an object whose contents differed from its
+  /// reading in an earlier pass, or that had none.
+  [[nodiscard]] uint64_t news() const { return news_; }
 
  private:
   struct Head {
@@ -54,7 +54,7 @@ class CodeReader {
     friend bool operator==(const Head&, const Head&) = default;
   };
 
-  // The last reading of one object. The numbers are those of samples.
+  // The last reading of one object. The numbers are those of passes.
   template <typename T>
   struct Reading {
     uint64_t address = 0;
@@ -62,8 +62,6 @@ class CodeReader {
     MaybeFault fault;
     uint64_t read_in = 0;
     uint64_t changed_in = 0;
-    uint64_t checked_in = 0;
-    bool confirmed = true;
   };
   using Text = Reading<std::string>;
   using Texts = std::unordered_map<uint64_t, Text>;
@@ -74,7 +72,7 @@ class CodeReader {
     Text* name = nullptr;
     Text* file = nullptr;
     Text* table = nullptr;
-    uint64_t lines_from = 0;  // The sample in which `lines` was last emptied.
+    uint64_t lines_from = 0;  // The pass in which `lines` was last emptied.
     std::unordered_map<int32_t, std::optional<int32_t>> lines;
   };
 
@@ -86,7 +84,6 @@ class CodeReader {
   MaybeFault FindOffset(Memory& memory, const Link& link, const Head& head,
                         int32_t& offset) const;
   MaybeFault FindLine(Code& code, int32_t offset, std::optional<int32_t>& line);
-  bool Confirm(Memory& memory, Text* text, TextReader read);
 
   const Layout& layout_;
   ObjectReader objects_;
@@ -95,9 +92,9 @@ class CodeReader {
   Texts names_;
   Texts tables_;
   std::string scratch_;
-  uint64_t sample_ = 0;
-  bool saw_news_ = false;
-  // Rough bytes held, and how many of them the last sample used.
+  uint64_t pass_ = 0;
+  uint64_t news_ = 0;
+  // Rough bytes held, and how many of them the last pass used.
   size_t held_ = 0;
   size_t used_ = 0;
   size_t spare_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "chains.h"
 #include "codes.h"
@@ -51,22 +52,46 @@ class Walker::State {
         chain_reader_(layout_, runtime, options.limits),
         code_reader_(layout_, options.limits) {}
 
+  // A frame keeps its code alive. So if a chain is the same before and after
+  // its code objects were read, they were alive in between. Code can also be
+  // replaced at the same address, so what is new must be seen twice.
   const Sample& Walk(Memory& memory) {
+    code_reader_.Trim();
     memory.Begin(Memory::Step::kChains);
-    chain_reader_.Read(memory, chains_);
-    memory.Begin(Memory::Step::kCode);
-    code_reader_.BeginSample();
-    sample_.fault = chains_.fault;
-    sample_.threads.resize(chains_.threads.size());
-    for (size_t i = 0; i < chains_.threads.size(); ++i) {
-      Thread& thread = sample_.threads[i];
-      thread.fault = Resolve(memory, chains_.threads[i], thread);
+    chain_reader_.Read(memory, first_);
+    const bool news = ResolveAll(memory, first_, /*news_is_fault=*/false);
+    if (!confirm_) return sample_;
+
+    memory.Begin(news ? Memory::Step::kChains : Memory::Step::kLastChains);
+    chain_reader_.Read(memory, second_);
+    if (news) {
+      ResolveAll(memory, second_, /*news_is_fault=*/true);
+      Compare(second_, first_);
+    } else {
+      Compare(first_, second_);
     }
-    if (confirm_) Confirm(memory);
     return sample_;
   }
 
  private:
+  // Fills the sample, and returns true if any code was new.
+  bool ResolveAll(Memory& memory, const Chains& chains, bool news_is_fault) {
+    memory.Begin(Memory::Step::kCode);
+    code_reader_.BeginPass();
+    sample_.fault = chains.fault;
+    sample_.threads.resize(chains.threads.size());
+    bool any_news = false;
+    for (size_t i = 0; i < chains.threads.size(); ++i) {
+      const uint64_t news_before = code_reader_.news();
+      Thread& thread = sample_.threads[i];
+      thread.fault = Resolve(memory, chains.threads[i], thread);
+      if (code_reader_.news() == news_before) continue;
+      any_news = true;
+      if (news_is_fault) MarkChanged(thread.fault, chains.threads[i]);
+    }
+    return any_news;
+  }
+
   MaybeFault Resolve(Memory& memory, const Chain& chain, Thread& thread) {
     thread.interpreter_id = chain.interpreter_id;
     thread.thread_id = chain.thread_id;
@@ -91,54 +116,33 @@ class Walker::State {
     return chain.fault;
   }
 
-  // A frame keeps its code alive. So if a chain is the same before and after
-  // its code objects were read, they were alive in between.
-  void Confirm(Memory& memory) {
-    const bool check_code = code_reader_.saw_news();
-    memory.Begin(check_code ? Memory::Step::kChains
-                            : Memory::Step::kLastChains);
-    chain_reader_.Read(memory, again_);
-    if (check_code) {
-      memory.Begin(Memory::Step::kCode);
-      code_reader_.BeginConfirming();
-    }
-
-    std::unordered_map<uint64_t, const Chain*> by_address;
-    for (const Chain& chain : again_.threads) {
-      by_address[chain.address] = &chain;
-    }
-    for (size_t i = 0; i < chains_.threads.size(); ++i) {
-      const Chain& chain = chains_.threads[i];
-      const auto second = by_address.find(chain.address);
-      MaybeFault& fault = sample_.threads[i].fault;
-      if (!fault &&
-          (second == by_address.end() || !SameCalls(chain, *second->second) ||
-           (check_code && !SameCode(memory, chain)))) {
-        fault = Fault{FaultKind::kChanged, chain.address};
+  // `shown` is the reading that the sample was made from.
+  void Compare(const Chains& shown, const Chains& other) {
+    std::unordered_map<uint64_t, const Chain*> unmatched;
+    for (const Chain& chain : other.threads) unmatched[chain.address] = &chain;
+    for (size_t i = 0; i < shown.threads.size(); ++i) {
+      const Chain& chain = shown.threads[i];
+      const auto match = unmatched.extract(chain.address);
+      if (!match || !SameCalls(chain, *match.mapped())) {
+        MarkChanged(sample_.threads[i].fault, chain);
       }
-      if (second != by_address.end()) by_address.erase(second);
     }
-    // A list read while a thread left it can skip the threads behind that one.
-    for (const Chain& chain : again_.threads) {
-      if (!sample_.fault && by_address.contains(chain.address)) {
-        sample_.fault = Fault{FaultKind::kChanged, chain.address};
-      }
+    // A list read while a thread leaves it can skip the threads behind it.
+    for (const Chain& chain : other.threads) {
+      if (unmatched.contains(chain.address)) MarkChanged(sample_.fault, chain);
     }
   }
 
-  bool SameCode(Memory& memory, const Chain& chain) {
-    return std::all_of(
-        chain.links.begin(), chain.links.end(), [&](const Link& link) {
-          return !link.runs_code() || code_reader_.Confirm(memory, link);
-        });
+  static void MarkChanged(MaybeFault& fault, const Chain& chain) {
+    if (!fault) fault = Fault{FaultKind::kChanged, chain.address};
   }
 
   Layout layout_;
   bool confirm_;
   ChainReader chain_reader_;
   CodeReader code_reader_;
-  Chains chains_;
-  Chains again_;
+  Chains first_;
+  Chains second_;
   Sample sample_;
 };
 

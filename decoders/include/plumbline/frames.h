@@ -72,7 +72,7 @@ enum class FaultKind : uint8_t {
   kCycle,
   kOverLimit,
   kCutShort,  ///< The chain ends where no whole stack can.
-  kChanged,   ///< A second reading disagreed; the frames are the first's.
+  kChanged,   ///< Two readings disagreed; the frames are those of one.
 };
 
 /// A static string such as "wrong_type".

@@ -1,0 +1,135 @@
+#include "oracles/frames/process.h"
+
+namespace plumbline::oracle::frames {
+namespace {
+
+// The edges of each of CPython's widths and of UTF-8's, and some in between.
+constexpr std::array<char32_t, 16> kCharacters = {
+    'f',   'g',   '<',    0,      0x7f,   0x80,   0xe9,    0xff,
+    0x100, 0x7ff, 0x0800, 0xd800, 0xdce9, 0xffff, 0x10000, 0x10ffff};
+
+int Pick(Choices& choices, int count) {
+  return static_cast<int>(choices.Below(static_cast<size_t>(count)));
+}
+
+bool Rarely(Choices& choices) { return choices.Below(4) == 3; }
+
+Text GenerateText(Choices& choices) {
+  Text text;
+  for (size_t n = (choices.Below(4) + 1) % 4; n > 0; --n) {
+    text.characters += kCharacters[choices.Below(kCharacters.size())];
+  }
+  text.subclass = Rarely(choices);
+  return text;
+}
+
+Code GenerateCode(Choices& choices) {
+  Code code;
+  code.name = GenerateText(choices);
+  code.file = GenerateText(choices);
+  code.first_line = 1 + Pick(choices, 200);
+  code.units = 1 + Pick(choices, 4);
+  code.first_traceable = Pick(choices, code.units);
+  code.table_is_subclass = Rarely(choices);
+  for (int n = code.units - Rarely(choices); n > 0; --n) {
+    const int step = Pick(choices, 8);
+    code.lines.push_back(step == 7 ? std::nullopt
+                                   : std::optional(code.first_line + step));
+  }
+  return code;
+}
+
+Call GenerateCall(Choices& choices, const Process& process) {
+  const int python = process.python();
+  Call call;
+  call.code = choices.Below(process.codes.size());
+  const int units = process.codes[call.code].units;
+  call.unit = units - 1 - Pick(choices, python <= 312 ? units + 1 : units);
+  call.generator = Rarely(choices);
+  call.from_c = Rarely(choices) || python == 310 ||
+                (python == 311 && call.generator);
+  call.tagged = Rarely(choices) && python >= 314;
+  call.below_hidden = Rarely(choices) && python == 314;
+  if (python >= 314 && process.free_threaded()) {
+    call.bytecode_copy = Pick(choices, 3);
+  }
+  return call;
+}
+
+bool IsPossible(Damage damage, const Process& process, bool is_root) {
+  switch (damage) {
+    case Damage::kGeneratorYielded:
+      return !is_root;
+    case Damage::kInstructionOdd:
+      return process.python() >= 311;
+    case Damage::kCopyIndexTooLarge:
+    case Damage::kCopiesUnmapped:
+      return process.python() >= 314 && process.free_threaded();
+    default:
+      return true;
+  }
+}
+
+void DamageOneCall(Choices& choices, const Process& process, Thread& thread) {
+  const size_t index = choices.Below(thread.calls.size());
+  const auto damage = static_cast<Damage>(
+      choices.Below(static_cast<size_t>(Damage::kTableHuge) + 1));
+  if (!IsPossible(damage, process, index + 1 == thread.calls.size())) return;
+  Call& call = thread.calls[index];
+  call.damage = damage;
+  call.loops_to = choices.Below(index + 1);
+  // A frame that is not shown has no names to be wrong.
+  call.unit = process.codes[call.code].units - 1;
+  if (damage == Damage::kGeneratorYielded) {
+    call.generator = true;
+    call.from_c = call.from_c || process.python() == 311;
+  }
+}
+
+Thread GenerateThread(Choices& choices, const Process& process, bool damaged) {
+  Thread thread;
+  for (size_t n = (choices.Below(8) + 1) % 8; n > 0; --n) {
+    thread.calls.push_back(GenerateCall(choices, process));
+  }
+  if (!thread.calls.empty()) {
+    thread.calls.back().from_c = true;
+    if (damaged) DamageOneCall(choices, process, thread);
+  }
+  if (damaged && Rarely(choices)) {
+    thread.next = static_cast<Next>(choices.Below(4));
+  }
+  return thread;
+}
+
+}  // namespace
+
+Process GenerateProcess(Choices& choices, size_t build, bool damaged) {
+  Process process;
+  process.build = build;
+  process.interpreters.resize(1 + Rarely(choices));
+  for (size_t n = 1 + choices.Below(3); n > 0; --n) {
+    process.codes.push_back(GenerateCode(choices));
+  }
+  for (Interpreter& interpreter : process.interpreters) {
+    for (size_t n = (choices.Below(4) + 1) % 4; n > 0; --n) {
+      interpreter.threads.push_back(GenerateThread(choices, process, damaged));
+    }
+    if (damaged && Rarely(choices)) {
+      interpreter.next = static_cast<Next>(choices.Below(3));
+    }
+  }
+  return process;
+}
+
+Process DeepProcess(size_t build, size_t depth) {
+  Process process;
+  process.build = build;
+  process.codes = {{.name = {U"descend"}, .file = {U"deep.py"}, .lines = {2}}};
+  Thread thread;
+  thread.calls.assign(depth, {.from_c = process.python() == 310});
+  thread.calls.back().from_c = true;
+  process.interpreters = {{.threads = {thread}}};
+  return process;
+}
+
+}  // namespace plumbline::oracle::frames

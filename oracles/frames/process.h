@@ -1,0 +1,110 @@
+// A model of a CPython process: what it runs, and what its stacks then are.
+// It goes by version numbers, where the decoder goes by layout fields.
+#ifndef PLUMBLINE_ORACLES_FRAMES_PROCESS_H_
+#define PLUMBLINE_ORACLES_FRAMES_PROCESS_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oracles/choices.h"
+
+namespace plumbline::oracle::frames {
+
+#include "oracles/frames/offsets.inc"
+
+struct Text {
+  std::u32string characters;
+  bool subclass = false;
+};
+
+struct Code {
+  Text name;
+  Text file;
+  int32_t first_line = 1;
+  /// The line of each two-byte unit. The table can end before the bytecode.
+  std::vector<std::optional<int32_t>> lines;
+  int units = 1;
+  int first_traceable = 0;
+  bool table_is_subclass = false;
+};
+
+/// What has gone wrong at one call.
+enum class Damage : uint8_t {
+  kNone,
+  kFrameUnmapped,
+  kFrameOverwritten,
+  kFrameLoops,
+  kGeneratorYielded,
+  kCodeUnmapped,
+  kCodeIsStr,
+  kInstructionAfterEnd,
+  kInstructionBeforeStart,
+  kInstructionOdd,
+  kCopyIndexTooLarge,
+  kCopiesUnmapped,
+  kNameUnmapped,
+  kNameIsBytes,
+  kNameTypeIsImpostor,
+  kNameTypeLoops,
+  kNameWidthImpossible,
+  kNameNotAscii,
+  kNameBeyondUnicode,
+  kNameHuge,
+  kFileDataUnmapped,
+  kTableIsStr,
+  kTableMalformed,
+  kTableHuge,
+};
+
+struct Call {
+  size_t code = 0;
+  int unit = 0;  ///< -1 before the first instruction, up to 3.12.
+  bool generator = false;
+  bool from_c = false;  ///< It began a native evaluation frame.
+  bool tagged = false;
+  bool below_hidden = false;  ///< A hidden frame stands between it and callees.
+  int bytecode_copy = 0;
+  Damage damage = Damage::kNone;
+  size_t loops_to = 0;  ///< For kFrameLoops: this call or a younger one.
+};
+
+/// What has gone wrong with the pointer to the next item of a list.
+enum class Next : uint8_t { kSound, kUnmapped, kLoops, kStranger };
+
+struct Thread {
+  std::vector<Call> calls;  ///< Leaf first.
+  Next next = Next::kSound;
+};
+
+struct Interpreter {
+  std::vector<Thread> threads;
+  Next next = Next::kSound;  ///< Never kStranger.
+};
+
+struct Process {
+  size_t build = 0;  ///< A column of offsets.inc.
+  std::vector<Code> codes;
+  std::vector<Interpreter> interpreters;
+
+  [[nodiscard]] int python() const { return kPython[build]; }
+  [[nodiscard]] bool free_threaded() const { return kFreeThreaded[build] != 0; }
+};
+
+/// Few choices make a small process, and no choices one with a single frame.
+[[nodiscard]] Process GenerateProcess(Choices& choices, size_t build,
+                                      bool damaged);
+
+/// One thread, `depth` calls deep.
+[[nodiscard]] Process DeepProcess(size_t build, size_t depth);
+
+[[nodiscard]] constexpr uint64_t ThreadId(size_t interpreter, size_t thread) {
+  return 100 * (interpreter + 1) + thread;
+}
+
+}  // namespace plumbline::oracle::frames
+
+#endif  // PLUMBLINE_ORACLES_FRAMES_PROCESS_H_

@@ -1,0 +1,7 @@
+# From 3.8: a real file that is called <shim>.
+def function():
+    park()
+
+
+function.__code__ = function.__code__.replace(co_filename="<shim>")
+function()

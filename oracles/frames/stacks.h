@@ -1,0 +1,46 @@
+// Stacks as plain values: what an interpreter reports, or the model predicts.
+#ifndef PLUMBLINE_ORACLES_FRAMES_STACKS_H_
+#define PLUMBLINE_ORACLES_FRAMES_STACKS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace plumbline::oracle::frames {
+
+struct Process;
+
+/// Names are UTF-8, with each surrogate as three bytes.
+struct Place {
+  std::string function;
+  std::string file;
+  std::optional<int32_t> line;
+
+  friend bool operator==(const Place&, const Place&) = default;
+};
+
+struct Stack {
+  uint64_t thread_id = 0;
+  std::vector<Place> frames;  ///< Leaf first.
+  std::string fault;          ///< Why the frames stop early, or empty.
+  /// How many of the frames each native evaluation frame runs, leaf first. An
+  /// interpreter does not report this.
+  std::optional<std::vector<size_t>> evaluations;
+
+  friend bool operator==(const Stack&, const Stack&) = default;
+};
+
+struct Stacks {
+  std::vector<Stack> threads;
+  std::string fault;  ///< Why threads may be missing, or empty.
+
+  friend bool operator==(const Stacks&, const Stacks&) = default;
+};
+
+/// What a right walker finds in `process`.
+[[nodiscard]] Stacks StacksOf(const Process& process);
+
+}  // namespace plumbline::oracle::frames
+
+#endif  // PLUMBLINE_ORACLES_FRAMES_STACKS_H_
