@@ -59,11 +59,15 @@ std::span<const uint8_t> Slice(std::span<const uint8_t> file, uint64_t offset,
   return file.first(std::min<uint64_t>(size, file.size()));
 }
 
+// Sorts by address, and returns false if any two overlap.
 template <typename Range>
-void SortByStart(std::vector<Range>& ranges) {
-  std::stable_sort(
-      ranges.begin(), ranges.end(),
-      [](const Range& a, const Range& b) { return a.start < b.start; });
+bool SortApart(std::vector<Range>& ranges) {
+  std::sort(ranges.begin(), ranges.end(),
+            [](const Range& a, const Range& b) { return a.start < b.start; });
+  return std::adjacent_find(ranges.begin(), ranges.end(),
+                            [](const Range& a, const Range& b) {
+                              return a.end > b.start;
+                            }) == ranges.end();
 }
 
 template <typename Range>
@@ -134,8 +138,9 @@ std::optional<CoreImage> CoreImage::Parse(std::span<const uint8_t> file,
       }
     }
   }
-  SortByStart(image.segments_);
-  SortByStart(image.mappings_);
+  if (!SortApart(image.segments_) || !SortApart(image.mappings_)) {
+    return refuse("the core is damaged: its address ranges overlap");
+  }
   return image;
 }
 

@@ -1,0 +1,177 @@
+#include "targets/frames/heap_check.h"
+
+#include <algorithm>
+#include <array>
+
+#include "targets/frames/stacks_text.h"
+#include "targets/support/format.h"
+
+namespace plumbline::targets::frames {
+namespace {
+
+using Trouble = HeapCase::Trouble;
+
+constexpr uint64_t kRuntime = model::Heap::kRuntime;
+constexpr std::array kTroubleNames = {
+    "known damage",  "addresses reused between samples",
+    "a change in the middle of a sample", "failing reads",
+    "small limits",  "scribbled fields"};
+
+class TroubledMemory final : public decoder::Memory {
+ public:
+  explicit TroubledMemory(const HeapCase& input) : input_(input) {
+    if (input.trouble == Trouble::kChange) later_ = model::LayOut(input.later);
+  }
+
+  bool Read(uint64_t address, std::span<uint8_t> out) override {
+    const size_t read = reads_++;
+    if (read >= input_.first_read) {
+      if (input_.trouble == Trouble::kChange) return later_.Read(address, out);
+      if (input_.trouble == Trouble::kFailingReads &&
+          read - input_.first_read < input_.read_count) {
+        // A failed read may have written anything.
+        std::fill(out.begin(), out.end(), 0x55);
+        return false;
+      }
+    }
+    return input_.heap.Read(address, out);
+  }
+
+ private:
+  const HeapCase& input_;
+  model::Heap later_;
+  size_t reads_ = 0;
+};
+
+// A leaf is allowed to run on while it is read, and so to begin to be shown.
+bool SameCallers(const model::Stack& a, const model::Stack& b) {
+  const size_t longer = std::max(a.frames.size(), b.frames.size());
+  const size_t callers = longer - std::min<size_t>(longer, 1);
+  return a.thread_id == b.thread_id &&
+         std::min(a.frames.size(), b.frames.size()) >= callers &&
+         std::equal(a.frames.rbegin(),
+                    a.frames.rbegin() + static_cast<ptrdiff_t>(callers),
+                    b.frames.rbegin());
+}
+
+Problem CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
+  std::vector<model::Stack> real = model::StacksOf(input.process).threads;
+  for (const model::Stack& stack : model::StacksOf(input.later).threads) {
+    real.push_back(stack);
+  }
+  for (const model::Stack& stack : found.threads) {
+    if (stack.fault.empty() &&
+        std::none_of(real.begin(), real.end(), [&](const model::Stack& other) {
+          return SameCallers(stack, other);
+        })) {
+      return "this stack is called whole, but never existed:\n" +
+             Show(model::Stacks{{stack}, ""});
+    }
+  }
+  return std::nullopt;
+}
+
+// Often the same calls into other code: only the names show that change.
+model::Process GenerateLater(oracle::Choices& choices,
+                             const model::Process& process) {
+  if (choices.Below(2) == 1) {
+    return model::GenerateProcess(choices, process.build, /*damaged=*/false);
+  }
+  model::Process later = process;
+  for (model::Code& code : later.codes) {
+    const size_t part = choices.Below(4);
+    if (part == 0) code.name.characters += U"2";
+    if (part == 1) code.file.characters += U"2";
+    if (part == 2) std::reverse(code.lines.begin(), code.lines.end());
+    if (part == 3) ++code.first_line;
+  }
+  return later;
+}
+
+}  // namespace
+
+const decoder::Layout& LayoutFor(const model::Process& process) {
+  return *decoder::FindLayout(process.python(), process.free_threaded());
+}
+
+HeapCase GenerateHeapCase(oracle::Choices& choices) {
+  HeapCase input;
+  const size_t build = choices.Below(model::kBuildCount);
+  input.trouble = static_cast<Trouble>(choices.Below(kTroubleNames.size()));
+  input.warm = choices.Below(2) == 1;
+  input.first_read = choices.Below(200);
+  input.read_count = 1 + choices.Below(40);
+  // Memory that changes is what confirming is for.
+  input.options.confirm =
+      choices.Below(2) == 0 || input.trouble == Trouble::kChange;
+  if (choices.Below(4) == 3) input.options.limits.cache_bytes = 0;
+  if (input.trouble == Trouble::kLimits) {
+    decoder::Limits& limits = input.options.limits;
+    const std::array sizes = {&limits.frames, &limits.threads,
+                              &limits.name_length, &limits.bytes};
+    *sizes[choices.Below(sizes.size())] = choices.Below(24);
+  }
+  input.process =
+      model::GenerateProcess(choices, build, input.trouble == Trouble::kDamage);
+  input.heap = model::LayOut(input.process);
+  if (input.trouble == Trouble::kScribbles) input.heap.Scribble(choices);
+  if (input.trouble == Trouble::kReuse || input.trouble == Trouble::kChange) {
+    input.later = GenerateLater(choices, input.process);
+  }
+  return input;
+}
+
+Problem CheckHeap(const HeapCase& input, const Implementation& implementation) {
+  const decoder::Layout& layout = LayoutFor(input.process);
+  const Sampler sampler = implementation.start(layout, kRuntime, input.options);
+  if (input.warm) {
+    HeapMemory calm(input.heap);
+    sampler(calm);
+  }
+  TroubledMemory memory(input);
+  const model::Stacks found = ToStacks(sampler(memory));
+  const model::Stacks truth = model::StacksOf(input.process);
+  Problem problem;
+  switch (input.trouble) {
+    case Trouble::kDamage:
+      problem = CheckEqual(found, truth);
+      break;
+    case Trouble::kReuse: {
+      HeapMemory later(model::LayOut(input.later));
+      problem =
+          CheckEqual(ToStacks(sampler(later)), model::StacksOf(input.later));
+      if (!problem) problem = CheckEqual(ToStacks(sampler(memory)), truth);
+      break;
+    }
+    case Trouble::kChange:
+      problem = CheckNoMixture(found, input);
+      break;
+    case Trouble::kFailingReads:
+    case Trouble::kLimits:
+      problem = CheckHonest(found, truth);
+      break;
+    case Trouble::kScribbles:
+      break;
+  }
+  if (problem) return problem;
+  TroubledMemory again(input);
+  return CheckRecording(implementation, layout, kRuntime, input.options, again);
+}
+
+std::string Show(const HeapCase& input) {
+  std::string text = Format(
+      "A Python {} heap with {}:\n{}",
+      decoder::BuildName(input.process.python(), input.process.free_threaded()),
+      kTroubleNames[static_cast<size_t>(input.trouble)],
+      Show(model::StacksOf(input.process)));
+  if (!input.later.interpreters.empty()) {
+    text += "Later:\n" + Show(model::StacksOf(input.later));
+  }
+  if (input.trouble == Trouble::kChange ||
+      input.trouble == Trouble::kFailingReads) {
+    text += Format("The trouble starts at read {}.\n", input.first_read);
+  }
+  return text;
+}
+
+}  // namespace plumbline::targets::frames

@@ -1,0 +1,55 @@
+// Walks generated heaps whose stacks are known, under every kind of trouble.
+#ifndef PLUMBLINE_TARGETS_FRAMES_HEAP_CHECK_H_
+#define PLUMBLINE_TARGETS_FRAMES_HEAP_CHECK_H_
+
+#include <cstdint>
+#include <string>
+
+#include "oracles/choices.h"
+#include "oracles/frames/heap.h"
+#include "oracles/frames/process.h"
+#include "targets/frames/laws.h"
+
+namespace plumbline::targets::frames {
+
+/// A heap that stays as it is.
+class HeapMemory final : public decoder::Memory {
+ public:
+  explicit HeapMemory(model::Heap heap) : heap_(std::move(heap)) {}
+  bool Read(uint64_t address, std::span<uint8_t> out) override {
+    return heap_.Read(address, out);
+  }
+
+ private:
+  model::Heap heap_;
+};
+
+const decoder::Layout& LayoutFor(const model::Process& process);
+
+struct HeapCase {
+  enum class Trouble : uint8_t {
+    kDamage,        ///< Known damage, so the frames and the fault are known.
+    kReuse,         ///< Between samples, `later` takes the same addresses.
+    kChange,        ///< The same, in the middle of a sample.
+    kFailingReads,  ///< Some reads fail.
+    kLimits,        ///< The limits are too small.
+    kScribbles,     ///< Fields are overwritten at random.
+  };
+
+  Trouble trouble = Trouble::kDamage;
+  model::Process process;
+  model::Heap heap;
+  model::Process later;
+  decoder::Options options;
+  bool warm = false;      ///< The walker has seen `heap` before the trouble.
+  size_t first_read = 0;  ///< The read at which the trouble starts.
+  size_t read_count = 1;  ///< How many fail.
+};
+
+HeapCase GenerateHeapCase(oracle::Choices& choices);
+Problem CheckHeap(const HeapCase& input, const Implementation& implementation);
+std::string Show(const HeapCase& input);
+
+}  // namespace plumbline::targets::frames
+
+#endif  // PLUMBLINE_TARGETS_FRAMES_HEAP_CHECK_H_

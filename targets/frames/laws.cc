@@ -1,0 +1,189 @@
+#include "targets/frames/laws.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+#include "plumbline/frames_snapshot.h"
+#include "targets/frames/stacks_text.h"
+#include "targets/support/format.h"
+
+namespace plumbline::targets::frames {
+namespace {
+
+std::string FaultName(const std::optional<decoder::Fault>& fault) {
+  return fault ? decoder::Name(fault->kind) : "";
+}
+
+std::string Ending(const std::string& fault) {
+  return fault.empty() ? "whole" : fault;
+}
+
+std::string FrameAt(const model::Stack& stack, size_t index) {
+  return index < stack.frames.size() ? Show(stack.frames[index]) : "absent";
+}
+
+size_t SharedFrames(const model::Stack& a, const model::Stack& b) {
+  return static_cast<size_t>(std::mismatch(a.frames.begin(), a.frames.end(),
+                                           b.frames.begin(), b.frames.end())
+                                 .first -
+                             a.frames.begin());
+}
+
+Problem WrongFrame(const model::Stack& found, const model::Stack& truth) {
+  const size_t index = SharedFrames(found, truth);
+  return Format("thread {} ({}): frame {} is {}, and should be {}",
+                truth.thread_id, Ending(found.fault), index,
+                FrameAt(found, index), FrameAt(truth, index));
+}
+
+Problem CheckThread(const model::Stack& found, const model::Stack& truth) {
+  if (found.thread_id != truth.thread_id) {
+    return Format("found thread {} in place of thread {}", found.thread_id,
+                  truth.thread_id);
+  }
+  if (found.frames != truth.frames) return WrongFrame(found, truth);
+  if (found.fault != truth.fault) {
+    return Format("thread {} is reported as {}, and should be {}",
+                  truth.thread_id, Ending(found.fault), Ending(truth.fault));
+  }
+  if (truth.evaluations && found.evaluations != truth.evaluations) {
+    return Format("thread {} has its frames in the wrong evaluation frames",
+                  truth.thread_id);
+  }
+  return std::nullopt;
+}
+
+// One thread can have a stack in each interpreter.
+std::vector<const model::Stack*> Sorted(const model::Stacks& stacks) {
+  std::vector<const model::Stack*> sorted;
+  for (const model::Stack& stack : stacks.threads) sorted.push_back(&stack);
+  const auto key = [](const model::Stack* stack) {
+    return std::tuple(stack->thread_id,
+                      stack->frames.empty() ? "" : stack->frames.back().file);
+  };
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [&](auto* a, auto* b) { return key(a) < key(b); });
+  return sorted;
+}
+
+bool HasUtf8Shape(std::string_view text) {
+  int owed = 0;
+  for (const char c : text) {
+    const int ones = std::countl_one(static_cast<uint8_t>(c));
+    if ((ones == 1) != (owed > 0) || ones > 4) return false;
+    owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
+  }
+  return owed == 0;
+}
+
+Problem CheckEntryMarks(const decoder::Thread& thread) {
+  for (size_t i = 0; i < thread.frames.size(); ++i) {
+    const decoder::Frame& frame = thread.frames[i];
+    const uint32_t next = i + 1 < thread.frames.size()
+                              ? thread.frames[i + 1].evaluation
+                              : thread.evaluations;
+    if (next < frame.evaluation || frame.entry != (next > frame.evaluation)) {
+      return Format("frame {}'s entry mark contradicts its evaluation", i);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+model::Stacks ToStacks(const decoder::Sample& sample) {
+  model::Stacks stacks;
+  stacks.fault = FaultName(sample.fault);
+  for (const decoder::Thread& thread : sample.threads) {
+    model::Stack& stack = stacks.threads.emplace_back();
+    stack.thread_id = thread.thread_id;
+    stack.fault = FaultName(thread.fault);
+    std::vector<size_t> evaluations(thread.evaluations);
+    for (const decoder::Frame& frame : thread.frames) {
+      stack.frames.push_back(
+          {std::string(frame.function), std::string(frame.file), frame.line});
+      if (frame.evaluation < evaluations.size()) ++evaluations[frame.evaluation];
+    }
+    if (!thread.fault) stack.evaluations = std::move(evaluations);
+  }
+  return stacks;
+}
+
+Problem CheckEqual(const model::Stacks& found, const model::Stacks& truth) {
+  if (found.threads.size() != truth.threads.size() ||
+      found.fault != truth.fault) {
+    return Format("found {} threads ({}), and there are {} ({})",
+                  found.threads.size(), Ending(found.fault),
+                  truth.threads.size(), Ending(truth.fault));
+  }
+  const auto ours = Sorted(found);
+  const auto theirs = Sorted(truth);
+  for (size_t i = 0; i < ours.size(); ++i) {
+    if (Problem problem = CheckThread(*ours[i], *theirs[i])) return problem;
+  }
+  return std::nullopt;
+}
+
+Problem CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
+  if (found.threads.size() > truth.threads.size()) {
+    return "found more threads than there are";
+  }
+  if (found.fault.empty() && found.threads.size() < truth.threads.size()) {
+    return "threads are missing, and no fault says so";
+  }
+  for (size_t i = 0; i < found.threads.size(); ++i) {
+    const model::Stack& stack = found.threads[i];
+    if (stack.fault.empty()) {
+      if (Problem problem = CheckThread(stack, truth.threads[i])) return problem;
+    } else if (SharedFrames(stack, truth.threads[i]) < stack.frames.size()) {
+      return WrongFrame(stack, truth.threads[i]);
+    }
+  }
+  return std::nullopt;
+}
+
+Problem CheckWellFormed(const decoder::Sample& sample,
+                        const decoder::Limits& limits) {
+  size_t frames = 0;
+  for (const decoder::Thread& thread : sample.threads) {
+    frames += thread.frames.size();
+    for (const decoder::Frame& frame : thread.frames) {
+      if (!HasUtf8Shape(frame.function) || !HasUtf8Shape(frame.file)) {
+        return "a name is not UTF-8";
+      }
+    }
+    if (Problem problem = CheckEntryMarks(thread)) return problem;
+    if (thread.fault && sample.whole()) return "a faulty sample is called whole";
+  }
+  if (frames > limits.frames || sample.threads.size() > limits.threads) {
+    return "the sample is larger than its limits allow";
+  }
+  return std::nullopt;
+}
+
+Problem CheckRecording(const Implementation& implementation,
+                       const decoder::Layout& layout, uint64_t runtime,
+                       const decoder::Options& options,
+                       decoder::Memory& memory) {
+  decoder::Recorder recorder(memory,
+                             {layout.python, layout.free_threaded, runtime});
+  const Sampler first = implementation.start(layout, runtime, options);
+  const decoder::Sample sample = first(recorder);
+  if (Problem problem = CheckWellFormed(sample, options.limits)) return problem;
+
+  const decoder::Snapshot recorded = std::move(recorder).Finish();
+  std::string why_not;
+  const std::optional<decoder::Snapshot> snapshot =
+      decoder::ParseSnapshot(decoder::Serialize(recorded), why_not);
+  if (snapshot != recorded) return "a snapshot does not read back " + why_not;
+  decoder::Replay replay(recorded);
+  const Sampler second = implementation.start(layout, runtime, options);
+  if (Problem problem =
+          CheckEqual(ToStacks(second(replay)), ToStacks(sample))) {
+    return "in the replay, " + *problem;
+  }
+  return std::nullopt;
+}
+
+}  // namespace plumbline::targets::frames

@@ -1,0 +1,118 @@
+#include "targets/frames/merge_check.h"
+
+#include <array>
+
+#include "targets/frames/heap_check.h"
+#include "targets/frames/stacks_text.h"
+#include "targets/support/format.h"
+
+namespace plumbline::targets::frames {
+namespace {
+
+constexpr std::array kEvaluationNames = {"_PyEval_EvalFrameDefault",
+                                         "_PyEval_EvalFrameDefault.cold",
+                                         "_PyEval_EvalFrameDefault@@Base"};
+constexpr std::array kOtherNames = {"PyObject_Call", "", "_PyEval_EvalFrame",
+                                    "_PyEval_EvalFrameDefaultHook"};
+
+std::string Join(const MixedStack& stack) {
+  if (!stack) return "a mismatch";
+  std::string text;
+  for (const std::string& name : *stack) text += (text.empty() ? "" : ", ") + name;
+  return "[" + text + "]";
+}
+
+void AddOtherFrames(oracle::Choices& choices, MergeCase& input) {
+  for (size_t n = choices.Below(3); n > 0; --n) {
+    input.native.emplace_back(kOtherNames[choices.Below(kOtherNames.size())]);
+    input.truth->push_back(input.native.back());
+  }
+}
+
+Problem CheckEachOnce(const std::vector<std::string>& native,
+                      const decoder::Thread& thread,
+                      const Implementation& implementation) {
+  const std::vector<std::string_view> names(native.begin(), native.end());
+  const MergedStack merged = implementation.merge(names, thread);
+  if (!merged) return std::nullopt;
+  size_t next = 0;
+  for (const decoder::MergedFrame& frame : *merged) {
+    if (frame.python && frame.index != next++) {
+      return "the merge repeats, skips or reorders Python frames";
+    }
+  }
+  if (next != thread.frames.size()) return "the merge loses Python frames";
+  return std::nullopt;
+}
+
+}  // namespace
+
+Problem CheckMerged(const std::vector<std::string>& native,
+                    const decoder::Thread& thread, const MixedStack& truth,
+                    const Implementation& implementation) {
+  const std::vector<std::string_view> names(native.begin(), native.end());
+  MixedStack found;
+  if (const MergedStack merged = implementation.merge(names, thread)) {
+    const model::Stack stack = ToStacks({{thread}, {}}).threads.front();
+    found.emplace();
+    for (const decoder::MergedFrame& frame : *merged) {
+      found->push_back(frame.python ? Show(stack.frames.at(frame.index))
+                                    : native.at(frame.index));
+    }
+  }
+  if (found == truth) return std::nullopt;
+  return Format("the merge gives {}, and should give {}", Join(found),
+                Join(truth));
+}
+
+MergeCase GenerateMergeCase(oracle::Choices& choices) {
+  MergeCase input;
+  const size_t build = choices.Below(model::kBuildCount);
+  enum Twist : uint8_t { kNone, kDamage, kOneMore, kOneFewer, kForged, kCount };
+  const size_t twist = choices.Below(kCount);
+  input.process = model::GenerateProcess(choices, build, twist == kDamage);
+  input.process.interpreters.resize(1);
+  input.process.interpreters[0].threads.resize(1);
+  const model::Stack stack = model::StacksOf(input.process).threads.front();
+
+  std::vector<size_t> runs = stack.evaluations.value_or(std::vector<size_t>());
+  const size_t true_count = runs.size();
+  if (twist == kOneMore) runs.push_back(0);
+  if (twist == kOneFewer && !runs.empty()) runs.pop_back();
+  if (twist == kForged) input.forged_evaluation = choices.Below(8);
+  input.truth.emplace();
+  auto frame = stack.frames.begin();
+  for (size_t run : runs) {
+    AddOtherFrames(choices, input);
+    input.native.emplace_back(
+        kEvaluationNames[choices.Below(kEvaluationNames.size())]);
+    for (; run > 0; --run) input.truth->push_back(Show(*frame++));
+  }
+  AddOtherFrames(choices, input);
+  if (runs.size() != true_count || !stack.fault.empty()) input.truth.reset();
+  return input;
+}
+
+Problem CheckMerge(const MergeCase& input,
+                   const Implementation& implementation) {
+  HeapMemory memory(model::LayOut(input.process));
+  const Sampler sampler = implementation.start(LayoutFor(input.process),
+                                               model::Heap::kRuntime, {});
+  decoder::Sample sample = sampler(memory);
+  if (sample.threads.empty()) return "the walker finds no thread";
+  decoder::Thread& thread = sample.threads.front();
+  if (input.forged_evaluation && !thread.frames.empty()) {
+    thread.frames.front().evaluation = *input.forged_evaluation;
+    return CheckEachOnce(input.native, thread, implementation);
+  }
+  return CheckMerged(input.native, thread, input.truth, implementation);
+}
+
+std::string Show(const MergeCase& input) {
+  return Format(
+      "A Python {} stack:\n{}Native: {}\n",
+      decoder::BuildName(input.process.python(), input.process.free_threaded()),
+      Show(model::StacksOf(input.process)), Join(input.native));
+}
+
+}  // namespace plumbline::targets::frames

@@ -1,0 +1,25 @@
+// Walkers that have the faults of real profilers.
+#ifndef PLUMBLINE_TARGETS_FRAMES_PLANTED_BUGS_H_
+#define PLUMBLINE_TARGETS_FRAMES_PLANTED_BUGS_H_
+
+#include <span>
+
+#include "targets/frames/implementation.h"
+
+namespace plumbline::targets::frames {
+
+struct Bug {
+  const char* name;
+  const char* description;
+  Implementation implementation;
+
+  [[nodiscard]] bool in_merge() const {
+    return implementation.merge != decoder::Merge;
+  }
+};
+
+std::span<const Bug> Bugs();
+
+}  // namespace plumbline::targets::frames
+
+#endif  // PLUMBLINE_TARGETS_FRAMES_PLANTED_BUGS_H_
