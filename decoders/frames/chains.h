@@ -1,8 +1,8 @@
 // Follows the linked lists: interpreters, their threads, and their frames.
 // Code objects are left for later, so that the parts of a sample that change
 // fastest are read close together, and can be read again cheaply.
-#ifndef PLUMBLINE_DECODERS_FRAMES_CHAINS_H_
-#define PLUMBLINE_DECODERS_FRAMES_CHAINS_H_
+#ifndef DECODERS_FRAMES_CHAINS_H_
+#define DECODERS_FRAMES_CHAINS_H_
 
 #include <cstdint>
 #include <unordered_set>
@@ -76,4 +76,4 @@ class ChainReader {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_CHAINS_H_
+#endif  // DECODERS_FRAMES_CHAINS_H_

@@ -4,8 +4,8 @@
 // file and table at the old addresses too. So no key short of the contents is
 // safe: each object is read once in every sample, and what is kept between
 // samples is only the work done on contents that are still the same.
-#ifndef PLUMBLINE_DECODERS_FRAMES_CODES_H_
-#define PLUMBLINE_DECODERS_FRAMES_CODES_H_
+#ifndef DECODERS_FRAMES_CODES_H_
+#define DECODERS_FRAMES_CODES_H_
 
 #include <cstdint>
 #include <optional>
@@ -102,4 +102,4 @@ class CodeReader {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_CODES_H_
+#endif  // DECODERS_FRAMES_CODES_H_

@@ -1,6 +1,6 @@
 // Takes little-endian fields off the front of a file's bytes.
-#ifndef PLUMBLINE_DECODERS_FRAMES_CURSOR_H_
-#define PLUMBLINE_DECODERS_FRAMES_CURSOR_H_
+#ifndef DECODERS_FRAMES_CURSOR_H_
+#define DECODERS_FRAMES_CURSOR_H_
 
 #include <cstdint>
 #include <cstring>
@@ -42,4 +42,4 @@ class Cursor {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_CURSOR_H_
+#endif  // DECODERS_FRAMES_CURSOR_H_

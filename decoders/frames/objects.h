@@ -1,6 +1,6 @@
 // Reads `str` and `bytes` objects out of the target.
-#ifndef PLUMBLINE_DECODERS_FRAMES_OBJECTS_H_
-#define PLUMBLINE_DECODERS_FRAMES_OBJECTS_H_
+#ifndef DECODERS_FRAMES_OBJECTS_H_
+#define DECODERS_FRAMES_OBJECTS_H_
 
 #include <cstdint>
 #include <string>
@@ -43,4 +43,4 @@ class ObjectReader {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_OBJECTS_H_
+#endif  // DECODERS_FRAMES_OBJECTS_H_

@@ -1,6 +1,6 @@
 // The bytes of one struct of the target, and what failed reads return.
-#ifndef PLUMBLINE_DECODERS_FRAMES_RECORD_H_
-#define PLUMBLINE_DECODERS_FRAMES_RECORD_H_
+#ifndef DECODERS_FRAMES_RECORD_H_
+#define DECODERS_FRAMES_RECORD_H_
 
 #include <algorithm>
 #include <array>
@@ -63,4 +63,4 @@ class Record {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_RECORD_H_
+#endif  // DECODERS_FRAMES_RECORD_H_

@@ -1,6 +1,6 @@
 // Checks the type of an object in the target.
-#ifndef PLUMBLINE_DECODERS_FRAMES_TYPES_H_
-#define PLUMBLINE_DECODERS_FRAMES_TYPES_H_
+#ifndef DECODERS_FRAMES_TYPES_H_
+#define DECODERS_FRAMES_TYPES_H_
 
 #include <cstdint>
 #include <string_view>
@@ -31,4 +31,4 @@ class BuiltinType {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_TYPES_H_
+#endif  // DECODERS_FRAMES_TYPES_H_

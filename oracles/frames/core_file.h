@@ -1,6 +1,6 @@
 // Writes small ELF cores, and says what each address of one holds.
-#ifndef PLUMBLINE_ORACLES_FRAMES_CORE_FILE_H_
-#define PLUMBLINE_ORACLES_FRAMES_CORE_FILE_H_
+#ifndef ORACLES_FRAMES_CORE_FILE_H_
+#define ORACLES_FRAMES_CORE_FILE_H_
 
 #include <cstdint>
 #include <optional>
@@ -37,4 +37,4 @@ struct CoreFile {
 
 }  // namespace plumbline::oracle::frames
 
-#endif  // PLUMBLINE_ORACLES_FRAMES_CORE_FILE_H_
+#endif  // ORACLES_FRAMES_CORE_FILE_H_

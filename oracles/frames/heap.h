@@ -1,6 +1,6 @@
 // Lays a model process out in memory, as its build of CPython would.
-#ifndef PLUMBLINE_ORACLES_FRAMES_HEAP_H_
-#define PLUMBLINE_ORACLES_FRAMES_HEAP_H_
+#ifndef ORACLES_FRAMES_HEAP_H_
+#define ORACLES_FRAMES_HEAP_H_
 
 #include <cstdint>
 #include <map>
@@ -30,8 +30,12 @@ class Heap {
   /// Overwrites a few fields with small numbers and pointers to other objects.
   void Scribble(Choices& choices);
 
+  using Objects = std::map<uint64_t, std::vector<uint8_t>>;
+  [[nodiscard]] const Objects& objects() const { return objects_; }
+  [[nodiscard]] Objects& objects() { return objects_; }
+
  private:
-  std::map<uint64_t, std::vector<uint8_t>> objects_;
+  Objects objects_;
 };
 
 /// The n-th object of a kind always has the same address, so the heaps of two
@@ -40,4 +44,4 @@ class Heap {
 
 }  // namespace plumbline::oracle::frames
 
-#endif  // PLUMBLINE_ORACLES_FRAMES_HEAP_H_
+#endif  // ORACLES_FRAMES_HEAP_H_

@@ -1,6 +1,6 @@
 // Writes types, strings and code objects into a Heap.
-#ifndef PLUMBLINE_ORACLES_FRAMES_OBJECT_WRITER_H_
-#define PLUMBLINE_ORACLES_FRAMES_OBJECT_WRITER_H_
+#ifndef ORACLES_FRAMES_OBJECT_WRITER_H_
+#define ORACLES_FRAMES_OBJECT_WRITER_H_
 
 #include <cstdint>
 #include <string>
@@ -47,4 +47,4 @@ class ObjectWriter {
 
 }  // namespace plumbline::oracle::frames
 
-#endif  // PLUMBLINE_ORACLES_FRAMES_OBJECT_WRITER_H_
+#endif  // ORACLES_FRAMES_OBJECT_WRITER_H_

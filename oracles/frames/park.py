@@ -98,7 +98,7 @@ def report():
 def main():
     # type: () -> None
     allow_tracing()
-    _thread.stack_size(64 * 1024 * 1024)  # Before 3.11, calls use the C stack.
+    _thread.stack_size(512 * 1024)  # This keeps core files small.
     for path in sys.argv[1:]:
         run(path)
     out = os.fdopen(1, "wb")

@@ -1,7 +1,7 @@
 // A model of a CPython process: what it runs, and what its stacks then are.
 // It goes by version numbers, where the decoder goes by layout fields.
-#ifndef PLUMBLINE_ORACLES_FRAMES_PROCESS_H_
-#define PLUMBLINE_ORACLES_FRAMES_PROCESS_H_
+#ifndef ORACLES_FRAMES_PROCESS_H_
+#define ORACLES_FRAMES_PROCESS_H_
 
 #include <array>
 #include <cstddef>
@@ -107,4 +107,4 @@ struct Process {
 
 }  // namespace plumbline::oracle::frames
 
-#endif  // PLUMBLINE_ORACLES_FRAMES_PROCESS_H_
+#endif  // ORACLES_FRAMES_PROCESS_H_

@@ -1,6 +1,6 @@
 // Stacks as plain values: what an interpreter reports, or the model predicts.
-#ifndef PLUMBLINE_ORACLES_FRAMES_STACKS_H_
-#define PLUMBLINE_ORACLES_FRAMES_STACKS_H_
+#ifndef ORACLES_FRAMES_STACKS_H_
+#define ORACLES_FRAMES_STACKS_H_
 
 #include <cstdint>
 #include <optional>
@@ -43,4 +43,4 @@ struct Stacks {
 
 }  // namespace plumbline::oracle::frames
 
-#endif  // PLUMBLINE_ORACLES_FRAMES_STACKS_H_
+#endif  // ORACLES_FRAMES_STACKS_H_

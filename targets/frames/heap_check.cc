@@ -4,7 +4,6 @@
 #include <array>
 
 #include "targets/frames/stacks_text.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -12,21 +11,15 @@ namespace {
 using Trouble = HeapCase::Trouble;
 
 constexpr uint64_t kRuntime = model::Heap::kRuntime;
-constexpr std::array kTroubleNames = {
-    "known damage",  "addresses reused between samples",
-    "a change in the middle of a sample", "failing reads",
-    "small limits",  "scribbled fields"};
 
 class TroubledMemory final : public decoder::Memory {
  public:
-  explicit TroubledMemory(const HeapCase& input) : input_(input) {
-    if (input.trouble == Trouble::kChange) later_ = model::LayOut(input.later);
-  }
+  explicit TroubledMemory(const HeapCase& input) : input_(input) {}
 
   bool Read(uint64_t address, std::span<uint8_t> out) override {
     const size_t read = reads_++;
     if (read >= input_.first_read) {
-      if (input_.trouble == Trouble::kChange) return later_.Read(address, out);
+      if (input_.trouble == Trouble::kChange) return input_.later.heap.Read(address, out);
       if (input_.trouble == Trouble::kFailingReads &&
           read - input_.first_read < input_.read_count) {
         // A failed read may have written anything.
@@ -34,12 +27,11 @@ class TroubledMemory final : public decoder::Memory {
         return false;
       }
     }
-    return input_.heap.Read(address, out);
+    return input_.first.heap.Read(address, out);
   }
 
  private:
   const HeapCase& input_;
-  model::Heap later_;
   size_t reads_ = 0;
 };
 
@@ -54,9 +46,9 @@ bool SameCallers(const model::Stack& a, const model::Stack& b) {
                     b.frames.rbegin());
 }
 
-Problem CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
-  std::vector<model::Stack> real = model::StacksOf(input.process).threads;
-  for (const model::Stack& stack : model::StacksOf(input.later).threads) {
+Verdict CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
+  std::vector<model::Stack> real = input.first.truth.threads;
+  for (const model::Stack& stack : input.later.truth.threads) {
     real.push_back(stack);
   }
   for (const model::Stack& stack : found.threads) {
@@ -64,8 +56,8 @@ Problem CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
         std::none_of(real.begin(), real.end(), [&](const model::Stack& other) {
           return SameCallers(stack, other);
         })) {
-      return "this stack is called whole, but never existed:\n" +
-             Show(model::Stacks{{stack}, ""});
+      return Finding{"impossible stack", "this stack is called whole, but never existed:\n" +
+             Show(model::Stacks{{stack}, ""})};
     }
   }
   return std::nullopt;
@@ -88,11 +80,11 @@ model::Process GenerateLater(oracle::Choices& choices,
   return later;
 }
 
-}  // namespace
-
-const decoder::Layout& LayoutFor(const model::Process& process) {
-  return *decoder::FindLayout(process.python(), process.free_threaded());
+KnownHeap Build(const model::Process& process) {
+  return {model::LayOut(process), model::StacksOf(process)};
 }
+
+}  // namespace
 
 HeapCase GenerateHeapCase(oracle::Choices& choices) {
   HeapCase input;
@@ -111,67 +103,52 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
                               &limits.name_length, &limits.bytes};
     *sizes[choices.Below(sizes.size())] = choices.Below(24);
   }
-  input.process =
+  const model::Process process =
       model::GenerateProcess(choices, build, input.trouble == Trouble::kDamage);
-  input.heap = model::LayOut(input.process);
-  if (input.trouble == Trouble::kScribbles) input.heap.Scribble(choices);
+  input.layout = decoder::FindLayout(process.python(), process.free_threaded());
+  input.first = Build(process);
+  if (input.trouble == Trouble::kScribbles) input.first.heap.Scribble(choices);
   if (input.trouble == Trouble::kReuse || input.trouble == Trouble::kChange) {
-    input.later = GenerateLater(choices, input.process);
+    input.later = Build(GenerateLater(choices, process));
   }
   return input;
 }
 
-Problem CheckHeap(const HeapCase& input, const Implementation& implementation) {
-  const decoder::Layout& layout = LayoutFor(input.process);
+Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
+  const decoder::Layout& layout = *input.layout;
   const Sampler sampler = implementation.start(layout, kRuntime, input.options);
   if (input.warm) {
-    HeapMemory calm(input.heap);
+    HeapMemory calm(input.first.heap);
     sampler(calm);
   }
   TroubledMemory memory(input);
   const model::Stacks found = ToStacks(sampler(memory));
-  const model::Stacks truth = model::StacksOf(input.process);
-  Problem problem;
+  const model::Stacks& truth = input.first.truth;
+  Verdict finding;
   switch (input.trouble) {
     case Trouble::kDamage:
-      problem = CheckEqual(found, truth);
+      finding = CheckEqual(found, truth);
       break;
     case Trouble::kReuse: {
-      HeapMemory later(model::LayOut(input.later));
-      problem =
-          CheckEqual(ToStacks(sampler(later)), model::StacksOf(input.later));
-      if (!problem) problem = CheckEqual(ToStacks(sampler(memory)), truth);
+      HeapMemory later(input.later.heap);
+      finding =
+          CheckEqual(ToStacks(sampler(later)), input.later.truth);
+      if (!finding) finding = CheckEqual(ToStacks(sampler(memory)), truth);
       break;
     }
     case Trouble::kChange:
-      problem = CheckNoMixture(found, input);
+      finding = CheckNoMixture(found, input);
       break;
     case Trouble::kFailingReads:
     case Trouble::kLimits:
-      problem = CheckHonest(found, truth);
+      finding = CheckHonest(found, truth);
       break;
     case Trouble::kScribbles:
       break;
   }
-  if (problem) return problem;
+  if (finding) return finding;
   TroubledMemory again(input);
   return CheckRecording(implementation, layout, kRuntime, input.options, again);
-}
-
-std::string Show(const HeapCase& input) {
-  std::string text = Format(
-      "A Python {} heap with {}:\n{}",
-      decoder::BuildName(input.process.python(), input.process.free_threaded()),
-      kTroubleNames[static_cast<size_t>(input.trouble)],
-      Show(model::StacksOf(input.process)));
-  if (!input.later.interpreters.empty()) {
-    text += "Later:\n" + Show(model::StacksOf(input.later));
-  }
-  if (input.trouble == Trouble::kChange ||
-      input.trouble == Trouble::kFailingReads) {
-    text += Format("The trouble starts at read {}.\n", input.first_read);
-  }
-  return text;
 }
 
 }  // namespace plumbline::targets::frames

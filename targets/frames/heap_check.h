@@ -1,9 +1,9 @@
 // Walks generated heaps whose stacks are known, under every kind of trouble.
-#ifndef PLUMBLINE_TARGETS_FRAMES_HEAP_CHECK_H_
-#define PLUMBLINE_TARGETS_FRAMES_HEAP_CHECK_H_
+#ifndef TARGETS_FRAMES_HEAP_CHECK_H_
+#define TARGETS_FRAMES_HEAP_CHECK_H_
 
+#include <array>
 #include <cstdint>
-#include <string>
 
 #include "oracles/choices.h"
 #include "oracles/frames/heap.h"
@@ -24,7 +24,11 @@ class HeapMemory final : public decoder::Memory {
   model::Heap heap_;
 };
 
-const decoder::Layout& LayoutFor(const model::Process& process);
+/// Memory, and the stacks that are in it.
+struct KnownHeap {
+  model::Heap heap;
+  model::Stacks truth;
+};
 
 struct HeapCase {
   enum class Trouble : uint8_t {
@@ -37,19 +41,21 @@ struct HeapCase {
   };
 
   Trouble trouble = Trouble::kDamage;
-  model::Process process;
-  model::Heap heap;
-  model::Process later;
+  const decoder::Layout* layout = nullptr;
+  KnownHeap first;
+  KnownHeap later;
   decoder::Options options;
-  bool warm = false;      ///< The walker has seen `heap` before the trouble.
+  bool warm = false;      ///< The walker has seen `first` before the trouble.
   size_t first_read = 0;  ///< The read at which the trouble starts.
   size_t read_count = 1;  ///< How many fail.
 };
 
+inline constexpr std::array kTroubleNames = {
+    "damage", "reuse", "change", "failing_reads", "limits", "scribbles"};
+
 HeapCase GenerateHeapCase(oracle::Choices& choices);
-Problem CheckHeap(const HeapCase& input, const Implementation& implementation);
-std::string Show(const HeapCase& input);
+Verdict CheckHeap(const HeapCase& input, const Implementation& implementation);
 
 }  // namespace plumbline::targets::frames
 
-#endif  // PLUMBLINE_TARGETS_FRAMES_HEAP_CHECK_H_
+#endif  // TARGETS_FRAMES_HEAP_CHECK_H_

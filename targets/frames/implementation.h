@@ -1,6 +1,6 @@
 // What the checks take: our walker, or one with a bug planted in it.
-#ifndef PLUMBLINE_TARGETS_FRAMES_IMPLEMENTATION_H_
-#define PLUMBLINE_TARGETS_FRAMES_IMPLEMENTATION_H_
+#ifndef TARGETS_FRAMES_IMPLEMENTATION_H_
+#define TARGETS_FRAMES_IMPLEMENTATION_H_
 
 #include <cstdint>
 #include <functional>
@@ -31,4 +31,4 @@ struct Implementation {
 
 }  // namespace plumbline::targets::frames
 
-#endif  // PLUMBLINE_TARGETS_FRAMES_IMPLEMENTATION_H_
+#endif  // TARGETS_FRAMES_IMPLEMENTATION_H_

@@ -30,26 +30,26 @@ size_t SharedFrames(const model::Stack& a, const model::Stack& b) {
                              a.frames.begin());
 }
 
-Problem WrongFrame(const model::Stack& found, const model::Stack& truth) {
+Verdict WrongFrame(const model::Stack& found, const model::Stack& truth) {
   const size_t index = SharedFrames(found, truth);
-  return Format("thread {} ({}): frame {} is {}, and should be {}",
+  return Finding{"wrong frame", Format("thread {} ({}): frame {} is {}, and should be {}",
                 truth.thread_id, Ending(found.fault), index,
-                FrameAt(found, index), FrameAt(truth, index));
+                FrameAt(found, index), FrameAt(truth, index))};
 }
 
-Problem CheckThread(const model::Stack& found, const model::Stack& truth) {
+Verdict CheckThread(const model::Stack& found, const model::Stack& truth) {
   if (found.thread_id != truth.thread_id) {
-    return Format("found thread {} in place of thread {}", found.thread_id,
-                  truth.thread_id);
+    return Finding{"wrong threads", Format("found thread {} in place of thread {}", found.thread_id,
+                  truth.thread_id)};
   }
   if (found.frames != truth.frames) return WrongFrame(found, truth);
   if (found.fault != truth.fault) {
-    return Format("thread {} is reported as {}, and should be {}",
-                  truth.thread_id, Ending(found.fault), Ending(truth.fault));
+    return Finding{"wrong fault", Format("thread {} is reported as {}, and should be {}",
+                  truth.thread_id, Ending(found.fault), Ending(truth.fault))};
   }
   if (truth.evaluations && found.evaluations != truth.evaluations) {
-    return Format("thread {} has its frames in the wrong evaluation frames",
-                  truth.thread_id);
+    return Finding{"wrong entry marks", Format("thread {} has its frames in the wrong evaluation frames",
+                  truth.thread_id)};
   }
   return std::nullopt;
 }
@@ -77,14 +77,14 @@ bool HasUtf8Shape(std::string_view text) {
   return owed == 0;
 }
 
-Problem CheckEntryMarks(const decoder::Thread& thread) {
+Verdict CheckEntryMarks(const decoder::Thread& thread) {
   for (size_t i = 0; i < thread.frames.size(); ++i) {
     const decoder::Frame& frame = thread.frames[i];
     const uint32_t next = i + 1 < thread.frames.size()
                               ? thread.frames[i + 1].evaluation
                               : thread.evaluations;
     if (next < frame.evaluation || frame.entry != (next > frame.evaluation)) {
-      return Format("frame {}'s entry mark contradicts its evaluation", i);
+      return Finding{"wrong entry marks", Format("frame {}'s entry mark contradicts its evaluation", i)};
     }
   }
   return std::nullopt;
@@ -110,32 +110,32 @@ model::Stacks ToStacks(const decoder::Sample& sample) {
   return stacks;
 }
 
-Problem CheckEqual(const model::Stacks& found, const model::Stacks& truth) {
+Verdict CheckEqual(const model::Stacks& found, const model::Stacks& truth) {
   if (found.threads.size() != truth.threads.size() ||
       found.fault != truth.fault) {
-    return Format("found {} threads ({}), and there are {} ({})",
+    return Finding{"wrong threads", Format("found {} threads ({}), and there are {} ({})",
                   found.threads.size(), Ending(found.fault),
-                  truth.threads.size(), Ending(truth.fault));
+                  truth.threads.size(), Ending(truth.fault))};
   }
   const auto ours = Sorted(found);
   const auto theirs = Sorted(truth);
   for (size_t i = 0; i < ours.size(); ++i) {
-    if (Problem problem = CheckThread(*ours[i], *theirs[i])) return problem;
+    if (Verdict finding = CheckThread(*ours[i], *theirs[i])) return finding;
   }
   return std::nullopt;
 }
 
-Problem CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
+Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
   if (found.threads.size() > truth.threads.size()) {
-    return "found more threads than there are";
+    return Finding{"wrong threads", "found more threads than there are"};
   }
   if (found.fault.empty() && found.threads.size() < truth.threads.size()) {
-    return "threads are missing, and no fault says so";
+    return Finding{"wrong threads", "threads are missing, and no fault says so"};
   }
   for (size_t i = 0; i < found.threads.size(); ++i) {
     const model::Stack& stack = found.threads[i];
     if (stack.fault.empty()) {
-      if (Problem problem = CheckThread(stack, truth.threads[i])) return problem;
+      if (Verdict finding = CheckThread(stack, truth.threads[i])) return finding;
     } else if (SharedFrames(stack, truth.threads[i]) < stack.frames.size()) {
       return WrongFrame(stack, truth.threads[i]);
     }
@@ -143,26 +143,26 @@ Problem CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
   return std::nullopt;
 }
 
-Problem CheckWellFormed(const decoder::Sample& sample,
+Verdict CheckWellFormed(const decoder::Sample& sample,
                         const decoder::Limits& limits) {
   size_t frames = 0;
   for (const decoder::Thread& thread : sample.threads) {
     frames += thread.frames.size();
     for (const decoder::Frame& frame : thread.frames) {
       if (!HasUtf8Shape(frame.function) || !HasUtf8Shape(frame.file)) {
-        return "a name is not UTF-8";
+        return Finding{"a name is not UTF-8", ""};
       }
     }
-    if (Problem problem = CheckEntryMarks(thread)) return problem;
-    if (thread.fault && sample.whole()) return "a faulty sample is called whole";
+    if (Verdict finding = CheckEntryMarks(thread)) return finding;
+    if (thread.fault && sample.whole()) return Finding{"a faulty sample is called whole", ""};
   }
   if (frames > limits.frames || sample.threads.size() > limits.threads) {
-    return "the sample is larger than its limits allow";
+    return Finding{"the sample is larger than its limits allow", ""};
   }
   return std::nullopt;
 }
 
-Problem CheckRecording(const Implementation& implementation,
+Verdict CheckRecording(const Implementation& implementation,
                        const decoder::Layout& layout, uint64_t runtime,
                        const decoder::Options& options,
                        decoder::Memory& memory) {
@@ -170,18 +170,18 @@ Problem CheckRecording(const Implementation& implementation,
                              {layout.python, layout.free_threaded, runtime});
   const Sampler first = implementation.start(layout, runtime, options);
   const decoder::Sample sample = first(recorder);
-  if (Problem problem = CheckWellFormed(sample, options.limits)) return problem;
+  if (Verdict finding = CheckWellFormed(sample, options.limits)) return finding;
 
   const decoder::Snapshot recorded = std::move(recorder).Finish();
   std::string why_not;
   const std::optional<decoder::Snapshot> snapshot =
       decoder::ParseSnapshot(decoder::Serialize(recorded), why_not);
-  if (snapshot != recorded) return "a snapshot does not read back " + why_not;
+  if (snapshot != recorded) return Finding{"a snapshot does not read back", why_not};
   decoder::Replay replay(recorded);
   const Sampler second = implementation.start(layout, runtime, options);
-  if (Problem problem =
+  if (Verdict finding =
           CheckEqual(ToStacks(second(replay)), ToStacks(sample))) {
-    return "in the replay, " + *problem;
+    return Finding{"the replay differs", finding->detail};
   }
   return std::nullopt;
 }

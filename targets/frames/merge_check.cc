@@ -2,9 +2,10 @@
 
 #include <array>
 
-#include "targets/frames/heap_check.h"
+#include "targets/frames/recording.h"
 #include "targets/frames/stacks_text.h"
 #include "targets/support/format.h"
+#include "targets/support/text.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -15,11 +16,8 @@ constexpr std::array kEvaluationNames = {"_PyEval_EvalFrameDefault",
 constexpr std::array kOtherNames = {"PyObject_Call", "", "_PyEval_EvalFrame",
                                     "_PyEval_EvalFrameDefaultHook"};
 
-std::string Join(const MixedStack& stack) {
-  if (!stack) return "a mismatch";
-  std::string text;
-  for (const std::string& name : *stack) text += (text.empty() ? "" : ", ") + name;
-  return "[" + text + "]";
+std::string Listed(const MixedStack& stack) {
+  return stack ? "[" + Join(*stack, ", ") + "]" : "a mismatch";
 }
 
 void AddOtherFrames(oracle::Choices& choices, MergeCase& input) {
@@ -29,7 +27,7 @@ void AddOtherFrames(oracle::Choices& choices, MergeCase& input) {
   }
 }
 
-Problem CheckEachOnce(const std::vector<std::string>& native,
+Verdict CheckEachOnce(const std::vector<std::string>& native,
                       const decoder::Thread& thread,
                       const Implementation& implementation) {
   const std::vector<std::string_view> names(native.begin(), native.end());
@@ -38,16 +36,14 @@ Problem CheckEachOnce(const std::vector<std::string>& native,
   size_t next = 0;
   for (const decoder::MergedFrame& frame : *merged) {
     if (frame.python && frame.index != next++) {
-      return "the merge repeats, skips or reorders Python frames";
+      return Finding{"wrong merge", "the merge repeats, skips or reorders Python frames"};
     }
   }
-  if (next != thread.frames.size()) return "the merge loses Python frames";
+  if (next != thread.frames.size()) return Finding{"wrong merge", "the merge loses Python frames"};
   return std::nullopt;
 }
 
-}  // namespace
-
-Problem CheckMerged(const std::vector<std::string>& native,
+Verdict CheckMerged(const std::vector<std::string>& native,
                     const decoder::Thread& thread, const MixedStack& truth,
                     const Implementation& implementation) {
   const std::vector<std::string_view> names(native.begin(), native.end());
@@ -61,19 +57,22 @@ Problem CheckMerged(const std::vector<std::string>& native,
     }
   }
   if (found == truth) return std::nullopt;
-  return Format("the merge gives {}, and should give {}", Join(found),
-                Join(truth));
+  return Finding{"wrong merge", Format("the merge gives {}, and should give {}", Listed(found),
+                Listed(truth))};
 }
+
+}  // namespace
 
 MergeCase GenerateMergeCase(oracle::Choices& choices) {
   MergeCase input;
   const size_t build = choices.Below(model::kBuildCount);
   enum Twist : uint8_t { kNone, kDamage, kOneMore, kOneFewer, kForged, kCount };
   const size_t twist = choices.Below(kCount);
-  input.process = model::GenerateProcess(choices, build, twist == kDamage);
-  input.process.interpreters.resize(1);
-  input.process.interpreters[0].threads.resize(1);
-  const model::Stack stack = model::StacksOf(input.process).threads.front();
+  model::Process process = model::GenerateProcess(choices, build, twist == kDamage);
+  process.interpreters.resize(1);
+  process.interpreters[0].threads.resize(1);
+  const model::Stack stack = model::StacksOf(process).threads.front();
+  input.memory = ToSnapshot(model::LayOut(process), process.python(), process.free_threaded());
 
   std::vector<size_t> runs = stack.evaluations.value_or(std::vector<size_t>());
   const size_t true_count = runs.size();
@@ -93,26 +92,18 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   return input;
 }
 
-Problem CheckMerge(const MergeCase& input,
+Verdict CheckMerge(const MergeCase& input,
                    const Implementation& implementation) {
-  HeapMemory memory(model::LayOut(input.process));
-  const Sampler sampler = implementation.start(LayoutFor(input.process),
-                                               model::Heap::kRuntime, {});
+  decoder::Replay memory(input.memory);
+  const Sampler sampler = StartOn(input.memory, implementation);
   decoder::Sample sample = sampler(memory);
-  if (sample.threads.empty()) return "the walker finds no thread";
+  if (sample.threads.empty()) return Finding{"wrong threads", "the walker finds no thread"};
   decoder::Thread& thread = sample.threads.front();
   if (input.forged_evaluation && !thread.frames.empty()) {
     thread.frames.front().evaluation = *input.forged_evaluation;
     return CheckEachOnce(input.native, thread, implementation);
   }
   return CheckMerged(input.native, thread, input.truth, implementation);
-}
-
-std::string Show(const MergeCase& input) {
-  return Format(
-      "A Python {} stack:\n{}Native: {}\n",
-      decoder::BuildName(input.process.python(), input.process.free_threaded()),
-      Show(model::StacksOf(input.process)), Join(input.native));
 }
 
 }  // namespace plumbline::targets::frames

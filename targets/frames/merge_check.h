@@ -1,13 +1,13 @@
 // Merges generated Python stacks with the native stacks that would run them.
-#ifndef PLUMBLINE_TARGETS_FRAMES_MERGE_CHECK_H_
-#define PLUMBLINE_TARGETS_FRAMES_MERGE_CHECK_H_
+#ifndef TARGETS_FRAMES_MERGE_CHECK_H_
+#define TARGETS_FRAMES_MERGE_CHECK_H_
 
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "oracles/choices.h"
-#include "oracles/frames/process.h"
+#include "plumbline/frames_snapshot.h"
 #include "targets/frames/laws.h"
 
 namespace plumbline::targets::frames {
@@ -16,12 +16,8 @@ namespace plumbline::targets::frames {
 /// Nothing stands for a mismatch.
 using MixedStack = std::optional<std::vector<std::string>>;
 
-Problem CheckMerged(const std::vector<std::string>& native,
-                    const decoder::Thread& thread, const MixedStack& truth,
-                    const Implementation& implementation);
-
 struct MergeCase {
-  model::Process process;  ///< It has one thread.
+  decoder::Snapshot memory;  ///< Its first thread is the one to merge.
   std::vector<std::string> native;
   MixedStack truth;
   /// If set, the leaf frame claims this evaluation in place of its own.
@@ -29,9 +25,8 @@ struct MergeCase {
 };
 
 MergeCase GenerateMergeCase(oracle::Choices& choices);
-Problem CheckMerge(const MergeCase& input, const Implementation& implementation);
-std::string Show(const MergeCase& input);
+Verdict CheckMerge(const MergeCase& input, const Implementation& implementation);
 
 }  // namespace plumbline::targets::frames
 
-#endif  // PLUMBLINE_TARGETS_FRAMES_MERGE_CHECK_H_
+#endif  // TARGETS_FRAMES_MERGE_CHECK_H_

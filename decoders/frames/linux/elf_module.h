@@ -1,6 +1,6 @@
 // What an executable or shared library says about the CPython inside it.
-#ifndef PLUMBLINE_DECODERS_FRAMES_LINUX_ELF_MODULE_H_
-#define PLUMBLINE_DECODERS_FRAMES_LINUX_ELF_MODULE_H_
+#ifndef DECODERS_FRAMES_LINUX_ELF_MODULE_H_
+#define DECODERS_FRAMES_LINUX_ELF_MODULE_H_
 
 #include <cstdint>
 #include <optional>
@@ -25,4 +25,4 @@ std::optional<ElfModule> InspectModule(std::span<const uint8_t> file);
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_LINUX_ELF_MODULE_H_
+#endif  // DECODERS_FRAMES_LINUX_ELF_MODULE_H_

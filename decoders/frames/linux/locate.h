@@ -1,6 +1,6 @@
 // Finds CPython among the files that a process has mapped.
-#ifndef PLUMBLINE_DECODERS_FRAMES_LINUX_LOCATE_H_
-#define PLUMBLINE_DECODERS_FRAMES_LINUX_LOCATE_H_
+#ifndef DECODERS_FRAMES_LINUX_LOCATE_H_
+#define DECODERS_FRAMES_LINUX_LOCATE_H_
 
 #include <functional>
 #include <optional>
@@ -32,4 +32,4 @@ std::string_view BaseName(std::string_view path);
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_LINUX_LOCATE_H_
+#endif  // DECODERS_FRAMES_LINUX_LOCATE_H_

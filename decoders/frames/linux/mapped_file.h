@@ -1,5 +1,5 @@
-#ifndef PLUMBLINE_DECODERS_FRAMES_LINUX_MAPPED_FILE_H_
-#define PLUMBLINE_DECODERS_FRAMES_LINUX_MAPPED_FILE_H_
+#ifndef DECODERS_FRAMES_LINUX_MAPPED_FILE_H_
+#define DECODERS_FRAMES_LINUX_MAPPED_FILE_H_
 
 #include <cstdint>
 #include <memory>
@@ -27,4 +27,4 @@ class MappedFile {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_LINUX_MAPPED_FILE_H_
+#endif  // DECODERS_FRAMES_LINUX_MAPPED_FILE_H_

@@ -1,6 +1,6 @@
 // Copies of the pages that one step of a walk has needed lately.
-#ifndef PLUMBLINE_DECODERS_FRAMES_LINUX_PAGE_SET_H_
-#define PLUMBLINE_DECODERS_FRAMES_LINUX_PAGE_SET_H_
+#ifndef DECODERS_FRAMES_LINUX_PAGE_SET_H_
+#define DECODERS_FRAMES_LINUX_PAGE_SET_H_
 
 #include <array>
 #include <cstdint>
@@ -67,4 +67,4 @@ class PageSet {
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_LINUX_PAGE_SET_H_
+#endif  // DECODERS_FRAMES_LINUX_PAGE_SET_H_

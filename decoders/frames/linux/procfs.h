@@ -1,6 +1,6 @@
 // What /proc says about a process.
-#ifndef PLUMBLINE_DECODERS_FRAMES_LINUX_PROCFS_H_
-#define PLUMBLINE_DECODERS_FRAMES_LINUX_PROCFS_H_
+#ifndef DECODERS_FRAMES_LINUX_PROCFS_H_
+#define DECODERS_FRAMES_LINUX_PROCFS_H_
 
 #include <sys/types.h>
 
@@ -30,4 +30,4 @@ ReaderError NoPermissionError(pid_t pid);
 
 }  // namespace plumbline::frames
 
-#endif  // PLUMBLINE_DECODERS_FRAMES_LINUX_PROCFS_H_
+#endif  // DECODERS_FRAMES_LINUX_PROCFS_H_

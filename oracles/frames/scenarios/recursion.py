@@ -1,5 +1,6 @@
-# From 2.7: a stack of 10,000 frames.
+# From 2.7: a stack of 10,000 frames, which before 3.11 needs a large C stack.
 import sys
+import threading
 
 
 def descend(depth):
@@ -9,4 +10,7 @@ def descend(depth):
 
 
 sys.setrecursionlimit(20000)
-descend(10000)
+usual_size = threading.stack_size(32 * 1024 * 1024)
+start_thread(descend, (10000,))
+threading.stack_size(usual_size)
+park()

@@ -1,6 +1,6 @@
 // Walkers that have the faults of real profilers.
-#ifndef PLUMBLINE_TARGETS_FRAMES_PLANTED_BUGS_H_
-#define PLUMBLINE_TARGETS_FRAMES_PLANTED_BUGS_H_
+#ifndef TARGETS_FRAMES_PLANTED_BUGS_H_
+#define TARGETS_FRAMES_PLANTED_BUGS_H_
 
 #include <span>
 
@@ -22,4 +22,4 @@ std::span<const Bug> Bugs();
 
 }  // namespace plumbline::targets::frames
 
-#endif  // PLUMBLINE_TARGETS_FRAMES_PLANTED_BUGS_H_
+#endif  // TARGETS_FRAMES_PLANTED_BUGS_H_

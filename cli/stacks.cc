@@ -1,0 +1,76 @@
+#include "cli/command.h"
+#include "harness/frames/capture.h"
+#include "harness/frames/sample_report.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+class Stacks : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments.Number("-p,--pid", pid_, 1, INT32_MAX, "A running process");
+    arguments.Text("--core", "FILE", core_, "A core from the kernel or gcore");
+    arguments.Text("--snapshot", "FILE", snapshot_, "A file from --record");
+    arguments.Flag("--nonblocking", nonblocking_,
+                   "With --pid: read the process without pausing it");
+    arguments.List("--binary", "PATH", binaries_,
+                   "With --core: the executable or libpython, or its folder, "
+                   "if it has moved");
+    arguments.Text("--record", "FILE", record_,
+                   "Save a snapshot of the objects read");
+    arguments.Flag("--json", json_, "Print JSON");
+  }
+
+  int Run() override {
+    const frames::Snapshot snapshot = Capture();
+    const harness::Replayed replayed(snapshot);
+    const frames::Sample& sample = replayed.sample();
+    // Printed first, so that a bad path for the record loses no sample.
+    Print(json_ ? harness::SampleJson(snapshot.runtime, sample).Dump()
+                : harness::SampleText(snapshot.runtime, sample));
+    if (!record_.empty()) {
+      WriteFileAtomically(record_, AsText(frames::Serialize(snapshot)));
+    }
+    return sample.whole() ? kAllWell : kFinding;
+  }
+
+ private:
+  frames::Snapshot Capture() {
+    if (pid_.has_value() + !core_.empty() + !snapshot_.empty() != 1) {
+      throw InputError("give one of --pid, --core and --snapshot");
+    }
+    if (nonblocking_ && !pid_) throw InputError("--nonblocking needs --pid");
+    if (!binaries_.empty() && core_.empty()) {
+      throw InputError("--binary needs --core");
+    }
+    if (pid_) {
+      return harness::CaptureProcess(static_cast<pid_t>(*pid_), !nonblocking_);
+    }
+    if (core_.empty()) return harness::LoadSnapshot(snapshot_);
+    if (!record_.empty() && RealPath(record_) == RealPath(core_)) {
+      throw InputError("--record would overwrite the core");
+    }
+    return harness::CaptureCore(core_, binaries_);
+  }
+
+  std::optional<int64_t> pid_;
+  std::string core_;
+  std::string snapshot_;
+  std::string record_;
+  std::vector<std::string> binaries_;
+  bool nonblocking_ = false;
+  bool json_ = false;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"stacks", "Print the Python stacks of a process, a core or a snapshot",
+     "plumbline stacks --pid 1234 --record bug.snapshot\n"
+     "plumbline stacks --snapshot bug.snapshot --json\n"
+     "plumbline stacks --core core.1234 --binary ./python3.12",
+     Make<Stacks>});
+
+}  // namespace
+}  // namespace plumbline::cli

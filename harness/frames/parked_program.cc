@@ -1,0 +1,67 @@
+#include "harness/frames/parked_program.h"
+
+#include "harness/runtime/install.h"
+#include "targets/frames/stacks_text.h"
+#include "targets/linetable/python_version.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr double kPatienceSeconds = 60;
+
+// Run as a script, park.py would have an absolute path in its frames.
+constexpr const char* kStart =
+    "exec(compile(open('park.py').read(), 'park.py', 'exec'))";
+
+Command Prepare(const Python& python, const std::vector<Scenario>& scenarios,
+                const ScratchFolder& folder) {
+  folder.Write("park.py", ReadFile(DataRoot() + "/oracles/frames/park.py"));
+  // One malloc arena keeps core files small.
+  Command command = {{python.path, "-E", "-S", "-B", "-c", kStart},
+                     {"MALLOC_ARENA_MAX=1"},
+                     folder.path()};
+  for (const Scenario& scenario : scenarios) {
+    folder.Write(scenario.name + ".py", scenario.source);
+    command.argv.push_back(scenario.name + ".py");
+  }
+  return command;
+}
+
+}  // namespace
+
+std::vector<Scenario> ScenariosFor(int python) {
+  std::vector<Scenario> scenarios;
+  for (const std::string& path :
+       ListFiles(DataRoot() + "/oracles/frames/scenarios", ".py")) {
+    const std::string file = BaseName(path);
+    Scenario scenario = {file.substr(0, file.rfind('.')), ReadFile(path)};
+    const auto words = Split(scenario.source, " :");
+    const std::optional<int> first =
+        words.size() > 2 ? targets::linetable::ParsePythonVersion(words[2])
+                         : std::nullopt;
+    if (!first) {
+      throw InputError(Printable(path) + ": it must start with `# From X.Y:`");
+    }
+    if (python >= *first) scenarios.push_back(std::move(scenario));
+  }
+  return scenarios;
+}
+
+ParkedProgram::ParkedProgram(const Python& python,
+                             const std::vector<Scenario>& scenarios)
+    : process_(Prepare(python, scenarios, folder_)) {
+  std::optional<std::string> line = process_.ReadLine(Now() + kPatienceSeconds);
+  if (!line) {
+    process_.Wait(Now() + 1);
+    throw InputError(Format("the scenarios did not run under {}:\n{}",
+                            Printable(python.path),
+                            PrintableLines(process_.TakeErrors())));
+  }
+  const Json json = Json::Parse(std::move(*line), "park.py's report");
+  report_ = targets::frames::StacksFromJson(JsonView(json, "park.py's report"));
+}
+
+}  // namespace plumbline::harness

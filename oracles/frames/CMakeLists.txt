@@ -1,0 +1,2 @@
+plumbline_add_oracle(frames
+  SOURCES core_file.cc heap.cc lay_out.cc object_writer.cc process.cc stacks.cc)

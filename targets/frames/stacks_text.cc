@@ -1,0 +1,81 @@
+#include "targets/frames/stacks_text.h"
+
+#include "targets/support/format.h"
+
+namespace plumbline::targets::frames {
+namespace {
+
+namespace model = oracle::frames;
+
+std::string FaultFrom(const JsonView& object) {
+  const std::optional<JsonView> fault = object.Find("fault");
+  return fault ? fault->String() : "";
+}
+
+}  // namespace
+
+std::string Show(const model::Place& place) {
+  return Format("{} ({}:{})", Printable(place.function), Printable(place.file),
+                place.line ? std::to_string(*place.line) : "no line");
+}
+
+std::string Show(const model::Stacks& stacks) {
+  std::string text;
+  for (const model::Stack& stack : stacks.threads) {
+    text += Format("Thread {}\n", stack.thread_id);
+    for (const model::Place& place : stack.frames) {
+      text += "    " + Show(place) + "\n";
+    }
+    if (!stack.fault.empty()) text += "    [" + Printable(stack.fault) + "]\n";
+  }
+  if (!stacks.fault.empty()) text += "[" + Printable(stacks.fault) + "]\n";
+  return text;
+}
+
+Json StacksToJson(const model::Stacks& stacks) {
+  Json threads = Json::Array();
+  for (const model::Stack& stack : stacks.threads) {
+    Json frames = Json::Array();
+    for (const model::Place& place : stack.frames) {
+      frames.Push(Json::Object({{"function", place.function},
+                                {"file", place.file},
+                                {"line", place.line}}));
+    }
+    Json& thread = threads.Push(
+        Json::Object({{"thread_id", stack.thread_id}, {"frames", frames}}));
+    if (!stack.fault.empty()) thread.Set("fault", stack.fault);
+    if (stack.evaluations) thread.Set("evaluations", *stack.evaluations);
+  }
+  Json json = Json::Object({{"threads", threads}});
+  if (!stacks.fault.empty()) json.Set("fault", stacks.fault);
+  return json;
+}
+
+model::Stacks StacksFromJson(const JsonView& json) {
+  model::Stacks stacks;
+  stacks.fault = FaultFrom(json);
+  for (const JsonView& thread : json["threads"].Items()) {
+    model::Stack& stack = stacks.threads.emplace_back();
+    if (const auto id = thread.Find("thread_id")) {
+      stack.thread_id = id->Integer<uint64_t>();
+    }
+    stack.fault = FaultFrom(thread);
+    for (const JsonView& frame : thread["frames"].Items()) {
+      model::Place& place = stack.frames.emplace_back();
+      place.function = frame["function"].String();
+      place.file = frame["file"].String();
+      if (const auto line = frame.Find("line")) {
+        place.line = line->Integer<int32_t>();
+      }
+    }
+    if (const auto evaluations = thread.Find("evaluations")) {
+      stack.evaluations.emplace();
+      for (const JsonView& count : evaluations->Items()) {
+        stack.evaluations->push_back(count.Integer<size_t>());
+      }
+    }
+  }
+  return stacks;
+}
+
+}  // namespace plumbline::targets::frames
