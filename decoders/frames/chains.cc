@@ -169,19 +169,18 @@ MaybeFault ChainReader::CheckRoot(Memory& memory, const Record& thread,
   if (!root.ends_evaluation) return cut;
   if (root.role != Link::Role::kGenerator) return std::nullopt;
 
-  // Before shims, a generator that C resumed can be the true root. Then each
-  // cframe, but for the thread's own, is accounted for by a frame.
+  // Before shims, a generator that C resumed can be the true root. Then every
+  // cframe is accounted for by a frame.
   uint64_t cframe = thread.Get(layout_.thread.cframe);
-  auto hops = 1 + std::count_if(
-                      chain.links.begin(), chain.links.end(),
-                      [](const Link& link) { return link.ends_evaluation; });
-  for (; hops > 0 && cframe != 0; --hops) {
+  for (const Link& link : chain.links) {
+    if (!link.ends_evaluation) continue;
     if (auto fault =
             ReadWord(memory, At(cframe, layout_.cframe.previous), cframe)) {
       return fault;
     }
   }
-  return cframe == 0 ? MaybeFault() : cut;
+  if (cframe != At(chain.address, layout_.thread.root_cframe)) return cut;
+  return std::nullopt;
 }
 
 bool SameCalls(const Chain& first, const Chain& second) {

@@ -25,7 +25,8 @@ constexpr double kToolSeconds = 300;
 void Compare(const frames::Snapshot& snapshot, const Stacks& truth,
              const std::string& source, CheckRow& row) {
   for (const auto& thread : truth.threads) row.count += thread.frames.size();
-  if (const auto finding = targets::frames::CheckSnapshot(snapshot, truth, {})) {
+  if (const auto finding =
+          targets::frames::CheckSnapshot(snapshot, truth, {})) {
     row.failures.push_back(
         Format("{}: {}: {}", source, finding->cause, finding->detail));
   }
@@ -62,8 +63,8 @@ std::string RunTool(const std::vector<std::string>& words) {
   // Debuggers would otherwise look for symbols on the network.
   const Completed run = Run({words, {"DEBUGINFOD_URLS"}}, kToolSeconds);
   if (!run.ok()) {
-    throw InputError(
-        Format("{} {}: {}", words[0], run.Describe(), Excerpt(run.errors, 200)));
+    throw InputError(Format("{} {}: {}", words[0], run.Describe(),
+                            Excerpt(run.errors, 200)));
   }
   return run.output;
 }
@@ -153,9 +154,9 @@ void CheckPython(const Python& python, CheckContext& context) {
   std::optional<ParkedProgram> program;
   const auto add_row = [&](const std::string& what, auto check) {
     context.progress.Show(what + ": CPython " + python.Name());
-    CheckRow row{what,
-                 "CPython " + python.release + (python.free_threaded ? "t" : ""),
-                 0, "frame"};
+    CheckRow row{
+        what, "CPython " + python.release + (python.free_threaded ? "t" : ""),
+        0, "frame"};
     try {
       if (!program) program.emplace(python, ScenariosFor(python.version));
       check(*program, row);

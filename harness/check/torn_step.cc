@@ -14,8 +14,9 @@ namespace {
 constexpr double kMostImpossiblePercent = 1;
 
 double Percent(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : 100.0 * static_cast<double>(part) /
-                              static_cast<double>(whole);
+  return whole == 0
+             ? 0
+             : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
 CheckRow Sample(const std::vector<Python>& pythons, const std::string& workload,
@@ -66,9 +67,11 @@ void CheckTornReads(CheckContext& context) {
         Sample({pythons.back()}, "churn", false, 10'000, context.progress));
   } else {
     for (const bool pause : {false, true}) {
-      for (const char* workload : {"calls", "through_c", "generators", "churn"}) {
+      for (const char* workload :
+           {"calls", "through_c", "generators", "churn"}) {
         context.rows.push_back(Sample(pythons, workload, pause,
-                                      pause ? 2'000 : 100'000, context.progress));
+                                      pause ? 2'000 : 100'000,
+                                      context.progress));
       }
     }
   }

@@ -38,9 +38,10 @@ Judgement Judge(const std::vector<frames::Frame>& stack,
       return Judgement::kStale;
     }
     const int call_line = 4 * depth + 3;
-    const bool line_fits = frame + 1 == stack.rend()
-                               ? (frame->line.value_or(call_line) - 1) / 4 == depth
-                               : frame->line == call_line;
+    const bool line_fits =
+        frame + 1 == stack.rend()
+            ? (frame->line.value_or(call_line) - 1) / 4 == depth
+            : frame->line == call_line;
     if (frame->function != Format("step_{}_{}", depth, *generation) ||
         frame->file != file || !line_fits) {
       return Judgement::kImpossible;
@@ -77,8 +78,9 @@ SampleCounts& SampleCounts::operator+=(const SampleCounts& other) {
   return *this;
 }
 
-SampleCounts SampleBusyProgram(const Python& python, const std::string& workload,
-                               bool pause, uint64_t samples) {
+SampleCounts SampleBusyProgram(const Python& python,
+                               const std::string& workload, bool pause,
+                               uint64_t samples) {
   Subprocess child({{python.path, "-E", "-S", "-B",
                      DataRoot() + "/oracles/frames/busy.py", workload}});
   const auto generation_address =

@@ -12,9 +12,10 @@ namespace plumbline::harness {
 
 struct SampleCounts {
   uint64_t taken = 0;
-  uint64_t dropped = 0;     ///< The walker said that the stack was not whole.
-  uint64_t impossible = 0;  ///< Called whole, but the program has no such stack.
-  uint64_t stale = 0;       ///< Of those: code freed before the sample began.
+  uint64_t dropped = 0;  ///< The walker said that the stack was not whole.
+  uint64_t impossible =
+      0;               ///< Called whole, but the program has no such stack.
+  uint64_t stale = 0;  ///< Of those: code freed before the sample began.
   uint64_t system_calls = 0;
 
   SampleCounts& operator+=(const SampleCounts& other);
@@ -22,8 +23,9 @@ struct SampleCounts {
 
 /// Takes single samples of that workload, with no second attempts. Throws
 /// InputError if it cannot be started or read.
-SampleCounts SampleBusyProgram(const Python& python, const std::string& workload,
-                               bool pause, uint64_t samples);
+SampleCounts SampleBusyProgram(const Python& python,
+                               const std::string& workload, bool pause,
+                               uint64_t samples);
 
 }  // namespace plumbline::harness
 

@@ -109,7 +109,8 @@ CoreFile GenerateCore(Choices& choices) {
   AppendHeader(regions.size() + 1, choices.Below(2) == 1, bytes);
   uint64_t data_size = 0;
   for (const Region& region : regions) data_size += region.dumped;
-  const uint64_t body = bytes.size() + (regions.size() + 1) * sizeof(Elf64_Phdr);
+  const uint64_t body =
+      bytes.size() + (regions.size() + 1) * sizeof(Elf64_Phdr);
   const uint64_t notes_at = body + (notes_first ? 0 : data_size);
   const uint64_t full_size = body + notes.size() + data_size;
   const uint64_t size =

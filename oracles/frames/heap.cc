@@ -1,6 +1,7 @@
 #include "oracles/frames/heap.h"
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 
 namespace plumbline::oracle::frames {
@@ -22,9 +23,9 @@ void Heap::Reserve(uint64_t object, int size) {
 
 void Heap::Put(uint64_t object, int offset, uint64_t value, int size) {
   if (offset < 0) return;
-  Reserve(object, offset + size);
-  uint8_t* bytes = objects_[object].data() + offset;
-  for (int i = 0; i < size; ++i) bytes[i] = (value >> (8 * i)) & 0xff;
+  std::vector<uint8_t>& bytes = objects_[object];
+  bytes.resize(std::max<size_t>(bytes.size(), offset + size));
+  std::memcpy(&bytes[offset], &value, size);
 }
 
 void Heap::Scribble(Choices& choices) {

@@ -65,7 +65,7 @@ class Writer {
   void WriteThread(size_t interpreter, size_t index) {
     const auto& threads = process_.interpreters[interpreter].threads;
     const uint64_t address = ThreadAddress(interpreter, index);
-    next_ = address;
+    next_ = address + 0x1000;
     Put(address, kThreadInterpreter, InterpreterAddress(interpreter));
     Put(address, kThreadId, ThreadId(interpreter, index));
     Put(address, kThreadNativeId, index + 1);
@@ -81,7 +81,8 @@ class Writer {
   void WriteCalls(uint64_t thread, const std::vector<Call>& calls) {
     const int python = process_.python();
     uint64_t top = 0;
-    uint64_t cframe = Allocate(24);
+    uint64_t cframe = thread + Unsigned(kThreadRootCframe[build_]);
+    if (python <= 312) heap_.Reserve(cframe, 24);
     if (python >= 315) {
       top = WriteMarker(kOwnerShim, 0);
       Put(thread, kThreadBaseFrame, top);

@@ -141,7 +141,8 @@ uint64_t ObjectWriter::WriteCode(const Code& code, Damage damage) {
   const uint64_t object = Allocate();
   heap_.Reserve(object, kCodeSize[build_]);
   Put(object, kObjectType, code_type_);
-  Put(object, kCodeName, WriteName(code.name, in_file ? Damage::kNone : damage));
+  Put(object, kCodeName,
+      WriteName(code.name, in_file ? Damage::kNone : damage));
   Put(object, kCodeFile, WriteStr(code.file, in_file ? damage : Damage::kNone));
   Put(object, kCodeLineTable, WriteTable(code, damage));
   Put(object, kCodeFirstLine, Unsigned(code.first_line), 4);

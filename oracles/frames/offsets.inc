@@ -55,6 +55,7 @@ inline constexpr Row kThreadId = {176, 152, 136, 152, 152, 152, 152, 176};
 inline constexpr Row kThreadInterpreter = {16, 16, 16, 16, 16, 16, 16, 16};
 inline constexpr Row kThreadNativeId = {-1, 160, 144, 160, 160, 160, 160, 184};
 inline constexpr Row kThreadNext = {8, 8, 8, 8, 8, 8, 8, 8};
+inline constexpr Row kThreadRootCframe = {264, 336, 272, -1, -1, -1, -1, -1};
 inline constexpr Row kTypeBase = {256, 256, 256, 256, 272, 256, 272, 256};
 inline constexpr Row kTypeFlags = {168, 168, 168, 168, 184, 168, 184, 168};
 inline constexpr Row kTypeHeapFlag = {512, 512, 512, 512, 512, 512, 512, 512};

@@ -57,6 +57,9 @@ static void PrintThreads(void) {
   FIELD("thread.cframe", PyThreadState, cframe);
   FIELD("cframe.previous", CFrame, previous);
 #endif
+#if MINOR <= 12
+  FIELD("thread.root_cframe", PyThreadState, root_cframe);
+#endif
 #if MINOR >= 15
   FIELD("thread.base_frame", PyThreadState, base_frame);
 #endif

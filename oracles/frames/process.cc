@@ -46,8 +46,8 @@ Call GenerateCall(Choices& choices, const Process& process) {
   const int units = process.codes[call.code].units;
   call.unit = units - 1 - Pick(choices, python <= 312 ? units + 1 : units);
   call.generator = Rarely(choices);
-  call.from_c = Rarely(choices) || python == 310 ||
-                (python == 311 && call.generator);
+  call.from_c =
+      Rarely(choices) || python == 310 || (python == 311 && call.generator);
   call.tagged = Rarely(choices) && python >= 314;
   call.below_hidden = Rarely(choices) && python == 314;
   if (python >= 314 && process.free_threaded()) {

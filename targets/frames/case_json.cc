@@ -99,7 +99,8 @@ HeapCase HeapCaseFrom(const JsonView& file) {
   const auto trouble = std::find(kTroubleNames.begin(), kTroubleNames.end(),
                                  json["trouble"].String());
   if (trouble == kTroubleNames.end()) json["trouble"].Fail("unknown trouble");
-  input.trouble = static_cast<HeapCase::Trouble>(trouble - kTroubleNames.begin());
+  input.trouble =
+      static_cast<HeapCase::Trouble>(trouble - kTroubleNames.begin());
   input.warm = json["warm"].Bool();
   input.first_read = json["first_read"].Integer<size_t>();
   input.read_count = json["read_count"].Integer<size_t>();

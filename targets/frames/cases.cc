@@ -72,8 +72,9 @@ std::string Explain(const Recording& input) {
                 Show(input.truth));
 }
 std::string Explain(const SnapshotBytes& input) {
-  return Format("A snapshot file of {}; `plumbline stacks --snapshot` reads it.\n",
-                Counted(input.bytes.size(), "byte"));
+  return Format(
+      "A snapshot file of {}; `plumbline stacks --snapshot` reads it.\n",
+      Counted(input.bytes.size(), "byte"));
 }
 std::string Explain(const CoreBytes& input) {
   return Format("A core file of {}.\n", Counted(input.bytes.size(), "byte"));

@@ -37,7 +37,9 @@ Verdict CheckByte(const Snapshot& snapshot, uint64_t address) {
     }
   }
   if (!covered && !readable) return std::nullopt;
-  return Finding{"wrong replay", Format("the byte at {:#x} does not replay as recorded", address)};
+  return Finding{
+      "wrong replay",
+      Format("the byte at {:#x} does not replay as recorded", address)};
 }
 
 Verdict CheckReplay(const Snapshot& snapshot) {
@@ -55,8 +57,9 @@ Verdict CheckReplay(const Snapshot& snapshot) {
       Snapshot::Value value(range.size);
       if (!replay.Read(range.address, value)) value.clear();
       if (value != values[std::min(turn, values.size() - 1)]) {
-        return Finding{"wrong replay", Format("read {} of {:#x} does not replay as recorded", turn,
-                      range.address)};
+        return Finding{"wrong replay",
+                       Format("read {} of {:#x} does not replay as recorded",
+                              turn, range.address)};
       }
     }
   }
@@ -73,7 +76,8 @@ Verdict CheckRead(decoder::Memory& memory, uint64_t address,
           ? std::equal(bytes.begin(), bytes.end(), truth.begin())
           : std::find(truth.begin(), truth.end(), std::nullopt) != truth.end();
   if (right) return std::nullopt;
-  return Finding{"wrong memory", Format("{} bytes at {:#x} are read wrongly", truth.size(), address)};
+  return Finding{"wrong memory", Format("{} bytes at {:#x} are read wrongly",
+                                        truth.size(), address)};
 }
 
 }  // namespace
@@ -81,10 +85,12 @@ Verdict CheckRead(decoder::Memory& memory, uint64_t address,
 Verdict CheckSnapshotBytes(std::span<const uint8_t> file,
                            const Implementation& implementation) {
   std::string why_not;
-  const std::optional<Snapshot> snapshot = decoder::ParseSnapshot(file, why_not);
+  const std::optional<Snapshot> snapshot =
+      decoder::ParseSnapshot(file, why_not);
   if (!snapshot) return Refusal(why_not);
   if (decoder::ParseSnapshot(Serialize(*snapshot), why_not) != snapshot) {
-    return Finding{"a snapshot does not read back", "the snapshot changes when it is written and read again"};
+    return Finding{"a snapshot does not read back",
+                   "the snapshot changes when it is written and read again"};
   }
   if (Verdict finding = CheckReplay(*snapshot)) return finding;
   decoder::Replay replay(*snapshot);
@@ -106,12 +112,14 @@ Verdict CheckCore(const model::CoreFile& core) {
   if (image->Shortfall().has_value() != core.cut) {
     return Finding{"the reader is wrong about whether the core is cut", ""};
   }
-  if (image->entry_point() != core.entry_point) return Finding{"wrong entry point", ""};
+  if (image->entry_point() != core.entry_point)
+    return Finding{"wrong entry point", ""};
   std::vector<decoder::Mapping> mappings;
   for (const model::CoreFile::Mapping& m : core.mappings) {
     mappings.push_back({m.start, m.end, m.file_offset, m.path});
   }
-  if (image->mappings() != mappings) return Finding{"wrong list of mapped files", ""};
+  if (image->mappings() != mappings)
+    return Finding{"wrong list of mapped files", ""};
 
   image->Supply(model::CoreFile::kSuppliedPath, core.supplied);
   constexpr size_t kLongRead = 13;

@@ -19,7 +19,8 @@ class TroubledMemory final : public decoder::Memory {
   bool Read(uint64_t address, std::span<uint8_t> out) override {
     const size_t read = reads_++;
     if (read >= input_.first_read) {
-      if (input_.trouble == Trouble::kChange) return input_.later.heap.Read(address, out);
+      if (input_.trouble == Trouble::kChange)
+        return input_.later.heap.Read(address, out);
       if (input_.trouble == Trouble::kFailingReads &&
           read - input_.first_read < input_.read_count) {
         // A failed read may have written anything.
@@ -56,8 +57,9 @@ Verdict CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
         std::none_of(real.begin(), real.end(), [&](const model::Stack& other) {
           return SameCallers(stack, other);
         })) {
-      return Finding{"impossible stack", "this stack is called whole, but never existed:\n" +
-             Show(model::Stacks{{stack}, ""})};
+      return Finding{"impossible stack",
+                     "this stack is called whole, but never existed:\n" +
+                         Show(model::Stacks{{stack}, ""})};
     }
   }
   return std::nullopt;
@@ -131,8 +133,7 @@ Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
       break;
     case Trouble::kReuse: {
       HeapMemory later(input.later.heap);
-      finding =
-          CheckEqual(ToStacks(sampler(later)), input.later.truth);
+      finding = CheckEqual(ToStacks(sampler(later)), input.later.truth);
       if (!finding) finding = CheckEqual(ToStacks(sampler(memory)), truth);
       break;
     }

@@ -32,24 +32,30 @@ size_t SharedFrames(const model::Stack& a, const model::Stack& b) {
 
 Verdict WrongFrame(const model::Stack& found, const model::Stack& truth) {
   const size_t index = SharedFrames(found, truth);
-  return Finding{"wrong frame", Format("thread {} ({}): frame {} is {}, and should be {}",
-                truth.thread_id, Ending(found.fault), index,
-                FrameAt(found, index), FrameAt(truth, index))};
+  return Finding{"wrong frame",
+                 Format("thread {} ({}): frame {} is {}, and should be {}",
+                        truth.thread_id, Ending(found.fault), index,
+                        FrameAt(found, index), FrameAt(truth, index))};
 }
 
 Verdict CheckThread(const model::Stack& found, const model::Stack& truth) {
   if (found.thread_id != truth.thread_id) {
-    return Finding{"wrong threads", Format("found thread {} in place of thread {}", found.thread_id,
-                  truth.thread_id)};
+    return Finding{"wrong threads",
+                   Format("found thread {} in place of thread {}",
+                          found.thread_id, truth.thread_id)};
   }
   if (found.frames != truth.frames) return WrongFrame(found, truth);
   if (found.fault != truth.fault) {
-    return Finding{"wrong fault", Format("thread {} is reported as {}, and should be {}",
-                  truth.thread_id, Ending(found.fault), Ending(truth.fault))};
+    return Finding{
+        "wrong fault",
+        Format("thread {} is reported as {}, and should be {}", truth.thread_id,
+               Ending(found.fault), Ending(truth.fault))};
   }
   if (truth.evaluations && found.evaluations != truth.evaluations) {
-    return Finding{"wrong entry marks", Format("thread {} has its frames in the wrong evaluation frames",
-                  truth.thread_id)};
+    return Finding{
+        "wrong entry marks",
+        Format("thread {} has its frames in the wrong evaluation frames",
+               truth.thread_id)};
   }
   return std::nullopt;
 }
@@ -84,7 +90,9 @@ Verdict CheckEntryMarks(const decoder::Thread& thread) {
                               ? thread.frames[i + 1].evaluation
                               : thread.evaluations;
     if (next < frame.evaluation || frame.entry != (next > frame.evaluation)) {
-      return Finding{"wrong entry marks", Format("frame {}'s entry mark contradicts its evaluation", i)};
+      return Finding{
+          "wrong entry marks",
+          Format("frame {}'s entry mark contradicts its evaluation", i)};
     }
   }
   return std::nullopt;
@@ -103,7 +111,8 @@ model::Stacks ToStacks(const decoder::Sample& sample) {
     for (const decoder::Frame& frame : thread.frames) {
       stack.frames.push_back(
           {std::string(frame.function), std::string(frame.file), frame.line});
-      if (frame.evaluation < evaluations.size()) ++evaluations[frame.evaluation];
+      if (frame.evaluation < evaluations.size())
+        ++evaluations[frame.evaluation];
     }
     if (!thread.fault) stack.evaluations = std::move(evaluations);
   }
@@ -113,9 +122,10 @@ model::Stacks ToStacks(const decoder::Sample& sample) {
 Verdict CheckEqual(const model::Stacks& found, const model::Stacks& truth) {
   if (found.threads.size() != truth.threads.size() ||
       found.fault != truth.fault) {
-    return Finding{"wrong threads", Format("found {} threads ({}), and there are {} ({})",
-                  found.threads.size(), Ending(found.fault),
-                  truth.threads.size(), Ending(truth.fault))};
+    return Finding{"wrong threads",
+                   Format("found {} threads ({}), and there are {} ({})",
+                          found.threads.size(), Ending(found.fault),
+                          truth.threads.size(), Ending(truth.fault))};
   }
   const auto ours = Sorted(found);
   const auto theirs = Sorted(truth);
@@ -130,12 +140,14 @@ Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
     return Finding{"wrong threads", "found more threads than there are"};
   }
   if (found.fault.empty() && found.threads.size() < truth.threads.size()) {
-    return Finding{"wrong threads", "threads are missing, and no fault says so"};
+    return Finding{"wrong threads",
+                   "threads are missing, and no fault says so"};
   }
   for (size_t i = 0; i < found.threads.size(); ++i) {
     const model::Stack& stack = found.threads[i];
     if (stack.fault.empty()) {
-      if (Verdict finding = CheckThread(stack, truth.threads[i])) return finding;
+      if (Verdict finding = CheckThread(stack, truth.threads[i]))
+        return finding;
     } else if (SharedFrames(stack, truth.threads[i]) < stack.frames.size()) {
       return WrongFrame(stack, truth.threads[i]);
     }
@@ -154,7 +166,8 @@ Verdict CheckWellFormed(const decoder::Sample& sample,
       }
     }
     if (Verdict finding = CheckEntryMarks(thread)) return finding;
-    if (thread.fault && sample.whole()) return Finding{"a faulty sample is called whole", ""};
+    if (thread.fault && sample.whole())
+      return Finding{"a faulty sample is called whole", ""};
   }
   if (frames > limits.frames || sample.threads.size() > limits.threads) {
     return Finding{"the sample is larger than its limits allow", ""};
@@ -176,7 +189,8 @@ Verdict CheckRecording(const Implementation& implementation,
   std::string why_not;
   const std::optional<decoder::Snapshot> snapshot =
       decoder::ParseSnapshot(decoder::Serialize(recorded), why_not);
-  if (snapshot != recorded) return Finding{"a snapshot does not read back", why_not};
+  if (snapshot != recorded)
+    return Finding{"a snapshot does not read back", why_not};
   decoder::Replay replay(recorded);
   const Sampler second = implementation.start(layout, runtime, options);
   if (Verdict finding =

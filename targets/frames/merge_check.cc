@@ -36,10 +36,12 @@ Verdict CheckEachOnce(const std::vector<std::string>& native,
   size_t next = 0;
   for (const decoder::MergedFrame& frame : *merged) {
     if (frame.python && frame.index != next++) {
-      return Finding{"wrong merge", "the merge repeats, skips or reorders Python frames"};
+      return Finding{"wrong merge",
+                     "the merge repeats, skips or reorders Python frames"};
     }
   }
-  if (next != thread.frames.size()) return Finding{"wrong merge", "the merge loses Python frames"};
+  if (next != thread.frames.size())
+    return Finding{"wrong merge", "the merge loses Python frames"};
   return std::nullopt;
 }
 
@@ -57,8 +59,8 @@ Verdict CheckMerged(const std::vector<std::string>& native,
     }
   }
   if (found == truth) return std::nullopt;
-  return Finding{"wrong merge", Format("the merge gives {}, and should give {}", Listed(found),
-                Listed(truth))};
+  return Finding{"wrong merge", Format("the merge gives {}, and should give {}",
+                                       Listed(found), Listed(truth))};
 }
 
 }  // namespace
@@ -68,11 +70,13 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   const size_t build = choices.Below(model::kBuildCount);
   enum Twist : uint8_t { kNone, kDamage, kOneMore, kOneFewer, kForged, kCount };
   const size_t twist = choices.Below(kCount);
-  model::Process process = model::GenerateProcess(choices, build, twist == kDamage);
+  model::Process process =
+      model::GenerateProcess(choices, build, twist == kDamage);
   process.interpreters.resize(1);
   process.interpreters[0].threads.resize(1);
   const model::Stack stack = model::StacksOf(process).threads.front();
-  input.memory = ToSnapshot(model::LayOut(process), process.python(), process.free_threaded());
+  input.memory = ToSnapshot(model::LayOut(process), process.python(),
+                            process.free_threaded());
 
   std::vector<size_t> runs = stack.evaluations.value_or(std::vector<size_t>());
   const size_t true_count = runs.size();
@@ -97,7 +101,8 @@ Verdict CheckMerge(const MergeCase& input,
   decoder::Replay memory(input.memory);
   const Sampler sampler = StartOn(input.memory, implementation);
   decoder::Sample sample = sampler(memory);
-  if (sample.threads.empty()) return Finding{"wrong threads", "the walker finds no thread"};
+  if (sample.threads.empty())
+    return Finding{"wrong threads", "the walker finds no thread"};
   decoder::Thread& thread = sample.threads.front();
   if (input.forged_evaluation && !thread.frames.empty()) {
     thread.frames.front().evaluation = *input.forged_evaluation;

@@ -25,7 +25,8 @@ struct MergeCase {
 };
 
 MergeCase GenerateMergeCase(oracle::Choices& choices);
-Verdict CheckMerge(const MergeCase& input, const Implementation& implementation);
+Verdict CheckMerge(const MergeCase& input,
+                   const Implementation& implementation);
 
 }  // namespace plumbline::targets::frames
 

@@ -30,7 +30,8 @@ Sampler StartOn(const decoder::Snapshot& snapshot,
   std::string why_not;
   std::optional<decoder::Layout> layout = LayoutOf(memory, runtime, why_not);
   // Generated heaps publish no offsets.
-  const auto* known = decoder::FindLayout(runtime.python, runtime.free_threaded);
+  const auto* known =
+      decoder::FindLayout(runtime.python, runtime.free_threaded);
   if (known != nullptr && !IdentifyRuntime(memory, runtime.address)) {
     layout = *known;
   }

@@ -57,7 +57,8 @@ std::unique_ptr<CoreDump> CoreDump::Open(const std::string& path,
   };
   std::unique_ptr<MappedFile> file = MappedFile::Open(path);
   if (file == nullptr) {
-    return refuse(errno == EINVAL ? "not a regular file" : std::strerror(errno));
+    return refuse(errno == EINVAL ? "not a regular file"
+                                  : std::strerror(errno));
   }
   std::string why_not;
   std::optional<CoreImage> image = CoreImage::Parse(file->bytes(), why_not);
@@ -71,7 +72,8 @@ std::unique_ptr<CoreDump> CoreDump::Open(const std::string& path,
   std::string executable;
   const uint64_t entry = state->image.entry_point();
   for (const Mapping& mapping : state->image.mappings()) {
-    if (mapping.start <= entry && entry < mapping.end) executable = mapping.path;
+    if (mapping.start <= entry && entry < mapping.end)
+      executable = mapping.path;
   }
   const std::optional<Runtime> runtime = LocateRuntime(
       state->image, state->image.mappings(), executable,

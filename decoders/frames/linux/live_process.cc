@@ -42,8 +42,8 @@ std::unique_ptr<MappedFile> OpenMapped(pid_t pid, const Mapping& mapping,
   if (auto file = MappedFile::Open(ProcPath(pid, "map_files/" + range))) {
     return file;
   }
-  return MappedFile::Open(
-      ProcPath(pid, mapping.path == executable ? "exe" : "root" + mapping.path));
+  return MappedFile::Open(ProcPath(
+      pid, mapping.path == executable ? "exe" : "root" + mapping.path));
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ std::optional<int> ParseBanner(const char* text) {
 }
 
 // Without a `Py_Version`, look for the static buffer of `Py_GetVersion`.
-std::optional<int> ScanForBanner(Memory& memory, uint64_t start, uint64_t size) {
+std::optional<int> ScanForBanner(Memory& memory, uint64_t start,
+                                 uint64_t size) {
   size = std::min(size, kLargestBss);
   std::array<uint8_t, kPageSize + kLongestBanner + 1> text{};
   for (uint64_t done = 0; done < size; done += kPageSize) {

@@ -36,6 +36,7 @@ struct Layout {
     Offset native_id = kAbsent;
     Offset frame = kAbsent;  ///< Absent where the cframe holds it.
     Offset cframe = kAbsent;
+    Offset root_cframe = kAbsent;  ///< Where the chain of cframes ends.
     Offset base_frame = kAbsent;  ///< Where every whole chain ends.
   } thread;
 
