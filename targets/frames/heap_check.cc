@@ -92,7 +92,7 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
   HeapCase input;
   const size_t build = choices.Below(model::kBuildCount);
   input.trouble = static_cast<Trouble>(choices.Below(kTroubleNames.size()));
-  input.warm = choices.Below(2) == 1;
+  input.warm = choices.Below(2) == 0;
   input.first_read = choices.Below(200);
   input.read_count = 1 + choices.Below(40);
   // Memory that changes is what confirming is for.
@@ -124,7 +124,11 @@ Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
     sampler(calm);
   }
   TroubledMemory memory(input);
-  const model::Stacks found = ToStacks(sampler(memory));
+  const decoder::Sample sample = sampler(memory);
+  if (Verdict finding = CheckWellFormed(sample, input.options.limits)) {
+    return finding;
+  }
+  const model::Stacks found = ToStacks(sample);
   const model::Stacks& truth = input.first.truth;
   Verdict finding;
   switch (input.trouble) {
@@ -147,7 +151,8 @@ Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
     case Trouble::kScribbles:
       break;
   }
-  if (finding) return finding;
+  // Recording is slow, and starts from a new walker in any case.
+  if (finding || input.warm) return finding;
   TroubledMemory again(input);
   return CheckRecording(implementation, layout, kRuntime, input.options, again);
 }
