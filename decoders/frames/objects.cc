@@ -68,7 +68,8 @@ MaybeFault ObjectReader::ReadStr(Memory& memory, uint64_t address,
                                  std::string& utf8) {
   const Layout::Str& fields = layout_.str;
   Record head;
-  if (auto fault = head.Read(memory, address, fields.ascii_data)) return fault;
+  // Not the padding after the state: it has old data, which would be recorded.
+  if (auto fault = head.Read(memory, address, fields.state + 4)) return fault;
   if (!str_type_.Includes(memory, layout_, head.Get(layout_.object.type))) {
     return Fault{FaultKind::kWrongType, address};
   }

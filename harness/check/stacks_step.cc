@@ -1,8 +1,5 @@
 // The frame walker against what interpreters say of their own stacks.
-#include <sys/resource.h>
-
 #include <algorithm>
-#include <csignal>
 #include <map>
 
 #include "harness/check/step.h"
@@ -86,22 +83,7 @@ void CheckGcore(ParkedProgram& program, CheckRow& row) {
 }
 
 void CheckKernelCore(ParkedProgram& program, CheckRow& row) {
-  const std::string pattern = ReadFile("/proc/sys/kernel/core_pattern");
-  if (!pattern.starts_with("core") || pattern.find('/') != std::string::npos) {
-    throw InputError("kernel.core_pattern does not write cores to a folder");
-  }
-  rlimit limit = {};
-  getrlimit(RLIMIT_CORE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  prlimit(program.process().pid(), RLIMIT_CORE, &limit, nullptr);
-  program.process().Signal(SIGABRT);
-  program.process().Wait(Now() + kToolSeconds);
-  for (const std::string& path : ListFiles(program.folder())) {
-    if (BaseName(path).starts_with("core")) {
-      return CompareCore(path, program, row);
-    }
-  }
-  throw InputError("the kernel wrote no core; see `ulimit -Hc`");
+  CompareCore(program.AbortWithCore(), program, row);
 }
 
 // A mismatch is the right answer where throw() links in a generator that no

@@ -1,5 +1,9 @@
 #include "harness/frames/parked_program.h"
 
+#include <sys/resource.h>
+
+#include <csignal>
+
 #include "harness/runtime/install.h"
 #include "targets/frames/stacks_text.h"
 #include "targets/linetable/python_version.h"
@@ -62,6 +66,24 @@ ParkedProgram::ParkedProgram(const Python& python,
   }
   const Json json = Json::Parse(std::move(*line), "park.py's report");
   report_ = targets::frames::StacksFromJson(JsonView(json, "park.py's report"));
+}
+
+std::string ParkedProgram::AbortWithCore() {
+  const std::string pattern = ReadFile("/proc/sys/kernel/core_pattern");
+  if (!pattern.starts_with("core") || pattern.find('/') != std::string::npos) {
+    throw InputError("kernel.core_pattern sends cores elsewhere");
+  }
+  rlimit limit = {};
+  getrlimit(RLIMIT_CORE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  prlimit(process_.pid(), RLIMIT_CORE, &limit, nullptr);
+  process_.Signal(SIGABRT);
+  process_.Wait(Now() + kPatienceSeconds);
+  for (const std::string& path : ListFiles(folder())) {
+    if (BaseName(path).starts_with("core") && !path.ends_with(".py"))
+      return path;
+  }
+  throw InputError("the kernel wrote no core; see `ulimit -Hc`");
 }
 
 }  // namespace plumbline::harness

@@ -32,6 +32,10 @@ class ParkedProgram {
   /// What the interpreter itself says of its stacks.
   [[nodiscard]] const oracle::frames::Stacks& report() const { return report_; }
 
+  /// Ends the program, and returns the path of the core that the kernel wrote.
+  /// Throws InputError if this machine writes none to the working folder.
+  std::string AbortWithCore();
+
  private:
   ScratchFolder folder_;
   Subprocess process_;

@@ -28,7 +28,7 @@ Code GenerateCode(Choices& choices) {
   code.name = GenerateText(choices);
   code.file = GenerateText(choices);
   code.first_line = 1 + Pick(choices, 200);
-  code.units = 1 + Pick(choices, 4);
+  code.units = 4 - Pick(choices, 4);
   code.first_traceable = Pick(choices, code.units);
   code.table_is_subclass = Rarely(choices);
   for (int n = code.units - Rarely(choices); n > 0; --n) {
@@ -39,10 +39,10 @@ Code GenerateCode(Choices& choices) {
   return code;
 }
 
-Call GenerateCall(Choices& choices, const Process& process) {
+Call GenerateCall(Choices& choices, const Process& process, size_t depth) {
   const int python = process.python();
   Call call;
-  call.code = choices.Below(process.codes.size());
+  call.code = (choices.Byte() + depth) % process.codes.size();
   const int units = process.codes[call.code].units;
   call.unit = units - 1 - Pick(choices, python <= 312 ? units + 1 : units);
   call.generator = Rarely(choices);
@@ -51,7 +51,7 @@ Call GenerateCall(Choices& choices, const Process& process) {
   call.tagged = Rarely(choices) && python >= 314;
   call.below_hidden = Rarely(choices) && python == 314;
   if (python >= 314 && process.free_threaded()) {
-    call.bytecode_copy = Pick(choices, 3);
+    call.bytecode_copy = 2 - Pick(choices, 3);
   }
   return call;
 }
@@ -70,10 +70,9 @@ bool IsPossible(Damage damage, const Process& process, bool is_root) {
   }
 }
 
-void DamageOneCall(Choices& choices, const Process& process, Thread& thread) {
+void DamageOneCall(Choices& choices, const Process& process, Damage damage,
+                   Thread& thread) {
   const size_t index = choices.Below(thread.calls.size());
-  const auto damage = static_cast<Damage>(
-      choices.Below(static_cast<size_t>(Damage::kTableHuge) + 1));
   if (!IsPossible(damage, process, index + 1 == thread.calls.size())) return;
   Call& call = thread.calls[index];
   call.damage = damage;
@@ -86,16 +85,18 @@ void DamageOneCall(Choices& choices, const Process& process, Thread& thread) {
   }
 }
 
-Thread GenerateThread(Choices& choices, const Process& process, bool damaged) {
+Thread GenerateThread(Choices& choices, const Process& process, Damage damage) {
   Thread thread;
-  for (size_t n = (choices.Below(8) + 1) % 8; n > 0; --n) {
-    thread.calls.push_back(GenerateCall(choices, process));
+  for (size_t n = (choices.Below(8) + 3) % 8; n > 0; --n) {
+    thread.calls.push_back(GenerateCall(choices, process, n));
   }
   if (!thread.calls.empty()) {
     thread.calls.back().from_c = true;
-    if (damaged) DamageOneCall(choices, process, thread);
+    if (damage != Damage::kNone && !Rarely(choices)) {
+      DamageOneCall(choices, process, damage, thread);
+    }
   }
-  if (damaged && Rarely(choices)) {
+  if (damage != Damage::kNone && Rarely(choices)) {
     thread.next = static_cast<Next>(choices.Below(4));
   }
   return thread;
@@ -103,18 +104,26 @@ Thread GenerateThread(Choices& choices, const Process& process, bool damaged) {
 
 }  // namespace
 
-Process GenerateProcess(Choices& choices, size_t build, bool damaged) {
+Damage GenerateDamage(Choices& choices) {
+  // A generator that has just yielded is by far the commonest in real samples.
+  const auto last = static_cast<size_t>(Damage::kTableHuge);
+  const size_t choice = choices.Below(last + 8);
+  return choice < last ? static_cast<Damage>(choice + 1)
+                       : Damage::kGeneratorYielded;
+}
+
+Process GenerateProcess(Choices& choices, size_t build, Damage damage) {
   Process process;
   process.build = build;
   process.interpreters.resize(1 + Rarely(choices));
-  for (size_t n = 1 + choices.Below(3); n > 0; --n) {
+  for (size_t n = 1 + (choices.Below(3) + 1) % 3; n > 0; --n) {
     process.codes.push_back(GenerateCode(choices));
   }
   for (Interpreter& interpreter : process.interpreters) {
     for (size_t n = (choices.Below(4) + 1) % 4; n > 0; --n) {
-      interpreter.threads.push_back(GenerateThread(choices, process, damaged));
+      interpreter.threads.push_back(GenerateThread(choices, process, damage));
     }
-    if (damaged && Rarely(choices)) {
+    if (damage != Damage::kNone && Rarely(choices)) {
       interpreter.next = static_cast<Next>(choices.Below(3));
     }
   }

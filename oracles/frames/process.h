@@ -94,9 +94,13 @@ struct Process {
   [[nodiscard]] bool free_threaded() const { return kFreeThreaded[build] != 0; }
 };
 
-/// Few choices make a small process, and no choices one with a single frame.
+/// Any but kNone.
+[[nodiscard]] Damage GenerateDamage(Choices& choices);
+
+/// With no choices left, it has one thread that is three calls deep. Most
+/// threads get `damage` at one call, and with it some lists are damaged too.
 [[nodiscard]] Process GenerateProcess(Choices& choices, size_t build,
-                                      bool damaged);
+                                      Damage damage = Damage::kNone);
 
 /// One thread, `depth` calls deep.
 [[nodiscard]] Process DeepProcess(size_t build, size_t depth);

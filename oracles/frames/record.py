@@ -50,6 +50,11 @@ def take(plumbline: str, pid: int, path: pathlib.Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     subprocess.run([plumbline, "stacks", "--pid", str(pid), "--record", path],
                    check=True, stdout=subprocess.DEVNULL)
+    # Fields that CPython never wrote hold whatever was there before.
+    for place in (ROOT, pathlib.Path.home(), pathlib.Path(tempfile.gettempdir())):
+        for part in place.parts[1:]:
+            if len(part) > 2 and f"/{part}".encode() in path.read_bytes():
+                sys.exit(f"{path} holds a piece of {place}; record again")
 
 
 def park(plumbline: str, python: str, scenarios: list[pathlib.Path],

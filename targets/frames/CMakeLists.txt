@@ -2,7 +2,11 @@
 set(readers $<$<STREQUAL:${PLUMBLINE_BUILD},all>:plumbline::frames_linux>)
 
 plumbline_add_targets(frames
-  SOURCES file_checks.cc heap_check.cc laws.cc merge_check.cc
+  SOURCES heap_check.cc merge_check.cc
+  JUDGE_SOURCES file_checks.cc laws.cc
   COLD_SOURCES case_json.cc cases.cc implementation.cc planted/bugs.cc recording.cc stacks_text.cc
   LINK plumbline::frames plumbline_oracle_frames ${readers}
   FUZZ_TARGETS frames_heap frames_merge frames_snapshot frames_core_structured frames_core_raw)
+
+plumbline_add_test(frames_test SOURCES frames_test.cc
+  LINK plumbline_targets_frames rapidcheck_gtest)

@@ -69,15 +69,15 @@ Verdict CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
 model::Process GenerateLater(oracle::Choices& choices,
                              const model::Process& process) {
   if (choices.Below(2) == 1) {
-    return model::GenerateProcess(choices, process.build, /*damaged=*/false);
+    return model::GenerateProcess(choices, process.build);
   }
   model::Process later = process;
   for (model::Code& code : later.codes) {
-    const size_t part = choices.Below(4);
-    if (part == 0) code.name.characters += U"2";
-    if (part == 1) code.file.characters += U"2";
-    if (part == 2) std::reverse(code.lines.begin(), code.lines.end());
-    if (part == 3) ++code.first_line;
+    const size_t part = choices.Below(5);
+    if (part <= 1) code.name.characters += U"2";
+    if (part == 0 || part == 2) code.file.characters += U"2";
+    if (part == 3) std::reverse(code.lines.begin(), code.lines.end());
+    if (part == 4) ++code.first_line;
   }
   return later;
 }
@@ -92,8 +92,14 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
   HeapCase input;
   const size_t build = choices.Below(model::kBuildCount);
   input.trouble = static_cast<Trouble>(choices.Below(kTroubleNames.size()));
+  // The early choices are those that a fuzzer's first, short inputs can vary.
+  const uint8_t detail = choices.Byte();
+  oracle::Choices damage_choice({&detail, 1});
+  const model::Damage damage = input.trouble == Trouble::kDamage
+                                   ? model::GenerateDamage(damage_choice)
+                                   : model::Damage::kNone;
+  input.first_read = detail % 48 + 48 * choices.Below(4);
   input.warm = choices.Below(2) == 0;
-  input.first_read = choices.Below(200);
   input.read_count = 1 + choices.Below(40);
   // Memory that changes is what confirming is for.
   input.options.confirm =
@@ -105,8 +111,7 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
                               &limits.name_length, &limits.bytes};
     *sizes[choices.Below(sizes.size())] = choices.Below(24);
   }
-  const model::Process process =
-      model::GenerateProcess(choices, build, input.trouble == Trouble::kDamage);
+  const model::Process process = model::GenerateProcess(choices, build, damage);
   input.layout = decoder::FindLayout(process.python(), process.free_threaded());
   input.first = Build(process);
   if (input.trouble == Trouble::kScribbles) input.first.heap.Scribble(choices);

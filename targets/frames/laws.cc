@@ -166,6 +166,9 @@ Verdict CheckWellFormed(const decoder::Sample& sample,
       }
     }
     if (Verdict finding = CheckEntryMarks(thread)) return finding;
+    if (thread.fault && *decoder::Describe(thread.fault->kind) == '\0') {
+      return Finding{"a fault has no description", ""};
+    }
     if (thread.fault && sample.whole())
       return Finding{"a faulty sample is called whole", ""};
   }

@@ -70,8 +70,9 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   const size_t build = choices.Below(model::kBuildCount);
   enum Twist : uint8_t { kNone, kDamage, kOneMore, kOneFewer, kForged, kCount };
   const size_t twist = choices.Below(kCount);
-  model::Process process =
-      model::GenerateProcess(choices, build, twist == kDamage);
+  model::Process process = model::GenerateProcess(
+      choices, build,
+      twist == kDamage ? model::GenerateDamage(choices) : model::Damage::kNone);
   process.interpreters.resize(1);
   process.interpreters[0].threads.resize(1);
   const model::Stack stack = model::StacksOf(process).threads.front();

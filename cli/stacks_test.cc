@@ -1,0 +1,124 @@
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include "cli/run_plumbline.h"
+#include "harness/frames/parked_program.h"
+#include "plumbline/frames_layout.h"
+#include "targets/frames/laws.h"
+#include "targets/frames/stacks_text.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+
+namespace plumbline::cli {
+namespace {
+
+using oracle::frames::Stacks;
+
+constexpr const char* kSnapshots =
+    PLUMBLINE_SOURCE_DIR "/corpus/frames/snapshots";
+
+Stacks Parse(const std::string& text) {
+  const Json json = Json::Parse(text, "output");
+  return targets::frames::StacksFromJson(JsonView(json, "output"));
+}
+
+void ExpectStacks(std::vector<std::string> words, const Stacks& truth) {
+  words.insert(words.begin(), {"stacks", "--json"});
+  const Outcome run = RunPlumbline(words);
+  ASSERT_EQ(run.status, 0) << run.errors;
+  const auto finding = targets::frames::CheckEqual(Parse(run.output), truth);
+  EXPECT_FALSE(finding) << finding->detail;
+}
+
+void ExpectRefusal(std::vector<std::string> words, const std::string& phrase) {
+  words.insert(words.begin(), "stacks");
+  const Outcome run = RunPlumbline(words);
+  EXPECT_EQ(run.status, 2);
+  EXPECT_NE(run.errors.find(phrase), std::string::npos) << run.errors;
+}
+
+TEST(Stacks, EachSnapshotEqualsItsInterpretersReport) {
+  const std::vector<std::string> files = ListFiles(kSnapshots, ".snapshot");
+  EXPECT_EQ(files.size(), frames::Layouts().size());
+  for (const std::string& file : files) {
+    ExpectStacks({"--snapshot", file},
+                 Parse(ReadFile(file.substr(0, file.rfind('.')) + ".json")));
+  }
+}
+
+TEST(Stacks, ADamagedStackIsPrintedAndIsAFinding) {
+  std::string file = ReadFile(std::string(kSnapshots) + "/3.12.snapshot");
+  file[file.find("__getattr__")] = '\xff';
+  const Outcome run = RunPlumbline({"stacks", "--snapshot", "-"}, file);
+  EXPECT_EQ(run.status, 1);
+  EXPECT_NE(run.output.find("Not whole: a name is not a valid string"),
+            std::string::npos);
+  EXPECT_NE(run.output.find("function (caf\\udce9.py:3)"), std::string::npos);
+}
+
+TEST(Stacks, SaysWhyItCannotRun) {
+  const std::string text = std::string(kSnapshots) + "/3.12.json";
+  ExpectRefusal({}, "give one of --pid, --core and --snapshot");
+  ExpectRefusal({"--pid", "2147483647"}, "does not exist, or has exited");
+  ExpectRefusal({"--snapshot", text}, "not a Plumbline snapshot");
+  ExpectRefusal({"--core", text}, "not an ELF file");
+  ExpectRefusal({"--core", kPlumbline}, "an ELF file, but not a core");
+  ExpectRefusal({"--core", kSnapshots}, "not a regular file");
+}
+
+class RealStacks : public testing::Test {
+ protected:
+  void SetUp() override {
+    for (const harness::Python& python : harness::FindPythons()) {
+      if (frames::FindLayout(python.version, python.free_threaded) != nullptr) {
+        program_.emplace(python, std::vector<harness::Scenario>{
+                                     {"short", "#\n(lambda: park())()\n"}});
+        return;
+      }
+    }
+    GTEST_SKIP() << "no interpreter from 3.10 to 3.15";
+  }
+
+  std::optional<harness::ParkedProgram> program_;
+};
+
+TEST_F(RealStacks, LiveAndRecorded) {
+  const std::string pid = std::to_string(program_->process().pid());
+  const std::string file = program_->folder() + "/recorded";
+  ExpectStacks({"--pid", pid, "--nonblocking"}, program_->report());
+  ExpectStacks({"--pid", pid, "--record", file}, program_->report());
+  ExpectStacks({"--snapshot", file}, program_->report());
+}
+
+TEST_F(RealStacks, WholeMovedAndCutCores) {
+  std::string core;
+  try {
+    core = program_->AbortWithCore();
+  } catch (const InputError& error) {
+    GTEST_SKIP() << error.what();
+  }
+  ExpectStacks({"--core", core}, program_->report());
+  ExpectRefusal({"--core", core, "--record", core}, "would overwrite");
+
+  // To move the interpreter's files, rename them inside the core's notes.
+  std::string bytes = ReadFile(core);
+  std::vector<std::string> words = {"--core", core};
+  for (const std::string_view name : {"/bin/python", "/libpython"}) {
+    for (size_t at = 0; (at = bytes.find(name, at)) < 16384; ++at) {
+      const std::string path = bytes.c_str() + bytes.rfind('\0', at) + 1;
+      bytes[at + 1] = 'X';
+      if (Exists(path)) words.insert(words.end(), {"--binary", path});
+    }
+  }
+  WriteFileAtomically(core, bytes);
+  ExpectRefusal({"--core", core}, "give the same build of it with --binary");
+  ExpectStacks(words, program_->report());
+
+  for (const off_t size : {40000, 1000, 10}) {
+    ASSERT_EQ(truncate(core.c_str(), size), 0);
+    ExpectRefusal(words, "the core is cut short");
+  }
+}
+
+}  // namespace
+}  // namespace plumbline::cli

@@ -1,0 +1,196 @@
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "plumbline/frames_linux.h"
+#include "procfs.h"
+
+namespace plumbline::frames {
+namespace {
+
+using Step = Memory::Step;
+constexpr size_t kPage = 65536;  // A whole number of pages on any machine.
+
+// Echoes bytes, and writes "s" for each SIGUSR1.
+class Echo {
+ public:
+  explicit Echo(bool dumpable = true) {
+    static std::array<int, 2> out;
+    std::array<int, 2> in{};
+    if (pipe(in.data()) != 0 || pipe(out.data()) != 0) std::abort();
+    pid_ = fork();
+    if (pid_ == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+      prctl(PR_SET_DUMPABLE, dumpable);
+      (void)std::signal(SIGUSR1, [](int) { (void)!write(out[1], "s", 1); });
+      char byte = 0;
+      while (read(in[0], &byte, 1) == 1 && write(out[1], &byte, 1) == 1) {
+      }
+      _exit(0);
+    }
+    to_ = in[1];
+    from_ = out[0];
+    EXPECT_TRUE(Answers());
+  }
+  ~Echo() {
+    kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] char state() const { return StatusField(pid_, "State").at(0); }
+  [[nodiscard]] char Next() const {
+    char byte = 0;
+    return read(from_, &byte, 1) == 1 ? byte : '\0';
+  }
+  [[nodiscard]] bool Answers() const {
+    return write(to_, "x", 1) == 1 && Next() == 'x';
+  }
+
+ private:
+  pid_t pid_;
+  int to_;
+  int from_;
+};
+
+int StatusOfChild(const std::function<int()>& body) {
+  const pid_t child = fork();
+  if (child == 0) _exit(body());
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+class OwnPages : public testing::Test {
+ protected:
+  void TearDown() override { munmap(bytes_, 3 * kPage); }
+
+  // The byte, or -1.
+  int At(size_t offset) {
+    uint8_t byte = 0;
+    return self_.Read(reinterpret_cast<uint64_t>(bytes_ + offset), {&byte, 1})
+               ? byte
+               : -1;
+  }
+
+  uint8_t* bytes_ =
+      static_cast<uint8_t*>(mmap(nullptr, 3 * kPage, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  LiveProcess self_{getpid()};
+};
+
+TEST_F(OwnPages, ASteadyWalkTakesTwoCallsAndSeesNewBytes) {
+  uint64_t calls = 0;
+  for (uint8_t round = 1; round <= 3; ++round) {
+    calls = self_.system_calls();
+    bytes_[0] = bytes_[2 * kPage] = round;
+    self_.Begin(Step::kChains);
+    EXPECT_EQ(At(0), round);
+    self_.Begin(Step::kCode);
+    EXPECT_EQ(At(2 * kPage), round);
+    bytes_[0] = 100;
+    self_.Begin(Step::kLastChains);
+    EXPECT_EQ(At(0), 100);
+  }
+  EXPECT_EQ(self_.system_calls() - calls, 2U);
+}
+
+TEST_F(OwnPages, CodeIsNeverOlderThanTheChainThatLedToIt) {
+  self_.Begin(Step::kCode);
+  EXPECT_EQ(At(2 * kPage), 0);
+  self_.Begin(Step::kChains);
+  bytes_[2 * kPage] = 7;
+  EXPECT_EQ(At(0), 0);  // Not planned, so it is fetched after the code was.
+  self_.Begin(Step::kCode);
+  EXPECT_EQ(At(2 * kPage), 7);
+}
+
+TEST_F(OwnPages, APageThatGoesAwayHidesNoOther) {
+  self_.Begin(Step::kChains);
+  EXPECT_EQ(At(0) + At(kPage) + At(2 * kPage), 0);
+  mprotect(bytes_ + kPage, kPage, PROT_NONE);
+  bytes_[2 * kPage] = 7;
+  self_.Begin(Step::kChains);
+  EXPECT_EQ(At(kPage), -1);
+  EXPECT_EQ(At(2 * kPage), 7);
+  mprotect(bytes_ + kPage, kPage, PROT_READ);
+  self_.Begin(Step::kChains);
+  EXPECT_EQ(At(kPage), 0);
+}
+
+TEST(Pause, StopsTheTargetAndKeepsItsSignals) {
+  const Echo echo;
+  char state = 0;
+  EXPECT_FALSE(WhilePaused(echo.pid(), [&] {
+    state = echo.state();
+    kill(echo.pid(), SIGUSR1);
+  }));
+  EXPECT_EQ(state, 't');
+  EXPECT_EQ(echo.Next(), 's');
+  EXPECT_TRUE(echo.Answers());
+}
+
+TEST(Pause, EndsWhenWeAreKilled) {
+  const Echo echo;
+  const int status = StatusOfChild([&] {
+    (void)WhilePaused(echo.pid(), [] { kill(getpid(), SIGKILL); });
+    return 0;
+  });
+  EXPECT_TRUE(WIFSIGNALED(status));
+  EXPECT_TRUE(echo.Answers());
+}
+
+TEST(Pause, LeavesAStoppedTargetStopped) {
+  const Echo echo;
+  kill(echo.pid(), SIGSTOP);
+  waitpid(echo.pid(), nullptr, WUNTRACED);
+  EXPECT_FALSE(WhilePaused(echo.pid(), [] {}));
+  // It passes through the running state on its way back to its stop.
+  while (echo.state() == 'R' || echo.state() == 't') usleep(100);
+  EXPECT_EQ(echo.state(), 'T');
+}
+
+TEST(Pause, NamesAnotherTracer) {
+  const Echo echo;
+  std::optional<ReaderError> second;
+  EXPECT_FALSE(WhilePaused(echo.pid(),
+                           [&] { second = WhilePaused(echo.pid(), [] {}); }));
+  EXPECT_NE(second.value().message.find("is tracing it"), std::string::npos);
+}
+
+TEST(LiveProcess, SaysWhenPermissionIsMissing) {
+  const Echo echo(/*dumpable=*/false);
+  const int status = StatusOfChild([&] {
+    constexpr uid_t kNobody = 65534;
+    if (getuid() == 0 && setuid(kNobody) != 0) return 2;
+    ReaderError error;
+    return LiveProcess(echo.pid()).FindRuntime(error) ||
+                   error.kind != ReaderError::Kind::kNoPermission
+               ? 1
+               : 0;
+  });
+  EXPECT_EQ(status, 0);
+}
+
+TEST(LiveProcess, TellsAnotherProgramFromAZombie) {
+  const Echo echo;
+  ReaderError error;
+  EXPECT_FALSE(LiveProcess(echo.pid()).FindRuntime(error));
+  EXPECT_EQ(error.kind, ReaderError::Kind::kNotPython);
+  kill(echo.pid(), SIGKILL);
+  siginfo_t info;
+  waitid(P_PID, echo.pid(), &info, WEXITED | WNOWAIT);
+  EXPECT_FALSE(LiveProcess(echo.pid()).FindRuntime(error));
+  EXPECT_EQ(error.kind, ReaderError::Kind::kGone);
+  EXPECT_EQ(WhilePaused(echo.pid(), [] {}).value().kind,
+            ReaderError::Kind::kGone);
+}
+
+}  // namespace
+}  // namespace plumbline::frames
