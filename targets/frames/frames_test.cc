@@ -66,8 +66,9 @@ RC_GTEST_PROP(Frames, SurvivesMutatedSnapshots, (uint64_t seed)) {
 }
 
 RC_GTEST_PROP(Frames, ASavedCaseGetsTheSameVerdicts, ()) {
-  const auto decode = *rc::gen::element(&DecodeHeap, &DecodeMerge,
-                                        &DecodeGeneratedCore, &DecodeCoreFile);
+  constexpr std::array kDecoders = {DecodeHeap, DecodeMerge, DecodeCoreFile,
+                                    DecodeGeneratedCore};
+  const auto decode = kDecoders[*rc::gen::inRange<size_t>(0, kDecoders.size())];
   const std::unique_ptr<Case> input = decode(DrawBytes());
   const Json file = Json::Parse(input->ToRegression().Dump(), "saved");
   const std::unique_ptr<Case> saved = LoadCase(JsonView(file, "saved"));
