@@ -158,6 +158,7 @@ Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
 Verdict CheckWellFormed(const decoder::Sample& sample,
                         const decoder::Limits& limits) {
   size_t frames = 0;
+  bool whole = !sample.fault;
   for (const decoder::Thread& thread : sample.threads) {
     frames += thread.frames.size();
     for (const decoder::Frame& frame : thread.frames) {
@@ -169,8 +170,10 @@ Verdict CheckWellFormed(const decoder::Sample& sample,
     if (thread.fault && *decoder::Describe(thread.fault->kind) == '\0') {
       return Finding{"a fault has no description", ""};
     }
-    if (thread.fault && sample.whole())
-      return Finding{"a faulty sample is called whole", ""};
+    whole = whole && !thread.fault;
+  }
+  if (sample.whole() != whole) {
+    return Finding{"the sample is wrong about being whole", ""};
   }
   if (frames > limits.frames || sample.threads.size() > limits.threads) {
     return Finding{"the sample is larger than its limits allow", ""};
