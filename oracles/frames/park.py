@@ -98,12 +98,11 @@ def report():
 def main():
     # type: () -> None
     allow_tracing()
-    _thread.stack_size(512 * 1024)  # This keeps core files small.
+    _thread.stack_size(2 * 1024 * 1024)  # This keeps core files small.
     for path in sys.argv[1:]:
         run(path)
-    out = os.fdopen(1, "wb")
     # One line again. Parked threads would keep a normal exit waiting.
-    _ = out.write(report()), out.flush(), os.read(0, 1), os._exit(0)
+    _ = os.write(1, report()), os.read(0, 1), os._exit(0)
 
 
 main()

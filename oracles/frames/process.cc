@@ -4,9 +4,10 @@ namespace plumbline::oracle::frames {
 namespace {
 
 // The edges of each of CPython's widths and of UTF-8's, and some in between.
+// No high surrogate: before a low one, JSON would join the two.
 constexpr std::array<char32_t, 16> kCharacters = {
     'f',   'g',   '<',    0,      0x7f,   0x80,   0xe9,    0xff,
-    0x100, 0x7ff, 0x0800, 0xd800, 0xdce9, 0xffff, 0x10000, 0x10ffff};
+    0x100, 0x7ff, 0x0800, 0xdfff, 0xdce9, 0xffff, 0x10000, 0x10ffff};
 
 int Pick(Choices& choices, int count) {
   return static_cast<int>(choices.Below(static_cast<size_t>(count)));

@@ -37,7 +37,7 @@ struct Layout {
     Offset frame = kAbsent;  ///< Absent where the cframe holds it.
     Offset cframe = kAbsent;
     Offset root_cframe = kAbsent;  ///< Where the chain of cframes ends.
-    Offset base_frame = kAbsent;  ///< Where every whole chain ends.
+    Offset base_frame = kAbsent;   ///< Where every whole chain ends.
   } thread;
 
   /// What each native evaluation frame keeps on the C stack, up to 3.12.

@@ -7,5 +7,5 @@ class Name(str):
     pass
 
 
-function.__code__ = function.__code__.replace(co_name=Name("subclassed"))
+function.__code__ = function.__code__.replace(co_name=Name("function"))
 function()

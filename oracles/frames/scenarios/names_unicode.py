@@ -2,8 +2,9 @@
 def named(name, then):
     def function():
         then()
-    function.__code__ = function.__code__.replace(
-        co_name=name, co_filename=name + ".py")
+    code = function.__code__
+    names = {k: name for k in ("co_name", "co_qualname") if hasattr(code, k)}
+    function.__code__ = code.replace(co_filename=name + ".py", **names)
     return function
 
 
