@@ -65,16 +65,18 @@ RC_GTEST_PROP(Frames, SurvivesMutatedSnapshots, (uint64_t seed)) {
   RC_ASSERT(Said(DecodeSnapshotFile(file)->Check("")) == "ok");
 }
 
-RC_GTEST_PROP(Frames, ASavedCaseGetsTheSameVerdicts, ()) {
-  constexpr std::array kDecoders = {DecodeHeap, DecodeMerge, DecodeCoreFile,
-                                    DecodeGeneratedCore};
-  const auto decode = kDecoders[*rc::gen::inRange<size_t>(0, kDecoders.size())];
-  const std::unique_ptr<Case> input = decode(DrawBytes());
-  const Json file = Json::Parse(input->ToRegression().Dump(), "saved");
-  const std::unique_ptr<Case> saved = LoadCase(JsonView(file, "saved"));
-  const char* bug = Bugs()[*rc::gen::inRange<size_t>(0, Bugs().size())].name;
-  RC_ASSERT(Said(saved->Check(bug)) == Said(input->Check(bug)));
-  RC_ASSERT(saved->Describe() == input->Describe());
+TEST(Frames, ASavedCaseGetsTheSameVerdicts) {
+  oracle::Random random(635);
+  for (const auto decode : {DecodeHeap, DecodeMerge, DecodeSnapshotFile,
+                            DecodeCoreFile, DecodeGeneratedCore}) {
+    for (const Bug& bug : Bugs()) {
+      const std::unique_ptr<Case> input = decode(random.Bytes(100));
+      const Json file = Json::Parse(input->ToRegression().Dump(), "saved");
+      const std::unique_ptr<Case> saved = LoadCase(JsonView(file, "saved"));
+      EXPECT_EQ(Said(saved->Check(bug.name)), Said(input->Check(bug.name)));
+      EXPECT_EQ(saved->Describe(), input->Describe());
+    }
+  }
 }
 
 TEST(Frames, WalksTenThousandFramesOnEveryBuild) {

@@ -23,7 +23,10 @@ struct Snapshot {
     uint64_t address = 0;
     uint32_t size = 0;
 
-    friend auto operator<=>(const Range&, const Range&) = default;
+    friend bool operator==(const Range&, const Range&) = default;
+    friend bool operator<(const Range& a, const Range& b) {
+      return a.address != b.address ? a.address < b.address : a.size < b.size;
+    }
   };
   /// What one read gave: the range's bytes, or none if it failed.
   using Value = std::vector<uint8_t>;
