@@ -67,9 +67,14 @@ endif()
 # plumbline_without_sanitizers.
 set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_UNSANITIZED>>>")
 if(PLUMBLINE_SANITIZE)
+  # These checks need RTTI, which the decoders are built without.
+  set(needs_rtti vptr)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set(needs_rtti "vptr$<COMMA>function")
+  endif()
   # Without no-recover, UBSan reports a signed overflow and exits 0.
   add_compile_options(
-    "$<${sanitized}:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-sanitize=vptr>"
+    "$<${sanitized}:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-sanitize=${needs_rtti}>"
     "$<${sanitized}:-fno-omit-frame-pointer;-D_GLIBCXX_ASSERTIONS>")
   add_link_options("$<${sanitized}:-fsanitize=address,undefined>")
 endif()

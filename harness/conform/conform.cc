@@ -96,8 +96,8 @@ class Session {
                hangs_.size() >= (answered_ ? kHangsInAll : 2);
   }
 
-  std::vector<Exchange> Ask(std::vector<Question> questions, VersionRow& row) {
-    std::vector<Exchange> exchanges;
+  void Ask(std::vector<Question> questions, VersionRow& row,
+           std::vector<Exchange>& exchanges) {
     std::map<Topic, size_t> breakdowns;
     for (Question& question : questions) {
       progress_.Show(
@@ -125,7 +125,7 @@ class Session {
       }
       if (exchanges.empty() && exchange.reply.unsupported()) {
         row = {row.python, VersionRow::kUnsupported};
-        return {};
+        return;
       }
       const size_t judged =
           exchange.reply.breakdown ? 1 : request.offsets.size();
@@ -134,7 +134,6 @@ class Session {
       exchange.question = std::move(question);
       exchanges.push_back(std::move(exchange));
     }
-    return exchanges;
   }
 
   void Record(const Cause& cause, const Exchange& exchange,
@@ -156,9 +155,15 @@ class Session {
 
   void CheckVersion(int python) {
     VersionRow row{subject::PythonName(python)};
-    std::vector<Question> questions = StandardQuestions(python, options_.seed);
-    if (!stopped_) AddRealCodeOf(python, questions, row);
-    const std::vector<Exchange> exchanges = Ask(std::move(questions), row);
+    std::vector<Exchange> exchanges;
+    // The first reply says whether the version is supported.
+    Ask({{PlainTable(python, 2)}}, row, exchanges);
+    if (row.state != VersionRow::kUnsupported) {
+      std::vector<Question> questions =
+          StandardQuestions(python, options_.seed);
+      if (!stopped_) AddRealCodeOf(python, questions, row);
+      Ask(std::move(questions), row, exchanges);
+    }
     const auto diagnosis =
         std::make_shared<const Diagnosis>(exchanges, conventions_);
     for (const Exchange& exchange : exchanges) {

@@ -14,7 +14,7 @@ namespace {
 constexpr auto kNowhere = std::string_view::npos;
 constexpr double kReplaySeconds = 25;
 constexpr double kMinimiseSeconds = 5;
-constexpr size_t kReportLines = 16;
+constexpr size_t kReportLines = 10;
 
 std::string_view After(std::string_view line, std::string_view mark) {
   const size_t at = line.find(mark);

@@ -43,8 +43,13 @@ class Program {
       Sample(pick, first, second);
     } else if (step < 6) {
       Define(first, second, pc);
+      if (step == 5) Call(pcs_.back(), 0, second / 16);
     } else if (step == 6) {
+      // A function, perhaps a wrapper, that already has calls inlined into it.
       Define(first, second, std::nullopt);
+      for (size_t i = 1; i <= pick % 4; ++i)
+        Define(first + i * (pick / 4 % 4), 0, pcs_.back());
+      if (pick / 16 % 2 == 1) Call(pcs_.back(), 0, second / 16);
     } else {
       const size_t at = std::min(first % 4, stack_.size());
       stack_.insert(stack_.begin() + static_cast<ptrdiff_t>(at),
@@ -54,6 +59,17 @@ class Program {
 
   Input Finish() {
     Sample(0, 0, 0);
+    // Symbols that no stack reaches would only clutter a finding.
+    Symbols reached;
+    for (const Stack& stack : input_.stacks) {
+      for (std::optional<uint64_t> pc : stack.pcs) {
+        while (pc && input_.symbols.contains(*pc)) {
+          pc = reached.insert(input_.symbols.extract(*pc))
+                   .position->second.parent;
+        }
+      }
+    }
+    input_.symbols = std::move(reached);
     return std::move(input_);
   }
 
@@ -74,7 +90,7 @@ class Program {
       const size_t lost = 1 + shape / 8 % (frames.size() - 1);
       frames.erase(frames.begin() + static_cast<ptrdiff_t>(lost));
     }
-    for (size_t i = 0; i <= (times % 8 < 6 ? 0 : times / 8 % 4); ++i) {
+    for (size_t i = 0; i <= (times % 4 < 2 ? 0 : 1 + times / 4 % 4); ++i) {
       stack_.insert(stack_.begin(), frames.begin(), frames.end());
     }
     stack_.resize(std::min(stack_.size(), kMostFrames));

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec "$SRC/plumbline/ci/oss-fuzz/build.sh"

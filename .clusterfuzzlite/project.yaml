@@ -1,0 +1,2 @@
+base_os_version: ubuntu-24-04
+language: c++

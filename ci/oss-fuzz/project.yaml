@@ -1,0 +1,11 @@
+# Before submitting, add homepage, main_repo and primary_contact, which belong
+# to whoever hosts the repository.
+base_os_version: ubuntu-24-04
+language: c++
+fuzzing_engines:
+  - libfuzzer
+  - afl
+# MemorySanitizer would need instrumented builds of zlib and libelf.
+sanitizers:
+  - address
+  - undefined

@@ -1,0 +1,220 @@
+#include <gmock/gmock.h>
+
+#include <map>
+#include <set>
+
+#include "cli/run_plumbline.h"
+#include "harness/process/scratch.h"
+#include "targets/engine/sanitized.h"
+#include "targets/linetable/planted/faulty_decoder.h"
+#include "targets/linetable/python_version.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+#include "targets/support/json.h"
+
+namespace plumbline::cli {
+namespace {
+
+using targets::linetable::KnownFault;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using Words = std::vector<std::string>;
+
+Words Adapter(const Words& bugs = {}) {
+  Words words = {kPlumbline, "adapter"};
+  for (const std::string& bug : bugs)
+    words.insert(words.end(), {"--planted", bug});
+  return words;
+}
+
+// In `script`, $REAL is our adapter.
+Words Shell(const std::string& script) {
+  return {"sh", "-c", Format("REAL='{} adapter'; {}", kPlumbline, script)};
+}
+
+Outcome Conform(const std::string& options, const Words& adapter) {
+  Words words = {"conform"};
+  for (const std::string_view word : Split(options, " "))
+    words.emplace_back(word);
+  // Long enough for a loaded machine, unless the test is about time.
+  if (options.find("--timeout") == std::string::npos)
+    words.insert(words.end(), {"--timeout", "30"});
+  words.emplace_back("--");
+  words.insert(words.end(), adapter.begin(), adapter.end());
+  return RunPlumbline(words);
+}
+
+std::set<std::string> Causes(const Outcome& run) {
+  const Json json = Json::Parse(run.output, "the report");
+  std::set<std::string> ids;
+  for (const JsonView& group : JsonView(json, "the report")["groups"].Items()) {
+    ids.insert(group["id"].String());
+  }
+  return ids;
+}
+
+TEST(Conform, OurDecoderPassesStrict) {
+  const Outcome run = Conform("--strict", Adapter());
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.output, HasSubstr("0 failed, 0 warnings, 0 skipped"));
+}
+
+class PlantedBug : public testing::TestWithParam<KnownFault> {};
+
+TEST_P(PlantedBug, IsCaughtAndNamed) {
+  const KnownFault& bug = GetParam();
+  if (bug.shows == KnownFault::kToSanitizer && !targets::kSanitized) {
+    GTEST_SKIP() << "this build has no sanitizer";
+  }
+  const Outcome run = Conform("--strict --json --versions " +
+                                  targets::linetable::PythonName(bug.python),
+                              Adapter({std::string(bug.id)}));
+  EXPECT_EQ(run.status, 1);
+  const std::map<std::string_view, std::pair<std::string, std::string>>
+      symptoms = {
+          {"unsigned_offset", {"negative_offset", "wanted"}},
+          {"cut_table_gives_line", {"line_past_damage", "truncated"}},
+          {"varint_overread", {"crash_on_malformed", "heap-buffer-overflow"}},
+          {"scan_to_nul", {"crash_on_past_end", "heap-buffer-overflow"}},
+          {"odd_length_overread",
+           {"crash_on_malformed", "heap-buffer-overflow"}},
+          {"shift_overflow", {"crash_on_malformed", "shift exponent"}},
+          {"addition_overflow",
+           {"crash_on_malformed", "signed integer overflow"}}};
+  if (!symptoms.contains(bug.id)) {
+    EXPECT_THAT(Causes(run), testing::Contains(std::string(bug.id)));
+  } else {
+    EXPECT_THAT(Causes(run), testing::Contains(symptoms.at(bug.id).first));
+    EXPECT_THAT(run.output, HasSubstr(symptoms.at(bug.id).second));
+  }
+  for (const KnownFault& other : targets::linetable::KnownFaults()) {
+    if (other.id == bug.id) continue;
+    EXPECT_THAT(Causes(run), Not(testing::Contains(std::string(other.id))));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Conform, PlantedBug,
+    testing::ValuesIn(targets::linetable::KnownFaults().begin(),
+                      targets::linetable::KnownFaults().end()),
+    [](const auto& test) { return std::string(test.param.id); });
+
+TEST(Conform, NamesSeveralFaultsAtOnce) {
+  const Outcome run = Conform(
+      "--json --versions 3.10",
+      Adapter({"inclusive_range_end", "zero_width_skipped", "previous_line"}));
+  EXPECT_THAT(Causes(run),
+              testing::IsSupersetOf({"inclusive_range_end",
+                                     "zero_width_skipped", "previous_line"}));
+}
+
+TEST(Conform, NamesNoFaultThatIsNotThere) {
+  const Outcome run = Conform("--json --versions 3.9",
+                              Shell("$REAL | sed -u 's/[0-9][0-9]*/&7/g'"));
+  EXPECT_THAT(Causes(run),
+              ElementsAre("negative_line", "negative_offset", "wrong_line"));
+}
+
+TEST(Conform, ShowsAShrunkTableThatRepeatsAndItsSource) {
+  const Outcome run =
+      Conform("--json --versions 3.12", Adapter({"inclusive_range_end"}));
+  const Json json = Json::Parse(run.output, "the report");
+  const JsonView example =
+      JsonView(json, "the report")["groups"].Items().at(0)["example"];
+  EXPECT_LE(example["table"].String().find(' '), 2 * 10U);
+  EXPECT_THAT(example["source"].String(), HasSubstr("<- wanted"));
+  EXPECT_EQ(harness::Run({{"sh", "-c", example["repeat"].String()}}, 60).output,
+            example["got"].String() + "\n");
+}
+
+TEST(Conform, NamesTheOptionsThatFitAndThenPasses) {
+  const Words adapter = Adapter(
+      {"previous_line", "columns_from_1", "size_cap", "unsigned_offset"});
+  const Outcome run = Conform("--versions 3.12", adapter);
+  EXPECT_EQ(run.status, 1);
+  const std::string lead = "To accept them, add: ";
+  ASSERT_THAT(run.output, HasSubstr(lead));
+  const std::string options(
+      SplitLines(std::string_view(run.output)
+                     .substr(run.output.find(lead) + lead.size()))[0]);
+  EXPECT_THAT(options, HasSubstr("--max-table-size 4096"));
+  EXPECT_EQ(Conform("--versions 3.12 " + options, adapter).status, 0);
+}
+
+TEST(Conform, ALinePastTheDamageIsAWarningUnlessStrict) {
+  const Outcome run =
+      Conform("--versions 3.12", Adapter({"cut_table_gives_line"}));
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.output, HasSubstr("WARNING line_past_damage"));
+}
+
+TEST(Conform, SurvivesBrokenAdapters) {
+  const std::vector<std::pair<std::string, std::string>> scripts = {
+      {"read -r l; echo oh no >&2; kill -SEGV $$",
+       "SIGSEGV with no reply\n  stderr: oh no"},
+      {"head -n 1 | $REAL", "FAILED stops_early"},
+      {"cat /dev/zero", "FAILED flood_on_valid"},
+      {"yes", "'y' is not an answer"},
+      {"while read -r l; do printf '\\033[2J\\n'; done",
+       "it replied '\\x1b[2J'"},
+      {"while read -r l; do echo; done", "0 answers for"},
+      {"while read -r l; do echo unsupported; done", "FAILED unsupported"}};
+  for (const auto& [script, wanted] : scripts) {
+    const Outcome run = Conform("--versions 3.9", Shell(script));
+    EXPECT_EQ(run.status, 1) << script;
+    EXPECT_THAT(run.output, HasSubstr(wanted));
+  }
+}
+
+TEST(Conform, FindsTheRequestThatHangsAndGoesOn) {
+  const Outcome run =
+      Conform("--json --versions 3.9 --timeout 1 --max-table-size 4",
+              Shell(R"(while read -r l; do case $l in *' -2') sleep 100;; esac
+                                       set -- $l; shift 3; for o; do printf 'none '; done; echo; done)"));
+  EXPECT_THAT(Causes(run), testing::IsSupersetOf(
+                               {"hang_on_negative_offset", "missing_line"}));
+}
+
+TEST(Conform, TellsAnAdapterToFlush) {
+  const Outcome run = Conform("--timeout 1", Shell("sed 's/.*/unsupported/'"));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.output, HasSubstr("does not flush"));
+}
+
+TEST(Conform, NoVersionFailsAndNoProgramCannotRun) {
+  const Outcome run =
+      Conform("", Shell("while read -r l; do echo unsupported; done"));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.output, HasSubstr("supports no version"));
+  EXPECT_EQ(Conform("", {"/no/such/adapter"}).status, 2);
+}
+
+TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {
+  const harness::ScratchFolder folder;
+  const std::string known = folder.path() + "/known";
+  const std::string junit = folder.path() + "/junit.xml";
+  const Words buggy = Adapter({"signed_line_delta"});
+  EXPECT_EQ(
+      Conform("--versions 2.7 --write-known-failures " + known, buggy).status,
+      1);
+  EXPECT_THAT(ReadFile(known), HasSubstr("\n2.7 signed_line_delta\n"));
+  EXPECT_EQ(Conform("--versions 2.7 --known-failures " + known, buggy).status,
+            0);
+
+  const Outcome fixed = Conform(
+      Format("--versions 2.7 --known-failures {} --junit {}", known, junit),
+      Shell("$REAL # <&>"));
+  EXPECT_EQ(fixed.status, 1);
+  EXPECT_THAT(fixed.output, HasSubstr("UNEXPECTED PASS"));
+  EXPECT_THAT(ReadFile(junit),
+              HasSubstr("<failure message=\"unexpected pass\">"));
+  EXPECT_THAT(ReadFile(junit), Not(HasSubstr("<&>")));
+
+  folder.Write("known", "version 2\n");
+  EXPECT_THAT(Conform("--known-failures " + known, buggy).errors,
+              HasSubstr("line 1: format version 2"));
+}
+
+}  // namespace
+}  // namespace plumbline::cli

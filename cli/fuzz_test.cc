@@ -1,0 +1,200 @@
+// fuzz, repro and scoreboard, run as a user would.
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <set>
+
+#include "cli/run_plumbline.h"
+#include "harness/fuzz/ledger.h"
+#include "harness/fuzz/triage.h"
+#include "harness/process/scratch.h"
+#include "oracles/choices.h"
+#include "targets/engine/regression.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string kSource = PLUMBLINE_SOURCE_DIR;
+const std::string kPrograms = PLUMBLINE_BINARY_DIR "/libexec/plumbline/";
+
+std::vector<std::string> ChildrenOf(pid_t parent) {
+  const std::string list =
+      ReadFile(Format("/proc/{0}/task/{0}/children", parent));
+  const std::vector<std::string_view> ids = Split(list, " \n");
+  return {ids.begin(), ids.end()};
+}
+
+// An ended process has no program, even before it is collected.
+bool EndsSoon(const std::string& id) {
+  const double limit = harness::Now() + 30;
+  while (Exists("/proc/" + id + "/exe") && harness::Now() < limit)
+    usleep(20'000);
+  return !Exists("/proc/" + id + "/exe");
+}
+
+class Fuzzing : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!Exists(kPrograms + "linetable_kit"))
+      GTEST_SKIP() << "the fuzzers need clang";
+  }
+
+  [[nodiscard]] std::string Campaign() const {
+    return folder.path() + "/campaign";
+  }
+  [[nodiscard]] harness::Ledger Ledger() const {
+    return harness::Ledger::Load(Campaign() + "/campaign.json");
+  }
+
+  harness::ScratchFolder folder;
+};
+
+TEST(Targets, EachHasSeedsADictionaryAndATest) {
+  const std::string tests =
+      ReadFile(PLUMBLINE_BINARY_DIR "/CTestTestfile.cmake");
+  for (const targets::SubjectTarget& entry : targets::AllTargets()) {
+    const std::string& name = entry.target->name;
+    EXPECT_FALSE(ListFiles(entry.SeedFolder(kSource)).empty()) << name;
+    EXPECT_TRUE(Exists(entry.Dictionary(kSource))) << name;
+    EXPECT_THAT(tests, HasSubstr("corpus/" + name)) << "add it to FUZZ_TARGETS";
+  }
+}
+
+TEST(Targets, AnyInputCanBeSavedAsARegression) {
+  const harness::ScratchFolder folder;
+  for (const targets::SubjectTarget& entry : targets::AllTargets()) {
+    const std::vector<std::string> seeds = ListFiles(entry.SeedFolder(kSource));
+    for (const std::string& input :
+         {std::string(), ReadFile(seeds.at(0)), ReadFile(seeds.back())}) {
+      const auto decoded = entry.target->decode(AsBytes(input));
+      const std::string path = folder.Write(
+          "saved.json",
+          DumpRegression(*entry.subject, *decoded, Json::Object()));
+      EXPECT_FALSE(targets::LoadRegression(path).input->Check(""))
+          << entry.target->name;
+      EXPECT_NE(decoded->Describe(), "");
+    }
+  }
+}
+
+TEST(Targets, TheRecordMutatorKeepsRecordsWholeAndInBounds) {
+  oracle::Random random(1);
+  Bytes buffer(3 + 5 * 8);
+  size_t size = 1;
+  std::set<size_t> sizes;
+  for (int i = 0; i < 2000; ++i) {
+    size = targets::MutateRecords({3, 8}, buffer, size, random.Next());
+    sizes.insert(size);
+  }
+  EXPECT_THAT(sizes, testing::ElementsAre(3, 11, 19, 27, 35, 43));
+}
+
+TEST(Triage, NamesCausesWithNothingFromTheInput) {
+  const auto cause = [](const std::string& errors) {
+    return harness::ReadCrash({harness::ExitStatus{1}, "", errors})->cause;
+  };
+  EXPECT_EQ(cause("/src/a.cc:7:3: runtime error: signed integer overflow: "
+                  "2147483647 + 9"),
+            "signed integer overflow at a.cc:7");
+  EXPECT_EQ(
+      cause(
+          "==1==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x60\n"
+          "READ of size 1\n    #0 0x1 in __asan_memcpy (x+0x2)\n"
+          "    #1 0x2 in (anonymous namespace)::Read(int) a.cc:3\n"),
+      "heap-buffer-overflow in Read");
+  EXPECT_EQ(
+      cause("thread '<unnamed>' (12) panicked at src/lib.rs:18:21:\noverflow"),
+      "panic at lib.rs:18");
+  EXPECT_EQ(cause("who knows"), "exited with status 1");
+}
+
+TEST_F(Fuzzing, AFindingBecomesARegression) {
+  const Outcome run =
+      RunPlumbline({"fuzz", "--planted", "signed_line_delta", "--time", "2",
+                    "--jobs", "1", "--dir", Campaign()});
+  EXPECT_EQ(run.status, 1);
+  ASSERT_GT(Ledger().OpenFindings(), 0U);
+  const harness::CampaignFinding finding = Ledger().findings[0];
+  EXPECT_THAT(ReadFile(Campaign() + "/report.html"), HasSubstr(finding.cause));
+
+  const std::string crash = Campaign() + "/" + finding.input;
+  const Outcome saved =
+      RunPlumbline({"repro", crash, "--planted", "signed_line_delta", "--save",
+                    "found", "--into", folder.path()});
+  EXPECT_EQ(saved.status, 1);
+  EXPECT_THAT(saved.output, HasSubstr("Python 2.7, first line"));
+  const std::string regression = folder.path() + "/linetable/found.json";
+  EXPECT_EQ(
+      RunPlumbline({"repro", regression, "--planted", "signed_line_delta"})
+          .status,
+      1);
+  EXPECT_EQ(RunPlumbline({"repro", regression}).status, 0);
+}
+
+TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
+  uint64_t executions = 0;
+  for (const int signal : {SIGKILL, SIGINT}) {
+    harness::Subprocess campaign(
+        {{kPlumbline, "fuzz", "linetable_py27_raw", "--time", "1h", "--jobs",
+          "1", "--dir", Campaign()}});
+    while (!Exists(Campaign() + "/campaign.json") ||
+           Ledger().Executions() <= executions) {
+      ASSERT_FALSE(campaign.Wait(harness::Now() + 0.1))
+          << campaign.TakeErrors();
+    }
+    executions = Ledger().Executions();
+    EXPECT_THAT(RunPlumbline({"fuzz", "--dir", Campaign()}).errors,
+                HasSubstr("another campaign"));
+    const std::vector<std::string> children = ChildrenOf(campaign.pid());
+    EXPECT_GE(children.size(), 2U);  // The janitor, and a fuzzer.
+    campaign.Signal(signal);
+    ASSERT_TRUE(campaign.Wait(harness::Now() + 60));
+    for (const std::string& id : children) EXPECT_TRUE(EndsSoon(id)) << id;
+    EXPECT_GE(Ledger().Executions(), executions);
+  }
+}
+
+TEST_F(Fuzzing, RefusesAFolderThatHoldsSomethingElse) {
+  folder.Write("notes.txt", "mine");
+  EXPECT_EQ(RunPlumbline({"fuzz", "--dir", folder.path()}).status, 2);
+  EXPECT_EQ(ListDirectory(folder.path()).size(), 1U);
+}
+
+TEST_F(Fuzzing, ReproWorksOutTheTargetAndJoinsDuplicates) {
+  const std::string cut("\0\xe8\x41", 3);
+  folder.Write("out/crashes/README.txt",
+               "afl-fuzz -i in -o out -- ./linetable_py311_raw\n");
+  folder.Write("out/crashes/id:000000,sig:06", cut);
+  folder.Write("out/crashes/id:000001,sig:06",
+               std::string("\0\x80\0\xf0\x42", 5));
+  const Outcome afl = RunPlumbline(
+      {"repro", folder.path() + "/out", "--planted", "varint_overread"});
+  EXPECT_THAT(afl.output, HasSubstr("and 1 more file with the same cause"));
+  EXPECT_THAT(
+      afl.output,
+      HasSubstr("table: e841 (2 bytes, malformed: truncated at byte 0)"));
+  EXPECT_THAT(afl.output, HasSubstr("FAIL: 1 distinct finding"));
+
+  const std::string named = folder.Write(
+      "clusterfuzz-testcase-minimized-linetable_py311_raw-57", cut);
+  EXPECT_THAT(RunPlumbline({"repro", named}).output,
+              HasSubstr("(linetable_py311_raw, 3 bytes)"));
+  const Outcome unnamed =
+      RunPlumbline({"repro", folder.Write("crash-da39a3", cut)});
+  EXPECT_EQ(unnamed.status, 0);
+  EXPECT_THAT(unnamed.output, HasSubstr("(all "));
+}
+
+TEST_F(Fuzzing, TheScoreboardCountsWhatIsFound) {
+  const Outcome run = RunPlumbline(
+      {"scoreboard", "inclusive_range_end", "--seeds", "3", "--time", "100"});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.output, HasSubstr("3/3"));
+}
+
+}  // namespace
+}  // namespace plumbline::cli
