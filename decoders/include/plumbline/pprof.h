@@ -1,0 +1,223 @@
+// Reads, writes and merges profiles in pprof's format, profile.proto.
+//
+// Bad input is a returned Error. Only running out of memory throws.
+#ifndef PLUMBLINE_PPROF_H_
+#define PLUMBLINE_PPROF_H_
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plumbline/inlining.h"
+
+namespace plumbline::pprof {
+
+/// A position in one of a Profile's tables. The ids of a file become positions
+/// when it is read; a record is written with its position plus 1 as its id.
+using Index = uint32_t;
+
+/// A position in Profile::strings. 0 is the empty string.
+using StringIndex = uint32_t;
+
+struct ValueType {
+  StringIndex type = 0;
+  StringIndex unit = 0;
+
+  friend auto operator<=>(const ValueType&, const ValueType&) = default;
+};
+
+struct Mapping {
+  uint64_t start = 0;
+  uint64_t limit = 0;
+  uint64_t offset = 0;
+  StringIndex file = 0;
+  StringIndex build_id = 0;
+  bool has_functions = false;
+  bool has_filenames = false;
+  bool has_line_numbers = false;
+  bool has_inline_frames = false;
+
+  friend auto operator<=>(const Mapping&, const Mapping&) = default;
+};
+
+struct Function {
+  StringIndex name = 0;
+  StringIndex system_name = 0;
+  StringIndex file = 0;
+  int64_t start_line = 0;
+
+  friend auto operator<=>(const Function&, const Function&) = default;
+};
+
+struct Line {
+  Index function = 0;
+  int64_t line = 0;
+  int64_t column = 0;
+
+  friend auto operator<=>(const Line&, const Line&) = default;
+};
+
+struct Location {
+  std::optional<Index> mapping;
+  uint64_t address = 0;
+  bool is_folded = false;
+  std::vector<Line> lines;  ///< Innermost first.
+
+  friend auto operator<=>(const Location&, const Location&) = default;
+};
+
+/// Has either `text`, or `number` and perhaps `unit`.
+struct Label {
+  StringIndex key = 0;
+  StringIndex text = 0;
+  int64_t number = 0;
+  StringIndex unit = 0;
+
+  friend auto operator<=>(const Label&, const Label&) = default;
+};
+
+struct Sample {
+  std::vector<Index> locations;  ///< Leaf first.
+  std::vector<Label> labels;
+  std::vector<int64_t> values;  ///< One for each sample type.
+
+  friend auto operator<=>(const Sample&, const Sample&) = default;
+};
+
+struct Profile {
+  std::vector<std::string> strings = {""};
+  std::vector<ValueType> sample_types;
+  std::vector<Mapping> mappings;  ///< The first is the main binary.
+  std::vector<Function> functions;
+  std::vector<Location> locations;
+  std::vector<Sample> samples;
+  std::vector<StringIndex> comments;
+  ValueType period_type;
+  int64_t period = 0;
+  int64_t time_nanos = 0;
+  int64_t duration_nanos = 0;
+  StringIndex drop_frames = 0;
+  StringIndex keep_frames = 0;
+  StringIndex default_sample_type = 0;
+  StringIndex doc_url = 0;
+
+  friend bool operator==(const Profile&, const Profile&) = default;
+};
+
+enum class ErrorKind : uint8_t {
+  kNotAProfile,     ///< Empty, or a file of another kind, which is named.
+  kTooLarge,        ///< Larger than Limits::max_size once decompressed.
+  kBadGzip,         ///< The gzip layer is damaged.
+  kTruncated,       ///< The file, or a record, ends inside a field.
+  kBadEncoding,     ///< Not protobuf, or a known field of the wrong wire type.
+  kConcatenated,    ///< Several whole profiles, end to end.
+  kBadStringTable,  ///< Missing, or does not begin with the empty string.
+  kBadStringIndex,
+  kZeroId,
+  kDuplicateId,
+  kDanglingId,
+  kValueCount,    ///< A sample has not one value for each sample type.
+  kInconsistent,  ///< A Profile made in memory breaks one of the rules above.
+  kIncompatible,  ///< The sample or period types of two profiles differ.
+  kOverflow,      ///< A merged value does not fit in 64 bits.
+};
+
+/// A static string such as "dangling_id".
+[[nodiscard]] const char* Name(ErrorKind kind) noexcept;
+
+enum class Record : uint8_t {
+  kProfile,  ///< The file as a whole, or a field of the top-level message.
+  kSampleType,
+  kSample,
+  kMapping,
+  kLocation,
+  kFunction,
+};
+
+/// A static string such as "location".
+[[nodiscard]] const char* Name(Record record) noexcept;
+
+struct Error {
+  ErrorKind kind = ErrorKind::kNotAProfile;
+  Record record = Record::kProfile;
+  size_t index = 0;  ///< Among the file's records of that sort, from 0.
+  /// The cause and the place. It may quote the profile's strings unescaped.
+  std::string message;
+};
+
+struct Limits {
+  /// No `max_size` goes past this, so that every table fits an Index.
+  static constexpr uint64_t kLargestMaxSize = uint64_t{4} << 30;
+
+  /// Bytes after decompression. To refuse a larger profile takes at most a
+  /// sixteenth of this much memory.
+  uint64_t max_size = uint64_t{1} << 30;
+};
+
+/// Reads a plain or gzipped profile. Unknown fields are skipped. After an
+/// error, `profile` is as it was.
+[[nodiscard]] std::optional<Error> Read(std::string_view bytes,
+                                        Profile& profile,
+                                        const Limits& limits = {});
+
+struct Inspection {
+  static constexpr size_t kMaxFaults = 100;
+
+  /// The first is the one that Read() reports. A fault in the encoding ends the
+  /// list, and so does the kMaxFaults-th.
+  std::vector<Error> faults;
+  /// If there are faults: what was read, less the references at fault.
+  Profile profile;
+  /// The id that the file gives to each of `profile.locations`.
+  std::vector<uint64_t> location_ids;
+};
+
+/// Like Read(), but goes on past a bad id, index or count.
+[[nodiscard]] Inspection Inspect(std::string_view bytes,
+                                 const Limits& limits = {});
+
+enum class Compression : uint8_t { kNone, kGzip };
+
+/// Replaces `bytes` with the encoded profile. Equal profiles give equal bytes.
+[[nodiscard]] std::optional<Error> Write(
+    const Profile& profile, std::string& bytes,
+    Compression compression = Compression::kGzip);
+
+/// Sums profiles. It holds each distinct sample, Location and string once, and
+/// nothing of an input besides. It is not thread-safe.
+class Merger {
+ public:
+  Merger();
+  Merger(Merger&& other) noexcept;
+  Merger& operator=(Merger&& other) noexcept;
+  ~Merger();
+
+  /// A profile that is refused changes no later result.
+  [[nodiscard]] std::optional<Error> Add(const Profile& profile);
+
+  /// The sum so far, in canonical form: it depends neither on the order of the
+  /// inputs nor on the order and ids of their records. Overflow is judged here,
+  /// on the final sums. More profiles may be added afterwards.
+  [[nodiscard]] std::optional<Error> Build(Profile& merged) const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// Puts `profile` into canonical form, by merging it alone.
+[[nodiscard]] std::optional<Error> Normalize(Profile& profile);
+
+/// Converts the result of inlining::Builder; its sample type is samples/count.
+/// Each mapping id in use gets a Mapping, in ascending order, whose addresses
+/// and file are left for the caller to fill in.
+[[nodiscard]] Profile FromInlining(const inlining::Profile& stacks);
+
+}  // namespace plumbline::pprof
+
+#endif  // PLUMBLINE_PPROF_H_

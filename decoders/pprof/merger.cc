@@ -1,0 +1,234 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "decoders/pprof/errors.h"
+#include "decoders/pprof/merged_header.h"
+#include "decoders/pprof/references.h"
+#include "decoders/pprof/string_pool.h"
+#include "decoders/support/interner.h"
+#include "plumbline/pprof.h"
+
+namespace plumbline::pprof {
+namespace {
+
+// Records are interned as rows of numbers, which makes every field part of the
+// key. A Location is one row for itself and one for each Line.
+using Row = std::array<uint64_t, 3>;
+
+uint64_t Join(uint32_t high, uint32_t low) {
+  return uint64_t{high} << 32 | low;
+}
+uint32_t High(uint64_t word) { return static_cast<uint32_t>(word >> 32); }
+uint32_t Low(uint64_t word) { return static_cast<uint32_t>(word); }
+uint64_t Bits(int64_t value) { return static_cast<uint64_t>(value); }
+int64_t Signed(uint64_t word) { return static_cast<int64_t>(word); }
+
+bool AllZero(const std::vector<int64_t>& values) {
+  return std::all_of(values.begin(), values.end(),
+                     [](int64_t value) { return value == 0; });
+}
+
+}  // namespace
+
+class Merger::State {
+ public:
+  State() { label_sets_.Intern({}); }
+
+  std::optional<Error> Add(const Profile& profile) {
+    if (auto error = CheckConsistent(profile)) return error;
+    strings_.BeginInput(profile.strings);
+    if (auto error = header_.Add(profile)) return error;
+    imported_functions_.assign(profile.functions.size(), kUnseen);
+    imported_locations_.assign(profile.locations.size(), kUnseen);
+    for (const Sample& sample : profile.samples) {
+      if (!AllZero(sample.values)) AddSample(profile, sample);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Error> Build(Profile& result) const {
+    if (!header_.duration().fits()) {
+      return FileError(ErrorKind::kOverflow,
+                       "the sum of the durations overflows 64 bits");
+    }
+    Profile merged = header_.fields();
+    merged.duration_nanos = header_.duration().value();
+    for (StringIndex i = 1; i < strings_.size(); ++i) {
+      merged.strings.emplace_back(strings_[i]);
+    }
+    ExportFunctions(merged);
+    ExportLocations(merged);
+    if (auto error = ExportSamples(merged)) return error;
+    Canonicalize(merged, header_.main_mapping());
+    result = std::move(merged);
+    return std::nullopt;
+  }
+
+ private:
+  Index ImportFunction(const Profile& profile, Index index) {
+    Index& imported = imported_functions_[index];
+    if (imported != kUnseen) return imported;
+    const Function& function = profile.functions[index];
+    const Row row = {Join(strings_.Import(function.name),
+                          strings_.Import(function.system_name)),
+                     strings_.Import(function.file), Bits(function.start_line)};
+    imported = functions_.Intern({&row, 1});
+    return imported;
+  }
+
+  void ExportFunctions(Profile& merged) const {
+    merged.functions.reserve(functions_.size());
+    for (Index i = 0; i < functions_.size(); ++i) {
+      const auto [names, file, start_line] = functions_[i].front();
+      merged.functions.push_back(
+          {High(names), Low(names), Low(file), Signed(start_line)});
+    }
+  }
+
+  Index ImportLocation(const Profile& profile, const Location& location) {
+    uint64_t mapping_id = 0;
+    uint64_t address = location.address;
+    if (location.mapping) {
+      mapping_id = header_.MappingOf(*location.mapping) + 1;
+      address -= profile.mappings[*location.mapping].start;
+    }
+    rows_.assign(1, {mapping_id, address, location.is_folded ? 1U : 0U});
+    for (const Line& line : location.lines) {
+      rows_.push_back({ImportFunction(profile, line.function), Bits(line.line),
+                       Bits(line.column)});
+    }
+    return locations_.Intern(rows_);
+  }
+
+  void ExportLocations(Profile& merged) const {
+    merged.locations.resize(locations_.size());
+    for (Index i = 0; i < locations_.size(); ++i) {
+      Location& location = merged.locations[i];
+      const auto [mapping_id, address, is_folded] = locations_[i].front();
+      location.address = address;
+      location.is_folded = is_folded != 0;
+      if (mapping_id != 0) {
+        location.mapping = Low(mapping_id - 1);
+        location.address += merged.mappings[mapping_id - 1].start;
+      }
+      for (const auto& [function, line, column] : locations_[i].subspan(1)) {
+        location.lines.push_back({Low(function), Signed(line), Signed(column)});
+      }
+    }
+  }
+
+  Index ImportLabels(const std::vector<Label>& labels) {
+    if (labels.empty()) return 0;
+    labels_.clear();
+    for (const Label& label : labels) {
+      labels_.push_back({strings_.Import(label.key),
+                         strings_.Import(label.text), label.number,
+                         strings_.Import(label.unit)});
+    }
+    SortLabels(labels_);
+    rows_.clear();
+    for (const Label& label : labels_) {
+      rows_.push_back(
+          {Join(label.key, label.text), Bits(label.number), label.unit});
+    }
+    return label_sets_.Intern(rows_);
+  }
+
+  // A sample's key is its Locations, and then its set of labels.
+  void AddSample(const Profile& profile, const Sample& sample) {
+    key_.resize(sample.locations.size() + 1);
+    auto out = key_.begin();
+    for (const Index index : sample.locations) {
+      Index& imported = imported_locations_[index];
+      if (imported == kUnseen) {
+        imported = ImportLocation(profile, profile.locations[index]);
+      }
+      *out++ = imported;
+    }
+    *out = ImportLabels(sample.labels);
+
+    const size_t width = sample.values.size();
+    const size_t first = samples_.Intern(key_) * width;
+    if (first == sums_.size()) sums_.resize(first + width);
+    for (size_t i = 0; i < width; ++i) sums_[first + i].Add(sample.values[i]);
+  }
+
+  std::optional<Error> ExportSamples(Profile& merged) const {
+    const size_t width = merged.sample_types.size();
+    merged.samples.reserve(samples_.size());
+    for (Index i = 0; i < samples_.size(); ++i) {
+      const std::span<const Index> key = samples_[i];
+      Sample sample;
+      sample.locations.assign(key.begin(), key.end() - 1);
+      for (const auto& [strings, number, unit] : label_sets_[key.back()]) {
+        sample.labels.push_back(
+            {High(strings), Low(strings), Signed(number), Low(unit)});
+      }
+      sample.values.resize(width);
+      for (size_t type = 0; type < width; ++type) {
+        const WideSum& sum = sums_[i * width + type];
+        if (!sum.fits()) return Overflow(merged, sample, type);
+        sample.values[type] = sum.value();
+      }
+      if (!AllZero(sample.values)) merged.samples.push_back(std::move(sample));
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Error Overflow(const Profile& merged, const Sample& sample,
+                               size_t type) const {
+    std::string_view leaf = "no named function";
+    if (!sample.locations.empty()) {
+      const Location& location = merged.locations[sample.locations.front()];
+      if (!location.lines.empty()) {
+        leaf = strings_[merged.functions[location.lines.front().function].name];
+      }
+    }
+    return FileError(
+        ErrorKind::kOverflow,
+        Concat({"the sum of ", header_.Name({&merged.sample_types[type], 1}),
+                " overflows 64 bits for a stack whose leaf is in ", leaf}));
+  }
+
+  StringPool strings_;
+  MergedHeader header_{strings_};
+  support::Interner<Row> functions_;
+  support::Interner<Row> locations_;  // Addresses are relative to the mapping.
+  support::Interner<Row> label_sets_;
+  support::Interner<Index> samples_;
+  std::vector<WideSum> sums_;  // For each sample, one for each sample type.
+
+  // From the current input's indexes to those above.
+  std::vector<Index> imported_functions_;
+  std::vector<Index> imported_locations_;
+
+  // Scratch space.
+  std::vector<Row> rows_;
+  std::vector<Label> labels_;
+  std::vector<Index> key_;
+};
+
+Merger::Merger() : state_(std::make_unique<State>()) {}
+Merger::Merger(Merger&& other) noexcept = default;
+Merger& Merger::operator=(Merger&& other) noexcept = default;
+Merger::~Merger() = default;
+
+std::optional<Error> Merger::Add(const Profile& profile) {
+  return state_->Add(profile);
+}
+
+std::optional<Error> Merger::Build(Profile& merged) const {
+  return state_->Build(merged);
+}
+
+std::optional<Error> Normalize(Profile& profile) {
+  Merger merger;
+  if (auto error = merger.Add(profile)) return error;
+  return merger.Build(profile);
+}
+
+}  // namespace plumbline::pprof

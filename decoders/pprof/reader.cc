@@ -1,0 +1,327 @@
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+#include "decoders/pprof/errors.h"
+#include "decoders/pprof/fields.h"
+#include "decoders/pprof/gzip.h"
+#include "decoders/pprof/outline.h"
+#include "decoders/pprof/wire.h"
+#include "plumbline/pprof.h"
+
+namespace plumbline::pprof {
+namespace {
+
+// Maps the ids of one sort of record to positions. Writers mostly count from 1,
+// but any 64-bit id is allowed.
+class IdTable {
+ public:
+  static constexpr Index kAbsent = UINT32_MAX;
+
+  IdTable(Record record, size_t count)
+      : record_(record), small_(count + 1, kAbsent) {}
+
+  [[nodiscard]] Record record() const { return record_; }
+
+  Index& operator[](uint64_t id) {
+    if (id < small_.size()) return small_[id];
+    return large_.try_emplace(id, kAbsent).first->second;
+  }
+
+ private:
+  Record record_;
+  std::vector<Index> small_;
+  std::map<uint64_t, Index> large_;  // A tree: no choice of ids makes it slow.
+};
+
+// Decodes the records of an outline, each after those that it refers to.
+class RecordReader {
+ public:
+  RecordReader(std::string_view plain, const Outline& outline,
+               size_t max_faults, Inspection& result)
+      : plain_(plain),
+        outline_(outline),
+        max_faults_(max_faults),
+        result_(result),
+        mapping_ids_(Record::kMapping, outline.mappings.size()),
+        function_ids_(Record::kFunction, outline.functions.size()),
+        location_ids_(Record::kLocation, outline.locations.size()) {}
+
+  void Run() {
+    Profile& profile = result_.profile;
+    profile.strings.assign(outline_.strings.begin(), outline_.strings.end());
+    ReadHeader(profile);
+    try {
+      ReadAll(Record::kSampleType, outline_.sample_types, profile.sample_types);
+      ReadAll(Record::kMapping, outline_.mappings, profile.mappings);
+      ReadAll(Record::kFunction, outline_.functions, profile.functions);
+      ReadAll(Record::kLocation, outline_.locations, profile.locations);
+      ReadAll(Record::kSample, outline_.samples, profile.samples);
+    } catch (const protozero::end_of_buffer_exception&) {
+      Report(ErrorKind::kTruncated, "it ends inside a field");
+    } catch (const protozero::exception& bad) {
+      Report(ErrorKind::kBadEncoding, Reason(bad));
+    }
+  }
+
+ private:
+  [[nodiscard]] bool Full() const {
+    return result_.faults.size() == max_faults_;
+  }
+
+  void Report(ErrorKind kind, std::string_view reason) {
+    if (Full()) return;
+    std::string place = Name(record_);
+    if (record_ != Record::kProfile) {
+      place += Concat({" ", Decimal(index_)});
+      if (id_ != 0) place += Concat({" (id ", Decimal(id_), ")"});
+      place += Concat({" at byte ", Decimal(byte_)});
+    }
+    result_.faults.push_back(
+        {kind, record_, index_, Concat({place, ": ", reason})});
+  }
+
+  StringIndex String(uint64_t index, const char* field) {
+    if (index < outline_.strings.size()) return static_cast<StringIndex>(index);
+    Report(ErrorKind::kBadStringIndex,
+           Concat({field, " is string ",
+                   std::to_string(static_cast<int64_t>(index)),
+                   ", but the last string is ",
+                   Decimal(outline_.strings.size() - 1)}));
+    return 0;
+  }
+
+  void Define(IdTable& table, uint64_t id) {
+    id_ = id;
+    if (id == 0) return Report(ErrorKind::kZeroId, "its id is 0 or missing");
+    Index& position = table[id];
+    if (position != IdTable::kAbsent) {
+      return Report(
+          ErrorKind::kDuplicateId,
+          Concat({Name(record_), " ", Decimal(position), " has the same id"}));
+    }
+    position = static_cast<Index>(index_);
+  }
+
+  std::optional<Index> Resolve(IdTable& table, uint64_t id) {
+    const Index position = table[id];
+    if (position != IdTable::kAbsent) return position;
+    ReportDangling(table.record(), id);
+    return std::nullopt;
+  }
+
+  void ReportDangling(Record target, uint64_t id) {
+    Report(ErrorKind::kDanglingId,
+           Concat({"it refers to ", Name(target), " id ", Decimal(id),
+                   ", which is not in the profile"}));
+  }
+
+  ValueType ToValueType(const ValueTypeMessage& message) {
+    return {String(message[ValueTypeField::kType], "a type"),
+            String(message[ValueTypeField::kUnit], "a unit")};
+  }
+
+  void ReadHeader(Profile& profile) {
+    profile.period_type = ToValueType(outline_.period_type);
+    profile.period = static_cast<int64_t>(outline_.period);
+    profile.time_nanos = static_cast<int64_t>(outline_.time_nanos);
+    profile.duration_nanos = static_cast<int64_t>(outline_.duration_nanos);
+    profile.drop_frames = String(outline_.drop_frames, "drop_frames");
+    profile.keep_frames = String(outline_.keep_frames, "keep_frames");
+    profile.default_sample_type =
+        String(outline_.default_sample_type, "default_sample_type");
+    profile.doc_url = String(outline_.doc_url, "doc_url");
+    for (const uint64_t comment : outline_.comments) {
+      profile.comments.push_back(String(comment, "a comment"));
+    }
+  }
+
+  template <typename T>
+  void ReadAll(Record record, const std::vector<std::string_view>& messages,
+               std::vector<T>& table) {
+    record_ = record;
+    table.reserve(messages.size());
+    for (index_ = 0; index_ < messages.size() && !Full(); ++index_) {
+      id_ = 0;
+      byte_ = static_cast<size_t>(messages[index_].data() - plain_.data());
+      T item;
+      Decode(messages[index_], item);
+      table.push_back(std::move(item));
+    }
+  }
+
+  void Decode(std::string_view bytes, ValueType& type) {
+    type = ToValueType(ValueTypeMessage(bytes));
+  }
+
+  void Decode(std::string_view bytes, Mapping& mapping) {
+    using Field = MappingField;
+    const IntegerMessage<Field::kHasInlineFrames> message(bytes);
+    Define(mapping_ids_, message[Field::kId]);
+    mapping = {.start = message[Field::kMemoryStart],
+               .limit = message[Field::kMemoryLimit],
+               .offset = message[Field::kFileOffset],
+               .file = String(message[Field::kFilename], "its file name"),
+               .build_id = String(message[Field::kBuildId], "its build id"),
+               .has_functions = message[Field::kHasFunctions] != 0,
+               .has_filenames = message[Field::kHasFilenames] != 0,
+               .has_line_numbers = message[Field::kHasLineNumbers] != 0,
+               .has_inline_frames = message[Field::kHasInlineFrames] != 0};
+  }
+
+  void Decode(std::string_view bytes, Function& function) {
+    using Field = FunctionField;
+    const IntegerMessage<Field::kStartLine> message(bytes);
+    Define(function_ids_, message[Field::kId]);
+    function = {
+        .name = String(message[Field::kName], "its name"),
+        .system_name = String(message[Field::kSystemName], "its system name"),
+        .file = String(message[Field::kFilename], "its file name"),
+        .start_line = message.Signed(Field::kStartLine)};
+  }
+
+  void Decode(std::string_view bytes, Location& location) {
+    uint64_t id = 0;
+    uint64_t mapping_id = 0;
+    lines_.clear();
+    for (FieldCursor field(bytes); field.Next();) {
+      switch (field.Number<LocationField>()) {
+        case LocationField::kId:
+          id = field.Integer();
+          break;
+        case LocationField::kMappingId:
+          mapping_id = field.Integer();
+          break;
+        case LocationField::kAddress:
+          location.address = field.Integer();
+          break;
+        case LocationField::kLine:
+          lines_.emplace_back(field.Bytes());
+          break;
+        case LocationField::kIsFolded:
+          location.is_folded = field.Integer() != 0;
+          break;
+      }
+    }
+    Define(location_ids_, id);
+    result_.location_ids.push_back(id);
+    if (mapping_id != 0) location.mapping = Resolve(mapping_ids_, mapping_id);
+    location.lines.reserve(lines_.size());
+    for (const auto& line : lines_) {
+      if (auto found = Resolve(function_ids_, line[LineField::kFunctionId])) {
+        location.lines.push_back({*found, line.Signed(LineField::kLine),
+                                  line.Signed(LineField::kColumn)});
+      }
+    }
+  }
+
+  Label DecodeLabel(std::string_view bytes) {
+    using Field = LabelField;
+    const IntegerMessage<Field::kNumUnit> message(bytes);
+    return {.key = String(message[Field::kKey], "a label's key"),
+            .text = String(message[Field::kStr], "a label's value"),
+            .number = message.Signed(Field::kNum),
+            .unit = String(message[Field::kNumUnit], "a label's unit")};
+  }
+
+  void Decode(std::string_view bytes, Sample& sample) {
+    stack_.clear();
+    values_.clear();
+    for (FieldCursor field(bytes); field.Next();) {
+      switch (field.Number<SampleField>()) {
+        case SampleField::kLocationId:
+          field.ForEachInteger([&](uint64_t id) {
+            if (auto found = Resolve(location_ids_, id)) {
+              stack_.push_back(*found);
+            }
+          });
+          break;
+        case SampleField::kValue:
+          field.ForEachInteger([&](uint64_t value) {
+            values_.push_back(static_cast<int64_t>(value));
+          });
+          break;
+        case SampleField::kLabel:
+          sample.labels.push_back(DecodeLabel(field.Bytes()));
+          break;
+      }
+    }
+    sample.locations = stack_;
+    sample.values = values_;
+    const size_t types = outline_.sample_types.size();
+    if (types == 0 || values_.size() != types) {
+      Report(ErrorKind::kValueCount,
+             Concat({"it has ", Decimal(values_.size()),
+                     " value(s), and the profile has ", Decimal(types),
+                     " sample type(s)"}));
+    }
+  }
+
+  std::string_view plain_;
+  const Outline& outline_;
+  size_t max_faults_;
+  Inspection& result_;
+  IdTable mapping_ids_;
+  IdTable function_ids_;
+  IdTable location_ids_;
+
+  // The record being read.
+  Record record_ = Record::kProfile;
+  size_t index_ = 0;
+  size_t byte_ = 0;
+  uint64_t id_ = 0;
+
+  // Reused, so that each vector of a record is allocated once, at its size.
+  std::vector<IntegerMessage<LineField::kColumn>> lines_;
+  std::vector<Index> stack_;
+  std::vector<int64_t> values_;
+};
+
+std::optional<Error> Unwrap(std::string_view& bytes, const Limits& limits,
+                            std::string& storage) {
+  const uint64_t max_size = std::min(limits.max_size, Limits::kLargestMaxSize);
+  if (IsGzip(bytes)) {
+    if (auto error = Gunzip(bytes, max_size, storage)) return error;
+    bytes = storage;
+  }
+  if (bytes.size() > max_size) return TooLarge(max_size);
+  return std::nullopt;
+}
+
+Inspection ReadUpTo(size_t max_faults, std::string_view bytes,
+                    const Limits& limits) {
+  Inspection result;
+  std::string storage;
+  Outline outline;
+  if (auto wrapping = Unwrap(bytes, limits, storage)) {
+    result.faults.push_back(std::move(*wrapping));
+  } else if (auto error = ReadOutline(bytes, outline)) {
+    const std::string_view other = DescribeOtherFormat(bytes);
+    result.faults.push_back(
+        other.empty()
+            ? std::move(*error)
+            : FileError(ErrorKind::kNotAProfile,
+                        Concat({"not a pprof profile: it is ", other})));
+  } else {
+    RecordReader(bytes, outline, max_faults, result).Run();
+  }
+  return result;
+}
+
+}  // namespace
+
+Inspection Inspect(std::string_view bytes, const Limits& limits) {
+  return ReadUpTo(Inspection::kMaxFaults, bytes, limits);
+}
+
+std::optional<Error> Read(std::string_view bytes, Profile& profile,
+                          const Limits& limits) {
+  Inspection result = ReadUpTo(1, bytes, limits);
+  if (!result.faults.empty()) return std::move(result.faults.front());
+  profile = std::move(result.profile);
+  return std::nullopt;
+}
+
+}  // namespace plumbline::pprof

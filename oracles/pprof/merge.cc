@@ -1,0 +1,184 @@
+// The merge, as docs/pprof.md states it.
+#include <algorithm>
+#include <tuple>
+
+#include "oracles/pprof/model.h"
+
+namespace plumbline::oracle::pprof {
+namespace {
+
+// Adds `item` to a sorted list unless it is there.
+template <typename T>
+void Insert(std::vector<T>& sorted, const T& item) {
+  const auto place = std::lower_bound(sorted.begin(), sorted.end(), item);
+  if (place == sorted.end() || *place != item) sorted.insert(place, item);
+}
+
+std::string LeastNonEmpty(const std::string& a, const std::string& b) {
+  return a.empty() || b.empty() ? a + b : std::min(a, b);
+}
+
+bool Fits(__int128_t sum) { return sum >= INT64_MIN && sum <= INT64_MAX; }
+
+auto Binary(const Mapping& mapping) {
+  const __uint128_t size = mapping.limit - mapping.start;
+  return std::tuple(
+      std::string_view(mapping.build_id),
+      mapping.build_id.empty() ? std::string_view(mapping.file) : "",
+      mapping.offset, static_cast<uint64_t>((size + 4095) / 4096));
+}
+
+size_t FindBinary(const std::vector<Mapping>& mappings, const Mapping& sought) {
+  size_t i = 0;
+  while (i < mappings.size() && Binary(mappings[i]) != Binary(sought)) ++i;
+  return i;
+}
+
+std::vector<Mapping> MergeMappings(const std::vector<Profile>& profiles) {
+  std::vector<Mapping> joined;
+  const Mapping* main = nullptr;
+  for (const Profile& profile : profiles) {
+    for (const Mapping& mapping : profile.mappings) {
+      const size_t found = FindBinary(joined, mapping);
+      if (found == joined.size()) joined.push_back(mapping);
+      Mapping& all = joined[found];
+      const uint64_t size =
+          std::max(all.limit - all.start, mapping.limit - mapping.start);
+      all.start = std::min(all.start, mapping.start);
+      all.limit = all.start + size;
+      all.file = LeastNonEmpty(all.file, mapping.file);
+      all.flags &= mapping.flags;
+    }
+    if (!profile.mappings.empty() &&
+        (main == nullptr || Binary(profile.mappings[0]) < Binary(*main))) {
+      main = profile.mappings.data();
+    }
+  }
+  std::vector<Mapping> sorted;
+  if (main == nullptr) return sorted;
+  for (const Mapping& mapping : joined) {
+    if (Binary(mapping) != Binary(*main)) Insert(sorted, mapping);
+  }
+  sorted.insert(sorted.begin(), joined[FindBinary(joined, *main)]);
+  return sorted;
+}
+
+bool MergeHeaders(const std::vector<Profile>& profiles, Profile& merged) {
+  merged.sample_types = profiles[0].sample_types;
+  merged.period_type = profiles[0].period_type;
+  merged.period = INT64_MIN;
+  __int128_t duration = 0;
+  std::vector<int64_t> times;
+  for (const Profile& profile : profiles) {
+    merged.period = std::max(merged.period, profile.period);
+    duration += profile.duration_nanos;
+    if (profile.time_nanos != 0) Insert(times, profile.time_nanos);
+    merged.drop_frames = LeastNonEmpty(merged.drop_frames, profile.drop_frames);
+    merged.default_sample_type =
+        LeastNonEmpty(merged.default_sample_type, profile.default_sample_type);
+    merged.doc_url = LeastNonEmpty(merged.doc_url, profile.doc_url);
+    for (const std::string& each : profile.comments) {
+      Insert(merged.comments, each);
+    }
+  }
+  for (const Profile& profile : profiles) {
+    if (profile.drop_frames != merged.drop_frames) continue;
+    merged.keep_frames = LeastNonEmpty(merged.keep_frames, profile.keep_frames);
+  }
+  merged.time_nanos = times.empty() ? 0 : times[0];
+  merged.duration_nanos = static_cast<int64_t>(duration);
+  return Fits(duration);
+}
+
+// Puts each label after those of a lesser or equal key and kind.
+std::vector<Label> SortLabels(const std::vector<Label>& labels) {
+  std::vector<Label> sorted;
+  for (const Label& label : labels) {
+    const auto later =
+        std::find_if(sorted.begin(), sorted.end(), [&](const Label& other) {
+          if (other.key != label.key) return other.key > label.key;
+          return label.text.empty() && !other.text.empty();
+        });
+    sorted.insert(later, label);
+  }
+  return sorted;
+}
+
+Location Relocate(Location location, const Profile& from, const Profile& to) {
+  if (location.mapping == 0) return location;
+  const Mapping& loaded = from.mappings[location.mapping - 1];
+  const size_t position = FindBinary(to.mappings, loaded);
+  location.mapping = position + 1;
+  location.address += to.mappings[position].start - loaded.start;
+  return location;
+}
+
+size_t PositionOf(const std::vector<Location>& sorted, const Location& item) {
+  return std::lower_bound(sorted.begin(), sorted.end(), item) - sorted.begin();
+}
+
+}  // namespace
+
+bool Compatible(const Profile& a, const Profile& b) {
+  return a.sample_types == b.sample_types && a.period_type == b.period_type;
+}
+
+std::optional<Profile> Merge(const std::vector<Profile>& profiles) {
+  Profile merged;
+  if (!MergeHeaders(profiles, merged)) return std::nullopt;
+  merged.mappings = MergeMappings(profiles);
+
+  std::vector<Location> all;
+  for (const Profile& profile : profiles) {
+    for (const Location& location : profile.locations) {
+      Insert(all, Relocate(location, profile, merged));
+    }
+  }
+  std::vector<Sample> terms;  // Their Locations are positions in `all`.
+  for (const Profile& profile : profiles) {
+    std::vector<size_t> positions;
+    for (const Location& location : profile.locations) {
+      positions.push_back(PositionOf(all, Relocate(location, profile, merged)));
+    }
+    for (Sample sample : profile.samples) {
+      for (size_t& location : sample.locations) location = positions[location];
+      sample.labels = SortLabels(sample.labels);
+      terms.push_back(sample);
+    }
+  }
+
+  for (Sample total : terms) {
+    for (size_t type = 0; type < total.values.size(); ++type) {
+      __int128_t sum = 0;
+      for (const Sample& term : terms) {
+        if (term.locations == total.locations && term.labels == total.labels) {
+          sum += term.values[type];
+        }
+      }
+      if (!Fits(sum)) return std::nullopt;
+      total.values[type] = static_cast<int64_t>(sum);
+    }
+    if (total.values != std::vector<int64_t>(total.values.size())) {
+      Insert(merged.samples, total);
+    }
+  }
+
+  std::vector<size_t> used;
+  for (const Sample& sample : merged.samples) {
+    for (const size_t location : sample.locations) Insert(used, location);
+  }
+  for (const size_t location : used) {
+    merged.locations.push_back(all[location]);
+    for (const Line& line : all[location].lines) {
+      Insert(merged.functions, line.function);
+    }
+  }
+  for (Sample& sample : merged.samples) {
+    for (size_t& location : sample.locations) {
+      location = std::find(used.begin(), used.end(), location) - used.begin();
+    }
+  }
+  return merged;
+}
+
+}  // namespace plumbline::oracle::pprof

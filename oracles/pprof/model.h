@@ -1,0 +1,124 @@
+// A naive model of pprof profiles: strings and Functions are held by value, and
+// nothing is done for speed.
+#ifndef ORACLES_PPROF_MODEL_H_
+#define ORACLES_PPROF_MODEL_H_
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plumbline::oracle::pprof {
+
+// The order of each struct's members is the canonical order of a merge.
+
+struct ValueType {
+  std::string type;
+  std::string unit;
+  friend bool operator==(const ValueType&, const ValueType&) = default;
+};
+
+struct Mapping {
+  uint64_t start = 0;
+  uint64_t limit = 0;
+  uint64_t offset = 0;
+  std::string file;
+  std::string build_id;
+  /// Bits 0 to 3: has functions, file names, line numbers, inline frames.
+  uint64_t flags = 0;
+  friend auto operator<=>(const Mapping&, const Mapping&) = default;
+};
+
+struct Function {
+  std::string name;
+  std::string system_name;
+  std::string file;
+  int64_t start_line = 0;
+  friend auto operator<=>(const Function&, const Function&) = default;
+};
+
+struct Line {
+  Function function;
+  int64_t line = 0;
+  int64_t column = 0;
+  friend auto operator<=>(const Line&, const Line&) = default;
+};
+
+struct Location {
+  size_t mapping = 0;  ///< A position counted from 1; 0 for none.
+  uint64_t address = 0;
+  bool is_folded = false;
+  std::vector<Line> lines;
+  friend auto operator<=>(const Location&, const Location&) = default;
+};
+
+struct Label {
+  std::string key;
+  std::string text;
+  int64_t number = 0;
+  std::string unit;
+  friend auto operator<=>(const Label&, const Label&) = default;
+};
+
+struct Sample {
+  std::vector<size_t> locations;  ///< Positions counted from 0.
+  std::vector<Label> labels;
+  std::vector<int64_t> values;
+  friend auto operator<=>(const Sample&, const Sample&) = default;
+};
+
+struct Profile {
+  std::vector<ValueType> sample_types;
+  std::vector<Mapping> mappings;
+  std::vector<Function> functions;
+  std::vector<Location> locations;
+  std::vector<Sample> samples;
+  std::vector<std::string> comments;
+  ValueType period_type;
+  int64_t period = 0;
+  int64_t time_nanos = 0;
+  int64_t duration_nanos = 0;
+  std::string drop_frames;
+  std::string keep_frames;
+  std::string default_sample_type;
+  std::string doc_url;
+  friend bool operator==(const Profile&, const Profile&) = default;
+};
+
+/// The kind of fault of a file or record whose encoding cannot be followed.
+inline constexpr std::string_view kUnreadable = "unreadable";
+
+struct Fault {
+  /// kUnreadable, "bad_string_index", "zero_id", "duplicate_id", "dangling_id"
+  /// or "value_count".
+  std::string_view kind;
+  /// "profile", "sample_type", "sample", "mapping", "location" or "function".
+  std::string_view record;
+  size_t index = 0;
+  friend bool operator==(const Fault&, const Fault&) = default;
+};
+
+struct Decoded {
+  std::vector<Fault> faults;  ///< All of them.
+  Profile profile;            ///< Means nothing if there are faults.
+};
+
+/// Reads a plain or gzipped file of at most `max_size` uncompressed bytes.
+Decoded Decode(std::string_view file, size_t max_size);
+
+bool Compatible(const Profile& a, const Profile& b);
+
+/// Merges one or more compatible profiles. Gives nothing if a sum overflows.
+std::optional<Profile> Merge(const std::vector<Profile>& profiles);
+
+/// One line for each record, which holds all of its fields. Regression files
+/// store these lines, so their form must not change.
+std::vector<std::string> Render(const Profile& profile);
+std::string Render(const Fault& fault);
+
+}  // namespace plumbline::oracle::pprof
+
+#endif  // ORACLES_PPROF_MODEL_H_

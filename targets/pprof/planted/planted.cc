@@ -1,0 +1,192 @@
+// Faulty readers, writers and merges. Each is ours with one thing done wrongly
+// before or after it.
+#include "targets/pprof/planted/planted.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace plumbline::targets::pprof {
+namespace {
+
+using Outcome = std::optional<ours::Error>;
+using ours::ErrorKind;
+using ours::Limits;
+using ours::Profile;
+
+template <ErrorKind kIgnored>
+Outcome ReadIgnoring(std::string_view bytes, Profile& profile,
+                     const Limits& limits) {
+  ours::Inspection inspection = ours::Inspect(bytes, limits);
+  for (const ours::Error& fault : inspection.faults) {
+    if (fault.kind != kIgnored) return inspection.faults.front();
+  }
+  profile = std::move(inspection.profile);
+  return std::nullopt;
+}
+
+// As if the bound were checked with > for >=.
+Outcome ReadOneStringTooFar(std::string_view bytes, Profile& profile,
+                            const Limits& limits) {
+  Outcome error = ours::Read(bytes, profile, limits);
+  const std::string longer = std::string(bytes) + "\x32\x01?";
+  if (error && error->kind == ErrorKind::kBadStringIndex &&
+      !ours::Read(longer, profile, limits)) {
+    return std::nullopt;
+  }
+  return error;
+}
+
+Outcome ReadFirstMember(std::string_view bytes, Profile& profile,
+                        const Limits& limits) {
+  constexpr std::string_view kMagic = "\x1f\x8b\x08";
+  if (bytes.starts_with(kMagic)) bytes = bytes.substr(0, bytes.find(kMagic, 1));
+  return ours::Read(bytes, profile, limits);
+}
+
+Outcome WriteNarrowLines(const Profile& profile, std::string& bytes,
+                         ours::Compression compression) {
+  Profile narrow = profile;
+  for (ours::Location& location : narrow.locations) {
+    for (ours::Line& line : location.lines) line.line &= UINT32_MAX;
+  }
+  return ours::Write(narrow, bytes, compression);
+}
+
+// Only the outermost Line's column is part of the key, so the first of two such
+// Locations stands for both.
+Outcome MergeIgnoringInnerColumns(std::vector<Profile> inputs,
+                                  Profile& merged) {
+  if (Outcome error = MergeAll(std::move(inputs), merged)) return error;
+  const auto key = [](ours::Location location) {
+    for (size_t i = 0; i + 1 < location.lines.size(); ++i) {
+      location.lines[i].column = 0;
+    }
+    return location;
+  };
+  for (ours::Location& location : merged.locations) {
+    location = *std::find_if(merged.locations.begin(), merged.locations.end(),
+                             [&](const ours::Location& first) {
+                               return key(first) == key(location);
+                             });
+  }
+  return ours::Normalize(merged);
+}
+
+Outcome MergeAssumingAMapping(std::vector<Profile> inputs, Profile& merged) {
+  for (const Profile& input : inputs) static_cast<void>(input.mappings.at(0));
+  return MergeAll(std::move(inputs), merged);
+}
+
+Outcome MergeAtFirstAddress(std::vector<Profile> inputs, Profile& merged) {
+  const std::vector<ours::Mapping> first = inputs.front().mappings;
+  if (Outcome error = MergeAll(std::move(inputs), merged)) return error;
+  if (first.size() != 1 || merged.mappings.size() != 1) return std::nullopt;
+  const uint64_t shift = first[0].start - merged.mappings[0].start;
+  merged.mappings[0].start += shift;
+  merged.mappings[0].limit += shift;
+  for (ours::Location& location : merged.locations) {
+    if (location.mapping) location.address += shift;
+  }
+  return std::nullopt;
+}
+
+Outcome MergeOneByOne(std::vector<Profile> inputs, Profile& merged) {
+  if (Outcome error = MergeAll({inputs.front()}, merged)) return error;
+  for (size_t i = 1; i < inputs.size(); ++i) {
+    if (Outcome error = MergeAll({merged, inputs[i]}, merged)) return error;
+  }
+  return std::nullopt;
+}
+
+Outcome MergeHidingOverflow(std::vector<Profile> inputs, Profile& merged) {
+  Outcome error = MergeAll(std::move(inputs), merged);
+  return error && error->kind == ErrorKind::kOverflow ? std::nullopt : error;
+}
+
+Outcome MergeIgnoringUnits(std::vector<Profile> inputs, Profile& merged) {
+  for (Profile& input : inputs) {
+    for (ours::Sample& sample : input.samples) {
+      for (ours::Label& label : sample.labels) label.unit = 0;
+    }
+  }
+  return MergeAll(std::move(inputs), merged);
+}
+
+Outcome MergeByFirstValue(std::vector<Profile> inputs, Profile& merged) {
+  for (Profile& input : inputs) {
+    std::erase_if(input.samples, [](const ours::Sample& sample) {
+      return sample.values.front() == 0;
+    });
+  }
+  return MergeAll(std::move(inputs), merged);
+}
+
+constexpr auto kPlanted = std::to_array<Planted>({
+    {"inner_column",
+     "joins Locations that differ only in an inner column (google/pprof 1016)",
+     "pprof_merge",
+     {.merge = MergeIgnoringInnerColumns}},
+    {"empty_mapping_list",
+     "takes the first mapping of a profile that has none",
+     "pprof_merge",
+     {.merge = MergeAssumingAMapping}},
+    {"first_load_address",
+     "keeps the first input's load address, so the order of inputs shows",
+     "pprof_merge",
+     {.merge = MergeAtFirstAddress}},
+    {"partial_overflow",
+     "refuses a partial sum that overflows, though the final one fits",
+     "pprof_merge",
+     {.merge = MergeOneByOne}},
+    {"unchecked_sum",
+     "does not report a sum that overflows",
+     "pprof_merge",
+     {.merge = MergeHidingOverflow}},
+    {"label_unit",
+     "loses the units of numeric labels",
+     "pprof_merge",
+     {.merge = MergeIgnoringUnits}},
+    {"first_value_zero",
+     "drops a sample whose first value is 0, though another is not",
+     "pprof_merge",
+     {.merge = MergeByFirstValue}},
+    {"id_zero",
+     "accepts a record whose id is 0",
+     "pprof_roundtrip",
+     {.read = ReadIgnoring<ErrorKind::kZeroId>}},
+    {"duplicate_id",
+     "accepts two records with one id",
+     "pprof_roundtrip",
+     {.read = ReadIgnoring<ErrorKind::kDuplicateId>}},
+    {"dangling_id",
+     "accepts an id that no record has",
+     "pprof_roundtrip",
+     {.read = ReadIgnoring<ErrorKind::kDanglingId>}},
+    {"value_count",
+     "accepts a sample with too few or too many values",
+     "pprof_roundtrip",
+     {.read = ReadIgnoring<ErrorKind::kValueCount>}},
+    {"first_gzip_member",
+     "stops after the first gzip member",
+     "pprof_roundtrip",
+     {.read = ReadFirstMember}},
+    {"narrow_line",
+     "writes only the low 32 bits of a line",
+     "pprof_roundtrip",
+     {.write = WriteNarrowLines}},
+    {"string_index_at_length",
+     "accepts a string index equal to the table's length",
+     "pprof_roundtrip",
+     {.read = ReadOneStringTooFar}},
+    {"no_string_table",
+     "accepts a file that was cut before its string table",
+     "pprof_read",
+     {.read = ReadIgnoring<ErrorKind::kBadStringTable>}},
+});
+
+}  // namespace
+
+std::span<const Planted> PlantedBugs() { return kPlanted; }
+
+}  // namespace plumbline::targets::pprof

@@ -1,0 +1,21 @@
+#ifndef TARGETS_PPROF_PLANTED_PLANTED_H_
+#define TARGETS_PPROF_PLANTED_PLANTED_H_
+
+#include <span>
+
+#include "targets/pprof/check.h"
+
+namespace plumbline::targets::pprof {
+
+struct Planted {
+  const char* name;
+  const char* fault;
+  const char* target;
+  Implementation implementation;
+};
+
+std::span<const Planted> PlantedBugs();
+
+}  // namespace plumbline::targets::pprof
+
+#endif  // TARGETS_PPROF_PLANTED_PLANTED_H_

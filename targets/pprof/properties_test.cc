@@ -1,0 +1,94 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/gtest.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "oracles/pprof/encode.h"
+#include "oracles/pprof/generator.h"
+#include "oracles/pprof/model.h"
+#include "targets/pprof/check.h"
+
+namespace plumbline::targets::pprof {
+namespace {
+
+namespace model = ::plumbline::oracle::pprof;
+
+// RapidCheck's bytes are few and small at first, so each is spread into many.
+std::vector<uint8_t> Spread(const std::vector<uint8_t>& seeds) {
+  std::vector<uint8_t> bytes;
+  uint64_t state = 0;
+  for (size_t i = 0; i < seeds.size() && i < 40; ++i) {
+    state = state * 257 + seeds[i];
+    const auto step = oracle::Random(state).Bytes(model::kStepSize);
+    bytes.insert(bytes.end(), step.begin(), step.end());
+  }
+  return bytes;
+}
+
+std::vector<std::string> ValidFiles(const std::vector<uint8_t>& seeds) {
+  return model::GenerateFilesToMerge(oracle::Choices(Spread(seeds)));
+}
+
+void Require(const Verdict& finding) {
+  if (finding) RC_FAIL(finding->cause + ": " + finding->detail);
+}
+
+RC_GTEST_PROP(PprofProperty, ReadsAndWritesAsTheModelDoes,
+              (const std::vector<uint8_t>& seeds)) {
+  Require(Check({{model::GenerateFile(oracle::Choices(Spread(seeds)))}}));
+}
+
+RC_GTEST_PROP(PprofProperty, MergeObeysTheModelAndTheLaws,
+              (const std::vector<uint8_t>& seeds)) {
+  const std::vector<std::string> files = ValidFiles(seeds);
+  for (const std::string& file : files) {
+    RC_ASSERT(model::Decode(file, file.size()).faults.empty());
+  }
+  Require(Check({files}));
+}
+
+RC_GTEST_PROP(PprofProperty, AProfileLessItselfIsEmpty,
+              (const std::vector<uint8_t>& seeds)) {
+  ours::Profile profile;
+  RC_ASSERT(!Read(ValidFiles(seeds).back(), profile));
+  profile.duration_nanos = 0;
+  ours::Profile negated = profile;
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    for (size_t type = 0; type < profile.sample_types.size(); ++type) {
+      int64_t& value = profile.samples[i].values[type];
+      if (value == INT64_MIN) ++value;
+      negated.samples[i].values[type] = -value;
+    }
+  }
+  ours::Profile sum;
+  RC_ASSERT(!MergeAll({profile, profile, negated, negated}, sum));
+  RC_ASSERT(sum.samples.empty() && sum.locations.empty() &&
+            sum.functions.empty());
+}
+
+// Once merged, a profile uses its last string, so no cut goes unseen.
+TEST(PprofProperty, EveryCutOfAMergedProfileIsRefused) {
+  size_t cuts = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    ours::Profile profile;
+    ASSERT_FALSE(Read(ValidFiles(oracle::Random(seed).Bytes(30))[0], profile));
+    if (Normalize(profile)) continue;
+    for (const auto how :
+         {ours::Compression::kNone, ours::Compression::kGzip}) {
+      std::string file;
+      ASSERT_FALSE(Write(profile, file, how));
+      for (size_t size = 0; size < file.size(); ++size, ++cuts) {
+        ours::Profile cut;
+        EXPECT_TRUE(Read(file.substr(0, size), cut)) << seed << " " << size;
+        EXPECT_FALSE(Check({{file.substr(0, size)}})) << seed << " " << size;
+      }
+    }
+  }
+  EXPECT_GT(cuts, 2000U);
+}
+
+}  // namespace
+}  // namespace plumbline::targets::pprof
