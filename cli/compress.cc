@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "harness/pprof/profile_files.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/stacks_json.h"
 #include "targets/support/error.h"
@@ -43,11 +44,18 @@ class Compress : public Command {
         .Text("STACKS", "FILE", path_,
               "JSON with \"symbols\" and \"samples\", or - for standard input")
         .Require();
+    arguments.Text("-o,--output", "OUT.pb.gz", output_,
+                   "Write a pprof profile; - is standard output");
     arguments.Flag("--json", json_, "Print the Locations and samples");
   }
 
   int Run() override {
-    if (!json_) throw InputError("say where the profile goes: --json");
+    if (!json_ && output_.empty()) {
+      throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
+    }
+    if (json_ && output_ == "-") {
+      throw InputError("-o - and --json cannot share standard output");
+    }
     const Json file = Json::Load(path_);
     const subject::Input input = subject::ReadInput(JsonView(file, path_));
     WarnOfUnknownParent(input.symbols);
@@ -58,17 +66,22 @@ class Compress : public Command {
                        Explain(built.refusals.front(), input)));
       return kFinding;
     }
-    Print(subject::ToJson(built.profile).Dump());
+    if (!output_.empty()) {
+      harness::SaveProfile(pprof::FromInlining(built.profile), output_);
+    }
+    if (json_) Print(subject::ToJson(built.profile).Dump());
     return kAllWell;
   }
 
  private:
   std::string path_;
+  std::string output_;
   bool json_ = false;
 };
 
 const Registered<CommandSpec> kCommand(
     {"compress", "Re-compress stacks of inlined frames into Locations",
+     "plumbline compress stacks.json -o cpu.pb.gz\n"
      "plumbline compress regressions/inlining/go50996.json --json",
      Make<Compress>});
 

@@ -7,6 +7,9 @@ list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 
 add_library(plumbline_harness OBJECT ${sources})
 target_link_libraries(plumbline_harness PUBLIC plumbline_subjects)
+find_library(PLUMBLINE_DW_LIBRARY dw REQUIRED)
+find_library(PLUMBLINE_ELF_LIBRARY elf REQUIRED)
+target_link_libraries(plumbline_harness PUBLIC "${PLUMBLINE_DW_LIBRARY}" "${PLUMBLINE_ELF_LIBRARY}")
 # The harness waits on other programs; a quicker build is worth more here.
 target_compile_options(plumbline_harness PRIVATE $<$<CONFIG:Release>:-Og>)
 

@@ -1,0 +1,46 @@
+#include "harness/pprof/audit.h"
+
+#include "cli/command.h"
+#include "harness/pprof/profile_files.h"
+#include "targets/support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+class Audit : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments
+        .Text("PROFILE", "PROFILE", profile_,
+              "A pprof profile, gzipped or plain; - is standard input")
+        .Require();
+    arguments.Text("--binary", "EXE", binary_,
+                   "Compare every Location with this ELF file's DWARF");
+    arguments.Flag("--strict", strict_, "Exit with 1 on a warning too");
+    arguments.Text("--max-size", "SIZE", max_size_, harness::kMaxSizeHelp);
+    arguments.Flag("--json", json_, "Print JSON");
+  }
+
+  int Run() override {
+    const harness::Audit audit = harness::AuditProfile(
+        profile_, binary_, harness::ParseProfileLimits(max_size_));
+    Print(json_ ? audit.ToJson().Dump() : audit.Text());
+    return audit.HasFindings() || (strict_ && audit.HasWarnings()) ? kFinding
+                                                                   : kAllWell;
+  }
+
+ private:
+  std::string profile_;
+  std::string binary_;
+  std::string max_size_;
+  bool strict_ = false;
+  bool json_ = false;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"audit", "Check a pprof profile's structure and its inlined frames",
+     "plumbline audit cpu.pb.gz\nplumbline audit cpu.pb.gz --binary ./server",
+     Make<Audit>});
+
+}  // namespace
+}  // namespace plumbline::cli

@@ -1,0 +1,44 @@
+#include "cli/command.h"
+#include "harness/pprof/profile_files.h"
+#include "targets/support/format.h"
+#include "targets/support/text.h"
+
+namespace plumbline::cli {
+namespace {
+
+class Merge : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments
+        .List("IN", "IN", inputs_,
+              "pprof profiles, gzipped or plain; - is standard input")
+        .Require();
+    arguments
+        .Text("-o,--output", "OUT.pb.gz", output_,
+              "Where to write the sum; - is standard output")
+        .Require();
+    arguments.Text("--max-size", "SIZE", max_size_, harness::kMaxSizeHelp);
+  }
+
+  int Run() override {
+    const pprof::Profile merged = harness::MergeProfileFiles(
+        inputs_, harness::ParseProfileLimits(max_size_));
+    harness::SaveProfile(merged, output_);
+    PrintNote(Format("Merged {}: {}, {}", Counted(inputs_.size(), "profile"),
+                     Counted(merged.samples.size(), "sample"),
+                     Counted(merged.locations.size(), "Location")));
+    return kAllWell;
+  }
+
+ private:
+  std::vector<std::string> inputs_;
+  std::string output_;
+  std::string max_size_;
+};
+
+const Registered<CommandSpec> kCommand(
+    {"merge", "Merge pprof profiles; the result does not depend on their order",
+     "plumbline merge cpu-*.pb.gz -o all.pb.gz", Make<Merge>});
+
+}  // namespace
+}  // namespace plumbline::cli

@@ -1,0 +1,252 @@
+// The commands that read or write profiles: audit, merge and compress -o.
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "cli/run_plumbline.h"
+#include "harness/pprof/profile_files.h"
+#include "harness/process/scratch.h"
+#include "oracles/pprof/model.h"
+#include "targets/support/files.h"
+#include "targets/support/json.h"
+#include "targets/support/text.h"
+
+namespace plumbline::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* kProgram =
+    PLUMBLINE_SOURCE_DIR "/oracles/pprof/inlined_calls.c";
+
+std::string Recorded(const std::string& name) {
+  return PLUMBLINE_SOURCE_DIR "/corpus/pprof/profiles/" + name + ".pb.gz";
+}
+
+testing::AssertionResult Says(const Outcome& run, int status,
+                              std::string_view phrase) {
+  const std::string all = run.output + run.errors;
+  if (run.status == status && all.find(phrase) != std::string::npos) {
+    return testing::AssertionSuccess();
+  }
+  return testing::AssertionFailure() << "status " << run.status << "\n" << all;
+}
+
+TEST(Audit, WarnsOfTheOneSplitThatAProfileAloneCanShow) {
+  const auto all = ListFiles(DirectoryName(Recorded("")), ".pb.gz");
+  ASSERT_EQ(all.size(), 9U);
+  for (const std::string& path : all) {
+    const bool shows = path == Recorded("go117_cpu_split");
+    EXPECT_TRUE(Says(RunPlumbline({"audit", path, "--strict"}), shows ? 1 : 0,
+                     shows ? "2 likely split Locations, in 5.7% of samples"
+                           : "Nothing found."));
+  }
+  EXPECT_TRUE(
+      Says(RunPlumbline({"audit", Recorded("go117_cpu_split")}), 0, "warning"));
+}
+
+TEST(Audit, ListsEveryStructuralFault) {
+  // Location 7 is in mapping 3, and a function has no id and names string 5.
+  const Bytes bad = *FromHex("2204080710032a0210053200");
+  const Outcome run = RunPlumbline({"audit", "-"}, AsText(bad));
+  EXPECT_TRUE(Says(run, 1, "3 structural faults"));
+  EXPECT_TRUE(Says(run, 1, "function 0 at byte 8: its name is string 5"));
+  EXPECT_TRUE(Says(run, 1, "(id 7) at byte 2: it refers to mapping id 3"));
+  const Json json = Json::Parse(
+      RunPlumbline({"audit", "-", "--json"}, AsText(bad)).output, "audit");
+  EXPECT_EQ(JsonView(json, "")["faults"].Items().at(0)["kind"].String(),
+            "zero_id");
+}
+
+TEST(Audit, NamesAnotherKindOfFile) {
+  EXPECT_TRUE(Says(RunPlumbline({"audit", "-"}, "heap profile: 1: 2 [3: 4]\n"),
+                   2, "legacy text profile"));
+}
+
+// A profile of oracles/pprof/inlined_calls.c, with the chain that it reported.
+class AuditWithBinary : public testing::Test {
+ protected:
+  static void Execute(const Words& argv, std::string* output = nullptr) {
+    const harness::Completed run = harness::Run({argv}, 60);
+    ASSERT_TRUE(run.ok()) << run.errors;
+    if (output != nullptr) *output = run.output;
+  }
+
+  void Compile(const Words& flags) {
+    Words argv = {"cc", "-O1", "-o", binary_, kProgram};
+    argv.insert(argv.end(), flags.begin(), flags.end());
+    Execute(argv);
+  }
+
+  void Record(const Words& flags) {
+    Compile(flags);
+    std::string output;
+    Execute({binary_}, &output);
+    std::vector<int64_t> n;
+    for (const std::string_view word : Split(output, " \n")) {
+      n.push_back(ParseNumber<int64_t>(word).value());
+    }
+    ASSERT_EQ(n.size(), 7U);
+    const auto address = [&](size_t i) { return static_cast<uint64_t>(n[i]); };
+    profile_ = {.strings = {"", "Inner", "Middle", "main", "\x1b[2J", "cpu"},
+                .sample_types = {{5, 5}},
+                .mappings = {{address(0), address(1), address(2)}},
+                .functions = {{1}, {2}, {3}, {4}}};
+    profile_.locations = {
+        {0, address(3), false, {{0, n[4]}, {1, n[5]}, {2, n[6]}}}};
+    profile_.samples = {{{0, 0}, {}, {1}}, {{}, {}, {3}}};
+  }
+
+  Outcome Audit(const Words& more) {
+    const std::string path = scratch_.path() + "/profile";
+    harness::SaveProfile(profile_, path);
+    Words words = {"audit", path};
+    words.insert(words.end(), more.begin(), more.end());
+    return RunPlumbline(words);
+  }
+
+  Outcome Audit() { return Audit({"--binary", binary_}); }
+
+  harness::ScratchFolder scratch_;
+  std::string binary_ = scratch_.path() + "/program";
+  pprof::Profile profile_;
+};
+
+TEST_F(AuditWithBinary, AcceptsTheTrueChainHoweverItWasBuilt) {
+  for (const Words& flags :
+       {Words{"-g", "-pie", "-fPIE"}, Words{"-gdwarf-4", "-no-pie"},
+        Words{"-g", "-gz"}}) {
+    Record(flags);
+    EXPECT_TRUE(Says(Audit(), 0, "Compared 1 Location")) << flags.back();
+  }
+  Execute({"objcopy", "--only-keep-debug", binary_});
+  EXPECT_TRUE(Says(Audit(), 0, "Compared 1 Location"));
+}
+
+TEST_F(AuditWithBinary, TellsSplitFalselyMergedAndWrongApart) {
+  Record({"-g"});
+  std::vector<pprof::Line>& lines = profile_.locations[0].lines;
+  const std::vector<pprof::Line> right = lines;
+  lines.pop_back();
+  EXPECT_TRUE(Says(Audit(), 1, "1 split Location, in 25.0% of samples"));
+  const Json json =
+      Json::Parse(Audit({"--binary", binary_, "--json"}).output, "audit");
+  const JsonView finding = JsonView(json, "")["findings"].Items().at(0);
+  EXPECT_EQ(finding["kind"].String(), "split");
+  EXPECT_EQ(finding["share"].Real(), 0.25);
+  EXPECT_EQ(finding["locations"].Items().at(0)["binary_lines"].Items().size(),
+            3U);
+
+  lines = right;
+  lines.push_back(right[0]);
+  EXPECT_TRUE(Says(Audit(), 1, "1 falsely merged Location"));
+  lines = right;
+  ++lines[1].line;
+  EXPECT_TRUE(Says(Audit(), 1, "1 wrong Location"));
+  lines = right;
+  lines[1].function = 3;
+  const Outcome run = Audit();
+  EXPECT_TRUE(Says(run, 1, "1 wrong Location"));
+  EXPECT_EQ(run.output.find('\x1b'), std::string::npos);
+}
+
+TEST_F(AuditWithBinary, FindsADuplicateByItsContents) {
+  Record({"-g"});
+  profile_.strings.emplace_back("Inner");
+  profile_.functions.push_back({6});
+  profile_.locations.push_back(profile_.locations[0]);
+  profile_.locations[1].lines[0].function = 4;
+  EXPECT_TRUE(Says(Audit({}), 1, "same as: Location 1"));
+  profile_.locations[1].lines[0].column = 9;
+  EXPECT_TRUE(Says(Audit({}), 0, "Nothing found."));
+}
+
+TEST_F(AuditWithBinary, ComparesBuildIds) {
+  Record({"-g", "-Wl,--build-id=0xabcdef0123456789"});
+  profile_.mappings[0].build_id = 6;
+  profile_.strings.emplace_back("ABCDEF0123456789");
+  EXPECT_TRUE(Says(Audit(), 0, "matched by build id"));
+  profile_.strings.back() = "abcdef012345678a";
+  EXPECT_TRUE(Says(Audit(), 2, "its build id is abcdef0123456789"));
+}
+
+TEST_F(AuditWithBinary, RefusesWhatItCannotCompareWith) {
+  Record({"-g"});
+  EXPECT_TRUE(Says(
+      RunPlumbline({"audit", Recorded("go117_cpu_split"), "--binary", binary_}),
+      2, "does not match the profile"));
+  EXPECT_TRUE(
+      Says(Audit({"--binary", Recorded("go126_cpu")}), 2, "not an ELF file"));
+  EXPECT_TRUE(Says(Audit({"--binary", binary_ + "x"}), 2, "No such file"));
+  profile_.locations[0].lines.clear();
+  EXPECT_TRUE(Says(Audit(), 2, "nothing could be compared"));
+  Compile({"-s"});
+  EXPECT_TRUE(Says(Audit(), 2, "no debug information"));
+}
+
+TEST(Compress, WritesInlinedFramesAsLinesOfOneLocation) {
+  const Outcome run = RunPlumbline({"compress", "-", "-o", "-"}, R"({
+    "symbols": [
+      {"pc": 11, "function": "inner", "file": "a.go", "line": 3, "parent": 21},
+      {"pc": 21, "function": "outer", "file": "a.go", "line": 8}],
+    "samples": [{"stack": [11, 21, 99], "count": 4}]})");
+  ASSERT_EQ(run.status, 0) << run.errors;
+  const auto written = oracle::pprof::Decode(run.output, 1000);
+  ASSERT_TRUE(written.faults.empty());
+  const Words lines = Render(written.profile);
+  EXPECT_EQ(Words(lines.end() - 3, lines.end()),
+            (Words{"location 1: at a in mapping 1; 'inner' 'inner' 'a.go' 0 "
+                   "line 3 column 0; 'outer' 'outer' 'a.go' 0 line 8 column 0",
+                   "location 2: at 62 in mapping 1",
+                   "sample 1: stack 1 2; values 4"}));
+}
+
+TEST(Merge, GivesTheSameBytesInAnyOrderAndAgain) {
+  const std::string a = Recorded("go126_cpu");
+  const std::string b = Recorded("go126_cpu_unsplit");
+  const Outcome sum = RunPlumbline({"merge", a, b, "-o", "-"});
+  // `go tool pprof -proto -symbolize=none` gives these counts.
+  ASSERT_TRUE(Says(sum, 0, "200 samples, 635 Locations"));
+  EXPECT_EQ(RunPlumbline({"merge", b, a, "-o", "-"}).output, sum.output);
+  EXPECT_EQ(RunPlumbline({"merge", "-", "-o", "-"}, sum.output).output,
+            sum.output);
+}
+
+TEST(Merge, LeavesTheOutputAloneWhenItRefuses) {
+  const harness::ScratchFolder scratch;
+  const std::string out = scratch.Write("out", "kept");
+  const std::string cpu = Recorded("go126_cpu");
+  EXPECT_TRUE(
+      Says(RunPlumbline({"merge", cpu, Recorded("go126_mutex"), "-o", out}), 2,
+           "[contentions/count, delay/nanoseconds] cannot be merged with "
+           "[samples/count, cpu/nanoseconds] of " +
+               cpu));
+  EXPECT_TRUE(Says(
+      RunPlumbline({"merge", cpu, "-", "-o", out}, ReadFile(cpu).substr(0, 99)),
+      2, "cut short"));
+  EXPECT_EQ(ReadFile(out), "kept");
+}
+
+TEST(Merge, AgreesWithTheModelOnRecordedProfiles) {
+  EXPECT_TRUE(
+      Says(RunPlumbline({"check", "--only", "profiles"}), 0, "9 profiles"));
+}
+
+TEST(Merge, HasAnAdjustableSizeLimit) {
+  const auto merge = [](const char* size) {
+    return RunPlumbline(
+        {"merge", Recorded("go126_cpu"), "-o", "-", "--max-size", size});
+  };
+  EXPECT_TRUE(Says(merge("20K"), 2, "limit of 20480 bytes; --max-size"));
+  EXPECT_TRUE(Says(merge("100"), 2, "limit of 100 bytes; --max-size"));
+  for (const char* size : {"100000", "0.1M", "1 MiB", "1gb"}) {
+    EXPECT_TRUE(Says(merge(size), 0, "Merged 1 profile")) << size;
+  }
+  for (const char* size : {"0", "-1", "5G", "1x", "nan", "M"}) {
+    EXPECT_TRUE(Says(merge(size), 2, "expected a size")) << size;
+  }
+}
+
+}  // namespace
+}  // namespace plumbline::cli
