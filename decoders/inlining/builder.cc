@@ -1,61 +1,50 @@
 #include <algorithm>
 #include <map>
-#include <tuple>
+#include <utility>
 
-#include "index_table.h"
+#include "decoders/inlining/frame_table.h"
+#include "decoders/support/interner.h"
 #include "plumbline/inlining.h"
 
 namespace plumbline::inlining {
-namespace {
 
-using internal::IndexTable;
+using internal::Frame;
 
-/// What the symbolizer said of one PC. It is a cache: it reaches the profile
-/// only through a sample, so a refused stack leaves no trace.
-struct Frame {
-  uint64_t mapping = 0;
-  uint64_t pc = 0;
-  bool exit = false;
-  std::vector<uint64_t> marks;  ///< The parents that may follow it in a stack.
-  std::vector<Line> lines;
-};
-
-uint64_t HashKey(const void* heap_address) {
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-  return heap_address == nullptr ? 0 : 1;  // Fuzzers need repeatable paths.
-#else
-  return reinterpret_cast<uintptr_t>(
-      heap_address);  // The loader randomises it.
-#endif
-}
-
-}  // namespace
+static_assert(kMaxInlineDepth <= UINT16_MAX, "Frame::mark_count is too narrow");
 
 class Builder::State {
  public:
-  explicit State(Symbolizer& symbolizer)
-      : symbolizer_(symbolizer), hasher_(HashKey(this)) {}
+  explicit State(Symbolizer& symbolizer) : symbolizer_(symbolizer) {}
 
   std::optional<Error> Add(std::span<const uint64_t> stack, uint64_t count);
   [[nodiscard]] Profile Build() const;
 
  private:
-  std::optional<ErrorKind> Resolve(Frame& frame);
-  std::optional<Error> Count(uint64_t hash, uint64_t count);
+  std::optional<ErrorKind> Resolve(uint64_t mapping, uint64_t pc);
+  std::optional<Error> Count(std::span<const uint32_t> locations,
+                             uint64_t count);
 
   Symbolizer& symbolizer_;
-  internal::Hasher hasher_;
+
+  // What the symbolizer said. It is a cache: it reaches the profile only
+  // through a sample, so a refused stack leaves no trace.
+  internal::FrameTable frames_;
+  std::vector<uint64_t> marks_;
+  std::vector<Location> locations_;
   std::map<Function, size_t> function_ids_;
-  std::vector<Frame> frames_;
-  IndexTable frame_ids_;
-  std::vector<Sample> samples_;  // Their locations are indexes into frames_.
-  IndexTable sample_ids_;
-  std::vector<size_t> current_;  // Kept between calls for its capacity.
+
+  support::Interner<uint32_t> samples_;  // Lists of indexes into locations_.
+  std::vector<uint64_t> counts_;
+  std::vector<uint32_t> current_;  // Kept between calls for its size.
 };
 
-std::optional<ErrorKind> Builder::State::Resolve(Frame& frame) {
+std::optional<ErrorKind> Builder::State::Resolve(uint64_t mapping,
+                                                 uint64_t pc) {
+  Frame frame{mapping, pc, marks_.size()};
+  Location location{mapping, pc - 1};
   std::vector<Site> chain;
-  for (std::optional<Site> site = Site{frame.pc}; site;) {
+  std::vector<uint64_t> marks;
+  for (std::optional<Site> site = Site{pc}; site;) {
     const std::optional<Symbol> symbol = symbolizer_.Symbolize(*site);
     if (!symbol) break;
     const bool is_parent = !chain.empty();
@@ -73,78 +62,70 @@ std::optional<ErrorKind> Builder::State::Resolve(Frame& frame) {
                         std::string(symbol->file), symbol->start_line};
       const auto entry =
           function_ids_.try_emplace(std::move(function), function_ids_.size());
-      frame.lines.push_back({entry.first->second, symbol->line});
-      if (is_parent && site->depth == 0) frame.marks.push_back(site->pc);
+      location.lines.push_back({entry.first->second, symbol->line});
+      if (is_parent && site->depth == 0) marks.push_back(site->pc);
     }
     site = symbol->parent;
   }
+  frame.mark_count = static_cast<uint16_t>(marks.size());
+  frame.location = static_cast<uint32_t>(locations_.size());
+  marks_.insert(marks_.end(), marks.begin(), marks.end());
+  locations_.push_back(std::move(location));
+  frames_.Insert(frame);
   return std::nullopt;
 }
 
 std::optional<Error> Builder::State::Add(std::span<const uint64_t> stack,
                                          uint64_t count) {
-  current_.clear();
-  uint64_t stack_hash = 0;
+  if (current_.size() < stack.size()) current_.resize(stack.size());
+  size_t depth = 0;
   for (size_t next = 0; next < stack.size();) {
     const uint64_t pc = stack[next];
     const uint64_t mapping = symbolizer_.MappingOf(pc);
-    const uint64_t hash = hasher_.Add(hasher_.Add(0, mapping), pc);
-    size_t id = frame_ids_.Find(hash, [&](size_t index) {
-      return std::tie(frames_[index].pc, frames_[index].mapping) ==
-             std::tie(pc, mapping);
-    });
-    if (id == IndexTable::kAbsent) {
-      Frame frame{mapping, pc};
-      if (const auto fault = Resolve(frame)) return Error{*fault, next};
-      id = frames_.size();
-      frames_.push_back(std::move(frame));
-      frame_ids_.Insert(hash, id);
+    const Frame* frame = &frames_.Find(mapping, pc);
+    if (frame->location == Frame::kAbsent) [[unlikely]] {
+      if (const auto fault = Resolve(mapping, pc)) return Error{*fault, next};
+      frame = &frames_.Find(mapping, pc);
     }
     ++next;
-    if (frames_[id].exit) continue;
-    for (const uint64_t mark : frames_[id].marks) {
-      if (next < stack.size() && stack[next] == mark) ++next;
+    // An exit frame is written too, and then written over: that saves a branch.
+    current_[depth] = frame->location;
+    depth += frame->exit ? 0 : 1;
+    for (size_t i = 0; i < frame->mark_count && next < stack.size(); ++i) {
+      if (stack[next] == marks_[frame->first_mark + i]) ++next;
     }
-    current_.push_back(id);
-    stack_hash = hasher_.Add(stack_hash, hash);
   }
-  return Count(stack_hash, count);
+  return Count({current_.data(), depth}, count);
 }
 
-std::optional<Error> Builder::State::Count(uint64_t hash, uint64_t count) {
-  const size_t id = sample_ids_.Find(hash, [&](size_t index) {
-    return samples_[index].locations == current_;
-  });
-  const bool is_new = id == IndexTable::kAbsent;
-  if (count > kMaxCount - (is_new ? 0 : samples_[id].count)) {
-    return Error{ErrorKind::kCountOverflow};
-  }
-  if (is_new) {
-    sample_ids_.Insert(hash, samples_.size());
-    samples_.push_back({current_, count});
-  } else {
-    samples_[id].count += count;
-  }
+std::optional<Error> Builder::State::Count(std::span<const uint32_t> locations,
+                                           uint64_t count) {
+  // Checked first, so that a new stack is never interned and then refused.
+  if (count > kMaxCount) return Error{ErrorKind::kCountOverflow};
+  const uint32_t id = samples_.Intern(locations);
+  if (id == counts_.size()) counts_.push_back(0);
+  if (count > kMaxCount - counts_[id]) return Error{ErrorKind::kCountOverflow};
+  counts_[id] += count;
   return std::nullopt;
 }
 
 Profile Builder::State::Build() const {
-  std::vector<bool> frame_used(frames_.size());
+  std::vector<bool> location_used(locations_.size());
   std::vector<bool> function_used(function_ids_.size());
   std::vector<size_t> order;
-  for (const Sample& sample : samples_) {
-    for (const size_t id : sample.locations) {
-      if (frame_used[id]) continue;
-      frame_used[id] = true;
+  for (uint32_t sample = 0; sample < samples_.size(); ++sample) {
+    for (const uint32_t id : samples_[sample]) {
+      if (location_used[id]) continue;
+      location_used[id] = true;
       order.push_back(id);
-      for (const Line& line : frames_[id].lines) {
+      for (const Line& line : locations_[id].lines) {
         function_used[line.function] = true;
       }
     }
   }
   std::sort(order.begin(), order.end(), [&](size_t a, size_t b) {
-    return std::pair(frames_[a].mapping, frames_[a].pc - 1) <
-           std::pair(frames_[b].mapping, frames_[b].pc - 1);
+    return std::pair(locations_[a].mapping, locations_[a].address) <
+           std::pair(locations_[b].mapping, locations_[b].address);
   });
 
   Profile profile;
@@ -153,19 +134,17 @@ Profile Builder::State::Build() const {
     function_index[id] = profile.functions.size();
     if (function_used[id]) profile.functions.push_back(function);
   }
-  std::vector<size_t> location_index(frames_.size());
+  std::vector<size_t> location_index(locations_.size());
   for (const size_t id : order) {
     location_index[id] = profile.locations.size();
-    Location location{frames_[id].mapping, frames_[id].pc - 1,
-                      frames_[id].lines};
-    for (Line& line : location.lines) {
+    for (Line& line : profile.locations.emplace_back(locations_[id]).lines) {
       line.function = function_index[line.function];
     }
-    profile.locations.push_back(std::move(location));
   }
-  profile.samples = samples_;
-  for (Sample& sample : profile.samples) {
-    for (size_t& id : sample.locations) id = location_index[id];
+  for (uint32_t id = 0; id < samples_.size(); ++id) {
+    Sample sample{{samples_[id].begin(), samples_[id].end()}, counts_[id]};
+    for (size_t& each : sample.locations) each = location_index[each];
+    profile.samples.push_back(std::move(sample));
   }
   std::sort(profile.samples.begin(), profile.samples.end(),
             [](const Sample& a, const Sample& b) {

@@ -114,7 +114,8 @@ struct Error {
   friend bool operator==(const Error&, const Error&) = default;
 };
 
-/// Collects stacks into a profile. It is not thread-safe.
+/// Collects stacks into a profile, of up to 2^31 distinct PCs and as many
+/// distinct stacks. It is not thread-safe.
 class Builder {
  public:
   /// `symbolizer` must outlive the builder.
