@@ -1,0 +1,181 @@
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <random>
+#include <vector>
+
+#include "harness/process/scratch.h"
+#include "harness/runtime/install.h"
+#include "plumbline/inlining.h"
+#include "targets/bench/bench.h"
+#include "targets/inlining/ours.h"
+#include "targets/inlining/stacks_json.h"
+#include "targets/support/format.h"
+
+namespace plumbline::bench {
+namespace {
+
+namespace subject = targets::inlining;
+using Stacks = std::vector<oracle::inlining::Stack>;
+using Counts = std::map<std::vector<uint64_t>, uint64_t>;
+
+std::string LargeProfilePath() {
+  return harness::DataRoot() + "/corpus/inlining/vectors/large_cpu.json";
+}
+
+oracle::inlining::Input LargeProfile() {
+  const Json json = Json::Load(LargeProfilePath());
+  return subject::ReadInput(JsonView(json, LargeProfilePath()));
+}
+
+double FramesIn(const Stacks& stacks) {
+  size_t frames = 0;
+  for (const auto& stack : stacks) frames += stack.pcs.size();
+  return static_cast<double>(frames);
+}
+
+void AddAll(inlining::Builder& builder, const Stacks& stacks) {
+  for (const auto& stack : stacks) {
+    if (builder.Add(stack.pcs, stack.count))
+      throw Mismatch("a stack was refused");
+  }
+}
+
+Counts CountsByAddresses(const inlining::Profile& profile) {
+  Counts counts;
+  for (const inlining::Sample& sample : profile.samples) {
+    std::vector<uint64_t> addresses;
+    addresses.reserve(sample.locations.size());
+    for (const size_t index : sample.locations) {
+      addresses.push_back(profile.locations[index].address);
+    }
+    counts[addresses] += sample.count;
+  }
+  return counts;
+}
+
+// Go's side only groups the PCs. Ours also finds the sample and adds to it.
+void AgainstGo(const Measure& measure) {
+  const harness::ScratchFolder scratch;
+  const std::string recorder = scratch.path() + "/recorder";
+  OutputOf({harness::DataRoot() + "/oracles/inlining/go/build",
+            Runtime("go-1.26") + "/bin/go", recorder});
+  const auto run_go = [&] {
+    return Json::Parse(OutputOf({recorder, "bench", LargeProfilePath()}), "Go");
+  };
+
+  oracle::inlining::Input input = LargeProfile();
+  subject::TableSymbolizer symbolizer(input.symbols);
+  inlining::Builder builder(symbolizer);
+  AddAll(builder, input.stacks);
+  const Json answer = run_go();
+  Counts theirs;
+  size_t index = 0;
+  for (const JsonView& stack : JsonView(answer, "Go")["addresses"].Items()) {
+    std::vector<uint64_t> addresses;
+    for (const JsonView& each : stack.Items()) {
+      addresses.push_back(each.Integer<uint64_t>());
+    }
+    theirs[addresses] += input.stacks.at(index++).count;
+  }
+  if (theirs != CountsByAddresses(builder.Build())) {
+    throw Mismatch("Go's builder made other Locations");
+  }
+
+  // Both sides take the stacks in a new order on each pass.
+  const double frames = FramesIn(input.stacks);
+  std::minstd_rand random;
+  const auto ours = [&] {
+    std::shuffle(input.stacks.begin(), input.stacks.end(), random);
+    return Timed(frames, [&] { AddAll(builder, input.stacks); });
+  };
+  const auto peer = [&] {
+    const Json result = run_go();
+    const JsonView view(result, "Go");
+    return Cost{view["seconds"].Real(), frames * view["passes"].Integer<int>()};
+  };
+  measure({"Re-compression, warm",
+           "frame",
+           {"Builder::Add", ours},
+           {"Go 1.26's builder", peer},
+           4});
+}
+
+// From an empty builder to the finished profile.
+Side Cold(const std::string& name, const oracle::inlining::Input& input) {
+  return {name, [&input] {
+            subject::TableSymbolizer symbolizer(input.symbols);
+            const double before = HeapInUse();
+            inlining::Builder builder(symbolizer);
+            inlining::Profile profile;
+            Cost cost = Timed(FramesIn(input.stacks), [&] {
+              AddAll(builder, input.stacks);
+              profile = builder.Build();
+            });
+            cost.bytes = HeapInUse() - before;
+            return cost;
+          }};
+}
+
+void RequireModelsAnswer(const oracle::inlining::Input& input) {
+  if (subject::CompressWithOurs(input.symbols, input.stacks) !=
+      oracle::inlining::Compress(input.symbols, input.stacks)) {
+    throw Mismatch("the model made another profile");
+  }
+}
+
+// The program, loaded `copies` times, with each PC moved by `move`.
+template <typename Move>
+oracle::inlining::Input Copied(const oracle::inlining::Input& input,
+                               uint64_t copies, Move move) {
+  oracle::inlining::Input all;
+  for (uint64_t copy = 0; copy < copies; ++copy) {
+    for (auto [pc, symbol] : input.symbols) {
+      symbol.line.function += Format("#{}", copy);
+      if (symbol.parent) symbol.parent = move(*symbol.parent, copy);
+      all.symbols[move(pc, copy)] = symbol;
+    }
+    for (oracle::inlining::Stack stack : input.stacks) {
+      for (uint64_t& pc : stack.pcs) pc = move(pc, copy);
+      all.stacks.push_back(stack);
+    }
+  }
+  RequireModelsAnswer(all);
+  return all;
+}
+
+void Growth(const Measure& measure) {
+  const oracle::inlining::Input real = LargeProfile();
+  const auto apart = [](uint64_t pc, uint64_t copy) {
+    return pc + (copy << 24);
+  };
+  const auto usual = Copied(real, 1, apart);
+  const auto large = Copied(real, 10, apart);
+  measure({"Stack set, 10 times the size", "frame", Cold("10 times", large),
+           Cold("the usual size", usual), 0.5, 0.5});
+
+  // Each would be one chain in a table that hashed PCs in a common way: by
+  // their low bits, modulo libstdc++'s bucket count for this many, or by the
+  // high bits of their product with the golden ratio.
+  constexpr uint64_t kBuckets = 42043;
+  constexpr uint64_t kInverseOfGolden = 0xf1de83e19937733d;
+  for (const auto& [shape, factor] :
+       {std::pair("equal low bits", uint64_t{1} << 32),
+        std::pair("one prime's multiples", kBuckets),
+        std::pair("against Fibonacci hashing", kInverseOfGolden)}) {
+    const auto hostile =
+        Copied(real, 10, [&, by = factor](uint64_t pc, uint64_t copy) {
+          return apart(pc, copy) * by;
+        });
+    measure({Format("Colliding PCs: {}", shape), "frame",
+             Cold("colliding", hostile), Cold("real PCs", large), 0.5});
+  }
+}
+
+const Registered<Benchmark> kAgainstGo({"inlining/warm",
+                                        {"go-1.26"},
+                                        AgainstGo});
+const Registered<Benchmark> kGrowth({"inlining/growth", {}, Growth});
+
+}  // namespace
+}  // namespace plumbline::bench
