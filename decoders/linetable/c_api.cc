@@ -1,4 +1,6 @@
+#include "lookup.h"
 #include "plumbline/linetable.h"
+#include "plumbline/linetable_index.h"
 #include "plumbline/plumbline.h"
 
 namespace {
@@ -29,17 +31,24 @@ plumbline_status Malformed(const linetable::Error& cause,
   return PLUMBLINE_MALFORMED;
 }
 
-}  // namespace
-
-plumbline_status plumbline_lookup_line(int python, const uint8_t* table,
-                                       size_t size, int32_t first_line,
-                                       int32_t offset, int32_t* line) {
-  const auto format = linetable::FormatOf(python);
-  if (!format) return PLUMBLINE_UNSUPPORTED;
-  const auto result =
-      linetable::LookupLine({*format, {table, size}, first_line}, offset);
+plumbline_status GiveLine(const linetable::Result<int32_t>& result,
+                          int32_t* line) {
   if (result.found() && line != nullptr) *line = result.value;
   return static_cast<plumbline_status>(result.status);
+}
+
+}  // namespace
+
+[[gnu::flatten]] plumbline_status plumbline_lookup_line(
+    int python, const uint8_t* table, size_t size, int32_t first_line,
+    int32_t offset, int32_t* line) {
+  const auto format = linetable::FormatOf(python);
+  if (!format) return PLUMBLINE_UNSUPPORTED;
+  namespace internal = linetable::internal;
+  internal::LocationFields fields;
+  return GiveLine(internal::Find({*format, {table, size}, first_line}, offset,
+                                 internal::BestPath(), fields),
+                  line);
 }
 
 plumbline_status plumbline_lookup_position(int python, const uint8_t* table,
@@ -73,6 +82,23 @@ plumbline_status plumbline_validate(int python, const uint8_t* table,
   if (!format) return PLUMBLINE_UNSUPPORTED;
   const auto cause = linetable::Validate({*format, {table, size}, first_line});
   return cause ? Malformed(*cause, error) : PLUMBLINE_OK;
+}
+
+size_t plumbline_index_build(int python, const uint8_t* table, size_t size,
+                             int32_t first_line, uint8_t* index,
+                             size_t capacity) {
+  const auto format = linetable::FormatOf(python);
+  if (!format) return 0;
+  const linetable::Table whole{*format, {table, size}, first_line};
+  const size_t needed = linetable::Index::SizeFor(whole);
+  if (needed <= capacity)
+    static_cast<void>(linetable::Index::Build(whole, {index, capacity}));
+  return needed;
+}
+
+plumbline_status plumbline_index_lookup_line(const uint8_t* index,
+                                             int32_t offset, int32_t* line) {
+  return GiveLine(linetable::Index(index).LookupLine(offset), line);
 }
 
 const char* plumbline_error_name(plumbline_error_kind kind) {

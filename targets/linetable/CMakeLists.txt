@@ -21,8 +21,10 @@ if(PLUMBLINE_TESTS)
   # million tables would take many minutes. Guard pages stand in for ASan.
   get_target_property(decoder_sources plumbline_linetable SOURCES)
   list(TRANSFORM decoder_sources PREPEND "${PROJECT_SOURCE_DIR}/decoders/linetable/")
+  get_target_property(oracle_sources plumbline_oracle_linetable SOURCES)
+  list(TRANSFORM oracle_sources PREPEND "${PROJECT_SOURCE_DIR}/oracles/linetable/")
   plumbline_add_test(linetable_optimised_test SOURCES optimised_test.cc ${decoder_sources}
-    "${PROJECT_SOURCE_DIR}/oracles/linetable/model.cc")
+    ${oracle_sources})
   plumbline_without_sanitizers(linetable_optimised_test)
   target_compile_options(linetable_optimised_test PRIVATE -O2)
   target_include_directories(linetable_optimised_test PRIVATE

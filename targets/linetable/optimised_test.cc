@@ -5,8 +5,10 @@
 
 #include <cstring>
 
+#include "oracles/linetable/generator.h"
 #include "oracles/linetable/model.h"
 #include "plumbline/linetable.h"
+#include "plumbline/linetable_index.h"
 
 namespace plumbline::linetable {
 namespace {
@@ -30,6 +32,10 @@ class GuardedPage {
     return {base_ + 2 * size_ - size, size};
   }
 
+  [[nodiscard]] std::span<uint8_t> First(size_t size) const {
+    return {base_ + size_, size};
+  }
+
  private:
   size_t size_;
   uint8_t* base_;
@@ -40,11 +46,13 @@ bool Same(const std::optional<Error>& error, const truth::Model& model) {
   return truth::Damage{Name(error->kind), error->byte} == model.damage;
 }
 
-bool LookupIsRight(const Table& table, const truth::Model& model, int64_t at) {
+bool LookupIsRight(const Table& table, const Index& index,
+                   const truth::Model& model, int64_t at) {
   const auto offset = static_cast<int32_t>(at);
   const Result<Position> got = Lookup(table, offset);
-  if (LookupLine(table, offset) !=
-      Result<int32_t>{got.status, got.value.line, got.error}) {
+  const Result<int32_t> line{got.status, got.value.line, got.error};
+  if (LookupLine(table, offset) != line || index.LookupLine(offset) != line ||
+      Lookup(table, offset, Path::kScalar) != got) {
     return false;
   }
   const truth::Range* range = model.Find(offset);
@@ -63,12 +71,16 @@ bool TableIsRight(int python, std::span<const uint8_t> bytes,
                   int32_t first_line) {
   const Table table{FormatOf(python).value(), bytes, first_line};
   const truth::Model model = truth::ReadTable(python, bytes, first_line);
-  bool right = Same(Validate(table), model) && LookupIsRight(table, model, 0) &&
-               LookupIsRight(table, model, INT32_MAX);
+  static std::vector<uint8_t> storage;
+  storage.resize(48 + 40 * bytes.size());  // The documented bound.
+  const Index index = Index::Build(table, storage).value();
+  bool right = Same(Validate(table), model) &&
+               LookupIsRight(table, index, model, 0) &&
+               LookupIsRight(table, index, model, INT32_MAX);
   for (const truth::Range& range : model.ranges) {
     if (range.end == truth::kEndless || range.end == 0) continue;
-    right = right && LookupIsRight(table, model, range.end - 1) &&
-            LookupIsRight(table, model, range.end);
+    right = right && LookupIsRight(table, index, model, range.end - 1) &&
+            LookupIsRight(table, index, model, range.end);
   }
   return right;
 }
@@ -96,6 +108,53 @@ TEST_P(EveryFormat, EveryTableOfUpToThreeBytesEqualsTheModel) {
 
 INSTANTIATE_TEST_SUITE_P(LineTable, EveryFormat,
                          testing::Values(207, 309, 310, 312));
+
+// Tables of three bytes are too short for the block scan. Here each comes
+// between valid entries, in turn at a block's start, middle and end.
+TEST(LineTable, EveryThreeBytesInsideABlockAreTheSameOnEveryPath) {
+  if (DefaultPath() == Path::kScalar)
+    GTEST_SKIP() << "this processor has only the scalar path";
+  constexpr size_t kPlaces[] = {0, 10, 60, 62, 64};
+  std::vector<uint8_t> buffer(128);
+  for (uint32_t value = 0; value < 1U << 24; ++value) {
+    const size_t place = kPlaces[value % 5];
+    // After them, up to two bytes that finish a longer entry, and two heads.
+    const size_t payload = value / 5 % 3;
+    const std::span<uint8_t> bytes =
+        std::span(buffer).first(place + 3 + payload + 2);
+    for (size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = i >= place ? 2 : i % 2 == 0 ? 0xe8 : 3;
+    for (size_t i = 0; i < 3; ++i)
+      bytes[place + i] = static_cast<uint8_t>(value >> (8 * i));
+    bytes[bytes.size() - 2] = 0xff;
+    bytes[bytes.size() - 1] = 0xf8;
+    const Table table{Format::kLocations, bytes};
+    const auto offset = static_cast<int32_t>(place + value / 15 % 2 * 16);
+    if (Lookup(table, offset) != Lookup(table, offset, Path::kScalar)) {
+      FAIL() << "little-endian bytes " << std::hex << value;
+    }
+  }
+}
+
+// ASan does not see a masked load, but a guard page does.
+TEST(LineTable, NoPathReadsOutsideATableOfAnyLength) {
+  const GuardedPage page;
+  oracle::Random random(231);
+  for (int round = 0; round < 60; ++round) {
+    const std::vector<uint8_t> choices = random.Bytes(400);
+    const truth::Generated generated =
+        Generate(312, truth::Scale::kPlausible, truth::Harm::kSometimes,
+                 oracle::Choices(choices));
+    for (size_t size = 0; size <= std::min<size_t>(generated.table.size(), 200);
+         ++size) {
+      const std::span<uint8_t> table =
+          round % 2 == 0 ? page.Last(size) : page.First(size);
+      std::copy_n(generated.table.begin(), size, table.begin());
+      ASSERT_TRUE(TableIsRight(312, table, generated.first_line))
+          << round << " " << size;
+    }
+  }
+}
 
 TEST(LineTable, AnAddressPast32BitsIsAnOverflow) {
   // 2^27 entries of 16 bytes of code end at 2^31.

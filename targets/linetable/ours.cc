@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plumbline/linetable_index.h"
 #include "targets/linetable/c_function.h"
 #include "targets/linetable/check.h"
 #include "targets/support/format.h"
@@ -50,6 +51,64 @@ std::vector<Answer> AskLookupLine(const Request& request) {
   return AskEach(request, [&](ByteView bytes, int32_t offset) {
     return AnswerOf(decoder::LookupLine(TableOf(request, bytes), offset));
   });
+}
+
+std::vector<Answer> AskScalar(const Request& request) {
+  return AskEach(request, [&](ByteView bytes, int32_t offset) {
+    return AnswerOf(decoder::Lookup(TableOf(request, bytes), offset,
+                                    decoder::Path::kScalar));
+  });
+}
+
+// Built through the C API in storage of the exact size, and read through both.
+std::vector<Answer> AskIndex(const Request& request) {
+  const ExactCopy copy(request.table);
+  const auto build = [&](uint8_t* index, size_t capacity) {
+    return plumbline_index_build(request.python, copy.view().data(),
+                                 copy.view().size(), request.first_line, index,
+                                 capacity);
+  };
+  Bytes storage(build(nullptr, 0));
+  build(storage.data(), storage.size());
+  return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) {
+    const decoder::Result<int32_t> result =
+        decoder::Index(storage.data()).LookupLine(offset);
+    int32_t line = 0;
+    const plumbline_status status =
+        plumbline_index_lookup_line(storage.data(), offset, &line);
+    const bool same =
+        static_cast<int>(status) == static_cast<int>(result.status) &&
+        line == result.value;
+    return same ? AnswerOf(result) : Answer{Answer::kUnsupported};
+  });
+}
+
+// What the C API promises about its arguments, whatever the table.
+const char* CompareArguments(const Request& request) {
+  const uint8_t* data = request.table.data();
+  const size_t size = request.table.size();
+  const int32_t first = request.first_line;
+  // A version that differs from input to input, and has no known format.
+  const int unknown = size % 2 == 0 ? 206 - static_cast<int>(size)
+                                    : 316 + static_cast<int>(size);
+  if (plumbline_lookup_line(unknown, data, size, first, 0, nullptr) !=
+          PLUMBLINE_UNSUPPORTED ||
+      plumbline_lookup_position(unknown, data, size, first, 0, nullptr,
+                                nullptr) != PLUMBLINE_UNSUPPORTED ||
+      plumbline_validate(unknown, data, size, first, nullptr) !=
+          PLUMBLINE_UNSUPPORTED ||
+      plumbline_index_build(unknown, data, size, first, nullptr, 0) != 0) {
+    return "an unknown version is not refused";
+  }
+  if (plumbline_lookup_line(request.python, data, size, first, 0, nullptr) !=
+      plumbline_lookup_position(request.python, data, size, first, 0, nullptr,
+                                nullptr)) {
+    return "null outputs change the status";
+  }
+  if (decoder::Index::Build(TableOf(request, request.table), {})) {
+    return "an index is built in no storage";
+  }
+  return nullptr;
 }
 
 std::vector<Answer> AskCPosition(const Request& request) {
@@ -112,7 +171,9 @@ struct EntryPoint {
 
 constexpr EntryPoint kEntryPoints[] = {
     {"Lookup", AskLookup, true},
+    {"Lookup on the scalar path", AskScalar, true},
     {"LookupLine", AskLookupLine, false},
+    {"Index", AskIndex, false},
     {"plumbline_lookup_line", AskCLine, false},
     {"plumbline_lookup_position", AskCPosition, true},
 };
@@ -180,8 +241,9 @@ Verdict CheckOurs(const Request& request, const Model& model) {
       return finding;
     }
   }
-  if (const char* cause = CompareWholeTable(request, model)) {
-    return Finding{cause, ExplainCommand(request, 0)};
+  for (const char* cause :
+       {CompareWholeTable(request, model), CompareArguments(request)}) {
+    if (cause != nullptr) return Finding{cause, ExplainCommand(request, 0)};
   }
   return std::nullopt;
 }

@@ -85,18 +85,25 @@ struct Result {
   friend bool operator==(const Result&, const Result&) = default;
 };
 
+/// The code that scans a location table. All paths give the same results, and
+/// one that this processor cannot run is taken as kScalar.
+enum class Path : uint8_t { kScalar, kAvx2 };
+
+/// The fastest that this processor can run.
+[[nodiscard]] Path DefaultPath() noexcept;
+
 /// Finds the source position of the instruction at byte `offset`.
 ///
 /// Checks every entry up to the one that covers `offset`, and none after it,
 /// so a table with a torn tail still answers for its head. A table of pairs
 /// with an odd length answers nowhere. A negative offset is a frame that has
 /// not started: the answer is the first line, whatever the table holds.
-[[nodiscard]] Result<Position> Lookup(const Table& table,
-                                      int32_t offset) noexcept;
+[[nodiscard]] Result<Position> Lookup(const Table& table, int32_t offset,
+                                      Path path = DefaultPath()) noexcept;
 
 /// Like Lookup, with the same checks, for callers that need only the line.
-[[nodiscard]] Result<int32_t> LookupLine(const Table& table,
-                                         int32_t offset) noexcept;
+[[nodiscard]] Result<int32_t> LookupLine(const Table& table, int32_t offset,
+                                         Path path = DefaultPath()) noexcept;
 
 /// Checks every entry, and returns the first fault.
 [[nodiscard]] std::optional<Error> Validate(const Table& table) noexcept;

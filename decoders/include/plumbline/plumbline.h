@@ -62,6 +62,18 @@ plumbline_status plumbline_validate(int python, const uint8_t* table,
                                     size_t size, int32_t first_line,
                                     plumbline_error* error);
 
+/* For constant-time lookups. Returns the size of the table's index, or 0 for an
+ * unsupported version, and writes it to `index` if `capacity` is enough. Call
+ * it with NULL and 0 to learn the size. The index does not need the table. */
+size_t plumbline_index_build(int python, const uint8_t* table, size_t size,
+                             int32_t first_line, uint8_t* index,
+                             size_t capacity);
+
+/* What plumbline_lookup_line gives for the table that `index` was built from.
+ */
+plumbline_status plumbline_index_lookup_line(const uint8_t* index,
+                                             int32_t offset, int32_t* line);
+
 /* A static string such as "truncated". */
 const char* plumbline_error_name(plumbline_error_kind kind);
 

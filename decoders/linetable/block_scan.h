@@ -1,0 +1,161 @@
+// Skips a location table's entries 64 bytes at a time.
+//
+// It never gives an answer or an error. It only moves the cursor past entries
+// that it has shown to be valid and to end at or before the offset, and stops
+// at anything unusual; ReadLocation does the rest. So every path gives exactly
+// the scalar one's results.
+//
+// Only the making of BitPlanes is specific to a processor: see avx2.cc.
+#ifndef DECODERS_LINETABLE_BLOCK_SCAN_H_
+#define DECODERS_LINETABLE_BLOCK_SCAN_H_
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "formats.h"
+
+namespace plumbline::linetable::internal {
+
+inline constexpr size_t kBlockSize = 64;
+/// A shorter tail is left to the scalar code.
+inline constexpr size_t kShortestBlock = 4;
+
+/// A set of a block's bytes: bit i stands for byte i.
+using Mask = uint64_t;
+
+/// Plane k is the bytes that have bit k set. Past the table's end, none has.
+using BitPlanes = std::array<Mask, 8>;
+
+/// The entries of a block that starts at a head.
+class Block {
+ public:
+  explicit Block(const BitPlanes& bit) : bit_(bit) {
+    // A head is 1CCCCLLL. Codes 0 to 9 are short; the rest have bit 6 set.
+    const Mask head = bit[7];
+    const Mask from_12 = head & bit[6] & bit[5];
+    const Mask from_14 = from_12 & bit[4];
+    const Mask code_10_or_11 = head & bit[6] & ~bit[5] & bit[4];
+    const Mask code_12 = from_12 & ~bit[4] & ~bit[3];
+    const Mask no_columns = from_12 & ~bit[4] & bit[3];
+    const Mask long_form = from_14 & ~bit[3];
+    const Mask no_line = from_14 & bit[3];
+    const Mask short_form = head & ~from_12 & ~code_10_or_11;
+    adds_one_ = code_10_or_11 & bit[3];
+    adds_two_ = code_12;
+    has_delta_ = no_columns | long_form;
+    continues_ = ~head & bit[6];
+
+    // Each head's form says where the next must be. Up to the first byte where
+    // that and the heads disagree, the entries are well formed.
+    const Mask after_long =
+        AfterVarint(AfterVarint(AfterVarint(AfterVarint(long_form << 1))));
+    const Mask expected = 1 | no_line << 1 | short_form << 2 |
+                          (code_10_or_11 | code_12) << 3 |
+                          AfterVarint(no_columns << 1) | after_long;
+    // Varints of up to three bytes are too small to overflow anything.
+    const Mask long_varint = continues_ & continues_ << 1 & continues_ << 2;
+    const Mask unusual = (expected ^ head) | long_varint;
+    heads_ = head & ~unusual & (unusual - 1);
+  }
+
+  /// The heads before which everything is valid. Zero if byte 0 is not one.
+  [[nodiscard]] Mask heads() const { return heads_; }
+
+  /// The code units of the entries whose heads are in `bytes`.
+  [[nodiscard]] int Units(Mask bytes) const {
+    const Mask heads = heads_ & bytes;
+    return Count(heads) + Count(heads & bit_[0]) + 2 * Count(heads & bit_[1]) +
+           4 * Count(heads & bit_[2]);
+  }
+
+  /// How far the line moves over the whole entries in `bytes`.
+  [[nodiscard]] int64_t LineDelta(Mask bytes, const uint8_t* data) const {
+    // A delta's first byte is 0MVVVVVS: more follows, five bits, the sign.
+    const Mask first = (has_delta_ & bytes) << 1;
+    const Mask up = first & ~bit_[0];
+    const Mask down = first & bit_[0];
+    int64_t delta = Count(adds_one_ & bytes) + 2 * Count(adds_two_ & bytes);
+#pragma GCC unroll 5
+    for (int k = 1; k <= 5; ++k) {
+      delta += (Count(up & bit_[k]) - Count(down & bit_[k])) * (1 << (k - 1));
+    }
+    // Deltas of 32 lines and more are few.
+    for (Mask wide = first & continues_; wide != 0; wide &= wide - 1) {
+      const uint8_t* varint = data + std::countr_zero(wide);
+      int64_t high = (varint[1] & 63) << 5;
+      if (varint[1] >= 64) high += varint[2] << 11;
+      delta += (varint[0] & 1) != 0 ? -high : high;
+    }
+    return delta;
+  }
+
+ private:
+  static int Count(Mask mask) { return std::popcount(mask); }
+
+  // The bytes after the varints that begin at `starts`. The addition carries
+  // each start through its varint's continuing bytes, to the last.
+  [[nodiscard]] Mask AfterVarint(Mask starts) const {
+    return ((starts + continues_) & ~continues_) << 1;
+  }
+
+  const BitPlanes& bit_;
+  Mask heads_;
+  Mask adds_one_;
+  Mask adds_two_;
+  Mask has_delta_;
+  Mask continues_;
+};
+
+constexpr Mask Below(int byte) { return (Mask{1} << byte) - 1; }
+constexpr int LastOf(Mask mask) { return 63 - std::countl_zero(mask); }
+
+/// The last head that has at most `units` code units before it, by a bisection
+/// with no branch to mispredict.
+inline int LastHeadWithin(const Block& block, int64_t units) {
+  int byte = 0;
+#pragma GCC unroll 6
+  for (int step = kBlockSize / 2; step > 0; step /= 2) {
+    byte += step & -static_cast<int>(block.Units(Below(byte + step)) <= units);
+  }
+  return LastOf(block.heads() & (Below(byte) << 1 | 1));
+}
+
+/// `make_planes(data, size)` reads min(size, kBlockSize) bytes, and no other.
+template <typename MakePlanes>
+Cursor SkipBlocks(std::span<const uint8_t> bytes, Cursor cursor, int32_t offset,
+                  MakePlanes make_planes) {
+  // A block's deltas and spans come to less than 2^23 lines.
+  constexpr int64_t kSafeLine = INT32_MAX - (1 << 23);
+  for (bool more = true; more && bytes.size() - cursor.byte >= kShortestBlock &&
+                         cursor.line > -kSafeLine && cursor.line < kSafeLine;) {
+    const uint8_t* data = bytes.data() + cursor.byte;
+    const BitPlanes planes = make_planes(data, bytes.size() - cursor.byte);
+    const Block block(planes);
+    if (block.heads() == 0) break;
+
+    // The last head's entry may be cut by the block's end, so it starts the
+    // next.
+    const int64_t units_left = (offset - cursor.address) / 2;
+    int stop = LastOf(block.heads());
+    more = stop > 0 && block.Units(Below(stop)) <= units_left;
+    if (!more) stop = LastHeadWithin(block, units_left);
+    cursor = {cursor.byte + stop, cursor.address + 2 * block.Units(Below(stop)),
+              cursor.line + block.LineDelta(Below(stop), data)};
+  }
+  return cursor;
+}
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define PLUMBLINE_HAVE_AVX2_PATH 1
+
+/// Whether the processor and the system can run SkipWithAvx2.
+bool CanRunAvx2();
+
+Cursor SkipWithAvx2(std::span<const uint8_t> bytes, const Cursor& cursor,
+                    int32_t offset);
+#endif
+
+}  // namespace plumbline::linetable::internal
+
+#endif  // DECODERS_LINETABLE_BLOCK_SCAN_H_

@@ -1,0 +1,103 @@
+// The lookups themselves. They are inline so that the C API pays for no second
+// call: on a typical table, a call is a fair part of the work.
+#ifndef DECODERS_LINETABLE_LOOKUP_H_
+#define DECODERS_LINETABLE_LOOKUP_H_
+
+#include <atomic>
+
+#include "block_scan.h"
+#include "formats.h"
+#include "plumbline/linetable.h"
+
+namespace plumbline::linetable::internal {
+
+/// Asks the processor once. Two threads, or a thread and its signal handler,
+/// may both ask; they store the same answer, so no lock is needed.
+inline Path BestPath() {
+#ifdef PLUMBLINE_HAVE_AVX2_PATH
+  static constinit std::atomic<int> known{-1};
+  if (known.load(std::memory_order_relaxed) < 0) [[unlikely]] {
+    known.store(static_cast<int>(CanRunAvx2()), std::memory_order_relaxed);
+  }
+  static_assert(static_cast<int>(Path::kAvx2) == 1);
+  return static_cast<Path>(known.load(std::memory_order_relaxed));
+#else
+  return Path::kScalar;
+#endif
+}
+
+inline Result<int32_t> Found(int64_t line) {
+  return {Status::kFound, static_cast<int32_t>(line)};
+}
+
+inline Result<int32_t> Overflow(size_t byte) {
+  return {Status::kMalformed, 0, {ErrorKind::kOverflow, byte}};
+}
+
+template <Format Which>
+Result<int32_t> LookupLnotab(const Table& table, int32_t offset) {
+  int64_t left = offset;
+  int32_t line = table.first_line;
+  for (size_t byte = 0; byte < table.bytes.size(); byte += 2) {
+    left -= table.bytes[byte];
+    if (left < 0) break;
+    const int delta = LnotabDelta(Which, table.bytes[byte + 1]);
+    if (__builtin_add_overflow(line, delta, &line)) return Overflow(byte);
+  }
+  return Found(line);
+}
+
+inline Result<int32_t> LookupRanges(const Table& table, int32_t offset) {
+  int64_t address = 0;
+  int32_t line = table.first_line;
+  for (size_t byte = 0; byte < table.bytes.size(); byte += 2) {
+    const uint8_t delta = table.bytes[byte + 1];
+    const bool has_line = delta != kNoLineDelta;
+    address += table.bytes[byte];
+    if (__builtin_add_overflow(line, has_line ? SignedDelta(delta) : 0, &line))
+      return Overflow(byte);
+    if (address > offset) {
+      if (!FitsInt32(address)) return Overflow(byte);
+      return has_line ? Found(line) : Result<int32_t>{Status::kNoLine};
+    }
+  }
+  return {Status::kNotCovered};
+}
+
+/// `path` is one that this processor can run.
+inline Result<int32_t> LookupLocations(const Table& table, int32_t offset,
+                                       [[maybe_unused]] Path path,
+                                       LocationFields& fields) {
+  Cursor cursor{0, 0, table.first_line};
+  while (cursor.byte < table.bytes.size()) {
+#ifdef PLUMBLINE_HAVE_AVX2_PATH
+    if (path == Path::kAvx2) cursor = SkipWithAvx2(table.bytes, cursor, offset);
+#endif
+    if (const auto error = ReadLocation(table.bytes, cursor, fields)) {
+      return {Status::kMalformed, 0, *error};
+    }
+    if (cursor.address > offset) {
+      if (fields.form == Form::kNoLine) return {Status::kNoLine};
+      return Found(cursor.line);
+    }
+  }
+  return {Status::kNotCovered};
+}
+
+/// Gives a table of pairs' line, or a location table's line and `fields`.
+inline Result<int32_t> Find(const Table& table, int32_t offset, Path path,
+                            LocationFields& fields) {
+  if (offset < 0) return Found(table.first_line);
+  if (table.format == Format::kLocations)
+    return LookupLocations(table, offset, path, fields);
+  if (const auto error = CheckPairing(table))
+    return {Status::kMalformed, 0, *error};
+  if (table.format == Format::kRanges) return LookupRanges(table, offset);
+  return table.format == Format::kSignedLnotab
+             ? LookupLnotab<Format::kSignedLnotab>(table, offset)
+             : LookupLnotab<Format::kUnsignedLnotab>(table, offset);
+}
+
+}  // namespace plumbline::linetable::internal
+
+#endif  // DECODERS_LINETABLE_LOOKUP_H_
