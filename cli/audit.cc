@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "harness/pprof/profile_files.h"
+#include "targets/support/error.h"
 #include "targets/support/format.h"
 
 namespace plumbline::cli {
@@ -14,8 +15,14 @@ class Audit : public Command {
         .Text("PROFILE", "PROFILE", profile_,
               "A pprof profile, gzipped or plain; - is standard input")
         .Require();
-    arguments.Text("--binary", "EXE", binary_,
-                   "Compare every Location with this ELF file's DWARF");
+    // An unset shell variable must not turn the comparison off.
+    arguments
+        .Text("--binary", "EXE", binary_,
+              "Compare every Location with this ELF file's DWARF")
+        .take = [this](const std::string& path) {
+      if (path.empty()) throw InputError("--binary: the path is empty");
+      binary_ = path;
+    };
     arguments.Flag("--strict", strict_, "Exit with 1 on a warning too");
     arguments.Text("--max-size", "SIZE", max_size_, harness::kMaxSizeHelp);
     arguments.Flag("--json", json_, "Print JSON");

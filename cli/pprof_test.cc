@@ -179,6 +179,7 @@ TEST_F(AuditWithBinary, RefusesWhatItCannotCompareWith) {
   EXPECT_TRUE(
       Says(Audit({"--binary", Recorded("go126_cpu")}), 2, "not an ELF file"));
   EXPECT_TRUE(Says(Audit({"--binary", binary_ + "x"}), 2, "No such file"));
+  EXPECT_TRUE(Says(Audit({"--binary", ""}), 2, "the path is empty"));
   profile_.locations[0].lines.clear();
   EXPECT_TRUE(Says(Audit(), 2, "nothing could be compared"));
   Compile({"-s"});

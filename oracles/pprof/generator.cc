@@ -84,11 +84,10 @@ class Draft {
     for (const std::string_view text : table) {
       fields_.push_back({kString, Field::Kind::kText, 0, text});
     }
-    const std::array<uint8_t, 2> names = {1, 2};
-    for (int i = 0; i < 2; ++i) {
-      Choices choices(std::span(names).subspan(i));
-      AddType(choices);
-    }
+    const std::array<uint8_t, 4> names = {1, 2, 2, 0};
+    Choices two_types(names);
+    AddType(two_types);
+    AddType(two_types);
     Choices plain({});
     AddFunction(plain);
     AddLocation(plain);
