@@ -26,11 +26,15 @@ class IdTable {
   [[nodiscard]] Record record() const { return record_; }
 
   Index& operator[](uint64_t id) {
-    if (id < small_.size()) return small_[id];
-    return large_.try_emplace(id, kAbsent).first->second;
+    return id < small_.size() ? small_[id] : Large(id);
   }
 
  private:
+  // Out of line, so that the usual case is inlined.
+  [[gnu::noinline]] Index& Large(uint64_t id) {
+    return large_.try_emplace(id, kAbsent).first->second;
+  }
+
   Record record_;
   std::vector<Index> small_;
   std::map<uint64_t, Index> large_;  // A tree: no choice of ids makes it slow.
@@ -85,12 +89,16 @@ class RecordReader {
 
   StringIndex String(uint64_t index, const char* field) {
     if (index < outline_.strings.size()) return static_cast<StringIndex>(index);
+    ReportBadString(index, field);
+    return 0;
+  }
+
+  [[gnu::noinline]] void ReportBadString(uint64_t index, const char* field) {
     Report(ErrorKind::kBadStringIndex,
            Concat({field, " is string ",
                    std::to_string(static_cast<int64_t>(index)),
                    ", but the last string is ",
                    Decimal(outline_.strings.size() - 1)}));
-    return 0;
   }
 
   void Define(IdTable& table, uint64_t id) {
@@ -112,7 +120,7 @@ class RecordReader {
     return std::nullopt;
   }
 
-  void ReportDangling(Record target, uint64_t id) {
+  [[gnu::noinline]] void ReportDangling(Record target, uint64_t id) {
     Report(ErrorKind::kDanglingId,
            Concat({"it refers to ", Name(target), " id ", Decimal(id),
                    ", which is not in the profile"}));
@@ -133,6 +141,7 @@ class RecordReader {
     profile.default_sample_type =
         String(outline_.default_sample_type, "default_sample_type");
     profile.doc_url = String(outline_.doc_url, "doc_url");
+    profile.comments.clear();
     for (const uint64_t comment : outline_.comments) {
       profile.comments.push_back(String(comment, "a comment"));
     }
@@ -146,10 +155,11 @@ class RecordReader {
     for (index_ = 0; index_ < messages.size() && !Full(); ++index_) {
       id_ = 0;
       byte_ = static_cast<size_t>(messages[index_].data() - plain_.data());
-      T item;
-      Decode(messages[index_], item);
-      table.push_back(std::move(item));
+      // An old record is written over, which saves allocating its vectors.
+      if (index_ == table.size()) table.emplace_back();
+      Decode(messages[index_], table[index_]);
     }
+    table.resize(index_);
   }
 
   void Decode(std::string_view bytes, ValueType& type) {
@@ -186,6 +196,10 @@ class RecordReader {
     uint64_t id = 0;
     uint64_t mapping_id = 0;
     lines_.clear();
+    location.mapping.reset();
+    location.address = 0;
+    location.is_folded = false;
+    location.lines.clear();
     for (FieldCursor field(bytes); field.Next();) {
       switch (field.Number<LocationField>()) {
         case LocationField::kId:
@@ -229,6 +243,7 @@ class RecordReader {
   void Decode(std::string_view bytes, Sample& sample) {
     stack_.clear();
     values_.clear();
+    sample.labels.clear();
     for (FieldCursor field(bytes); field.Next();) {
       switch (field.Number<SampleField>()) {
         case SampleField::kLocationId:
@@ -290,12 +305,14 @@ std::optional<Error> Unwrap(std::string_view& bytes, const Limits& limits,
   return std::nullopt;
 }
 
+// `storage` is a profile that is no longer needed.
 Inspection ReadUpTo(size_t max_faults, std::string_view bytes,
-                    const Limits& limits) {
+                    const Limits& limits, Profile storage) {
   Inspection result;
-  std::string storage;
+  result.profile = std::move(storage);
+  std::string plain;
   Outline outline;
-  if (auto wrapping = Unwrap(bytes, limits, storage)) {
+  if (auto wrapping = Unwrap(bytes, limits, plain)) {
     result.faults.push_back(std::move(*wrapping));
   } else if (auto error = ReadOutline(bytes, outline)) {
     const std::string_view other = DescribeOtherFormat(bytes);
@@ -313,12 +330,12 @@ Inspection ReadUpTo(size_t max_faults, std::string_view bytes,
 }  // namespace
 
 Inspection Inspect(std::string_view bytes, const Limits& limits) {
-  return ReadUpTo(Inspection::kMaxFaults, bytes, limits);
+  return ReadUpTo(Inspection::kMaxFaults, bytes, limits, {});
 }
 
 std::optional<Error> Read(std::string_view bytes, Profile& profile,
                           const Limits& limits) {
-  Inspection result = ReadUpTo(1, bytes, limits);
+  Inspection result = ReadUpTo(1, bytes, limits, std::exchange(profile, {}));
   if (!result.faults.empty()) return std::move(result.faults.front());
   profile = std::move(result.profile);
   return std::nullopt;

@@ -13,10 +13,9 @@ namespace {
 
 template <typename ForEach>
 bool AllBelow(const Profile& profile, ForEach for_each, size_t size) {
-  size_t needed = 0;
-  for_each(profile,
-           [&](Index index) { needed = std::max(needed, size_t{index} + 1); });
-  return needed <= size;
+  bool all_below = true;
+  for_each(profile, [&](Index index) { all_below &= index < size; });
+  return all_below;
 }
 
 const char* FindInconsistency(const Profile& profile) {

@@ -88,12 +88,24 @@ class FieldCursor {
       return;
     }
     for (const char* at = next_ - value_; at != next_;) {
-      visit(protozero::decode_varint(&at, next_));
+      visit(TakePacked(at, next_));
     }
   }
 
  private:
   using Type = protozero::pbf_wire_type;
+
+  // Location ids take one byte or two, in no order that a branch could predict.
+  static uint64_t TakePacked(const char*& at, const char* end) {
+    if (end - at < 2 || (at[0] & at[1] & 0x80) != 0) {
+      return protozero::decode_varint(&at, end);
+    }
+    const uint64_t first = static_cast<uint8_t>(at[0]);
+    const uint64_t second = static_cast<uint8_t>(at[1]);
+    const uint64_t has_second = first >> 7;
+    at += 1 + has_second;
+    return (first & 0x7f) | (has_second * second) << 7;
+  }
 
   void Skip(uint64_t size) {
     if (size > static_cast<uint64_t>(end_ - next_)) {

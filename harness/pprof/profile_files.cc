@@ -72,9 +72,13 @@ pprof::Profile LoadProfile(const std::string& path,
 pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
                                  const pprof::Limits& limits) {
   pprof::Merger merger;
+  pprof::Profile input;
   for (const std::string& path : paths) {
     ThrowIfInterrupted();
-    if (auto error = merger.Add(LoadProfile(path, limits))) {
+    if (auto error = Read(ReadProfileBytes(path, limits), input, limits)) {
+      FailOnProfile(path, *error);
+    }
+    if (auto error = merger.Add(input)) {
       error->message += " of " + paths.front();
       FailOnProfile(path, *error);
     }

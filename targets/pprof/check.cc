@@ -217,6 +217,17 @@ Verdict CheckMerge(const Implementation& subject, const Profiles& all,
   return CheckFromInlining(*wanted);
 }
 
+// The reader reuses a profile's memory, and none of this may show through.
+ours::Profile Leftovers() {
+  return {.strings = {"old", "old"},
+          .sample_types = {{1, 1}},
+          .mappings = {{1, 1, 1, 1, 1, true, true, true, true}},
+          .functions = {{1, 1, 1, 1}},
+          .locations = {{0, 1, true, {{0, 1, 1}}}},
+          .samples = {{{0}, {{1, 1, 1, 1}}, {1}}},
+          .comments = {1}};
+}
+
 Verdict CheckAll(const Input& input, const Implementation& subject) {
   const ours::Limits limits = {input.max_size};
   Profiles valid;
@@ -226,7 +237,7 @@ Verdict CheckAll(const Input& input, const Implementation& subject) {
     const std::vector<char> copy(text.begin(), text.end());
     const std::string_view file(copy.data(), copy.size());
     model::Decoded truth = model::Decode(file, input.max_size);
-    ours::Profile profile;
+    ours::Profile profile = Leftovers();
     const auto error = subject.read(file, profile, limits);
     if (!truth.faults.empty()) {
       if (auto wrong = CheckFaults(file, limits, error, truth.faults)) {

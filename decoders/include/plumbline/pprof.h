@@ -159,8 +159,8 @@ struct Limits {
   uint64_t max_size = uint64_t{1} << 30;
 };
 
-/// Reads a plain or gzipped profile. Unknown fields are skipped. After an
-/// error, `profile` is as it was.
+/// Reads a plain or gzipped profile. Unknown fields are skipped. It reuses the
+/// memory of `profile`, which after an error is empty.
 [[nodiscard]] std::optional<Error> Read(std::string_view bytes,
                                         Profile& profile,
                                         const Limits& limits = {});
