@@ -32,14 +32,19 @@ PLUMBLINE_AVX2 __m256i LoadPart(const uint8_t* data, size_t size,
 
 struct MakePlanes {
   PLUMBLINE_AVX2 BitPlanes operator()(const uint8_t* data, size_t size) const {
-    size = size < kBlockSize ? size : kBlockSize;
-    uint32_t last_four = 0;
-    std::memcpy(&last_four, data + size - 4, 4);
-    const auto tail =
-        static_cast<uint32_t>(uint64_t{last_four} >> (32 - 8 * (size % 4)));
-    __m256i low = LoadPart(data, size, 0, tail);
-    __m256i high = LoadPart(data, size, 8, tail);
-
+    __m256i low;
+    __m256i high;
+    if (size >= kBlockSize) {
+      low = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data));
+      high = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data + 32));
+    } else {
+      uint32_t last_four = 0;
+      std::memcpy(&last_four, data + size - 4, 4);
+      const auto tail =
+          static_cast<uint32_t>(uint64_t{last_four} >> (32 - 8 * (size % 4)));
+      low = LoadPart(data, size, 0, tail);
+      high = LoadPart(data, size, 8, tail);
+    }
     BitPlanes planes;
 #pragma GCC unroll 8
     for (int k = 7; k >= 0; --k) {

@@ -9,11 +9,16 @@
 #ifndef DECODERS_LINETABLE_BLOCK_SCAN_H_
 #define DECODERS_LINETABLE_BLOCK_SCAN_H_
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 
 #include "formats.h"
+
+// Inlined into a path's own function, this code gets that path's instructions,
+// such as popcnt. Left as a call, it would not.
+#define PLUMBLINE_INLINE __attribute__((always_inline))
 
 namespace plumbline::linetable::internal {
 
@@ -30,7 +35,7 @@ using BitPlanes = std::array<Mask, 8>;
 /// The entries of a block that starts at a head.
 class Block {
  public:
-  explicit Block(const BitPlanes& bit) : bit_(bit) {
+  PLUMBLINE_INLINE explicit Block(const BitPlanes& bit) : bit_(bit) {
     // A head is 1CCCCLLL. Codes 0 to 9 are short; the rest have bit 6 set.
     const Mask head = bit[7];
     const Mask from_12 = head & bit[6] & bit[5];
@@ -53,8 +58,10 @@ class Block {
     const Mask expected = 1 | no_line << 1 | short_form << 2 |
                           (code_10_or_11 | code_12) << 3 |
                           AfterVarint(no_columns << 1) | after_long;
-    // Varints of up to three bytes are too small to overflow anything.
-    const Mask long_varint = continues_ & continues_ << 1 & continues_ << 2;
+    // Deltas of two bytes, and other varints of three, cannot overflow
+    // anything.
+    const Mask long_varint =
+        continues_ & continues_ << 1 & (has_delta_ << 2 | continues_ << 2);
     const Mask unusual = (expected ^ head) | long_varint;
     heads_ = head & ~unusual & (unusual - 1);
   }
@@ -63,35 +70,37 @@ class Block {
   [[nodiscard]] Mask heads() const { return heads_; }
 
   /// The code units of the entries whose heads are in `bytes`.
-  [[nodiscard]] int Units(Mask bytes) const {
+  [[nodiscard]] PLUMBLINE_INLINE int Units(Mask bytes) const {
     const Mask heads = heads_ & bytes;
     return Count(heads) + Count(heads & bit_[0]) + 2 * Count(heads & bit_[1]) +
            4 * Count(heads & bit_[2]);
   }
 
   /// How far the line moves over the whole entries in `bytes`.
-  [[nodiscard]] int64_t LineDelta(Mask bytes, const uint8_t* data) const {
-    // A delta's first byte is 0MVVVVVS: more follows, five bits, the sign.
+  [[nodiscard]] PLUMBLINE_INLINE int LineDelta(Mask bytes) const {
+    // A delta is 0MVVVVVS: more follows, five bits, the sign. Then 00VVVVVV.
     const Mask first = (has_delta_ & bytes) << 1;
-    const Mask up = first & ~bit_[0];
-    const Mask down = first & bit_[0];
-    int64_t delta = Count(adds_one_ & bytes) + 2 * Count(adds_two_ & bytes);
-#pragma GCC unroll 5
-    for (int k = 1; k <= 5; ++k) {
-      delta += (Count(up & bit_[k]) - Count(down & bit_[k])) * (1 << (k - 1));
-    }
-    // Deltas of 32 lines and more are few.
-    for (Mask wide = first & continues_; wide != 0; wide &= wide - 1) {
-      const uint8_t* varint = data + std::countr_zero(wide);
-      int64_t high = (varint[1] & 63) << 5;
-      if (varint[1] >= 64) high += varint[2] << 11;
-      delta += (varint[0] & 1) != 0 ? -high : high;
-    }
-    return delta;
+    const Mask second = (first & continues_) << 1;
+    const int delta = Count(adds_one_ & bytes) + 2 * Count(adds_two_ & bytes) +
+                      SignedSum(first, bit_[0], 1);
+    return second == 0 ? delta
+                       : delta + 32 * SignedSum(second, bit_[0] << 1, 0);
   }
 
  private:
-  static int Count(Mask mask) { return std::popcount(mask); }
+  PLUMBLINE_INLINE static int Count(Mask mask) { return std::popcount(mask); }
+
+  // Sums bits `low` to 5 of `bytes`, each as a number that is negated if the
+  // byte is in `negative`. As in two's complement, -v is v's bits flipped, less
+  // the largest value.
+  [[nodiscard]] PLUMBLINE_INLINE int SignedSum(Mask bytes, Mask negative,
+                                               int low) const {
+    int sum = -Count(bytes & negative) * (63 >> low);
+#pragma GCC unroll 6
+    for (int k = low; k <= 5; ++k)
+      sum += Count(bytes & (bit_[k] ^ negative)) << (k - low);
+    return sum;
+  }
 
   // The bytes after the varints that begin at `starts`. The addition carries
   // each start through its varint's continuing bytes, to the last.
@@ -112,7 +121,7 @@ constexpr int LastOf(Mask mask) { return 63 - std::countl_zero(mask); }
 
 /// The last head that has at most `units` code units before it, by a bisection
 /// with no branch to mispredict.
-inline int LastHeadWithin(const Block& block, int64_t units) {
+PLUMBLINE_INLINE inline int LastHeadWithin(const Block& block, int64_t units) {
   int byte = 0;
 #pragma GCC unroll 6
   for (int step = kBlockSize / 2; step > 0; step /= 2) {
@@ -121,16 +130,30 @@ inline int LastHeadWithin(const Block& block, int64_t units) {
   return LastOf(block.heads() & (Below(byte) << 1 | 1));
 }
 
+/// `cursor` is inside `bytes`.
 /// `make_planes(data, size)` reads min(size, kBlockSize) bytes, and no other.
 template <typename MakePlanes>
-Cursor SkipBlocks(std::span<const uint8_t> bytes, Cursor cursor, int32_t offset,
-                  MakePlanes make_planes) {
+PLUMBLINE_INLINE inline Cursor SkipBlocks(std::span<const uint8_t> bytes,
+                                          Cursor cursor, int32_t offset,
+                                          MakePlanes make_planes) {
   // A block's deltas and spans come to less than 2^23 lines.
   constexpr int64_t kSafeLine = INT32_MAX - (1 << 23);
+  // Each block's place depends on the one before, so ask for memory early.
+  constexpr size_t kBlocksAhead = 6;
+  const auto prefetch = [&](size_t blocks) {
+    __builtin_prefetch(
+        bytes.data() +
+        std::min(cursor.byte + blocks * kBlockSize, bytes.size() - 1));
+  };
+#pragma GCC unroll 6
+  for (size_t blocks = 0; blocks < kBlocksAhead; ++blocks) prefetch(blocks);
+
   for (bool more = true; more && bytes.size() - cursor.byte >= kShortestBlock &&
                          cursor.line > -kSafeLine && cursor.line < kSafeLine;) {
     const uint8_t* data = bytes.data() + cursor.byte;
-    const BitPlanes planes = make_planes(data, bytes.size() - cursor.byte);
+    const size_t size = bytes.size() - cursor.byte;
+    prefetch(kBlocksAhead);
+    const BitPlanes planes = make_planes(data, size);
     const Block block(planes);
     if (block.heads() == 0) break;
 
@@ -141,7 +164,7 @@ Cursor SkipBlocks(std::span<const uint8_t> bytes, Cursor cursor, int32_t offset,
     more = stop > 0 && block.Units(Below(stop)) <= units_left;
     if (!more) stop = LastHeadWithin(block, units_left);
     cursor = {cursor.byte + stop, cursor.address + 2 * block.Units(Below(stop)),
-              cursor.line + block.LineDelta(Below(stop), data)};
+              cursor.line + block.LineDelta(Below(stop))};
   }
   return cursor;
 }

@@ -39,9 +39,9 @@ plumbline_status GiveLine(const linetable::Result<int32_t>& result,
 
 }  // namespace
 
-[[gnu::flatten]] plumbline_status plumbline_lookup_line(
-    int python, const uint8_t* table, size_t size, int32_t first_line,
-    int32_t offset, int32_t* line) {
+plumbline_status plumbline_lookup_line(int python, const uint8_t* table,
+                                       size_t size, int32_t first_line,
+                                       int32_t offset, int32_t* line) {
   const auto format = linetable::FormatOf(python);
   if (!format) return PLUMBLINE_UNSUPPORTED;
   namespace internal = linetable::internal;

@@ -109,9 +109,8 @@ class Payload {
 };
 
 /// Reads the entry at `cursor`, which is inside `bytes`, and moves past it.
-inline std::optional<Error> ReadLocation(std::span<const uint8_t> bytes,
-                                         Cursor& cursor,
-                                         LocationFields& fields) {
+[[gnu::always_inline]] inline std::optional<Error> ReadLocation(
+    std::span<const uint8_t> bytes, Cursor& cursor, LocationFields& fields) {
   const uint8_t head = bytes[cursor.byte];
   if (head < kHeadBit) return Error{ErrorKind::kBadHead, cursor.byte};
   const int code = CodeOf(head);

@@ -65,9 +65,9 @@ inline Result<int32_t> LookupRanges(const Table& table, int32_t offset) {
 }
 
 /// `path` is one that this processor can run.
-inline Result<int32_t> LookupLocations(const Table& table, int32_t offset,
-                                       [[maybe_unused]] Path path,
-                                       LocationFields& fields) {
+[[gnu::always_inline]] inline Result<int32_t> LookupLocations(
+    const Table& table, int32_t offset, [[maybe_unused]] Path path,
+    LocationFields& fields) {
   Cursor cursor{0, 0, table.first_line};
   while (cursor.byte < table.bytes.size()) {
 #ifdef PLUMBLINE_HAVE_AVX2_PATH
@@ -85,8 +85,9 @@ inline Result<int32_t> LookupLocations(const Table& table, int32_t offset,
 }
 
 /// Gives a table of pairs' line, or a location table's line and `fields`.
-inline Result<int32_t> Find(const Table& table, int32_t offset, Path path,
-                            LocationFields& fields) {
+[[gnu::always_inline]] inline Result<int32_t> Find(const Table& table,
+                                                   int32_t offset, Path path,
+                                                   LocationFields& fields) {
   if (offset < 0) return Found(table.first_line);
   if (table.format == Format::kLocations)
     return LookupLocations(table, offset, path, fields);

@@ -1,0 +1,271 @@
+// Line lookup beside PyCode_Addr2Line, called in this process on the same code
+// objects.
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <map>
+
+#include "oracles/choices.h"
+#include "oracles/linetable/generator.h"
+#include "plumbline/plumbline.h"
+#include "targets/bench/bench.h"
+#include "targets/linetable/python_version.h"
+#include "targets/support/error.h"
+#include "targets/support/format.h"
+#include "targets/support/text.h"
+
+namespace plumbline::bench {
+namespace {
+
+constexpr size_t kLookupsPerBatch = 100'000;
+
+constexpr const char* kCompileStandardLibrary = R"(
+import os, warnings
+warnings.simplefilter("ignore")
+rows = []
+def add(code):
+    table = code.co_linetable if hasattr(code, "co_linetable") else code.co_lnotab
+    rows.append((code, table, code.co_firstlineno, len(code.co_code) // 2))
+    for constant in code.co_consts:
+        if isinstance(constant, type(code)):
+            add(constant)
+for folder, children, names in os.walk(os.path.dirname(os.__file__)):
+    children[:] = sorted(name for name in children if name != "site-packages")
+    for name in sorted(name for name in names if name.endswith(".py")):
+        with open(os.path.join(folder, name), "rb") as source:
+            try:
+                add(compile(source.read(), name, "exec"))
+            except SyntaxError:
+                pass
+)";
+
+struct Code {
+  void* object;
+  const uint8_t* table;
+  size_t size;
+  int32_t first_line;
+  int32_t units;
+  const uint8_t* index = nullptr;
+};
+
+struct Query {
+  const Code* code;
+  int32_t offset;
+};
+
+/// A libpython, loaded privately so that several can live in one process.
+class Interpreter {
+ public:
+  explicit Interpreter(int python) {
+    const std::string name = targets::linetable::PythonName(python);
+    const std::string home = Runtime("python-" + name);
+    library_ = dlopen(Format("{}/lib/libpython{}.so", home, name).c_str(),
+                      RTLD_NOW | RTLD_LOCAL);
+    if (library_ == nullptr) throw InputError(dlerror());
+    home_.assign(home.begin(), home.end());
+    *Find<int*>("Py_IsolatedFlag") = 1;
+    Call<void>("Py_SetPythonHome", home_.c_str());
+    Call<void>("Py_InitializeEx", 0);
+    if (Call<int>("PyRun_SimpleString", kCompileStandardLibrary) != 0) {
+      throw InputError("cannot compile the standard library of " + name);
+    }
+  }
+
+  template <typename T>
+  [[nodiscard]] T Find(const char* name) const {
+    void* symbol = dlsym(library_, name);
+    if (symbol == nullptr)
+      throw InputError(Format("libpython has no {}", name));
+    return reinterpret_cast<T>(symbol);
+  }
+
+  [[nodiscard]] std::vector<Code> Codes() const {
+    void* rows =
+        Call<void*>("PyObject_GetAttrString",
+                    Call<void*>("PyImport_AddModule", "__main__"), "rows");
+    std::vector<Code> codes;
+    for (ssize_t i = 0; i < Call<ssize_t>("PyList_Size", rows); ++i) {
+      const auto field = [&](ssize_t which) {
+        return Call<void*>("PyTuple_GetItem",
+                           Call<void*>("PyList_GetItem", rows, i), which);
+      };
+      codes.push_back(
+          {field(0), Call<const uint8_t*>("PyBytes_AsString", field(1)),
+           Call<size_t>("PyBytes_Size", field(1)),
+           static_cast<int32_t>(Call<long>("PyLong_AsLong", field(2))),
+           static_cast<int32_t>(Call<long>("PyLong_AsLong", field(3)))});
+    }
+    return codes;
+  }
+
+ private:
+  template <typename Result, typename... Arguments>
+  Result Call(const char* name, Arguments... arguments) const {
+    return Find<Result (*)(Arguments...)>(name)(arguments...);
+  }
+
+  void* library_;
+  std::wstring home_;
+};
+
+std::vector<Query> Pick(const std::vector<Code>& codes, bool by_size) {
+  std::vector<size_t> ends;
+  ends.reserve(codes.size());
+  for (const Code& code : codes) {
+    ends.push_back((ends.empty() ? 0 : ends.back()) +
+                   (by_size ? code.size : 1));
+  }
+  oracle::Random random(231);
+  std::vector<Query> queries(kLookupsPerBatch);
+  for (Query& query : queries) {
+    const auto end =
+        std::upper_bound(ends.begin(), ends.end(), random.Below(ends.back()));
+    query.code = &codes[end - ends.begin()];
+    query.offset = 2 * static_cast<int32_t>(random.Below(query.code->units));
+  }
+  return queries;
+}
+
+// Each answer is compared once; in every batch, their sum.
+template <typename Lookup>
+Side SideOf(const std::string& name, const std::vector<Query>& queries,
+            const std::vector<int32_t>& wanted, Lookup lookup) {
+  int64_t wanted_sum = 0;
+  for (size_t i = 0; i < queries.size(); ++i) {
+    if (lookup(queries[i]) != wanted[i])
+      throw Mismatch(name + " gave another line");
+    wanted_sum += wanted[i];
+  }
+  return {name, [=, &queries] {
+            int64_t sum = 0;
+            const Cost cost = Timed(static_cast<double>(queries.size()), [&] {
+              for (const Query& query : queries) sum += lookup(query);
+            });
+            if (sum != wanted_sum)
+              throw Mismatch(name + " changed its answers");
+            return cost;
+          }};
+}
+
+// Returns the indexes' storage, and points each code at its own.
+Bytes BuildIndexes(int python, std::vector<Code>& codes) {
+  const auto build = [&](const Code& code, uint8_t* index, size_t capacity) {
+    return plumbline_index_build(python, code.table, code.size, code.first_line,
+                                 index, capacity);
+  };
+  size_t total = 0;
+  for (const Code& code : codes) total += build(code, nullptr, 0);
+  Bytes storage(total);
+  size_t used = 0;
+  for (Code& code : codes) {
+    code.index = &storage[used];
+    used += build(code, &storage[used], total - used);
+  }
+  return storage;
+}
+
+void AgainstCPython(int python, const Measure& measure) {
+  static auto& interpreters =
+      *new std::map<int, Interpreter>;  // Never finalised.
+  const Interpreter& interpreter =
+      interpreters.try_emplace(python, python).first->second;
+  const auto addr2line =
+      interpreter.Find<int (*)(void*, int)>("PyCode_Addr2Line");
+  std::vector<Code> codes = interpreter.Codes();
+  double extra = 0;
+  const Bytes indexes = BuildIndexes(python, codes);
+  for (const Code& code : codes) extra -= static_cast<double>(code.size);
+  extra = (extra + static_cast<double>(indexes.size())) /
+          static_cast<double>(codes.size());
+
+  const auto theirs = [=](const Query& q) {
+    return addr2line(q.code->object, q.offset);
+  };
+  const auto scan = [=](const Query& q) {
+    int32_t line = -1;
+    plumbline_lookup_line(python, q.code->table, q.code->size,
+                          q.code->first_line, q.offset, &line);
+    return line;
+  };
+  const auto indexed = [](const Query& q) {
+    int32_t line = -1;
+    plumbline_index_lookup_line(q.code->index, q.offset, &line);
+    return line;
+  };
+  for (const bool by_size : {false, true}) {
+    const std::vector<Query> queries = Pick(codes, by_size);
+    std::vector<int32_t> lines(queries.size());
+    std::transform(queries.begin(), queries.end(), lines.begin(), theirs);
+    const Side peer = SideOf("PyCode_Addr2Line", queries, lines, theirs);
+    const std::string which =
+        Format("{}, {}", targets::linetable::PythonName(python),
+               by_size ? "weighted" : "uniform");
+    const double goal = python < 311 ? 1 : by_size ? 3 : 2;
+    measure({"Line lookup, " + which, "lookup",
+             SideOf("C API", queries, lines, scan), peer, goal});
+    measure({"Index lookup, " + which,
+             "lookup",
+             SideOf("index", queries, lines, indexed),
+             peer,
+             by_size ? 50.0 : 8.0,
+             std::nullopt,
+             {{"index less table, mean bytes", extra, 64}}});
+  }
+}
+
+// Looks up the last offset, then builds the index, on many tables of this size.
+Side Tables(const std::string& name, int python, size_t entries) {
+  namespace generator = oracle::linetable;
+  oracle::Random random(entries);
+  std::vector<Bytes> tables;
+  for (size_t i = 0; i < 20'000 / entries; ++i) {
+    const Bytes choices =
+        random.Bytes(generator::kHeaderSize + entries * generator::kRecordSize);
+    tables.push_back(Generate(python, generator::Scale::kPlausible,
+                              generator::Harm::kNever, oracle::Choices(choices))
+                         .table);
+  }
+  return {
+      name, [=] {
+        double bytes = 0;
+        for (const Bytes& table : tables)
+          bytes += static_cast<double>(table.size());
+        size_t memory = 0;
+        Cost cost = Timed(bytes, [&] {
+          for (const Bytes& table : tables) {
+            Bytes index(plumbline_index_build(python, table.data(),
+                                              table.size(), 1, nullptr, 0));
+            memory += plumbline_index_build(python, table.data(), table.size(),
+                                            1, index.data(), index.size());
+            if (plumbline_lookup_line(python, table.data(), table.size(), 1,
+                                      INT32_MAX, nullptr) !=
+                plumbline_index_lookup_line(index.data(), INT32_MAX, nullptr)) {
+              throw Mismatch("the index and the scan disagree");
+            }
+          }
+        });
+        cost.bytes = static_cast<double>(memory);
+        return cost;
+      }};
+}
+
+void Growth(const Measure& measure) {
+  measure({"Line table, 10 times the size", "byte",
+           Tables("10 times", 312, 2000), Tables("the usual size", 312, 200),
+           0.5, 0.5});
+}
+
+Benchmark Against(int python) {
+  const std::string name = targets::linetable::PythonName(python);
+  return {"linetable/" + name, {"python-" + name}, [=](const Measure& measure) {
+            AgainstCPython(python, measure);
+          }};
+}
+
+const Registered<Benchmark> kLocations(Against(312));
+const Registered<Benchmark> kRanges(Against(310));
+const Registered<Benchmark> kLnotab(Against(309));
+const Registered<Benchmark> kGrowth({"linetable/growth", {}, Growth});
+
+}  // namespace
+}  // namespace plumbline::bench
