@@ -1,0 +1,45 @@
+"""A profiler with one fault, for the tests of `plumbline probe`.
+
+    fake_profiler.py FAULT PLUMBLINE PID
+
+It prints collapsed stacks, with qualified names and longer paths.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+fault, plumbline, pid = sys.argv[1:]
+if fault == "unsupported":
+    sys.exit("Unsupported version of Python")
+if fault == "no_permission":
+    sys.exit("Permission denied")
+if fault == "silent":
+    sys.exit(0)
+if fault == "hang":
+    with open(os.environ["PID_FILE"], "a") as pids:
+        print(pid, os.getpid(), file=pids)
+    time.sleep(3600)
+
+dump = json.loads(subprocess.check_output([plumbline, "stacks", "--json", "-p", pid]))
+for thread in dump["threads"]:
+    parts = []
+    for frame in reversed(thread["frames"]):
+        name, line = frame["function"], frame["line"]
+        if fault == "crash" and name == "greet":
+            os._exit(139)
+        if fault == "missing_frame" and name == "greet":
+            continue
+        if fault == "wrong_name" and name == "greet":
+            name = "other"
+        if fault == "extra_frame" and name == "greet":
+            parts.append("trampoline (<shim>:1)")
+        if fault == "wrong_line" and frame["file"] == "made.py" and line > 127:
+            line -= 256
+        if fault == "in_scenario_only" and frame["file"] == "calls.py":
+            line += 1
+        path = os.path.join("/opt", frame["file"])
+        parts.append(f"Outer.{name} ({path}:{line})")
+    print("thread 1;" + ";".join(parts), 1)

@@ -1,0 +1,34 @@
+// Generates call chains in which each frame stops in a different construct, so
+// that one dump of a profiler checks hundreds of positions.
+#ifndef HARNESS_PROBE_CALL_CHAIN_H_
+#define HARNESS_PROBE_CALL_CHAIN_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/frames/parked_program.h"
+#include "harness/probe/driver.h"
+
+namespace plumbline::harness {
+
+/// One function of a chain.
+struct Link {
+  std::string_view construct;
+  std::string source;  ///< It defines {f}, which calls {next}.
+};
+
+/// Every construct that this version has, each in several sizes, smallest
+/// first.
+std::vector<Link> LinksFor(int python);
+
+/// A program in which each link calls the next, and the last one parks.
+Scenario MakeChain(const std::string& name, std::span<const Link> links);
+
+/// For each frame of a chain's true stack, the index of its link.
+std::vector<size_t> LinksOfFrames(const Frames& truth);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_PROBE_CALL_CHAIN_H_

@@ -1,0 +1,126 @@
+#include "harness/probe/compare.h"
+
+#include <algorithm>
+#include <span>
+
+namespace plumbline::harness {
+namespace {
+
+// How far apart two frames may be and still be lined up, which bounds the work.
+constexpr size_t kReach = 64;
+
+bool EndsWithPart(std::string_view text, std::string_view end, char separator) {
+  return text.ends_with(end) &&
+         (text.size() == end.size() ||
+          text[text.size() - end.size() - 1] == separator);
+}
+
+bool NeedsStandIn(std::string_view name) {
+  for (size_t i = 0; i + 1 < name.size(); ++i) {
+    if (name[i] == '\xed' && static_cast<uint8_t>(name[i + 1]) >= 0xa0) {
+      return true;  // A surrogate.
+    }
+  }
+  return name.empty();
+}
+
+bool SameFrame(const Place& truth, const Place& shown) {
+  if (NeedsStandIn(truth.function) && truth.line != shown.line) return false;
+  return (NeedsStandIn(truth.function) ||
+          EndsWithPart(shown.function, truth.function, '.')) &&
+         (NeedsStandIn(truth.file) ||
+          EndsWithPart(shown.file, truth.file, '/') ||
+          EndsWithPart(truth.file, shown.file, '/'));
+}
+
+bool SameLine(const Place& truth, const Place& shown) {
+  return !truth.line || truth.line == shown.line;
+}
+
+// How many frames to pass over on each side, the fewest in all, before the two
+// stacks agree again.
+std::pair<size_t, size_t> Gap(std::span<const Place> truth,
+                              std::span<const Place> shown) {
+  // In a recursion, a lost frame must not pass for a wrong line.
+  if (truth.size() > shown.size() && !shown.empty() &&
+      !SameLine(truth[0], shown[0]) && SameFrame(truth[1], shown[0]) &&
+      truth[1].line == shown[0].line) {
+    return {1, 0};
+  }
+  for (size_t total = 0; total <= kReach; ++total) {
+    std::optional<size_t> found;
+    for (size_t t = 0; t <= total && t < truth.size(); ++t) {
+      if (total - t < shown.size() && SameFrame(truth[t], shown[total - t]) &&
+          (!found || truth[t].line == shown[total - t].line)) {
+        found = t;
+      }
+    }
+    if (found) return {*found, total - *found};
+  }
+  return {truth.size(), shown.size()};
+}
+
+std::vector<Difference> Align(std::span<const Place> truth,
+                              std::span<const Place> shown) {
+  std::vector<Difference> differences;
+  size_t t = 0;
+  size_t s = 0;
+  while (t < truth.size() || s < shown.size()) {
+    auto [missing, extra] = Gap(truth.subspan(t), shown.subspan(s));
+    if (missing + extra == 0) {
+      if (!SameLine(truth[t], shown[s])) {
+        differences.push_back({Difference::kWrongLine, t, truth[t], shown[s]});
+      }
+      ++t, ++s;
+    }
+    for (; missing > 0 && extra > 0; --missing, --extra, ++t, ++s) {
+      differences.push_back({Difference::kWrongName, t, truth[t], shown[s]});
+    }
+    for (; missing > 0; --missing, ++t) {
+      differences.push_back({Difference::kMissingFrame, t, truth[t], {}});
+    }
+    for (; extra > 0; --extra, ++s) {
+      differences.push_back({Difference::kExtraFrame, t, {}, shown[s]});
+    }
+  }
+  return differences;
+}
+
+size_t FramesFound(const std::vector<Difference>& differences, size_t frames) {
+  return frames -
+         std::count_if(differences.begin(), differences.end(),
+                       [](const Difference& difference) {
+                         return difference.kind == Difference::kWrongName ||
+                                difference.kind == Difference::kMissingFrame;
+                       });
+}
+
+}  // namespace
+
+Frames BelowPark(const Frames& frames) {
+  const auto park =
+      std::find_if(frames.begin(), frames.end(),
+                   [](const Place& place) { return EndsWithPart(place.function, "park", '.'); });
+  return {park == frames.end() ? frames.begin() : park + 1, frames.end()};
+}
+
+std::vector<Difference> Compare(const Frames& truth,
+                                const std::vector<Frames>& threads) {
+  std::vector<Difference> best = Align(truth, {});
+  size_t best_found = 0;
+  for (const Frames& thread : threads) {
+    const Frames shown = BelowPark(thread);
+    std::vector<Difference> differences = Align(truth, shown);
+    // Only a parked thread can be ours under other names altogether.
+    const size_t found = 2 * FramesFound(differences, truth.size()) +
+                         (shown.size() < thread.size() ? 1 : 0);
+    if (found > best_found ||
+        (found == best_found && differences.size() < best.size())) {
+      best = std::move(differences);
+      best_found = found;
+    }
+  }
+  return best;
+}
+
+}  // namespace plumbline::harness

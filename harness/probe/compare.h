@@ -1,0 +1,35 @@
+// Lines a profiler's frames up with the true ones. Conventions are not faults:
+// a qualified name, a longer or shorter path, any line where CPython has none,
+// and any stand-in for a name that is empty or cannot be written in UTF-8.
+#ifndef HARNESS_PROBE_COMPARE_H_
+#define HARNESS_PROBE_COMPARE_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "harness/probe/driver.h"
+
+namespace plumbline::harness {
+
+struct Difference {
+  enum Kind : uint8_t { kWrongLine, kWrongName, kMissingFrame, kExtraFrame };
+
+  Kind kind = kWrongLine;
+  /// The true frame at fault; for an extra frame, the one that it comes above.
+  size_t index = 0;
+  std::optional<Place> truth;
+  std::optional<Place> shown;
+};
+
+/// Compares with the thread that fits best, as profilers number threads in
+/// different ways or not at all. park() and what it calls are left out on both
+/// sides, so `truth` must have been through BelowPark.
+std::vector<Difference> Compare(const Frames& truth,
+                                const std::vector<Frames>& threads);
+
+Frames BelowPark(const Frames& frames);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_PROBE_COMPARE_H_

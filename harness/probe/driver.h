@@ -1,0 +1,46 @@
+// How to run one profiler and read what it prints. A file in drivers/ adds one
+// as a Registered<Driver>.
+#ifndef HARNESS_PROBE_DRIVER_H_
+#define HARNESS_PROBE_DRIVER_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracles/frames/stacks.h"
+#include "targets/support/registry.h"
+
+namespace plumbline::harness {
+
+using oracle::frames::Place;
+
+/// One thread's Python frames, leaf first.
+using Frames = std::vector<Place>;
+
+/// Throws InputError on output that it cannot read.
+using OutputParser = std::vector<Frames> (*)(std::string_view output);
+
+struct Driver {
+  /// The program's name, or the start of it.
+  std::string name;
+  /// In these words, {profiler}, {pid} and {python} are filled in.
+  std::vector<std::string> command;
+  OutputParser parse = nullptr;
+  /// What it says, in lower case, about a Python that it does not support.
+  std::vector<std::string> refusals;
+  /// Added for --native; empty if it has no such mode.
+  std::string native_option;
+};
+
+/// `plumbline stacks --json`, or collapsed stacks.
+std::vector<Frames> ParseJsonOrCollapsed(std::string_view output);
+
+/// Lines of JSON such as [["function", "file", 3], ...], one for each thread.
+std::vector<Frames> ParseJsonLines(std::string_view output);
+
+/// `function (file:line)` or `file:function:line`.
+std::optional<Place> ParsePlace(std::string_view text);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_PROBE_DRIVER_H_

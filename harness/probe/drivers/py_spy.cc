@@ -1,0 +1,29 @@
+#include "harness/probe/driver.h"
+#include "targets/support/json.h"
+
+namespace plumbline::harness {
+namespace {
+
+std::vector<Frames> Parse(std::string_view output) {
+  const Json json = Json::Parse(std::string(output), "py-spy's output");
+  std::vector<Frames> threads;
+  for (const JsonView& thread : JsonView(json, "py-spy's output").Items()) {
+    Frames& frames = threads.emplace_back();
+    for (const JsonView& frame : thread["frames"].Items()) {
+      if (frame.Find("module")) continue;  // Only native frames have one.
+      frames.push_back({frame["name"].String(), frame["filename"].String(),
+                        frame["line"].Integer<int32_t>()});
+    }
+  }
+  return threads;
+}
+
+const Registered<Driver> kDriver({.name = "py-spy",
+                                  .command = {"{profiler}", "dump", "--json",
+                                              "--pid", "{pid}"},
+                                  .parse = Parse,
+                                  .refusals = {"unsupported version of python"},
+                                  .native_option = "--native"});
+
+}  // namespace
+}  // namespace plumbline::harness

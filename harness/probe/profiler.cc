@@ -1,0 +1,169 @@
+#include "harness/probe/profiler.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "harness/probe/replace.h"
+#include "harness/process/subprocess.h"
+#include "harness/runtime/install.h"
+#include "plumbline/frames_linux.h"
+#include "targets/support/error.h"
+#include "targets/support/files.h"
+#include "targets/support/format.h"
+#include "targets/support/text.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr std::string_view kPid = "{pid}";
+constexpr int kCannotExecute = 126;  // The shell's exit statuses.
+constexpr int kNotFound = 127;
+
+bool Has(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool Mentions(std::string text, const std::vector<std::string>& phrases) {
+  for (char& c : text) {
+    c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  return std::any_of(phrases.begin(), phrases.end(),
+                     [&](const std::string& p) { return Has(text, p); });
+}
+
+// The first lines that have words in them, so not a logo.
+std::string Gist(const std::string& text) {
+  if (text.starts_with("Traceback")) {
+    return Excerpt(Split(text, "\n").back(), 200);
+  }
+  std::vector<std::string> lines;
+  for (const std::string_view line : SplitLines(text)) {
+    if (lines.size() == 4 || line.starts_with("Stack backtrace")) break;
+    if (!Has(line, "\x1b") && !Trim(line).empty()) {
+      lines.push_back(Excerpt(line, 200));
+    }
+  }
+  return Join(lines, "\n");
+}
+
+}  // namespace
+
+Profiler::Profiler(const std::vector<std::string>& words, bool native,
+                   double timeout)
+    : native_(native), timeout_(timeout) {
+  if (Has(Join(words, " "), kPid)) {
+    UseTemplate(words);
+  } else if (words.size() == 1) {
+    UseDriver(words[0]);
+  } else {
+    throw InputError(
+        "a profiler's command needs {pid} where the process id goes");
+  }
+  if (!native) return;
+  if (driver_.native_option.empty()) {
+    throw InputError("--native: this profiler's driver has no native mode");
+  }
+  driver_.command.push_back(driver_.native_option);
+}
+
+void Profiler::UseTemplate(const std::vector<std::string>& words) {
+  through_shell_ = words.size() == 1;
+  driver_ = {.name = through_shell_ ? words[0] : Join(words, " "),
+             .command = words,
+             .parse = ParseJsonOrCollapsed,
+             .refusals = {"unsupported", "not supported"}};
+}
+
+void Profiler::UseDriver(const std::string& given) {
+  std::vector<std::string> names;
+  for (const Driver& driver : Registered<Driver>::All()) {
+    names.push_back(driver.name);
+    if (BaseName(given).starts_with(driver.name)) driver_ = driver;
+  }
+  if (driver_.name.empty()) {
+    std::sort(names.begin(), names.end());
+    throw InputError(Format(
+        "there is no driver for {}; there are for {}. For any other profiler, "
+        "give its command with {{pid}} in it",
+        Printable(given), Join(names, ", ")));
+  }
+  if (driver_.command[0] != "{profiler}") return;
+  program_ = given == "plumbline" ? ProgramPath() : given;
+  if (!FindProgram(program_)) {
+    throw InputError(
+        Format("{} is not {}", Printable(given),
+               Has(given, "/") ? "an executable file" : "on PATH"));
+  }
+}
+
+std::string Profiler::Describe() const {
+  std::string text = driver_.name;
+  if (!program_.empty()) {
+    const Completed run = harness::Run({{program_, "--version"}}, timeout_);
+    const auto words = Split(run.output, " \n");
+    if (run.ok() && !words.empty()) text += " " + Excerpt(words.back(), 30);
+  }
+  return native_ ? text + " " + driver_.native_option : text;
+}
+
+std::vector<std::string> Profiler::Words(const Python& python,
+                                         const std::string& pid) const {
+  std::vector<std::string> words = driver_.command;
+  for (std::string& word : words) {
+    word = ReplaceAll(word, kPid, pid);
+    word = ReplaceAll(word, "{python}",
+                      through_shell_ ? ShellQuote(python.path) : python.path);
+  }
+  if (!program_.empty()) words[0] = program_;
+  return words;
+}
+
+std::string Profiler::ShellLine(const Python& python) const {
+  if (through_shell_) return Words(python, "$!")[0];
+  std::vector<std::string> quoted;
+  for (const std::string& word : Words(python, std::string(kPid))) {
+    // The braces make ShellQuote put the word in single quotes.
+    quoted.push_back(word == kPid ? "$!"
+                                  : ReplaceAll(ShellQuote(word), kPid, "'$!'"));
+  }
+  return Join(quoted, " ");
+}
+
+Dump Profiler::Run(const Python& python, pid_t pid) const {
+  std::vector<std::string> words = Words(python, std::to_string(pid));
+  if (through_shell_) words.insert(words.begin(), {"sh", "-c"});
+  const Completed run = harness::Run({words}, timeout_);
+  const std::string said = run.errors + (run.ok() ? "" : run.output);
+  Dump dump;
+  dump.message = Format("it {}\n{}", run.Describe(), Gist(said));
+  if (!run.status) {
+    dump.ending = Dump::kHung;
+    return dump;
+  }
+  if (through_shell_ && run.status->signal == 0 &&
+      (run.status->code == kCannotExecute || run.status->code == kNotFound)) {
+    throw InputError("cannot run the profiler: " + Gist(said));
+  }
+  if (!run.ok()) {
+    dump.ending = Dump::kCrashed;
+  } else {
+    try {
+      dump.threads = driver_.parse(run.output);
+    } catch (const InputError& error) {
+      dump.ending = Dump::kUnreadable;
+      dump.message = error.what();
+    }
+    std::erase_if(dump.threads, [](const Frames& f) { return f.empty(); });
+    if (!dump.threads.empty()) return dump;
+  }
+  const auto closed = frames::LiveProcess(pid).CheckAccess();
+  if ((closed && closed->kind == frames::ReaderError::Kind::kNoPermission) ||
+      Mentions(said, {"permission", "operation not permitted"})) {
+    dump.ending = Dump::kNoPermission;
+  } else if (Mentions(said, driver_.refusals)) {
+    dump.ending = Dump::kUnsupported;
+  }
+  return dump;
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,59 @@
+// An installed profiler, ready to be pointed at one of our children.
+#ifndef HARNESS_PROBE_PROFILER_H_
+#define HARNESS_PROBE_PROFILER_H_
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "harness/probe/driver.h"
+#include "harness/runtime/pythons.h"
+
+namespace plumbline::harness {
+
+struct Dump {
+  enum Ending : uint8_t {
+    kPrinted,
+    kCrashed,  ///< A signal, or an exit status other than 0.
+    kHung,
+    kUnreadable,
+    kUnsupported,
+    kNoPermission,
+  };
+
+  Ending ending = kPrinted;
+  std::vector<Frames> threads;  ///< None is empty.
+  std::string message;          ///< How it ended, and what it said.
+};
+
+class Profiler {
+ public:
+  /// `words` are a profiler's name or path, or a command with {pid} in it.
+  /// Throws InputError if they are neither.
+  Profiler(const std::vector<std::string>& words, bool native, double timeout);
+
+  /// With its version, if it has a driver: "py-spy 0.4.2".
+  [[nodiscard]] std::string Describe() const;
+
+  [[nodiscard]] Dump Run(const Python& python, pid_t pid) const;
+
+  /// The same command for a shell, on the last job put in the background.
+  [[nodiscard]] std::string ShellLine(const Python& python) const;
+
+ private:
+  void UseTemplate(const std::vector<std::string>& words);
+  void UseDriver(const std::string& given);
+  [[nodiscard]] std::vector<std::string> Words(const Python& python,
+                                               const std::string& pid) const;
+
+  Driver driver_;
+  std::string program_;  // Empty if the command names none of its own.
+  bool native_;
+  bool through_shell_ = false;
+  double timeout_;
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_PROBE_PROFILER_H_
