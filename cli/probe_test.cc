@@ -16,7 +16,8 @@ namespace {
 using harness::Frames;
 using Words = std::vector<std::string>;
 
-std::string Differences(const Frames& truth, const std::vector<Frames>& threads) {
+std::string Differences(const Frames& truth,
+                        const std::vector<Frames>& threads) {
   std::string text;
   for (const harness::Difference& d : harness::Compare(truth, threads)) {
     text += "LNME"[d.kind] + std::to_string(d.index);
@@ -146,6 +147,7 @@ TEST_F(Probe, GivesEachFaultItsOwnVerdict) {
   EXPECT_EQ(Summary(Fake("extra_frame")), "1 fail extra_frame.calls");
   EXPECT_EQ(Summary(Fake("wrong_name")), "1 fail wrong_name.calls");
   EXPECT_EQ(Summary(Fake("crash")), "1 fail crashed.calls");
+  EXPECT_EQ(Summary(Fake("two_threads")), "1 fail crashed.calls");
   EXPECT_EQ(Summary(Fake("unsupported")), "1 unsupported");
 }
 
@@ -160,8 +162,8 @@ TEST_F(Probe, PrintsCommandsThatShowTheFault) {
   ASSERT_EQ(Summary(Fake("wrong_line")), "1 fail wrong_line.line_gap");
   const JsonView example =
       JsonView(report_, "report")["groups"].Items().at(0)["example"];
-  EXPECT_EQ(example["python"].String(), "f0 (made.py:129)");
-  EXPECT_EQ(example["profiler"].String(), "Outer.f0 (/opt/made.py:-127)");
+  EXPECT_EQ(example["python"].String(), "f0 (made.py:130)");
+  EXPECT_EQ(example["profiler"].String(), "Outer.f0 (/opt/made.py:-126)");
   // As printed, but it waits for the program rather than for the clock.
   std::string commands = example["commands"].String();
   commands.replace(commands.find("& sleep 1"), 9,
@@ -169,12 +171,12 @@ TEST_F(Probe, PrintsCommandsThatShowTheFault) {
   folder_.Write("repro.py", example["repro.py"].String());
   const harness::Completed run =
       harness::Run({{"sh", "-c", commands}, {}, folder_.path()}, 120);
-  EXPECT_NE(ReadFile(folder_.path() + "/truth").find("\"made.py\", 129]"),
+  EXPECT_NE(ReadFile(folder_.path() + "/truth").find("\"made.py\", 130]"),
             std::string::npos);
   if (run.errors.find("no permission") != std::string::npos) {
     GTEST_SKIP() << "by hand, this takes the right to trace a sibling";
   }
-  EXPECT_NE(run.output.find("made.py:-127"), std::string::npos) << run.errors;
+  EXPECT_NE(run.output.find("made.py:-126"), std::string::npos) << run.errors;
 }
 
 TEST_F(Probe, AHungProfilerLeavesNoChild) {

@@ -24,11 +24,13 @@ if fault == "hang":
     time.sleep(3600)
 
 dump = json.loads(subprocess.check_output([plumbline, "stacks", "--json", "-p", pid]))
+if fault == "two_threads" and len(dump["threads"]) > 1:
+    sys.exit("Too many threads")
 for thread in dump["threads"]:
     parts = []
     for frame in reversed(thread["frames"]):
         name, line = frame["function"], frame["line"]
-        if fault == "crash" and name == "greet":
+        if fault in ("crash", "two_threads") and name == "greet":
             os._exit(139)
         if fault == "missing_frame" and name == "greet":
             continue

@@ -99,8 +99,9 @@ size_t FramesFound(const std::vector<Difference>& differences, size_t frames) {
 
 Frames BelowPark(const Frames& frames) {
   const auto park =
-      std::find_if(frames.begin(), frames.end(),
-                   [](const Place& place) { return EndsWithPart(place.function, "park", '.'); });
+      std::find_if(frames.begin(), frames.end(), [](const Place& place) {
+        return EndsWithPart(place.function, "park", '.');
+      });
   return {park == frames.end() ? frames.begin() : park + 1, frames.end()};
 }
 

@@ -80,7 +80,6 @@ struct Cause {
 
 struct Trial {
   std::vector<Frames> truths;  // Of the parked threads.
-  size_t frames = 0;
   Dump dump;
   std::vector<Fault> faults;
 };
@@ -133,15 +132,20 @@ class VersionProbe {
  private:
   Trial Try(const Scenario& scenario) {
     progress_.Show(Format("probe: {} on {}", scenario.name, python_.Name()));
-    ParkedProgram program(python_, {scenario});
     Trial trial;
-    for (const auto& thread : program.report().threads) {
-      if (thread.frames.empty() || thread.frames[0].function != "park")
-        continue;
-      trial.truths.push_back(BelowPark(thread.frames));
-      trial.frames += trial.truths.back().size();
+    if (standalone_) {
+      Reproduction run = Reproduce(scenario, python_, profiler_);
+      trial.truths = {std::move(run.truth)};
+      trial.dump = std::move(run.dump);
+    } else {
+      ParkedProgram program(python_, {scenario});
+      for (const auto& thread : program.report().threads) {
+        if (!thread.frames.empty() && thread.frames[0].function == "park") {
+          trial.truths.push_back(BelowPark(thread.frames));
+        }
+      }
+      trial.dump = profiler_.Run(python_, program.process().pid());
     }
-    trial.dump = profiler_.Run(python_, program.process().pid());
     if (trial.dump.ending == Dump::kNoPermission) {
       throw InputError("the profiler has no permission to read our child: " +
                        trial.dump.message);
@@ -163,6 +167,15 @@ class VersionProbe {
     if (dump.ending == Dump::kUnreadable) throw InputError(dump.message);
     if (dump.ending == Dump::kPrinted && dump.threads.empty()) {
       throw InputError("the profiler printed no stack that we can read");
+    }
+    // If park.py's own thread is what breaks it, that would hide all the rest.
+    if (dump.ending != Dump::kPrinted && !standalone_ &&
+        !Confirm(trial.faults[0].kind, baseline)) {
+      standalone_ = true;
+      report_.notes.push_back(Format(
+          "{}: the profiler fails on our runner, so each program ran by itself",
+          row_.python));
+      return RunBaseline();
     }
     Judge(baseline, trial);
     for (const Fault& fault : trial.faults) everywhere_.insert(fault.kind);
@@ -190,7 +203,7 @@ class VersionProbe {
       }
       return;
     }
-    row_.checked += trial.frames;
+    CountFrames(trial);
     const std::vector<size_t> link_of = LinksOfFrames(trial.truths.at(0));
     // From the root, where the smallest of each construct is.
     for (auto fault = trial.faults.rbegin(); fault != trial.faults.rend();
@@ -199,14 +212,25 @@ class VersionProbe {
           links[link_of[std::min(fault->frame, link_of.size() - 1)]];
       if (link.construct == kPlainCall) in_every_chain_.insert(fault->kind);
       Record(*fault, MakeChain("chain", {&link, 1}),
-             in_every_chain_.contains(fault->kind) ? kPlainCall
-                                                   : std::string(link.construct));
+             in_every_chain_.contains(fault->kind)
+                 ? kPlainCall
+                 : std::string(link.construct));
     }
   }
 
+  // A run that gave no stacks counts once.
+  void CountFrames(const Trial& trial) {
+    size_t frames = 0;
+    for (const Frames& truth : trial.truths) frames += truth.size();
+    const size_t checked = trial.dump.ending == Dump::kPrinted ? frames : 1;
+    row_.checked += checked;
+    row_.skipped += frames - checked;
+  }
+
   void Judge(const Scenario& scenario, const Trial& trial) {
-    row_.checked += trial.frames;
-    for (const Fault& fault : trial.faults) Record(fault, scenario, scenario.name);
+    CountFrames(trial);
+    for (const Fault& fault : trial.faults)
+      Record(fault, scenario, scenario.name);
   }
 
   // The example is the reproducer's own fault, so it is what a reader will see.
@@ -257,6 +281,7 @@ class VersionProbe {
   Report& report_;
   Progress& progress_;
   VersionRow row_;
+  bool standalone_ = false;
   std::set<const FaultKind*> everywhere_;  // The baseline's faults.
   std::set<const FaultKind*> in_every_chain_;
   std::map<std::string, Cause> causes_;  // By id.
