@@ -16,6 +16,9 @@ namespace {
 using harness::Frames;
 using Words = std::vector<std::string>;
 
+constexpr const char* kFake =
+    PLUMBLINE_SOURCE_DIR "/cli/testdata/fake_profiler.py";
+
 std::string Differences(const Frames& truth,
                         const std::vector<Frames>& threads) {
   std::string text;
@@ -101,11 +104,9 @@ class Probe : public testing::Test {
 
   [[nodiscard]] Words Fake(const std::string& fault, Words words = {}) const {
     words.insert(words.begin(), "probe");
-    words.insert(words.end(),
-                 {"--json", "--python", python_, "--only", "calls", "--only",
-                  "line_gap", "--", "{python}",
-                  PLUMBLINE_SOURCE_DIR "/cli/testdata/fake_profiler.py", fault,
-                  kPlumbline, "{pid}"});
+    words.insert(words.end(), {"--json", "--python", python_, "--only", "calls",
+                               "--only", "line_gap", "--", "{python}", kFake,
+                               fault, kPlumbline, "{pid}"});
     return words;
   }
 
