@@ -41,7 +41,7 @@ Field Integers(uint64_t number, std::initializer_list<uint64_t> values) {
 
 uint64_t AnyNumber(Choices& step) {
   return step.OneOf<uint64_t>(
-      {1, 0, 2, kMinusOne, kLargest, kLargest + 1, 0 - kLargest, 1ULL << 32});
+      {1, 0, 300, kMinusOne, kLargest, kLargest + 1, 0 - kLargest, 1ULL << 32});
 }
 
 // How one file spells what the steps describe.
@@ -52,7 +52,7 @@ struct Dialect {
     style = {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, (bits & 8) != 0,
              (bits & 16) != 0};
     // Odd, so that no id becomes 0 and no two become one.
-    id_factor = choices.OneOf<uint64_t>({1, 3, kMinusOne, (1ULL << 32) + 1});
+    id_factor = choices.OneOf<uint64_t>({1, 101, kMinusOne, (1ULL << 32) + 1});
     rotation = choices.Below(kStrings.size() - 1);
     load_address =
         choices.OneOf<uint64_t>({0x400000, 0, 0x7f00, 0 - 0x1000ULL});
