@@ -311,6 +311,10 @@ std::vector<std::string> GenerateFilesToMerge(Choices choices) {
       continue;
     }
     finish_file();
+    // A file twice and then negated has a partial sum that may overflow.
+    Choices last_byte = step;
+    last_byte.Take(kStepSize - 2);
+    if (last_byte.Below(2) == 1 && files.size() + 1 < kMaxFiles) finish_file();
     dialect = Dialect(step.Record(kHeaderSize));
     // The next file starts with all but the last few steps of this one.
     for (int drop = step.OneOf({0, 0, 0, 1, 2, 9}); drop > 0; --drop) {
