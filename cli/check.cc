@@ -10,7 +10,8 @@ class Check : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Duration("--time", options_.seconds,
-                       "About how long to take in all (default 60s)");
+                       "About how long to take (default 60s); every check "
+                       "still runs, which can take 30s");
     arguments.List("--python", "PYTHON", options_.pythons,
                    "A version or an interpreter's path (default: all found)");
     arguments.Flag("--full", options_.full,

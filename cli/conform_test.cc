@@ -154,6 +154,9 @@ TEST(Conform, SurvivesBrokenAdapters) {
       {"read -r l; echo oh no >&2; kill -SEGV $$",
        "SIGSEGV with no reply\n  stderr: oh no"},
       {"head -n 1 | $REAL", "FAILED stops_early"},
+      {"while read -r l; do echo 'a.c:1:2: runtime error: x' >&2; echo 1; done",
+       "a sanitizer reported"},
+      {"exit 3", "1 answer checked, 1 failed"},
       {"cat /dev/zero", "FAILED flood_on_valid"},
       {"yes", "'y' is not an answer"},
       {"while read -r l; do printf '\\033[2J\\n'; done",
@@ -188,6 +191,21 @@ TEST(Conform, NoVersionFailsAndNoProgramCannotRun) {
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.output, HasSubstr("supports no version"));
   EXPECT_EQ(Conform("", {"/no/such/adapter"}).status, 2);
+}
+
+TEST(Conform, AKnownSymptomDoesNotHideANewBug) {
+  const harness::ScratchFolder folder;
+  const std::string known = folder.path() + "/known";
+  const Words old_bug = Shell("$REAL | sed -u 's/^2 /77 /'");
+  EXPECT_EQ(
+      Conform("--versions 3.9 --write-known-failures " + known, old_bug).status,
+      1);
+  EXPECT_EQ(Conform("--versions 3.9 --known-failures " + known, old_bug).status,
+            0);
+  const Outcome worse = Conform("--versions 3.9 --known-failures " + known,
+                                Shell("$REAL | sed -u 's/^[23] /77 /'"));
+  EXPECT_EQ(worse.status, 1);
+  EXPECT_THAT(worse.output, HasSubstr("3.9 wrong_line now has"));
 }
 
 TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {

@@ -122,9 +122,8 @@ TEST_F(Fuzzing, AFindingBecomesARegression) {
   EXPECT_THAT(ReadFile(Campaign() + "/report.html"), HasSubstr(finding.cause));
 
   const std::string crash = Campaign() + "/" + finding.input;
-  const Outcome saved =
-      RunPlumbline({"repro", crash, "--planted", "signed_line_delta", "--save",
-                    "found", "--into", folder.path()});
+  const Outcome saved = RunPlumbline(
+      {"repro", crash, "--save", "found", "--into", folder.path()});
   EXPECT_EQ(saved.status, 1);
   EXPECT_THAT(saved.output, HasSubstr("Python 2.7, first line"));
   const std::string regression = folder.path() + "/linetable/found.json";

@@ -73,6 +73,7 @@ TEST(Explain, SaysWhichReadingItTook) {
   EXPECT_EQ(Pasted("80 00", Reading::kDecimal), "5000");
   EXPECT_EQ(Pasted("[12, 1]", Reading::kHex), "1201");
   EXPECT_EQ(Pasted("0 1"), "0001");
+  EXPECT_THAT(Pasted(R"(b'\\x80\\x00')"), StartsWith("8000 took each pair"));
   EXPECT_THAT(Pasted(R"(b\xe7)"), StartsWith("e7 took the first b"));
 }
 
@@ -80,6 +81,10 @@ TEST(Explain, NamesThePlaceOfBadText) {
   EXPECT_THAT(Pasted("[1,\n 256]"),
               HasSubstr("line 2, column 2: '256' is not a byte"));
   EXPECT_THAT(Pasted("[1000]"), HasSubstr("'1000' is not a byte"));
+  for (const char* text :
+       {"table=[231] lasti=4", "[231] len=1", "e7 n=1", "gAA=", "231 (4)"}) {
+    EXPECT_THAT(Pasted(text), StartsWith("cannot read")) << text;
+  }
   EXPECT_THAT(Pasted("e70"), HasSubstr("'e70' is not hex"));
   EXPECT_THAT(Pasted("[231, 4"), HasSubstr("not closed"));
   EXPECT_THAT(Pasted("[231, ...]"), HasSubstr("'...'"));

@@ -24,8 +24,9 @@ PLUMBLINE_AVX2 __m256i LoadPart(const uint8_t* data, size_t size,
   // read.
   const uintptr_t address = reinterpret_cast<uintptr_t>(data) + 4 * first_lane;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const __m256i loaded = _mm256_maskload_epi32(
-      reinterpret_cast<const int*>(address), _mm256_cmpgt_epi32(whole, lane));
+  const auto* lanes = reinterpret_cast<const int*>(address);
+  const __m256i loaded =
+      _mm256_maskload_epi32(lanes, _mm256_cmpgt_epi32(whole, lane));
   return _mm256_blendv_epi8(loaded, _mm256_set1_epi32(static_cast<int>(tail)),
                             _mm256_cmpeq_epi32(whole, lane));
 }

@@ -65,7 +65,7 @@ Breakdown AdapterClient::Silence(double timeout) {
                    kMaxReplySize >> 20, Excerpt(child_->output(), 30))};
   }
   if (!child_->output_ended()) {
-    return {Breakdown::kHang, Format("no reply in {:g} s", timeout)};
+    return {Breakdown::kHang, Format("no reply in {:g} s", timeout), "", true};
   }
   const std::optional<ExitStatus> status = child_->Wait(Now() + timeout);
   return {Breakdown::kCrash,
@@ -92,6 +92,13 @@ Reply AdapterClient::AskOnce(const Request& request, double timeout) {
                          Excerpt(child_->output()))}};
   }
   std::string errors = child_->TakeErrors();
+  // By default, UBSan reports and carries on.
+  if (!reply.breakdown &&
+      errors.find(": runtime error: ") != std::string::npos) {
+    reply = {{},
+             Breakdown{Breakdown::kCrash,
+                       "a sanitizer reported undefined behaviour"}};
+  }
   if (reply.breakdown) {
     reply.breakdown->errors = std::move(errors);
     child_.reset();
@@ -99,6 +106,18 @@ Reply AdapterClient::AskOnce(const Request& request, double timeout) {
     ++replies_;
   }
   return reply;
+}
+
+std::string AdapterClient::Finish() {
+  if (!child_) return "";
+  child_->CloseInput();
+  const std::optional<ExitStatus> status = child_->Wait(Now() + timeout_);
+  const std::string errors = child_->TakeErrors();
+  child_.reset();
+  if (!status) return "the adapter does not exit at the end of its input";
+  if (status->ok()) return "";
+  return Format("at the end of its input, the adapter {}\n{}",
+                status->Describe(), Indent(errors.substr(0, 600), "  "));
 }
 
 Reply AdapterClient::Ask(const Request& request) {
@@ -111,7 +130,10 @@ Reply AdapterClient::Ask(const Request& request) {
                                 std::min(timeout_, 1.0) + 2 * start_seconds_)) {
       return reply;
     }
-    if (earlier == 0 || AskOnce(request, timeout_).breakdown) {
+    Reply fresh = AskOnce(request, timeout_);
+    if (fresh.breakdown ? !fresh.breakdown->timed_out : earlier == 0)
+      return fresh;
+    if (fresh.breakdown) {
       breakdown.kind = Breakdown::kNoFlush;
       breakdown.what =
           "the reply comes only once its input closes: end each reply "

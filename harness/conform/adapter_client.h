@@ -27,6 +27,7 @@ struct Breakdown {
   Kind kind;
   std::string what;    ///< "it was killed by SIGSEGV"
   std::string errors;  ///< Its standard error.
+  bool timed_out = false;
 };
 
 struct Reply {
@@ -51,6 +52,9 @@ class AdapterClient {
 
   /// One try, with this timeout.
   Reply AskOnce(const targets::linetable::Request& request, double timeout);
+
+  /// Ends the adapter's input. Says what went wrong then, if anything did.
+  std::string Finish();
 
   /// The next request goes to a fresh adapter.
   void Restart() { child_.reset(); }

@@ -30,8 +30,14 @@ class Session {
 
   Report Run() {
     for (const int python : Versions()) CheckVersion(python);
+    if (std::string trouble = adapter_.Finish(); !trouble.empty()) {
+      report_.notes.push_back("Warning: " + trouble);
+    }
     for (FailureGroup& group : report_.groups) {
       if (!specimens_.contains(group.id)) continue;
+      // Where ordinary lines are wrong too, this is that bug and no convention.
+      if (group.id == "negative_line" && specimens_.contains("wrong_line"))
+        group.option.clear();
       progress_.Show("shrinking an example of " + group.id);
       WriteExample(specimens_.at(group.id), adapter_, report_.subject,
                    conventions_, group);
@@ -90,9 +96,9 @@ class Session {
            });
   }
 
-  void NoteBreakdown(const Question& question, Breakdown::Kind kind) {
-    if (kind == Breakdown::kHang) hangs_.push_back(question);
-    stopped_ = kind == Breakdown::kNoFlush ||
+  void NoteBreakdown(const Question& question, const Breakdown& breakdown) {
+    if (breakdown.timed_out) hangs_.push_back(question);
+    stopped_ = breakdown.kind == Breakdown::kNoFlush ||
                hangs_.size() >= (answered_ ? kHangsInAll : 2);
   }
 
@@ -100,8 +106,7 @@ class Session {
            std::vector<Exchange>& exchanges) {
     std::map<Topic, size_t> breakdowns;
     for (Question& question : questions) {
-      progress_.Show(
-          Format("Python {}: {}", row.python, Counted(row.checked, "answer")));
+      progress_.Show(Format("asking about Python {}...", row.python));
       subject::Request& request = question.request;
       const subject::Model model = request.ReadModel();
       row.skipped += request.offsets.size();
@@ -109,7 +114,9 @@ class Session {
       if (request.offsets.empty() ||
           request.table.size() > conventions_.max_table_size)
         continue;
-      if (GaveUpOn(question) ||
+      // An adapter that has never answered is more likely not running at all.
+      const bool never_answers = !answered_ && !exchanges.empty();
+      if (never_answers || GaveUpOn(question) ||
           breakdowns[question.topic] >= kBreakdownsPerTopic) {
         cut_short_ = true;
         continue;
@@ -117,7 +124,7 @@ class Session {
       Exchange exchange{{}, adapter_.Ask(request)};
       if (exchange.reply.breakdown) {
         ++breakdowns[question.topic];
-        NoteBreakdown(question, exchange.reply.breakdown->kind);
+        NoteBreakdown(question, *exchange.reply.breakdown);
       } else {
         answered_ = true;
         exchange.mismatches =
@@ -142,6 +149,7 @@ class Session {
     FailureGroup& group = report_.Group(cause.id, cause.summary);
     group.option = cause.option;
     group.warning = cause.warning;
+    group.catch_all = cause.catch_all;
     group.Count(subject::PythonName(exchange.question.request.python));
     const auto old = specimens_.find(cause.id);
     if (old != specimens_.end() &&

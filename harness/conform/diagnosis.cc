@@ -171,7 +171,7 @@ Cause Diagnosis::CauseOf(const subject::Request& request,
   const subject::ProblemText text = Describe(problem);
   return {std::string(text.id), std::string(text.summary),
           std::string(text.option),
-          problem == Problem::kLinePastDamage && !conventions_.strict};
+          problem == Problem::kLinePastDamage && !conventions_.strict, true};
 }
 
 Cause CauseOf(const Breakdown& breakdown, Topic topic) {

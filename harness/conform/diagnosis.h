@@ -24,6 +24,7 @@ struct Cause {
   std::string summary;
   std::string option;  ///< The convention that would accept it, if any.
   bool warning = false;
+  bool catch_all = false;
 };
 
 inline constexpr const char* kSizeCapId = "size_cap";

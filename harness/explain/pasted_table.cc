@@ -21,6 +21,17 @@ bool HasHexPrefix(std::string_view word) {
   return word.starts_with("0x") || word.starts_with("0X");
 }
 
+// Such as "co.co_linetable ", "var table :" or "[]byte", but no byte's digits.
+bool IsName(std::string_view text) {
+  for (const std::string_view word : Split(text, " \t:.[]")) {
+    const bool plain = std::all_of(
+        word.begin(), word.end(),
+        [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+    if (!plain || std::isdigit(word[0]) != 0 || FromHex(word)) return false;
+  }
+  return true;
+}
+
 // What chat programs, editors and web pages put in place of plain characters.
 std::string Plain(std::string_view text) {
   constexpr std::pair<std::u32string_view, std::string_view> kChanges[] = {
@@ -65,18 +76,22 @@ class Reader {
 
   // Takes off Markdown's backticks, `name =`, and calls such as bytes(...).
   static std::string_view Unwrap(std::string_view text) {
+    bool assigned = false;
     for (size_t before = 0; before != text.size();) {
       before = text.size();
       text = Trim(text);
-      const size_t mark = text.find_first_of("=('\"\\");
+      const size_t mark = text.find_first_of("=(");
+      const bool after_name = mark != kNowhere && IsName(text.substr(0, mark));
       if (text.size() > 1 && text.front() == '`' && text.back() == '`') {
         text = text.substr(1, text.size() - 2);
       } else if (text.ends_with(';') ||
                  (text.ends_with(',') && !Has(text, "\\"))) {
         text.remove_suffix(1);
-      } else if (mark != kNowhere && text[mark] == '=') {
+      } else if (after_name && !assigned && text[mark] == '=' &&
+                 text.back() != '=') {
+        assigned = true;
         text.remove_prefix(mark + 1);
-      } else if (mark != kNowhere && text[mark] == '(' && text.ends_with(')')) {
+      } else if (after_name && text[mark] == '(' && text.ends_with(')')) {
         text = text.substr(mark + 1, text.size() - mark - 2);
       }
     }
@@ -179,7 +194,8 @@ class Reader {
     const size_t open = text.rfind(text.ends_with('}') ? '{' : '[');
     if (open == kNowhere || (!text.ends_with('}') && !text.ends_with(']'))) {
       Fail(text.substr(text.find_last_of("[{")),
-           "this bracket is not closed at the end; is the paste cut?");
+           "this bracket is not closed at the end; paste the whole table, and "
+           "only it");
     }
     const std::string_view type = Trim(text.substr(0, open));
     const bool is_type = type.empty() || type.ends_with("byte") ||
@@ -278,12 +294,25 @@ class Reader {
 
 PastedTable ReadPastedText(std::string_view text, Reading reading) {
   if (reading == Reading::kRaw) return {Bytes(text.begin(), text.end())};
-  const std::string plain = Plain(text);
-  return Reader(plain, reading).Read();
+  std::string plain = Plain(text);
+  // A JSON log doubles every backslash of the literal that it quotes.
+  std::string halved;
+  bool doubled = plain.find("\\\\x") != kNowhere;
+  for (size_t i = 0; i < plain.size(); ++i) {
+    halved += plain[i];
+    if (plain[i] == '\\') doubled = plain[++i] == '\\' && doubled;
+  }
+  if (doubled) plain = halved;
+  PastedTable table = Reader(plain, reading).Read();
+  if (doubled)
+    table.note =
+        "took each pair of backslashes for one; write \\x5c for a backslash";
+  return table;
 }
 
 PastedTable ReadPastedFile(const std::string& contents, Reading reading) {
   if (reading == Reading::kRaw) return ReadPastedText(contents, reading);
+  if (contents.empty()) return {{}, "the input is empty"};
   const std::string text = Plain(DecodeText(contents));
   const bool is_text = std::all_of(text.begin(), text.end(), [](char c) {
     return (c >= ' ' && c <= '~') || c == '\t' || c == '\r' || c == '\n';

@@ -108,7 +108,9 @@ void CampaignFolder::Triage(const Fuzzer& fuzzer, const std::string& input,
     ++ledger_.findings[seen->second].hits;
     return;
   }
-  const Crash crash = replayer.Replay(input).value_or(Crash{kFlakyCause});
+  const Crash crash = quick == kHangCause
+                          ? Crash{kHangCause}
+                          : replayer.Replay(input).value_or(Crash{kFlakyCause});
   std::vector<CampaignFinding>& findings = ledger_.findings;
   const auto same = std::find_if(
       findings.begin(), findings.end(), [&](const CampaignFinding& old) {
@@ -128,8 +130,10 @@ void CampaignFolder::Triage(const Fuzzer& fuzzer, const std::string& input,
     findings.push_back(
         {fuzzer.Name(), GroupOf(fuzzer), crash.cause, file,
          fuzzer.target.target->decode(AsBytes(small))->Describe(),
-         replayer.Replay(small).value_or(crash).report,
-         fuzzer.ReproCommand(path_ + "/" + file)});
+         small == input ? crash.report
+                        : replayer.Replay(small).value_or(crash).report,
+         fuzzer.ReproCommand(path_ + "/" + file),
+         fuzzer.users ? fuzzer.program : "", fuzzer.planted});
     Save();
   }
   finding_of_quick_cause_[key] = index;

@@ -41,6 +41,16 @@ bool Passed(const Ledger& ledger) {
   return ledger.OpenFindings() == 0 && ledger.Executions() > 0;
 }
 
+// What was got and wanted, or a sanitizer's headline.
+std::string FirstLines(const std::string& report) {
+  std::string text;
+  const std::vector<std::string_view> lines = SplitLines(report);
+  for (size_t i = 0; i < std::min<size_t>(lines.size(), 2); ++i) {
+    if (!lines[i].starts_with("plumbline ")) text.append(lines[i]).append("\n");
+  }
+  return text;
+}
+
 std::string Chart(const Series& series) {
   constexpr double kLeft = 44, kRight = 312, kTop = 10, kBottom = 110;
   const auto most =
@@ -78,11 +88,13 @@ std::string CampaignSummary(const Ledger& ledger, const std::string& folder) {
   std::string text = LayOutTable(table, "<<>>>>") + "\n";
   for (const CampaignFinding& finding : ledger.findings) {
     if (finding.fixed) continue;
-    text +=
-        Format("{} in {}: {} ({})\n{}\n", Paint(Colour::kRed, "FINDING"),
-               Printable(finding.fuzzer), Printable(finding.cause),
-               Counted(finding.hits, "hit"),
-               Indent(PrintableLines(finding.meaning + finding.command), "  "));
+    text += Format(
+        "{} in {}: {} ({})\n{}\n", Paint(Colour::kRed, "FINDING"),
+        Printable(finding.fuzzer), Printable(finding.cause),
+        Counted(finding.hits, "hit"),
+        Indent(PrintableLines(finding.meaning + FirstLines(finding.report) +
+                              finding.command),
+               "  "));
   }
   return text + Format("Report: {}/report.html\n{}: {}\n", Printable(folder),
                        Passed(ledger) ? Paint(Colour::kGreen, "PASS")

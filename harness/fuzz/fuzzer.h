@@ -11,6 +11,9 @@ namespace plumbline::harness {
 
 enum class Engine : uint8_t { kLibFuzzer, kAfl };
 
+/// An input that takes longer than this is a hang.
+inline constexpr int kHangSeconds = 10;
+
 /// "libfuzzer" or "afl". Parsing throws InputError.
 std::string EngineName(Engine engine);
 Engine ParseEngine(const std::string& name);

@@ -33,7 +33,8 @@ Ledger Ledger::Load(const std::string& path) {
         {item["target"].String(), item["group"].String(),
          item["cause"].String(), item["input"].String(),
          item["meaning"].String(), item["report"].String(),
-         item["command"].String(), item["hits"].Integer<uint64_t>(),
+         item["command"].String(), item["fuzzer"].String(),
+         item["planted"].String(), item["hits"].Integer<uint64_t>(),
          item["fixed"].Bool()});
   }
   return ledger;
@@ -64,6 +65,8 @@ Json Ledger::ToJson() const {
                              {"meaning", finding.meaning},
                              {"report", finding.report},
                              {"command", finding.command},
+                             {"fuzzer", finding.users_fuzzer},
+                             {"planted", finding.planted},
                              {"hits", finding.hits},
                              {"fixed", finding.fixed}}));
   }

@@ -37,6 +37,8 @@ struct CampaignFinding {
   std::string meaning;
   std::string report;
   std::string command;
+  std::string users_fuzzer;  ///< Its path, if it was not one of ours.
+  std::string planted;
   uint64_t hits = 1;
   bool fixed = false;  ///< It passed when a later run began.
 };

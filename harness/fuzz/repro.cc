@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/fuzz/ledger.h"
 #include "harness/report/terminal.h"
 #include "harness/runtime/install.h"
 #include "targets/engine/regression.h"
@@ -71,6 +72,20 @@ std::optional<targets::SubjectTarget> TargetNamedIn(const std::string& text) {
   return named;
 }
 
+// A campaign's findings are in findings/NAME/, and its ledger says whose they
+// are.
+std::optional<CampaignFinding> RecordOf(const std::string& path) {
+  const std::string file = RealPath(path);
+  const std::string campaign =
+      DirectoryName(DirectoryName(DirectoryName(file)));
+  if (!Exists(campaign + "/campaign.json")) return std::nullopt;
+  for (const CampaignFinding& finding :
+       Ledger::Load(campaign + "/campaign.json").findings) {
+    if (file.ends_with(finding.input)) return finding;
+  }
+  return std::nullopt;
+}
+
 class Session {
  public:
   explicit Session(const ReproOptions& options) : options_(options) {}
@@ -92,6 +107,13 @@ class Session {
  private:
   [[nodiscard]] std::vector<Fuzzer> Candidates(const std::string& path) const {
     if (!options_.fuzzer.empty()) return {UsersFuzzer(options_.fuzzer)};
+    std::string planted = options_.planted;
+    if (const auto record =
+            options_.target.empty() ? RecordOf(path) : std::nullopt) {
+      if (!record->users_fuzzer.empty())
+        return {UsersFuzzer(record->users_fuzzer)};
+      if (planted.empty()) planted = record->planted;
+    }
     std::optional<targets::SubjectTarget> named =
         options_.target.empty() ? TargetNamedIn(RealPath(path))
                                 : targets::FindTarget(options_.target);
@@ -107,7 +129,7 @@ class Session {
           [&](const auto& bug) { return bug.name == options_.planted; });
       if (!options_.planted.empty() && !has_bug && !named) continue;
       fuzzers.push_back(OurFuzzer(target, Engine::kLibFuzzer, ""));
-      fuzzers.back().planted = options_.planted;
+      fuzzers.back().planted = planted;
     }
     if (fuzzers.empty())
       throw InputError("there is no planted bug " + Excerpt(options_.planted));

@@ -12,7 +12,8 @@ namespace plumbline::harness {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
-constexpr double kReplaySeconds = 25;
+// A regression file may hold a whole profile.
+constexpr double kRegressionSeconds = 120;
 constexpr double kMinimiseSeconds = 5;
 constexpr size_t kReportLines = 10;
 
@@ -78,7 +79,7 @@ std::string CauseAt(std::span<const std::string_view> lines) {
   }
   if (line.starts_with("terminate called")) return Excerpt(line, 120);
   const std::string_view error = After(line, "ERROR: ");
-  if (error.starts_with("libFuzzer: timeout")) return "timeout";
+  if (error.starts_with("libFuzzer: timeout")) return kHangCause;
   if (error.starts_with("libFuzzer: out-of-memory")) return "out of memory";
   if (error.starts_with("libFuzzer: ")) {
     return Format("{} in {}", After(error, ": "), TopFrame(lines));
@@ -110,13 +111,13 @@ std::string ReportFrom(std::span<const std::string_view> lines) {
   return report;
 }
 
-std::optional<Crash> RunChild(Command command, bool symbolize) {
+std::optional<Crash> RunChild(Command command, bool symbolize, double seconds) {
   const std::string options =
       Format("symbolize={}:abort_on_error=0:handle_abort=1", symbolize ? 1 : 0);
   command.environment.push_back("ASAN_OPTIONS=" + options);
   command.environment.push_back(
       "UBSAN_OPTIONS=print_stacktrace=1:halt_on_error=1:" + options);
-  const Completed run = Run(command, kReplaySeconds);
+  const Completed run = Run(command, seconds);
   std::optional<Crash> crash = ReadCrash(run);
   if (run.status && run.status->code == 2 && crash->cause == run.Describe()) {
     throw InputError(
@@ -129,8 +130,7 @@ std::optional<Crash> RunChild(Command command, bool symbolize) {
 
 std::optional<Crash> ReadCrash(const Completed& run) {
   if (run.ok()) return std::nullopt;
-  if (!run.status)
-    return Crash{"timeout", Format("no end in {} s\n", kReplaySeconds)};
+  if (!run.status) return Crash{kHangCause, "it does not end\n"};
   const std::vector<std::string_view> all = SplitLines(run.errors);
   const std::span<const std::string_view> lines = all;
   for (size_t i = 0; i < lines.size(); ++i) {
@@ -150,7 +150,7 @@ std::optional<Crash> Replayer::RunOn(const std::vector<std::string>& paths,
   if (!Exists(fuzzer_.program))
     command.argv = {FuzzerFolder() + "/replay", fuzzer_.target.target->name};
   for (const std::string& path : paths) command.argv.push_back(RealPath(path));
-  return RunChild(command, symbolize);
+  return RunChild(command, symbolize, kHangSeconds);
 }
 
 std::optional<Crash> Replayer::Replay(const std::string& input) {
@@ -168,7 +168,7 @@ bool Replayer::Pass(const std::vector<std::string>& paths) {
 }
 
 std::string Replayer::Minimise(const std::string& input, const Crash& crash) {
-  if (crash.cause == "timeout") return input;  // Each try would take as long.
+  if (crash.cause == kHangCause) return input;  // Each try would take as long.
   const double deadline = Now() + kMinimiseSeconds;
   const std::optional<std::string> cause = QuickCause(input);
   std::string best = input;
@@ -181,13 +181,19 @@ std::string Replayer::Minimise(const std::string& input, const Crash& crash) {
   // Whole records where there are any, in ever smaller runs, from the back.
   const targets::RecordLayout layout = fuzzer_.target.target->records;
   const size_t unit = std::max<size_t>(layout.record_size, 1);
-  for (size_t count = best.size() / unit; count > 0; count /= 2) {
-    const size_t chunk = count * unit;
+  std::vector<size_t> chunks;
+  for (size_t count = best.size() / unit; count > 0; count /= 2)
+    chunks.push_back(count * unit);
+  chunks.insert(chunks.end(), {2, 1});
+  for (const size_t chunk : chunks) {
     for (size_t runs = best.size() / chunk + 1;
          runs-- > 0 && Now() < deadline;) {
       const size_t start = layout.header_size + runs * chunk;
       if (start < best.size()) try_input(std::string(best).erase(start, chunk));
     }
+  }
+  while (best.size() <= layout.header_size &&
+         try_input(best.substr(0, best.size() - (best.size() > 2 ? 2 : 0)))) {
   }
   // Zero is every generator's plainest choice.
   for (size_t i = 0; i < best.size() && Now() < deadline; ++i) {
@@ -201,7 +207,7 @@ std::optional<Crash> ReplayRegression(const std::string& path,
                                       const std::string& planted) {
   return RunChild({{FuzzerFolder() + "/replay", "--regression", path},
                    {Format("{}={}", targets::kPlantedVariable, planted)}},
-                  true);
+                  true, kRegressionSeconds);
 }
 
 bool HaveSanitizedPrograms() {

@@ -12,6 +12,8 @@
 
 namespace plumbline::harness {
 
+inline constexpr const char* kHangCause = "hang";
+
 struct Crash {
   std::string cause;   ///< Equal for duplicates.
   std::string report;  ///< The part of the child's output that matters.

@@ -10,8 +10,9 @@
 namespace plumbline::harness {
 namespace {
 
-constexpr int kSlowInputSeconds = 25;
-constexpr double kStopSeconds = 5;
+// libFuzzer stops only between inputs. If it is stuck in one, this lets its own
+// alarm go off and save that input.
+constexpr double kStopSeconds = 2 * kHangSeconds + 5;
 
 std::string ReadIfThere(const std::string& path) {
   return Exists(path) ? ReadFile(path) : "";
@@ -29,7 +30,7 @@ Command LibFuzzerCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
   Command command{
       {fuzzer.program, plan.corpus, "-artifact_prefix=" + plan.folder + "/",
        Format("-max_len={}", fuzzer.target.target->max_input_size),
-       Format("-timeout={}", kSlowInputSeconds), "-print_final_stats=1",
+       Format("-timeout={}", kHangSeconds), "-print_final_stats=1",
        "-print_funcs=0", "-entropic_scale_per_exec_time=1"},
       fuzzer.Environment()};
   if (Exists(dictionary)) command.argv.push_back("-dict=" + dictionary);
@@ -48,7 +49,7 @@ Command AflCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
   // `-c 0` uses the CmpLog that is built into the same binary.
   Command command{
       {"afl-fuzz", "-i", plan.corpus, "-o", DirectoryName(plan.folder), "-S",
-       BaseName(plan.folder), "-c", "0", "-m", "none", "-t", "5000", "-G",
+       BaseName(plan.folder), "-c", "0", "-m", "none", "-t", "1000", "-G",
        std::to_string(fuzzer.target.target->max_input_size)},
       fuzzer.Environment()};
   if (Exists(dictionary))

@@ -16,7 +16,12 @@ bool MarkKnown(const KnownFailure& known, Report& report) {
   for (FailureGroup& group : report.groups) {
     for (FailureGroup::Cell& cell : group.cells) {
       if (group.id != known.id || cell.python != known.python) continue;
-      cell.known = true;
+      cell.known = cell.count <= known.most;
+      if (!cell.known) {
+        report.notes.push_back(Format(
+            "{} {} now has {}, where {} are known.", cell.python, group.id,
+            Counted(cell.count, "failure"), WithCommas(known.most)));
+      }
       return true;
     }
   }
@@ -26,7 +31,9 @@ bool MarkKnown(const KnownFailure& known, Report& report) {
 }  // namespace
 
 std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
-  const std::string text = DecodeText(ReadFile(path, kMaxKnownFailuresSize));
+  std::string text = DecodeText(ReadFile(path, kMaxKnownFailuresSize));
+  if (text.find('\n') == std::string::npos)
+    std::replace(text.begin(), text.end(), '\r', '\n');
   std::vector<KnownFailure> known;
   size_t number = 0;
   for (const std::string_view line : SplitLines(text)) {
@@ -44,7 +51,9 @@ std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
                  Excerpt(words[1])));
     }
     const auto python = targets::linetable::ParsePythonVersion(words[0]);
-    if (words.size() != 2 || !python) {
+    const auto most =
+        words.size() == 3 ? ParseNumber<uint64_t>(words[2]) : UINT64_MAX;
+    if (words.size() < 2 || words.size() > 3 || !python || !most) {
       throw fail(
           Format("expected a version and a group, such as '3.12 wrong_line'; "
                  "found '{}'",
@@ -52,7 +61,7 @@ std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
     }
     known.push_back({targets::linetable::PythonName(*python) +
                          (words[0].ends_with('t') ? "t" : ""),
-                     std::string(words[1])});
+                     std::string(words[1]), *most});
   }
   return known;
 }
@@ -86,7 +95,8 @@ std::string ListFailures(const Report& report) {
     if (group.warning) continue;
     text += Format("\n# {}\n", Printable(group.summary));
     for (const FailureGroup::Cell& cell : group.cells) {
-      text += Format("{} {}\n", cell.python, group.id);
+      text += Format("{} {}{}\n", cell.python, group.id,
+                     group.catch_all ? Format(" {}", cell.count) : "");
     }
   }
   return text;

@@ -1,5 +1,5 @@
-// A known-failures file: "version 1", then lines of "PYTHON GROUP_ID". A #
-// starts a comment.
+// A known-failures file: "version 1", then lines of "PYTHON GROUP_ID [MOST]".
+// A # starts a comment.
 #ifndef HARNESS_REPORT_KNOWN_FAILURES_H_
 #define HARNESS_REPORT_KNOWN_FAILURES_H_
 
@@ -13,6 +13,7 @@ namespace plumbline::harness {
 struct KnownFailure {
   std::string python;
   std::string id;
+  uint64_t most = UINT64_MAX;
 };
 
 /// Throws an InputError that names the line.

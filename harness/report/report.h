@@ -38,6 +38,9 @@ struct FailureGroup {
   std::string summary;
   bool warning = false;
   std::string option;  ///< An option that would accept these answers, if any.
+  /// Set if the id names a symptom that any new bug might share. A known
+  /// failure of it is then listed with its count, and more is a new failure.
+  bool catch_all = false;
   std::vector<Cell> cells;
   std::vector<Fact> example;
 

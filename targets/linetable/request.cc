@@ -68,9 +68,13 @@ std::optional<Answer> ParseAnswer(std::string_view word) {
   if (word == "error") return Answer{Answer::kError};
   if (word == "unsupported") return Answer{Answer::kUnsupported};
   const auto parse = [](std::string_view digits) -> std::optional<int64_t> {
-    // A wrapped unsigned line is a wrong answer, not nonsense.
+    // A huge line is a wrong answer, not nonsense.
     if (const auto number = ParseNumber<int64_t>(digits)) return number;
-    if (ParseNumber<uint64_t>(digits)) return INT64_MAX;
+    if (digits.size() > 1 &&
+        digits.find_first_not_of("0123456789", digits[0] == '-' ? 1 : 0) ==
+            std::string_view::npos) {
+      return digits[0] == '-' ? INT64_MIN : INT64_MAX;
+    }
     return std::nullopt;
   };
   if (const auto line = parse(word)) return Answer::Line(*line);

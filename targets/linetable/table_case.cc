@@ -66,7 +66,7 @@ std::string TableCase::Describe() const {
                              ToText(Truth(request(), input_.model, offset))));
   }
   return Format(
-      "Python {}, first line {}\ntable: {} ({}, {})\noffsets: {}\n",
+      "Python {}, first line {}\ntable: {} ({}, {})\nright answers: {}\n",
       PythonName(request().python), request().first_line,
       request().table.empty() ? "-" : Excerpt(ToHex(request().table), 400),
       Counted(request().table.size(), "byte"),

@@ -63,3 +63,12 @@ build
 # Neither decoder notices half a pair, which only --strict holds against it.
 if PLUMBLINE_CONVENTIONS=--strict ./fuzzer -seed=1 -runs=500000 2>output; then exit 1; fi
 grep 'FINDING: a cut or malformed table' output
+
+if [[ $2 == c && $# -eq 2 ]]; then
+  # A decoder that is still stuck when the campaign's time is up must not pass.
+  # A hang takes long to confirm, so ctest leaves this to ci/matrix.
+  sed -i 's/int64_t address = 0;/& for (volatile int stuck = first_line == 37 * 100; stuck;) {}/' "$file"
+  build
+  symptom='FINDING in fuzzer: hang'
+  finds "$plumbline" fuzz ./fuzzer --time 8 --jobs 1
+fi
