@@ -185,6 +185,10 @@ void CoreImage::Supply(const std::string& path, std::span<const uint8_t> file) {
   supplied_[path] = file;
 }
 
+const std::vector<Mapping>& CoreImage::mappings() const { return mappings_; }
+
+uint64_t CoreImage::entry_point() const { return entry_point_; }
+
 std::optional<std::string> CoreImage::Shortfall() const {
   if (full_size_ <= file_.size()) return std::nullopt;
   return "the core is cut short: it has " + std::to_string(file_.size()) +

@@ -9,8 +9,7 @@
 namespace plumbline::harness {
 namespace {
 
-// Two equal readings can still both be torn, but not often. Reading once lets
-// several times this share through.
+// Two equal readings can still both be torn, but not often.
 constexpr double kMostImpossiblePercent = 1;
 
 double Percent(uint64_t part, uint64_t whole) {

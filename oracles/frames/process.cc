@@ -49,7 +49,7 @@ Call GenerateCall(Choices& choices, const Process& process, size_t depth) {
   call.generator = Rarely(choices);
   call.from_c =
       Rarely(choices) || python == 310 || (python == 311 && call.generator);
-  call.tagged = Rarely(choices) && python >= 314;
+  call.tagged = !Rarely(choices) && python >= 314;
   call.below_hidden = Rarely(choices) && python == 314;
   if (python >= 314 && process.free_threaded()) {
     call.bytecode_copy = 2 - Pick(choices, 3);

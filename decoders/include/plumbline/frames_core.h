@@ -38,11 +38,9 @@ class CoreImage final : public Memory {
   void Supply(const std::string& path, std::span<const uint8_t> file);
 
   /// By address.
-  [[nodiscard]] const std::vector<Mapping>& mappings() const {
-    return mappings_;
-  }
+  [[nodiscard]] const std::vector<Mapping>& mappings() const;
   /// An address inside the executable, or 0.
-  [[nodiscard]] uint64_t entry_point() const { return entry_point_; }
+  [[nodiscard]] uint64_t entry_point() const;
   /// If the file is cut short, a sentence that says by how much.
   [[nodiscard]] std::optional<std::string> Shortfall() const;
 
