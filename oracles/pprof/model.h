@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace plumbline::oracle::pprof {
@@ -29,7 +30,11 @@ struct Mapping {
   std::string build_id;
   /// Bits 0 to 3: has functions, file names, line numbers, inline frames.
   uint64_t flags = 0;
-  friend auto operator<=>(const Mapping&, const Mapping&) = default;
+  friend bool operator==(const Mapping&, const Mapping&) = default;
+  friend bool operator<(const Mapping& a, const Mapping& b) {
+    return std::tie(a.start, a.limit, a.offset, a.file, a.build_id, a.flags) <
+           std::tie(b.start, b.limit, b.offset, b.file, b.build_id, b.flags);
+  }
 };
 
 struct Function {
@@ -37,14 +42,22 @@ struct Function {
   std::string system_name;
   std::string file;
   int64_t start_line = 0;
-  friend auto operator<=>(const Function&, const Function&) = default;
+  friend bool operator==(const Function&, const Function&) = default;
+  friend bool operator<(const Function& a, const Function& b) {
+    return std::tie(a.name, a.system_name, a.file, a.start_line) <
+           std::tie(b.name, b.system_name, b.file, b.start_line);
+  }
 };
 
 struct Line {
   Function function;
   int64_t line = 0;
   int64_t column = 0;
-  friend auto operator<=>(const Line&, const Line&) = default;
+  friend bool operator==(const Line&, const Line&) = default;
+  friend bool operator<(const Line& a, const Line& b) {
+    return std::tie(a.function, a.line, a.column) <
+           std::tie(b.function, b.line, b.column);
+  }
 };
 
 struct Location {
@@ -52,7 +65,11 @@ struct Location {
   uint64_t address = 0;
   bool is_folded = false;
   std::vector<Line> lines;
-  friend auto operator<=>(const Location&, const Location&) = default;
+  friend bool operator==(const Location&, const Location&) = default;
+  friend bool operator<(const Location& a, const Location& b) {
+    return std::tie(a.mapping, a.address, a.is_folded, a.lines) <
+           std::tie(b.mapping, b.address, b.is_folded, b.lines);
+  }
 };
 
 struct Label {
@@ -60,14 +77,22 @@ struct Label {
   std::string text;
   int64_t number = 0;
   std::string unit;
-  friend auto operator<=>(const Label&, const Label&) = default;
+  friend bool operator==(const Label&, const Label&) = default;
+  friend bool operator<(const Label& a, const Label& b) {
+    return std::tie(a.key, a.text, a.number, a.unit) <
+           std::tie(b.key, b.text, b.number, b.unit);
+  }
 };
 
 struct Sample {
   std::vector<size_t> locations;  ///< Positions counted from 0.
   std::vector<Label> labels;
   std::vector<int64_t> values;
-  friend auto operator<=>(const Sample&, const Sample&) = default;
+  friend bool operator==(const Sample&, const Sample&) = default;
+  friend bool operator<(const Sample& a, const Sample& b) {
+    return std::tie(a.locations, a.labels, a.values) <
+           std::tie(b.locations, b.labels, b.values);
+  }
 };
 
 struct Profile {

@@ -14,6 +14,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace plumbline::inlining {
@@ -63,7 +64,11 @@ struct Function {
   std::string file;
   int64_t start_line = 0;
 
-  friend auto operator<=>(const Function&, const Function&) = default;
+  friend bool operator==(const Function&, const Function&) = default;
+  friend bool operator<(const Function& a, const Function& b) {
+    return std::tie(a.name, a.file, a.start_line) <
+           std::tie(b.name, b.file, b.start_line);
+  }
 };
 
 struct Line {

@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "plumbline/inlining.h"
@@ -68,7 +69,11 @@ struct Location {
   bool is_folded = false;
   std::vector<Line> lines;  ///< Innermost first.
 
-  friend auto operator<=>(const Location&, const Location&) = default;
+  friend bool operator==(const Location&, const Location&) = default;
+  friend bool operator<(const Location& a, const Location& b) {
+    return std::tie(a.mapping, a.address, a.is_folded, a.lines) <
+           std::tie(b.mapping, b.address, b.is_folded, b.lines);
+  }
 };
 
 /// Has either `text`, or `number` and perhaps `unit`.
@@ -86,7 +91,11 @@ struct Sample {
   std::vector<Label> labels;
   std::vector<int64_t> values;  ///< One for each sample type.
 
-  friend auto operator<=>(const Sample&, const Sample&) = default;
+  friend bool operator==(const Sample&, const Sample&) = default;
+  friend bool operator<(const Sample& a, const Sample& b) {
+    return std::tie(a.locations, a.labels, a.values) <
+           std::tie(b.locations, b.labels, b.values);
+  }
 };
 
 struct Profile {

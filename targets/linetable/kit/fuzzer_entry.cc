@@ -11,15 +11,18 @@
 namespace plumbline::targets::linetable {
 namespace {
 
+Answer AskPlainly(int python) {
+  const Bytes table = python >= 311 ? Bytes{0x80, 0} : Bytes{2, 1};
+  return AskUserDecoder({python, 1, table, {0}})[0];
+}
+
 // Asked once, so that a decoder cannot dodge one table by calling it
 // unsupported.
 std::vector<int> FindSupportedVersions() {
   if (!UserConventions().versions.empty()) return UserConventions().versions;
   std::vector<int> versions;
   for (const int python : kPythons) {
-    const Bytes table = python >= 311 ? Bytes{0x80, 0} : Bytes{2, 1};
-    if (AskUserDecoder({python, 1, table, {0}})[0].kind !=
-        Answer::kUnsupported) {
+    if (AskPlainly(python).kind != Answer::kUnsupported) {
       versions.push_back(python);
     }
   }
@@ -42,6 +45,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (std::find(versions.begin(), versions.end(), request.python) ==
           versions.end() ||
       request.table.size() > conventions.max_table_size) {
+    // libFuzzer gives up if its first inputs reach none of the user's code.
+    AskPlainly(versions[0]);
     return 0;
   }
   DropWaivedOffsets(request, input.model, conventions);
