@@ -6,6 +6,7 @@
 
 import json
 import pathlib
+import re
 import sys
 from typing import Any
 
@@ -15,6 +16,7 @@ END = "<!-- End of the generated table. -->\n"
 WORDS = {"wrong_line": "line", "wrong_name": "name", "missing_frame": "missing",
          "extra_frame": "extra", "crashed": "crash", "hung": "hang",
          "bad_output": "output"}
+EXTREME = re.compile(r"\.(recursion|names_(?!unicode).*)$")
 VERDICTS = {"pass": "ok", "unsupported": "unsupported", "not run": "not run"}
 
 
@@ -26,7 +28,9 @@ def cell(report: Any, row: Any) -> str:
     if "crashed.any_program" in ids:
         return "cannot read it"
     kinds = {name.split(".")[0] for name in ids}
-    return ", ".join(word for kind, word in WORDS.items() if kind in kinds)
+    ordinary = {name.split(".")[0] for name in ids if not EXTREME.search(name)}
+    return ", ".join(word if kind in ordinary else f"({word})"
+                     for kind, word in WORDS.items() if kind in kinds)
 
 
 def table(reports: list[Any]) -> str:

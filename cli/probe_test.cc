@@ -149,6 +149,8 @@ TEST_F(Probe, GivesEachFaultItsOwnVerdict) {
   EXPECT_EQ(Summary(Fake("wrong_name")), "1 fail wrong_name.calls");
   EXPECT_EQ(Summary(Fake("crash")), "1 fail crashed.calls");
   EXPECT_EQ(Summary(Fake("two_threads")), "1 fail crashed.calls");
+  EXPECT_EQ(Summary(Fake("blames_permission")), "1 fail crashed.calls");
+  EXPECT_EQ(Summary(Fake("nonsense")), "1 fail bad_output.calls");
   EXPECT_EQ(Summary(Fake("unsupported")), "1 unsupported");
 }
 

@@ -42,6 +42,9 @@ class Stacks : public Command {
     if (pid_.has_value() + !core_.empty() + !snapshot_.empty() != 1) {
       throw InputError("give one of --pid, --core and --snapshot");
     }
+    if (record_ == "-")
+      throw InputError(
+          "--record needs a file, as the stacks go to standard output");
     if (nonblocking_ && !pid_) throw InputError("--nonblocking needs --pid");
     if (!binaries_.empty() && core_.empty()) {
       throw InputError("--binary needs --core");

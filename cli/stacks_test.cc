@@ -1,3 +1,4 @@
+#include <elf.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 
@@ -71,6 +72,7 @@ class RealStacks : public testing::Test {
   void SetUp() override {
     for (const harness::Python& python : harness::FindPythons()) {
       if (frames::FindLayout(python.version, python.free_threaded) != nullptr) {
+        python_ = python.path;
         program_.emplace(python, std::vector<harness::Scenario>{
                                      {"short", "#\n(lambda: park())()\n"}});
         return;
@@ -79,6 +81,7 @@ class RealStacks : public testing::Test {
     GTEST_SKIP() << "no interpreter from 3.10 to 3.15";
   }
 
+  std::string python_;
   std::optional<harness::ParkedProgram> program_;
 };
 
@@ -88,6 +91,20 @@ TEST_F(RealStacks, LiveAndRecorded) {
   ExpectStacks({"--pid", pid, "--nonblocking"}, program_->report());
   ExpectStacks({"--pid", pid, "--record", file}, program_->report());
   ExpectStacks({"--snapshot", file}, program_->report());
+}
+
+TEST_F(RealStacks, AProcessWhoseMainThreadHasExited) {
+  harness::Subprocess child({{python_, "-c",
+                              "import ctypes, threading, time\n"
+                              "def survivor(): time.sleep(300)\n"
+                              "threading.Thread(target=survivor).start()\n"
+                              "time.sleep(0.5)\n"
+                              "ctypes.CDLL(None).pthread_exit(0)"}});
+  const std::string pid = std::to_string(child.pid());
+  while (Exists("/proc/" + pid + "/exe")) usleep(10'000);
+  const Outcome run = RunPlumbline({"stacks", "--pid", pid});
+  EXPECT_NE(run.output.find("survivor (<string>:2)"), std::string::npos)
+      << run.errors;
 }
 
 TEST_F(RealStacks, WholeMovedAndCutCores) {
@@ -112,6 +129,16 @@ TEST_F(RealStacks, WholeMovedAndCutCores) {
   }
   WriteFileAtomically(core, bytes);
   ExpectRefusal({"--core", core}, "give the same build of it with --binary");
+  ExpectStacks(words, program_->report());
+
+  // `strip` changes the count of sections. Here only the unused name table
+  // goes.
+  for (size_t i = 3; i < words.size(); i += 2) {
+    std::string binary = ReadFile(words[i]);
+    binary[offsetof(Elf64_Ehdr, e_shstrndx)] = 0;
+    words[i] = program_->folder() + "/stripped" + std::to_string(i);
+    WriteFileAtomically(words[i], binary, Durability::kLoose);
+  }
   ExpectStacks(words, program_->report());
 
   for (const off_t size : {40000, 1000, 10}) {

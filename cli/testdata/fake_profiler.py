@@ -26,6 +26,12 @@ if fault == "hang":
 dump = json.loads(subprocess.check_output([plumbline, "stacks", "--json", "-p", pid]))
 if fault == "two_threads" and len(dump["threads"]) > 1:
     sys.exit("Too many threads")
+if '"greet"' in json.dumps(dump):
+    if fault == "blames_permission":
+        sys.exit("panic: permission denied")
+    if fault == "nonsense":
+        print("blah blah")
+        sys.exit(0)
 for thread in dump["threads"]:
     parts = []
     for frame in reversed(thread["frames"]):

@@ -39,6 +39,7 @@ struct MakePlanes {
       low = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data));
       high = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data + 32));
     } else {
+      static_assert(kShortestBlock >= 4);
       uint32_t last_four = 0;
       std::memcpy(&last_four, data + size - 4, 4);
       const auto tail =

@@ -23,7 +23,8 @@
 namespace plumbline::linetable::internal {
 
 inline constexpr size_t kBlockSize = 64;
-/// A shorter tail is left to the scalar code.
+/// A shorter tail is left to the scalar code, so a path may read four bytes at
+/// once.
 inline constexpr size_t kShortestBlock = 4;
 
 /// A set of a block's bytes: bit i stands for byte i.
@@ -131,7 +132,8 @@ PLUMBLINE_INLINE inline int LastHeadWithin(const Block& block, int64_t units) {
 }
 
 /// `cursor` is inside `bytes`.
-/// `make_planes(data, size)` reads min(size, kBlockSize) bytes, and no other.
+/// `make_planes(data, size)` reads min(size, kBlockSize) bytes, and no other;
+/// `size` is at least kShortestBlock.
 template <typename MakePlanes>
 PLUMBLINE_INLINE inline Cursor SkipBlocks(std::span<const uint8_t> bytes,
                                           Cursor cursor, int32_t offset,

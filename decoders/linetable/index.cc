@@ -28,7 +28,8 @@ constexpr uint32_t kUnitsPerWord = 32;
 
 // A stored answer is a Status other than kFound, or this plus the line's
 // distance from the lowest.
-constexpr uint64_t kFirstLineCode = 4;
+constexpr uint64_t kFirstLineCode =
+    static_cast<uint64_t>(Status::kMalformed) + 1;
 
 template <typename T>
 T Load(const uint8_t* at) {

@@ -173,8 +173,8 @@ class Binary::State {
       fail(
           "it has no debug information (DWARF), or is cut short. Build it with "
           "-g, or in Go without -ldflags=-s or -w; `go run` and `go test` "
-          "strip "
-          "it unless given -o");
+          "strip it unless given -o. A new build has a new build id, so record "
+          "the profile again from it");
     }
   }
 

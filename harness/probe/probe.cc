@@ -146,7 +146,9 @@ class VersionProbe {
       }
       trial.dump = profiler_.Run(python_, program.process().pid());
     }
-    if (trial.dump.ending == Dump::kNoPermission) {
+    // Once it has read one child, it has the right to read them all.
+    has_read_ = has_read_ || !trial.dump.threads.empty();
+    if (trial.dump.ending == Dump::kNoPermission && !has_read_) {
       throw InputError("the profiler has no permission to read our child: " +
                        trial.dump.message);
     }
@@ -282,10 +284,19 @@ class VersionProbe {
   Progress& progress_;
   VersionRow row_;
   bool standalone_ = false;
+  bool has_read_ = false;
   std::set<const FaultKind*> everywhere_;  // The baseline's faults.
   std::set<const FaultKind*> in_every_chain_;
   std::map<std::string, Cause> causes_;  // By id.
 };
+
+// Not the stack of 10,000 frames, nor a name that was made to be odd.
+bool InOrdinaryCode(const FailureGroup& group) {
+  const std::string_view program =
+      std::string_view(group.id).substr(group.id.rfind('.') + 1);
+  return program != "recursion" &&
+         (!program.starts_with("names_") || program == "names_unicode");
+}
 
 void RequireKnownNames(const std::vector<std::string>& only) {
   constexpr int kAnyVersion = 999;
@@ -327,6 +338,16 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
     }
     report.rows.push_back(
         VersionProbe(profiler, python, report, progress).Run(only));
+  }
+  std::stable_partition(report.groups.begin(), report.groups.end(),
+                        InOrdinaryCode);
+  std::vector<std::string> ordinary;
+  for (const FailureGroup& group : report.groups) {
+    if (!group.warning && InOrdinaryCode(group)) ordinary.push_back(group.id);
+  }
+  if (!report.groups.empty()) {
+    report.notes.push_back("Faults in ordinary code: " +
+                           (ordinary.empty() ? "none" : Join(ordinary, ", ")));
   }
   return report;
 }

@@ -155,10 +155,18 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
     }
     std::erase_if(dump.threads, [](const Frames& f) { return f.empty(); });
     if (!dump.threads.empty()) return dump;
+    if (dump.ending == Dump::kPrinted &&
+        driver_.parse == ParseJsonOrCollapsed && !Trim(run.output).empty() &&
+        !Trim(run.output).starts_with('{')) {
+      dump.ending = Dump::kUnreadable;
+      dump.message =
+          "it printed no stack that we can read: " + Gist(run.output);
+    }
   }
   const auto closed = frames::LiveProcess(pid).CheckAccess();
   if ((closed && closed->kind == frames::ReaderError::Kind::kNoPermission) ||
-      Mentions(said, {"permission", "operation not permitted"})) {
+      Mentions(said, {"permission denied", "insufficient permission",
+                      "operation not permitted"})) {
     dump.ending = Dump::kNoPermission;
   } else if (Mentions(said, driver_.refusals)) {
     dump.ending = Dump::kUnsupported;

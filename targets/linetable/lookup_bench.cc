@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "oracles/choices.h"
@@ -108,6 +109,18 @@ class Interpreter {
   std::wstring home_;
 };
 
+// In a bytes object.
+constexpr size_t kBytesSize = 16;
+constexpr size_t kBytesData = 32;
+
+template <typename T>
+T FieldOf(const void* object, size_t offset) {
+  T value;
+  std::memcpy(&value, static_cast<const uint8_t*>(object) + offset,
+              sizeof value);
+  return value;
+}
+
 std::vector<Query> Pick(const std::vector<Code>& codes, bool by_size) {
   std::vector<size_t> ends;
   ends.reserve(codes.size());
@@ -181,9 +194,18 @@ void AgainstCPython(int python, const Measure& measure) {
   const auto theirs = [=](const Query& q) {
     return addr2line(q.code->object, q.offset);
   };
+  // Like CPython, we go from the code object to its table, cache misses and
+  // all.
+  size_t table_field = 0;
+  while (FieldOf<const uint8_t*>(codes[0].object, table_field) !=
+         codes[0].table - kBytesData) {
+    table_field += sizeof(void*);
+  }
   const auto scan = [=](const Query& q) {
     int32_t line = -1;
-    plumbline_lookup_line(python, q.code->table, q.code->size,
+    const uint8_t* bytes = FieldOf<const uint8_t*>(q.code->object, table_field);
+    plumbline_lookup_line(python, bytes + kBytesData,
+                          FieldOf<size_t>(bytes, kBytesSize),
                           q.code->first_line, q.offset, &line);
     return line;
   };
@@ -249,7 +271,27 @@ Side Tables(const std::string& name, int python, size_t entries) {
       }};
 }
 
+// Every entry has a delta of three bytes, at which the block scan stops.
+Side Unskippable(const std::string& name, size_t entries) {
+  Bytes table;
+  for (size_t i = 0; i < entries; ++i) {
+    table.insert(table.end(), {0xe8, static_cast<uint8_t>(64 + i % 2), 64, 1});
+  }
+  return {name, [=] {
+            return Timed(static_cast<double>(entries), [&] {
+              if (plumbline_lookup_line(312, table.data(), table.size(), 1,
+                                        INT32_MAX,
+                                        nullptr) != PLUMBLINE_NOT_COVERED) {
+                throw Mismatch("the table should end before the offset");
+              }
+            });
+          }};
+}
+
 void Growth(const Measure& measure) {
+  measure({"Line table that defeats the block scan, 10 times the size", "entry",
+           Unskippable("10 times", 100'000),
+           Unskippable("the usual size", 10'000), 0.5});
   measure({"Line table, 10 times the size", "byte",
            Tables("10 times", 312, 2000), Tables("the usual size", 312, 200),
            0.5, 0.5});

@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -21,6 +23,22 @@ struct CoreDump::State {
                                       std::span<const std::string> hints);
 };
 
+namespace {
+
+// Compares first pages, but for the ELF header's fields that locate the
+// sections, which `strip` rewrites.
+bool SameBuild(std::span<const uint8_t> page, std::span<const uint8_t> file) {
+  const auto same = [&](size_t from, size_t to) {
+    return std::equal(page.data() + from, page.data() + to, file.data() + from);
+  };
+  return same(0, offsetof(Elf64_Ehdr, e_shoff)) &&
+         same(offsetof(Elf64_Ehdr, e_flags),
+              offsetof(Elf64_Ehdr, e_shentsize)) &&
+         same(sizeof(Elf64_Ehdr), page.size());
+}
+
+}  // namespace
+
 // Cores keep the first page of each ELF file, which has its build id. Where one
 // does not, the file's name has to do.
 std::span<const uint8_t> CoreDump::State::OpenBinary(
@@ -38,8 +56,7 @@ std::span<const uint8_t> CoreDump::State::OpenBinary(
     std::unique_ptr<MappedFile> binary = MappedFile::Open(path);
     if (binary == nullptr || binary->bytes().size() < page.size()) continue;
     const std::span<const uint8_t> bytes = binary->bytes();
-    if (has_page ? std::equal(page.begin(), page.end(), bytes.begin())
-                 : BaseName(path) == name) {
+    if (has_page ? SameBuild(page, bytes) : BaseName(path) == name) {
       image.Supply(mapping.path, bytes);
       binaries.push_back(std::move(binary));
       return bytes;

@@ -133,7 +133,7 @@ class LiveProcess::Pages {
 };
 
 LiveProcess::LiveProcess(pid_t pid)
-    : pid_(pid), pages_(std::make_unique<Pages>(pid)) {}
+    : pid_(LiveThreadOf(pid)), pages_(std::make_unique<Pages>(pid_)) {}
 LiveProcess::~LiveProcess() = default;
 
 std::optional<ReaderError> LiveProcess::CheckAccess() const {

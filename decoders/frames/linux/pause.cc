@@ -107,7 +107,7 @@ std::optional<ReaderError> WhilePaused(pid_t pid,
   // of them go when the tracing thread ends.
   std::optional<ReaderError> error;
   std::thread([&] {
-    Pause pause(pid);
+    Pause pause(LiveThreadOf(pid));
     error = pause.StopAll();
     if (!error) action();
   }).join();

@@ -80,6 +80,14 @@ bool HasExited(pid_t pid) {
   return state.empty() || state[0] == 'Z' || state[0] == 'X';
 }
 
+pid_t LiveThreadOf(pid_t pid) {
+  if (!HasExited(pid)) return pid;
+  for (const pid_t thread : ThreadIds(pid)) {
+    if (!HasExited(thread)) return thread;
+  }
+  return pid;
+}
+
 ReaderError GoneError(pid_t pid) {
   return {ReaderError::Kind::kGone,
           "process " + std::to_string(pid) + " does not exist, or has exited"};

@@ -25,6 +25,9 @@ std::string StatusField(pid_t pid, std::string_view name);
 /// True also for a zombie.
 bool HasExited(pid_t pid);
 
+/// `pid`, or another thread of it if its main thread alone has exited.
+pid_t LiveThreadOf(pid_t pid);
+
 ReaderError GoneError(pid_t pid);
 ReaderError NoPermissionError(pid_t pid);
 

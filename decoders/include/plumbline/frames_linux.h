@@ -57,6 +57,7 @@ class LiveProcess final : public Memory {
 };
 
 /// Calls `action`, on another thread, while every thread of `pid` is stopped.
+/// `action` must not throw.
 ///
 /// The stop is a ptrace stop and no signal, so the kernel ends it even if this
 /// process is killed. Signals to the target are delivered afterwards, and a
