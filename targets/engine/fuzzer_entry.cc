@@ -1,6 +1,7 @@
 // The entry points that libFuzzer, and AFL++'s driver for them, call.
 #include <cstdlib>
 
+#include "targets/engine/afl_warm_up.h"
 #include "targets/engine/subject.h"
 #include "targets/support/error.h"
 #include "targets/support/format.h"
@@ -37,6 +38,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (IsAflWarmUp({data, size})) return 0;
   const Job& job = ThisJob();
   const std::unique_ptr<Case> input = job.target->decode({data, size});
   if (const Verdict finding = input->Check(job.planted)) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "targets/engine/afl_warm_up.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/fuzz_input.h"
 #include "targets/linetable/kit/user_decoder.h"
@@ -39,6 +40,7 @@ std::vector<int> FindSupportedVersions() {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const std::vector<int> versions = FindSupportedVersions();
+  if (IsAflWarmUp({data, size})) return 0;
   const Conventions& conventions = UserConventions();
   FuzzInput input = ReadKitInput({data, size});
   Request& request = input.request;

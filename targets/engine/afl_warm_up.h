@@ -1,0 +1,14 @@
+#ifndef TARGETS_ENGINE_AFL_WARM_UP_H_
+#define TARGETS_ENGINE_AFL_WARM_UP_H_
+
+#include "targets/support/text.h"
+
+namespace plumbline::targets {
+
+/// AFL++'s driver runs this input before it starts forking. A finding on it
+/// would stop the engine from starting at all, so fuzzers pass it over.
+inline bool IsAflWarmUp(ByteView input) { return AsText(input) == "##SI"; }
+
+}  // namespace plumbline::targets
+
+#endif  // TARGETS_ENGINE_AFL_WARM_UP_H_
