@@ -162,6 +162,13 @@ bool Worker::Ended(double deadline) {
   const WorkerFiles files = ListWorkerFiles(plan_.folder);
   if (!files.crashes.empty() || !files.slow.empty()) return true;
   const std::string log = ReadIfThere(plan_.folder + "/log");
+  // AFL++ gives up if the stand-in for an empty corpus is itself a finding.
+  if (Exists(plan_.corpus + "/zero") &&
+      log.find("crashed with one of the test cases") != std::string::npos) {
+    WriteFileAtomically(plan_.folder + "/crash-zero",
+                        ReadFile(plan_.corpus + "/zero"));
+    return true;
+  }
   constexpr size_t kShownLog = 1200;
   throw InputError(
       Format("{} {} with no finding. Its log ends:\n{}", fuzzer_.Name(),
