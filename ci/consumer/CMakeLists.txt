@@ -4,6 +4,7 @@ cmake_minimum_required(VERSION 3.22)
 project(consumer C)
 
 if(URL)
+  enable_language(CXX)
   include(FetchContent)
   FetchContent_Declare(plumbline GIT_REPOSITORY "${URL}" GIT_TAG "${TAG}")
   FetchContent_MakeAvailable(plumbline)
