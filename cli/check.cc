@@ -10,7 +10,7 @@ class Check : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Duration("--time", options_.seconds,
-                       "About how long to take (default 60s); every check "
+                       "About how long to take (default 50s); every check "
                        "still runs, which can take 30s");
     arguments.List("--python", "PYTHON", options_.pythons,
                    "A version or an interpreter's path (default: all found)");

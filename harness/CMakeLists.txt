@@ -11,7 +11,7 @@ find_library(PLUMBLINE_DW_LIBRARY dw REQUIRED)
 find_library(PLUMBLINE_ELF_LIBRARY elf REQUIRED)
 target_link_libraries(plumbline_harness PUBLIC "${PLUMBLINE_DW_LIBRARY}" "${PLUMBLINE_ELF_LIBRARY}")
 # The harness waits on other programs; a quicker build is worth more here.
-target_compile_options(plumbline_harness PRIVATE $<$<CONFIG:Release>:-Og>)
+target_compile_options(plumbline_harness PRIVATE $<$<CONFIG:Release>:-O0>)
 
 if(tests)
   plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)

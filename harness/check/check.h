@@ -13,7 +13,7 @@ namespace plumbline::harness {
 struct CheckOptions {
   std::vector<std::string> pythons;
   std::vector<std::string> only;  ///< Step names; all, if empty.
-  double seconds = 60;
+  double seconds = 50;
   bool full = false;
 };
 
