@@ -1,6 +1,6 @@
-#include "block_scan.h"
+#include "avx2.h"
 
-#ifdef PLUMBLINE_HAVE_AVX2_PATH
+#if PLUMBLINE_HAVE_AVX2_PATH
 
 #include <cpuid.h>
 #include <immintrin.h>
@@ -31,6 +31,8 @@ PLUMBLINE_AVX2 __m256i LoadPart(const uint8_t* data, size_t size,
                             _mm256_cmpeq_epi32(whole, lane));
 }
 
+// ---- Location tables.
+
 struct MakePlanes {
   PLUMBLINE_AVX2 BitPlanes operator()(const uint8_t* data, size_t size) const {
     __m256i low;
@@ -59,6 +61,75 @@ struct MakePlanes {
   }
 };
 
+// ---- Tables of pairs. Each 16-bit lane is a pair: a width, then a delta.
+
+constexpr size_t kPairBlockSize = 32;
+
+// `size` is even and not zero.
+PLUMBLINE_AVX2 __m256i LoadPairs(const uint8_t* data, size_t size) {
+  size = std::min(size, kPairBlockSize);
+  uint16_t last_pair = 0;
+  std::memcpy(&last_pair, data + size - 2, 2);
+  return LoadPart(data, size, 0, last_pair * (size / 2 % 2));
+}
+
+// Each lane becomes the sum of itself and those before it.
+PLUMBLINE_AVX2 __m256i RunningSums(__m256i lanes) {
+  lanes = _mm256_add_epi16(lanes, _mm256_slli_si256(lanes, 2));
+  lanes = _mm256_add_epi16(lanes, _mm256_slli_si256(lanes, 4));
+  lanes = _mm256_add_epi16(lanes, _mm256_slli_si256(lanes, 8));
+  // Those shifts stay within each half, so add the low half's sum to the high.
+  const __m256i sums = _mm256_shuffle_epi8(lanes, _mm256_set1_epi16(0x0f0e));
+  return _mm256_add_epi16(lanes, _mm256_permute2x128_si256(sums, sums, 0x08));
+}
+
+PLUMBLINE_AVX2 int Total(__m256i lanes) {
+  __m128i sums = _mm_add_epi16(_mm256_castsi256_si128(lanes),
+                               _mm256_extracti128_si256(lanes, 1));
+  sums = _mm_add_epi16(sums, _mm_srli_si128(sums, 8));
+  sums = _mm_add_epi16(sums, _mm_srli_si128(sums, 4));
+  sums = _mm_add_epi16(sums, _mm_srli_si128(sums, 2));
+  return static_cast<int16_t>(_mm_cvtsi128_si32(sums));
+}
+
+template <Format Which>
+PLUMBLINE_AVX2 std::optional<int32_t> ScanPairs(const Table& table,
+                                                int32_t offset) {
+  if (table.bytes.empty()) return std::nullopt;
+  for (Cursor at{0, 0, table.first_line}; IsFarFromOverflow(at);) {
+    const uint8_t* data = table.bytes.data() + at.byte;
+    const size_t size = table.bytes.size() - at.byte;
+    const __m256i pairs = LoadPairs(data, size);
+    const __m256i widths = _mm256_and_si256(pairs, _mm256_set1_epi16(0xff));
+    __m256i deltas = Which == Format::kUnsignedLnotab
+                         ? _mm256_srli_epi16(pairs, 8)
+                         : _mm256_srai_epi16(pairs, 8);
+    const __m256i no_line = _mm256_cmpeq_epi16(
+        deltas, _mm256_set1_epi16(SignedDelta(kNoLineDelta)));
+    if (Which == Format::kRanges) deltas = _mm256_andnot_si256(no_line, deltas);
+
+    if (size > kPairBlockSize && at.address + Total(widths) <= offset) {
+      at = {at.byte + kPairBlockSize, at.address + Total(widths),
+            at.line + Total(deltas)};
+      continue;
+    }
+    const __m256i target = _mm256_set1_epi16(static_cast<int16_t>(
+        std::min<int64_t>(offset - at.address, INT16_MAX)));
+    const __m256i ends = RunningSums(widths);
+    __m256i later = _mm256_cmpgt_epi16(ends, target);
+    if (Which == Format::kRanges) {
+      // Here a pair's delta comes before its width, so the covering one counts.
+      const __m256i ends_later = later;
+      later = _mm256_cmpgt_epi16(_mm256_sub_epi16(ends, widths), target);
+      const __m256i covering = _mm256_andnot_si256(later, ends_later);
+      if (_mm256_testc_si256(no_line, covering) != 0) break;
+    }
+    return static_cast<int32_t>(at.line +
+                                Total(_mm256_andnot_si256(later, deltas)));
+  }
+  return std::nullopt;
+}
+
 constexpr bool HasAll(uint64_t value, uint64_t bits) {
   return (value & bits) == bits;
 }
@@ -79,9 +150,18 @@ __attribute__((target("xsave"))) bool CanRunAvx2() {
          HasAll(extended.c, bit_LZCNT) && HasAll(_xgetbv(0), kSavesVectorState);
 }
 
-PLUMBLINE_AVX2 __attribute__((flatten)) Cursor SkipWithAvx2(
-    std::span<const uint8_t> bytes, const Cursor& cursor, int32_t offset) {
-  return SkipBlocks(bytes, cursor, offset, MakePlanes{});
+PLUMBLINE_AVX2 __attribute__((flatten)) Hit ScanBlocksWithAvx2(
+    std::span<const uint8_t> bytes, Cursor& cursor, int32_t offset) {
+  return ScanBlocks(bytes, cursor, offset, MakePlanes{});
+}
+
+PLUMBLINE_AVX2 __attribute__((flatten)) std::optional<int32_t>
+ScanPairsWithAvx2(const Table& table, int32_t offset) {
+  if (table.format == Format::kRanges)
+    return ScanPairs<Format::kRanges>(table, offset);
+  return table.format == Format::kSignedLnotab
+             ? ScanPairs<Format::kSignedLnotab>(table, offset)
+             : ScanPairs<Format::kUnsignedLnotab>(table, offset);
 }
 
 }  // namespace plumbline::linetable::internal

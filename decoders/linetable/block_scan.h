@@ -1,9 +1,8 @@
-// Skips a location table's entries 64 bytes at a time.
+// Scans a location table 64 bytes at a time.
 //
-// It never gives an answer or an error. It only moves the cursor past entries
-// that it has shown to be valid and to end at or before the offset, and stops
-// at anything unusual; ReadLocation does the rest. So every path gives exactly
-// the scalar one's results.
+// It passes over a block, or finds an entry in it, only when it has shown the
+// whole block to be valid. It stops at anything unusual and leaves that to
+// ReadLocation, so every error is the scalar code's.
 //
 // Only the making of BitPlanes is specific to a processor: see avx2.cc.
 #ifndef DECODERS_LINETABLE_BLOCK_SCAN_H_
@@ -30,27 +29,33 @@ inline constexpr size_t kShortestBlock = 4;
 /// A set of a block's bytes: bit i stands for byte i.
 using Mask = uint64_t;
 
+constexpr Mask Below(int byte) { return (Mask{1} << byte) - 1; }
+constexpr int FirstOf(Mask mask) { return std::countr_zero(mask); }
+constexpr int LastOf(Mask mask) { return 63 - std::countl_zero(mask); }
+
 /// Plane k is the bytes that have bit k set. Past the table's end, none has.
 using BitPlanes = std::array<Mask, 8>;
 
-/// The entries of a block that starts at a head.
+/// The entries of a block that should start at a head.
 class Block {
  public:
-  PLUMBLINE_INLINE explicit Block(const BitPlanes& bit) : bit_(bit) {
+  /// `size` is what is left of the table. Its end counts as one more head.
+  PLUMBLINE_INLINE Block(const BitPlanes& bit, size_t size)
+      : bit_(bit),
+        heads_(bit[7] | Mask{size < kBlockSize} << size % kBlockSize),
+        continues_(~bit[7] & bit[6]) {
     // A head is 1CCCCLLL. Codes 0 to 9 are short; the rest have bit 6 set.
-    const Mask head = bit[7];
-    const Mask from_12 = head & bit[6] & bit[5];
+    const Mask from_12 = bit[7] & bit[6] & bit[5];
     const Mask from_14 = from_12 & bit[4];
-    const Mask code_10_or_11 = head & bit[6] & ~bit[5] & bit[4];
+    const Mask code_10_or_11 = bit[7] & bit[6] & ~bit[5] & bit[4];
     const Mask code_12 = from_12 & ~bit[4] & ~bit[3];
     const Mask no_columns = from_12 & ~bit[4] & bit[3];
     const Mask long_form = from_14 & ~bit[3];
     const Mask no_line = from_14 & bit[3];
-    const Mask short_form = head & ~from_12 & ~code_10_or_11;
+    const Mask short_form = bit[7] & ~from_12 & ~code_10_or_11;
     adds_one_ = code_10_or_11 & bit[3];
     adds_two_ = code_12;
     has_delta_ = no_columns | long_form;
-    continues_ = ~head & bit[6];
 
     // Each head's form says where the next must be. Up to the first byte where
     // that and the heads disagree, the entries are well formed.
@@ -62,45 +67,66 @@ class Block {
     // Deltas of two bytes, and other varints of three, cannot overflow
     // anything.
     const Mask long_varint =
-        continues_ & continues_ << 1 & (has_delta_ << 2 | continues_ << 2);
-    const Mask unusual = (expected ^ head) | long_varint;
-    heads_ = head & ~unusual & (unusual - 1);
+        continues_ & continues_ << 1 & (has_delta_ | continues_) << 2;
+    unusual_ = (expected ^ heads_) | long_varint;
   }
 
-  /// The heads before which everything is valid. Zero if byte 0 is not one.
-  [[nodiscard]] Mask heads() const { return heads_; }
+  /// The last head, whose entry the block's end may cut. The entries before it
+  /// are the block's.
+  [[nodiscard]] PLUMBLINE_INLINE int end() const { return LastOf(heads_ | 1); }
 
-  /// The code units of the entries whose heads are in `bytes`.
-  [[nodiscard]] PLUMBLINE_INLINE int Units(Mask bytes) const {
-    const Mask heads = heads_ & bytes;
+  /// Whether the block has entries, and all are valid. If not, the rest of this
+  /// class means nothing.
+  [[nodiscard]] PLUMBLINE_INLINE bool IsPlain() const {
+    return end() > 0 && FirstOf(unusual_) > end();
+  }
+
+  /// The code units of the entries that start before `byte`.
+  [[nodiscard]] PLUMBLINE_INLINE int UnitsBefore(int byte) const {
+    const Mask heads = heads_ & Below(byte);
     return Count(heads) + Count(heads & bit_[0]) + 2 * Count(heads & bit_[1]) +
            4 * Count(heads & bit_[2]);
   }
 
-  /// How far the line moves over the whole entries in `bytes`.
-  [[nodiscard]] PLUMBLINE_INLINE int LineDelta(Mask bytes) const {
+  /// The head of the entry that has code unit `unit`, by a bisection with no
+  /// branch to mispredict. `unit` is below UnitsBefore(end()).
+  [[nodiscard]] PLUMBLINE_INLINE int HeadOf(int64_t unit) const {
+    int byte = 0;
+#pragma GCC unroll 6
+    for (int step = kBlockSize / 2; step > 0; step /= 2) {
+      byte += step & -static_cast<int>(UnitsBefore(byte + step) <= unit);
+    }
+    return byte;
+  }
+
+  /// How far the line moves over the entries that start before `byte`.
+  [[nodiscard]] PLUMBLINE_INLINE int LineDeltaBefore(int byte) const {
     // A delta is 0MVVVVVS: more follows, five bits, the sign. Then 00VVVVVV.
-    const Mask first = (has_delta_ & bytes) << 1;
+    const Mask first = (has_delta_ & Below(byte)) << 1;
     const Mask second = (first & continues_) << 1;
-    const int delta = Count(adds_one_ & bytes) + 2 * Count(adds_two_ & bytes) +
-                      SignedSum(first, bit_[0], 1);
+    const int delta = Count(adds_one_ & Below(byte)) +
+                      2 * Count(adds_two_ & Below(byte)) +
+                      SignedSum<1>(first, bit_[0]);
     return second == 0 ? delta
-                       : delta + 32 * SignedSum(second, bit_[0] << 1, 0);
+                       : delta + 32 * SignedSum<0>(second, bit_[0] << 1);
   }
 
  private:
   PLUMBLINE_INLINE static int Count(Mask mask) { return std::popcount(mask); }
 
-  // Sums bits `low` to 5 of `bytes`, each as a number that is negated if the
-  // byte is in `negative`. As in two's complement, -v is v's bits flipped, less
-  // the largest value.
-  [[nodiscard]] PLUMBLINE_INLINE int SignedSum(Mask bytes, Mask negative,
-                                               int low) const {
-    int sum = -Count(bytes & negative) * (63 >> low);
-#pragma GCC unroll 6
-    for (int k = low; k <= 5; ++k)
-      sum += Count(bytes & (bit_[k] ^ negative)) << (k - low);
-    return sum;
+  // Sums bits `Low` (0 or 1) to 5 of `bytes`, each as a number that is negated
+  // if the byte is in `negative`. As in two's complement, -v is v's bits
+  // flipped, less the largest value. A loop here would be vectorised, slowly.
+  template <int Low>
+  [[nodiscard]] PLUMBLINE_INLINE int SignedSum(Mask bytes,
+                                               Mask negative) const {
+    const auto ones = [&](int k) PLUMBLINE_INLINE {
+      return Count(bytes & (bit_[k] ^ negative));
+    };
+    const int from_1 =
+        ones(1) + 2 * ones(2) + 4 * ones(3) + 8 * ones(4) + 16 * ones(5);
+    return (Low == 1 ? from_1 : ones(0) + 2 * from_1) -
+           Count(bytes & negative) * (63 >> Low);
   }
 
   // The bytes after the varints that begin at `starts`. The addition carries
@@ -111,75 +137,51 @@ class Block {
 
   const BitPlanes& bit_;
   Mask heads_;
+  Mask continues_;
   Mask adds_one_;
   Mask adds_two_;
   Mask has_delta_;
-  Mask continues_;
+  Mask unusual_;
 };
 
-constexpr Mask Below(int byte) { return (Mask{1} << byte) - 1; }
-constexpr int LastOf(Mask mask) { return 63 - std::countl_zero(mask); }
+/// The valid entry that covers an offset, if `head` is not null.
+struct Hit {
+  const uint8_t* head = nullptr;
+  int32_t line = 0;
+};
 
-/// The last head that has at most `units` code units before it, by a bisection
-/// with no branch to mispredict.
-PLUMBLINE_INLINE inline int LastHeadWithin(const Block& block, int64_t units) {
-  int byte = 0;
-#pragma GCC unroll 6
-  for (int step = kBlockSize / 2; step > 0; step /= 2) {
-    byte += step & -static_cast<int>(block.Units(Below(byte + step)) <= units);
-  }
-  return LastOf(block.heads() & (Below(byte) << 1 | 1));
-}
-
-/// `cursor` is inside `bytes`.
+/// Finds the entry that covers `offset`, from `cursor` on. Failing that, it
+/// moves `cursor` to the first block that it could not pass over.
+///
 /// `make_planes(data, size)` reads min(size, kBlockSize) bytes, and no other;
 /// `size` is at least kShortestBlock.
 template <typename MakePlanes>
-PLUMBLINE_INLINE inline Cursor SkipBlocks(std::span<const uint8_t> bytes,
-                                          Cursor cursor, int32_t offset,
-                                          MakePlanes make_planes) {
-  // A block's deltas and spans come to less than 2^23 lines.
-  constexpr int64_t kSafeLine = INT32_MAX - (1 << 23);
-  // Each block's place depends on the one before, so ask for memory early.
-  constexpr size_t kBlocksAhead = 6;
-  const auto prefetch = [&](size_t blocks) {
-    __builtin_prefetch(
-        bytes.data() +
-        std::min(cursor.byte + blocks * kBlockSize, bytes.size() - 1));
-  };
-#pragma GCC unroll 6
-  for (size_t blocks = 0; blocks < kBlocksAhead; ++blocks) prefetch(blocks);
-
-  for (bool more = true; more && bytes.size() - cursor.byte >= kShortestBlock &&
-                         cursor.line > -kSafeLine && cursor.line < kSafeLine;) {
-    const uint8_t* data = bytes.data() + cursor.byte;
-    const size_t size = bytes.size() - cursor.byte;
-    prefetch(kBlocksAhead);
+PLUMBLINE_INLINE inline Hit ScanBlocks(std::span<const uint8_t> bytes,
+                                       Cursor& cursor, int32_t offset,
+                                       MakePlanes make_planes) {
+  Cursor at = cursor;
+  while (bytes.size() - at.byte >= kShortestBlock && IsFarFromOverflow(at)) {
+    const uint8_t* data = bytes.data() + at.byte;
+    const size_t size = bytes.size() - at.byte;
+    // Each block's place depends on the one before, so ask for memory early.
+    __builtin_prefetch(data + std::min(2 * kBlockSize, size - 1));
     const BitPlanes planes = make_planes(data, size);
-    const Block block(planes);
-    if (block.heads() == 0) break;
+    const Block block(planes, size);
+    if (!block.IsPlain()) break;
 
-    // The last head's entry may be cut by the block's end, so it starts the
-    // next.
-    const int64_t units_left = (offset - cursor.address) / 2;
-    int stop = LastOf(block.heads());
-    more = stop > 0 && block.Units(Below(stop)) <= units_left;
-    if (!more) stop = LastHeadWithin(block, units_left);
-    cursor = {cursor.byte + stop, cursor.address + 2 * block.Units(Below(stop)),
-              cursor.line + block.LineDelta(Below(stop))};
+    const int64_t unit = (offset - at.address) >> 1;
+    const int units = block.UnitsBefore(block.end());
+    if (unit < units) {
+      const int head = block.HeadOf(unit);
+      return {data + head,
+              static_cast<int32_t>(at.line + block.LineDeltaBefore(head + 1))};
+    }
+    at = {at.byte + block.end(), at.address + 2 * units,
+          at.line + block.LineDeltaBefore(block.end())};
   }
-  return cursor;
+  cursor = at;
+  return {};
 }
-
-#if defined(__x86_64__) && defined(__GNUC__)
-#define PLUMBLINE_HAVE_AVX2_PATH 1
-
-/// Whether the processor and the system can run SkipWithAvx2.
-bool CanRunAvx2();
-
-Cursor SkipWithAvx2(std::span<const uint8_t> bytes, const Cursor& cursor,
-                    int32_t offset);
-#endif
 
 }  // namespace plumbline::linetable::internal
 

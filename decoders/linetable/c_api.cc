@@ -1,6 +1,6 @@
+#include "index.h"
 #include "lookup.h"
 #include "plumbline/linetable.h"
-#include "plumbline/linetable_index.h"
 #include "plumbline/plumbline.h"
 
 namespace {
@@ -45,9 +45,9 @@ plumbline_status plumbline_lookup_line(int python, const uint8_t* table,
   const auto format = linetable::FormatOf(python);
   if (!format) return PLUMBLINE_UNSUPPORTED;
   namespace internal = linetable::internal;
-  internal::LocationFields fields;
+  const uint8_t* head = nullptr;
   return GiveLine(internal::Find({*format, {table, size}, first_line}, offset,
-                                 internal::BestPath(), fields),
+                                 internal::BestPath(), head),
                   line);
 }
 
@@ -89,16 +89,13 @@ size_t plumbline_index_build(int python, const uint8_t* table, size_t size,
                              size_t capacity) {
   const auto format = linetable::FormatOf(python);
   if (!format) return 0;
-  const linetable::Table whole{*format, {table, size}, first_line};
-  const size_t needed = linetable::Index::SizeFor(whole);
-  if (needed <= capacity)
-    static_cast<void>(linetable::Index::Build(whole, {index, capacity}));
-  return needed;
+  return linetable::internal::BuildIndex({*format, {table, size}, first_line},
+                                         {index, capacity});
 }
 
 plumbline_status plumbline_index_lookup_line(const uint8_t* index,
                                              int32_t offset, int32_t* line) {
-  return GiveLine(linetable::Index(index).LookupLine(offset), line);
+  return GiveLine(linetable::internal::LookupInIndex(index, offset), line);
 }
 
 const char* plumbline_error_name(plumbline_error_kind kind) {

@@ -17,6 +17,20 @@ constexpr bool FitsInt32(int64_t value) {
   return value >= INT32_MIN && value <= INT32_MAX;
 }
 
+/// The state between two entries.
+struct Cursor {
+  size_t byte = 0;
+  int64_t address = 0;
+  int64_t line = 0;
+};
+
+/// Whether a vector scan may take its next step with no check for overflow. A
+/// step moves the address and the line, end lines included, by less than 2^23.
+constexpr bool IsFarFromOverflow(const Cursor& cursor) {
+  constexpr int64_t kSafe = INT32_MAX - (1 << 23);
+  return cursor.address < kSafe && cursor.line < kSafe && cursor.line > -kSafe;
+}
+
 // ---- Tables of pairs, up to 3.10.
 
 inline constexpr uint8_t kNoLineDelta = 0x80;  // 3.10
@@ -48,13 +62,6 @@ constexpr int WidthOf(uint8_t head) { return 2 * ((head & 7) + 1); }
 constexpr int64_t SignedVarint(int64_t value) {
   return (value & 1) != 0 ? -(value >> 1) : value >> 1;
 }
-
-/// The state between two entries of a location table.
-struct Cursor {
-  size_t byte = 0;
-  int64_t address = 0;
-  int64_t line = 0;
-};
 
 /// The rest of what an entry says. Negative columns are missing.
 struct LocationFields {

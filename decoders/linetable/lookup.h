@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "avx2.h"
 #include "block_scan.h"
 #include "formats.h"
 #include "plumbline/linetable.h"
@@ -14,16 +15,34 @@ namespace plumbline::linetable::internal {
 /// Asks the processor once. Two threads, or a thread and its signal handler,
 /// may both ask; they store the same answer, so no lock is needed.
 inline Path BestPath() {
-#ifdef PLUMBLINE_HAVE_AVX2_PATH
-  static constinit std::atomic<int> known{-1};
-  if (known.load(std::memory_order_relaxed) < 0) [[unlikely]] {
-    known.store(static_cast<int>(CanRunAvx2()), std::memory_order_relaxed);
+  if constexpr (kHaveAvx2Path) {
+    static constinit std::atomic<int> known{-1};
+    if (known.load(std::memory_order_relaxed) < 0) [[unlikely]] {
+      known.store(static_cast<int>(CanRunAvx2()), std::memory_order_relaxed);
+    }
+    static_assert(static_cast<int>(Path::kAvx2) == 1);
+    return static_cast<Path>(known.load(std::memory_order_relaxed));
   }
-  static_assert(static_cast<int>(Path::kAvx2) == 1);
-  return static_cast<Path>(known.load(std::memory_order_relaxed));
-#else
   return Path::kScalar;
-#endif
+}
+
+// Each path's scans. The scalar path's leave everything to the code below.
+
+inline Hit ScanBlocksOn(Path path, const Table& table, Cursor& cursor,
+                        int32_t offset) {
+  if constexpr (kHaveAvx2Path) {
+    if (path == Path::kAvx2)
+      return ScanBlocksWithAvx2(table.bytes, cursor, offset);
+  }
+  return {};
+}
+
+inline std::optional<int32_t> ScanPairsOn(Path path, const Table& table,
+                                          int32_t offset) {
+  if constexpr (kHaveAvx2Path) {
+    if (path == Path::kAvx2) return ScanPairsWithAvx2(table, offset);
+  }
+  return std::nullopt;
 }
 
 inline Result<int32_t> Found(int64_t line) {
@@ -64,35 +83,44 @@ inline Result<int32_t> LookupRanges(const Table& table, int32_t offset) {
   return {Status::kNotCovered};
 }
 
-/// `path` is one that this processor can run.
 [[gnu::always_inline]] inline Result<int32_t> LookupLocations(
-    const Table& table, int32_t offset, [[maybe_unused]] Path path,
-    LocationFields& fields) {
+    const Table& table, int32_t offset, Path path, const uint8_t*& head) {
+  const auto answer = [&](int64_t line) {
+    return CodeOf(*head) == kNoLineCode ? Result<int32_t>{Status::kNoLine}
+                                        : Found(line);
+  };
   Cursor cursor{0, 0, table.first_line};
   while (cursor.byte < table.bytes.size()) {
-#ifdef PLUMBLINE_HAVE_AVX2_PATH
-    if (path == Path::kAvx2) cursor = SkipWithAvx2(table.bytes, cursor, offset);
-#endif
-    if (const auto error = ReadLocation(table.bytes, cursor, fields)) {
-      return {Status::kMalformed, 0, *error};
-    }
-    if (cursor.address > offset) {
-      if (fields.form == Form::kNoLine) return {Status::kNoLine};
-      return Found(cursor.line);
+    const Hit hit = ScanBlocksOn(path, table, cursor, offset);
+    head = hit.head;
+    if (head != nullptr) return answer(hit.line);
+
+    // All of the block that stopped the scan, so that no byte is scanned twice.
+    const size_t end = std::min(table.bytes.size(), cursor.byte + kBlockSize);
+    for (Cursor at = cursor; at.byte < end; cursor = at) {
+      head = &table.bytes[at.byte];
+      LocationFields unused;
+      if (const auto error = ReadLocation(table.bytes, at, unused)) {
+        return {Status::kMalformed, 0, *error};
+      }
+      if (at.address > offset) return answer(at.line);
     }
   }
   return {Status::kNotCovered};
 }
 
-/// Gives a table of pairs' line, or a location table's line and `fields`.
+/// Finds the line. If an entry of a location table gave it, `head` is that
+/// entry's. `path` is one that this processor can run.
 [[gnu::always_inline]] inline Result<int32_t> Find(const Table& table,
                                                    int32_t offset, Path path,
-                                                   LocationFields& fields) {
+                                                   const uint8_t*& head) {
+  head = nullptr;
   if (offset < 0) return Found(table.first_line);
   if (table.format == Format::kLocations)
-    return LookupLocations(table, offset, path, fields);
+    return LookupLocations(table, offset, path, head);
   if (const auto error = CheckPairing(table))
     return {Status::kMalformed, 0, *error};
+  if (const auto line = ScanPairsOn(path, table, offset)) return Found(*line);
   if (table.format == Format::kRanges) return LookupRanges(table, offset);
   return table.format == Format::kSignedLnotab
              ? LookupLnotab<Format::kSignedLnotab>(table, offset)

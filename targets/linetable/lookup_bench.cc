@@ -19,6 +19,8 @@ namespace plumbline::bench {
 namespace {
 
 constexpr size_t kLookupsPerBatch = 100'000;
+constexpr size_t kCachedTables = 1000;
+constexpr size_t kLookupsPerCachedSet = 20'000;
 
 constexpr const char* kCompileStandardLibrary = R"(
 import os, warnings
@@ -49,8 +51,11 @@ struct Code {
   const uint8_t* index = nullptr;
 };
 
+// It has all that either side needs, so that no side is timed finding it.
 struct Query {
-  const Code* code;
+  void* object;
+  const uint8_t* index;
+  int32_t first_line;
   int32_t offset;
 };
 
@@ -121,20 +126,36 @@ T FieldOf(const void* object, size_t offset) {
   return value;
 }
 
-std::vector<Query> Pick(const std::vector<Code>& codes, bool by_size) {
+enum class Picking : uint8_t {
+  kUniform,
+  kWeighted,  ///< By the table's size.
+  kCached,    ///< Uniform, but from few enough at a time to stay in cache.
+};
+
+std::vector<Query> Pick(const std::vector<Code>& codes, Picking picking) {
   std::vector<size_t> ends;
   ends.reserve(codes.size());
   for (const Code& code : codes) {
     ends.push_back((ends.empty() ? 0 : ends.back()) +
-                   (by_size ? code.size : 1));
+                   (picking == Picking::kWeighted ? code.size : 1));
   }
   oracle::Random random(231);
-  std::vector<Query> queries(kLookupsPerBatch);
-  for (Query& query : queries) {
-    const auto end =
-        std::upper_bound(ends.begin(), ends.end(), random.Below(ends.back()));
-    query.code = &codes[end - ends.begin()];
-    query.offset = 2 * static_cast<int32_t>(random.Below(query.code->units));
+  const auto any_code = [&] {
+    return &codes[std::upper_bound(ends.begin(), ends.end(),
+                                   random.Below(ends.back())) -
+                  ends.begin()];
+  };
+  std::vector<const Code*> few(kCachedTables);
+  std::vector<Query> queries;
+  while (queries.size() < kLookupsPerBatch) {
+    const Code* code = any_code();
+    if (picking == Picking::kCached) {
+      if (queries.size() % kLookupsPerCachedSet == 0)
+        std::generate(few.begin(), few.end(), any_code);
+      code = few[random.Below(few.size())];
+    }
+    queries.push_back({code->object, code->index, code->first_line,
+                       2 * static_cast<int32_t>(random.Below(code->units))});
   }
   return queries;
 }
@@ -192,7 +213,7 @@ void AgainstCPython(int python, const Measure& measure) {
           static_cast<double>(codes.size());
 
   const auto theirs = [=](const Query& q) {
-    return addr2line(q.code->object, q.offset);
+    return addr2line(q.object, q.offset);
   };
   // Like CPython, we go from the code object to its table, cache misses and
   // all.
@@ -203,28 +224,31 @@ void AgainstCPython(int python, const Measure& measure) {
   }
   const auto scan = [=](const Query& q) {
     int32_t line = -1;
-    const uint8_t* bytes = FieldOf<const uint8_t*>(q.code->object, table_field);
+    const uint8_t* bytes = FieldOf<const uint8_t*>(q.object, table_field);
     plumbline_lookup_line(python, bytes + kBytesData,
-                          FieldOf<size_t>(bytes, kBytesSize),
-                          q.code->first_line, q.offset, &line);
+                          FieldOf<size_t>(bytes, kBytesSize), q.first_line,
+                          q.offset, &line);
     return line;
   };
   const auto indexed = [](const Query& q) {
     int32_t line = -1;
-    plumbline_index_lookup_line(q.code->index, q.offset, &line);
+    plumbline_index_lookup_line(q.index, q.offset, &line);
     return line;
   };
-  for (const bool by_size : {false, true}) {
-    const std::vector<Query> queries = Pick(codes, by_size);
+  for (const auto& [picking, name] : {std::pair{Picking::kUniform, "uniform"},
+                                      {Picking::kCached, "uniform, in cache"},
+                                      {Picking::kWeighted, "weighted"}}) {
+    const bool by_size = picking == Picking::kWeighted;
+    const std::vector<Query> queries = Pick(codes, picking);
     std::vector<int32_t> lines(queries.size());
     std::transform(queries.begin(), queries.end(), lines.begin(), theirs);
     const Side peer = SideOf("PyCode_Addr2Line", queries, lines, theirs);
     const std::string which =
-        Format("{}, {}", targets::linetable::PythonName(python),
-               by_size ? "weighted" : "uniform");
+        Format("{}, {}", targets::linetable::PythonName(python), name);
     const double goal = python < 311 ? 1 : by_size ? 3 : 2;
     measure({"Line lookup, " + which, "lookup",
              SideOf("C API", queries, lines, scan), peer, goal});
+    if (picking == Picking::kCached) continue;
     measure({"Index lookup, " + which,
              "lookup",
              SideOf("index", queries, lines, indexed),

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "oracles/linetable/generator.h"
@@ -136,21 +137,63 @@ TEST(LineTable, EveryThreeBytesInsideABlockAreTheSameOnEveryPath) {
   }
 }
 
+// Each pair comes in turn in each of a block's sixteen lanes, and in the next
+// block's first. Offsets are tried on both sides of every pair's end.
+TEST(LineTable, EveryPairInsideABlockEqualsTheModel) {
+  for (const int python : {207, 309, 310}) {
+    for (uint32_t value = 0; value < 1U << 16; ++value) {
+      std::vector<uint8_t> table(size_t{2} * (value % 17), 0xfe);
+      table.insert(table.end(), {static_cast<uint8_t>(value),
+                                 static_cast<uint8_t>(value >> 8)});
+      table.insert(table.end(), size_t{2} * (value % 3), 2);
+      ASSERT_TRUE(TableIsRight(python, table, 1)) << python << " " << value;
+    }
+  }
+}
+
+// The vector scans check for overflow only between blocks.
+TEST(LineTable, TheLargestStepsOverflowWhereTheModelSays) {
+  struct Step {
+    int python;
+    std::vector<uint8_t> entry;
+    int32_t lines;
+  };
+  for (const Step& step :
+       {Step{207, {255, 255}, 255}, Step{309, {255, 127}, 127},
+        Step{309, {255, 128}, -128}, Step{310, {254, 127}, 127},
+        Step{310, {254, 129}, -127}, Step{312, {0xef, 0x7e, 0x3f}, 2047},
+        Step{312, {0xef, 0x7f, 0x3f}, -2047}}) {
+    // Long enough to start far from the limit.
+    const int32_t entries = (1 << 24) / std::abs(step.lines);
+    std::vector<uint8_t> bytes;
+    for (int32_t i = 0; i < entries + 100; ++i)
+      bytes.insert(bytes.end(), step.entry.begin(), step.entry.end());
+    const int32_t first_line =
+        (step.lines > 0 ? INT32_MAX : INT32_MIN) - entries * step.lines;
+    const Result<int32_t> last = LookupLine(
+        {FormatOf(step.python).value(), bytes, first_line}, INT32_MAX);
+    EXPECT_EQ(last.error,
+              (Error{ErrorKind::kOverflow, entries * step.entry.size()}));
+    EXPECT_TRUE(
+        Same(last.error, truth::ReadTable(step.python, bytes, first_line)));
+  }
+}
+
 // ASan does not see a masked load, but a guard page does.
-TEST(LineTable, NoPathReadsOutsideATableOfAnyLength) {
+TEST_P(EveryFormat, NoPathReadsOutsideATableOfAnyLength) {
   const GuardedPage page;
   oracle::Random random(231);
   for (int round = 0; round < 60; ++round) {
     const std::vector<uint8_t> choices = random.Bytes(400);
     const truth::Generated generated =
-        Generate(312, truth::Scale::kPlausible, truth::Harm::kSometimes,
+        Generate(GetParam(), truth::Scale::kPlausible, truth::Harm::kSometimes,
                  oracle::Choices(choices));
     for (size_t size = 0; size <= std::min<size_t>(generated.table.size(), 200);
          ++size) {
       const std::span<uint8_t> table =
           round % 2 == 0 ? page.Last(size) : page.First(size);
       std::copy_n(generated.table.begin(), size, table.begin());
-      ASSERT_TRUE(TableIsRight(312, table, generated.first_line))
+      ASSERT_TRUE(TableIsRight(GetParam(), table, generated.first_line))
           << round << " " << size;
     }
   }

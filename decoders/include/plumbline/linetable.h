@@ -85,7 +85,7 @@ struct Result {
   friend bool operator==(const Result&, const Result&) = default;
 };
 
-/// The code that scans a location table. All paths give the same results, and
+/// The code that scans a table. All paths give the same results, and
 /// one that this processor cannot run is taken as kScalar.
 enum class Path : uint8_t { kScalar, kAvx2 };
 

@@ -22,7 +22,7 @@ namespace plumbline::linetable {
 class Index {
  public:
   /// The bytes that Build needs: at most 48 + 40 times the table's size, and on
-  /// real tables about the table's size.
+  /// real tables, on average, less than 64 more than the table's size.
   [[nodiscard]] static size_t SizeFor(const Table& table) noexcept;
 
   /// Indexes any table, malformed ones too. Nothing if `storage` is too small.
