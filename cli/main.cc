@@ -50,6 +50,14 @@ void AddArgument(CLI::App& app, const Argument& argument) {
   if (argument.many && positional) option->expected(1, -1)->allow_extra_args();
 }
 
+// Declaring them all takes longer than many a command does.
+std::vector<CommandSpec> CommandsToDeclare(std::string_view first_word) {
+  for (const CommandSpec& spec : Registered<CommandSpec>::All()) {
+    if (spec.name == first_word) return {spec};
+  }
+  return Registered<CommandSpec>::All();
+}
+
 int Dispatch(int argc, char** argv) {
   CLI::App app("Checks profilers' decoders against real runtimes.",
                "plumbline");
@@ -60,7 +68,7 @@ int Dispatch(int argc, char** argv) {
       "Exit status: 0, all is well; 1, a finding; 2, could not run.");
 
   std::map<std::string, std::unique_ptr<Command>> commands;
-  for (const CommandSpec& spec : Registered<CommandSpec>::All()) {
+  for (const CommandSpec& spec : CommandsToDeclare(argc > 1 ? argv[1] : "")) {
     CLI::App* parser = app.add_subcommand(spec.name, spec.summary);
     parser->footer("Example:\n" + Indent(spec.example, "  "));
     Arguments arguments;

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "harness/pprof/merge_files.h"
 #include "harness/pprof/profile_files.h"
 #include "targets/support/format.h"
 #include "targets/support/text.h"

@@ -229,6 +229,39 @@ TEST(Merge, LeavesTheOutputAloneWhenItRefuses) {
   EXPECT_EQ(ReadFile(out), "kept");
 }
 
+// Small files are merged by several threads, and the others afterwards.
+TEST(Merge, AddsEachOfManyInputsOnceWhateverItsKind) {
+  const harness::ScratchFolder scratch;
+  const std::string cpu = Recorded("go126_cpu");
+  pprof::Profile expected = harness::LoadProfile(cpu);
+  ASSERT_FALSE(Normalize(expected));
+  pprof::Profile padded = expected;
+  padded.strings.emplace_back(size_t{5} << 20, 'x');
+  const std::string large = scratch.path() + "/large";
+  harness::SaveProfile(padded, large);
+
+  Words words = {"merge", "-o", scratch.path() + "/sum", cpu, large, "-"};
+  words.insert(words.end(), 37, cpu);
+  ASSERT_TRUE(Says(RunPlumbline(words, ReadFile(cpu)), 0, "40 profiles"));
+  for (pprof::Sample& sample : expected.samples) {
+    for (int64_t& value : sample.values) value *= 40;
+  }
+  EXPECT_TRUE(harness::LoadProfile(words[2]).samples == expected.samples);
+}
+
+TEST(Merge, NamesTheFirstBadInputOfMany) {
+  const harness::ScratchFolder scratch;
+  const Words bad = {Recorded("go126_mutex"), scratch.Write("text", "hello"),
+                     scratch.path() + "/missing"};
+  for (size_t first = 0; first < bad.size(); ++first) {
+    Words words = {"merge", "-o", "-"};
+    words.insert(words.end(), 20, Recorded("go126_cpu"));
+    for (size_t i = 0; i < bad.size(); ++i)
+      words.push_back(bad[(first + i) % bad.size()]);
+    EXPECT_TRUE(Says(RunPlumbline(words), 2, bad[first] + ": "));
+  }
+}
+
 TEST(Merge, AgreesWithTheModelOnRecordedProfiles) {
   EXPECT_TRUE(
       Says(RunPlumbline({"check", "--only", "profiles"}), 0, "9 profiles"));

@@ -7,6 +7,8 @@ list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 
 add_library(plumbline_harness OBJECT ${sources})
 target_link_libraries(plumbline_harness PUBLIC plumbline_subjects)
+find_package(Threads REQUIRED)
+target_link_libraries(plumbline_harness PUBLIC Threads::Threads)
 find_library(PLUMBLINE_DW_LIBRARY dw REQUIRED)
 find_library(PLUMBLINE_ELF_LIBRARY elf REQUIRED)
 target_link_libraries(plumbline_harness PUBLIC "${PLUMBLINE_DW_LIBRARY}" "${PLUMBLINE_ELF_LIBRARY}")

@@ -7,7 +7,6 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "harness/process/interrupt.h"
 #include "targets/support/error.h"
 #include "targets/support/files.h"
 #include "targets/support/format.h"
@@ -67,27 +66,6 @@ pprof::Profile LoadProfile(const std::string& path,
     FailOnProfile(path, *error);
   }
   return profile;
-}
-
-pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
-                                 const pprof::Limits& limits) {
-  pprof::Merger merger;
-  pprof::Profile input;
-  for (const std::string& path : paths) {
-    ThrowIfInterrupted();
-    if (auto error = Read(ReadProfileBytes(path, limits), input, limits)) {
-      FailOnProfile(path, *error);
-    }
-    if (auto error = merger.Add(input)) {
-      error->message += " of " + paths.front();
-      FailOnProfile(path, *error);
-    }
-  }
-  pprof::Profile merged;
-  if (const auto error = merger.Build(merged)) {
-    throw InputError(Excerpt(error->message, 1000));
-  }
-  return merged;
 }
 
 void SaveProfile(const pprof::Profile& profile, const std::string& path) {

@@ -3,7 +3,6 @@
 #define HARNESS_PPROF_PROFILE_FILES_H_
 
 #include <string>
-#include <vector>
 
 #include "plumbline/pprof.h"
 
@@ -25,10 +24,6 @@ std::string ReadProfileBytes(const std::string& path,
 
 pprof::Profile LoadProfile(const std::string& path,
                            const pprof::Limits& limits = {});
-
-/// Holds one input at a time.
-pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
-                                 const pprof::Limits& limits);
 
 /// Writes it gzipped, and atomically. "-" is standard output.
 void SaveProfile(const pprof::Profile& profile, const std::string& path);
