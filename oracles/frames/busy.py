@@ -1,6 +1,6 @@
 """Runs a workload whose possible stacks can be told from impossible ones.
 
-    busy.py calls|through_c|generators|churn|parked
+    busy.py calls|through_c|generators|churn
 
 It prints a line when it is running, and ends with its input.
 
@@ -20,7 +20,6 @@ import types
 from typing import Any
 
 DEPTH = 6
-PARKED_DEPTH = 100
 
 # Each takes three lines, the second of which makes the call.
 BODIES = {
@@ -28,17 +27,16 @@ BODIES = {
     "through_c": "for _ in 0, 1:\n        any(iter(next_step, None))\n    return",
     "generators": "for _ in 0, 1:\n        yield from next_step()\n    yield",
     "churn": "for _ in 0,:\n        next_step()\n    return",
-    "parked": "for _ in 0,:\n        next_step()\n    return",
 }
 
 generation = ctypes.c_uint64(0)
 
 
-def define(body: str, depth: int, leaf: Any) -> dict[str, Any]:
+def define(body: str, leaf: Any) -> dict[str, Any]:
     source = "".join(
         f"def step_{n}_0():\n    {body}\n".replace("next_step", f"step_{n + 1}_0")
-        for n in range(depth))
-    names = {f"step_{depth}_0": leaf}
+        for n in range(DEPTH))
+    names = {f"step_{DEPTH}_0": leaf}
     exec(compile(source, "0.py", "exec"), names)
     return names
 
@@ -68,10 +66,7 @@ def main(workload: str) -> None:
     pr_set_ptracer, anyone = 0x59616d61, ctypes.c_ulong(-1)
     ctypes.CDLL(None).prctl(pr_set_ptracer, anyone, 0, 0, 0)
     body = BODIES[workload]
-    if workload == "parked":
-        # With this function, the module and the leaf, the depth is exact.
-        define(body, PARKED_DEPTH - 3, announce)["step_0_0"]()
-    names = define(body, DEPTH, tuple if workload == "generators" else type(None))
+    names = define(body, tuple if workload == "generators" else type(None))
     _thread.start_new_thread(announce, ())
     if workload == "churn":
         churn(names)

@@ -1,9 +1,13 @@
 #include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
 
 #include "harness/frames/busy_program.h"
 #include "harness/frames/capture.h"
 #include "harness/frames/parked_program.h"
-#include "harness/probe/compare.h"
+#include "harness/probe/driver.h"
 #include "harness/runtime/install.h"
 #include "plumbline/frames_linux.h"
 #include "targets/bench/bench.h"
@@ -16,8 +20,11 @@
 namespace plumbline::bench {
 namespace {
 
-constexpr size_t kDepth = 100;  // Of busy.py's `parked`: 100 functions.
+constexpr size_t kDepth = 100;  // Of each of varied.py's stacks.
+constexpr size_t kStacks = 64;
 constexpr int kSamples = 1000;
+// The rest fall where the program is between two stacks.
+constexpr double kLeastShareInAStack = 0.8;
 
 harness::Python Python312() {
   return harness::ResolvePython(Runtime("python-3.12") + "/bin/python");
@@ -28,13 +35,12 @@ class Sampler {
   Sampler(pid_t pid, size_t depth)
       : process_(pid), walker_(StartWalker(process_)), depth_(depth) {}
 
-  // Of the newest thread.
-  const frames::Sample& Take() {
+  // Null unless the sample is whole, and its newest thread has the depth.
+  const frames::Sample* Take() {
     const frames::Sample& sample = walker_.Walk(process_);
-    if (!sample.whole() || sample.threads.at(0).frames.size() != depth_) {
-      throw Mismatch(Format("a sample has not {} frames", depth_));
-    }
-    return sample;
+    return sample.whole() && sample.threads.at(0).frames.size() == depth_
+               ? &sample
+               : nullptr;
   }
 
   [[nodiscard]] uint64_t system_calls() const {
@@ -62,22 +68,85 @@ double ChildrenSeconds() {
              1e6;
 }
 
-// One second of `py-spy record`, start-up included. Its stack must be `ours`.
-Cost RunPySpy(pid_t pid, int rate, const harness::Frames& ours) {
+// Samples until it has seen the program rest in each of its stacks.
+std::vector<harness::Frames> EveryStack(Sampler& sampler) {
+  std::vector<harness::Frames> stacks;
+  for (const double deadline = harness::Now() + 60; stacks.size() < kStacks;) {
+    if (harness::Now() > deadline) throw Mismatch("we did not see every stack");
+    // Twice, as a single unpaused sample may be torn.
+    std::array<harness::Frames, 2> seen;
+    for (harness::Frames& stack : seen) {
+      usleep(1000);
+      if (const frames::Sample* sample = sampler.Take())
+        stack = targets::frames::ToStacks(*sample).threads[0].frames;
+    }
+    if (!seen[0].empty() && seen[0] == seen[1] &&
+        std::find(stacks.begin(), stacks.end(), seen[0]) == stacks.end()) {
+      stacks.push_back(seen[0]);
+    }
+  }
+  return stacks;
+}
+
+// The cost includes the sleeps between samples, as py-spy's does.
+Cost RunOurs(Sampler& sampler, useconds_t sleep) {
+  int in_a_stack = 0;
+  const Cost cost = Timed(kSamples, [&] {
+    for (int i = 0; i < kSamples; ++i) {
+      if (sleep > 0) usleep(sleep);
+      in_a_stack += sampler.Take() != nullptr;
+    }
+  });
+  if (in_a_stack < kLeastShareInAStack * cost.units) {
+    throw Mismatch(Format("only {} of our samples are whole", in_a_stack));
+  }
+  return cost;
+}
+
+struct PySpyRun {
+  Cost cost;
+  std::vector<harness::Frames> stacks;
+};
+
+// `rate` samples by `py-spy record`, start-up included.
+PySpyRun RunPySpy(pid_t pid, int rate) {
   const harness::ScratchFolder scratch;
   const std::string file = scratch.path() + "/stacks";
   const double before = ChildrenSeconds();
   OutputOf({Runtime("py-spy-0.4.2") + "/bin/py-spy", "record", "--nonblocking",
             "--idle", "--format=raw", "--duration=1", Format("--rate={}", rate),
             Format("--pid={}", pid), "--output=" + file});
-  const double seconds = ChildrenSeconds() - before;
+  PySpyRun run{{ChildrenSeconds() - before, 0}};
   const std::string stacks = ReadFile(file);
-  const auto threads = harness::ParseJsonOrCollapsed(Trim(stacks));
-  if (threads.size() != 1 || !harness::Compare(ours, threads).empty()) {
-    throw Mismatch("py-spy has another stack");
+  for (const std::string_view line : Split(stacks, "\n")) {
+    run.cost.units += ParseNumber<int>(Split(line, " ").back()).value();
+    run.stacks.push_back(harness::ParseJsonOrCollapsed(line).at(0));
   }
-  return {seconds, static_cast<double>(
-                       ParseNumber<int>(Split(stacks, " \n").back()).value())};
+  return run;
+}
+
+// py-spy shortens paths.
+bool SamePlace(const harness::Place& ours, const harness::Place& theirs) {
+  return ours.function == theirs.function && ours.line == theirs.line &&
+         ours.file.ends_with(theirs.file);
+}
+
+// py-spy also reports stacks that it tore, so only ours are sought among its.
+void RequirePySpyToSee(std::vector<harness::Frames> unseen, pid_t pid) {
+  for (int runs = 0; runs < 5 && !unseen.empty(); ++runs) {
+    const PySpyRun run = RunPySpy(pid, kSamples);
+    std::erase_if(unseen, [&](const harness::Frames& stack) {
+      return std::any_of(run.stacks.begin(), run.stacks.end(),
+                         [&](const harness::Frames& theirs) {
+                           return stack.size() == theirs.size() &&
+                                  std::equal(stack.begin(), stack.end(),
+                                             theirs.begin(), SamePlace);
+                         });
+    });
+  }
+  if (!unseen.empty()) {
+    throw Mismatch(Format("py-spy never saw {} of our stacks", unseen.size()));
+  }
 }
 
 void AgainstPySpy(const Measure& measure) {
@@ -86,26 +155,24 @@ void AgainstPySpy(const Measure& measure) {
       harness::SampleBusyProgram(python, "churn", /*pause=*/false, 100'000);
   harness::Subprocess child(
       {{python.path, "-E", "-S", "-B",
-        harness::DataRoot() + "/oracles/frames/busy.py", "parked"}});
+        harness::DataRoot() + "/oracles/frames/varied.py"}});
   if (!child.ReadLine(harness::Now() + 60))
     throw InputError(child.TakeErrors());
 
   Sampler sampler(child.pid(), kDepth);
-  const harness::Frames stack =
-      targets::frames::ToStacks(sampler.Take()).threads[0].frames;
-  const auto ours = [&] {
-    return Timed(kSamples, [&] {
-      for (int i = 0; i < kSamples; ++i) sampler.Take();
-    });
-  };
+  RequirePySpyToSee(EveryStack(sampler), child.pid());
+  const auto ours = [&] { return RunOurs(sampler, 0); };
+  const auto sleeping = [&] { return RunOurs(sampler, 1000); };
+  // A change of stack costs calls, and more samples meet one when they sleep.
   const uint64_t calls_before = sampler.system_calls();
-  ours();
+  sleeping();
   const auto calls = static_cast<double>(sampler.system_calls() - calls_before);
-  // At this rate it hardly sleeps, so its caches are as warm as ours.
-  const Cost start_up = RunPySpy(child.pid(), 5, stack);
+  const Cost start_up = RunPySpy(child.pid(), 5).cost;
+  // It cannot keep up with this rate, so it too samples without a break.
   const auto theirs = [&] {
-    const Cost run = RunPySpy(child.pid(), kSamples, stack);
-    return Cost{run.seconds - start_up.seconds, run.units - start_up.units};
+    const PySpyRun run = RunPySpy(child.pid(), kSamples);
+    return Cost{run.cost.seconds - start_up.seconds,
+                run.cost.units - start_up.units};
   };
   measure({.work = "Unpaused sample of 100 frames",
            .unit = "sample",
@@ -119,6 +186,11 @@ void AgainstPySpy(const Measure& measure) {
                        3},
                       {"stale names in 100,000 such samples",
                        static_cast<double>(churn.stale), 0}}});
+  measure({"The same, with 1 ms of sleep before each",
+           "sample",
+           {"LiveProcess and Walker", sleeping},
+           {"py-spy 0.4.2", theirs},
+           10});
 }
 
 class DeepStack {
@@ -137,8 +209,10 @@ class DeepStack {
     return {WithCommas(depth_) + " frames", [this] {
               Sampler sampler(program_.process().pid(), depth_);
               const double before = HeapInUse();
-              Cost cost =
-                  Timed(static_cast<double>(depth_), [&] { sampler.Take(); });
+              Cost cost = Timed(static_cast<double>(depth_), [&] {
+                if (sampler.Take() == nullptr)
+                  throw Mismatch("the stack is not whole");
+              });
               cost.bytes = HeapInUse() - before;
               return cost;
             }};

@@ -27,11 +27,12 @@ class PageSet {
   /// and appends the others to `plan`, by address.
   void Plan(std::vector<Page*>& plan) {
     ++round_;
-    recent_.fill(nullptr);
+
     for (auto it = pages_.begin(); it != pages_.end();) {
       Page& page = it->second;
       if (page.state == Page::State::kUnreadable ||
           round_ - page.used_in > kRoundsKept) {
+        RecentAt(page.address) = nullptr;
         it = pages_.erase(it);
       } else {
         page.state = Page::State::kStale;
@@ -43,15 +44,15 @@ class PageSet {
 
   /// The page that starts at `address`, or null if the set is full.
   Page* Use(uint64_t address) {
-    Page*& page = recent_[address / kPageSize % recent_.size()];
+    Page*& page = RecentAt(address);
     if (page == nullptr || page->address != address) {
       if (pages_.size() >= kMostPages && !pages_.contains(address)) {
         return nullptr;
       }
       page = &pages_[address];
       page->address = address;
-      page->used_in = round_;
     }
+    page->used_in = round_;
     return page;
   }
 
@@ -60,8 +61,12 @@ class PageSet {
   static constexpr uint64_t kRoundsKept = 16;
   static constexpr size_t kMostPages = 32768;
 
+  Page*& RecentAt(uint64_t address) {
+    return recent_[address / kPageSize % recent_.size()];
+  }
+
   std::map<uint64_t, Page> pages_;
-  std::array<Page*, 128> recent_{};
+  std::array<Page*, 2048> recent_{};  // Saves most searches of the map.
   uint64_t round_ = 0;
 };
 
