@@ -6,7 +6,6 @@
 
 import json
 import pathlib
-import re
 import sys
 from typing import Any
 
@@ -16,19 +15,17 @@ END = "<!-- End of the generated table. -->\n"
 WORDS = {"wrong_line": "line", "wrong_name": "name", "missing_frame": "missing",
          "extra_frame": "extra", "crashed": "crash", "hung": "hang",
          "bad_output": "output"}
-EXTREME = re.compile(r"\.(recursion|names_(?!unicode).*)$")
 VERDICTS = {"pass": "ok", "unsupported": "unsupported", "not run": "not run"}
 
 
 def cell(report: Any, row: Any) -> str:
     if row["verdict"] in VERDICTS:
         return VERDICTS[row["verdict"]]
-    ids = [group["id"] for group in report["groups"]
-           if row["python"] in group["counts"]]
-    if "crashed.any_program" in ids:
+    groups = [group for group in report["groups"] if row["python"] in group["counts"]]
+    if any(group["id"] == "crashed.any_program" for group in groups):
         return "cannot read it"
-    kinds = {name.split(".")[0] for name in ids}
-    ordinary = {name.split(".")[0] for name in ids if not EXTREME.search(name)}
+    kinds = {group["id"].split(".")[0] for group in groups}
+    ordinary = {group["id"].split(".")[0] for group in groups if not group["extreme"]}
     return ", ".join(word if kind in ordinary else f"({word})"
                      for kind, word in WORDS.items() if kind in kinds)
 

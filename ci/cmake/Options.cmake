@@ -51,7 +51,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 
 if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-ffunction-sections -fdata-sections
-    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
   add_link_options(-Wl,--gc-sections)
   # Line tables are all that a sanitizer's report needs, and they build faster.
   set(CMAKE_C_FLAGS_DEBUG -g1)

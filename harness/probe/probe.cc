@@ -290,12 +290,12 @@ class VersionProbe {
   std::map<std::string, Cause> causes_;  // By id.
 };
 
-// Not the stack of 10,000 frames, nor a name that was made to be odd.
-bool InOrdinaryCode(const FailureGroup& group) {
+// The stack of 10,000 frames, or a name that was made to be odd.
+bool InExtremeCode(const FailureGroup& group) {
   const std::string_view program =
       std::string_view(group.id).substr(group.id.rfind('.') + 1);
-  return program != "recursion" &&
-         (!program.starts_with("names_") || program == "names_unicode");
+  return program == "recursion" ||
+         (program.starts_with("names_") && program != "names_unicode");
 }
 
 void RequireKnownNames(const std::vector<std::string>& only) {
@@ -339,11 +339,14 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
     report.rows.push_back(
         VersionProbe(profiler, python, report, progress).Run(only));
   }
-  std::stable_partition(report.groups.begin(), report.groups.end(),
-                        InOrdinaryCode);
+  for (FailureGroup& group : report.groups)
+    group.extreme = InExtremeCode(group);
+  std::stable_partition(
+      report.groups.begin(), report.groups.end(),
+      [](const FailureGroup& group) { return !group.extreme; });
   std::vector<std::string> ordinary;
   for (const FailureGroup& group : report.groups) {
-    if (!group.warning && InOrdinaryCode(group)) ordinary.push_back(group.id);
+    if (!group.warning && !group.extreme) ordinary.push_back(group.id);
   }
   if (!report.groups.empty()) {
     report.notes.push_back("Faults in ordinary code: " +

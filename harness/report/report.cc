@@ -215,6 +215,7 @@ Json Report::ToJson() const {
                       : group.warning ? "warning"
                                       : "known"},
          {"option", group.option.empty() ? Json() : Json(group.option)},
+         {"extreme", group.extreme},
          {"counts", counts},
          {"example", example}}));
   }

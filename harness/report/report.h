@@ -41,6 +41,8 @@ struct FailureGroup {
   /// Set if the id names a symptom that any new bug might share. A known
   /// failure of it is then listed with its count, and more is a new failure.
   bool catch_all = false;
+  /// Set if it was seen only in a program that was made to be extreme.
+  bool extreme = false;
   std::vector<Cell> cells;
   std::vector<Fact> example;
 
