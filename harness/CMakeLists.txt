@@ -15,6 +15,8 @@ target_link_libraries(plumbline_harness PUBLIC "${PLUMBLINE_DW_LIBRARY}" "${PLUM
 # The harness waits on other programs; a quicker build is worth more here.
 target_compile_options(plumbline_harness PRIVATE $<$<CONFIG:Release>:-O0>)
 
+plumbline_precompile_standard_headers(plumbline_harness)
+
 if(tests)
   plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)
 endif()

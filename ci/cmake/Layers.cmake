@@ -24,6 +24,12 @@ function(plumbline_fuzzed target)
   endif()
 endfunction()
 
+# For a target of many small files, most of whose build is reading these.
+function(plumbline_precompile_standard_headers target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <functional> <map> <memory>
+    <optional> <set> <span> <stdexcept> <string> <vector>)
+endfunction()
+
 function(plumbline_without_sanitizers target)
   set_target_properties(${target} PROPERTIES PLUMBLINE_UNSANITIZED ON)
 endfunction()
@@ -89,7 +95,9 @@ function(plumbline_add_targets subject)
   set_property(SOURCE ${arg_COLD_SOURCES} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0>)
   if(PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
     set_property(SOURCE ${arg_JUDGE_SOURCES} ${arg_COLD_SOURCES}
-      APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+            APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+  elseif(CMAKE_BUILD_TYPE STREQUAL "Release") # Its sources all have the same flags.
+    plumbline_precompile_standard_headers(${target})
   endif()
 
   # A linker drops a self-registering object from an archive, so this one
