@@ -100,3 +100,12 @@ if(PLUMBLINE_TESTS)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
     "${PROJECT_BINARY_DIR}/RegressionTests.cmake")
 endif()
+
+if(PLUMBLINE_COVERAGE)
+  # The linker keeps the first copy of an inline function, and only the
+  # decoders' copies count their calls.
+  get_property(subjects GLOBAL PROPERTY PLUMBLINE_SUBJECTS)
+  foreach(subject IN LISTS subjects)
+    target_link_options(plumbline_replay PRIVATE $<TARGET_OBJECTS:plumbline_${subject}>)
+  endforeach()
+endif()

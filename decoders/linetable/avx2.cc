@@ -117,7 +117,7 @@ PLUMBLINE_AVX2 std::optional<int32_t> ScanPairs(const Table& table,
         std::min<int64_t>(offset - at.address, INT16_MAX)));
     const __m256i ends = RunningSums(widths);
     __m256i later = _mm256_cmpgt_epi16(ends, target);
-    if (Which == Format::kRanges) {
+    if constexpr (Which == Format::kRanges) {
       // Here a pair's delta comes before its width, so the covering one counts.
       const __m256i ends_later = later;
       later = _mm256_cmpgt_epi16(_mm256_sub_epi16(ends, widths), target);

@@ -11,7 +11,11 @@ template <typename Visit>
 void ForEachChange(const Table& table, Visit visit) {
   std::optional<Result<int32_t>> previous;
   const auto add = [&](int32_t offset, const Result<int32_t>& answer) {
-    if (answer != previous) visit(static_cast<uint32_t>(offset), answer);
+    // An error comes last, so two are never compared.
+    if (!previous || answer.status != previous->status ||
+        answer.value != previous->value) {
+      visit(static_cast<uint32_t>(offset), answer);
+    }
     previous = answer;
   };
   EntryReader reader(table);

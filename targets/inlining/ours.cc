@@ -78,6 +78,10 @@ Built Build(decoder::Symbolizer& symbolizer, const std::vector<Stack>& stacks) {
   decoder::Builder builder(symbolizer);
   Built built;
   for (size_t i = 0; i < stacks.size(); ++i) {
+    if (i == stacks.size() / 2) {  // Moving it must lose nothing.
+      decoder::Builder moved(std::move(builder));
+      builder = std::move(moved);
+    }
     // A copy has no spare capacity to hide an overread.
     const std::vector<uint64_t> exact = stacks[i].pcs;
     if (const auto error = builder.Add(exact, stacks[i].count)) {

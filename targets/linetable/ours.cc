@@ -60,7 +60,7 @@ std::vector<Answer> AskScalar(const Request& request) {
   });
 }
 
-// Built through the C API in storage of the exact size, and read through both.
+// Built through both APIs in storage of the exact size, and read through both.
 std::vector<Answer> AskIndex(const Request& request) {
   const ExactCopy copy(request.table);
   const auto build = [&](uint8_t* index, size_t capacity) {
@@ -70,13 +70,18 @@ std::vector<Answer> AskIndex(const Request& request) {
   };
   Bytes storage(build(nullptr, 0));
   build(storage.data(), storage.size());
+  const decoder::Table table = TableOf(request, copy.view());
+  Bytes other(decoder::Index::SizeFor(table));
+  const bool refuses_less =
+      !decoder::Index::Build(table, std::span(other).subspan(1));
+  const decoder::Index index = decoder::Index::Build(table, other).value();
   return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) {
-    const decoder::Result<int32_t> result =
-        decoder::Index(storage.data()).LookupLine(offset);
+    const decoder::Result<int32_t> result = index.LookupLine(offset);
     int32_t line = 0;
     const plumbline_status status =
         plumbline_index_lookup_line(storage.data(), offset, &line);
     const bool same =
+        refuses_less &&
         static_cast<int>(status) == static_cast<int>(result.status) &&
         line == result.value;
     return same ? AnswerOf(result) : Answer{Answer::kUnsupported};
@@ -105,8 +110,15 @@ const char* CompareArguments(const Request& request) {
                                 nullptr)) {
     return "null outputs change the status";
   }
-  if (decoder::Index::Build(TableOf(request, request.table), {})) {
-    return "an index is built in no storage";
+  if (std::string_view(decoder::Name(static_cast<decoder::ErrorKind>(255))) !=
+      "unknown") {
+    return "an unknown error has a name";
+  }
+  // No runtime of these is at hand, but they share 2.7's format.
+  if (request.python == 207 &&
+      decoder::FormatOf(300 + static_cast<int>(size % 6)) !=
+          decoder::FormatOf(207)) {
+    return "a version from 3.0 to 3.5 has not the format of 2.7";
   }
   return nullptr;
 }
@@ -146,6 +158,12 @@ const char* CompareWholeTable(const Request& request, const Model& model) {
   for (const Range& range : model.ranges) {
     const std::optional<decoder::Entry> entry = reader.Next();
     if (!entry || !SameRange(*entry, range)) return "EntryReader: wrong entry";
+    const bool empty = range.start == range.end;
+    if (entry->Covers(entry->start - 1) ||
+        entry->Covers(entry->start) == empty ||
+        entry->Covers(entry->end.value_or(INT32_MAX)) != !entry->end) {
+      return "Entry::Covers: wrong range";
+    }
   }
   if (reader.Next()) return "EntryReader: an entry too many";
 
