@@ -1,6 +1,7 @@
 // The commands that read or write profiles: audit, merge and compress -o.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -236,7 +237,7 @@ TEST(Merge, AddsEachOfManyInputsOnceWhateverItsKind) {
   pprof::Profile expected = harness::LoadProfile(cpu);
   ASSERT_FALSE(Normalize(expected));
   pprof::Profile padded = expected;
-  padded.strings.emplace_back(size_t{5} << 20, 'x');
+  padded.strings.emplace_back(size_t{2} << 20, 'x');
   const std::string large = scratch.path() + "/large";
   harness::SaveProfile(padded, large);
 
@@ -247,6 +248,21 @@ TEST(Merge, AddsEachOfManyInputsOnceWhateverItsKind) {
     for (int64_t& value : sample.values) value *= 40;
   }
   EXPECT_TRUE(harness::LoadProfile(words[2]).samples == expected.samples);
+}
+
+TEST(Merge, NamesTheSameOverflowInAnyOrder) {
+  const harness::ScratchFolder scratch;
+  pprof::Profile profile = harness::LoadProfile(Recorded("go126_cpu"));
+  for (pprof::Sample& sample : profile.samples) sample.values[1] = INT64_MAX;
+  const std::string forward = scratch.path() + "/forward";
+  const std::string backward = scratch.path() + "/backward";
+  harness::SaveProfile(profile, forward);
+  std::reverse(profile.samples.begin(), profile.samples.end());
+  harness::SaveProfile(profile, backward);
+  const Outcome first = RunPlumbline({"merge", forward, backward, "-o", "-"});
+  EXPECT_TRUE(Says(first, 2, "cpu/nanoseconds overflows 64 bits"));
+  EXPECT_EQ(RunPlumbline({"merge", backward, forward, "-o", "-"}).errors,
+            first.errors);
 }
 
 TEST(Merge, NamesTheFirstBadInputOfMany) {

@@ -2,6 +2,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -18,6 +19,9 @@ namespace {
 // Records are interned as rows of numbers, which makes every field part of the
 // key. A Location is one row for itself and one for each Line.
 using Row = std::array<uint64_t, 3>;
+
+// A sum that does not fit: its sample type, and the name of its stack's leaf.
+using Overflow = std::pair<size_t, std::optional<StringIndex>>;
 
 uint64_t Join(uint32_t high, uint32_t low) {
   return uint64_t{high} << 32 | low;
@@ -160,6 +164,7 @@ class Merger::State {
   std::optional<Error> ExportSamples(Profile& merged) const {
     const size_t width = merged.sample_types.size();
     merged.samples.reserve(samples_.size());
+    std::set<Overflow> overflows;
     for (Index i = 0; i < samples_.size(); ++i) {
       const std::span<const Index> key = samples_[i];
       Sample sample;
@@ -171,27 +176,37 @@ class Merger::State {
       sample.values.resize(width);
       for (size_t type = 0; type < width; ++type) {
         const WideSum& sum = sums_[i * width + type];
-        if (!sum.fits()) return Overflow(merged, sample, type);
+        if (!sum.fits()) overflows.insert({type, LeafName(merged, sample)});
         sample.values[type] = sum.value();
       }
       if (!AllZero(sample.values)) merged.samples.push_back(std::move(sample));
     }
-    return std::nullopt;
+    if (overflows.empty()) return std::nullopt;
+    return Describe(merged, overflows);
   }
 
-  [[nodiscard]] Error Overflow(const Profile& merged, const Sample& sample,
-                               size_t type) const {
-    std::string_view leaf = "no named function";
-    if (!sample.locations.empty()) {
-      const Location& location = merged.locations[sample.locations.front()];
-      if (!location.lines.empty()) {
-        leaf = strings_[merged.functions[location.lines.front().function].name];
-      }
+  static std::optional<StringIndex> LeafName(const Profile& merged,
+                                             const Sample& sample) {
+    if (sample.locations.empty()) return std::nullopt;
+    const Location& location = merged.locations[sample.locations.front()];
+    if (location.lines.empty()) return std::nullopt;
+    return merged.functions[location.lines.front().function].name;
+  }
+
+  // Names the least, so that the error does not depend on the inputs' order.
+  [[nodiscard]] Error Describe(const Profile& merged,
+                               const std::set<Overflow>& overflows) const {
+    const size_t type = overflows.begin()->first;
+    std::optional<std::string_view> leaf;
+    for (const auto& [its_type, name] : overflows) {
+      if (its_type == type && name && (!leaf || strings_[*name] < *leaf))
+        leaf = strings_[*name];
     }
     return FileError(
         ErrorKind::kOverflow,
         Concat({"the sum of ", header_.Name({&merged.sample_types[type], 1}),
-                " overflows 64 bits for a stack whose leaf is in ", leaf}));
+                " overflows 64 bits for a stack whose leaf is in ",
+                leaf.value_or("no named function")}));
   }
 
   StringPool strings_;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <new>
 
 #include "harness/pprof/profile_files.h"
 #include "harness/process/interrupt.h"
@@ -19,7 +20,8 @@ namespace {
 
 // Adding is serial and a quarter of the work, so more would only wait.
 constexpr size_t kMostThreads = 4;
-constexpr uint64_t kLargestSmallProfile = uint64_t{4} << 20;
+// Decoded, a profile can take 25 times its size.
+constexpr uint64_t kLargestSmallProfile = uint64_t{1} << 20;
 
 // A pipe can be read only once, and may never end.
 bool IsSmallFile(const std::string& path) {
@@ -78,7 +80,7 @@ class FileMerger {
     }
   }
 
-  // False if the file has a fault.
+  // False if the file has a fault, or memory is short.
   bool AddIfSmall(size_t i, pprof::Profile& profile) {
     if (!IsSmallFile(paths_[i])) return true;
     const pprof::Limits small{std::min(limits_.max_size, kLargestSmallProfile)};
@@ -86,6 +88,8 @@ class FileMerger {
       if (auto error = Read(ReadProfileBytes(paths_[i], small), profile, small))
         return error->kind == pprof::ErrorKind::kTooLarge;
     } catch (const InputError&) {
+      return false;
+    } catch (const std::bad_alloc&) {
       return false;
     }
     const std::lock_guard lock(mutex_);
