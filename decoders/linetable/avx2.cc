@@ -62,6 +62,7 @@ struct MakePlanes {
 };
 
 // ---- Tables of pairs. Each 16-bit lane is a pair: a width, then a delta.
+// Sixteen bytes sum to at most 4,080, so no lane overflows.
 
 constexpr size_t kPairBlockSize = 32;
 
@@ -122,6 +123,7 @@ PLUMBLINE_AVX2 std::optional<int32_t> ScanPairs(const Table& table,
       const __m256i ends_later = later;
       later = _mm256_cmpgt_epi16(_mm256_sub_epi16(ends, widths), target);
       const __m256i covering = _mm256_andnot_si256(later, ends_later);
+      // It has no line, or there is none.
       if (_mm256_testc_si256(no_line, covering) != 0) break;
     }
     return static_cast<int32_t>(at.line +

@@ -18,9 +18,9 @@ inline Path BestPath() {
   if constexpr (kHaveAvx2Path) {
     static constinit std::atomic<int> known{-1};
     if (known.load(std::memory_order_relaxed) < 0) [[unlikely]] {
-      known.store(static_cast<int>(CanRunAvx2()), std::memory_order_relaxed);
+      const Path best = CanRunAvx2() ? Path::kAvx2 : Path::kScalar;
+      known.store(static_cast<int>(best), std::memory_order_relaxed);
     }
-    static_assert(static_cast<int>(Path::kAvx2) == 1);
     return static_cast<Path>(known.load(std::memory_order_relaxed));
   }
   return Path::kScalar;

@@ -88,7 +88,7 @@ std::vector<harness::Frames> EveryStack(Sampler& sampler) {
   return stacks;
 }
 
-// The cost includes the sleeps between samples, as py-spy's does.
+// The cost includes that of sleeping.
 Cost RunOurs(Sampler& sampler, useconds_t sleep) {
   int in_a_stack = 0;
   const Cost cost = Timed(kSamples, [&] {
@@ -179,7 +179,7 @@ void AgainstPySpy(const Measure& measure) {
            .ours = {"LiveProcess and Walker", ours},
            .peer = {"py-spy 0.4.2", theirs},
            .goal = 20,
-           .limits = {{"system calls per sample", calls / kSamples, 3},
+           .limits = {{"system calls per sample, mean", calls / kSamples, 3},
                       {"the same, while code is freed",
                        static_cast<double>(churn.system_calls) /
                            static_cast<double>(churn.taken),
@@ -190,7 +190,7 @@ void AgainstPySpy(const Measure& measure) {
            "sample",
            {"LiveProcess and Walker", sleeping},
            {"py-spy 0.4.2", theirs},
-           10});
+           20});
 }
 
 class DeepStack {

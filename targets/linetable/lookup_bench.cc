@@ -28,7 +28,7 @@ warnings.simplefilter("ignore")
 rows = []
 def add(code):
     table = code.co_linetable if hasattr(code, "co_linetable") else code.co_lnotab
-    rows.append((code, table, code.co_firstlineno, len(code.co_code) // 2))
+    rows.append((code, table, code.co_firstlineno, len(code.co_code)))
     for constant in code.co_consts:
         if isinstance(constant, type(code)):
             add(constant)
@@ -47,30 +47,33 @@ struct Code {
   const uint8_t* table;
   size_t size;
   int32_t first_line;
-  int32_t units;
+  int32_t code_size;
   const uint8_t* index = nullptr;
 };
 
-// It has all that either side needs, so that no side is timed finding it.
+// No side is timed finding the code object, or its index.
 struct Query {
   void* object;
   const uint8_t* index;
-  int32_t first_line;
   int32_t offset;
 };
 
 /// A libpython, loaded privately so that several can live in one process.
 class Interpreter {
  public:
-  explicit Interpreter(int python) {
+  explicit Interpreter(int python) : is_python_2_(python < 300) {
     const std::string name = targets::linetable::PythonName(python);
-    const std::string home = Runtime("python-" + name);
-    library_ = dlopen(Format("{}/lib/libpython{}.so", home, name).c_str(),
+    home_ = Runtime("python-" + name);
+    library_ = dlopen(Format("{}/lib/libpython{}.so", home_, name).c_str(),
                       RTLD_NOW | RTLD_LOCAL);
     if (library_ == nullptr) throw InputError(dlerror());
-    home_.assign(home.begin(), home.end());
-    *Find<int*>("Py_IsolatedFlag") = 1;
-    Call<void>("Py_SetPythonHome", home_.c_str());
+    wide_home_.assign(home_.begin(), home_.end());
+    *Find<int*>("Py_IgnoreEnvironmentFlag") = 1;
+    *Find<int*>("Py_NoSiteFlag") = 1;
+    Call<void, const void*>("Py_SetPythonHome",
+                            is_python_2_
+                                ? static_cast<const void*>(home_.c_str())
+                                : wide_home_.c_str());
     Call<void>("Py_InitializeEx", 0);
     if (Call<int>("PyRun_SimpleString", kCompileStandardLibrary) != 0) {
       throw InputError("cannot compile the standard library of " + name);
@@ -96,8 +99,11 @@ class Interpreter {
                            Call<void*>("PyList_GetItem", rows, i), which);
       };
       codes.push_back(
-          {field(0), Call<const uint8_t*>("PyBytes_AsString", field(1)),
-           Call<size_t>("PyBytes_Size", field(1)),
+          {field(0),
+           Call<const uint8_t*>(
+               is_python_2_ ? "PyString_AsString" : "PyBytes_AsString",
+               field(1)),
+           Call<size_t>("PyObject_Size", field(1)),
            static_cast<int32_t>(Call<long>("PyLong_AsLong", field(2))),
            static_cast<int32_t>(Call<long>("PyLong_AsLong", field(3)))});
     }
@@ -110,13 +116,13 @@ class Interpreter {
     return Find<Result (*)(Arguments...)>(name)(arguments...);
   }
 
+  bool is_python_2_;
   void* library_;
-  std::wstring home_;
+  std::string home_;
+  std::wstring wide_home_;
 };
 
-// In a bytes object.
-constexpr size_t kBytesSize = 16;
-constexpr size_t kBytesData = 32;
+constexpr size_t kBytesSize = 16;  // In a bytes object.
 
 template <typename T>
 T FieldOf(const void* object, size_t offset) {
@@ -126,13 +132,28 @@ T FieldOf(const void* object, size_t offset) {
   return value;
 }
 
+// Where every code object holds `value_of(code)`.
+template <typename ValueOf>
+size_t FindField(const std::vector<Code>& codes, ValueOf value_of) {
+  using T = decltype(value_of(codes[0]));
+  constexpr size_t kSearched = 144;
+  for (size_t at = 0; at < kSearched; at += alignof(T)) {
+    const auto holds_it = [&](const Code& code) {
+      return FieldOf<T>(code.object, at) == value_of(code);
+    };
+    if (std::all_of(codes.begin(), codes.end(), holds_it)) return at;
+  }
+  throw InputError("the code object has an unknown layout");
+}
+
 enum class Picking : uint8_t {
   kUniform,
   kWeighted,  ///< By the table's size.
   kCached,    ///< Uniform, but from few enough at a time to stay in cache.
 };
 
-std::vector<Query> Pick(const std::vector<Code>& codes, Picking picking) {
+std::vector<Query> Pick(const std::vector<Code>& codes, int32_t unit,
+                        Picking picking) {
   std::vector<size_t> ends;
   ends.reserve(codes.size());
   for (const Code& code : codes) {
@@ -154,8 +175,9 @@ std::vector<Query> Pick(const std::vector<Code>& codes, Picking picking) {
         std::generate(few.begin(), few.end(), any_code);
       code = few[random.Below(few.size())];
     }
-    queries.push_back({code->object, code->index, code->first_line,
-                       2 * static_cast<int32_t>(random.Below(code->units))});
+    queries.push_back(
+        {code->object, code->index,
+         unit * static_cast<int32_t>(random.Below(code->code_size / unit))});
   }
   return queries;
 }
@@ -215,19 +237,19 @@ void AgainstCPython(int python, const Measure& measure) {
   const auto theirs = [=](const Query& q) {
     return addr2line(q.object, q.offset);
   };
-  // Like CPython, we go from the code object to its table, cache misses and
-  // all.
-  size_t table_field = 0;
-  while (FieldOf<const uint8_t*>(codes[0].object, table_field) !=
-         codes[0].table - kBytesData) {
-    table_field += sizeof(void*);
-  }
+  // Like CPython, we go from the code object to its table and first line, cache
+  // misses and all.
+  const size_t bytes_data = python < 300 ? 36 : 32;
+  const size_t table_field = FindField(
+      codes, [=](const Code& code) { return code.table - bytes_data; });
+  const size_t line_field =
+      FindField(codes, [](const Code& code) { return code.first_line; });
   const auto scan = [=](const Query& q) {
     int32_t line = -1;
     const uint8_t* bytes = FieldOf<const uint8_t*>(q.object, table_field);
-    plumbline_lookup_line(python, bytes + kBytesData,
-                          FieldOf<size_t>(bytes, kBytesSize), q.first_line,
-                          q.offset, &line);
+    plumbline_lookup_line(
+        python, bytes + bytes_data, FieldOf<size_t>(bytes, kBytesSize),
+        FieldOf<int32_t>(q.object, line_field), q.offset, &line);
     return line;
   };
   const auto indexed = [](const Query& q) {
@@ -239,7 +261,8 @@ void AgainstCPython(int python, const Measure& measure) {
                                       {Picking::kCached, "uniform, in cache"},
                                       {Picking::kWeighted, "weighted"}}) {
     const bool by_size = picking == Picking::kWeighted;
-    const std::vector<Query> queries = Pick(codes, picking);
+    const std::vector<Query> queries =
+        Pick(codes, oracle::linetable::CodeUnit(python), picking);
     std::vector<int32_t> lines(queries.size());
     std::transform(queries.begin(), queries.end(), lines.begin(), theirs);
     const Side peer = SideOf("PyCode_Addr2Line", queries, lines, theirs);
@@ -330,7 +353,8 @@ Benchmark Against(int python) {
 
 const Registered<Benchmark> kLocations(Against(312));
 const Registered<Benchmark> kRanges(Against(310));
-const Registered<Benchmark> kLnotab(Against(309));
+const Registered<Benchmark> kSignedLnotab(Against(309));
+const Registered<Benchmark> kUnsignedLnotab(Against(207));
 const Registered<Benchmark> kGrowth({"linetable/growth", {}, Growth});
 
 }  // namespace
