@@ -49,6 +49,12 @@ mark_as_advanced(PLUMBLINE_LIBEXEC)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers $<$<BOOL:${PLUMBLINE_WERROR}>:-Werror>)
 
+# Clang 19 warns of a function that libstdc++'s own stable_sort calls. This
+# takes only libstdc++'s marks off.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-U__DEPRECATED>)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-ffunction-sections -fdata-sections
     "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
