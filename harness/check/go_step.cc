@@ -37,6 +37,12 @@ std::string OutputOf(const std::vector<std::string>& argv,
   return std::move(run.output);
 }
 
+std::string AddressesOf(const Chains& chains) {
+  std::string addresses;
+  for (const auto& [pc, chain] : chains) addresses += Format("{:#x}\n", pc - 1);
+  return addresses;
+}
+
 // For each address, llvm-symbolizer prints two lines a frame, "function" and
 // "file:line:column", and then an empty one.
 Chains Symbolize(const std::string& binary,
@@ -47,12 +53,10 @@ Chains Symbolize(const std::string& binary,
       for (const uint64_t pc : stack.pcs) chains[pc];
     }
   }
-  std::string addresses;
-  for (const auto& [pc, chain] : chains) addresses += Format("{:#x}\n", pc - 1);
   const std::string output =
       OutputOf({"llvm-symbolizer", "--inlines", "--no-demangle",
                 "--functions=short", "--obj=" + binary},
-               addresses);
+               AddressesOf(chains));
   const std::vector<std::string_view> lines = SplitLines(output);
   size_t at = 0;
   for (auto& [pc, chain] : chains) {
@@ -88,10 +92,26 @@ CheckRow CheckAgainstDwarf(const Go& go, const std::string& binary,
     row.skipped = "llvm-symbolizer is not on PATH";
     return row;
   }
-  const Chains chains = Symbolize(binary, recordings);
-  GoComparison result;
-  for (const GoRecording& each : recordings) {
-    CompareWithChains(each, go.minor, chains, result);
+  Chains chains = Symbolize(binary, recordings);
+  const auto compare = [&] {
+    GoComparison all;
+    for (const GoRecording& each : recordings) {
+      CompareWithChains(each, go.minor, chains, all);
+    }
+    return all;
+  };
+  GoComparison result = compare();
+  // Only now, as Go may first have to build the tool.
+  if (!result.failures.empty()) {
+    const uint64_t changed = TakeRuntimeLines(
+        OutputOf({"env", "-u", "GOROOT", "CGO_ENABLED=0", "GOTOOLCHAIN=local",
+                  go.path, "tool", "addr2line", binary},
+                 AddressesOf(chains)),
+        chains);
+    result = compare();
+    if (changed > 0)
+      result.known["addresses where DWARF has another line than the runtime"] =
+          changed;
   }
   row.count = result.stacks;
   row.failures = result.failures;

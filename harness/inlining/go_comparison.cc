@@ -214,6 +214,25 @@ void CompareWithChains(
   }
 }
 
+uint64_t TakeRuntimeLines(std::string_view addr2line,
+                          std::map<uint64_t, std::vector<SourceLine>>& chains) {
+  // Two lines an address: the physical function, and the innermost file:line.
+  const std::vector<std::string_view> lines = SplitLines(addr2line);
+  uint64_t changed = 0;
+  size_t at = 0;
+  for (auto& [pc, chain] : chains) {
+    at += 2;
+    if (chain.empty() || at > lines.size()) continue;
+    const std::string file = chain.front().file + ":";
+    if (!lines[at - 1].starts_with(file)) continue;
+    const auto line = ParseNumber<int64_t>(lines[at - 1].substr(file.size()));
+    if (!line || *line == chain.front().line) continue;
+    chain.front().line = *line;
+    ++changed;
+  }
+  return changed;
+}
+
 void CompareWithGoBuilder(const GoRecording& recording, int minor,
                           GoComparison& result) {
   const KnownFaults known(recording, minor);

@@ -60,6 +60,23 @@ TEST(GoComparison, APanicIsKnownOnlyWithRecursionThroughAWrapper) {
   EXPECT_TRUE(Compare(recording, 26).failures.empty());
 }
 
+// Go 1.17.8 does this on the padding at runtime/mgcmark.go:1254.
+TEST(GoComparison, OnlyAnInnermostLineIsTakenFromTheRuntimesTable) {
+  std::map<uint64_t, std::vector<SourceLine>> chains = {
+      {11, {{"inner", "a.go", 9}, kOuter}},
+      {21, {kOuter}},
+      {31, {kOuter}},
+      {41, {}}};
+  EXPECT_EQ(
+      TakeRuntimeLines("outer\na.go:1\nouter\na.go:2\nouter\nb.go:7\n?\n?:0\n",
+                       chains),
+      1U);
+  EXPECT_EQ(
+      chains,
+      (decltype(chains){
+          {11, {kInner, kOuter}}, {21, {kOuter}}, {31, {kOuter}}, {41, {}}}));
+}
+
 TEST(GoComparison, OurChainsMustBeTheSymbolizers) {
   const auto failures = [](const GoRecording& recording,
                            const std::vector<SourceLine>& chain) {

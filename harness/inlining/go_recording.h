@@ -9,6 +9,8 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
+
 #include <vector>
 
 #include "plumbline/inlining.h"
@@ -82,6 +84,12 @@ void CompareWithChains(
     const GoRecording& recording, int minor,
     const std::map<uint64_t, std::vector<SourceLine>>& chains,
     GoComparison& result);
+
+/// At a few addresses, such as padding, Go's DWARF has another line than the
+/// table that its runtime reads. Gives those chains the second table's line,
+/// from the output of `go tool addr2line` on each PC less one, and counts them.
+uint64_t TakeRuntimeLines(std::string_view addr2line,
+                          std::map<uint64_t, std::vector<SourceLine>>& chains);
 
 /// A divergence is known only if both the stack's shape and the kind of
 /// difference are those of a known fault of Go 1.`minor`.
