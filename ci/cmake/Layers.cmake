@@ -95,7 +95,7 @@ function(plumbline_add_targets subject)
   set_property(SOURCE ${arg_COLD_SOURCES} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0>)
   if(PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
     set_property(SOURCE ${arg_JUDGE_SOURCES} ${arg_COLD_SOURCES}
-            APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+      APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   elseif(CMAKE_BUILD_TYPE STREQUAL "Release") # Its sources all have the same flags.
     plumbline_precompile_standard_headers(${target})
   endif()

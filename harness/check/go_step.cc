@@ -8,7 +8,6 @@
 #include "harness/process/subprocess.h"
 #include "harness/runtime/gos.h"
 #include "harness/runtime/install.h"
-#include "targets/support/error.h"
 #include "targets/support/files.h"
 #include "targets/support/format.h"
 #include "targets/support/text.h"
@@ -19,22 +18,13 @@ namespace {
 using Chains = std::map<uint64_t, std::vector<SourceLine>>;
 
 constexpr const char* kWhat = "inlined frames";
+constexpr double kToolSeconds = 600;
 
 std::string RecorderSource() { return DataRoot() + "/oracles/inlining/go"; }
 
 bool IsSupported(const Go& go) {
   return Exists(
       Format("{}/_overlay/runtime_go1{}.go", RecorderSource(), go.minor));
-}
-
-std::string OutputOf(const std::vector<std::string>& argv,
-                     std::string_view input = "") {
-  Completed run = Run({argv}, 600, input);
-  if (!run.ok()) {
-    throw InputError(Format("{} {}:\n{}", ShellCommand(argv), run.Describe(),
-                            PrintableLines(run.errors)));
-  }
-  return std::move(run.output);
 }
 
 std::string AddressesOf(const Chains& chains) {
@@ -54,9 +44,10 @@ Chains Symbolize(const std::string& binary,
     }
   }
   const std::string output =
-      OutputOf({"llvm-symbolizer", "--inlines", "--no-demangle",
-                "--functions=short", "--obj=" + binary},
-               AddressesOf(chains));
+      MustRun({{"llvm-symbolizer", "--inlines", "--no-demangle",
+                "--functions=short", "--obj=" + binary}},
+              kToolSeconds, AddressesOf(chains))
+          .output;
   const std::vector<std::string_view> lines = SplitLines(output);
   size_t at = 0;
   for (auto& [pc, chain] : chains) {
@@ -103,11 +94,11 @@ CheckRow CheckAgainstDwarf(const Go& go, const std::string& binary,
   GoComparison result = compare();
   // Only now, as Go may first have to build the tool.
   if (!result.failures.empty()) {
+    const Command addr2line = {
+        {go.path, "tool", "addr2line", binary},
+        {"GOROOT", "CGO_ENABLED=0", "GOTOOLCHAIN=local"}};
     const uint64_t changed = TakeRuntimeLines(
-        OutputOf({"env", "-u", "GOROOT", "CGO_ENABLED=0", "GOTOOLCHAIN=local",
-                  go.path, "tool", "addr2line", binary},
-                 AddressesOf(chains)),
-        chains);
+        MustRun(addr2line, kToolSeconds, AddressesOf(chains)).output, chains);
     result = compare();
     if (changed > 0)
       result.known["addresses where DWARF has another line than the runtime"] =
@@ -139,10 +130,12 @@ void CheckWith(const Go& go, CheckContext& context) {
   ScratchFolder scratch;
   const std::string recorder = scratch.path() + "/recorder";
   context.progress.Show(Format("Go {}: building the recorder", go.release));
-  OutputOf({"sh", RecorderSource() + "/build", go.path, recorder});
+  MustRun({{"sh", RecorderSource() + "/build", go.path, recorder}},
+          kToolSeconds);
   context.progress.Show(Format("Go {}: recording", go.release));
-  OutputOf({recorder, "record", "-time", context.full ? "10s" : "500ms",
-            scratch.path()});
+  MustRun({{recorder, "record", "-time", context.full ? "10s" : "500ms",
+            scratch.path()}},
+          kToolSeconds);
   std::vector<GoRecording> recordings;
   for (const std::string& path : ListFiles(scratch.path(), ".json")) {
     recordings.push_back(GoRecording::Load(path));

@@ -1,7 +1,5 @@
 #include "harness/pprof/merge_files.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -25,10 +23,8 @@ constexpr uint64_t kLargestSmallProfile = uint64_t{1} << 20;
 
 // A pipe can be read only once, and may never end.
 bool IsSmallFile(const std::string& path) {
-  struct stat file {};
-  return path != "-" && stat(path.c_str(), &file) == 0 &&
-         S_ISREG(file.st_mode) &&
-         static_cast<uint64_t>(file.st_size) <= kLargestSmallProfile;
+  return path != "-" &&
+         RegularFileSize(path).value_or(UINT64_MAX) <= kLargestSmallProfile;
 }
 
 // The sum does not depend on the inputs' order, so threads add what they can in
@@ -40,10 +36,11 @@ class FileMerger {
 
   pprof::Profile Run() {
     // The first input has the sample types that the others must have.
-    if (!paths_.empty()) AddOrFail(0);
-    AddSmallFilesInParallel();
+    pprof::Profile scratch;
+    if (!paths_.empty()) AddOrFail(0, scratch);
+    AddSmallFilesInParallel(scratch);
     for (size_t i = 1; i < paths_.size(); ++i) {
-      if (!added_[i]) AddOrFail(i);
+      if (!added_[i]) AddOrFail(i, scratch);
     }
     pprof::Profile merged;
     if (const auto error = merger_.Build(merged)) {
@@ -53,27 +50,30 @@ class FileMerger {
   }
 
  private:
-  void AddOrFail(size_t i) {
+  void AddOrFail(size_t i, pprof::Profile& scratch) {
     ThrowIfInterrupted();
-    if (auto error = merger_.Add(LoadProfile(paths_[i], limits_))) {
+    LoadProfileInto(paths_[i], limits_, scratch);
+    if (auto error = merger_.Add(scratch)) {
       error->message += " of " + paths_.front();
       FailOnProfile(paths_[i], *error);
     }
   }
 
-  void AddSmallFilesInParallel() {
+  void AddSmallFilesInParallel(pprof::Profile& scratch) {
     const size_t threads = std::min(CoreCount(), kMostThreads);
     std::vector<std::future<void>> others;
     for (size_t i = 1; i < threads && i + 1 < paths_.size(); ++i) {
       // With no policy given, it runs in `get` if no thread can be made.
-      others.push_back(std::async([this] { AddSmallFiles(); }));
+      others.push_back(std::async([this] {
+        pprof::Profile its_own;
+        AddSmallFiles(its_own);
+      }));
     }
-    AddSmallFiles();
+    AddSmallFiles(scratch);
     for (std::future<void>& other : others) other.get();
   }
 
-  void AddSmallFiles() {
-    pprof::Profile scratch;
+  void AddSmallFiles(pprof::Profile& scratch) {
     for (size_t i = next_++; i < paths_.size(); i = next_++) {
       ThrowIfInterrupted();
       if (!AddIfSmall(i, scratch)) next_ = paths_.size();

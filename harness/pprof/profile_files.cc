@@ -1,6 +1,5 @@
 #include "harness/pprof/profile_files.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,9 +39,7 @@ std::string ReadProfileBytes(const std::string& path,
                              const pprof::Limits& limits) {
   // gzip makes what it cannot compress a little larger.
   const uint64_t most = limits.max_size + limits.max_size / 100 + 4096;
-  struct stat file {};
-  if (stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode) &&
-      static_cast<uint64_t>(file.st_size) > most) {
+  if (RegularFileSize(path).value_or(0) > most) {
     FailOnProfile(path, {.kind = pprof::ErrorKind::kTooLarge,
                          .message = Format(
                              "the file is larger than the limit of {} bytes",
@@ -58,13 +55,18 @@ void FailOnProfile(const std::string& path, const pprof::Error& error) {
                                                 : ""));
 }
 
-pprof::Profile LoadProfile(const std::string& path,
-                           const pprof::Limits& limits) {
-  pprof::Profile profile;
+void LoadProfileInto(const std::string& path, const pprof::Limits& limits,
+                     pprof::Profile& profile) {
   if (const auto error =
           Read(ReadProfileBytes(path, limits), profile, limits)) {
     FailOnProfile(path, *error);
   }
+}
+
+pprof::Profile LoadProfile(const std::string& path,
+                           const pprof::Limits& limits) {
+  pprof::Profile profile;
+  LoadProfileInto(path, limits, profile);
   return profile;
 }
 

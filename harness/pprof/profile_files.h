@@ -25,6 +25,10 @@ std::string ReadProfileBytes(const std::string& path,
 pprof::Profile LoadProfile(const std::string& path,
                            const pprof::Limits& limits = {});
 
+/// Reuses the memory that `profile` has.
+void LoadProfileInto(const std::string& path, const pprof::Limits& limits,
+                     pprof::Profile& profile);
+
 /// Writes it gzipped, and atomically. "-" is standard output.
 void SaveProfile(const pprof::Profile& profile, const std::string& path);
 

@@ -276,6 +276,17 @@ std::optional<std::string> FindProgram(const std::string& name) {
   return std::nullopt;
 }
 
+Completed MustRun(const Command& command, double seconds,
+                  std::string_view input) {
+  Completed run = Run(command, seconds, input);
+  if (!run.ok()) {
+    throw InputError(Format("{} {}:\n{}",
+                            Excerpt(ShellCommand(command.argv), 1000),
+                            run.Describe(), PrintableLines(run.errors)));
+  }
+  return run;
+}
+
 size_t CoreCount() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)

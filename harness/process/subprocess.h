@@ -106,6 +106,11 @@ struct Completed {
 Completed Run(const Command& command, double seconds,
               std::string_view input = "");
 
+/// Like Run, but throws InputError, with the child's errors, unless it
+/// succeeds.
+Completed MustRun(const Command& command, double seconds,
+                  std::string_view input = "");
+
 /// A name with a slash is a path; any other is looked up on PATH.
 std::optional<std::string> FindProgram(const std::string& name);
 std::vector<std::string> PathDirectories();

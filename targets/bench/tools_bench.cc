@@ -22,14 +22,7 @@ double ThreadSeconds() {
          static_cast<double>(now.tv_nsec) / 1e9;
 }
 
-harness::Completed MustRun(const std::vector<std::string>& argv) {
-  harness::Completed run = harness::Run({argv}, 1800);
-  if (!run.ok()) {
-    throw InputError(Format("{} {}:\n{}", Excerpt(ShellCommand(argv), 200),
-                            run.Describe(), run.errors));
-  }
-  return run;
-}
+constexpr double kLongestRunSeconds = 1800;
 
 }  // namespace
 
@@ -56,14 +49,14 @@ Cost TimedProcess(const std::vector<std::string>& argv) {
   std::vector<std::string> timed = {"time", "--format=\\n%M"};
   timed.insert(timed.end(), argv.begin(), argv.end());
   const double start = harness::Now();
-  const harness::Completed run = MustRun(timed);
+  const harness::Completed run = harness::MustRun({timed}, kLongestRunSeconds);
   const double seconds = harness::Now() - start;
   const auto kibibytes = ParseNumber<int64_t>(Split(run.errors, "\n").back());
   return {seconds, 1, 1024 * static_cast<double>(kibibytes.value())};
 }
 
 std::string OutputOf(const std::vector<std::string>& argv) {
-  return MustRun(argv).output;
+  return harness::MustRun({argv}, kLongestRunSeconds).output;
 }
 
 double HeapInUse() {

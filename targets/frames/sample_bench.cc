@@ -138,9 +138,9 @@ void RequirePySpyToSee(std::vector<harness::Frames> unseen, pid_t pid) {
     std::erase_if(unseen, [&](const harness::Frames& stack) {
       return std::any_of(run.stacks.begin(), run.stacks.end(),
                          [&](const harness::Frames& theirs) {
-                           return stack.size() == theirs.size() &&
-                                  std::equal(stack.begin(), stack.end(),
-                                             theirs.begin(), SamePlace);
+                           return std::equal(stack.begin(), stack.end(),
+                                             theirs.begin(), theirs.end(),
+                                             SamePlace);
                          });
     });
   }
@@ -179,7 +179,7 @@ void AgainstPySpy(const Measure& measure) {
            .ours = {"LiveProcess and Walker", ours},
            .peer = {"py-spy 0.4.2", theirs},
            .goal = 20,
-           .limits = {{"system calls per sample, mean", calls / kSamples, 3},
+           .limits = {{"system calls per sample", calls / kSamples, 3},
                       {"the same, while code is freed",
                        static_cast<double>(churn.system_calls) /
                            static_cast<double>(churn.taken),

@@ -110,6 +110,9 @@ const char* CompareArguments(const Request& request) {
                                 nullptr)) {
     return "null outputs change the status";
   }
+  if (decoder::Index::Build(TableOf(request, request.table), {})) {
+    return "an index is built in no storage";
+  }
   if (std::string_view(decoder::Name(static_cast<decoder::ErrorKind>(255))) !=
       "unknown") {
     return "an unknown error has a name";

@@ -110,6 +110,13 @@ bool IsExecutable(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 && !IsDirectory(path);
 }
 
+std::optional<uint64_t> RegularFileSize(const std::string& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode))
+    return std::nullopt;
+  return file.st_size;
+}
+
 void MakeDirectories(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ void WriteFileAtomically(const std::string& path, std::string_view contents,
 bool Exists(const std::string& path);
 bool IsDirectory(const std::string& path);
 bool IsExecutable(const std::string& path);
+/// Nothing unless it is a regular file.
+std::optional<uint64_t> RegularFileSize(const std::string& path);
 void MakeDirectories(const std::string& path);
 void RemoveAll(const std::string& path);
 

@@ -27,7 +27,6 @@ class PageSet {
   /// and appends the others to `plan`, by address.
   void Plan(std::vector<Page*>& plan) {
     ++round_;
-
     for (auto it = pages_.begin(); it != pages_.end();) {
       Page& page = it->second;
       if (page.state == Page::State::kUnreadable ||
