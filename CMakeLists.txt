@@ -12,6 +12,7 @@ set(PLUMBLINE_BASE_SUBJECTS linetable inlining)
 
 plumbline_add_subjects(decoders)
 if(NOT PLUMBLINE_BUILD STREQUAL "libraries")
+  add_subdirectory(support)
   add_subdirectory(oracles)
   add_subdirectory(targets)
   include(ci/cmake/Fuzzers.cmake)

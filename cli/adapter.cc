@@ -1,11 +1,11 @@
 #include "targets/linetable/adapter.h"
 
 #include "cli/command.h"
+#include "support/error.h"
+#include "support/format.h"
 #include "targets/engine/sanitized.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
 
 namespace plumbline::cli {
 namespace {

@@ -1,9 +1,9 @@
-#include "harness/pprof/audit.h"
+#include "harness/subjects/pprof/audit.h"
 
 #include "cli/command.h"
-#include "harness/pprof/profile_files.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
+#include "harness/subjects/pprof/profile_files.h"
+#include "support/error.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "harness/check/check.h"
 
 #include "cli/command.h"
-#include "targets/support/format.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

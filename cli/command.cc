@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "targets/support/error.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/command.h"
-#include "harness/pprof/profile_files.h"
+#include "harness/subjects/pprof/profile_files.h"
+#include "support/error.h"
+#include "support/format.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/stacks_json.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
 
 namespace plumbline::cli {
 namespace {

@@ -5,12 +5,12 @@
 
 #include "cli/run_plumbline.h"
 #include "harness/process/scratch.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/json.h"
 #include "targets/engine/sanitized.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/json.h"
 
 namespace plumbline::cli {
 namespace {

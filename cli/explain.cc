@@ -1,10 +1,10 @@
 #include "cli/command.h"
-#include "harness/explain/explanation.h"
-#include "harness/explain/pasted_table.h"
 #include "harness/runtime/pythons.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "harness/subjects/linetable/explanation.h"
+#include "harness/subjects/linetable/pasted_table.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

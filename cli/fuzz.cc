@@ -3,9 +3,9 @@
 #include "harness/fuzz/campaign.h"
 #include "harness/fuzz/campaign_folder.h"
 #include "harness/fuzz/campaign_report.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

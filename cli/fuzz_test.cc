@@ -9,9 +9,9 @@
 #include "harness/fuzz/triage.h"
 #include "harness/process/scratch.h"
 #include "oracles/choices.h"
+#include "support/files.h"
+#include "support/format.h"
 #include "targets/engine/regression.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
 
 namespace plumbline::cli {
 namespace {

@@ -2,12 +2,12 @@
 #include <gmock/gmock.h>
 
 #include "cli/run_plumbline.h"
-#include "harness/explain/pasted_table.h"
 #include "harness/process/scratch.h"
+#include "harness/subjects/linetable/pasted_table.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/json.h"
 #include "targets/inlining/stacks_json.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/json.h"
 
 namespace plumbline::cli {
 namespace {

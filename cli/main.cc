@@ -6,9 +6,9 @@
 
 #include "cli/command.h"
 #include "harness/process/interrupt.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::cli {
 namespace {

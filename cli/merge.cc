@@ -1,8 +1,8 @@
 #include "cli/command.h"
-#include "harness/pprof/merge_files.h"
-#include "harness/pprof/profile_files.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "harness/subjects/pprof/merge_files.h"
+#include "harness/subjects/pprof/profile_files.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::cli {
 namespace {

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "cli/run_plumbline.h"
-#include "harness/pprof/profile_files.h"
 #include "harness/process/scratch.h"
+#include "harness/subjects/pprof/profile_files.h"
 #include "oracles/pprof/model.h"
-#include "targets/support/files.h"
-#include "targets/support/json.h"
-#include "targets/support/text.h"
+#include "support/files.h"
+#include "support/json.h"
+#include "support/text.h"
 
 namespace plumbline::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include "harness/process/scratch.h"
 #include "harness/runtime/pythons.h"
 #include "plumbline/frames_layout.h"
-#include "targets/support/files.h"
-#include "targets/support/json.h"
+#include "support/files.h"
+#include "support/json.h"
 
 namespace plumbline::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "cli/report_options.h"
 
 #include "harness/report/known_failures.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 

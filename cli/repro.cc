@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cli/command.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
+#include "support/error.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

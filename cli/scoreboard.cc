@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/engine_options.h"
-#include "targets/support/format.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

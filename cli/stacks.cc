@@ -1,9 +1,9 @@
 #include "cli/command.h"
-#include "harness/frames/capture.h"
-#include "harness/frames/sample_report.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "harness/subjects/frames/capture.h"
+#include "harness/subjects/frames/sample_report.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

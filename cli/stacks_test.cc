@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "cli/run_plumbline.h"
-#include "harness/frames/parked_program.h"
+#include "harness/subjects/frames/parked_program.h"
 #include "plumbline/frames_layout.h"
+#include "support/error.h"
+#include "support/files.h"
 #include "targets/frames/laws.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
 
 namespace plumbline::cli {
 namespace {

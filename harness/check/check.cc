@@ -4,8 +4,8 @@
 
 #include "harness/process/clock.h"
 #include "harness/runtime/install.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
+#include "support/error.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

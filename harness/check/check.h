@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/check/step.h"
-#include "targets/support/json.h"
+#include "support/json.h"
 
 namespace plumbline::harness {
 

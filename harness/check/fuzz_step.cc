@@ -2,8 +2,8 @@
 #include "harness/fuzz/campaign.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -1,7 +1,7 @@
 #include "harness/check/step.h"
 #include "harness/runtime/install.h"
+#include "support/format.h"
 #include "targets/engine/regression.h"
-#include "targets/support/format.h"
 
 namespace plumbline::harness {
 namespace {

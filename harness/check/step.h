@@ -10,7 +10,7 @@
 
 #include "harness/report/terminal.h"
 #include "harness/runtime/pythons.h"
-#include "targets/support/registry.h"
+#include "support/registry.h"
 
 namespace plumbline::harness {
 

@@ -6,9 +6,9 @@
 
 #include "harness/conform/example.h"
 #include "harness/report/terminal.h"
-#include "harness/runtime/ask_cpython.h"
+#include "harness/subjects/linetable/ask_cpython.h"
+#include "support/format.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "targets/support/format.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "harness/conform/shrink.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -5,7 +5,7 @@
 #include <list>
 
 #include "harness/fuzz/campaign_folder.h"
-#include "targets/support/format.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "harness/fuzz/campaign_report.h"
 #include "harness/runtime/install.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/report/terminal.h"
-#include "targets/support/format.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "harness/runtime/install.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 #include "targets/linetable/fuzz_input.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "targets/support/json.h"
+#include "support/json.h"
 
 namespace plumbline::harness {
 

@@ -5,10 +5,10 @@
 #include "harness/fuzz/ledger.h"
 #include "harness/report/terminal.h"
 #include "harness/runtime/install.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 #include "targets/engine/regression.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -6,9 +6,9 @@
 #include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
 #include "harness/report/terminal.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/fuzz/fuzzer.h"
-#include "targets/support/json.h"
+#include "support/json.h"
 
 namespace plumbline::harness {
 

@@ -3,9 +3,9 @@
 #include <csignal>
 
 #include "harness/runtime/install.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

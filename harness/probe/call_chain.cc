@@ -3,8 +3,8 @@
 #include <array>
 
 #include "harness/probe/replace.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

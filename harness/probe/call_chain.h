@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/frames/parked_program.h"
 #include "harness/probe/driver.h"
+#include "harness/subjects/frames/parked_program.h"
 
 namespace plumbline::harness {
 

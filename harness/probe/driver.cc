@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "support/json.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/support/json.h"
 
 namespace plumbline::harness {
 namespace {

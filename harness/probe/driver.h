@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "oracles/frames/stacks.h"
-#include "targets/support/registry.h"
+#include "support/registry.h"
 
 namespace plumbline::harness {
 

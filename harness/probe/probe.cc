@@ -9,10 +9,10 @@
 #include "harness/probe/compare.h"
 #include "harness/probe/reproducer.h"
 #include "harness/report/terminal.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
 
 namespace plumbline::harness {
 namespace {

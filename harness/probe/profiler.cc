@@ -7,10 +7,10 @@
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "plumbline/frames_linux.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

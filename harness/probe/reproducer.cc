@@ -1,9 +1,9 @@
 #include "harness/probe/reproducer.h"
 
 #include "harness/probe/replace.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

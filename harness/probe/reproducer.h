@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "harness/frames/parked_program.h"
 #include "harness/probe/profiler.h"
+#include "harness/subjects/frames/parked_program.h"
 
 namespace plumbline::harness {
 

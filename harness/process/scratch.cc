@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 

@@ -10,8 +10,8 @@
 
 #include "harness/process/clock.h"
 #include "harness/process/interrupt.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "harness/process/subprocess.h"
 #include "harness/runtime/pythons.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

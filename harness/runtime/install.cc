@@ -1,8 +1,8 @@
 #include "harness/runtime/install.h"
 
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

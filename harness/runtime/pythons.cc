@@ -6,11 +6,11 @@
 #include <set>
 
 #include "harness/process/subprocess.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
 
 namespace plumbline::harness {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "targets/support/registry.h"
+#include "support/registry.h"
 
 namespace plumbline::bench {
 

@@ -8,11 +8,11 @@
 #include "harness/process/interrupt.h"
 #include "harness/report/terminal.h"
 #include "harness/runtime/install.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/json.h"
 #include "targets/bench/bench.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/json.h"
 
 namespace plumbline::bench {
 namespace {

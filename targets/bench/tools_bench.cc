@@ -6,11 +6,11 @@
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "harness/runtime/pythons.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
 #include "targets/bench/bench.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
 
 namespace plumbline::bench {
 namespace {

@@ -1,7 +1,7 @@
 #ifndef TARGETS_ENGINE_AFL_WARM_UP_H_
 #define TARGETS_ENGINE_AFL_WARM_UP_H_
 
-#include "targets/support/text.h"
+#include "support/text.h"
 
 namespace plumbline::targets {
 

@@ -1,7 +1,7 @@
 #include "targets/engine/finding.h"
 
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::targets {
 

@@ -1,10 +1,10 @@
 // The entry points that libFuzzer, and AFL++'s driver for them, call.
 #include <cstdlib>
 
+#include "support/error.h"
+#include "support/format.h"
 #include "targets/engine/afl_warm_up.h"
 #include "targets/engine/subject.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets {
 

@@ -7,8 +7,8 @@
 
 #include <string>
 
+#include "support/text.h"
 #include "targets/engine/finding.h"
-#include "targets/support/text.h"
 
 namespace plumbline::targets {
 

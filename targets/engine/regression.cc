@@ -1,6 +1,6 @@
 #include "targets/engine/regression.h"
 
-#include "targets/support/files.h"
+#include "support/files.h"
 
 namespace plumbline::targets {
 

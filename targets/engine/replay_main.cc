@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
 #include "targets/engine/regression.h"
 #include "targets/engine/sanitized.h"
 #include "targets/engine/subject.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets {
 namespace {

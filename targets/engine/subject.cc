@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "targets/support/error.h"
-#include "targets/support/format.h"
+#include "support/error.h"
+#include "support/format.h"
 
 namespace plumbline::targets {
 namespace {

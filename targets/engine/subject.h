@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "support/json.h"
+#include "support/registry.h"
+#include "support/text.h"
 #include "targets/engine/finding.h"
 #include "targets/engine/record_mutator.h"
-#include "targets/support/json.h"
-#include "targets/support/registry.h"
-#include "targets/support/text.h"
 
 namespace plumbline::targets {
 

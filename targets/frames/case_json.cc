@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "support/format.h"
 #include "targets/frames/recording.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::frames {
 namespace {

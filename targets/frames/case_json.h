@@ -4,9 +4,9 @@
 
 #include "oracles/frames/core_file.h"
 #include "plumbline/frames_snapshot.h"
+#include "support/json.h"
 #include "targets/frames/heap_check.h"
 #include "targets/frames/merge_check.h"
-#include "targets/support/json.h"
 
 namespace plumbline::targets::frames {
 

@@ -1,11 +1,11 @@
 #include "targets/frames/cases.h"
 
+#include "support/format.h"
 #include "targets/frames/case_json.h"
 #include "targets/frames/file_checks.h"
 #include "targets/frames/planted/bugs.h"
 #include "targets/frames/recording.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::frames {
 namespace {

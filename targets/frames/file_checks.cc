@@ -5,7 +5,7 @@
 
 #include "plumbline/frames_core.h"
 #include "plumbline/frames_snapshot.h"
-#include "targets/support/format.h"
+#include "support/format.h"
 
 namespace plumbline::targets::frames {
 namespace {

@@ -1,11 +1,11 @@
 #include <cstring>
 
+#include "support/files.h"
 #include "targets/engine/property.h"
 #include "targets/frames/cases.h"
 #include "targets/frames/heap_check.h"
 #include "targets/frames/planted/bugs.h"
 #include "targets/frames/recording.h"
-#include "targets/support/files.h"
 
 namespace plumbline::targets::frames {
 namespace {

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "plumbline/frames_snapshot.h"
+#include "support/format.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::frames {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "support/format.h"
+#include "support/text.h"
 #include "targets/frames/recording.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
 
 namespace plumbline::targets::frames {
 namespace {

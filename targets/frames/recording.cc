@@ -1,6 +1,6 @@
 #include "targets/frames/recording.h"
 
-#include "targets/support/error.h"
+#include "support/error.h"
 
 namespace plumbline::targets::frames {
 

@@ -4,18 +4,18 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/frames/busy_program.h"
-#include "harness/frames/capture.h"
-#include "harness/frames/parked_program.h"
 #include "harness/probe/driver.h"
 #include "harness/runtime/install.h"
+#include "harness/subjects/frames/busy_program.h"
+#include "harness/subjects/frames/capture.h"
+#include "harness/subjects/frames/parked_program.h"
 #include "plumbline/frames_linux.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
 #include "targets/bench/bench.h"
 #include "targets/frames/laws.h"
-#include "targets/support/error.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
 
 namespace plumbline::bench {
 namespace {

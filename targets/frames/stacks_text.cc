@@ -1,6 +1,6 @@
 #include "targets/frames/stacks_text.h"
 
-#include "targets/support/format.h"
+#include "support/format.h"
 
 namespace plumbline::targets::frames {
 namespace {

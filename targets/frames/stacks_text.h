@@ -5,7 +5,7 @@
 #include <string>
 
 #include "oracles/frames/stacks.h"
-#include "targets/support/json.h"
+#include "support/json.h"
 
 namespace plumbline::targets::frames {
 

@@ -7,10 +7,10 @@
 #include "harness/process/scratch.h"
 #include "harness/runtime/install.h"
 #include "plumbline/inlining.h"
+#include "support/format.h"
 #include "targets/bench/bench.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/stacks_json.h"
-#include "targets/support/format.h"
 
 namespace plumbline::bench {
 namespace {

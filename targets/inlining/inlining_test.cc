@@ -2,11 +2,11 @@
 #include <map>
 
 #include "oracles/inlining/generator.h"
+#include "support/files.h"
 #include "targets/engine/property.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_case.h"
-#include "targets/support/files.h"
 
 namespace plumbline::targets::inlining {
 namespace {

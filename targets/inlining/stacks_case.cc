@@ -1,9 +1,9 @@
 #include "targets/inlining/stacks_case.h"
 
+#include "support/format.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::inlining {
 namespace {

@@ -1,7 +1,7 @@
 #include "targets/inlining/stacks_json.h"
 
+#include "support/format.h"
 #include "targets/inlining/ours.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::inlining {
 namespace {

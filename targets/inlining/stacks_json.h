@@ -4,8 +4,8 @@
 #define TARGETS_INLINING_STACKS_JSON_H_
 
 #include "plumbline/inlining.h"
+#include "support/json.h"
 #include "targets/inlining/check.h"
-#include "targets/support/json.h"
 
 namespace plumbline::targets::inlining {
 

@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "support/error.h"
+#include "support/format.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::linetable {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
 
 namespace plumbline::targets::linetable {
 namespace {

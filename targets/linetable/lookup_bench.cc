@@ -9,11 +9,11 @@
 #include "oracles/choices.h"
 #include "oracles/linetable/generator.h"
 #include "plumbline/plumbline.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
 #include "targets/bench/bench.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
 
 namespace plumbline::bench {
 namespace {

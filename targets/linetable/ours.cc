@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "plumbline/linetable_index.h"
+#include "support/format.h"
 #include "targets/linetable/c_function.h"
 #include "targets/linetable/check.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::linetable {
 namespace {

@@ -1,9 +1,9 @@
 #include "targets/linetable/python_version.h"
 
 #include "oracles/linetable/model.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::targets::linetable {
 

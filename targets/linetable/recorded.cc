@@ -1,9 +1,9 @@
 #include "targets/linetable/recorded.h"
 
+#include "support/format.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::linetable {
 namespace {

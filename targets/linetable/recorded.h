@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "support/json.h"
 #include "targets/engine/finding.h"
 #include "targets/linetable/request.h"
-#include "targets/support/json.h"
 
 namespace plumbline::targets::linetable {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "support/format.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::linetable {
 namespace {

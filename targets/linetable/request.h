@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "oracles/linetable/model.h"
-#include "targets/support/text.h"
+#include "support/text.h"
 
 namespace plumbline::targets::linetable {
 

@@ -1,10 +1,10 @@
 #include "targets/linetable/table_case.h"
 
+#include "support/format.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::linetable {
 namespace {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "oracles/pprof/model.h"
+#include "support/format.h"
 #include "targets/pprof/planted/planted.h"
 #include "targets/pprof/to_model.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::pprof {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "oracles/pprof/model.h"
 #include "plumbline/inlining.h"
+#include "support/format.h"
 #include "targets/pprof/to_model.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::pprof {
 namespace {

@@ -2,14 +2,14 @@
 #include <string>
 #include <vector>
 
-#include "harness/pprof/profile_files.h"
 #include "harness/process/scratch.h"
 #include "harness/runtime/install.h"
+#include "harness/subjects/pprof/profile_files.h"
 #include "plumbline/pprof.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/text.h"
 #include "targets/bench/bench.h"
-#include "targets/support/files.h"
-#include "targets/support/format.h"
-#include "targets/support/text.h"
 
 namespace plumbline::bench {
 namespace {

@@ -1,5 +1,5 @@
 #include "harness/probe/driver.h"
-#include "targets/support/json.h"
+#include "support/json.h"
 
 namespace plumbline::harness {
 namespace {

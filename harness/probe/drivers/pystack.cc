@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "harness/probe/driver.h"
-#include "targets/support/text.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

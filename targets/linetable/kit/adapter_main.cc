@@ -1,9 +1,9 @@
 // Makes a user's plumbline_subject_lookup_line a `conform` adapter.
 #include <cstdio>
 
+#include "support/error.h"
 #include "targets/linetable/adapter.h"
 #include "targets/linetable/kit/user_decoder.h"
-#include "targets/support/error.h"
 
 int main() {
   namespace subject = plumbline::targets::linetable;

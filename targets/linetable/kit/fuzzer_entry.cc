@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "support/format.h"
 #include "targets/engine/afl_warm_up.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/fuzz_input.h"
 #include "targets/linetable/kit/user_decoder.h"
 #include "targets/linetable/python_version.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::linetable {
 namespace {

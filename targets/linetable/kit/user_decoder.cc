@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "support/error.h"
+#include "support/format.h"
 #include "targets/linetable/c_function.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
 
 #pragma weak plumbline_subject_conventions
 

@@ -1,6 +1,6 @@
+#include "support/error.h"
+#include "support/format.h"
 #include "targets/linetable/planted/faulty_decoder.h"
-#include "targets/support/error.h"
-#include "targets/support/format.h"
 
 namespace plumbline::targets::linetable {
 namespace {

@@ -1,0 +1,122 @@
+#include "harness/subjects/frames/busy_program.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <bit>
+
+#include "harness/runtime/install.h"
+#include "harness/subjects/frames/capture.h"
+#include "plumbline/frames_linux.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace plumbline::harness {
+namespace {
+
+enum class Judgement : uint8_t { kPossible, kImpossible, kStale };
+
+// By the rules at the top of busy.py.
+Judgement Judge(const std::vector<frames::Frame>& stack,
+                uint64_t oldest_generation) {
+  auto frame = stack.rbegin();
+  for (const std::string_view name : {"<module>", "main"}) {
+    if (frame == stack.rend() || frame++->function != name) {
+      return Judgement::kImpossible;
+    }
+  }
+  if (frame != stack.rend() && frame->function == "churn") ++frame;
+  if (frame == stack.rend()) return Judgement::kPossible;
+  const std::string_view file = frame->file;
+  const auto generation = ParseNumber<uint64_t>(file.substr(0, file.find('.')));
+  if (!generation) return Judgement::kImpossible;
+  for (int depth = 0; frame != stack.rend(); ++frame, ++depth) {
+    const auto parts = Split(frame->function, "_");
+    if (parts.size() == 3 &&
+        ParseNumber<uint64_t>(parts[2]) < oldest_generation) {
+      return Judgement::kStale;
+    }
+    const int call_line = 4 * depth + 3;
+    const bool line_fits =
+        frame + 1 == stack.rend()
+            ? (frame->line.value_or(call_line) - 1) / 4 == depth
+            : frame->line == call_line;
+    if (frame->function != Format("step_{}_{}", depth, *generation) ||
+        frame->file != file || !line_fits) {
+      return Judgement::kImpossible;
+    }
+  }
+  return *generation < oldest_generation ? Judgement::kStale
+                                         : Judgement::kPossible;
+}
+
+void Count(const frames::Sample& sample, uint64_t oldest_generation,
+           SampleCounts& counts) {
+  ++counts.taken;
+  if (!sample.whole()) {
+    ++counts.dropped;
+    return;
+  }
+  // The main thread is the oldest, so it is the last.
+  const Judgement judgement =
+      sample.threads.size() == 2
+          ? Judge(sample.threads.back().frames, oldest_generation)
+          : Judgement::kImpossible;
+  counts.impossible += judgement != Judgement::kPossible;
+  counts.stale += judgement == Judgement::kStale;
+}
+
+}  // namespace
+
+SampleCounts& SampleCounts::operator+=(const SampleCounts& other) {
+  taken += other.taken;
+  dropped += other.dropped;
+  impossible += other.impossible;
+  stale += other.stale;
+  system_calls += other.system_calls;
+  return *this;
+}
+
+SampleCounts SampleBusyProgram(const Python& python,
+                               const std::string& workload, bool pause,
+                               uint64_t samples) {
+  Subprocess child({{python.path, "-E", "-S", "-B",
+                     DataRoot() + "/oracles/frames/busy.py", workload}});
+  const auto generation_address =
+      ParseNumber<uint64_t>(child.ReadLine(Now() + 60).value_or(""));
+  if (!generation_address) {
+    throw InputError("busy.py did not start:\n" +
+                     PrintableLines(child.TakeErrors()));
+  }
+  frames::LiveProcess process(child.pid());
+  frames::ReaderError error;
+  const std::optional<frames::Runtime> runtime = process.FindRuntime(error);
+  if (!runtime) throw InputError(error.message);
+  frames::Walker walker(RequireLayout(process, *runtime), runtime->address);
+  frames::LiveProcess uncached(child.pid());
+
+  SampleCounts counts;
+  const uint64_t calls_before = process.system_calls();
+  while (counts.taken < samples) {
+    ThrowIfInterrupted();
+    std::array<uint8_t, 8> generation{};
+    if (!uncached.Read(*generation_address, generation)) {
+      throw InputError("busy.py ended:\n" + PrintableLines(child.TakeErrors()));
+    }
+    const auto take = [&] {
+      Count(walker.Walk(process), std::bit_cast<uint64_t>(generation), counts);
+    };
+    if (!pause) {
+      take();
+    } else if (const auto refusal = frames::WhilePaused(child.pid(), take)) {
+      throw InputError(refusal->message);
+    } else {
+      usleep(50);  // Or it would be stopped again where it was.
+    }
+  }
+  counts.system_calls = process.system_calls() - calls_before;
+  return counts;
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,32 @@
+// Runs oracles/frames/busy.py, and judges samples of it.
+#ifndef HARNESS_SUBJECTS_FRAMES_BUSY_PROGRAM_H_
+#define HARNESS_SUBJECTS_FRAMES_BUSY_PROGRAM_H_
+
+#include <cstdint>
+#include <string>
+
+#include "harness/process/subprocess.h"
+#include "harness/runtime/pythons.h"
+
+namespace plumbline::harness {
+
+struct SampleCounts {
+  uint64_t taken = 0;
+  uint64_t dropped = 0;  ///< The walker said that the stack was not whole.
+  uint64_t impossible =
+      0;               ///< Called whole, but the program has no such stack.
+  uint64_t stale = 0;  ///< Of those: code freed before the sample began.
+  uint64_t system_calls = 0;
+
+  SampleCounts& operator+=(const SampleCounts& other);
+};
+
+/// Takes single samples of that workload, with no second attempts. Throws
+/// InputError if it cannot be started or read.
+SampleCounts SampleBusyProgram(const Python& python,
+                               const std::string& workload, bool pause,
+                               uint64_t samples);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SUBJECTS_FRAMES_BUSY_PROGRAM_H_

@@ -1,0 +1,89 @@
+#include "harness/subjects/frames/parked_program.h"
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "harness/runtime/install.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "targets/frames/stacks_text.h"
+#include "targets/linetable/python_version.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr double kPatienceSeconds = 60;
+
+// Run as a script, park.py would have an absolute path in its frames.
+constexpr const char* kStart =
+    "exec(compile(open('park.py').read(), 'park.py', 'exec'))";
+
+Command Prepare(const Python& python, const std::vector<Scenario>& scenarios,
+                const ScratchFolder& folder) {
+  folder.Write("park.py", ReadFile(DataRoot() + "/oracles/frames/park.py"));
+  // One malloc arena keeps core files small.
+  Command command = {{python.path, "-E", "-S", "-B", "-c", kStart},
+                     {"MALLOC_ARENA_MAX=1"},
+                     folder.path()};
+  for (const Scenario& scenario : scenarios) {
+    folder.Write(scenario.name + ".py", scenario.source);
+    command.argv.push_back(scenario.name + ".py");
+  }
+  return command;
+}
+
+}  // namespace
+
+std::vector<Scenario> ScenariosFor(int python) {
+  std::vector<Scenario> scenarios;
+  for (const std::string& path :
+       ListFiles(DataRoot() + "/oracles/frames/scenarios", ".py")) {
+    const std::string file = BaseName(path);
+    Scenario scenario = {file.substr(0, file.rfind('.')), ReadFile(path)};
+    const auto words = Split(scenario.source, " :");
+    const std::optional<int> first =
+        words.size() > 2 ? targets::linetable::ParsePythonVersion(words[2])
+                         : std::nullopt;
+    if (!first) {
+      throw InputError(Printable(path) + ": it must start with `# From X.Y:`");
+    }
+    if (python >= *first) scenarios.push_back(std::move(scenario));
+  }
+  return scenarios;
+}
+
+ParkedProgram::ParkedProgram(const Python& python,
+                             const std::vector<Scenario>& scenarios)
+    : process_(Prepare(python, scenarios, folder_)) {
+  std::optional<std::string> line = process_.ReadLine(Now() + kPatienceSeconds);
+  if (!line) {
+    process_.Wait(Now() + 1);
+    throw InputError(Format("the scenarios did not run under {}:\n{}",
+                            Printable(python.path),
+                            PrintableLines(process_.TakeErrors())));
+  }
+  const Json json = Json::Parse(std::move(*line), "park.py's report");
+  report_ = targets::frames::StacksFromJson(JsonView(json, "park.py's report"));
+}
+
+std::string ParkedProgram::AbortWithCore() {
+  const std::string pattern = ReadFile("/proc/sys/kernel/core_pattern");
+  if (!pattern.starts_with("core") || pattern.find('/') != std::string::npos) {
+    throw InputError("kernel.core_pattern sends cores elsewhere");
+  }
+  rlimit limit = {};
+  getrlimit(RLIMIT_CORE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  prlimit(process_.pid(), RLIMIT_CORE, &limit, nullptr);
+  process_.Signal(SIGABRT);
+  process_.Wait(Now() + kPatienceSeconds);
+  for (const std::string& path : ListFiles(folder())) {
+    if (BaseName(path).starts_with("core") && !path.ends_with(".py"))
+      return path;
+  }
+  throw InputError("the kernel wrote no core; see `ulimit -Hc`");
+}
+
+}  // namespace plumbline::harness

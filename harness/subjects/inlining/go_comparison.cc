@@ -1,0 +1,262 @@
+#include <algorithm>
+#include <set>
+#include <string_view>
+
+#include "harness/subjects/inlining/go_recording.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr const char* kWrapperFault = "recursion through a wrapper";
+constexpr const char* kSelfInliningFault = "function inlined into itself";
+constexpr const char* kLineDirectiveFault = "file under //line";
+
+// The last release that split a group at a mark which it had seen as a leaf.
+constexpr int kLastMinorWithMarkFault = 17;
+constexpr int kLastMinorWithDwarfGaps = 17;
+
+std::string Show(const Groups& groups) {
+  std::string text;
+  for (const Group& group : groups) {
+    text += Format("\n  {:#x}", group.address);
+    for (const SourceLine& line : group.lines) {
+      text += Format(" {} ({}:{})", Printable(line.function),
+                     Printable(line.file), line.line);
+    }
+  }
+  return text;
+}
+
+void Fail(GoComparison& result, const std::string& where, const Groups& ours,
+          std::string_view peer, const Groups& theirs) {
+  constexpr size_t kMaxFailures = 3;
+  if (result.failures.size() < kMaxFailures) {
+    result.failures.push_back(
+        Format("{}\nours:{}\n{}:{}", where, Show(ours), peer, Show(theirs)));
+  }
+}
+
+// The shapes in one recording on which Go's builder is known to go wrong.
+class KnownFaults {
+ public:
+  KnownFaults(const GoRecording& recording, int minor) : recording_(recording) {
+    std::map<std::string, std::string> first_file;
+    for (const auto& [pc, symbol] : recording.symbols) {
+      const SourceLine& place = symbol.place;
+      if (first_file.emplace(place.function, place.file).first->second !=
+          place.file) {
+        in_several_files_.insert(place.function);
+      }
+    }
+    for (const GoRecording::Stack& stack : recording.stacks) {
+      if (minor <= kLastMinorWithMarkFault && !stack.pcs.empty()) {
+        leaves_.insert(stack.pcs.front());
+      }
+      for (size_t i = 1; i < stack.ours.size(); ++i) {
+        const uint64_t entry = EntryOf(stack.ours[i - 1]);
+        if (entry == EntryOf(stack.ours[i]) && IsInWrapper(stack.ours[i - 1])) {
+          recursive_wrappers_.insert(entry);
+        }
+      }
+    }
+  }
+
+  // The Location that it merged falsely is cached, and too long for a later
+  // stack.
+  [[nodiscard]] bool ExplainsPanic(std::string_view panic) const {
+    return !recursive_wrappers_.empty() &&
+           (panic.starts_with("stack too short") ||
+            panic.starts_with("runtime error: slice bounds out of range"));
+  }
+
+  // The fault that turns `ours` into `theirs`, or null.
+  [[nodiscard]] const char* Explain(const Groups& ours,
+                                    const Groups& theirs) const {
+    const char* fault = nullptr;
+    auto piece = theirs.begin();
+    for (const Group& group : ours) {
+      // From here on, it may invent or drop any frame.
+      if (recursive_wrappers_.contains(EntryOf(group))) return kWrapperFault;
+      const std::vector<uint64_t> pcs = PcsOf(group);
+      for (size_t done = 0; done < std::max<size_t>(pcs.size(), 1); ++piece) {
+        const uint64_t address = done == 0 ? group.address : pcs[done] - 1;
+        if (piece == theirs.end() || piece->address != address ||
+            piece->lines.empty() || piece->lines.size() > pcs.size() - done) {
+          return nullptr;
+        }
+        if (done > 0) {
+          fault = ExplainSplit(group, done, pcs[done]);
+          if (fault == nullptr) return nullptr;
+        }
+        for (const SourceLine& line : piece->lines) {
+          const SourceLine& wanted = group.lines[done++];
+          if (line == wanted) continue;
+          if (line.function != wanted.function || line.line != wanted.line ||
+              !in_several_files_.contains(line.function)) {
+            return nullptr;
+          }
+          fault = kLineDirectiveFault;
+        }
+      }
+    }
+    return piece == theirs.end() ? fault : nullptr;
+  }
+
+ private:
+  [[nodiscard]] const GoRecording::Symbol* Find(uint64_t pc) const {
+    const auto found = recording_.symbols.find(pc);
+    return found == recording_.symbols.end() ? nullptr : &found->second;
+  }
+
+  [[nodiscard]] uint64_t EntryOf(const Group& group) const {
+    const GoRecording::Symbol* symbol = Find(group.address + 1);
+    return symbol != nullptr ? symbol->entry : 0;
+  }
+
+  // Whether its physical function is a wrapper that it leaves out.
+  [[nodiscard]] bool IsInWrapper(const Group& group) const {
+    const GoRecording::Symbol* symbol = Find(group.address + 1);
+    if (symbol == nullptr || symbol->parent == 0) return false;
+    while (const auto* parent = Find(symbol->parent)) symbol = parent;
+    return symbol->wrapper;
+  }
+
+  // The PC of each of its Lines.
+  [[nodiscard]] std::vector<uint64_t> PcsOf(const Group& group) const {
+    std::vector<uint64_t> pcs;
+    for (uint64_t pc = group.address + 1; const auto* symbol = Find(pc);
+         pc = symbol->parent) {
+      if (pcs.empty() || !symbol->wrapper) pcs.push_back(pc);
+    }
+    pcs.resize(std::min(pcs.size(), group.lines.size()));
+    return pcs;
+  }
+
+  [[nodiscard]] const char* ExplainSplit(const Group& group, size_t at,
+                                         uint64_t mark) const {
+    if (group.lines[at - 1].function == group.lines[at].function) {
+      return kSelfInliningFault;
+    }
+    return leaves_.contains(mark) ? kMarkAsLeafFault : nullptr;
+  }
+
+  const GoRecording& recording_;
+  std::set<std::string> in_several_files_;
+  std::set<uint64_t> leaves_;
+  std::set<uint64_t> recursive_wrappers_;  // By entry.
+};
+
+// Go 1.17's DWARF leaves out some calls that were inlined into a method's
+// wrapper: it gives the wrapper's name with the callee's file and line.
+bool IsMissingFromDwarf(const GoRecording& recording, uint64_t pc,
+                        const std::vector<SourceLine>& chain) {
+  const auto found = recording.symbols.find(pc);
+  if (found == recording.symbols.end() || found->second.parent == 0) {
+    return false;
+  }
+  const GoRecording::Symbol* outermost = &found->second;
+  while (outermost->parent != 0) {
+    outermost = &recording.symbols.at(outermost->parent);
+  }
+  SourceLine misnamed = found->second.place;
+  misnamed.function = outermost->place.function;
+  return outermost->wrapper && chain == std::vector{misnamed};
+}
+
+}  // namespace
+
+void CompareWithChains(
+    const GoRecording& recording, int minor,
+    const std::map<uint64_t, std::vector<SourceLine>>& chains,
+    GoComparison& result) {
+  // llvm-symbolizer does not print which frames are wrappers.
+  std::set<SourceLine> wrappers;
+  for (const auto& [pc, symbol] : recording.symbols) {
+    if (symbol.wrapper) wrappers.insert(symbol.place);
+  }
+  std::map<Groups, uint64_t> all;
+  for (const GoRecording::Stack& stack : recording.stacks) {
+    if (minor <= kLastMinorWithDwarfGaps &&
+        std::any_of(stack.pcs.begin(), stack.pcs.end(), [&](uint64_t pc) {
+          return IsMissingFromDwarf(recording, pc, chains.at(pc));
+        })) {
+      ++result.known["skipped, as DWARF lacks a call inlined into a wrapper"];
+      all[stack.ours] += stack.count;
+      continue;
+    }
+    // A real stack has one PC for each frame of a chain, unless it was cut.
+    Groups wanted;
+    for (size_t i = 0; i < stack.pcs.size();) {
+      Group group = {stack.pcs[i] - 1};
+      for (const SourceLine& line : chains.at(stack.pcs[i])) {
+        if (group.lines.empty() || !wrappers.contains(line)) {
+          group.lines.push_back(line);
+        }
+      }
+      i += std::max<size_t>(group.lines.size(), 1);
+      if (group.lines.empty() || group.lines[0].function != kGoExitFunction) {
+        wanted.push_back(group);
+      }
+    }
+    ++result.stacks;
+    all[wanted] += stack.count;
+    if (wanted != stack.ours) {
+      Fail(result, "case " + recording.name, stack.ours, "llvm-symbolizer",
+           wanted);
+    }
+  }
+  if (all != recording.ours && result.failures.empty()) {
+    result.failures.push_back(
+        Format("case {}: each stack is right alone, but not among the others",
+               recording.name));
+  }
+}
+
+uint64_t TakeRuntimeLines(std::string_view addr2line,
+                          std::map<uint64_t, std::vector<SourceLine>>& chains) {
+  // Two lines an address: the physical function, and the innermost file:line.
+  const std::vector<std::string_view> lines = SplitLines(addr2line);
+  uint64_t changed = 0;
+  size_t at = 0;
+  for (auto& [pc, chain] : chains) {
+    at += 2;
+    if (chain.empty() || at > lines.size()) continue;
+    const std::string file = chain.front().file + ":";
+    if (!lines[at - 1].starts_with(file)) continue;
+    const auto line = ParseNumber<int64_t>(lines[at - 1].substr(file.size()));
+    if (!line || *line == chain.front().line) continue;
+    chain.front().line = *line;
+    ++changed;
+  }
+  return changed;
+}
+
+void CompareWithGoBuilder(const GoRecording& recording, int minor,
+                          GoComparison& result) {
+  const KnownFaults known(recording, minor);
+  for (const GoRecording::Run& run : recording.runs) {
+    const std::string where =
+        Format("case {}, order {}", recording.name, run.order);
+    if (run.panic && known.ExplainsPanic(*run.panic)) {
+      ++result.known["panic on recursion through a wrapper"];
+    } else if (run.panic) {
+      result.failures.push_back(Format("{}: Go's builder panicked: {}", where,
+                                       Excerpt(*run.panic, 300)));
+    }
+    for (size_t i = 0; i < run.stacks.size(); ++i) {
+      ++result.stacks;
+      const Groups& ours = recording.stacks[i].ours;
+      if (ours == run.stacks[i]) continue;
+      if (const char* fault = known.Explain(ours, run.stacks[i])) {
+        ++result.known[fault];
+      } else {
+        Fail(result, where + ": a divergence of no known kind", ours, "Go",
+             run.stacks[i]);
+      }
+    }
+  }
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,100 @@
+// What the Go recorder (oracles/inlining/go/) wrote for one case, and the
+// comparisons of our builder with llvm-symbolizer and with Go's builder.
+#ifndef HARNESS_SUBJECTS_INLINING_GO_RECORDING_H_
+#define HARNESS_SUBJECTS_INLINING_GO_RECORDING_H_
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plumbline/inlining.h"
+
+namespace plumbline::harness {
+
+struct SourceLine {
+  std::string function;
+  std::string file;
+  int64_t line = 0;
+
+  friend auto operator<=>(const SourceLine&, const SourceLine&) = default;
+};
+
+/// A Location, by content.
+struct Group {
+  uint64_t address = 0;
+  std::vector<SourceLine> lines;
+
+  friend auto operator<=>(const Group&, const Group&) = default;
+};
+
+using Groups = std::vector<Group>;
+
+struct GoRecording {
+  struct Symbol {
+    SourceLine place;
+    uint64_t entry = 0;   ///< Of the physical function.
+    uint64_t parent = 0;  ///< 0 if it was not inlined.
+    bool wrapper = false;
+  };
+
+  struct Stack {
+    std::vector<uint64_t> pcs;
+    uint64_t count = 0;
+    Groups ours;  ///< By a builder that saw no other stack.
+  };
+
+  /// Go's builder on every stack, in one order.
+  struct Run {
+    std::string order;
+    std::optional<std::string> panic;
+    std::vector<Groups> stacks;  ///< In the recording's order.
+  };
+
+  /// Reads the file and the profiles that it names, and runs our builder.
+  static GoRecording Load(const std::string& path);
+
+  std::string name;
+  std::map<uint64_t, Symbol> symbols;
+  std::vector<Stack> stacks;
+  std::vector<Run> runs;
+  /// By one builder that saw every stack: each list of Locations and its count.
+  std::map<Groups, uint64_t> ours;
+};
+
+inline constexpr const char* kGoExitFunction = "runtime.goexit";
+
+struct GoComparison {
+  uint64_t stacks = 0;
+  std::map<std::string, uint64_t> known;  ///< Stacks, by Go's known fault.
+  std::vector<std::string> failures;
+};
+
+/// The key in GoComparison::known of the fault that Go 1.17 must show.
+inline constexpr const char* kMarkAsLeafFault =
+    "split at a mark, golang/go 50996";
+
+/// `chains` has llvm-symbolizer's inline chain for every PC of the stacks.
+void CompareWithChains(
+    const GoRecording& recording, int minor,
+    const std::map<uint64_t, std::vector<SourceLine>>& chains,
+    GoComparison& result);
+
+/// At a few addresses, such as padding, Go's DWARF has another line than the
+/// table that its runtime reads. Gives those chains the second table's line,
+/// from the output of `go tool addr2line` on each PC less one, and counts them.
+uint64_t TakeRuntimeLines(std::string_view addr2line,
+                          std::map<uint64_t, std::vector<SourceLine>>& chains);
+
+/// A divergence is known only if both the stack's shape and the kind of
+/// difference are those of a known fault of Go 1.`minor`.
+void CompareWithGoBuilder(const GoRecording& recording, int minor,
+                          GoComparison& result);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SUBJECTS_INLINING_GO_RECORDING_H_

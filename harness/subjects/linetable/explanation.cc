@@ -1,0 +1,205 @@
+#include "harness/subjects/linetable/explanation.h"
+
+#include <algorithm>
+
+#include "harness/report/terminal.h"
+#include "support/format.h"
+#include "targets/linetable/ours.h"
+#include "targets/linetable/python_version.h"
+
+namespace plumbline::harness {
+namespace {
+
+using linetable::Entry;
+using linetable::ErrorKind;
+using linetable::Position;
+using targets::linetable::TableOf;
+
+const char* FormName(linetable::Form form) {
+  constexpr const char* kNames[] = {"implicit",   "pair", "short",  "one_line",
+                                    "no_columns", "long", "no_line"};
+  return kNames[static_cast<size_t>(form)];
+}
+
+std::string Meaning(const Position& position) {
+  const auto column = [](const std::optional<int32_t>& value) {
+    return value ? std::to_string(*value) : "?";
+  };
+  std::string text =
+      position.end_line.value_or(position.line) == position.line
+          ? Format("line {}", position.line)
+          : Format("lines {} to {}", position.line, *position.end_line);
+  if (position.column || position.end_column) {
+    text += Format(", columns {} to {}", column(position.column),
+                   column(position.end_column));
+  }
+  return text;
+}
+
+std::string Offsets(const Entry& entry) {
+  if (!entry.end) return Format("{} on", entry.start);
+  if (*entry.end == entry.start) return "none";
+  return Format("{}-{}", entry.start, *entry.end - 1);
+}
+
+std::string WhatTheHeadNeeds(uint8_t head) {
+  const int code = head >> 3 & 15;
+  const char* form =
+      code < 10    ? "a short entry of {}, which needs 1 column byte"
+      : code < 13  ? "a one-line entry of {}, which needs 2 column bytes"
+      : code == 13 ? "a no-columns entry of {}, which needs 1 whole varint"
+                   : "a long entry of {}, which needs 4 whole varints";
+  const std::string units = Counted((head & 7) + 1, "code unit");
+  return Format("{:#04x} ({}) starts ", head, head) +
+         FormatList(form, fmt::make_format_args(units));
+}
+
+std::string Why(ErrorKind kind, ByteView from_entry) {
+  switch (kind) {
+    case ErrorKind::kTruncated:
+      return WhatTheHeadNeeds(from_entry[0]) + "; the table ends first";
+    case ErrorKind::kBadPayload:
+      return WhatTheHeadNeeds(from_entry[0]) +
+             "; this byte has bit 7 set, as only a head may";
+    case ErrorKind::kBadHead:
+      return "an entry must start here, but this byte has bit 7 clear";
+    case ErrorKind::kVarintTooLong:
+      return "a varint may have at most six bytes, and must be below 2^32";
+    case ErrorKind::kOverflow:
+      return "this entry takes a line, column or address out of 32 bits";
+    case ErrorKind::kOddLength:
+      break;
+  }
+  return "the table is made of pairs and this byte has no partner, so no "
+         "lookup trusts it";
+}
+
+void SetPosition(Json& json, const std::optional<Position>& position) {
+  const Position fields = position.value_or(Position{});
+  json.Set("line", position ? Json(fields.line) : Json())
+      .Set("end_line", fields.end_line)
+      .Set("column", fields.column)
+      .Set("end_column", fields.end_column);
+}
+
+}  // namespace
+
+Explanation::Explanation(targets::linetable::Request request)
+    : request_(std::move(request)) {
+  linetable::Table table = TableOf(request_, request_.table);
+  error_ = linetable::Validate(table);
+  if (error_ && error_->kind == ErrorKind::kOddLength) {
+    table.bytes = table.bytes.first(error_->byte);  // Still worth seeing.
+  }
+  linetable::EntryReader reader(table);
+  while (const std::optional<Entry> entry = reader.Next()) {
+    if (entry->byte_count > 0 || entry->end != 0) entries_.push_back(*entry);
+  }
+}
+
+ByteView Explanation::BytesOf(const Entry& entry) const {
+  return ByteView(request_.table).subspan(entry.first_byte, entry.byte_count);
+}
+
+linetable::Result<Position> Explanation::Lookup() const {
+  return linetable::Lookup(TableOf(request_, request_.table),
+                           request_.offsets[0]);
+}
+
+std::string Explanation::EntryTable() const {
+  std::vector<std::vector<std::string>> rows = {
+      {"Byte", "Entry", "Form", "Offsets", "Meaning"}};
+  for (const Entry& entry : entries_) {
+    const bool asked =
+        !request_.offsets.empty() && entry.Covers(request_.offsets[0]);
+    rows.push_back(
+        {entry.byte_count > 0 ? std::to_string(entry.first_byte) : "",
+         ToHex(BytesOf(entry), " "), FormName(entry.form), Offsets(entry),
+         entry.position ? Meaning(*entry.position) : "no line",
+         asked ? Format("<- offset {}", request_.offsets[0]) : ""});
+  }
+  return entries_.empty() ? "" : "\n" + LayOutTable(rows, ">");
+}
+
+std::string Explanation::DamageText() const {
+  constexpr size_t kBytesAround = 8;
+  const ByteView table = request_.table;
+  const size_t entry = entries_.empty() ? 0
+                                        : entries_.back().first_byte +
+                                              entries_.back().byte_count;
+  const size_t first = error_->byte - std::min(error_->byte, kBytesAround);
+  const size_t end = std::min(error_->byte + kBytesAround + 1, table.size());
+  const std::string lead = first > 0 ? "  ... " : "  ";
+  return Format("\n{}: {} at byte {}\n{}{}{}\n{}^^ {}\n",
+                Paint(Colour::kRed, "Malformed"), Name(error_->kind),
+                error_->byte, lead,
+                ToHex(table.subspan(first, end - first), " "),
+                end < table.size() ? " ..." : "",
+                std::string(lead.size() + 3 * (error_->byte - first), ' '),
+                Why(error_->kind, table.subspan(entry)));
+}
+
+std::string Explanation::LookupText() const {
+  const linetable::Result<Position> result = Lookup();
+  switch (result.status) {
+    case linetable::Status::kFound:
+      return Meaning(result.value) +
+             (request_.offsets[0] < 0 ? " (the frame has not started)" : "");
+    case linetable::Status::kNoLine:
+      return "no line";
+    case linetable::Status::kNotCovered:
+      return "not covered, as the table ends before it";
+    case linetable::Status::kMalformed:
+      break;
+  }
+  return "no answer, as the table is malformed";
+}
+
+std::string Explanation::Text() const {
+  std::string text = Format(
+      "Python {}, first line {}, {}{}\n",
+      targets::linetable::PythonName(request_.python), request_.first_line,
+      Counted(request_.table.size(), "byte"), valid() ? ": valid" : "");
+  text += EntryTable();
+  if (error_) text += DamageText();
+  if (!request_.offsets.empty()) {
+    text += Format("\nOffset {}: {}\n", request_.offsets[0], LookupText());
+  }
+  return text;
+}
+
+Json Explanation::ToJson() const {
+  Json json =
+      Json::Object({{"python", targets::linetable::PythonName(request_.python)},
+                    {"first_line", request_.first_line},
+                    {"table", ToHex(request_.table)},
+                    {"valid", valid()}});
+  Json entries = Json::Array();
+  for (const Entry& entry : entries_) {
+    SetPosition(entries.Push(Json::Object({{"byte", entry.first_byte},
+                                           {"bytes", ToHex(BytesOf(entry))},
+                                           {"form", FormName(entry.form)},
+                                           {"start", entry.start},
+                                           {"end", entry.end}})),
+                entry.position);
+  }
+  json.Set("entries", std::move(entries));
+  if (error_) {
+    json.Set("error", Json::Object({{"kind", Name(error_->kind)},
+                                    {"byte", error_->byte}}));
+  }
+  if (!request_.offsets.empty()) {
+    constexpr const char* kStatuses[] = {"found", "no_line", "not_covered",
+                                         "malformed"};
+    const linetable::Result<Position> result = Lookup();
+    Json lookup = Json::Object(
+        {{"offset", request_.offsets[0]},
+         {"status", kStatuses[static_cast<size_t>(result.status)]}});
+    SetPosition(lookup,
+                result.found() ? std::optional(result.value) : std::nullopt);
+    json.Set("lookup", std::move(lookup));
+  }
+  return json;
+}
+
+}  // namespace plumbline::harness

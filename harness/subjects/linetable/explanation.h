@@ -1,0 +1,38 @@
+// A line table laid out entry by entry, as our decoder reads it.
+#ifndef HARNESS_SUBJECTS_LINETABLE_EXPLANATION_H_
+#define HARNESS_SUBJECTS_LINETABLE_EXPLANATION_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plumbline/linetable.h"
+#include "support/json.h"
+#include "targets/linetable/request.h"
+
+namespace plumbline::harness {
+
+class Explanation {
+ public:
+  /// `request` has one offset to look up, or none.
+  explicit Explanation(targets::linetable::Request request);
+
+  [[nodiscard]] bool valid() const { return !error_; }
+  [[nodiscard]] std::string Text() const;
+  [[nodiscard]] Json ToJson() const;
+
+ private:
+  [[nodiscard]] ByteView BytesOf(const linetable::Entry& entry) const;
+  [[nodiscard]] std::string EntryTable() const;
+  [[nodiscard]] std::string DamageText() const;
+  [[nodiscard]] std::string LookupText() const;
+  [[nodiscard]] linetable::Result<linetable::Position> Lookup() const;
+
+  targets::linetable::Request request_;
+  std::vector<linetable::Entry> entries_;
+  std::optional<linetable::Error> error_;
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SUBJECTS_LINETABLE_EXPLANATION_H_

@@ -1,0 +1,115 @@
+#include "harness/subjects/pprof/merge_files.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <new>
+
+#include "harness/process/interrupt.h"
+#include "harness/process/subprocess.h"
+#include "harness/subjects/pprof/profile_files.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace plumbline::harness {
+namespace {
+
+// Adding is serial and a quarter of the work, so more would only wait.
+constexpr size_t kMostThreads = 4;
+// Decoded, a profile can take 25 times its size.
+constexpr uint64_t kLargestSmallProfile = uint64_t{1} << 20;
+
+// A pipe can be read only once, and may never end.
+bool IsSmallFile(const std::string& path) {
+  return path != "-" &&
+         RegularFileSize(path).value_or(UINT64_MAX) <= kLargestSmallProfile;
+}
+
+// The sum does not depend on the inputs' order, so threads add what they can in
+// any order. They report nothing: what they leave is read in order afterwards.
+class FileMerger {
+ public:
+  FileMerger(const std::vector<std::string>& paths, const pprof::Limits& limits)
+      : paths_(paths), limits_(limits), added_(paths.size()) {}
+
+  pprof::Profile Run() {
+    // The first input has the sample types that the others must have.
+    pprof::Profile scratch;
+    if (!paths_.empty()) AddOrFail(0, scratch);
+    AddSmallFilesInParallel(scratch);
+    for (size_t i = 1; i < paths_.size(); ++i) {
+      if (!added_[i]) AddOrFail(i, scratch);
+    }
+    pprof::Profile merged;
+    if (const auto error = merger_.Build(merged)) {
+      throw InputError(Excerpt(error->message, 1000));
+    }
+    return merged;
+  }
+
+ private:
+  void AddOrFail(size_t i, pprof::Profile& scratch) {
+    ThrowIfInterrupted();
+    LoadProfileInto(paths_[i], limits_, scratch);
+    if (auto error = merger_.Add(scratch)) {
+      error->message += " of " + paths_.front();
+      FailOnProfile(paths_[i], *error);
+    }
+  }
+
+  void AddSmallFilesInParallel(pprof::Profile& scratch) {
+    const size_t threads = std::min(CoreCount(), kMostThreads);
+    std::vector<std::future<void>> others;
+    for (size_t i = 1; i < threads && i + 1 < paths_.size(); ++i) {
+      // With no policy given, it runs in `get` if no thread can be made.
+      others.push_back(std::async([this] {
+        pprof::Profile its_own;
+        AddSmallFiles(its_own);
+      }));
+    }
+    AddSmallFiles(scratch);
+    for (std::future<void>& other : others) other.get();
+  }
+
+  void AddSmallFiles(pprof::Profile& scratch) {
+    for (size_t i = next_++; i < paths_.size(); i = next_++) {
+      ThrowIfInterrupted();
+      if (!AddIfSmall(i, scratch)) next_ = paths_.size();
+    }
+  }
+
+  // False if the file has a fault, or memory is short.
+  bool AddIfSmall(size_t i, pprof::Profile& profile) {
+    if (!IsSmallFile(paths_[i])) return true;
+    const pprof::Limits small{std::min(limits_.max_size, kLargestSmallProfile)};
+    try {
+      if (auto error = Read(ReadProfileBytes(paths_[i], small), profile, small))
+        return error->kind == pprof::ErrorKind::kTooLarge;
+    } catch (const InputError&) {
+      return false;
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+    const std::lock_guard lock(mutex_);
+    added_[i] = !merger_.Add(profile);
+    return added_[i];
+  }
+
+  const std::vector<std::string>& paths_;
+  const pprof::Limits limits_;
+  std::atomic<size_t> next_ = 1;
+  std::mutex mutex_;  // Guards the two below.
+  pprof::Merger merger_;
+  std::vector<bool> added_;
+};
+
+}  // namespace
+
+pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
+                                 const pprof::Limits& limits) {
+  return FileMerger(paths, limits).Run();
+}
+
+}  // namespace plumbline::harness

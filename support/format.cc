@@ -1,0 +1,31 @@
+#define FMT_HEADER_ONLY
+#include "support/format.h"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "support/error.h"
+
+namespace plumbline {
+
+std::string FormatList(fmt::string_view format, fmt::format_args arguments) {
+  return fmt::vformat(format, arguments);
+}
+
+void Print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+      std::fflush(stdout) != 0) {
+    throw InputError(std::string("cannot write to standard output: ") +
+                     std::strerror(errno));
+  }
+}
+
+void PrintNote(std::string_view line) {
+  const std::string text = std::string(line) + '\n';
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+}  // namespace plumbline

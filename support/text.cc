@@ -1,0 +1,230 @@
+#include "support/text.h"
+
+#include <algorithm>
+
+#include "support/format.h"
+
+namespace plumbline {
+namespace {
+
+bool IsSurrogate(char32_t value) { return value >= 0xd800 && value <= 0xdfff; }
+
+// C1 controls, marks that reorder a line, and what XML forbids.
+bool IsUnsafeAboveAscii(char32_t value) {
+  return value < 0xa0 || IsSurrogate(value) ||
+         (value >= 0x202a && value <= 0x202e) ||
+         (value >= 0x2066 && value <= 0x2069) || value == 0xfffe ||
+         value == 0xffff;
+}
+
+std::string EscapeControls(std::string_view text, std::string_view kept) {
+  std::string out;
+  while (!text.empty()) {
+    const std::optional<CodePoint> point = FirstCodePoint(text);
+    const size_t size = point ? point->size : 1;
+    const bool control = point && (point->value < 0x20 || point->value == 0x7f);
+    if (!point || (control && kept.find(text[0]) == std::string_view::npos)) {
+      out += Format("\\x{:02x}", static_cast<uint8_t>(text[0]));
+    } else if (point->value >= 0x80 && IsUnsafeAboveAscii(point->value)) {
+      out += Format("\\u{:04x}", uint32_t{point->value});
+    } else {
+      out += text.substr(0, size);
+    }
+    text.remove_prefix(size);
+  }
+  return out;
+}
+
+std::string FromUtf16(ByteView bytes, bool little_endian) {
+  const auto unit = [&](size_t at) -> char32_t {
+    return little_endian ? bytes[at] | bytes[at + 1] << 8
+                         : bytes[at] << 8 | bytes[at + 1];
+  };
+  std::string out;
+  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    char32_t value = unit(at);
+    if (value >> 10 == 0x36 && at + 3 < bytes.size() &&
+        unit(at + 2) >> 10 == 0x37) {
+      at += 2;
+      value = 0x10000 + ((value & 0x3ff) << 10) + (unit(at) & 0x3ff);
+    }
+    AppendCodePoint(value, out);
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string ToHex(ByteView bytes, std::string_view separator) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string hex;
+  for (const uint8_t byte : bytes) {
+    if (!hex.empty()) hex += separator;
+    hex += kDigits[byte >> 4];
+    hex += kDigits[byte & 15];
+  }
+  return hex;
+}
+
+std::optional<Bytes> FromHex(std::string_view hex) {
+  if (hex.size() % 2 != 0) return std::nullopt;
+  Bytes bytes(hex.size() / 2);
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const auto byte = ParseNumber<uint8_t>(hex.substr(2 * i, 2), 16);
+    if (!byte) return std::nullopt;
+    bytes[i] = *byte;
+  }
+  return bytes;
+}
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return "";
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::vector<std::string_view> Split(std::string_view text,
+                                    std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end =
+        std::min(text.find_first_of(separators, start), text.size());
+    if (end > start) pieces.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::vector<std::string_view> SplitLines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    std::string_view line = text.substr(start, end - start);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    lines.push_back(line);
+    start = end + 1;
+  }
+  return lines;
+}
+
+std::string Join(const std::vector<std::string>& parts,
+                 std::string_view separator) {
+  std::string text;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) text += separator;
+    text += parts[i];
+  }
+  return text;
+}
+
+std::string Indent(std::string_view text, std::string_view prefix) {
+  std::string out;
+  for (const std::string_view line : SplitLines(text)) {
+    if (!line.empty()) out.append(prefix).append(line);
+    out += '\n';
+  }
+  return out;
+}
+
+std::string WithCommas(uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (size_t at = digits.size(); at > 3;) digits.insert(at -= 3, ",");
+  return digits;
+}
+
+std::string Counted(uint64_t number, std::string_view noun) {
+  return Format("{} {}{}", WithCommas(number), noun, number == 1 ? "" : "s");
+}
+
+std::optional<CodePoint> FirstCodePoint(std::string_view text) {
+  const ByteView bytes = AsBytes(text);
+  if (bytes.empty()) return std::nullopt;
+  if (bytes[0] < 0x80) return CodePoint{bytes[0], 1};
+  const size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+  if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || bytes.size() < size) {
+    return std::nullopt;
+  }
+  char32_t value = bytes[0] & (0x7f >> size);
+  for (size_t i = 1; i < size; ++i) {
+    if ((bytes[i] & 0xc0) != 0x80) return std::nullopt;
+    value = value << 6 | (bytes[i] & 0x3f);
+  }
+  const char32_t least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
+  if (value < least || value > 0x10ffff) return std::nullopt;
+  return CodePoint{value, size};
+}
+
+void AppendCodePoint(char32_t value, std::string& text) {
+  if (value < 0x80) {
+    text += static_cast<char>(value);
+    return;
+  }
+  const int tail = value < 0x800 ? 1 : value < 0x10000 ? 2 : 3;
+  text += static_cast<char>(0xff80 >> tail | value >> (6 * tail));
+  for (int i = tail - 1; i >= 0; --i) {
+    text += static_cast<char>(0x80 | (value >> (6 * i) & 0x3f));
+  }
+}
+
+std::string Printable(std::string_view text) {
+  return EscapeControls(text, "");
+}
+
+std::string PrintableLines(std::string_view text) {
+  return EscapeControls(text, "\n\t");
+}
+
+std::string Excerpt(std::string_view text, size_t limit) {
+  return Printable(text.substr(0, limit)) + (text.size() > limit ? "..." : "");
+}
+
+std::string ShellQuote(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
+  if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) {
+    return std::string(text);
+  }
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string ShellCommand(const std::vector<std::string>& words) {
+  std::string command;
+  for (const std::string& word : words) {
+    if (!command.empty()) command += ' ';
+    command += ShellQuote(word);
+  }
+  return command;
+}
+
+std::string EscapeMarkup(std::string_view text) {
+  std::string out;
+  for (const char c : PrintableLines(text)) {
+    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+      out += c;
+    } else {
+      out += Format("&#{};", int{c});
+    }
+  }
+  return out;
+}
+
+std::string DecodeText(std::string file) {
+  if (file.starts_with("\xef\xbb\xbf")) return file.substr(3);
+  const bool little_endian = file.starts_with("\xff\xfe");
+  if (little_endian || file.starts_with("\xfe\xff")) {
+    return FromUtf16(AsBytes(file).subspan(2), little_endian);
+  }
+  return file;
+}
+
+std::string Fingerprint(std::string_view bytes) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const uint8_t byte : AsBytes(bytes))
+    hash = (hash ^ byte) * 0x100000001b3;
+  return Format("{:016x}", hash);
+}
+
+}  // namespace plumbline

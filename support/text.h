@@ -1,0 +1,86 @@
+// Small conversions between text, bytes and numbers.
+#ifndef SUPPORT_TEXT_H_
+#define SUPPORT_TEXT_H_
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plumbline {
+
+using Bytes = std::vector<uint8_t>;
+using ByteView = std::span<const uint8_t>;
+
+inline ByteView AsBytes(std::string_view text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
+inline std::string_view AsText(ByteView bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string ToHex(ByteView bytes, std::string_view separator = "");
+std::optional<Bytes> FromHex(std::string_view hex);
+
+/// The whole of `text` as a number that fits T.
+template <typename T>
+std::optional<T> ParseNumber(std::string_view text, int base = 10) {
+  T value{};
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value, base);
+  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  return value;
+}
+
+std::string_view Trim(std::string_view text);
+
+/// The non-empty pieces between any of `separators`.
+std::vector<std::string_view> Split(std::string_view text,
+                                    std::string_view separators);
+/// Keeps empty lines.
+std::vector<std::string_view> SplitLines(std::string_view text);
+std::string Join(const std::vector<std::string>& parts,
+                 std::string_view separator);
+/// Puts `prefix` before every line, and ends the last with a newline.
+std::string Indent(std::string_view text, std::string_view prefix);
+
+/// "1,234".
+std::string WithCommas(uint64_t number);
+/// "1 table", "1,234 tables".
+std::string Counted(uint64_t number, std::string_view noun);
+
+/// One character of UTF-8. Lone surrogates count, as Python's names hold them.
+struct CodePoint {
+  char32_t value;
+  size_t size;
+};
+std::optional<CodePoint> FirstCodePoint(std::string_view text);
+void AppendCodePoint(char32_t value, std::string& text);
+
+/// Makes untrusted text safe for a terminal: control characters, surrogates and
+/// bytes that are not UTF-8 become escapes.
+std::string Printable(std::string_view text);
+/// The same, but newlines and tabs stay.
+std::string PrintableLines(std::string_view text);
+/// Printable, and cut to about `limit` bytes.
+std::string Excerpt(std::string_view text, size_t limit = 60);
+
+/// Makes `text` one word for a POSIX shell.
+std::string ShellQuote(std::string_view text);
+std::string ShellCommand(const std::vector<std::string>& words);
+/// Makes `text` inert in XML and HTML, attributes included.
+std::string EscapeMarkup(std::string_view text);
+
+/// A text file as UTF-8, with no byte-order mark. It may have been UTF-16, as
+/// PowerShell writes it.
+std::string DecodeText(std::string file);
+
+/// 16 hex digits that name `bytes`. Not for use against an adversary.
+std::string Fingerprint(std::string_view bytes);
+
+}  // namespace plumbline
+
+#endif  // SUPPORT_TEXT_H_
