@@ -9,7 +9,7 @@ add_executable(plumbline ${sources})
 target_link_libraries(plumbline PRIVATE plumbline_harness CLI11::CLI11)
 target_compile_definitions(plumbline PRIVATE PLUMBLINE_VERSION="${PROJECT_VERSION}")
 target_compile_options(plumbline PRIVATE $<$<CONFIG:Release>:-O0>)
-plumbline_precompile_standard_headers(plumbline)
+plumbline_precompile_standard_headers(plumbline <nlohmann/json.hpp>)
 # The linker keeps the first copy of each template, so optimised ones go first.
 target_link_options(plumbline PRIVATE $<$<CONFIG:Release>:$<TARGET_OBJECTS:plumbline_pprof>>)
 set_target_properties(plumbline PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -4,6 +4,7 @@
 #include "harness/subjects/pprof/profile_files.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::cli {
 namespace {
@@ -31,7 +32,7 @@ class Audit : public Command {
   int Run() override {
     const harness::Audit audit = harness::AuditProfile(
         profile_, binary_, harness::ParseProfileLimits(max_size_));
-    Print(json_ ? audit.ToJson().Dump() : audit.Text());
+    Print(json_ ? Dump(audit.ToJson()) : audit.Text());
     return audit.HasFindings() || (strict_ && audit.HasWarnings()) ? kFinding
                                                                    : kAllWell;
   }

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::cli {
 namespace {
@@ -24,7 +25,7 @@ class Check : public Command {
 
   int Run() override {
     const harness::CheckReport report = harness::RunCheck(options_);
-    Print(json_ ? report.ToJson().Dump() : report.Text());
+    Print(json_ ? Dump(report.ToJson()) : report.Text());
     if (report.CheckedNothing()) return kCouldNotRun;
     return report.Failed() ? kFinding : kAllWell;
   }

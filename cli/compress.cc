@@ -56,8 +56,8 @@ class Compress : public Command {
     if (json_ && output_ == "-") {
       throw InputError("-o - and --json cannot share standard output");
     }
-    const Json file = Json::Load(path_);
-    const subject::Input input = subject::ReadInput(JsonView(file, path_));
+    const JsonView file = LoadJson(path_);
+    const subject::Input input = subject::ReadInput(file);
     WarnOfUnknownParent(input.symbols);
     subject::TableSymbolizer symbolizer(input.symbols);
     const subject::Built built = subject::Build(symbolizer, input.stacks);
@@ -69,7 +69,7 @@ class Compress : public Command {
     if (!output_.empty()) {
       harness::SaveProfile(pprof::FromInlining(built.profile), output_);
     }
-    if (json_) Print(subject::ToJson(built.profile).Dump());
+    if (json_) Print(Dump(subject::ToJson(built.profile)));
     return kAllWell;
   }
 

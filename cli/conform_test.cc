@@ -10,7 +10,7 @@
 #include "support/json.h"
 #include "targets/engine/sanitized.h"
 #include "targets/linetable/planted/faulty_decoder.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::cli {
 namespace {
@@ -46,9 +46,9 @@ Outcome Conform(const std::string& options, const Words& adapter) {
 }
 
 std::set<std::string> Causes(const Outcome& run) {
-  const Json json = Json::Parse(run.output, "the report");
+  const JsonView json = ParseJson(run.output, "the report");
   std::set<std::string> ids;
-  for (const JsonView& group : JsonView(json, "the report")["groups"].Items()) {
+  for (const JsonView& group : json["groups"].Items()) {
     ids.insert(group["id"].String());
   }
   return ids;
@@ -67,9 +67,9 @@ TEST_P(PlantedBug, IsCaughtAndNamed) {
   if (bug.shows == KnownFault::kToSanitizer && !targets::kSanitized) {
     GTEST_SKIP() << "this build has no sanitizer";
   }
-  const Outcome run = Conform("--strict --json --versions " +
-                                  targets::linetable::PythonName(bug.python),
-                              Adapter({std::string(bug.id)}));
+  const Outcome run =
+      Conform("--strict --json --versions " + PythonName(bug.python),
+              Adapter({std::string(bug.id)}));
   EXPECT_EQ(run.status, 1);
   const std::map<std::string_view, std::pair<std::string, std::string>>
       symptoms = {
@@ -119,9 +119,8 @@ TEST(Conform, NamesNoFaultThatIsNotThere) {
 TEST(Conform, ShowsAShrunkTableThatRepeatsAndItsSource) {
   const Outcome run =
       Conform("--json --versions 3.12", Adapter({"inclusive_range_end"}));
-  const Json json = Json::Parse(run.output, "the report");
-  const JsonView example =
-      JsonView(json, "the report")["groups"].Items().at(0)["example"];
+  const JsonView json = ParseJson(run.output, "the report");
+  const JsonView example = json["groups"].Items().at(0)["example"];
   EXPECT_LE(example["table"].String().find(' '), 2 * 10U);
   EXPECT_THAT(example["source"].String(), HasSubstr("<- wanted"));
   EXPECT_EQ(harness::Run({{"sh", "-c", example["repeat"].String()}}, 60).output,

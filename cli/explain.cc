@@ -5,6 +5,8 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json_value.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::cli {
 namespace {
@@ -43,6 +45,7 @@ class Explain : public Command {
 
   int Run() override {
     const int python = harness::ResolvePythonVersion(python_);
+    targets::linetable::RequireKnownPython(python);
     harness::PastedTable pasted = ReadTable();
     if (!pasted.note.empty()) PrintNote("note: " + pasted.note);
     targets::linetable::Request request{
@@ -50,7 +53,7 @@ class Explain : public Command {
         std::move(pasted.bytes)};
     if (offset_) request.offsets.push_back(static_cast<int32_t>(*offset_));
     const harness::Explanation explanation(std::move(request));
-    Print(json_ ? explanation.ToJson().Dump() : explanation.Text());
+    Print(json_ ? Dump(explanation.ToJson()) : explanation.Text());
     return explanation.valid() ? kAllWell : kFinding;
   }
 

@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::cli {
 namespace {
@@ -44,7 +45,7 @@ class Fuzz : public Command {
     const harness::Ledger ledger =
         harness::RunCampaign(options_, progress).ledger;
     progress.Clear();
-    Print(json_ ? ledger.ToJson().Dump()
+    Print(json_ ? Dump(ledger.ToJson())
                 : harness::CampaignSummary(ledger, options_.folder));
     if (ledger.OpenFindings() > 0) return kFinding;
     return ledger.Executions() > 0 ? kAllWell : kCouldNotRun;

@@ -11,6 +11,7 @@
 #include "oracles/choices.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/engine/regression.h"
 
 namespace plumbline::cli {
@@ -30,9 +31,8 @@ std::vector<std::string> ChildrenOf(pid_t parent) {
 
 // An ended process has no program, even before it is collected.
 bool EndsSoon(const std::string& id) {
-  const double limit = harness::Now() + 30;
-  while (Exists("/proc/" + id + "/exe") && harness::Now() < limit)
-    usleep(20'000);
+  const double limit = Now() + 30;
+  while (Exists("/proc/" + id + "/exe") && Now() < limit) usleep(20'000);
   return !Exists("/proc/" + id + "/exe");
 }
 
@@ -73,7 +73,7 @@ TEST(Targets, AnyInputCanBeSavedAsARegression) {
       const auto decoded = entry.target->decode(AsBytes(input));
       const std::string path = folder.Write(
           "saved.json",
-          DumpRegression(*entry.subject, *decoded, Json::Object()));
+          DumpRegression(*entry.subject, *decoded, Json::object()));
       EXPECT_FALSE(targets::LoadRegression(path).input->Check(""))
           << entry.target->name;
       EXPECT_NE(decoded->Describe(), "");
@@ -142,8 +142,7 @@ TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
           "1", "--dir", Campaign()}});
     while (!Exists(Campaign() + "/campaign.json") ||
            Ledger().Executions() <= executions) {
-      ASSERT_FALSE(campaign.Wait(harness::Now() + 0.1))
-          << campaign.TakeErrors();
+      ASSERT_FALSE(campaign.Wait(Now() + 0.1)) << campaign.TakeErrors();
     }
     executions = Ledger().Executions();
     EXPECT_THAT(RunPlumbline({"fuzz", "--dir", Campaign()}).errors,
@@ -151,7 +150,7 @@ TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
     const std::vector<std::string> children = ChildrenOf(campaign.pid());
     EXPECT_GE(children.size(), 2U);  // The janitor, and a fuzzer.
     campaign.Signal(signal);
-    ASSERT_TRUE(campaign.Wait(harness::Now() + 60));
+    ASSERT_TRUE(campaign.Wait(Now() + 60));
     for (const std::string& id : children) EXPECT_TRUE(EndsSoon(id)) << id;
     EXPECT_GE(Ledger().Executions(), executions);
   }

@@ -6,7 +6,7 @@
 #include "harness/subjects/linetable/pasted_table.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/json.h"
+#include "support/json_value.h"
 #include "targets/inlining/stacks_json.h"
 
 namespace plumbline::cli {
@@ -177,13 +177,12 @@ TEST(Adapter, StaysInStepAfterABadRequest) {
 TEST(Compress, PrintsTheRecordedLocations) {
   for (const std::string& path :
        ListFiles(PLUMBLINE_SOURCE_DIR "/regressions/inlining")) {
-    const Json file = Json::Load(path);
-    const auto wanted =
-        targets::inlining::ReadProfile(JsonView(file, path)["expected"]);
+    const JsonView file = LoadJson(path);
+    const auto wanted = targets::inlining::ReadProfile(file["expected"]);
     const Outcome run = RunPlumbline({"compress", path, "--json"});
     ASSERT_EQ(run.status, wanted.refusals.empty() ? 0 : 1) << path;
     if (run.status != 0) continue;
-    EXPECT_EQ(run.output, targets::inlining::ToJson(wanted).Dump()) << path;
+    EXPECT_EQ(run.output, Dump(targets::inlining::ToJson(wanted))) << path;
   }
 }
 

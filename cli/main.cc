@@ -114,5 +114,5 @@ int main(int argc, char** argv) {
     plumbline::PrintNote("plumbline: " +
                          plumbline::PrintableLines(error.what()));
   }
-  return plumbline::cli::kCouldNotRun;
+  return plumbline::kCouldNotRun;
 }

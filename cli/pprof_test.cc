@@ -54,10 +54,9 @@ TEST(Audit, ListsEveryStructuralFault) {
   EXPECT_TRUE(Says(run, 1, "3 structural faults"));
   EXPECT_TRUE(Says(run, 1, "function 0 at byte 8: its name is string 5"));
   EXPECT_TRUE(Says(run, 1, "(id 7) at byte 2: it refers to mapping id 3"));
-  const Json json = Json::Parse(
+  const JsonView json = ParseJson(
       RunPlumbline({"audit", "-", "--json"}, AsText(bad)).output, "audit");
-  EXPECT_EQ(JsonView(json, "")["faults"].Items().at(0)["kind"].String(),
-            "zero_id");
+  EXPECT_EQ(json["faults"].Items().at(0)["kind"].String(), "zero_id");
 }
 
 TEST(Audit, NamesAnotherKindOfFile) {
@@ -131,9 +130,9 @@ TEST_F(AuditWithBinary, TellsSplitFalselyMergedAndWrongApart) {
   const std::vector<pprof::Line> right = lines;
   lines.pop_back();
   EXPECT_TRUE(Says(Audit(), 1, "1 split Location, in 25.0% of samples"));
-  const Json json =
-      Json::Parse(Audit({"--binary", binary_, "--json"}).output, "audit");
-  const JsonView finding = JsonView(json, "")["findings"].Items().at(0);
+  const JsonView json =
+      ParseJson(Audit({"--binary", binary_, "--json"}).output, "audit");
+  const JsonView finding = json["findings"].Items().at(0);
   EXPECT_EQ(finding["kind"].String(), "split");
   EXPECT_EQ(finding["share"].Real(), 0.25);
   EXPECT_EQ(finding["locations"].Items().at(0)["binary_lines"].Items().size(),

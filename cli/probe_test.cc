@@ -113,8 +113,8 @@ class Probe : public testing::Test {
   // The exit status, the verdict and the groups' ids.
   std::string Summary(const Words& words) {
     const Outcome run = RunPlumbline(words, "", {"PID_FILE=" + pid_file_});
-    report_ = Json::Parse(run.output, run.errors);
-    const JsonView view(report_, "report");
+    report_ = ParseJson(run.output, run.errors);
+    const JsonView& view = *report_;
     std::string text = std::to_string(run.status) + " " +
                        view["versions"].Items().at(0)["verdict"].String();
     for (const JsonView& group : view["groups"].Items()) {
@@ -134,7 +134,7 @@ class Probe : public testing::Test {
   std::string python_;
   harness::ScratchFolder folder_;
   std::string pid_file_ = folder_.Write("pids", "");
-  Json report_;
+  std::optional<JsonView> report_;
 };
 
 TEST_F(Probe, PassesOurOwnCommand) {
@@ -163,8 +163,7 @@ TEST_F(Probe, AccusesOnlyWhatAReproducerShows) {
 
 TEST_F(Probe, PrintsCommandsThatShowTheFault) {
   ASSERT_EQ(Summary(Fake("wrong_line")), "1 fail wrong_line.line_gap");
-  const JsonView example =
-      JsonView(report_, "report")["groups"].Items().at(0)["example"];
+  const JsonView example = (*report_)["groups"].Items().at(0)["example"];
   EXPECT_EQ(example["python"].String(), "f0 (made.py:130)");
   EXPECT_EQ(example["profiler"].String(), "Outer.f0 (/opt/made.py:-126)");
   // As printed, but it waits for the program rather than for the clock.
@@ -193,10 +192,10 @@ TEST_F(Probe, CtrlCLeavesNoChild) {
   words.insert(words.begin(), kPlumbline);
   harness::Subprocess probe({words, {"PID_FILE=" + pid_file_}});
   while (ReadFile(pid_file_).empty()) {
-    ASSERT_FALSE(probe.Wait(harness::Now() + 0.05)) << probe.TakeErrors();
+    ASSERT_FALSE(probe.Wait(Now() + 0.05)) << probe.TakeErrors();
   }
   probe.Signal(SIGINT);
-  EXPECT_EQ(probe.Wait(harness::Now() + 120).value().signal, SIGINT);
+  EXPECT_EQ(probe.Wait(Now() + 120).value().signal, SIGINT);
   ExpectAllEnded();
 }
 

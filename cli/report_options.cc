@@ -3,6 +3,7 @@
 #include "harness/report/known_failures.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::cli {
 
@@ -22,7 +23,7 @@ int ReportOptions::Deliver(
     known = harness::ReadKnownFailures(known_failures_);
   harness::Report report = check();
   harness::ApplyKnownFailures(known, report);
-  Print(json_ ? report.ToJson().Dump() : report.Text());
+  Print(json_ ? Dump(report.ToJson()) : report.Text());
   if (!junit_.empty()) WriteFileAtomically(junit_, report.JUnit());
   if (!write_known_failures_.empty()) {
     WriteFileAtomically(write_known_failures_, harness::ListFailures(report));

@@ -51,7 +51,7 @@ class Repro : public Command {
     }
     const std::vector<harness::Reproduced> results =
         harness::Reproduce(options_);
-    Print(json_ ? harness::ReproJson(results).Dump()
+    Print(json_ ? Dump(harness::ReproJson(results))
                 : harness::ReproText(results));
     if (!name_.empty()) {
       if (folder_.empty()) folder_ = harness::DefaultRegressionFolder();

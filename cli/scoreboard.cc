@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/engine_options.h"
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::cli {
 namespace {
@@ -25,7 +26,7 @@ class Scoreboard : public Command {
     const harness::Scoreboard board = harness::RunScoreboard(
         harness::ChoosePlantedBugs(names_, engine_.engine(), engine_.folder()),
         seeds_.value_or(5), goal_, engine_.jobs());
-    Print(json_ ? board.ToJson().Dump() : board.Text());
+    Print(json_ ? Dump(board.ToJson()) : board.Text());
     return board.Missed() == 0 ? kAllWell : kFinding;
   }
 

@@ -29,7 +29,7 @@ class Stacks : public Command {
     const harness::Replayed replayed(snapshot);
     const frames::Sample& sample = replayed.sample();
     // Printed first, so that a bad path for the record loses no sample.
-    Print(json_ ? harness::SampleJson(snapshot.runtime, sample).Dump()
+    Print(json_ ? Dump(harness::SampleJson(snapshot.runtime, sample))
                 : harness::SampleText(snapshot.runtime, sample));
     if (!record_.empty()) {
       WriteFileAtomically(record_, AsText(frames::Serialize(snapshot)));

@@ -19,8 +19,8 @@ constexpr const char* kSnapshots =
     PLUMBLINE_SOURCE_DIR "/corpus/frames/snapshots";
 
 Stacks Parse(const std::string& text) {
-  const Json json = Json::Parse(text, "output");
-  return targets::frames::StacksFromJson(JsonView(json, "output"));
+  const JsonView json = ParseJson(text, "output");
+  return targets::frames::StacksFromJson(json);
 }
 
 void ExpectStacks(std::vector<std::string> words, const Stacks& truth) {

@@ -2,8 +2,14 @@
 find_path(PLUMBLINE_FMT_INCLUDE fmt/core.h REQUIRED)
 find_path(PLUMBLINE_JSON_INCLUDE nlohmann/json.hpp REQUIRED)
 
-add_library(plumbline_support STATIC
-  files.cc format.cc json.cc json_parse.cc text.cc)
+add_library(plumbline_support STATIC arguments.cc files.cc format.cc json_read.cc json_write.cc
+  python_version.cc terminal.cc text.cc)
 target_include_directories(plumbline_support PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(plumbline_support SYSTEM
-  PUBLIC "${PLUMBLINE_FMT_INCLUDE}" PRIVATE "${PLUMBLINE_JSON_INCLUDE}")
+  PUBLIC "${PLUMBLINE_FMT_INCLUDE}" "${PLUMBLINE_JSON_INCLUDE}")
+
+if(PLUMBLINE_BUILD STREQUAL "all")
+  find_package(ICU REQUIRED COMPONENTS uc)
+  add_library(plumbline_read_text STATIC read_text.cc)
+  target_link_libraries(plumbline_read_text PUBLIC plumbline_support PRIVATE ICU::uc)
+endif()

@@ -2,6 +2,9 @@
 #define SUPPORT_ERROR_H_
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace plumbline {
 
@@ -11,6 +14,10 @@ class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// "there is no subject 'x'; choose from: a, b".
+[[noreturn]] void FailUnknown(std::string_view what, std::string_view name,
+                              const std::vector<std::string>& known);
 
 }  // namespace plumbline
 

@@ -62,6 +62,7 @@ std::string ReadFile(const std::string& path, size_t limit) {
   };
   if (S_ISREG(status.st_mode)) refuse_past_limit(status.st_size);
   std::string contents;
+  if (S_ISREG(status.st_mode)) contents.reserve(status.st_size);
   std::array<char, 65536> buffer;
   while (const ssize_t size = read(file.fd(), buffer.data(), buffer.size())) {
     if (size < 0 && errno == EINTR) continue;
@@ -72,12 +73,28 @@ std::string ReadFile(const std::string& path, size_t limit) {
   return contents;
 }
 
+std::optional<int> DescriptorNamed(const std::string& path) {
+  constexpr int kMostLinks = 40;  // As in the kernel.
+  if (path == "-") return STDOUT_FILENO;
+  std::error_code error;
+  fs::path name = fs::absolute(path, error);
+  for (int i = 0; i < kMostLinks && fs::is_symlink(name, error); ++i) {
+    if (fs::equivalent(name.parent_path(), "/proc/self/fd", error)) {
+      return ParseNumber<int>(name.filename().string());
+    }
+    name = name.parent_path() / fs::read_symlink(name, error);
+  }
+  return std::nullopt;
+}
+
 void WriteFileAtomically(const std::string& path, std::string_view contents,
                          Durability durability) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    const OpenFile file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const std::optional<int> stream = DescriptorNamed(path);
+  if (stream || (exists && !S_ISREG(old.st_mode))) {
+    const OpenFile file(stream ? dup(*stream)
+                               : open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (file.fd() < 0 || !WriteAll(file.fd(), contents)) {
       Fail("write", path, std::strerror(errno));
     }
@@ -123,6 +140,12 @@ void MakeDirectories(const std::string& path) {
   if (error) Fail("create", path, error.message());
 }
 
+void MoveFile(const std::string& from, const std::string& to) {
+  MakeDirectories(DirectoryName(to));
+  if (rename(from.c_str(), to.c_str()) != 0)
+    Fail("move", from, std::strerror(errno));
+}
+
 void RemoveAll(const std::string& path) {
   std::error_code error;
   fs::remove_all(path, error);
@@ -132,12 +155,14 @@ void RemoveAll(const std::string& path) {
 std::vector<std::string> ListDirectory(const std::string& directory) {
   std::vector<std::string> paths;
   std::error_code error;
+  if (!IsDirectory(directory)) return paths;
   for (fs::directory_iterator entry(directory, error), end;
        !error && entry != end; entry.increment(error)) {
     if (!entry->path().filename().string().starts_with('.')) {
       paths.push_back(entry->path().string());
     }
   }
+  if (error) Fail("list", directory, error.message());
   std::sort(paths.begin(), paths.end());
   return paths;
 }

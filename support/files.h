@@ -21,8 +21,13 @@ enum class Durability : uint8_t {
   kLoose,  ///< Much quicker; a power cut, though not a kill, may lose it.
 };
 
+/// The descriptor of ours that an output such as "-", /dev/stdout or /dev/fd/3
+/// stands for.
+std::optional<int> DescriptorNamed(const std::string& path);
+
 /// Replaces the file in one step, so that a failure or a kill leaves the old
-/// one whole. Follows a symbolic link, and writes straight to a pipe or device.
+/// one whole. Follows a symbolic link. A descriptor, pipe or device is a
+/// stream, and is added to.
 void WriteFileAtomically(const std::string& path, std::string_view contents,
                          Durability durability = Durability::kSynced);
 
@@ -32,6 +37,7 @@ bool IsExecutable(const std::string& path);
 /// Nothing unless it is a regular file.
 std::optional<uint64_t> RegularFileSize(const std::string& path);
 void MakeDirectories(const std::string& path);
+void MoveFile(const std::string& from, const std::string& to);
 void RemoveAll(const std::string& path);
 
 /// The paths in `directory`, sorted, without hidden ones. Empty if it is

@@ -11,13 +11,20 @@
 
 namespace plumbline {
 
+namespace {
+bool results_diverted = false;
+}  // namespace
+
+void PrintToErrorsInstead() { results_diverted = true; }
+
 std::string FormatList(fmt::string_view format, fmt::format_args arguments) {
   return fmt::vformat(format, arguments);
 }
 
 void Print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
-      std::fflush(stdout) != 0) {
+  FILE* const out = results_diverted ? stderr : stdout;
+  if (std::fwrite(text.data(), 1, text.size(), out) != text.size() ||
+      std::fflush(out) != 0) {
     throw InputError(std::string("cannot write to standard output: ") +
                      std::strerror(errno));
   }

@@ -20,6 +20,9 @@ std::string Format(fmt::format_string<const T&...> format,
 /// Writes a result to standard output. Throws InputError if it cannot.
 void Print(std::string_view text);
 
+/// For when standard output carries a file.
+void PrintToErrorsInstead();
+
 /// Writes a line of progress or an error to standard error.
 void PrintNote(std::string_view line);
 

@@ -1,117 +1,45 @@
-// A JSON value, and a view of one whose errors say where they are.
-// Only json_parse.cc includes the parsing library, which is slow to compile.
+// Reading and printing JSON. The values are nlohmann/json's, which is slow to
+// compile, so only files that build values include json_value.h.
 #ifndef SUPPORT_JSON_H_
 #define SUPPORT_JSON_H_
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <map>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "support/text.h"
 
 namespace plumbline {
 
+/// Strings are UTF-8, and may hold lone surrogates, as Python's names do.
+using Json = nlohmann::ordered_json;
+
 inline constexpr size_t kMaxJsonDepth = 200;
 
-/// Build one as `Json::Object({{"line", 3}, {"file", name}})`. Keys keep their
-/// order. Strings are UTF-8; lone surrogates are written as \uXXXX.
-class Json {
- public:
-  enum class Type : uint8_t {
-    kNull,
-    kBool,
-    kInteger,
-    kReal,
-    kString,
-    kArray,
-    kObject
-  };
-
-  // NOLINTBEGIN(google-explicit-constructor): values convert as literals do.
-  Json();
-  Json(std::nullptr_t);
-  Json(bool value);
-  Json(double value);
-  Json(const char* value);
-  Json(std::string_view value);
-  Json(std::string value);
-  template <std::integral T>
-  Json(T value) : Json() {
-    SetInteger(static_cast<uint64_t>(value), std::cmp_less(value, 0));
-  }
-  template <typename T>
-  Json(const std::optional<T>& value) : Json(value ? Json(*value) : Json()) {}
-  template <typename T>
-  Json(const std::vector<T>& values) : Json(Array()) {
-    for (const T& value : values) Push(Json(value));
-  }
-  // NOLINTEND(google-explicit-constructor)
-  Json(const Json& other);
-  Json(Json&& other) noexcept;
-  Json& operator=(const Json& other);
-  Json& operator=(Json&& other) noexcept;
-  ~Json();
-
-  static Json Array(std::initializer_list<Json> items = {});
-  static Json Object(
-      std::initializer_list<std::pair<std::string_view, Json>> members = {});
-
-  /// Accepts a byte-order mark, UTF-16 and comments. Throws InputError, which
-  /// starts with `source`.
-  static Json Parse(std::string text, std::string_view source);
-  static Json Load(const std::string& path);
-
-  /// Appends to an array, and returns the new item.
-  Json& Push(Json item);
-  /// Adds or replaces an object's member, and returns the object.
-  Json& Set(std::string_view key, Json value);
-
-  /// Indented, with each array or object that holds only plain values on one
-  /// line. Ends with a newline.
-  [[nodiscard]] std::string Dump() const;
-  /// On one line, with no newline.
-  [[nodiscard]] std::string DumpLine() const;
-
-  [[nodiscard]] Type type() const { return type_; }
-  /// The items of an array, or the values of an object.
-  [[nodiscard]] const std::vector<Json>& items() const { return items_; }
-
- private:
-  friend class JsonView;
-  friend class JsonParser;
-
-  void SetInteger(uint64_t bits, bool negative);
-  void Write(std::string& out, std::optional<size_t> indent) const;
-
-  Type type_ = Type::kNull;
-  bool negative_ = false;
-  uint64_t bits_ = 0;  // A bool, an integer or a double.
-  std::string text_;
-  std::string key_;  // Set when this is a member of an object.
-  std::vector<Json> items_;
-};
-
-/// Reads a Json that outlives it. A wrong type or a missing key throws an
-/// InputError such as "stacks.json: samples[3].count: expected an integer".
+/// Part of a parsed file, which it keeps alive. A wrong type or a missing key
+/// throws an InputError such as "a.json: samples[3]: expected an object".
 class JsonView {
  public:
-  JsonView(const Json& json, std::string_view source);
-  JsonView(Json&& json, std::string_view source) = delete;
+  struct Document;
+  JsonView(std::shared_ptr<const Document> document, const Json& json)
+      : document_(std::move(document)), json_(&json) {}
 
   JsonView operator[](std::string_view key) const;
   /// Nothing if the key is absent or null.
   [[nodiscard]] std::optional<JsonView> Find(std::string_view key) const;
   [[nodiscard]] std::vector<JsonView> Items() const;
-  [[nodiscard]] std::vector<std::pair<std::string, JsonView>> Members() const;
 
   [[nodiscard]] const Json& json() const { return *json_; }
-  [[nodiscard]] bool IsNull() const { return Is(Json::Type::kNull); }
-  [[nodiscard]] bool IsString() const { return Is(Json::Type::kString); }
+  [[nodiscard]] bool IsNull() const;
+  [[nodiscard]] bool IsString() const;
 
   [[nodiscard]] bool Bool() const;
   [[nodiscard]] double Real() const;
@@ -129,16 +57,34 @@ class JsonView {
   void RequireVersion(int newest) const;
 
  private:
-  JsonView(const Json& json, const JsonView& parent, std::string_view step);
-  [[nodiscard]] bool Is(Json::Type type) const { return json_->type_ == type; }
-  void Expect(Json::Type type, std::string_view name) const;
+  void Expect(bool found, std::string_view what) const;
   [[nodiscard]] const Json* Member(std::string_view key) const;
   [[nodiscard]] uint64_t IntegerBits(int64_t least, uint64_t most) const;
 
+  std::shared_ptr<const Document> document_;
   const Json* json_;
-  std::string place_;
-  bool at_root_ = false;
 };
+
+/// By path, such as "input.samples": arrays whose items are handed over as they
+/// are read, and not kept.
+using JsonStreams = std::map<std::string, std::function<void(const JsonView&)>>;
+
+/// Accepts comments. Throws an InputError that starts with `source`.
+JsonView ParseJson(std::string_view text, std::string_view source,
+                   const JsonStreams& streams = {});
+JsonView LoadJson(const std::string& path);
+
+/// Indented, with each array or object that holds only plain values on one
+/// line. Ends with a newline.
+std::string Dump(const Json& json);
+
+/// By key: members of an object that are arrays too long to hold. Each function
+/// hands over its items in turn.
+using JsonSink = std::function<void(const Json&)>;
+using LongArrays = std::map<std::string, std::function<void(const JsonSink&)>>;
+
+/// Prints Dump(json), with the long arrays in place of those members.
+void PrintJson(const Json& json, const LongArrays& arrays = {});
 
 }  // namespace plumbline
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/error.h"
 #include "support/format.h"
 
 namespace plumbline {
@@ -31,24 +32,6 @@ std::string EscapeControls(std::string_view text, std::string_view kept) {
       out += text.substr(0, size);
     }
     text.remove_prefix(size);
-  }
-  return out;
-}
-
-std::string FromUtf16(ByteView bytes, bool little_endian) {
-  const auto unit = [&](size_t at) -> char32_t {
-    return little_endian ? bytes[at] | bytes[at + 1] << 8
-                         : bytes[at] << 8 | bytes[at + 1];
-  };
-  std::string out;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t value = unit(at);
-    if (value >> 10 == 0x36 && at + 3 < bytes.size() &&
-        unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      value = 0x10000 + ((value & 0x3ff) << 10) + (unit(at) & 0x3ff);
-    }
-    AppendCodePoint(value, out);
   }
   return out;
 }
@@ -84,26 +67,27 @@ std::string_view Trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
+std::string_view TakeWord(std::string_view& text, std::string_view separators) {
+  text.remove_prefix(std::min(text.find_first_not_of(separators), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(separators));
+  text.remove_prefix(word.size());
+  return word;
+}
+
 std::vector<std::string_view> Split(std::string_view text,
                                     std::string_view separators) {
   std::vector<std::string_view> pieces;
-  for (size_t start = 0; start < text.size();) {
-    const size_t end =
-        std::min(text.find_first_of(separators, start), text.size());
-    if (end > start) pieces.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
+  for (std::string_view piece; !(piece = TakeWord(text, separators)).empty();)
+    pieces.push_back(piece);
   return pieces;
 }
 
 std::vector<std::string_view> SplitLines(std::string_view text) {
   std::vector<std::string_view> lines;
   for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find('\n', start), text.size());
-    std::string_view line = text.substr(start, end - start);
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    lines.push_back(line);
-    start = end + 1;
+    const size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    lines.push_back(text.substr(start, end - start));
+    start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
   }
   return lines;
 }
@@ -116,6 +100,16 @@ std::string Join(const std::vector<std::string>& parts,
     text += parts[i];
   }
   return text;
+}
+
+std::string ReplaceAll(std::string_view text, std::string_view from,
+                       std::string_view to) {
+  std::string result;
+  for (size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
 }
 
 std::string Indent(std::string_view text, std::string_view prefix) {
@@ -185,9 +179,7 @@ std::string ShellQuote(std::string_view text) {
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) {
     return std::string(text);
   }
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
+  return "'" + ReplaceAll(text, "'", "'\\''") + "'";
 }
 
 std::string ShellCommand(const std::vector<std::string>& words) {
@@ -211,13 +203,10 @@ std::string EscapeMarkup(std::string_view text) {
   return out;
 }
 
-std::string DecodeText(std::string file) {
-  if (file.starts_with("\xef\xbb\xbf")) return file.substr(3);
-  const bool little_endian = file.starts_with("\xff\xfe");
-  if (little_endian || file.starts_with("\xfe\xff")) {
-    return FromUtf16(AsBytes(file).subspan(2), little_endian);
-  }
-  return file;
+void FailUnknown(std::string_view what, std::string_view name,
+                 const std::vector<std::string>& known) {
+  throw InputError(Format("there is no {} '{}'; choose from: {}", what,
+                          Excerpt(name), Join(known, ", ")));
 }
 
 std::string Fingerprint(std::string_view bytes) {

@@ -37,13 +37,21 @@ std::optional<T> ParseNumber(std::string_view text, int base = 10) {
 
 std::string_view Trim(std::string_view text);
 
+inline bool Contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Moves `text` past its next piece between `separators`. Empty at the end.
+std::string_view TakeWord(std::string_view& text, std::string_view separators);
 /// The non-empty pieces between any of `separators`.
 std::vector<std::string_view> Split(std::string_view text,
                                     std::string_view separators);
-/// Keeps empty lines.
+/// A line ends in LF, CRLF or CR. Keeps empty lines.
 std::vector<std::string_view> SplitLines(std::string_view text);
 std::string Join(const std::vector<std::string>& parts,
                  std::string_view separator);
+std::string ReplaceAll(std::string_view text, std::string_view from,
+                       std::string_view to);
 /// Puts `prefix` before every line, and ends the last with a newline.
 std::string Indent(std::string_view text, std::string_view prefix);
 
@@ -73,10 +81,6 @@ std::string ShellQuote(std::string_view text);
 std::string ShellCommand(const std::vector<std::string>& words);
 /// Makes `text` inert in XML and HTML, attributes included.
 std::string EscapeMarkup(std::string_view text);
-
-/// A text file as UTF-8, with no byte-order mark. It may have been UTF-16, as
-/// PowerShell writes it.
-std::string DecodeText(std::string file);
 
 /// 16 hex digits that name `bytes`. Not for use against an adversary.
 std::string Fingerprint(std::string_view bytes);

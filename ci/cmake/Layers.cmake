@@ -27,7 +27,7 @@ endfunction()
 # For a target of many small files, most of whose build is reading these.
 function(plumbline_precompile_standard_headers target)
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <functional> <map> <memory>
-    <optional> <set> <span> <stdexcept> <string> <vector>)
+    <optional> <set> <span> <stdexcept> <string> <vector> ${ARGN})
 endfunction()
 
 function(plumbline_without_sanitizers target)

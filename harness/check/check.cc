@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "harness/process/clock.h"
 #include "harness/runtime/install.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/json_value.h"
+#include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {
@@ -95,17 +97,17 @@ std::string CheckReport::Text() const {
 }
 
 Json CheckReport::ToJson() const {
-  Json checks = Json::Array();
+  Json checks = Json::array();
   for (const CheckRow& row : rows) {
-    checks.Push(Json::Object({{"what", row.what},
-                              {"against", row.against},
-                              {"count", row.count},
-                              {"unit", row.unit},
-                              {"verdict", Outcome(row)},
-                              {"note", row.skipped + row.note},
-                              {"failures", row.failures}}));
+    checks.push_back(Json::object({{"what", row.what},
+                                   {"against", row.against},
+                                   {"count", row.count},
+                                   {"unit", row.unit},
+                                   {"verdict", Outcome(row)},
+                                   {"note", row.skipped + row.note},
+                                   {"failures", row.failures}}));
   }
-  return Json::Object({{"version", 1},
+  return Json::object({{"version", 1},
                        {"ok", !Failed() && !CheckedNothing()},
                        {"passed", CountRows(rows, "pass")},
                        {"failed", CountRows(rows, "fail")},

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/report/terminal.h"
+#include "harness/report/progress.h"
 #include "harness/runtime/pythons.h"
 #include "support/registry.h"
 

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "harness/conform/example.h"
-#include "harness/report/terminal.h"
+#include "harness/report/progress.h"
 #include "harness/subjects/linetable/ask_cpython.h"
 #include "support/format.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -150,7 +150,7 @@ class Session {
     group.option = cause.option;
     group.warning = cause.warning;
     group.catch_all = cause.catch_all;
-    group.Count(subject::PythonName(exchange.question.request.python));
+    group.Count(PythonName(exchange.question.request.python));
     const auto old = specimens_.find(cause.id);
     if (old != specimens_.end() &&
         !Clearer(exchange.question, mismatch, old->second))
@@ -162,7 +162,7 @@ class Session {
   }
 
   void CheckVersion(int python) {
-    VersionRow row{subject::PythonName(python)};
+    VersionRow row{PythonName(python)};
     std::vector<Exchange> exchanges;
     // The first reply says whether the version is supported.
     Ask({{PlainTable(python, 2)}}, row, exchanges);

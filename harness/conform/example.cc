@@ -7,7 +7,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -47,7 +47,7 @@ std::string TableWord(const Request& request) {
 std::string RepeatCommand(const Request& request, const std::string& adapter) {
   std::string offsets;
   for (const int32_t offset : request.offsets) offsets += Format(" {}", offset);
-  return Format("echo {} {} {}{} | {}", subject::PythonName(request.python),
+  return Format("echo {} {} {}{} | {}", PythonName(request.python),
                 request.first_line, TableWord(request), offsets, adapter);
 }
 
@@ -58,8 +58,8 @@ std::string TableFact(const Request& request) {
       request.table.empty() ? "empty" : Excerpt(ToHex(request.table), 80),
       Counted(request.table.size(), "byte"),
       damage ? Format(", {} at byte {}", damage->kind, damage->byte) : "",
-      subject::PythonName(request.python), request.first_line,
-      request.offsets[0], request.offsets.size() > 1 ? " and more" : "");
+      PythonName(request.python), request.first_line, request.offsets[0],
+      request.offsets.size() > 1 ? " and more" : "");
 }
 
 std::string SourceText(const Origin& origin) {

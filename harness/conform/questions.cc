@@ -7,7 +7,7 @@
 #include "oracles/linetable/generator.h"
 #include "targets/engine/regression.h"
 #include "targets/linetable/check.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 #include "targets/linetable/table_case.h"
 
 namespace plumbline::harness {
@@ -58,9 +58,8 @@ Request Generate(int python, generator::Harm harm, size_t records,
 void AddRegressions(int python, std::vector<Question>& questions) {
   for (const std::string& path :
        targets::RegressionFiles(DataRoot(), "linetable")) {
-    const Json json = Json::Load(path);
-    Request request =
-        subject::TableCase::FromRegression(JsonView(json, path)).request();
+    const JsonView json = LoadJson(path);
+    Request request = subject::TableCase::FromRegression(json).request();
     if (!subject::SameFormat(request.python, python)) continue;
     request.python = python;
     std::erase_if(request.offsets, [&](int32_t offset) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/process/clock.h"
+#include "support/clock.h"
 
 namespace plumbline::harness {
 namespace {

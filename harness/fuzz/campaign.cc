@@ -6,6 +6,7 @@
 
 #include "harness/fuzz/campaign_folder.h"
 #include "support/format.h"
+#include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "harness/fuzz/fuzzer.h"
 #include "harness/fuzz/ledger.h"
-#include "harness/report/terminal.h"
+#include "harness/report/progress.h"
 
 namespace plumbline::harness {
 

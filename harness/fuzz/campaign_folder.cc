@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::harness {
 namespace {
@@ -160,7 +161,7 @@ void CampaignFolder::Collect(const Fuzzer& fuzzer,
 }
 
 void CampaignFolder::Save() {
-  WriteFileAtomically(path_ + "/campaign.json", ledger_.ToJson().Dump());
+  WriteFileAtomically(path_ + "/campaign.json", Dump(ledger_.ToJson()));
   WriteFileAtomically(path_ + "/report.html", CampaignHtml(ledger_));
 }
 

@@ -14,7 +14,7 @@
 #include "harness/fuzz/ledger.h"
 #include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
-#include "harness/report/terminal.h"
+#include "harness/report/progress.h"
 
 namespace plumbline::harness {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/report/terminal.h"
 #include "support/format.h"
+#include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {

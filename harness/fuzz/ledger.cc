@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/json_value.h"
+
 namespace plumbline::harness {
 namespace {
 
@@ -13,8 +15,7 @@ double Rounded(double seconds) { return std::round(seconds * 100) / 100; }
 }  // namespace
 
 Ledger Ledger::Load(const std::string& path) {
-  const Json json = Json::Load(path);
-  const JsonView file(json, path);
+  const JsonView file = LoadJson(path);
   file.RequireVersion(kLedgerVersion);
   Ledger ledger;
   for (const JsonView& item : file["targets"].Items()) {
@@ -41,36 +42,36 @@ Ledger Ledger::Load(const std::string& path) {
 }
 
 Json Ledger::ToJson() const {
-  Json targets = Json::Array();
+  Json targets = Json::array();
   for (const Series& one : series) {
-    Json points = Json::Array();
+    Json points = Json::array();
     for (const Series::Point& point : one.points) {
-      points.Push(Json::Object(
+      points.push_back(Json::object(
           {{"seconds", Rounded(point.seconds)}, {"edges", point.coverage}}));
     }
-    targets.Push(Json::Object({{"name", one.name},
-                               {"engine", one.engine},
-                               {"seconds", Rounded(one.seconds)},
-                               {"executions", one.executions},
-                               {"edges", one.coverage()},
-                               {"corpus_size", one.corpus_size},
-                               {"coverage_over_time", points}}));
+    targets.push_back(Json::object({{"name", one.name},
+                                    {"engine", one.engine},
+                                    {"seconds", Rounded(one.seconds)},
+                                    {"executions", one.executions},
+                                    {"edges", one.coverage()},
+                                    {"corpus_size", one.corpus_size},
+                                    {"coverage_over_time", points}}));
   }
-  Json found = Json::Array();
+  Json found = Json::array();
   for (const CampaignFinding& finding : findings) {
-    found.Push(Json::Object({{"target", finding.fuzzer},
-                             {"group", finding.group},
-                             {"cause", finding.cause},
-                             {"input", finding.input},
-                             {"meaning", finding.meaning},
-                             {"report", finding.report},
-                             {"command", finding.command},
-                             {"fuzzer", finding.users_fuzzer},
-                             {"planted", finding.planted},
-                             {"hits", finding.hits},
-                             {"fixed", finding.fixed}}));
+    found.push_back(Json::object({{"target", finding.fuzzer},
+                                  {"group", finding.group},
+                                  {"cause", finding.cause},
+                                  {"input", finding.input},
+                                  {"meaning", finding.meaning},
+                                  {"report", finding.report},
+                                  {"command", finding.command},
+                                  {"fuzzer", finding.users_fuzzer},
+                                  {"planted", finding.planted},
+                                  {"hits", finding.hits},
+                                  {"fixed", finding.fixed}}));
   }
-  return Json::Object({{"version", kLedgerVersion},
+  return Json::object({{"version", kLedgerVersion},
                        {"ok", OpenFindings() == 0 && Executions() > 0},
                        {"targets", targets},
                        {"findings", found}});

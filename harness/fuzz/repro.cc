@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "harness/fuzz/ledger.h"
-#include "harness/report/terminal.h"
+#include "harness/report/progress.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json_value.h"
+#include "support/read_text.h"
+#include "support/terminal.h"
 #include "targets/engine/regression.h"
 
 namespace plumbline::harness {
@@ -245,21 +248,22 @@ std::string ReproText(const std::vector<Reproduced>& results) {
 }
 
 Json ReproJson(const std::vector<Reproduced>& results) {
-  Json items = Json::Array();
+  Json items = Json::array();
   for (const Reproduced& result : results) {
-    Json& item = items.Push(Json::Object({{"files", result.files},
-                                          {"target", result.target},
-                                          {"ok", !result.crash}}));
+    Json& item = items.emplace_back(Json::object({{"files", result.files},
+                                                  {"target", result.target},
+                                                  {"ok", !result.crash}}));
     if (result.input) {
-      item.Set("subject", result.subject->name)
-          .Set("meaning", result.input->Describe())
-          .Set("case", result.input->ToRegression());
+      item["subject"] = result.subject->name;
+      item["meaning"] = result.input->Describe();
+      item["case"] = result.input->ToRegression();
     }
-    if (result.crash)
-      item.Set("cause", result.crash->cause)
-          .Set("report", result.crash->report);
+    if (result.crash) {
+      item["cause"] = result.crash->cause;
+      item["report"] = result.crash->report;
+    }
   }
-  return Json::Object({{"version", 1},
+  return Json::object({{"version", 1},
                        {"ok", CountFindings(results) == 0},
                        {"results", items}});
 }
@@ -280,10 +284,10 @@ std::vector<std::string> SaveRegressions(const std::vector<Reproduced>& results,
     paths.push_back(
         Format("{}/{}/{}{}.json", folder, result.subject->name, name,
                findings > 1 ? Format("-{}", paths.size() + 1) : ""));
-    Json origin = Json::Object({{"source", BaseName(result.files[0])},
+    Json origin = Json::object({{"source", BaseName(result.files[0])},
                                 {"target", result.target},
                                 {"truth", "the model"}});
-    if (result.crash) origin.Set("note", result.crash->cause);
+    if (result.crash) origin["note"] = result.crash->cause;
     texts.push_back(DumpRegression(*result.subject, *result.input, origin));
     if (Exists(paths.back()) && ReadFile(paths.back()) != texts.back()) {
       throw InputError(Printable(paths.back()) +

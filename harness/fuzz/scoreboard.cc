@@ -5,10 +5,12 @@
 
 #include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
-#include "harness/report/terminal.h"
+#include "harness/report/progress.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json_value.h"
+#include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {
@@ -78,10 +80,10 @@ std::string Scoreboard::Text() const {
 }
 
 Json Scoreboard::ToJson() const {
-  Json bugs = Json::Array();
+  Json bugs = Json::array();
   for (const Score& score : scores) {
     const bool found = Median(score.trials, &Trial::found);
-    bugs.Push(Json::Object(
+    bugs.push_back(Json::object(
         {{"bug", BugName(score)},
          {"target", score.fuzzer.target.target->name},
          {"engine", EngineName(score.fuzzer.engine)},
@@ -92,7 +94,7 @@ Json Scoreboard::ToJson() const {
          {"seconds",
           found ? Json(Median(score.trials, &Trial::seconds)) : Json()}}));
   }
-  return Json::Object({{"version", 1},
+  return Json::object({{"version", 1},
                        {"ok", Missed() == 0},
                        {"goal_seconds", goal},
                        {"bugs", bugs}});

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "harness/probe/replace.h"
 #include "support/format.h"
 #include "support/text.h"
 

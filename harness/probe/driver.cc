@@ -52,9 +52,8 @@ std::optional<Place> ParsePlace(std::string_view text) {
 std::vector<Frames> ParseJsonOrCollapsed(std::string_view output) {
   std::vector<Frames> threads;
   if (Trim(output).starts_with('{')) {
-    const Json json = Json::Parse(std::string(output), kSource);
-    for (auto& thread :
-         targets::frames::StacksFromJson(JsonView(json, kSource)).threads) {
+    const JsonView json = ParseJson(output, kSource);
+    for (auto& thread : targets::frames::StacksFromJson(json).threads) {
       threads.push_back(std::move(thread.frames));
     }
     return threads;
@@ -69,9 +68,9 @@ std::vector<Frames> ParseJsonOrCollapsed(std::string_view output) {
 std::vector<Frames> ParseJsonLines(std::string_view output) {
   std::vector<Frames> threads;
   for (const std::string_view line : Split(output, "\n")) {
-    const Json json = Json::Parse(std::string(line), kSource);
+    const JsonView json = ParseJson(line, kSource);
     Frames& frames = threads.emplace_back();
-    for (const JsonView& frame : JsonView(json, kSource).Items()) {
+    for (const JsonView& frame : json.Items()) {
       const std::vector<JsonView> parts = frame.Items();
       if (parts.size() != 3) frame.Fail("expected [function, file, line]");
       frames.push_back({parts[0].String(), parts[1].String(), std::nullopt});

@@ -8,7 +8,7 @@
 #include "harness/probe/call_chain.h"
 #include "harness/probe/compare.h"
 #include "harness/probe/reproducer.h"
-#include "harness/report/terminal.h"
+#include "harness/report/progress.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "harness/probe/replace.h"
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "plumbline/frames_linux.h"

@@ -1,6 +1,5 @@
 #include "harness/probe/reproducer.h"
 
-#include "harness/probe/replace.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/text.h"

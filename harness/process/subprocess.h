@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/process/clock.h"
 #include "harness/process/interrupt.h"
+#include "support/clock.h"
 
 namespace plumbline::harness {
 

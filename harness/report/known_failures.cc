@@ -5,7 +5,8 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/linetable/python_version.h"
+#include "support/read_text.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -50,7 +51,7 @@ std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
           Format("format version {} is unknown; this Plumbline reads version 1",
                  Excerpt(words[1])));
     }
-    const auto python = targets::linetable::ParsePythonVersion(words[0]);
+    const auto python = ParsePythonVersion(words[0]);
     const auto most =
         words.size() == 3 ? ParseNumber<uint64_t>(words[2]) : UINT64_MAX;
     if (words.size() < 2 || words.size() > 3 || !python || !most) {
@@ -59,8 +60,7 @@ std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
                  "found '{}'",
                  Excerpt(line)));
     }
-    known.push_back({targets::linetable::PythonName(*python) +
-                         (words[0].ends_with('t') ? "t" : ""),
+    known.push_back({PythonName(*python) + (words[0].ends_with('t') ? "t" : ""),
                      std::string(words[1]), *most});
   }
   return known;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "harness/report/terminal.h"
 #include "support/format.h"
+#include "support/json_value.h"
+#include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {
@@ -189,26 +190,26 @@ std::string Report::Text() const {
 }
 
 Json Report::ToJson() const {
-  Json versions = Json::Array();
+  Json versions = Json::array();
   for (const VersionRow& row : rows) {
     const Counts counts = CountsOf(*this, row.python);
-    versions.Push(Json::Object({{"python", row.python},
-                                {"verdict", VerdictOf(row, counts)},
-                                {"checked", row.checked},
-                                {"failed", counts.failed},
-                                {"known", counts.known},
-                                {"warnings", counts.warnings},
-                                {"skipped", row.skipped},
-                                {"note", row.note}}));
+    versions.push_back(Json::object({{"python", row.python},
+                                     {"verdict", VerdictOf(row, counts)},
+                                     {"checked", row.checked},
+                                     {"failed", counts.failed},
+                                     {"known", counts.known},
+                                     {"warnings", counts.warnings},
+                                     {"skipped", row.skipped},
+                                     {"note", row.note}}));
   }
-  Json causes = Json::Array();
+  Json causes = Json::array();
   for (const FailureGroup& group : groups) {
-    Json counts = Json::Object();
+    Json counts = Json::object();
     for (const FailureGroup::Cell& cell : group.cells)
-      counts.Set(cell.python, cell.count);
-    Json example = Json::Object();
-    for (const Fact& fact : group.example) example.Set(fact.key, fact.text);
-    causes.Push(Json::Object(
+      counts[cell.python] = cell.count;
+    Json example = Json::object();
+    for (const Fact& fact : group.example) example[fact.key] = fact.text;
+    causes.push_back(Json::object(
         {{"id", group.id},
          {"summary", group.summary},
          {"severity", group.Fails()   ? "failure"
@@ -219,7 +220,7 @@ Json Report::ToJson() const {
          {"counts", counts},
          {"example", example}}));
   }
-  return Json::Object({{"version", 1},
+  return Json::object({{"version", 1},
                        {"command", command},
                        {"subject", subject},
                        {"ok", ExitStatus() == 0},

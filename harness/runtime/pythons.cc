@@ -9,13 +9,11 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/python_version.h"
 #include "support/text.h"
-#include "targets/linetable/python_version.h"
 
 namespace plumbline::harness {
 namespace {
-
-namespace linetable = targets::linetable;
 
 constexpr const char* kIdentify =
     "import sys\n"
@@ -40,7 +38,7 @@ std::optional<Python> Identify(const std::string& program) {
   if (!run.ok() || lines.size() != 4 || lines[0] != "cpython") {
     return std::nullopt;
   }
-  const std::optional<int> version = linetable::ParsePythonVersion(lines[1]);
+  const std::optional<int> version = ParsePythonVersion(lines[1]);
   if (!version) return std::nullopt;
   return Python{lines[3].empty() ? program : std::string(lines[3]), *version,
                 std::string(lines[1]), lines[2] == "1"};
@@ -100,7 +98,7 @@ Python ResolveProgram(const std::string& given) {
 }  // namespace
 
 std::string Python::Name() const {
-  return linetable::PythonName(version) + (free_threaded ? "t" : "");
+  return PythonName(version) + (free_threaded ? "t" : "");
 }
 
 std::string RuntimeCache() {
@@ -123,7 +121,7 @@ std::vector<Python> FindPythons() {
 }
 
 Python ResolvePython(const std::string& given) {
-  const std::optional<int> version = linetable::ParsePythonVersion(given);
+  const std::optional<int> version = ParsePythonVersion(given);
   if (!version) return ResolveProgram(given);
   const Python* best = nullptr;
   for (const Python& python : EveryPython()) {
@@ -151,10 +149,8 @@ std::vector<Python> ChoosePythons(const std::vector<std::string>& given) {
 }
 
 int ResolvePythonVersion(const std::string& given) {
-  const std::optional<int> named = linetable::ParsePythonVersion(given);
-  const int version = named ? *named : ResolveProgram(given).version;
-  linetable::RequireKnownPython(version);
-  return version;
+  const std::optional<int> named = ParsePythonVersion(given);
+  return named ? *named : ResolveProgram(given).version;
 }
 
 }  // namespace plumbline::harness

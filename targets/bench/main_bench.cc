@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "harness/process/interrupt.h"
-#include "harness/report/terminal.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "support/json.h"
+#include "support/json_value.h"
+#include "support/terminal.h"
 #include "targets/bench/bench.h"
 
 namespace plumbline::bench {
@@ -116,20 +116,20 @@ class Report {
       time.Add(ours.seconds, peer.seconds);
       if (row.memory_goal) memory.Add(ours.bytes, peer.bytes);
     }
-    Json json = Json::Object({{"benchmark", benchmark},
+    Json json = Json::object({{"benchmark", benchmark},
                               {"work", row.work},
                               {"unit", row.unit},
                               {"ours", row.ours.name},
                               {"peer", row.peer.name}});
-    json.Set("seconds", AddRatio(Format("{}, per {}", row.work, row.unit),
-                                 row.peer.name, time, row.goal, ShowTime));
+    json["seconds"] = AddRatio(Format("{}, per {}", row.work, row.unit),
+                               row.peer.name, time, row.goal, ShowTime);
     if (row.memory_goal) {
-      json.Set("bytes",
-               AddRatio("  memory", "", memory, *row.memory_goal, ShowBytes));
+      json["bytes"] =
+          AddRatio("  memory", "", memory, *row.memory_goal, ShowBytes);
     }
-    Json limits = Json::Array();
-    for (const Limit& limit : row.limits) limits.Push(AddLimit(limit));
-    rows_.Push(std::move(json.Set("limits", std::move(limits))));
+    Json limits = Json::array();
+    for (const Limit& limit : row.limits) limits.push_back(AddLimit(limit));
+    rows_.push_back(std::move(json["limits"] = std::move(limits)));
   }
 
   void Fail(const std::string& benchmark, std::string_view why) {
@@ -141,13 +141,13 @@ class Report {
 
   [[nodiscard]] std::string Text() const {
     return Format("{}\n{}{} goals met, {} missed, {} failed, on {} x {}\n",
-                  harness::LayOutTable(table_, "<><>>><"),
+                  LayOutTable(table_, "<><>>><"),
                   failures_.empty() ? "" : Join(failures_, "\n") + "\n", met_,
                   missed_, failures_.size(), Cores(), Processor());
   }
 
   [[nodiscard]] Json ToJson() const {
-    return Json::Object({{"version", 1},
+    return Json::object({{"version", 1},
                          {"processor", Processor()},
                          {"cores", Cores()},
                          {"compiler", __VERSION__},
@@ -161,7 +161,7 @@ class Report {
 
   std::string Verdict(bool met) {
     ++(met ? met_ : missed_);
-    return met ? "ok" : harness::Paint(harness::Colour::kRed, "MISSED");
+    return met ? "ok" : Paint(Colour::kRed, "MISSED");
   }
 
   Json AddRatio(const std::string& what, const std::string& peer,
@@ -171,7 +171,7 @@ class Report {
     table_.push_back({what, show(Median(rounds.ours)), peer,
                       show(Median(rounds.peer)), Format("{:.2f}", ratio),
                       Format("{:g}", goal), Verdict(ratio >= goal)});
-    return Json::Object({{"ours", Median(rounds.ours)},
+    return Json::object({{"ours", Median(rounds.ours)},
                          {"peer", Median(rounds.peer)},
                          {"ratio", ratio},
                          {"goal", goal},
@@ -183,7 +183,7 @@ class Report {
     const bool met = limit.value <= limit.most;
     table_.push_back({"  " + limit.what, Format("{:.4g}", limit.value), "", "",
                       "", Format("<= {:.4g}", limit.most), Verdict(met)});
-    return Json::Object({{"what", limit.what},
+    return Json::object({{"what", limit.what},
                          {"value", limit.value},
                          {"most", limit.most},
                          {"met", met}});
@@ -191,7 +191,7 @@ class Report {
 
   std::vector<std::vector<std::string>> table_ = {
       {"Work", "Ours", "Peer", "Peer's", "Ratio", "Goal", "Verdict"}};
-  Json rows_ = Json::Array();
+  Json rows_ = Json::array();
   std::vector<std::string> failures_;
   size_t met_ = 0;
   size_t missed_ = 0;
@@ -237,8 +237,8 @@ int Main(std::vector<std::string> words) {
   }
   if (list_needs) return 0;
   const std::string tree = DirectoryName(DirectoryName(harness::ProgramPath()));
-  WriteFileAtomically(tree + "/bench.json", report.ToJson().Dump());
-  Print(json ? report.ToJson().Dump() : report.Text());
+  WriteFileAtomically(tree + "/bench.json", Dump(report.ToJson()));
+  Print(json ? Dump(report.ToJson()) : report.Text());
   return report.ok() ? 0 : 1;
 }
 

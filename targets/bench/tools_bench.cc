@@ -48,9 +48,9 @@ Cost TimedProcess(const std::vector<std::string>& argv) {
   // A child's peak starts from its parent's, so the parent must be small.
   std::vector<std::string> timed = {"time", "--format=\\n%M"};
   timed.insert(timed.end(), argv.begin(), argv.end());
-  const double start = harness::Now();
+  const double start = Now();
   const harness::Completed run = harness::MustRun({timed}, kLongestRunSeconds);
-  const double seconds = harness::Now() - start;
+  const double seconds = Now() - start;
   const auto kibibytes = ParseNumber<int64_t>(Split(run.errors, "\n").back());
   return {seconds, 1, 1024 * static_cast<double>(kibibytes.value())};
 }

@@ -1,12 +1,12 @@
 #include "targets/engine/regression.h"
 
 #include "support/files.h"
+#include "support/json_value.h"
 
 namespace plumbline::targets {
 
 Regression LoadRegression(const std::string& path) {
-  const Json json = Json::Load(path);
-  const JsonView file(json, path);
+  const JsonView file = LoadJson(path);
   file.RequireVersion(kRegressionVersion);
   const Subject& subject = FindSubject(file["subject"].String());
   return {&subject, subject.load_regression(file)};
@@ -14,14 +14,11 @@ Regression LoadRegression(const std::string& path) {
 
 std::string DumpRegression(const Subject& subject, const Case& input,
                            Json origin) {
-  Json file = Json::Object(
+  Json file = Json::object(
       {{"version", kRegressionVersion}, {"subject", subject.name}});
-  file.Set("origin", std::move(origin));
-  const Json body = input.ToRegression();
-  for (const auto& [key, value] : JsonView(body, subject.name).Members()) {
-    file.Set(key, value.json());
-  }
-  return file.Dump();
+  file["origin"] = std::move(origin);
+  file.update(input.ToRegression());
+  return Dump(file);
 }
 
 std::vector<std::string> RegressionFiles(const std::string& root,

@@ -7,15 +7,6 @@
 #include "support/format.h"
 
 namespace plumbline::targets {
-namespace {
-
-[[noreturn]] void FailUnknown(std::string_view what, std::string_view name,
-                              const std::vector<std::string>& known) {
-  throw InputError(Format("there is no {} '{}'; choose from: {}", what,
-                          Excerpt(name), Join(known, ", ")));
-}
-
-}  // namespace
 
 std::vector<const Subject*> Subjects() {
   std::vector<const Subject*> subjects;

@@ -1,5 +1,5 @@
 // What a subject gives the engine. Fuzzers, replay, campaigns, `repro`, the
-// scoreboard and OSS-Fuzz all work from this alone.
+// scoreboard, `conform` and OSS-Fuzz all work from this alone.
 #ifndef TARGETS_ENGINE_SUBJECT_H_
 #define TARGETS_ENGINE_SUBJECT_H_
 
@@ -16,6 +16,17 @@
 #include "targets/engine/record_mutator.h"
 
 namespace plumbline::targets {
+
+class Case;
+using CasePtr = std::shared_ptr<const Case>;
+
+/// One way to simplify a case, which it sees as a row of parts.
+struct Reduction {
+  size_t parts;
+  /// The case with that run of parts taken out or made plain. Null if that is
+  /// no case, or no simpler one.
+  std::function<CasePtr(size_t first, size_t count)> without;
+};
 
 /// An input's meaning: a table and offsets, a set of stacks. Making one,
 /// describing it and saving it never run the decoder under test, so they are
@@ -34,6 +45,10 @@ class Case {
   /// An object with a regression file's "input" and, where there is one,
   /// "expected" by the oracle. Subject::load_regression reads it back.
   [[nodiscard]] virtual Json ToRegression() const = 0;
+
+  /// The same ways, in the same order, for every case of a class. They are
+  /// valid while the case lives.
+  [[nodiscard]] virtual std::vector<Reduction> Reductions() const { return {}; }
 };
 
 /// One way to read a fuzzer's bytes. Stored corpora depend on it: to change the
@@ -56,6 +71,8 @@ struct PlantedBug {
   bool needs_sanitizer = false;
 };
 
+class Protocol;
+
 /// Register one in targets/<name>/subject.cc, as a Registered<Subject>.
 struct Subject {
   std::string name;
@@ -64,6 +81,14 @@ struct Subject {
   /// Reads a whole regression file. The case's check also compares with the
   /// file's "expected".
   std::function<std::unique_ptr<Case>(const JsonView& file)> load_regression;
+
+  /// Set if `conform` can check other programs' implementations.
+  std::function<std::shared_ptr<Protocol>()> make_protocol;
+
+  /// Set if users can link their own code into a fuzzer: the target whose
+  /// inputs that fuzzer reads, and text that only such a program holds.
+  std::string kit_target;
+  std::string kit_mark;
 };
 
 /// Sorted by name.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/frames/recording.h"
 #include "targets/frames/stacks_text.h"
 
@@ -12,7 +13,7 @@ namespace {
 Json Address(uint64_t address) { return Format("{:#x}", address); }
 
 Json File(Json input, Json expected) {
-  return Json::Object(
+  return Json::object(
       {{"input", std::move(input)}, {"expected", std::move(expected)}});
 }
 
@@ -35,15 +36,16 @@ const decoder::Layout& LayoutFrom(const JsonView& python) {
 }  // namespace
 
 Json SnapshotToJson(const decoder::Snapshot& snapshot) {
-  Json reads = Json::Array();
+  Json reads = Json::array();
   for (const auto& [range, values] : snapshot.reads) {
     for (const decoder::Snapshot::Value& value : values) {
-      reads.Push(Json::Array({Address(range.address), range.size,
-                              value.empty() ? Json() : Json(ToHex(value))}));
+      reads.push_back(
+          Json::array({Address(range.address), range.size,
+                       value.empty() ? Json() : Json(ToHex(value))}));
     }
   }
   const decoder::Runtime& runtime = snapshot.runtime;
-  return Json::Object(
+  return Json::object(
       {{"python", decoder::BuildName(runtime.python, runtime.free_threaded)},
        {"runtime", Address(runtime.address)},
        {"reads", reads}});
@@ -75,21 +77,21 @@ Json ToRegression(const HeapCase& input) {
   };
   const decoder::Limits& limits = input.options.limits;
   return File(
-      Json::Object(
+      Json::object(
           {{"kind", "heap"},
            {"trouble", kTroubleNames[static_cast<size_t>(input.trouble)]},
            {"warm", input.warm},
            {"first_read", input.first_read},
            {"read_count", input.read_count},
            {"confirm", input.options.confirm},
-           {"limits", Json::Object({{"frames", limits.frames},
+           {"limits", Json::object({{"frames", limits.frames},
                                     {"threads", limits.threads},
                                     {"name_length", limits.name_length},
                                     {"bytes", limits.bytes},
                                     {"cache_bytes", limits.cache_bytes}})},
            {"memory", memory(input.first.heap)},
            {"later_memory", memory(input.later.heap)}}),
-      Json::Object({{"stacks", StacksToJson(input.first.truth)},
+      Json::object({{"stacks", StacksToJson(input.first.truth)},
                     {"later_stacks", StacksToJson(input.later.truth)}}));
 }
 
@@ -120,11 +122,11 @@ HeapCase HeapCaseFrom(const JsonView& file) {
 }
 
 Json ToRegression(const MergeCase& input) {
-  return File(Json::Object({{"kind", "merge"},
+  return File(Json::object({{"kind", "merge"},
                             {"native", input.native},
                             {"forged_evaluation", input.forged_evaluation},
                             {"memory", SnapshotToJson(input.memory)}}),
-              Json::Object({{"merged", input.truth}}));
+              Json::object({{"merged", input.truth}}));
 }
 
 MergeCase MergeCaseFrom(const JsonView& file) {
@@ -140,17 +142,17 @@ MergeCase MergeCaseFrom(const JsonView& file) {
 }
 
 Json ToRegression(const model::CoreFile& core) {
-  Json mappings = Json::Array();
+  Json mappings = Json::array();
   for (const model::CoreFile::Mapping& mapping : core.mappings) {
-    mappings.Push(Json::Object({{"start", mapping.start},
-                                {"end", mapping.end},
-                                {"file_offset", mapping.file_offset},
-                                {"path", mapping.path}}));
+    mappings.push_back(Json::object({{"start", mapping.start},
+                                     {"end", mapping.end},
+                                     {"file_offset", mapping.file_offset},
+                                     {"path", mapping.path}}));
   }
-  return File(Json::Object({{"kind", "core_file"},
+  return File(Json::object({{"kind", "core_file"},
                             {"bytes", ToHex(core.bytes)},
                             {"supplied", ToHex(core.supplied)}}),
-              Json::Object({{"accepted", core.headers_whole},
+              Json::object({{"accepted", core.headers_whole},
                             {"cut", core.cut},
                             {"entry_point", core.entry_point},
                             {"mappings", mappings},

@@ -1,6 +1,7 @@
 #include "targets/frames/cases.h"
 
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/frames/case_json.h"
 #include "targets/frames/file_checks.h"
 #include "targets/frames/planted/bugs.h"
@@ -88,14 +89,14 @@ std::string Explain(const model::CoreFile& core) {
 using frames::ToRegression;
 
 Json ToRegression(const Recording& input) {
-  return Json::Object(
-      {{"input", Json::Object({{"kind", "recording"},
+  return Json::object(
+      {{"input", Json::object({{"kind", "recording"},
                                {"memory", SnapshotToJson(input.memory)}})},
        {"expected", StacksToJson(input.truth)}});
 }
 Json RawFile(std::string_view kind, const Bytes& bytes) {
-  return Json::Object(
-      {{"input", Json::Object({{"kind", kind}, {"bytes", ToHex(bytes)}})}});
+  return Json::object(
+      {{"input", Json::object({{"kind", kind}, {"bytes", ToHex(bytes)}})}});
 }
 Json ToRegression(const SnapshotBytes& input) {
   return RawFile("snapshot_file", input.bytes);

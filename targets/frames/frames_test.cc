@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "support/files.h"
+#include "support/json_value.h"
 #include "targets/engine/property.h"
 #include "targets/frames/cases.h"
 #include "targets/frames/heap_check.h"
@@ -71,8 +72,8 @@ TEST(Frames, ASavedCaseGetsTheSameVerdicts) {
                             DecodeCoreFile, DecodeGeneratedCore}) {
     for (const Bug& bug : Bugs()) {
       const std::unique_ptr<Case> input = decode(random.Bytes(100));
-      const Json file = Json::Parse(input->ToRegression().Dump(), "saved");
-      const std::unique_ptr<Case> saved = LoadCase(JsonView(file, "saved"));
+      const JsonView file = ParseJson(Dump(input->ToRegression()), "saved");
+      const std::unique_ptr<Case> saved = LoadCase(file);
       EXPECT_EQ(Said(saved->Check(bug.name)), Said(input->Check(bug.name)));
       EXPECT_EQ(saved->Describe(), input->Describe());
     }
@@ -149,8 +150,8 @@ TEST(Snapshot, ReplaysByAddress) {
 TEST(Json, KeepsLoneSurrogates) {
   const std::string text =
       R"(["a\udce9\\udce9", "\ud83d\ude00\ud83d", "\ufdd0"])";
-  const Json json = Json::Parse(text, "names");
-  const std::vector<JsonView> names = JsonView(json, "names").Items();
+  const JsonView json = ParseJson(text, "names");
+  const std::vector<JsonView> names = json.Items();
   EXPECT_EQ(names[0].String(), "a\xed\xb3\xa9\\udce9");
   EXPECT_EQ(names[1].String(), "\xf0\x9f\x98\x80\xed\xa0\xbd");
   EXPECT_EQ(names[2].String(), "\xef\xb7\x90");

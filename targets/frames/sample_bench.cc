@@ -71,8 +71,8 @@ double ChildrenSeconds() {
 // Samples until it has seen the program rest in each of its stacks.
 std::vector<harness::Frames> EveryStack(Sampler& sampler) {
   std::vector<harness::Frames> stacks;
-  for (const double deadline = harness::Now() + 60; stacks.size() < kStacks;) {
-    if (harness::Now() > deadline) throw Mismatch("we did not see every stack");
+  for (const double deadline = Now() + 60; stacks.size() < kStacks;) {
+    if (Now() > deadline) throw Mismatch("we did not see every stack");
     // Twice, as a single unpaused sample may be torn.
     std::array<harness::Frames, 2> seen;
     for (harness::Frames& stack : seen) {
@@ -156,8 +156,7 @@ void AgainstPySpy(const Measure& measure) {
   harness::Subprocess child(
       {{python.path, "-E", "-S", "-B",
         harness::DataRoot() + "/oracles/frames/varied.py"}});
-  if (!child.ReadLine(harness::Now() + 60))
-    throw InputError(child.TakeErrors());
+  if (!child.ReadLine(Now() + 60)) throw InputError(child.TakeErrors());
 
   Sampler sampler(child.pid(), kDepth);
   RequirePySpyToSee(EveryStack(sampler), child.pid());

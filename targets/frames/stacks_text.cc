@@ -1,6 +1,7 @@
 #include "targets/frames/stacks_text.h"
 
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -33,21 +34,21 @@ std::string Show(const model::Stacks& stacks) {
 }
 
 Json StacksToJson(const model::Stacks& stacks) {
-  Json threads = Json::Array();
+  Json threads = Json::array();
   for (const model::Stack& stack : stacks.threads) {
-    Json frames = Json::Array();
+    Json frames = Json::array();
     for (const model::Place& place : stack.frames) {
-      frames.Push(Json::Object({{"function", place.function},
-                                {"file", place.file},
-                                {"line", place.line}}));
+      frames.push_back(Json::object({{"function", place.function},
+                                     {"file", place.file},
+                                     {"line", place.line}}));
     }
-    Json& thread = threads.Push(
-        Json::Object({{"thread_id", stack.thread_id}, {"frames", frames}}));
-    if (!stack.fault.empty()) thread.Set("fault", stack.fault);
-    if (stack.evaluations) thread.Set("evaluations", *stack.evaluations);
+    Json& thread = threads.emplace_back(
+        Json::object({{"thread_id", stack.thread_id}, {"frames", frames}}));
+    if (!stack.fault.empty()) thread["fault"] = stack.fault;
+    if (stack.evaluations) thread["evaluations"] = *stack.evaluations;
   }
-  Json json = Json::Object({{"threads", threads}});
-  if (!stacks.fault.empty()) json.Set("fault", stacks.fault);
+  Json json = Json::object({{"threads", threads}});
+  if (!stacks.fault.empty()) json["fault"] = stacks.fault;
   return json;
 }
 

@@ -24,8 +24,8 @@ std::string LargeProfilePath() {
 }
 
 oracle::inlining::Input LargeProfile() {
-  const Json json = Json::Load(LargeProfilePath());
-  return subject::ReadInput(JsonView(json, LargeProfilePath()));
+  const JsonView json = LoadJson(LargeProfilePath());
+  return subject::ReadInput(json);
 }
 
 double FramesIn(const Stacks& stacks) {
@@ -61,7 +61,7 @@ void AgainstGo(const Measure& measure) {
   OutputOf({harness::DataRoot() + "/oracles/inlining/go/build",
             Runtime("go-1.26") + "/bin/go", recorder});
   const auto run_go = [&] {
-    return Json::Parse(OutputOf({recorder, "bench", LargeProfilePath()}), "Go");
+    return ParseJson(OutputOf({recorder, "bench", LargeProfilePath()}), "Go");
   };
 
   oracle::inlining::Input input = LargeProfile();
@@ -71,7 +71,7 @@ void AgainstGo(const Measure& measure) {
   const Json answer = run_go();
   Counts theirs;
   size_t index = 0;
-  for (const JsonView& stack : JsonView(answer, "Go")["addresses"].Items()) {
+  for (const JsonView& stack : answer["addresses"].Items()) {
     std::vector<uint64_t> addresses;
     for (const JsonView& each : stack.Items()) {
       addresses.push_back(each.Integer<uint64_t>());
@@ -90,8 +90,7 @@ void AgainstGo(const Measure& measure) {
     return Timed(frames, [&] { AddAll(builder, input.stacks); });
   };
   const auto peer = [&] {
-    const Json result = run_go();
-    const JsonView view(result, "Go");
+    const JsonView view = run_go();
     return Cost{view["seconds"].Real(), frames * view["passes"].Integer<int>()};
   };
   measure({"Re-compression, warm",

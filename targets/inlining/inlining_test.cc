@@ -3,6 +3,7 @@
 
 #include "oracles/inlining/generator.h"
 #include "support/files.h"
+#include "support/json_value.h"
 #include "targets/engine/property.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
@@ -30,8 +31,8 @@ void Shuffle(std::vector<Stack>& stacks, oracle::Random& random) {
 }
 
 StacksCase Load(const std::string& path) {
-  const Json json = Json::Load(path);
-  return StacksCase::FromRegression(JsonView(json, path));
+  const JsonView json = LoadJson(path);
+  return StacksCase::FromRegression(json);
 }
 
 RC_GTEST_PROP(Inlining, EqualsTheModel, ()) {
@@ -79,11 +80,10 @@ RC_GTEST_PROP(Inlining, PlantedBuilderIsRightWithNoFault, ()) {
 
 RC_GTEST_PROP(Inlining, SavedCasesReadBack, ()) {
   const Json saved = StacksCase(DrawInput()).ToRegression();
-  const Json parsed = Json::Parse(saved.Dump(), "saved");
-  const StacksCase loaded =
-      StacksCase::FromRegression(JsonView(parsed, "saved"));
+  const JsonView parsed = ParseJson(Dump(saved), "saved");
+  const StacksCase loaded = StacksCase::FromRegression(parsed);
   RC_ASSERT(Said(loaded.Check("")) == "ok");
-  RC_ASSERT(loaded.ToRegression().Dump() == saved.Dump());
+  RC_ASSERT(Dump(loaded.ToRegression()) == Dump(saved));
 }
 
 TEST(Inlining, RecordedCasesGiveOneProfileInAnyOrder) {

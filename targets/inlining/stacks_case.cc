@@ -1,6 +1,7 @@
 #include "targets/inlining/stacks_case.h"
 
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
@@ -81,7 +82,7 @@ std::string StacksCase::Describe() const {
 }
 
 Json StacksCase::ToRegression() const {
-  return Json::Object({{"input", ToJson(input_)},
+  return Json::object({{"input", ToJson(input_)},
                        {"expected", ToJson(oracle::inlining::Compress(
                                         input_.symbols, input_.stacks))}});
 }

@@ -1,6 +1,7 @@
 #include "targets/inlining/stacks_json.h"
 
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/inlining/ours.h"
 
 namespace plumbline::targets::inlining {
@@ -36,13 +37,13 @@ Symbol ReadSymbol(const JsonView& view) {
 }
 
 Json ToJson(const Location& location) {
-  Json lines = Json::Array();
+  Json lines = Json::array();
   for (const Line& line : location.lines) {
-    lines.Push(Json::Object({{"function", line.function},
-                             {"file", line.file},
-                             {"line", line.line}}));
+    lines.push_back(Json::object({{"function", line.function},
+                                  {"file", line.file},
+                                  {"line", line.line}}));
   }
-  return Json::Object({{"address", Hex(location.address)}, {"lines", lines}});
+  return Json::object({{"address", Hex(location.address)}, {"lines", lines}});
 }
 
 }  // namespace
@@ -71,25 +72,25 @@ Input ReadInput(const JsonView& file) {
 }
 
 Json ToJson(const Input& input) {
-  Json symbols = Json::Array();
+  Json symbols = Json::array();
   for (const auto& [pc, symbol] : input.symbols) {
-    Json& item =
-        symbols.Push(Json::Object({{"pc", Hex(pc)},
-                                   {"function", symbol.line.function},
-                                   {"file", symbol.line.file},
-                                   {"line", symbol.line.line},
-                                   {"start_line", symbol.line.start_line}}));
-    if (symbol.parent) item.Set("parent", Hex(*symbol.parent));
-    if (symbol.wrapper) item.Set("wrapper", true);
-    if (symbol.exit) item.Set("exit", true);
+    Json& item = symbols.emplace_back(
+        Json::object({{"pc", Hex(pc)},
+                      {"function", symbol.line.function},
+                      {"file", symbol.line.file},
+                      {"line", symbol.line.line},
+                      {"start_line", symbol.line.start_line}}));
+    if (symbol.parent) item["parent"] = Hex(*symbol.parent);
+    if (symbol.wrapper) item["wrapper"] = true;
+    if (symbol.exit) item["exit"] = true;
   }
-  Json samples = Json::Array();
+  Json samples = Json::array();
   for (const Stack& stack : input.stacks) {
-    Json pcs = Json::Array();
-    for (const uint64_t pc : stack.pcs) pcs.Push(Hex(pc));
-    samples.Push(Json::Object({{"stack", pcs}, {"count", stack.count}}));
+    Json pcs = Json::array();
+    for (const uint64_t pc : stack.pcs) pcs.push_back(Hex(pc));
+    samples.push_back(Json::object({{"stack", pcs}, {"count", stack.count}}));
   }
-  return Json::Object({{"symbols", symbols}, {"samples", samples}});
+  return Json::object({{"symbols", symbols}, {"samples", samples}});
 }
 
 Profile ReadProfile(const JsonView& view) {
@@ -125,39 +126,39 @@ Json ToJson(const Profile& profile) {
   for (const auto& sample : profile.counts) {
     for (const Location& location : sample.first) indexes[location];
   }
-  Json locations = Json::Array();
+  Json locations = Json::array();
   for (auto& [location, index] : indexes) {
-    index = locations.items().size();
-    locations.Push(ToJson(location));
+    index = locations.size();
+    locations.push_back(ToJson(location));
   }
-  Json samples = Json::Array();
+  Json samples = Json::array();
   for (const auto& [stack, count] : profile.counts) {
-    Json ids = Json::Array();
-    for (const Location& location : stack) ids.Push(indexes.at(location));
-    samples.Push(Json::Object({{"locations", ids}, {"count", count}}));
+    Json ids = Json::array();
+    for (const Location& location : stack) ids.push_back(indexes.at(location));
+    samples.push_back(Json::object({{"locations", ids}, {"count", count}}));
   }
-  Json json = Json::Object({{"locations", locations}, {"samples", samples}});
-  Json refused = Json::Array();
+  Json json = Json::object({{"locations", locations}, {"samples", samples}});
+  Json refused = Json::array();
   for (const Refusal& refusal : profile.refusals) {
-    refused.Push(Json::Object({{"sample", refusal.stack},
-                               {"kind", refusal.kind},
-                               {"frame", refusal.frame}}));
+    refused.push_back(Json::object({{"sample", refusal.stack},
+                                    {"kind", refusal.kind},
+                                    {"frame", refusal.frame}}));
   }
-  if (!profile.refusals.empty()) json.Set("refused", refused);
+  if (!profile.refusals.empty()) json["refused"] = refused;
   return json;
 }
 
 Json ToJson(const plumbline::inlining::Profile& profile) {
-  Json locations = Json::Array();
+  Json locations = Json::array();
   for (const Location& location : LocationsByContent(profile)) {
-    locations.Push(ToJson(location));
+    locations.push_back(ToJson(location));
   }
-  Json samples = Json::Array();
+  Json samples = Json::array();
   for (const plumbline::inlining::Sample& sample : profile.samples) {
-    samples.Push(Json::Object(
+    samples.push_back(Json::object(
         {{"locations", sample.locations}, {"count", sample.count}}));
   }
-  return Json::Object({{"locations", locations}, {"samples", samples}});
+  return Json::object({{"locations", locations}, {"samples", samples}});
 }
 
 }  // namespace plumbline::targets::inlining

@@ -1,7 +1,7 @@
 plumbline_add_targets(linetable
   SOURCES planted/faulty_decoder.cc
   JUDGE_SOURCES check.cc fuzz_input.cc ours.cc request.cc
-  COLD_SOURCES adapter.cc conventions.cc planted/known_faults.cc python_version.cc
+  COLD_SOURCES adapter.cc conventions.cc planted/known_faults.cc pythons.cc
     recorded.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable
   FUZZ_TARGETS

@@ -6,7 +6,7 @@
 
 #include "support/error.h"
 #include "support/format.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::targets::linetable {
 namespace {

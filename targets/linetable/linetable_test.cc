@@ -1,11 +1,12 @@
 #include <set>
 
 #include "plumbline/plumbline.h"
+#include "support/json_value.h"
 #include "targets/engine/property.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 #include "targets/linetable/recorded.h"
 #include "targets/linetable/table_case.h"
 
@@ -106,10 +107,10 @@ RC_GTEST_PROP(LineTable, PlantedDecoderIsRightWithNoFault, ()) {
 
 RC_GTEST_PROP(LineTable, SavedCasesReadBack, ()) {
   const Json saved = TableCase(DrawAny()).ToRegression();
-  const Json parsed = Json::Parse(saved.Dump(), "saved");
-  const TableCase loaded = TableCase::FromRegression(JsonView(parsed, "saved"));
+  const JsonView parsed = ParseJson(Dump(saved), "saved");
+  const TableCase loaded = TableCase::FromRegression(parsed);
   RC_ASSERT(Said(loaded.Check("")) == "ok");
-  RC_ASSERT(loaded.ToRegression().Dump() == saved.Dump());
+  RC_ASSERT(Dump(loaded.ToRegression()) == Dump(saved));
 }
 
 TEST(LineTable, VectorsHoldAndCoverEveryForm) {

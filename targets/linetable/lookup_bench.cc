@@ -13,7 +13,7 @@
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/bench/bench.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::bench {
 namespace {
@@ -62,7 +62,7 @@ struct Query {
 class Interpreter {
  public:
   explicit Interpreter(int python) : is_python_2_(python < 300) {
-    const std::string name = targets::linetable::PythonName(python);
+    const std::string name = PythonName(python);
     home_ = Runtime("python-" + name);
     library_ = dlopen(Format("{}/lib/libpython{}.so", home_, name).c_str(),
                       RTLD_NOW | RTLD_LOCAL);
@@ -266,8 +266,7 @@ void AgainstCPython(int python, const Measure& measure) {
     std::vector<int32_t> lines(queries.size());
     std::transform(queries.begin(), queries.end(), lines.begin(), theirs);
     const Side peer = SideOf("PyCode_Addr2Line", queries, lines, theirs);
-    const std::string which =
-        Format("{}, {}", targets::linetable::PythonName(python), name);
+    const std::string which = Format("{}, {}", PythonName(python), name);
     const double goal = python < 311 ? 1 : by_size ? 3 : 2;
     measure({"Line lookup, " + which, "lookup",
              SideOf("C API", queries, lines, scan), peer, goal});
@@ -345,7 +344,7 @@ void Growth(const Measure& measure) {
 }
 
 Benchmark Against(int python) {
-  const std::string name = targets::linetable::PythonName(python);
+  const std::string name = PythonName(python);
   return {"linetable/" + name, {"python-" + name}, [=](const Measure& measure) {
             AgainstCPython(python, measure);
           }};

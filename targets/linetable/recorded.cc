@@ -1,9 +1,10 @@
 #include "targets/linetable/recorded.h"
 
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::targets::linetable {
 namespace {
@@ -85,12 +86,11 @@ Verdict CheckRecorded(const Recorded& recorded) {
 Vectors LoadVectors(const std::string& root, int python) {
   const std::string path =
       Format("{}/corpus/linetable/vectors/{}.json", root, PythonName(python));
-  const Json json = Json::Load(path);
-  const JsonView file(json, path);
+  const JsonView file = LoadJson(path);
   file.RequireVersion(kVectorVersion);
   Vectors vectors;
-  for (const auto& [name, text] : file["sources"].Members()) {
-    vectors.sources[name] = text.String();
+  for (const auto& source : file["sources"].json().items()) {
+    vectors.sources[source.key()] = file["sources"][source.key()].String();
   }
   for (const JsonView& record : file["cases"].Items()) {
     vectors.cases.push_back(ReadRecorded(python, record));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/format.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::targets::linetable {
 namespace {

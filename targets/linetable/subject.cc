@@ -32,6 +32,8 @@ Subject MakeSubject() {
     return std::make_unique<TableCase>(ReadKitInput(input));
   };
   subject.targets.push_back({kKitTarget, kit, kKitLayout, 512});
+  subject.kit_target = kKitTarget;
+  subject.kit_mark = "PLUMBLINE_CONVENTIONS";
 
   for (const KnownFault& known : KnownFaults()) {
     if (!known.option.empty()) continue;

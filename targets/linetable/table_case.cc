@@ -1,10 +1,11 @@
 #include "targets/linetable/table_case.h"
 
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::targets::linetable {
 namespace {
@@ -76,17 +77,17 @@ std::string TableCase::Describe() const {
 }
 
 Json TableCase::ToRegression() const {
-  Json expected = Json::Array();
+  Json expected = Json::array();
   for (const int32_t offset : request().offsets) {
     const Answer truth = Truth(request(), input_.model, offset);
-    expected.Push(truth.kind == Answer::kLine ? Json(truth.place.line)
-                                              : Json(ToText(truth)));
+    expected.push_back(truth.kind == Answer::kLine ? Json(truth.place.line)
+                                                   : Json(ToText(truth)));
   }
-  const Json input = Json::Object({{"python", PythonName(request().python)},
+  const Json input = Json::object({{"python", PythonName(request().python)},
                                    {"first_line", request().first_line},
                                    {"table", ToHex(request().table)},
                                    {"offsets", request().offsets}});
-  return Json::Object({{"input", input}, {"expected", expected}});
+  return Json::object({{"input", input}, {"expected", expected}});
 }
 
 TableCase TableCase::FromRegression(const JsonView& file) {

@@ -5,6 +5,7 @@
 
 #include "oracles/pprof/model.h"
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/pprof/planted/planted.h"
 #include "targets/pprof/to_model.h"
 
@@ -101,15 +102,15 @@ class ProfilesCase : public Case {
   }
 
   [[nodiscard]] Json ToRegression() const override {
-    Json files = Json::Array();
+    Json files = Json::array();
     for (const std::string& file : input_.files) {
-      files.Push(Json::Object({{"hex", ToHex(AsBytes(file))}}));
+      files.push_back(Json::object({{"hex", ToHex(AsBytes(file))}}));
     }
-    Json expected = Json::Object({{"outcome", Outcome(input_)}});
-    if (error_) expected.Set("error", *error_);
-    return Json::Object(
+    Json expected = Json::object({{"outcome", Outcome(input_)}});
+    if (error_) expected["error"] = *error_;
+    return Json::object(
         {{"input",
-          Json::Object({{"files", files}, {"max_size", input_.max_size}})},
+          Json::object({{"files", files}, {"max_size", input_.max_size}})},
          {"expected", expected}});
   }
 

@@ -5,9 +5,9 @@ namespace plumbline::harness {
 namespace {
 
 std::vector<Frames> Parse(std::string_view output) {
-  const Json json = Json::Parse(std::string(output), "py-spy's output");
+  const JsonView json = ParseJson(output, "py-spy's output");
   std::vector<Frames> threads;
-  for (const JsonView& thread : JsonView(json, "py-spy's output").Items()) {
+  for (const JsonView& thread : json.Items()) {
     Frames& frames = threads.emplace_back();
     for (const JsonView& frame : thread["frames"].Items()) {
       if (frame.Find("module")) continue;  // Only native frames have one.

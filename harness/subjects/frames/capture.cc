@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "harness/process/clock.h"
 #include "plumbline/frames_linux.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"

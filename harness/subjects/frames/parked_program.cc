@@ -9,7 +9,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -44,8 +44,7 @@ std::vector<Scenario> ScenariosFor(int python) {
     Scenario scenario = {file.substr(0, file.rfind('.')), ReadFile(path)};
     const auto words = Split(scenario.source, " :");
     const std::optional<int> first =
-        words.size() > 2 ? targets::linetable::ParsePythonVersion(words[2])
-                         : std::nullopt;
+        words.size() > 2 ? ParsePythonVersion(words[2]) : std::nullopt;
     if (!first) {
       throw InputError(Printable(path) + ": it must start with `# From X.Y:`");
     }
@@ -64,8 +63,8 @@ ParkedProgram::ParkedProgram(const Python& python,
                             Printable(python.path),
                             PrintableLines(process_.TakeErrors())));
   }
-  const Json json = Json::Parse(std::move(*line), "park.py's report");
-  report_ = targets::frames::StacksFromJson(JsonView(json, "park.py's report"));
+  const JsonView json = ParseJson(*line, "park.py's report");
+  report_ = targets::frames::StacksFromJson(json);
 }
 
 std::string ParkedProgram::AbortWithCore() {

@@ -1,6 +1,7 @@
 #include "harness/subjects/frames/sample_report.h"
 
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::harness {
@@ -12,8 +13,8 @@ std::string FaultText(const frames::Fault& fault) {
 }
 
 void SetFault(const std::optional<frames::Fault>& fault, Json& object) {
-  object.Set("fault", fault ? Json(frames::Name(fault->kind)) : Json());
-  if (fault) object.Set("fault_address", Format("{:#x}", fault->address));
+  object["fault"] = fault ? Json(frames::Name(fault->kind)) : Json();
+  if (fault) object["fault_address"] = Format("{:#x}", fault->address);
 }
 
 std::string Heading(const frames::Thread& thread) {
@@ -55,29 +56,29 @@ std::string SampleText(const frames::Runtime& runtime,
 }
 
 Json SampleJson(const frames::Runtime& runtime, const frames::Sample& sample) {
-  Json threads = Json::Array();
+  Json threads = Json::array();
   for (const frames::Thread& thread : sample.threads) {
-    Json frames = Json::Array();
+    Json frames = Json::array();
     for (const frames::Frame& frame : thread.frames) {
-      frames.Push(Json::Object({{"function", frame.function},
-                                {"file", frame.file},
-                                {"line", frame.line},
-                                {"entry", frame.entry}}));
+      frames.push_back(Json::object({{"function", frame.function},
+                                     {"file", frame.file},
+                                     {"line", frame.line},
+                                     {"entry", frame.entry}}));
     }
     const uint64_t native_id = thread.native_thread_id;
-    Json& object = threads.Push(Json::Object(
+    Json& object = threads.emplace_back(Json::object(
         {{"thread_id", thread.thread_id},
          {"native_thread_id", native_id == 0 ? Json() : Json(native_id)},
          {"interpreter_id", thread.interpreter_id}}));
     SetFault(thread.fault, object);
-    object.Set("frames", std::move(frames));
+    object["frames"] = std::move(frames);
   }
-  Json json = Json::Object(
+  Json json = Json::object(
       {{"version", 1},
        {"python", frames::BuildName(runtime.python, runtime.free_threaded)},
        {"whole", sample.whole()}});
   SetFault(sample.fault, json);
-  json.Set("threads", std::move(threads));
+  json["threads"] = std::move(threads);
   return json;
 }
 

@@ -34,8 +34,7 @@ void CheckSnapshots(CheckContext& context) {
   for (const std::string& path :
        ListFiles(DataRoot() + "/corpus/frames/snapshots", ".snapshot")) {
     const std::string report = path.substr(0, path.rfind('.')) + ".json";
-    const Json json = Json::Load(report);
-    const JsonView view(json, report);
+    const JsonView view = LoadJson(report);
     view.RequireVersion(1);
     Compare(LoadSnapshot(path), targets::frames::StacksFromJson(view),
             "plumbline stacks --snapshot " + ShellQuote(path), row);

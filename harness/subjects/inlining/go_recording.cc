@@ -88,8 +88,7 @@ GoRecording::Run LoadRun(const JsonView& json, const std::string& folder,
 }  // namespace
 
 GoRecording GoRecording::Load(const std::string& path) {
-  const Json json = Json::Load(path);
-  const JsonView file(json, path);
+  const JsonView file = LoadJson(path);
   file.RequireVersion(1);
   GoRecording recording = {file["name"].String()};
   for (const JsonView& each : file["symbols"].Items()) {

@@ -13,9 +13,8 @@ void CheckRecordedProfiles(CheckContext& context) {
   for (const std::string& path :
        ListFiles(DataRoot() + "/corpus/inlining/vectors", ".json")) {
     context.progress.Show("vectors: " + BaseName(path));
-    const Json json = Json::Load(path);
-    const auto recorded =
-        targets::inlining::StacksCase::FromRegression(JsonView(json, path));
+    const JsonView json = LoadJson(path);
+    const auto recorded = targets::inlining::StacksCase::FromRegression(json);
     row.count += recorded.input().stacks.size();
     if (const auto finding = recorded.Check("")) {
       row.failures.push_back(Format("{}: {}\nplumbline repro {}",

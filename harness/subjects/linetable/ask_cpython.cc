@@ -3,7 +3,7 @@
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "support/format.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -25,8 +25,8 @@ void Ask(const Python& python, const std::vector<std::string>& words,
   child.CloseInput();
   const std::string source = "the output of " + python.path;
   while (auto line = child.ReadLine(Now() + kLongestSilence)) {
-    const Json record = Json::Parse(std::move(*line), source);
-    take(JsonView(record, source));
+    const JsonView record = ParseJson(*line, source);
+    take(record);
   }
   const Completed end{child.Wait(Now() + 10), "", child.TakeErrors()};
   if (end.ok()) return;

@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "harness/check/step.h"
-#include "harness/process/clock.h"
 #include "harness/runtime/install.h"
 #include "harness/subjects/linetable/ask_cpython.h"
 #include "oracles/linetable/generator.h"
+#include "support/clock.h"
 #include "support/format.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -39,12 +39,12 @@ void AddRow(CheckContext& context, CheckRow row,
 }
 
 void CheckVectors(CheckContext& context) {
-  CheckRow row{"line tables: vectors",
-               "CPython 2.7 to " +
-                   subject::PythonName(subject::kPythons.back()) + ", recorded",
-               0, "code unit"};
+  CheckRow row{
+      "line tables: vectors",
+      "CPython 2.7 to " + PythonName(subject::kPythons.back()) + ", recorded",
+      0, "code unit"};
   for (const int python : subject::kPythons) {
-    context.progress.Show("vectors: " + subject::PythonName(python));
+    context.progress.Show("vectors: " + PythonName(python));
     for (const auto& recorded :
          subject::LoadVectors(DataRoot(), python).cases) {
       Tally(recorded, row);

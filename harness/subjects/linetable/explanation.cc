@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "harness/report/terminal.h"
 #include "support/format.h"
+#include "support/json_value.h"
+#include "support/terminal.h"
 #include "targets/linetable/ours.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -76,10 +77,10 @@ std::string Why(ErrorKind kind, ByteView from_entry) {
 
 void SetPosition(Json& json, const std::optional<Position>& position) {
   const Position fields = position.value_or(Position{});
-  json.Set("line", position ? Json(fields.line) : Json())
-      .Set("end_line", fields.end_line)
-      .Set("column", fields.column)
-      .Set("end_column", fields.end_column);
+  json.update({{"line", position ? Json(fields.line) : Json()},
+               {"end_line", fields.end_line},
+               {"column", fields.column},
+               {"end_column", fields.end_column}});
 }
 
 }  // namespace
@@ -156,10 +157,10 @@ std::string Explanation::LookupText() const {
 }
 
 std::string Explanation::Text() const {
-  std::string text = Format(
-      "Python {}, first line {}, {}{}\n",
-      targets::linetable::PythonName(request_.python), request_.first_line,
-      Counted(request_.table.size(), "byte"), valid() ? ": valid" : "");
+  std::string text =
+      Format("Python {}, first line {}, {}{}\n", PythonName(request_.python),
+             request_.first_line, Counted(request_.table.size(), "byte"),
+             valid() ? ": valid" : "");
   text += EntryTable();
   if (error_) text += DamageText();
   if (!request_.offsets.empty()) {
@@ -169,35 +170,35 @@ std::string Explanation::Text() const {
 }
 
 Json Explanation::ToJson() const {
-  Json json =
-      Json::Object({{"python", targets::linetable::PythonName(request_.python)},
-                    {"first_line", request_.first_line},
-                    {"table", ToHex(request_.table)},
-                    {"valid", valid()}});
-  Json entries = Json::Array();
+  Json json = Json::object({{"python", PythonName(request_.python)},
+                            {"first_line", request_.first_line},
+                            {"table", ToHex(request_.table)},
+                            {"valid", valid()}});
+  Json entries = Json::array();
   for (const Entry& entry : entries_) {
-    SetPosition(entries.Push(Json::Object({{"byte", entry.first_byte},
+    SetPosition(
+        entries.emplace_back(Json::object({{"byte", entry.first_byte},
                                            {"bytes", ToHex(BytesOf(entry))},
                                            {"form", FormName(entry.form)},
                                            {"start", entry.start},
                                            {"end", entry.end}})),
-                entry.position);
+        entry.position);
   }
-  json.Set("entries", std::move(entries));
+  json["entries"] = std::move(entries);
   if (error_) {
-    json.Set("error", Json::Object({{"kind", Name(error_->kind)},
-                                    {"byte", error_->byte}}));
+    json["error"] =
+        Json::object({{"kind", Name(error_->kind)}, {"byte", error_->byte}});
   }
   if (!request_.offsets.empty()) {
     constexpr const char* kStatuses[] = {"found", "no_line", "not_covered",
                                          "malformed"};
     const linetable::Result<Position> result = Lookup();
-    Json lookup = Json::Object(
+    Json lookup = Json::object(
         {{"offset", request_.offsets[0]},
          {"status", kStatuses[static_cast<size_t>(result.status)]}});
     SetPosition(lookup,
                 result.found() ? std::optional(result.value) : std::nullopt);
-    json.Set("lookup", std::move(lookup));
+    json["lookup"] = std::move(lookup);
   }
   return json;
 }

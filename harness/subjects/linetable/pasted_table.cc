@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 #include "support/format.h"
+#include "support/read_text.h"
 
 namespace plumbline::harness {
 namespace {

@@ -3,9 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "harness/report/terminal.h"
 #include "harness/subjects/pprof/audit.h"
 #include "support/format.h"
+#include "support/json_value.h"
+#include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {
@@ -121,10 +122,10 @@ std::string ChainText(const std::vector<NamedLine>& lines) {
 }
 
 Json ChainJson(const std::vector<NamedLine>& lines) {
-  Json chain = Json::Array();
+  Json chain = Json::array();
   for (const NamedLine& line : lines) {
-    chain.Push(
-        Json::Object({{"function", line.function}, {"line", line.line}}));
+    chain.push_back(
+        Json::object({{"function", line.function}, {"line", line.line}}));
   }
   return chain;
 }
@@ -213,53 +214,52 @@ std::string Audit::Text() const {
 
 Json Audit::ToJson() const {
   Json report =
-      Json::Object({{"version", 1}, {"profile", path}, {"ok", !HasFindings()}});
-  Json faults = Json::Array();
+      Json::object({{"version", 1}, {"profile", path}, {"ok", !HasFindings()}});
+  Json faults = Json::array();
   for (const pprof::Error& fault : inspection.faults) {
-    faults.Push(Json::Object({{"kind", Name(fault.kind)},
-                              {"record", Name(fault.record)},
-                              {"index", fault.index},
-                              {"message", fault.message}}));
+    faults.push_back(Json::object({{"kind", Name(fault.kind)},
+                                   {"record", Name(fault.record)},
+                                   {"index", fault.index},
+                                   {"message", fault.message}}));
   }
-  report.Set("faults", std::move(faults));
-  if (!inspection.faults.empty()) return report.Set("findings", Json::Array());
+  report["faults"] = std::move(faults);
+  report["findings"] = Json::array();
+  if (!inspection.faults.empty()) return report;
 
   const pprof::Profile& profile = inspection.profile;
   const Shares shares(profile);
-  report.Set("samples", profile.samples.size())
-      .Set("locations", profile.locations.size())
-      .Set("share_by", shares.TypeName());
+  report["samples"] = profile.samples.size();
+  report["locations"] = profile.locations.size();
+  report["share_by"] = shares.TypeName();
   if (binary) {
-    report.Set("binary",
-               Json::Object({{"by_build_id", binary->by_build_id},
-                             {"compared", binary->compared},
-                             {"in_other_files", binary->in_other_files},
-                             {"without_lines", binary->without_lines},
-                             {"without_dwarf", binary->without_dwarf}}));
+    report["binary"] = Json::object({{"by_build_id", binary->by_build_id},
+                                     {"compared", binary->compared},
+                                     {"in_other_files", binary->in_other_files},
+                                     {"without_lines", binary->without_lines},
+                                     {"without_dwarf", binary->without_dwarf}});
   }
-  Json findings = Json::Array();
+
   for (const FlawWords& words : kFlaws) {
     const std::vector<FlawedLocation> all = Select(*this, words.flaw, shares);
     if (all.empty()) continue;
-    Json locations = Json::Array();
+    Json locations = Json::array();
     for (const FlawedLocation& each : all) {
-      Json& item = locations.Push(Json::Object(
+      Json& item = locations.emplace_back(Json::object(
           {{"id", inspection.location_ids[each.location]},
            {"address",
             Format("{:#x}", profile.locations[each.location].address)},
            {"share", shares.Of(each.location)},
            {"lines", ChainJson(LinesOf(profile, each.location))}}));
       if (each.other) {
-        item.Set("other_id", inspection.location_ids[*each.other]);
+        item["other_id"] = inspection.location_ids[*each.other];
       } else {
-        item.Set("binary_lines", ChainJson(each.wanted));
+        item["binary_lines"] = ChainJson(each.wanted);
       }
     }
-    findings
-        .Push(Json::Object({{"kind", words.key}, {"share", shares.OfAny(all)}}))
-        .Set("locations", std::move(locations));
+    report["findings"].push_back({{"kind", words.key},
+                                  {"share", shares.OfAny(all)},
+                                  {"locations", std::move(locations)}});
   }
-  report.Set("findings", std::move(findings));
   return report;
 }
 

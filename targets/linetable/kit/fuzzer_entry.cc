@@ -7,7 +7,7 @@
 #include "targets/linetable/check.h"
 #include "targets/linetable/fuzz_input.h"
 #include "targets/linetable/kit/user_decoder.h"
-#include "targets/linetable/python_version.h"
+#include "targets/linetable/pythons.h"
 
 namespace plumbline::targets::linetable {
 namespace {

@@ -1,12 +1,13 @@
-#include "cli/command.h"
+#include "support/arguments.h"
 
+#include <cctype>
 #include <cstdlib>
 
 #include "support/error.h"
 #include "support/format.h"
 #include "support/text.h"
 
-namespace plumbline::cli {
+namespace plumbline {
 namespace {
 
 constexpr double kLongestSeconds = 366 * 86400;
@@ -69,8 +70,7 @@ Argument& Arguments::Number(const std::string& name,
                               name, Excerpt(text), least, most));
     }
   };
-  all_.push_back({name, "N", help, take});
-  return all_.back();
+  return all_.emplace_back(Argument{name, "N", help, take});
 }
 
 Argument& Arguments::Duration(const std::string& name, double& seconds,
@@ -85,8 +85,31 @@ Argument& Arguments::Duration(const std::string& name, double& seconds,
     }
     seconds = *parsed;
   };
-  all_.push_back({name, "TIME", help, take});
-  return all_.back();
+  return all_.emplace_back(Argument{name, "TIME", help, take});
 }
 
-}  // namespace plumbline::cli
+Argument& Arguments::Size(const std::string& name, uint64_t& bytes,
+                          int most_gibibytes, const std::string& help) {
+  const auto take = [=, &bytes](const std::string& text) {
+    char* end = nullptr;
+    double size = std::strtod(text.c_str(), &end);
+    std::string unit(Trim(end));
+    for (char& c : unit) c = static_cast<char>(std::tolower(c & 0x7f));
+    const size_t power =
+        std::string_view("kmg").find(unit.empty() ? 'b' : unit[0]);
+    if (power != std::string_view::npos) {
+      size *= static_cast<double>(uint64_t{1024} << (10 * power));
+      unit.erase(0, unit.starts_with(unit.substr(0, 1) + "i") ? 2 : 1);
+    }
+    const bool in_range = size >= 1 && size <= most_gibibytes * 0x1p30;
+    if (!in_range || !(unit.empty() || unit == "b")) {
+      throw InputError(
+          Format("{} {}: expected a size up to {}G, such as 65536, 500M or 2G",
+                 name, Excerpt(text), most_gibibytes));
+    }
+    bytes = static_cast<uint64_t>(size);
+  };
+  return all_.emplace_back(Argument{name, "SIZE", help, take});
+}
+
+}  // namespace plumbline

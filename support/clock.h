@@ -1,9 +1,9 @@
-#ifndef HARNESS_PROCESS_CLOCK_H_
-#define HARNESS_PROCESS_CLOCK_H_
+#ifndef SUPPORT_CLOCK_H_
+#define SUPPORT_CLOCK_H_
 
 #include <ctime>
 
-namespace plumbline::harness {
+namespace plumbline {
 
 /// Seconds on a clock that never goes back. Deadlines are readings of it.
 inline double Now() {
@@ -13,6 +13,6 @@ inline double Now() {
          static_cast<double>(now.tv_nsec) / 1e9;
 }
 
-}  // namespace plumbline::harness
+}  // namespace plumbline
 
-#endif  // HARNESS_PROCESS_CLOCK_H_
+#endif  // SUPPORT_CLOCK_H_

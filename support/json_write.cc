@@ -1,0 +1,88 @@
+// The library's own writer refuses lone surrogates, and needs the whole value.
+#include <algorithm>
+
+#include "support/format.h"
+#include "support/json_value.h"
+
+template class nlohmann::basic_json<nlohmann::ordered_map>;
+
+namespace plumbline {
+namespace {
+
+void WriteString(std::string_view text, std::string& out) {
+  out += '"';
+  while (!text.empty()) {
+    const std::optional<CodePoint> point = FirstCodePoint(text);
+    const uint32_t value = point ? point->value : 0xfffd;
+    if (value == '"' || value == '\\' || value == '\n') {
+      out += {'\\', value == '\n' ? 'n' : text[0]};
+    } else if (!point || value < 0x20 || (value >= 0x7f && value < 0xa0) ||
+               (value >= 0xd800 && value <= 0xdfff)) {
+      out += Format("\\u{:04x}", value);
+    } else {
+      out += text.substr(0, point->size);
+    }
+    text.remove_prefix(point ? point->size : 1);
+  }
+  out += '"';
+}
+
+void Write(const Json& json, size_t indent, const LongArrays& arrays,
+           std::string& out);
+
+void PrintLongArray(const LongArrays::mapped_type& items, std::string& out) {
+  constexpr size_t kBufferSize = 65536;
+  bool empty = true;
+  items([&](const Json& item) {
+    out += std::exchange(empty, false) ? "[\n    " : ",\n    ";
+    Write(item, 4, {}, out);
+    if (out.size() > kBufferSize) Print(std::exchange(out, {}));
+  });
+  out += empty ? "[]" : "\n  ]";
+}
+
+void Write(const Json& json, size_t indent, const LongArrays& arrays,
+           std::string& out) {
+  if (json.is_string())
+    return WriteString(json.get_ref<const std::string&>(), out);
+  if (!json.is_structured()) {
+    out += json.dump();
+    return;
+  }
+  const bool tall =
+      !arrays.empty() || std::any_of(json.begin(), json.end(), [](auto& item) {
+        return item.is_structured() && !item.empty();
+      });
+  out += json.is_object() ? '{' : '[';
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    if (item != json.begin()) out += tall ? "," : ", ";
+    if (tall) out.append("\n").append(indent + 2, ' ');
+    if (json.is_object()) {
+      WriteString(item.key(), out);
+      out += ": ";
+    }
+    if (!arrays.empty() && arrays.contains(item.key())) {
+      PrintLongArray(arrays.at(item.key()), out);
+    } else {
+      Write(*item, indent + 2, {}, out);
+    }
+  }
+  if (tall) out.append("\n").append(indent, ' ');
+  out += json.is_object() ? '}' : ']';
+}
+
+}  // namespace
+
+std::string Dump(const Json& json) {
+  std::string out;
+  Write(json, 0, {}, out);
+  return out += '\n';
+}
+
+void PrintJson(const Json& json, const LongArrays& arrays) {
+  std::string out;
+  Write(json, 0, arrays, out);
+  Print(out += '\n');
+}
+
+}  // namespace plumbline

@@ -1,0 +1,21 @@
+// Text files as people save them. Only the command links this, as it needs ICU.
+#ifndef SUPPORT_READ_TEXT_H_
+#define SUPPORT_READ_TEXT_H_
+
+#include <string>
+
+#include "support/files.h"
+
+namespace plumbline {
+
+/// As UTF-8. A byte-order mark names the encoding, and comes off.
+std::string DecodeText(std::string file);
+
+inline std::string ReadText(const std::string& path,
+                            size_t limit = kMaxFileSize) {
+  return DecodeText(ReadFile(path, limit));
+}
+
+}  // namespace plumbline
+
+#endif  // SUPPORT_READ_TEXT_H_
