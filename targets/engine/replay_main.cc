@@ -1,13 +1,11 @@
 // Runs stored inputs through the checks, with no fuzzing engine.
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <cstdio>
-#include <cstdlib>
 
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/tally.h"
+#include "targets/engine/planted.h"
 #include "targets/engine/regression.h"
 #include "targets/engine/sanitized.h"
 #include "targets/engine/subject.h"
@@ -23,31 +21,16 @@ constexpr const char* kUsage =
     "       replay --list                    print: subject, target, size "
     "limit";
 
-struct Tally {
-  size_t passed = 0;
-  size_t failed = 0;
-  size_t skipped = 0;
+void Count(const std::string& name, const Verdict& finding, Tally& tally) {
+  ++(finding ? tally.failed : tally.passed);
+  if (!finding) return;
+  PrintNote(Printable(name) + ":");
+  PrintFinding(*finding);
+}
 
-  void Add(const std::string& path, const Verdict& finding) {
-    ++(finding ? failed : passed);
-    if (!finding) return;
-    PrintNote(Printable(path) + ":");
-    PrintFinding(*finding);
-  }
-
-  [[nodiscard]] int Finish() const {
-    Print(
-        Format("{} passed, {} failed, {} skipped\n", passed, failed, skipped));
-    if (passed + failed == 0) throw InputError("nothing was checked");
-    return failed == 0 ? 0 : 1;
-  }
-};
-
-Verdict CheckFile(const Target& target, const std::string& path,
-                  std::string_view planted) {
-  const std::string contents = ReadFile(path);
-  const Bytes exact(contents.begin(), contents.end());
-  return target.decode(exact)->Check(planted);
+int Finish(const Tally& tally) {
+  Print(tally.Footer(tally.Counts()));
+  return tally.ExitStatus();
 }
 
 int ReplayInputs(const SubjectTarget& entry,
@@ -55,55 +38,53 @@ int ReplayInputs(const SubjectTarget& entry,
   const std::string planted = PlantedBugInEnvironment(*entry.subject);
   Tally tally;
   for (const std::string& path : paths) {
-    for (const std::string& file :
-         IsDirectory(path) ? ListFiles(path) : std::vector{path}) {
-      tally.Add(file, CheckFile(*entry.target, file, planted));
+    const auto files =
+        IsDirectory(path) ? ListDirectory(path) : std::vector{path};
+    if (files.empty()) {
+      PrintNote(Printable(path) + " holds no input");
+      ++tally.not_run;
+    }
+    for (const std::string& file : files) {
+      if (IsDirectory(file)) {
+        PrintNote(Printable(file) + ": skipped, as it is a folder");
+        ++tally.skipped;
+        continue;
+      }
+      const std::string contents = ReadFile(file);
+      const Bytes exact(contents.begin(), contents.end());
+      Count(file, entry.target->decode(exact)->Check(planted), tally);
     }
   }
-  return tally.Finish();
+  return Finish(tally);
 }
 
 int ReplayRegressions(std::span<const std::string> paths) {
   Tally tally;
   for (const std::string& path : paths) {
     const Regression regression = LoadRegression(path);
-    tally.Add(path, regression.input->Check(
-                        PlantedBugInEnvironment(*regression.subject)));
+    Count(path,
+          regression.input->Check(PlantedBugInEnvironment(*regression.subject)),
+          tally);
   }
-  return tally.Finish();
-}
-
-// In a child, because a sanitizer ends the process that it catches.
-bool SeedsCatch(const PlantedBug& bug, const std::string& root) {
-  const SubjectTarget entry = FindTarget(bug.target);
-  const std::vector<std::string> seeds = ListFiles(entry.SeedFolder(root));
-  const pid_t child = fork();
-  if (child < 0) throw InputError("cannot fork");
-  if (child == 0) {
-    close(STDERR_FILENO);
-    for (const std::string& seed : seeds) {
-      if (CheckFile(*entry.target, seed, bug.name)) std::_Exit(1);
-    }
-    std::_Exit(0);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return WIFSIGNALED(status) || WEXITSTATUS(status) == 1;
+  return Finish(tally);
 }
 
 int ReplayPlanted(const Subject& subject, const std::string& root) {
   Tally tally;
   for (const PlantedBug& bug : subject.planted) {
-    if (bug.needs_sanitizer && !kSanitized) {
+    const SubjectTarget entry = FindTarget(bug.target);
+    const std::vector<std::string> seeds = ListFiles(entry.SeedFolder(root));
+    if (seeds.empty()) {
+      PrintNote(Printable(entry.SeedFolder(root)) + " holds no input");
+      ++tally.not_run;
+    } else if (bug.needs_sanitizer && !kSanitized) {
       Print(bug.name + ": skipped, as this build has no sanitizer\n");
       ++tally.skipped;
-    } else if (SeedsCatch(bug, root)) {
-      ++tally.passed;
     } else {
-      tally.Add(bug.name, Finding{"no seed catches it", bug.fault});
+      Count(bug.name, CheckSeedsCatch(bug, *entry.target, seeds), tally);
     }
   }
-  return tally.Finish();
+  return Finish(tally);
 }
 
 int Replay(std::span<const std::string> words) {
@@ -112,7 +93,7 @@ int Replay(std::span<const std::string> words) {
       Print(Format("{} {} {}\n", entry.subject->name, entry.target->name,
                    entry.target->max_input_size));
     }
-    return 0;
+    return kAllWell;
   }
   if (words.size() == 3 && words[0] == "--planted") {
     return ReplayPlanted(FindSubject(words[1]), words[2]);
@@ -131,6 +112,6 @@ int main(int argc, char** argv) {
     return plumbline::targets::Replay(words);
   } catch (const plumbline::InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());
-    return 2;
+    return plumbline::kCouldNotRun;
   }
 }

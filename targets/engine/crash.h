@@ -1,0 +1,31 @@
+// The one reader of what a failing program writes to standard error.
+#ifndef TARGETS_ENGINE_CRASH_H_
+#define TARGETS_ENGINE_CRASH_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace plumbline::targets {
+
+inline constexpr const char* kHangCause = "hang";
+
+struct Crash {
+  enum Witness : uint8_t { kCheck, kSanitizer, kOther };
+
+  std::string cause;   ///< Equal for duplicates.
+  std::string report;  ///< The few lines that matter, safe to print.
+  Witness witness = kOther;
+};
+
+/// The first check's finding, sanitizer's or libFuzzer's report, failed
+/// assertion, uncaught exception or panic. Nothing for other text.
+std::optional<Crash> ReadCrash(std::string_view errors);
+
+/// The last few lines, safe to print: a report for when there is no other.
+std::string LastLines(std::string_view errors);
+
+}  // namespace plumbline::targets
+
+#endif  // TARGETS_ENGINE_CRASH_H_
