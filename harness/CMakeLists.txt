@@ -2,7 +2,9 @@
 # archive, because some register themselves.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 set(tests ${sources})
-list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+set(fuzzers ${sources})
+list(FILTER sources EXCLUDE REGEX "_(test|fuzz)\\.cc$")
+list(FILTER fuzzers INCLUDE REGEX "_fuzz\\.cc$")
 list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 
 add_library(plumbline_harness OBJECT ${sources})
@@ -19,4 +21,21 @@ plumbline_precompile_standard_headers(plumbline_harness <nlohmann/json.hpp>)
 
 if(tests)
   plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)
+endif()
+
+# NAME_fuzz.cc is a libFuzzer target for the parser in NAME.cc beside it. That
+# file is built again with coverage feedback, and the archive has the rest.
+if(PLUMBLINE_TESTS AND PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
+  add_library(plumbline_harness_archive STATIC $<TARGET_OBJECTS:plumbline_harness>)
+  get_target_property(libraries plumbline_harness INTERFACE_LINK_LIBRARIES)
+  target_link_libraries(plumbline_harness_archive PUBLIC ${libraries})
+  foreach(fuzzer IN LISTS fuzzers)
+    cmake_path(GET fuzzer STEM name)
+    string(REGEX REPLACE "_fuzz\\.cc$" ".cc" parser "${fuzzer}")
+    add_executable(${name} "${fuzzer}" "${parser}")
+    target_link_libraries(${name} PRIVATE plumbline_harness_archive)
+    target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_test(NAME fuzz/${name} COMMAND ${name} -seed=231 -runs=10000 -max_len=96 -len_control=0)
+  endforeach()
 endif()

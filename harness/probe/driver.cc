@@ -1,7 +1,7 @@
 #include "harness/probe/driver.h"
 
-#include <algorithm>
-
+#include "harness/probe/folded_stacks.h"
+#include "support/error.h"
 #include "support/json.h"
 #include "targets/frames/stacks_text.h"
 
@@ -9,58 +9,20 @@ namespace plumbline::harness {
 namespace {
 
 constexpr std::string_view kSource = "the profiler's output";
-constexpr size_t kNowhere = std::string_view::npos;
-
-// "root;...;leaf COUNT". Parts that are no frames, such as a thread's label,
-// are passed over.
-Frames ParseCollapsedLine(std::string_view line) {
-  const size_t space = line.rfind(' ');
-  if (space != kNowhere && ParseNumber<int64_t>(line.substr(space + 1))) {
-    line = line.substr(0, space);
-  }
-  Frames frames;
-  for (const std::string_view part : Split(line, ";")) {
-    if (auto place = ParsePlace(Trim(part))) frames.push_back(*place);
-  }
-  std::reverse(frames.begin(), frames.end());
-  return frames;
-}
 
 }  // namespace
 
-std::optional<Place> ParsePlace(std::string_view text) {
-  if (text.ends_with(')')) {
-    const size_t open = text.find(" (");
-    const size_t colon = text.rfind(':');
-    if (open == kNowhere || colon == kNowhere || colon < open) {
-      return std::nullopt;
-    }
-    return Place{
-        std::string(text.substr(0, open)),
-        std::string(text.substr(open + 2, colon - open - 2)),
-        ParseNumber<int32_t>(text.substr(colon + 1, text.size() - colon - 2))};
-  }
-  const size_t second = text.rfind(':');
-  if (second == kNowhere) return std::nullopt;
-  const size_t first = text.substr(0, second).rfind(':');
-  const auto line = ParseNumber<int32_t>(text.substr(second + 1));
-  if (first == kNowhere || !line) return std::nullopt;
-  return Place{std::string(text.substr(first + 1, second - first - 1)),
-               std::string(text.substr(0, first)), line};
-}
-
 std::vector<Frames> ParseJsonOrCollapsed(std::string_view output) {
-  std::vector<Frames> threads;
-  if (Trim(output).starts_with('{')) {
-    const JsonView json = ParseJson(output, kSource);
-    for (auto& thread : targets::frames::StacksFromJson(json).threads) {
-      threads.push_back(std::move(thread.frames));
-    }
-    return threads;
+  if (!Trim(output).starts_with('{')) {
+    std::vector<Frames> stacks = ParseFoldedStacks(output);
+    if (!stacks.empty() || Trim(output).empty()) return stacks;
+    throw InputError("it printed no stack that we can read: " +
+                     Excerpt(Trim(output), 200));
   }
-  for (const std::string_view line : SplitLines(output)) {
-    if (!line.starts_with('#'))
-      threads.push_back(ParseCollapsedLine(Trim(line)));
+  std::vector<Frames> threads;
+  const JsonView json = ParseJson(output, kSource);
+  for (auto& thread : targets::frames::StacksFromJson(json).threads) {
+    threads.push_back(std::move(thread.frames));
   }
   return threads;
 }

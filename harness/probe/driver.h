@@ -38,9 +38,6 @@ std::vector<Frames> ParseJsonOrCollapsed(std::string_view output);
 /// Lines of JSON such as [["function", "file", 3], ...], one for each thread.
 std::vector<Frames> ParseJsonLines(std::string_view output);
 
-/// `function (file:line)` or `file:function:line`.
-std::optional<Place> ParsePlace(std::string_view text);
-
 }  // namespace plumbline::harness
 
 #endif  // HARNESS_PROBE_DRIVER_H_

@@ -93,7 +93,7 @@ bool IsChosen(const std::vector<std::string>& only, std::string_view name) {
 std::vector<Scenario> ProbeScenarios(int python) {
   std::vector<Scenario> scenarios = ScenariosFor(python);
   std::erase_if(scenarios, [](const Scenario& scenario) {
-    return scenario.source.find("parked_elsewhere") != std::string::npos;
+    return Contains(scenario.source, "parked_elsewhere");
   });
   return scenarios;
 }
@@ -146,11 +146,14 @@ class VersionProbe {
       }
       trial.dump = profiler_.Run(python_, program.process().pid());
     }
-    // Once it has read one child, it has the right to read them all.
+    // Once it has read one child, it has what it needs to read them all.
     has_read_ = has_read_ || !trial.dump.threads.empty();
     if (trial.dump.ending == Dump::kNoPermission && !has_read_) {
       throw InputError("the profiler has no permission to read our child: " +
                        trial.dump.message);
+    }
+    if (trial.dump.ending == Dump::kPartMissing && !has_read_) {
+      throw InputError("cannot run the profiler: " + trial.dump.message);
     }
     trial.faults = FaultsOf(trial.dump, trial.truths);
     return trial;

@@ -15,30 +15,30 @@ namespace plumbline::harness {
 namespace {
 
 constexpr std::string_view kPid = "{pid}";
-constexpr int kCannotExecute = 126;  // The shell's exit statuses.
+// The exit statuses of a shell, and of the dynamic loader.
+constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
-
-bool Has(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+// The deepest program's stack takes under 2 MB in every form that we know.
+constexpr size_t kOutputLimit = size_t{16} << 20;
 
 bool Mentions(std::string text, const std::vector<std::string>& phrases) {
   for (char& c : text) {
     c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }
   return std::any_of(phrases.begin(), phrases.end(),
-                     [&](const std::string& p) { return Has(text, p); });
+                     [&](const std::string& p) { return Contains(text, p); });
 }
 
 // The first lines that have words in them, so not a logo.
-std::string Gist(const std::string& text) {
+std::string Gist(std::string_view text) {
   if (text.starts_with("Traceback")) {
-    return Excerpt(Split(text, "\n").back(), 200);
+    return Excerpt(Trim(text).substr(Trim(text).rfind('\n') + 1), 200);
   }
   std::vector<std::string> lines;
-  for (const std::string_view line : SplitLines(text)) {
-    if (lines.size() == 4 || line.starts_with("Stack backtrace")) break;
-    if (!Has(line, "\x1b") && !Trim(line).empty()) {
+  while (!text.empty() && lines.size() < 4) {
+    const std::string_view line = TakeWord(text, "\r\n");
+    if (line.starts_with("Stack backtrace")) break;
+    if (!Contains(line, "\x1b") && !Trim(line).empty()) {
       lines.push_back(Excerpt(line, 200));
     }
   }
@@ -50,7 +50,7 @@ std::string Gist(const std::string& text) {
 Profiler::Profiler(const std::vector<std::string>& words, bool native,
                    double timeout)
     : native_(native), timeout_(timeout) {
-  if (Has(Join(words, " "), kPid)) {
+  if (Contains(Join(words, " "), kPid)) {
     UseTemplate(words);
   } else if (words.size() == 1) {
     UseDriver(words[0]);
@@ -91,14 +91,15 @@ void Profiler::UseDriver(const std::string& given) {
   if (!FindProgram(program_)) {
     throw InputError(
         Format("{} is not {}", Printable(given),
-               Has(given, "/") ? "an executable file" : "on PATH"));
+               Contains(given, "/") ? "an executable file" : "on PATH"));
   }
 }
 
 std::string Profiler::Describe() const {
   std::string text = driver_.name;
   if (!program_.empty()) {
-    const Completed run = harness::Run({{program_, "--version"}}, timeout_);
+    const Completed run = harness::Run(
+        {.argv = {program_, "--version"}, .output_limit = 1 << 20}, timeout_);
     const auto words = Split(run.output, " \n");
     if (run.ok() && !words.empty()) text += " " + Excerpt(words.back(), 30);
   }
@@ -131,17 +132,17 @@ std::string Profiler::ShellLine(const Python& python) const {
 Dump Profiler::Run(const Python& python, pid_t pid) const {
   std::vector<std::string> words = Words(python, std::to_string(pid));
   if (through_shell_) words.insert(words.begin(), {"sh", "-c"});
-  const Completed run = harness::Run({words}, timeout_);
+  const Completed run =
+      harness::Run({.argv = words, .output_limit = kOutputLimit}, timeout_);
   const std::string said = run.errors + (run.ok() ? "" : run.output);
   Dump dump;
   dump.message = Format("it {}\n{}", run.Describe(), Gist(said));
   if (!run.status) {
-    dump.ending = Dump::kHung;
+    dump.ending = run.flooded() ? Dump::kUnreadable : Dump::kHung;
     return dump;
   }
-  if (through_shell_ && run.status->signal == 0 &&
-      (run.status->code == kCannotExecute || run.status->code == kNotFound)) {
-    throw InputError("cannot run the profiler: " + Gist(said));
+  if (run.status->code == kCannotExecute || run.status->code == kNotFound) {
+    throw InputError("cannot run the profiler: " + dump.message);
   }
   if (!run.ok()) {
     dump.ending = Dump::kCrashed;
@@ -154,13 +155,6 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
     }
     std::erase_if(dump.threads, [](const Frames& f) { return f.empty(); });
     if (!dump.threads.empty()) return dump;
-    if (dump.ending == Dump::kPrinted &&
-        driver_.parse == ParseJsonOrCollapsed && !Trim(run.output).empty() &&
-        !Trim(run.output).starts_with('{')) {
-      dump.ending = Dump::kUnreadable;
-      dump.message =
-          "it printed no stack that we can read: " + Gist(run.output);
-    }
   }
   const auto closed = frames::LiveProcess(pid).CheckAccess();
   if ((closed && closed->kind == frames::ReaderError::Kind::kNoPermission) ||
@@ -169,6 +163,10 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
     dump.ending = Dump::kNoPermission;
   } else if (Mentions(said, driver_.refusals)) {
     dump.ending = Dump::kUnsupported;
+  } else if (Mentions(said, {"no module named", "cannot find module",
+                             "can't open file", "cannot open shared object",
+                             "not found (required by"})) {
+    dump.ending = Dump::kPartMissing;
   }
   return dump;
 }

@@ -20,6 +20,7 @@ struct Dump {
     kUnreadable,
     kUnsupported,
     kNoPermission,
+    kPartMissing,  ///< It lacks its script, or a module or library.
   };
 
   Ending ending = kPrinted;
@@ -36,6 +37,7 @@ class Profiler {
   /// With its version, if it has a driver: "py-spy 0.4.2".
   [[nodiscard]] std::string Describe() const;
 
+  /// Throws InputError if it cannot be started.
   [[nodiscard]] Dump Run(const Python& python, pid_t pid) const;
 
   /// The same command for a shell, on the last job put in the background.

@@ -31,7 +31,7 @@ os.execv(sys.executable, [sys.executable, "-E", "repro.py"]))";
 
 std::string Program(const Scenario& scenario, int python) {
   std::string program = kPark;
-  if (scenario.source.find("start_thread") != std::string::npos) {
+  if (Contains(scenario.source, "start_thread")) {
     program +=
         ReplaceAll(kStartThread, "{}", python < 300 ? "thread" : "_thread");
   }

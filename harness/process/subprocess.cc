@@ -248,6 +248,10 @@ void Subprocess::Signal(int number) {
 std::string Subprocess::TakeErrors() { return std::exchange(errors_, {}); }
 
 std::string Completed::Describe() const {
+  if (flooded()) {
+    return Format("printed more than the limit of {} bytes",
+                  WithCommas(output_limit));
+  }
   return status ? status->Describe() : "ran out of time";
 }
 
@@ -255,8 +259,15 @@ Completed Run(const Command& command, double seconds, std::string_view input) {
   Subprocess child(command);
   child.Send(input);
   child.CloseInput();
-  const std::optional<ExitStatus> status = child.Wait(Now() + seconds);
-  return {status, std::string(child.output()), child.TakeErrors()};
+  const double deadline = Now() + seconds;
+  std::optional<ExitStatus> status;
+  do {
+    status = child.Wait(std::min(deadline, Now() + 0.2));
+  } while (!status && !child.output_full() && Now() < deadline);
+  // Whatever its exit status, the output may be cut.
+  if (child.output_full()) status.reset();
+  return {status, std::string(child.output()), child.TakeErrors(),
+          command.output_limit};
 }
 
 std::vector<std::string> PathDirectories() {

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,7 +23,7 @@ struct Command {
   std::string directory;                 ///< Ours, if empty.
   std::string log;  ///< If set, both outputs go to this file, not to us.
   /// Output that is waiting to be taken may grow to this, then reading stops.
-  size_t output_limit = size_t{256} << 20;
+  size_t output_limit = size_t{64} << 20;
 };
 
 struct ExitStatus {
@@ -93,16 +94,19 @@ class Subprocess {
 };
 
 struct Completed {
-  std::optional<ExitStatus> status;  ///< Empty if it ran out of time.
+  std::optional<ExitStatus>
+      status;  ///< Empty if it ran out of time, or flooded.
   std::string output;
   std::string errors;
+  size_t output_limit = SIZE_MAX;
 
+  [[nodiscard]] bool flooded() const { return output.size() >= output_limit; }
   [[nodiscard]] bool ok() const { return status && status->ok(); }
-  /// ExitStatus::Describe, or "ran out of time".
+  /// ExitStatus::Describe, or the limit that it reached.
   [[nodiscard]] std::string Describe() const;
 };
 
-/// Runs `command` to its end, or for `seconds`.
+/// Runs `command` to its end, for `seconds`, or until its output is full.
 Completed Run(const Command& command, double seconds,
               std::string_view input = "");
 

@@ -1,21 +1,12 @@
 #include <algorithm>
 
 #include "harness/probe/driver.h"
+#include "harness/probe/folded_stacks.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace plumbline::harness {
 namespace {
-
-std::string WithoutColour(std::string_view text) {
-  std::string plain;
-  bool in_escape = false;
-  for (const char c : text) {
-    if (c == '\x1b') in_escape = true;
-    if (!in_escape) plain += c;
-    if (c == 'm') in_escape = false;
-  }
-  return plain;
-}
 
 // Under each heading, root first and indented:  f (a.py:3)
 std::vector<Frames> Parse(std::string_view output) {
@@ -24,7 +15,7 @@ std::vector<Frames> Parse(std::string_view output) {
   std::vector<Frames> threads;
   for (const std::string_view line : SplitLines(plain)) {
     if (!line.starts_with(kIndent)) {
-      if (line.find(" Thread ") != std::string::npos) threads.emplace_back();
+      if (Contains(line, " Thread ")) threads.emplace_back();
     } else if (auto place = ParsePlace(line.substr(kIndent.size()));
                place && !threads.empty()) {
       threads.back().push_back(*place);
