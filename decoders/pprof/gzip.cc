@@ -18,7 +18,8 @@ namespace {
 constexpr int kGzipWindowBits = 16 + MAX_WBITS;
 constexpr int kDefaultMemoryLevel = 8;
 constexpr size_t kScratchSize = size_t{32} << 10;
-constexpr uint64_t kBestDeflateRatio = 1032;
+// Real profiles shrink to about a third.
+constexpr uint64_t kHighestUsualRatio = 8;
 
 using StreamCloser = std::unique_ptr<z_stream, int (*)(z_streamp)>;
 
@@ -81,7 +82,7 @@ uint64_t ClaimedSize(std::string_view bytes) {
   for (size_t i = 1; i <= std::min(bytes.size(), sizeof(uint32_t)); ++i) {
     size = size << 8 | static_cast<uint8_t>(bytes[bytes.size() - i]);
   }
-  return std::min(size, bytes.size() * kBestDeflateRatio);
+  return std::min(size, bytes.size() * kHighestUsualRatio);
 }
 
 }  // namespace

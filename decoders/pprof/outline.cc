@@ -9,25 +9,33 @@
 namespace plumbline::pprof {
 namespace {
 
-void Collect(const FieldCursor& field, Outline& outline) {
+// The field begins at `start`.
+void Collect(const FieldCursor& field, const char* start, Outline& outline) {
+  const auto extend = [&](Repeated& all) {
+    all.stretch = {all.count++ == 0 ? start : all.stretch.data(),
+                   field.position()};
+  };
+  const auto add_record = [&](Repeated& all) {
+    static_cast<void>(field.Bytes());  // Throws for another wire type.
+    extend(all);
+  };
   switch (field.Number<ProfileField>()) {
     case ProfileField::kSampleType:
-      return outline.sample_types.push_back(field.Bytes());
+      return add_record(outline.sample_types);
     case ProfileField::kSample:
-      return outline.samples.push_back(field.Bytes());
+      return add_record(outline.samples);
     case ProfileField::kMapping:
-      return outline.mappings.push_back(field.Bytes());
+      return add_record(outline.mappings);
     case ProfileField::kLocation:
-      return outline.locations.push_back(field.Bytes());
+      return add_record(outline.locations);
     case ProfileField::kFunction:
-      return outline.functions.push_back(field.Bytes());
+      return add_record(outline.functions);
     case ProfileField::kStringTable:
-      return outline.strings.push_back(field.Bytes());
+      return add_record(outline.strings);
     case ProfileField::kPeriodType:
       return outline.period_type.Parse(field.Bytes());
     case ProfileField::kComment:
-      return field.ForEachInteger(
-          [&](uint64_t index) { outline.comments.push_back(index); });
+      return field.ForEachInteger([&](uint64_t) { extend(outline.comments); });
     case ProfileField::kDropFrames:
       outline.drop_frames = field.Integer();
       return;
@@ -57,9 +65,9 @@ std::string NameField(std::string_view rest, const Outline& outline) {
   static constexpr std::array kNames = {"sample_type", "sample",   "mapping",
                                         "location",    "function", "string"};
   const std::array counts = {
-      outline.sample_types.size(), outline.samples.size(),
-      outline.mappings.size(),     outline.locations.size(),
-      outline.functions.size(),    outline.strings.size()};
+      outline.sample_types.count, outline.samples.count,
+      outline.mappings.count,     outline.locations.count,
+      outline.functions.count,    outline.strings.count};
   const size_t number = static_cast<uint8_t>(rest.front()) >> 3;
   if (number == 0 || number > kNames.size()) return "the field";
   return Concat({kNames[number - 1], " ", Decimal(counts[number - 1])});
@@ -82,7 +90,7 @@ std::optional<Error> ReadOutline(std::string_view plain, Outline& outline) {
                      "a second profile begins; profiles must be merged, not "
                      "concatenated");
       }
-      Collect(field, outline);
+      Collect(field, plain.data() + start, outline);
       start = static_cast<size_t>(field.position() - plain.data());
     }
   } catch (const protozero::end_of_buffer_exception&) {
@@ -93,12 +101,13 @@ std::optional<Error> ReadOutline(std::string_view plain, Outline& outline) {
         ErrorKind::kBadEncoding,
         Concat({Reason(bad), "; the file is damaged, or not a pprof profile"}));
   }
-  if (outline.strings.empty()) {
+  if (outline.strings.count == 0) {
     return FileError(ErrorKind::kBadStringTable,
                      "there is no string table: the file is cut short, or not "
                      "a pprof profile");
   }
-  if (!outline.strings.front().empty()) {
+  FieldCursor first(outline.strings.stretch);
+  if (first.Next() && !first.Bytes().empty()) {
     return FileError(ErrorKind::kBadStringTable,
                      "string 0: it must be the empty string");
   }

@@ -3,10 +3,10 @@
 #ifndef DECODERS_PPROF_OUTLINE_H_
 #define DECODERS_PPROF_OUTLINE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "decoders/pprof/fields.h"
 #include "decoders/pprof/wire.h"
@@ -16,15 +16,22 @@ namespace plumbline::pprof {
 
 using ValueTypeMessage = IntegerMessage<ValueTypeField::kUnit>;
 
+/// Where the fields of one number are. It takes no memory for each, as two
+/// bytes can make one.
+struct Repeated {
+  std::string_view stretch;  ///< From the first to the last, and all between.
+  size_t count = 0;
+};
+
 /// The top-level message, with its records still encoded and nothing checked.
 struct Outline {
-  std::vector<std::string_view> sample_types;
-  std::vector<std::string_view> samples;
-  std::vector<std::string_view> mappings;
-  std::vector<std::string_view> locations;
-  std::vector<std::string_view> functions;
-  std::vector<std::string_view> strings;
-  std::vector<uint64_t> comments;
+  Repeated sample_types;
+  Repeated samples;
+  Repeated mappings;
+  Repeated locations;
+  Repeated functions;
+  Repeated strings;
+  Repeated comments;
   ValueTypeMessage period_type;
   uint64_t period = 0;
   uint64_t time_nanos = 0;

@@ -20,25 +20,43 @@ class IdTable {
  public:
   static constexpr Index kAbsent = UINT32_MAX;
 
-  IdTable(Record record, size_t count)
-      : record_(record), small_(count + 1, kAbsent) {}
+  IdTable(Record record, const Repeated& records)
+      : record_(record),
+        small_(std::min(records.count, records.stretch.size() / kLeastSize) + 1,
+               kAbsent) {}
 
   [[nodiscard]] Record record() const { return record_; }
 
   Index& operator[](uint64_t id) {
-    return id < small_.size() ? small_[id] : Large(id);
+    return id < small_.size() ? small_[id]
+                              : large_.try_emplace(id, kAbsent).first->second;
+  }
+
+  [[nodiscard]] Index Find(uint64_t id) const {
+    return id < small_.size() ? small_[id] : FindLarge(id);
   }
 
  private:
+  static constexpr size_t kLeastSize = 4;  // Of a record that has an id.
+
   // Out of line, so that the usual case is inlined.
-  [[gnu::noinline]] Index& Large(uint64_t id) {
-    return large_.try_emplace(id, kAbsent).first->second;
+  [[nodiscard, gnu::noinline]] Index FindLarge(uint64_t id) const {
+    const auto found = large_.find(id);
+    return found == large_.end() ? kAbsent : found->second;
   }
 
   Record record_;
   std::vector<Index> small_;
   std::map<uint64_t, Index> large_;  // A tree: no choice of ids makes it slow.
 };
+
+// The capacity for a table of `count` records, once `read` of them have proved
+// sound. It grows in steps that end at the exact size.
+size_t Room(size_t read, size_t count) {
+  constexpr size_t kStep = 16;
+  while (count / kStep > std::max<size_t>(read, 1024)) count /= kStep;
+  return count;
+}
 
 // Decodes the records of an outline, each after those that it refers to.
 class RecordReader {
@@ -49,13 +67,12 @@ class RecordReader {
         outline_(outline),
         max_faults_(max_faults),
         result_(result),
-        mapping_ids_(Record::kMapping, outline.mappings.size()),
-        function_ids_(Record::kFunction, outline.functions.size()),
-        location_ids_(Record::kLocation, outline.locations.size()) {}
+        mapping_ids_(Record::kMapping, outline.mappings),
+        function_ids_(Record::kFunction, outline.functions),
+        location_ids_(Record::kLocation, outline.locations) {}
 
   void Run() {
     Profile& profile = result_.profile;
-    profile.strings.assign(outline_.strings.begin(), outline_.strings.end());
     ReadHeader(profile);
     try {
       ReadAll(Record::kSampleType, outline_.sample_types, profile.sample_types);
@@ -68,6 +85,8 @@ class RecordReader {
     } catch (const protozero::exception& bad) {
       Report(ErrorKind::kBadEncoding, Reason(bad));
     }
+    // Read() gives no profile with a fault, so it needs no strings for one.
+    if (max_faults_ > 1 || !Full()) ReadStrings(profile.strings);
   }
 
  private:
@@ -88,17 +107,18 @@ class RecordReader {
   }
 
   StringIndex String(uint64_t index, const char* field) {
-    if (index < outline_.strings.size()) return static_cast<StringIndex>(index);
+    if (index < outline_.strings.count) return static_cast<StringIndex>(index);
     ReportBadString(index, field);
     return 0;
   }
 
   [[gnu::noinline]] void ReportBadString(uint64_t index, const char* field) {
+    if (Full()) return;
     Report(ErrorKind::kBadStringIndex,
            Concat({field, " is string ",
                    std::to_string(static_cast<int64_t>(index)),
                    ", but the last string is ",
-                   Decimal(outline_.strings.size() - 1)}));
+                   Decimal(outline_.strings.count - 1)}));
   }
 
   void Define(IdTable& table, uint64_t id) {
@@ -114,13 +134,14 @@ class RecordReader {
   }
 
   std::optional<Index> Resolve(IdTable& table, uint64_t id) {
-    const Index position = table[id];
+    const Index position = table.Find(id);
     if (position != IdTable::kAbsent) return position;
     ReportDangling(table.record(), id);
     return std::nullopt;
   }
 
   [[gnu::noinline]] void ReportDangling(Record target, uint64_t id) {
+    if (Full()) return;
     Report(ErrorKind::kDanglingId,
            Concat({"it refers to ", Name(target), " id ", Decimal(id),
                    ", which is not in the profile"}));
@@ -142,22 +163,40 @@ class RecordReader {
         String(outline_.default_sample_type, "default_sample_type");
     profile.doc_url = String(outline_.doc_url, "doc_url");
     profile.comments.clear();
-    for (const uint64_t comment : outline_.comments) {
-      profile.comments.push_back(String(comment, "a comment"));
+    for (FieldCursor field(outline_.comments.stretch); field.Next();) {
+      if (field.Number<ProfileField>() != ProfileField::kComment) continue;
+      field.ForEachInteger([&](uint64_t comment) {
+        if (!Full()) profile.comments.push_back(String(comment, "a comment"));
+      });
+    }
+  }
+
+  void ReadStrings(std::vector<std::string>& strings) const {
+    strings.resize(outline_.strings.count);
+    auto next = strings.begin();
+    for (FieldCursor field(outline_.strings.stretch); field.Next();) {
+      if (field.Number<ProfileField>() == ProfileField::kStringTable) {
+        *next++ = field.Bytes();
+      }
     }
   }
 
   template <typename T>
-  void ReadAll(Record record, const std::vector<std::string_view>& messages,
-               std::vector<T>& table) {
+  void ReadAll(Record record, const Repeated& records, std::vector<T>& table) {
     record_ = record;
-    table.reserve(messages.size());
-    for (index_ = 0; index_ < messages.size() && !Full(); ++index_) {
+    index_ = 0;
+    uint32_t number = 0;  // The stretch begins with one of the records.
+    for (FieldCursor field(records.stretch); !Full() && field.Next();) {
+      if (index_ == 0) number = field.Number<uint32_t>();
+      if (field.Number<uint32_t>() != number) continue;
       id_ = 0;
-      byte_ = static_cast<size_t>(messages[index_].data() - plain_.data());
+      byte_ = static_cast<size_t>(field.Bytes().data() - plain_.data());
+      if (index_ == table.capacity())
+        table.reserve(Room(index_, records.count));
       // An old record is written over, which saves allocating its vectors.
       if (index_ == table.size()) table.emplace_back();
-      Decode(messages[index_], table[index_]);
+      Decode(field.Bytes(), table[index_]);
+      ++index_;
     }
     table.resize(index_);
   }
@@ -243,7 +282,7 @@ class RecordReader {
   void Decode(std::string_view bytes, Sample& sample) {
     stack_.clear();
     values_.clear();
-    sample.labels.clear();
+    labels_.clear();
     for (FieldCursor field(bytes); field.Next();) {
       switch (field.Number<SampleField>()) {
         case SampleField::kLocationId:
@@ -259,13 +298,14 @@ class RecordReader {
           });
           break;
         case SampleField::kLabel:
-          sample.labels.push_back(DecodeLabel(field.Bytes()));
+          labels_.push_back(DecodeLabel(field.Bytes()));
           break;
       }
     }
     sample.locations = stack_;
+    sample.labels = labels_;
     sample.values = values_;
-    const size_t types = outline_.sample_types.size();
+    const size_t types = outline_.sample_types.count;
     if (types == 0 || values_.size() != types) {
       Report(ErrorKind::kValueCount,
              Concat({"it has ", Decimal(values_.size()),
@@ -291,8 +331,14 @@ class RecordReader {
   // Reused, so that each vector of a record is allocated once, at its size.
   std::vector<IntegerMessage<LineField::kColumn>> lines_;
   std::vector<Index> stack_;
+  std::vector<Label> labels_;
   std::vector<int64_t> values_;
 };
+
+Error NotAProfile(std::string_view other_format) {
+  return FileError(ErrorKind::kNotAProfile,
+                   Concat({"not a pprof profile: it is ", other_format}));
+}
 
 std::optional<Error> Unwrap(std::string_view& bytes, const Limits& limits,
                             std::string& storage) {
@@ -300,6 +346,7 @@ std::optional<Error> Unwrap(std::string_view& bytes, const Limits& limits,
   if (IsGzip(bytes)) {
     if (auto error = Gunzip(bytes, max_size, storage)) return error;
     bytes = storage;
+    if (IsGzip(bytes)) return NotAProfile(DescribeOtherFormat(bytes));
   }
   if (bytes.size() > max_size) return TooLarge(max_size);
   return std::nullopt;
@@ -316,11 +363,8 @@ Inspection ReadUpTo(size_t max_faults, std::string_view bytes,
     result.faults.push_back(std::move(*wrapping));
   } else if (auto error = ReadOutline(bytes, outline)) {
     const std::string_view other = DescribeOtherFormat(bytes);
-    result.faults.push_back(
-        other.empty()
-            ? std::move(*error)
-            : FileError(ErrorKind::kNotAProfile,
-                        Concat({"not a pprof profile: it is ", other})));
+    result.faults.push_back(other.empty() ? std::move(*error)
+                                          : NotAProfile(other));
   } else {
     RecordReader(bytes, outline, max_faults, result).Run();
   }
@@ -328,6 +372,14 @@ Inspection ReadUpTo(size_t max_faults, std::string_view bytes,
 }
 
 }  // namespace
+
+std::optional<Error> Decompress(std::string& bytes, const Limits& limits) {
+  std::string_view view = bytes;
+  std::string plain;
+  if (auto error = Unwrap(view, limits, plain)) return error;
+  if (IsGzip(bytes)) bytes = std::move(plain);
+  return std::nullopt;
+}
 
 Inspection Inspect(std::string_view bytes, const Limits& limits) {
   return ReadUpTo(Inspection::kMaxFaults, bytes, limits, {});

@@ -174,6 +174,11 @@ struct Limits {
                                         Profile& profile,
                                         const Limits& limits = {});
 
+/// Read()'s first step, for a caller that wants to know the plain size before
+/// anything is decoded. Leaves `bytes` alone if they are plain, or on an error.
+[[nodiscard]] std::optional<Error> Decompress(std::string& bytes,
+                                              const Limits& limits = {});
+
 struct Inspection {
   static constexpr size_t kMaxFaults = 100;
 
