@@ -1,5 +1,5 @@
 plumbline_add_targets(pprof
-  SOURCES check.cc to_model.cc planted/planted.cc
+  SOURCES check.cc ours.cc to_model.cc planted/planted.cc
   COLD_SOURCES case.cc
   LINK plumbline::pprof plumbline_oracle_pprof
   FUZZ_TARGETS pprof_read pprof_roundtrip pprof_merge)

@@ -7,7 +7,6 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/pprof/planted/planted.h"
-#include "targets/pprof/to_model.h"
 
 namespace plumbline::targets::pprof {
 namespace {
@@ -41,18 +40,6 @@ Lines Outcome(const Input& input) {
   return lines;
 }
 
-// What `plumbline merge` would stop at, as "kind: message".
-std::string FirstError(const Input& input, const Implementation& subject) {
-  std::vector<ours::Profile> profiles(input.files.size());
-  std::optional<ours::Error> error;
-  for (size_t i = 0; i < profiles.size() && !error; ++i) {
-    error = subject.read(input.files[i], profiles[i], {input.max_size});
-  }
-  ours::Profile merged;
-  if (!error) error = subject.merge(profiles, merged);
-  return error ? Format("{}: {}", Name(error->kind), error->message) : "none";
-}
-
 class ProfilesCase : public Case {
  public:
   explicit ProfilesCase(Input input, std::optional<Lines> outcome = {},
@@ -62,17 +49,25 @@ class ProfilesCase : public Case {
         error_(std::move(error)) {}
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
-    Implementation subject;
+    Ours subject;
     for (const Planted& bug : PlantedBugs()) {
-      if (bug.name == planted) subject = bug.implementation;
+      if (bug.name == planted) subject = Ours(bug.steps);
     }
-    if (Verdict finding = pprof::Check(input_, subject)) return finding;
+    if (Verdict finding = planted.empty()
+                              ? CheckOurs(input_)
+                              : pprof::Check(Truth(input_), subject)) {
+      return finding;
+    }
     if (outcome_ && *outcome_ != Outcome(input_)) {
       return Finding{"the model disagrees with the file",
                      Join(Outcome(input_), "\n")};
     }
     if (error_) {
-      const std::string got = FirstError(input_, subject);
+      // What `plumbline merge` would stop at.
+      const std::vector<std::string_view> files(input_.files.begin(),
+                                                input_.files.end());
+      std::string got = subject.Merge(files, input_.max_size).error;
+      if (got.empty()) got = "none";
       if (!got.starts_with(*error_)) {
         return Finding{"wrong error",
                        Format("got:    {}\nwanted: {}", got, *error_)};

@@ -1,19 +1,19 @@
-// The pprof subject's one check: reading, round trips and the merge laws.
+// The pprof subject's one check: an implementation against the model.
 #ifndef TARGETS_PPROF_CHECK_H_
 #define TARGETS_PPROF_CHECK_H_
 
 #include <cstddef>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "plumbline/pprof.h"
+#include "oracles/pprof/model.h"
 #include "targets/engine/finding.h"
 
 namespace plumbline::targets::pprof {
 
-namespace ours = ::plumbline::pprof;
+namespace model = ::plumbline::oracle::pprof;
 
 struct Input {
   std::vector<std::string> files;
@@ -21,19 +21,47 @@ struct Input {
   size_t max_size = 16 << 10;
 };
 
-std::optional<ours::Error> MergeAll(std::vector<ours::Profile> inputs,
-                                    ours::Profile& merged);
-
-/// By default, our decoder.
-struct Implementation {
-  decltype(&ours::Read) read = ours::Read;
-  decltype(&ours::Write) write = ours::Write;
-  decltype(&MergeAll) merge = MergeAll;
+struct Reply {
+  std::string file;   ///< A profile, plain or gzipped.
+  std::string error;  ///< In any words. Set if the request was refused.
 };
 
-/// Reads each file, writes back each that is valid, and merges those, and
-/// compares every answer with the model's.
-Verdict Check(const Input& input, const Implementation& implementation = {});
+/// Anyone's pprof code. Files are profile.proto, plain or gzipped, and one of
+/// more than `max_size` bytes once decompressed must be refused.
+class Implementation {
+ public:
+  virtual ~Implementation() = default;
+
+  /// Reads a file, and writes its records back in the same order.
+  [[nodiscard]] virtual Reply Rewrite(std::string_view file,
+                                      size_t max_size) const = 0;
+
+  /// Sums one or more files, by the rules of docs/pprof.md.
+  [[nodiscard]] virtual Reply Merge(std::span<const std::string_view> files,
+                                    size_t max_size) const = 0;
+
+  /// Whether a sum's records are promised to be in the model's order.
+  [[nodiscard]] virtual bool IsCanonical() const { return false; }
+};
+
+/// An input, and what the model makes of each of its files.
+struct Truth {
+  explicit Truth(const Input& given);
+
+  const Input& input;
+  std::vector<model::Decoded> files;
+};
+
+/// Has each file rewritten, and the valid ones merged in two orders.
+Verdict Check(const Truth& truth, const Implementation& implementation);
+
+/// The first record that differs, if one does.
+Verdict Compare(const char* cause, const model::Profile& got,
+                const model::Profile& wanted);
+
+/// The same for a file that an implementation wrote.
+Verdict CompareFile(const char* cause, std::string_view file,
+                    const model::Profile& wanted, bool in_order = true);
 
 }  // namespace plumbline::targets::pprof
 

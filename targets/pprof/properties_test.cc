@@ -2,6 +2,8 @@
 #include <rapidcheck.h>
 #include <rapidcheck/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -9,12 +11,10 @@
 #include "oracles/pprof/encode.h"
 #include "oracles/pprof/generator.h"
 #include "oracles/pprof/model.h"
-#include "targets/pprof/check.h"
+#include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
 namespace {
-
-namespace model = ::plumbline::oracle::pprof;
 
 // RapidCheck's bytes are few and small at first, so each is spread into many.
 std::vector<uint8_t> Spread(const std::vector<uint8_t>& seeds) {
@@ -38,7 +38,7 @@ void Require(const Verdict& finding) {
 
 RC_GTEST_PROP(PprofProperty, ReadsAndWritesAsTheModelDoes,
               (const std::vector<uint8_t>& seeds)) {
-  Require(Check({{model::GenerateFile(oracle::Choices(Spread(seeds)))}}));
+  Require(CheckOurs({{model::GenerateFile(oracle::Choices(Spread(seeds)))}}));
 }
 
 RC_GTEST_PROP(PprofProperty, MergeObeysTheModelAndTheLaws,
@@ -47,7 +47,7 @@ RC_GTEST_PROP(PprofProperty, MergeObeysTheModelAndTheLaws,
   for (const std::string& file : files) {
     RC_ASSERT(model::Decode(file, file.size()).faults.empty());
   }
-  Require(Check({files}));
+  Require(CheckOurs({files}));
 }
 
 RC_GTEST_PROP(PprofProperty, AProfileLessItselfIsEmpty,
@@ -69,6 +69,41 @@ RC_GTEST_PROP(PprofProperty, AProfileLessItselfIsEmpty,
             sum.functions.empty());
 }
 
+// Differs from ours as another's may: in the order of a sum, and in its words.
+class Stranger : public Implementation {
+ public:
+  Reply Rewrite(std::string_view file, size_t max_size) const override {
+    return Ours().Rewrite(file, max_size);
+  }
+  Reply Merge(std::span<const std::string_view> files,
+              size_t max_size) const override {
+    Reply reply = Ours().Merge(files, max_size);
+    ours::Profile sum;
+    if (Read(reply.file, sum)) return {.error = "no"};
+    std::reverse(sum.samples.begin(), sum.samples.end());
+    if (leaves_a_zero && !sum.samples.empty()) {
+      sum.samples.push_back(
+          {.values = std::vector<int64_t>(sum.sample_types.size())});
+    }
+    EXPECT_FALSE(Write(sum, reply.file));
+    return reply;
+  }
+
+  bool leaves_a_zero = false;
+};
+
+TEST(PprofCheck, TakesASumInAnyOrderButNoOtherSamples) {
+  Stranger stranger;
+  std::array<int, 2> findings{};
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const Input input = {ValidFiles(oracle::Random(seed).Bytes(30))};
+    stranger.leaves_a_zero = seed % 2 == 1;
+    if (Check(Truth(input), stranger)) ++findings[seed % 2];
+  }
+  EXPECT_EQ(findings[0], 0);
+  EXPECT_GT(findings[1], 0);
+}
+
 // Once merged, a profile uses its last string, so no cut goes unseen.
 TEST(PprofProperty, EveryCutOfAMergedProfileIsRefused) {
   size_t cuts = 0;
@@ -83,7 +118,8 @@ TEST(PprofProperty, EveryCutOfAMergedProfileIsRefused) {
       for (size_t size = 0; size < file.size(); ++size, ++cuts) {
         ours::Profile cut;
         EXPECT_TRUE(Read(file.substr(0, size), cut)) << seed << " " << size;
-        EXPECT_FALSE(Check({{file.substr(0, size)}})) << seed << " " << size;
+        EXPECT_FALSE(CheckOurs({{file.substr(0, size)}}))
+            << seed << " " << size;
       }
     }
   }

@@ -4,7 +4,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
-#include "targets/pprof/check.h"
+#include "targets/pprof/ours.h"
 
 namespace plumbline::harness {
 namespace {
@@ -20,7 +20,8 @@ void CheckProfiles(CheckContext& context) {
     pprof::Profile profile;
     if (const auto error = Read(file, profile, {kMaxSize})) {
       row.failures.push_back(Format("{}: {}", Printable(path), error->message));
-    } else if (auto finding = targets::pprof::Check({{file, file}, kMaxSize})) {
+    } else if (auto finding =
+                   targets::pprof::CheckOurs({{file, file}, kMaxSize})) {
       row.failures.push_back(Format("{}: {}\n{}", Printable(path),
                                     finding->cause, finding->detail));
     }

@@ -22,6 +22,10 @@ Outcome ReadIgnoring(std::string_view bytes, Profile& profile,
     if (fault.kind != kIgnored) return inspection.faults.front();
   }
   profile = std::move(inspection.profile);
+  // Or else the writer would refuse it, and hide the fault.
+  for (ours::Sample& sample : profile.samples) {
+    sample.values.resize(profile.sample_types.size());
+  }
   return std::nullopt;
 }
 

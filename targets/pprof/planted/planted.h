@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "targets/pprof/check.h"
+#include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
 
@@ -11,7 +11,7 @@ struct Planted {
   const char* name;
   const char* fault;
   const char* target;
-  Implementation implementation;
+  Steps steps;
 };
 
 std::span<const Planted> PlantedBugs();

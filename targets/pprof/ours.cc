@@ -1,0 +1,248 @@
+#include "targets/pprof/ours.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "plumbline/inlining.h"
+#include "support/format.h"
+#include "targets/pprof/to_model.h"
+
+namespace plumbline::targets::pprof {
+namespace {
+
+bool IsKind(const std::optional<ours::Error>& error, ours::ErrorKind kind) {
+  return error && error->kind == kind;
+}
+
+Verdict CheckFaults(std::string_view file, const ours::Limits& limits,
+                    const std::optional<ours::Error>& error,
+                    std::vector<model::Fault> faults) {
+  if (!error) return Finding{"accepted a bad profile", Render(faults.front())};
+  // Within a record that cannot be read, either may stop before the other.
+  const model::Fault got = ToModel(*error);
+  const model::Fault unreadable = {model::kUnreadable, got.record, got.index};
+  if (std::count(faults.begin(), faults.end(), got) == 0 &&
+      std::count(faults.begin(), faults.end(), unreadable) == 0) {
+    return Finding{"wrong error", Format("got:    {}\nwanted: {}",
+                                         error->message, Render(faults[0]))};
+  }
+
+  const std::vector<ours::Error> listed = ours::Inspect(file, limits).faults;
+  bool agree = !listed.empty() && listed.front().message == error->message;
+  if (std::none_of(faults.begin(), faults.end(), [](const model::Fault& each) {
+        return each.kind == model::kUnreadable;
+      })) {
+    agree &=
+        listed.size() == std::min(faults.size(), ours::Inspection::kMaxFaults);
+    for (const ours::Error& each : listed) {
+      const auto found = std::find(faults.begin(), faults.end(), ToModel(each));
+      agree &= found != faults.end();
+      if (agree) faults.erase(found);
+    }
+  }
+  if (agree) return std::nullopt;
+  return Finding{"wrong list of faults", error->message};
+}
+
+// Breaks one rule of a profile in memory.
+ours::Profile Spoil(ours::Profile profile, size_t way) {
+  const auto past = [](const auto& table) {
+    return static_cast<ours::Index>(table.size());
+  };
+  switch (way % 6) {
+    case 0:
+      profile.doc_url = past(profile.strings);
+      break;
+    case 1:
+      profile.strings.front() = "x";
+      break;
+    case 2:
+      profile.locations.push_back({.mapping = past(profile.mappings)});
+      break;
+    case 3:
+      profile.locations.push_back({.lines = {{past(profile.functions)}}});
+      break;
+    case 4:
+      profile.samples.push_back({.locations = {past(profile.locations)}});
+      break;
+    default:
+      profile.samples.emplace_back().values.resize(profile.sample_types.size() +
+                                                   1);
+  }
+  return profile;
+}
+
+Verdict CheckSpoilt(ours::Profile spoilt, ours::Merger& merger) {
+  std::string file;
+  if (IsKind(merger.Add(spoilt), ours::ErrorKind::kInconsistent) &&
+      IsKind(Write(spoilt, file), ours::ErrorKind::kInconsistent) &&
+      IsKind(Normalize(spoilt), ours::ErrorKind::kInconsistent)) {
+    return std::nullopt;
+  }
+  return Finding{"accepted an inconsistent profile", ""};
+}
+
+// Turns a merged profile into a builder's result, and has that converted back.
+Verdict CheckFromInlining(const model::Profile& source) {
+  inlining::Profile stacks;
+  model::Profile wanted = {.sample_types = {{"samples", "count"}},
+                           .period_type = {"samples", "count"},
+                           .period = 1};
+  for (const model::Function& in : source.functions) {
+    stacks.functions.push_back({in.name, in.file, in.start_line});
+    wanted.functions.push_back({in.name, in.name, in.file, in.start_line});
+  }
+  for (const model::Location& in : source.locations) {
+    if (stacks.locations.empty() ||
+        stacks.locations.back().mapping != in.mapping) {
+      wanted.mappings.push_back({.flags = 15});
+    }
+    stacks.locations.push_back({in.mapping, in.address});
+    wanted.locations.push_back({wanted.mappings.size(), in.address});
+    for (const model::Line& line : in.lines) {
+      const size_t function = std::find(source.functions.begin(),
+                                        source.functions.end(), line.function) -
+                              source.functions.begin();
+      stacks.locations.back().lines.push_back({function, line.line});
+      wanted.locations.back().lines.push_back(
+          {wanted.functions[function], line.line});
+    }
+  }
+  for (const model::Sample& in : source.samples) {
+    const int64_t count = in.values.front() & INT64_MAX;
+    stacks.samples.push_back({in.locations, static_cast<uint64_t>(count)});
+    wanted.samples.push_back({in.locations, {}, {count}});
+  }
+  return Compare("wrong conversion", ToModel(ours::FromInlining(stacks)),
+                 wanted);
+}
+
+// Equal profiles are written as equal bytes, so these hold byte for byte.
+Verdict CheckLaws(std::vector<ours::Profile> terms,
+                  const ours::Profile& merged) {
+  ours::Profile other = merged;
+  if (Normalize(other) || other != merged) {
+    return Finding{"merge is not idempotent", ""};
+  }
+  std::vector<ours::Profile> groups(2);
+  groups[0] = std::move(terms.front());
+  terms.erase(terms.begin());
+  if (terms.empty()) {
+    groups.pop_back();
+  } else if (MergeAll(std::move(terms), groups[1])) {
+    return std::nullopt;  // The rest alone may overflow where the whole does
+                          // not.
+  }
+  if (MergeAll(std::move(groups), other) || other != merged) {
+    return Finding{"another grouping, with nothing refused, gives another sum",
+                   ""};
+  }
+  return std::nullopt;
+}
+
+// Offers a Merger a spoilt profile and then every other, so that some are
+// refused. The laws then compare its sum with one that never saw those.
+Verdict CheckMerger(std::vector<ours::Profile> all, size_t salt) {
+  ours::Merger merger;
+  if (auto wrong = CheckSpoilt(Spoil(all.back(), salt), merger)) return wrong;
+  std::vector<ours::Profile> terms;
+  for (ours::Profile& profile : all) {
+    ours::Merger moved = std::move(merger);
+    const std::optional<ours::Error> error = moved.Add(profile);
+    merger = std::move(moved);
+    if (!error) {
+      terms.push_back(std::move(profile));
+    } else if (terms.empty() || error->kind != ours::ErrorKind::kIncompatible) {
+      return Finding{"wrong error", error->message};
+    }
+  }
+  ours::Profile merged;
+  const std::optional<ours::Error> error = merger.Build(merged);
+  if (IsKind(error, ours::ErrorKind::kOverflow)) return std::nullopt;
+  if (error) return Finding{"wrong error", error->message};
+  if (auto wrong = CheckLaws(std::move(terms), merged)) return wrong;
+  return CheckFromInlining(ToModel(merged));
+}
+
+// The reader reuses a profile's memory, and none of this may show through.
+ours::Profile Leftovers() {
+  return {.strings = {"old", "old"},
+          .sample_types = {{1, 1}},
+          .mappings = {{1, 1, 1, 1, 1, true, true, true, true}},
+          .functions = {{1, 1, 1, 1}},
+          .locations = {{0, 1, true, {{0, 1, 1}}}},
+          .samples = {{{0}, {{1, 1, 1, 1}}, {1}}},
+          .comments = {1}};
+}
+
+Verdict CheckLibrary(const Truth& truth) {
+  const ours::Limits limits = {truth.input.max_size};
+  std::vector<ours::Profile> valid;
+  for (size_t i = 0; i < truth.files.size(); ++i) {
+    std::string file = truth.input.files[i];
+    const model::Decoded& wanted = truth.files[i];
+    ours::Profile profile = Leftovers();
+    std::optional<ours::Error> error = Decompress(file, limits);
+    if (!error) error = Read(file, profile, limits);
+    if (!wanted.faults.empty()) {
+      if (auto wrong = CheckFaults(file, limits, error, wanted.faults))
+        return wrong;
+      continue;
+    }
+    if (auto wrong =
+            Compare("read wrongly", ToModel(profile), wanted.profile)) {
+      return wrong;
+    }
+    valid.push_back(std::move(profile));
+  }
+  if (valid.empty()) return std::nullopt;
+  return CheckMerger(std::move(valid), truth.input.files.front().size());
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): planted bugs edit it.
+std::optional<ours::Error> MergeAll(std::vector<ours::Profile> inputs,
+                                    ours::Profile& merged) {
+  ours::Merger merger;
+  for (const ours::Profile& input : inputs) {
+    if (auto error = merger.Add(input)) return error;
+  }
+  return merger.Build(merged);
+}
+
+Reply Ours::Answer(std::optional<ours::Error> error,
+                   const ours::Profile& profile,
+                   ours::Compression compression) const {
+  Reply reply;
+  if (!error) error = steps_.write(profile, reply.file, compression);
+  if (error) reply.error = Format("{}: {}", Name(error->kind), error->message);
+  return reply;
+}
+
+Reply Ours::Rewrite(std::string_view file, size_t max_size) const {
+  ours::Profile profile;
+  return Answer(steps_.read(file, profile, {max_size}), profile,
+                file.starts_with('\x1f') ? ours::Compression::kGzip
+                                         : ours::Compression::kNone);
+}
+
+Reply Ours::Merge(std::span<const std::string_view> files,
+                  size_t max_size) const {
+  std::vector<ours::Profile> profiles(files.size());
+  std::optional<ours::Error> error;
+  for (size_t i = 0; i < files.size() && !error; ++i) {
+    error = steps_.read(files[i], profiles[i], {max_size});
+  }
+  ours::Profile merged;
+  if (!error) error = steps_.merge(std::move(profiles), merged);
+  return Answer(error, merged, ours::Compression::kNone);
+}
+
+Verdict CheckOurs(const Input& input) {
+  const Truth truth(input);
+  const Verdict finding = Check(truth, Ours());
+  return finding ? finding : CheckLibrary(truth);
+}
+
+}  // namespace plumbline::targets::pprof
