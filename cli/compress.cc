@@ -1,7 +1,11 @@
+#include <unistd.h>
+
 #include "cli/command.h"
+#include "harness/process/memory_limit.h"
 #include "harness/subjects/pprof/profile_files.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/read_text.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/stacks_json.h"
 
@@ -10,17 +14,16 @@ namespace {
 
 namespace subject = targets::inlining;
 
-std::string Explain(const oracle::inlining::Refusal& refusal,
-                    const subject::Input& input) {
-  if (refusal.kind == "count_overflow") {
+std::string Explain(const inlining::Error& error, size_t sample,
+                    const subject::Stack& stack) {
+  if (error.kind == inlining::ErrorKind::kCountOverflow) {
     return Format(
         "samples[{}].count: the stack's total overflows the limit of {}",
-        refusal.stack, inlining::kMaxCount);
+        sample, inlining::kMaxCount);
   }
-  return Format("samples[{}].stack[{}]: the inline parents of {:#x} {}",
-                refusal.stack, refusal.frame,
-                input.stacks[refusal.stack].pcs[refusal.frame],
-                refusal.kind == "parent_cycle"
+  return Format("samples[{}].stack[{}]: the inline parents of {:#x} {}", sample,
+                error.frame, stack.pcs[error.frame],
+                error.kind == inlining::ErrorKind::kParentCycle
                     ? "form a cycle"
                     : Format("go deeper than the limit of {} frames",
                              inlining::kMaxInlineDepth));
@@ -43,37 +46,54 @@ class Compress : public Command {
     arguments
         .Text("STACKS", "FILE", path_,
               "JSON with \"symbols\" and \"samples\", or - for standard input")
-        .Require();
-    arguments.Text("-o,--output", "OUT.pb.gz", output_,
-                   "Write a pprof profile; - is standard output");
+        .Require()
+        .Reads("stacks file");
+    arguments
+        .Text("-o,--output", "OUT.pb.gz", output_,
+              "Write a pprof profile; - is standard output")
+        .Writes("profile");
     arguments.Flag("--json", json_, "Print the Locations and samples");
+    harness::DeclareMaxMemory(arguments);
   }
 
   int Run() override {
     if (!json_ && output_.empty()) {
       throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
     }
-    if (json_ && output_ == "-") {
+    if (json_ && DescriptorNamed(output_) == STDOUT_FILENO) {
       throw InputError("-o - and --json cannot share standard output");
     }
-    const JsonView file = LoadJson(path_);
-    const subject::Input input = subject::ReadInput(file);
-    WarnOfUnknownParent(input.symbols);
-    subject::TableSymbolizer symbolizer(input.symbols);
-    const subject::Built built = subject::Build(symbolizer, input.stacks);
-    if (!built.refusals.empty()) {
-      PrintNote(Format("plumbline: {}: {}", Printable(path_),
-                       Explain(built.refusals.front(), input)));
-      return kFinding;
-    }
+    harness::EnforceMemoryLimit();
+    std::optional<inlining::Profile> profile = Build();
+    if (!profile) return kFinding;
     if (!output_.empty()) {
-      harness::SaveProfile(pprof::FromInlining(built.profile), output_);
+      const pprof::Profile converted = pprof::FromInlining(*profile);
+      if (!json_) profile.reset();
+      harness::SaveProfile(converted, output_);
     }
-    if (json_) Print(Dump(subject::ToJson(built.profile)));
+    if (json_) subject::PrintAsJson(*profile);
     return kAllWell;
   }
 
  private:
+  [[nodiscard]] std::optional<inlining::Profile> Build() const {
+    subject::Input input = subject::ParseInput(
+        harness::ReadInput([&] { return ReadText(path_); }), path_);
+    WarnOfUnknownParent(input.symbols);
+    subject::TableSymbolizer symbolizer(input.symbols);
+    inlining::Builder builder(symbolizer);
+    for (size_t i = 0; i < input.stacks.size(); ++i) {
+      const subject::Stack stack = std::move(input.stacks[i]);  // Frees it.
+      if (const auto error = builder.Add(stack.pcs, stack.count)) {
+        PrintNote(Format("plumbline: {}: {}", Printable(path_),
+                         Explain(*error, i, stack)));
+        return std::nullopt;
+      }
+    }
+    input = {};
+    return builder.Build();
+  }
+
   std::string path_;
   std::string output_;
   bool json_ = false;

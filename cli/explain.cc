@@ -1,11 +1,11 @@
 #include "cli/command.h"
+#include "harness/process/memory_limit.h"
 #include "harness/runtime/pythons.h"
 #include "harness/subjects/linetable/explanation.h"
 #include "harness/subjects/linetable/pasted_table.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "support/json_value.h"
 #include "targets/linetable/pythons.h"
 
 namespace plumbline::cli {
@@ -41,11 +41,13 @@ class Explain : public Command {
     arguments.Text("--as", "READING", reading_,
                    "decimal, hex or raw (default: by its looks)");
     arguments.Flag("--json", json_, "Print JSON");
+    harness::DeclareMaxMemory(arguments);
   }
 
   int Run() override {
     const int python = harness::ResolvePythonVersion(python_);
     targets::linetable::RequireKnownPython(python);
+    harness::EnforceMemoryLimit();
     harness::PastedTable pasted = ReadTable();
     if (!pasted.note.empty()) PrintNote("note: " + pasted.note);
     targets::linetable::Request request{
@@ -53,7 +55,7 @@ class Explain : public Command {
         std::move(pasted.bytes)};
     if (offset_) request.offsets.push_back(static_cast<int32_t>(*offset_));
     const harness::Explanation explanation(std::move(request));
-    Print(json_ ? Dump(explanation.ToJson()) : explanation.Text());
+    json_ ? explanation.PrintAsJson() : explanation.PrintAsText();
     return explanation.valid() ? kAllWell : kFinding;
   }
 
@@ -63,7 +65,9 @@ class Explain : public Command {
     const std::string text = Join(words_, " ");
     if (text == "-" || text.starts_with('@')) {
       const std::string path = text == "-" ? text : text.substr(1);
-      return harness::ReadPastedFile(ReadFile(path, kMaxInputSize), reading);
+      return harness::ReadPastedFile(
+          harness::ReadInput([&] { return ReadFile(path, kMaxInputSize); }),
+          reading);
     }
     try {
       return harness::ReadPastedText(text, reading);

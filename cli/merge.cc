@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "harness/process/memory_limit.h"
 #include "harness/subjects/pprof/merge_files.h"
 #include "harness/subjects/pprof/profile_files.h"
 #include "support/format.h"
@@ -13,17 +14,19 @@ class Merge : public Command {
     arguments
         .List("IN", "IN", inputs_,
               "pprof profiles, gzipped or plain; - is standard input")
-        .Require();
+        .Require()
+        .Reads("profile");
     arguments
         .Text("-o,--output", "OUT.pb.gz", output_,
               "Where to write the sum; - is standard output")
-        .Require();
-    arguments.Text("--max-size", "SIZE", max_size_, harness::kMaxSizeHelp);
+        .Require()
+        .Writes("profile");
+    harness::DeclareProfileLimits(arguments, limits_);
   }
 
   int Run() override {
-    const pprof::Profile merged = harness::MergeProfileFiles(
-        inputs_, harness::ParseProfileLimits(max_size_));
+    harness::EnforceMemoryLimit();
+    const pprof::Profile merged = harness::MergeProfileFiles(inputs_, limits_);
     harness::SaveProfile(merged, output_);
     PrintNote(Format("Merged {}: {}, {}", Counted(inputs_.size(), "profile"),
                      Counted(merged.samples.size(), "sample"),
@@ -34,7 +37,7 @@ class Merge : public Command {
  private:
   std::vector<std::string> inputs_;
   std::string output_;
-  std::string max_size_;
+  pprof::Limits limits_;
 };
 
 const Registered<CommandSpec> kCommand(

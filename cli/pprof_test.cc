@@ -45,6 +45,9 @@ TEST(Audit, WarnsOfTheOneSplitThatAProfileAloneCanShow) {
   }
   EXPECT_TRUE(
       Says(RunPlumbline({"audit", Recorded("go117_cpu_split")}), 0, "warning"));
+  EXPECT_TRUE(Says(RunPlumbline({"audit", Recorded("go117_cpu_split"),
+                                 "--strict", "--json"}),
+                   1, R"("ok": false)"));
 }
 
 TEST(Audit, ListsEveryStructuralFault) {
@@ -122,6 +125,12 @@ TEST_F(AuditWithBinary, AcceptsTheTrueChainHoweverItWasBuilt) {
   }
   Execute({"objcopy", "--only-keep-debug", binary_});
   EXPECT_TRUE(Says(Audit(), 0, "Compared 1 Location"));
+  profile_.locations.push_back({0});
+  EXPECT_TRUE(Says(Audit(), 0, "PASS: 2 passed, 0 failed, 1 skipped"));
+  EXPECT_TRUE(Says(
+      RunPlumbline({"audit", scratch_.path() + "/profile", "--binary", "-"},
+                   ReadFile(binary_)),
+      0, "Compared 1 Location"));
 }
 
 TEST_F(AuditWithBinary, TellsSplitFalselyMergedAndWrongApart) {

@@ -1,9 +1,12 @@
 #include "cli/command.h"
+#include "harness/process/memory_limit.h"
+#include "harness/process/scratch.h"
 #include "harness/subjects/frames/capture.h"
 #include "harness/subjects/frames/sample_report.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::cli {
 namespace {
@@ -12,16 +15,23 @@ class Stacks : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments.Number("-p,--pid", pid_, 1, INT32_MAX, "A running process");
-    arguments.Text("--core", "FILE", core_, "A core from the kernel or gcore");
-    arguments.Text("--snapshot", "FILE", snapshot_, "A file from --record");
+    arguments.Text("--core", "FILE", core_, "A core from the kernel or gcore")
+        .Reads("core dump");
+    arguments.Text("--snapshot", "FILE", snapshot_, "A file from --record")
+        .Reads("snapshot");
     arguments.Flag("--nonblocking", nonblocking_,
                    "With --pid: read the process without pausing it");
-    arguments.List("--binary", "PATH", binaries_,
-                   "With --core: the executable or libpython, or its folder, "
-                   "if it has moved");
-    arguments.Text("--record", "FILE", record_,
-                   "Save a snapshot of the objects read");
+    arguments
+        .List("--binary", "PATH", binaries_,
+              "With --core: the executable or libpython, or its folder, "
+              "if it has moved")
+        .Reads("binary");
+    arguments
+        .Text("--record", "FILE", record_,
+              "Save a snapshot of the objects read")
+        .Writes("snapshot");
     arguments.Flag("--json", json_, "Print JSON");
+    harness::DeclareMaxMemory(arguments);
   }
 
   int Run() override {
@@ -29,8 +39,8 @@ class Stacks : public Command {
     const harness::Replayed replayed(snapshot);
     const frames::Sample& sample = replayed.sample();
     // Printed first, so that a bad path for the record loses no sample.
-    Print(json_ ? Dump(harness::SampleJson(snapshot.runtime, sample))
-                : harness::SampleText(snapshot.runtime, sample));
+    json_ ? harness::PrintSampleJson(snapshot.runtime, sample)
+          : harness::PrintSampleText(snapshot.runtime, sample);
     if (!record_.empty()) {
       WriteFileAtomically(record_, AsText(frames::Serialize(snapshot)));
     }
@@ -52,9 +62,19 @@ class Stacks : public Command {
     if (pid_) {
       return harness::CaptureProcess(static_cast<pid_t>(*pid_), !nonblocking_);
     }
+    harness::EnforceMemoryLimit();
     if (core_.empty()) return harness::LoadSnapshot(snapshot_);
     if (!record_.empty() && RealPath(record_) == RealPath(core_)) {
       throw InputError("--record would overwrite the core");
+    }
+    if (const std::optional<uint64_t> size = RegularFileSize(core_)) {
+      harness::CountInput(*size);
+    } else if (!IsDirectory(core_)) {
+      // A core is read in any order, which a pipe cannot be.
+      const std::string core =
+          harness::ReadInput([&] { return ReadFile(core_); });
+      const harness::ScratchFolder scratch;
+      return harness::CaptureCore(scratch.Write("piped-core", core), binaries_);
     }
     return harness::CaptureCore(core_, binaries_);
   }

@@ -115,6 +115,8 @@ TEST_F(RealStacks, WholeMovedAndCutCores) {
     GTEST_SKIP() << error.what();
   }
   ExpectStacks({"--core", core}, program_->report());
+  EXPECT_EQ(RunPlumbline({"stacks", "--core", "-"}, ReadFile(core)).output,
+            RunPlumbline({"stacks", "--core", core}).output);
   ExpectRefusal({"--core", core, "--record", core}, "would overwrite");
 
   // To move the interpreter's files, rename them inside the core's notes.

@@ -1,5 +1,4 @@
 // The library's own writer refuses lone surrogates, and needs the whole value.
-#include <algorithm>
 
 #include "support/format.h"
 #include "support/json_value.h"
@@ -30,15 +29,16 @@ void WriteString(std::string_view text, std::string& out) {
 void Write(const Json& json, size_t indent, const LongArrays& arrays,
            std::string& out);
 
-void PrintLongArray(const LongArrays::mapped_type& items, std::string& out) {
+void PrintLongArray(const LongArrays::mapped_type& items, size_t indent,
+                    const LongArrays& arrays, std::string& out) {
   constexpr size_t kBufferSize = 65536;
   bool empty = true;
   items([&](const Json& item) {
-    out += std::exchange(empty, false) ? "[\n    " : ",\n    ";
-    Write(item, 4, {}, out);
+    out += std::exchange(empty, false) ? "[\n" : ",\n";
+    Write(item, indent + 2, arrays, out.append(indent + 2, ' '));
     if (out.size() > kBufferSize) Print(std::exchange(out, {}));
   });
-  out += empty ? "[]" : "\n  ]";
+  out += empty ? "[]" : "\n" + std::string(indent, ' ') + "]";
 }
 
 void Write(const Json& json, size_t indent, const LongArrays& arrays,
@@ -49,10 +49,14 @@ void Write(const Json& json, size_t indent, const LongArrays& arrays,
     out += json.dump();
     return;
   }
-  const bool tall =
-      !arrays.empty() || std::any_of(json.begin(), json.end(), [](auto& item) {
-        return item.is_structured() && !item.empty();
-      });
+  // A long array stands in for a null member of its name, at any depth.
+  const auto is_long = [&](const Json::const_iterator& item) {
+    return json.is_object() && item->is_null() && arrays.contains(item.key());
+  };
+  bool tall = false;
+  for (auto item = json.begin(); item != json.end() && !tall; ++item) {
+    tall = is_long(item) || (item->is_structured() && !item->empty());
+  }
   out += json.is_object() ? '{' : '[';
   for (auto item = json.begin(); item != json.end(); ++item) {
     if (item != json.begin()) out += tall ? "," : ", ";
@@ -61,10 +65,10 @@ void Write(const Json& json, size_t indent, const LongArrays& arrays,
       WriteString(item.key(), out);
       out += ": ";
     }
-    if (!arrays.empty() && arrays.contains(item.key())) {
-      PrintLongArray(arrays.at(item.key()), out);
+    if (is_long(item)) {
+      PrintLongArray(arrays.at(item.key()), indent + 2, arrays, out);
     } else {
-      Write(*item, indent + 2, {}, out);
+      Write(*item, indent + 2, arrays, out);
     }
   }
   if (tall) out.append("\n").append(indent, ' ');

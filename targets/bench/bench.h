@@ -72,9 +72,21 @@ std::string PlumblineCommand();
 /// The CPU time of this thread in `work`.
 Cost Timed(double units, const std::function<void()>& work);
 
-/// The wall time and peak resident memory of a whole process, which must
-/// succeed.
-Cost TimedProcess(const std::vector<std::string>& argv);
+/// The wall time and peak resident memory of a whole process, whose output is
+/// dropped. It must succeed, or if `fails`, exit with 1 or 2.
+Cost TimedProcess(const std::vector<std::string>& argv, bool fails = false);
+
+/// A run of `plumbline`.
+struct Job {
+  std::vector<std::string> words;
+  size_t input_size = 0;  ///< In bytes, once decompressed.
+  bool fails = false;
+};
+
+/// The goals of every command: memory within 64 MiB plus 10 times the input,
+/// and linear time. `job` is asked for the scales 1 and 10.
+Row CommandRow(const std::string& work,
+               const std::function<Job(size_t scale)>& job);
 
 /// Runs a program that must succeed, and gives its standard output.
 std::string OutputOf(const std::vector<std::string>& argv);

@@ -11,6 +11,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
+#include "support/tally.h"
 #include "support/terminal.h"
 #include "targets/bench/bench.h"
 
@@ -133,17 +134,23 @@ class Report {
   }
 
   void Fail(const std::string& benchmark, std::string_view why) {
+    ++tally_.failed;
     failures_.push_back(
         Format("{}: the answers differ: {}", benchmark, PrintableLines(why)));
   }
 
-  [[nodiscard]] bool ok() const { return missed_ == 0 && failures_.empty(); }
+  void CouldNotRun(std::string_view why) {
+    ++tally_.not_run;
+    PrintNote(PrintableLines(why));
+  }
+
+  [[nodiscard]] const Tally& tally() const { return tally_; }
 
   [[nodiscard]] std::string Text() const {
-    return Format("{}\n{}{} goals met, {} missed, {} failed, on {} x {}\n",
-                  LayOutTable(table_, "<><>>><"),
-                  failures_.empty() ? "" : Join(failures_, "\n") + "\n", met_,
-                  missed_, failures_.size(), Cores(), Processor());
+    return Format("{}\n{}{}", LayOutTable(table_, "<><>>><"),
+                  failures_.empty() ? "" : Join(failures_, "\n") + "\n",
+                  tally_.Footer(Format("{}, on {} x {}", tally_.Counts(),
+                                       Cores(), Processor())));
   }
 
   [[nodiscard]] Json ToJson() const {
@@ -151,7 +158,7 @@ class Report {
                          {"processor", Processor()},
                          {"cores", Cores()},
                          {"compiler", __VERSION__},
-                         {"ok", ok()},
+                         {"ok", tally_.ok()},
                          {"rows", rows_},
                          {"failures", failures_}});
   }
@@ -160,7 +167,7 @@ class Report {
   static int Cores() { return benchmark::CPUInfo::Get().num_cpus; }
 
   std::string Verdict(bool met) {
-    ++(met ? met_ : missed_);
+    ++(met ? tally_.passed : tally_.failed);
     return met ? "ok" : Paint(Colour::kRed, "MISSED");
   }
 
@@ -193,8 +200,7 @@ class Report {
       {"Work", "Ours", "Peer", "Peer's", "Ratio", "Goal", "Verdict"}};
   Json rows_ = Json::array();
   std::vector<std::string> failures_;
-  size_t met_ = 0;
-  size_t missed_ = 0;
+  Tally tally_;
 };
 
 std::vector<Benchmark> Select(const std::vector<std::string>& prefixes) {
@@ -233,13 +239,15 @@ int Main(std::vector<std::string> words) {
       each.run([&](const Row& row) { report.Measure(each.name, row); });
     } catch (const Mismatch& mismatch) {
       report.Fail(each.name, mismatch.what());
+    } catch (const InputError& error) {
+      report.CouldNotRun(Format("{}: {}", each.name, error.what()));
     }
   }
   if (list_needs) return 0;
   const std::string tree = DirectoryName(DirectoryName(harness::ProgramPath()));
   WriteFileAtomically(tree + "/bench.json", Dump(report.ToJson()));
   Print(json ? Dump(report.ToJson()) : report.Text());
-  return report.ok() ? 0 : 1;
+  return report.tally().ExitStatus();
 }
 
 }  // namespace
@@ -253,6 +261,6 @@ int main(int argc, char** argv) {
     return 128 + stop.signal;
   } catch (const std::exception& error) {
     plumbline::PrintNote(plumbline::PrintableLines(error.what()));
-    return 2;
+    return plumbline::kCouldNotRun;
   }
 }

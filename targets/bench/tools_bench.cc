@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/tally.h"
 #include "support/text.h"
 #include "targets/bench/bench.h"
 
@@ -44,15 +45,39 @@ Cost Timed(double units, const std::function<void()>& work) {
   return {ThreadSeconds() - start, units};
 }
 
-Cost TimedProcess(const std::vector<std::string>& argv) {
+Cost TimedProcess(const std::vector<std::string>& argv, bool fails) {
   // A child's peak starts from its parent's, so the parent must be small.
-  std::vector<std::string> timed = {"time", "--format=\\n%M"};
+  std::vector<std::string> timed = {
+      "sh", "-c", R"(exec time -f '\n%M' "$@" >/dev/null)", "sh"};
   timed.insert(timed.end(), argv.begin(), argv.end());
-  const double start = Now();
-  const harness::Completed run = harness::MustRun({timed}, kLongestRunSeconds);
-  const double seconds = Now() - start;
+  const double start = harness::Now();
+  const harness::Completed run = harness::Run({timed}, kLongestRunSeconds);
+  const double seconds = harness::Now() - start;
+  const int code = run.status ? run.status->code : -1;
+  if (fails ? code != kFinding && code != kCouldNotRun : !run.ok()) {
+    throw InputError(Format("{} {}: {}", argv[0], run.Describe(), run.errors));
+  }
   const auto kibibytes = ParseNumber<int64_t>(Split(run.errors, "\n").back());
   return {seconds, 1, 1024 * static_cast<double>(kibibytes.value())};
+}
+
+Row CommandRow(const std::string& work,
+               const std::function<Job(size_t scale)>& job) {
+  const auto side = [](const char* name, Job run, double scale) {
+    run.words.insert(run.words.begin(), PlumblineCommand());
+    return Side{name, [run, scale] {
+                  Cost cost = TimedProcess(run.words, run.fails);
+                  cost.units = scale;
+                  return cost;
+                }};
+  };
+  const Job large = job(10);
+  Row row = {work, "usual size", side("10 times", large, 10),
+             side("the usual size", job(1), 1), 0.5};
+  const double input = static_cast<double>(large.input_size) / 0x1p20;
+  row.limits = {{Format("peak MiB, for {:.1f} MiB of input", input),
+                 row.ours.run_batch().bytes / 0x1p20, 64 + 10 * input}};
+  return row;
 }
 
 std::string OutputOf(const std::vector<std::string>& argv) {

@@ -8,6 +8,7 @@
 #include "harness/runtime/install.h"
 #include "plumbline/inlining.h"
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/bench/bench.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/stacks_json.h"
@@ -171,6 +172,26 @@ void Growth(const Measure& measure) {
   }
 }
 
+// The recorded stacks, each under 3 or 30 roots so that none repeats.
+void Compress(const Measure& measure) {
+  const harness::ScratchFolder scratch;
+  const oracle::inlining::Input real = LargeProfile();
+  for (const char* output : {"--json", "-o-"}) {
+    measure(CommandRow(Format("compress {}", output), [&](size_t scale) {
+      oracle::inlining::Input all = {real.symbols};
+      for (uint64_t root = 1; root <= 3 * scale; ++root) {
+        for (const auto& stack : real.stacks)
+          all.stacks.emplace_back(stack).pcs.push_back(root);
+      }
+      const std::string text = subject::ToJson(all).dump();
+      return Job{
+          {"compress", scratch.Write(std::to_string(scale), text), output},
+          text.size()};
+    }));
+  }
+}
+
+const Registered<Benchmark> kCompress({"commands/compress", {}, Compress});
 const Registered<Benchmark> kAgainstGo({"inlining/warm",
                                         {"go-1.26"},
                                         AgainstGo});

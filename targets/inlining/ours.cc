@@ -92,21 +92,22 @@ Built Build(decoder::Symbolizer& symbolizer, const std::vector<Stack>& stacks) {
   return built;
 }
 
-std::vector<Location> LocationsByContent(const decoder::Profile& profile) {
-  std::vector<Location> all;
-  for (const decoder::Location& location : profile.locations) {
-    Location& copy = all.emplace_back(Location{location.address});
-    for (const decoder::Line& line : location.lines) {
-      const decoder::Function& function = profile.functions.at(line.function);
-      copy.lines.push_back(
-          {function.name, function.file, function.start_line, line.line});
-    }
+Location ByContent(const decoder::Profile& profile,
+                   const decoder::Location& location) {
+  Location copy{location.address};
+  for (const decoder::Line& line : location.lines) {
+    const decoder::Function& function = profile.functions.at(line.function);
+    copy.lines.push_back(
+        {function.name, function.file, function.start_line, line.line});
   }
-  return all;
+  return copy;
 }
 
 Profile ByContent(const Built& built) {
-  const std::vector<Location> all = LocationsByContent(built.profile);
+  std::vector<Location> all;
+  for (const decoder::Location& location : built.profile.locations) {
+    all.push_back(ByContent(built.profile, location));
+  }
   Profile profile{{}, built.refusals};
   for (const decoder::Sample& sample : built.profile.samples) {
     std::vector<Location> locations;

@@ -26,8 +26,8 @@ struct Built {
 Built Build(plumbline::inlining::Symbolizer& symbolizer,
             const std::vector<Stack>& stacks);
 
-std::vector<Location> LocationsByContent(
-    const plumbline::inlining::Profile& profile);
+Location ByContent(const plumbline::inlining::Profile& profile,
+                   const plumbline::inlining::Location& location);
 Profile ByContent(const Built& built);
 
 /// The Implementation.

@@ -43,32 +43,57 @@ Json ToJson(const Location& location) {
                                   {"file", line.file},
                                   {"line", line.line}}));
   }
-  return Json::object({{"address", Hex(location.address)}, {"lines", lines}});
+  return Json::object(
+      {{"address", Hex(location.address)}, {"lines", std::move(lines)}});
+}
+
+void AddSymbol(const JsonView& item, Input& input) {
+  const Symbol symbol = ReadSymbol(item);
+  const auto pc = item["pc"].Integer<uint64_t>();
+  if (input.symbols.try_emplace(pc, symbol).first->second != symbol) {
+    item.Fail("an earlier symbol says something else of pc " + Hex(pc));
+  }
+}
+
+void AddStack(const JsonView& item, Input& input) {
+  Stack& stack = input.stacks.emplace_back();
+  const std::vector<JsonView> pcs = item["stack"].Items();
+  stack.pcs.reserve(pcs.size());
+  for (const JsonView& pc : pcs) stack.pcs.push_back(pc.Integer<uint64_t>());
+  if (const auto count = item.Find("count")) {
+    stack.count = count->Integer<uint64_t>();
+  }
+}
+
+bool IsUnderInput(const JsonView& file) {
+  return !file.Find("samples") && file.Find("input");
 }
 
 }  // namespace
 
 Input ReadInput(const JsonView& file) {
-  const JsonView view =
-      !file.Find("samples") && file.Find("input") ? file["input"] : file;
+  const JsonView view = IsUnderInput(file) ? file["input"] : file;
   Input input;
-  for (const JsonView& item : view["symbols"].Items()) {
-    const Symbol symbol = ReadSymbol(item);
-    const auto pc = item["pc"].Integer<uint64_t>();
-    if (input.symbols.try_emplace(pc, symbol).first->second != symbol) {
-      item.Fail("an earlier symbol says something else of pc " + Hex(pc));
-    }
-  }
-  for (const JsonView& item : view["samples"].Items()) {
-    Stack& stack = input.stacks.emplace_back();
-    for (const JsonView& pc : item["stack"].Items()) {
-      stack.pcs.push_back(pc.Integer<uint64_t>());
-    }
-    if (const auto count = item.Find("count")) {
-      stack.count = count->Integer<uint64_t>();
-    }
-  }
+  for (const JsonView& item : view["symbols"].Items()) AddSymbol(item, input);
+  for (const JsonView& item : view["samples"].Items()) AddStack(item, input);
   return input;
+}
+
+Input ParseInput(std::string_view text, std::string_view source) {
+  Input top;
+  Input nested;
+  const auto drop = [](const JsonView&) {};
+  const JsonView rest = ParseJson(
+      text, source,
+      {{"symbols", [&](const JsonView& item) { AddSymbol(item, top); }},
+       {"samples", [&](const JsonView& item) { AddStack(item, top); }},
+       {"input.symbols",
+        [&](const JsonView& item) { AddSymbol(item, nested); }},
+       {"input.samples", [&](const JsonView& item) { AddStack(item, nested); }},
+       {"expected.locations", drop},
+       {"expected.samples", drop}});
+  ReadInput(rest);  // Fails unless both arrays were there, once each.
+  return std::move(IsUnderInput(rest) ? nested : top);
 }
 
 Json ToJson(const Input& input) {
@@ -148,17 +173,19 @@ Json ToJson(const Profile& profile) {
   return json;
 }
 
-Json ToJson(const plumbline::inlining::Profile& profile) {
-  Json locations = Json::array();
-  for (const Location& location : LocationsByContent(profile)) {
-    locations.push_back(ToJson(location));
-  }
-  Json samples = Json::array();
-  for (const plumbline::inlining::Sample& sample : profile.samples) {
-    samples.push_back(Json::object(
-        {{"locations", sample.locations}, {"count", sample.count}}));
-  }
-  return Json::object({{"locations", locations}, {"samples", samples}});
+void PrintAsJson(const plumbline::inlining::Profile& profile) {
+  const auto locations = [&](const JsonSink& sink) {
+    for (const plumbline::inlining::Location& location : profile.locations) {
+      sink(ToJson(ByContent(profile, location)));
+    }
+  };
+  const auto samples = [&](const JsonSink& sink) {
+    for (const plumbline::inlining::Sample& sample : profile.samples) {
+      sink({{"locations", sample.locations}, {"count", sample.count}});
+    }
+  };
+  PrintJson({{"locations", nullptr}, {"samples", nullptr}},
+            {{"locations", locations}, {"samples", samples}});
 }
 
 }  // namespace plumbline::targets::inlining

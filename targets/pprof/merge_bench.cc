@@ -159,6 +159,39 @@ void Growth(const Measure& measure) {
            merge(100), 0.08, 0.9});
 }
 
+// One file of 100 or 1,000 copies of a real profile, none of whose Locations or
+// samples a merge can join.
+void Commands(const Measure& measure) {
+  const harness::ScratchFolder scratch;
+  const pprof::Profile real = harness::LoadProfile(
+      harness::DataRoot() + "/corpus/pprof/profiles/go126_heap.pb.gz");
+  const auto write = [&](size_t scale) {
+    pprof::Profile all = real;
+    for (uint64_t copy = 1; copy < 100 * scale; ++copy) {
+      const auto first = static_cast<pprof::Index>(all.locations.size());
+      for (const pprof::Location& location : real.locations) {
+        all.locations.emplace_back(location).address += copy << 24;
+      }
+      for (const pprof::Sample& sample : real.samples) {
+        for (auto& index : all.samples.emplace_back(sample).locations)
+          index += first;
+      }
+    }
+    std::string bytes;
+    if (auto error = Write(all, bytes, pprof::Compression::kNone))
+      throw Mismatch(error->message);
+    return Job{{scratch.Write(std::to_string(scale), bytes)}, bytes.size()};
+  };
+  for (const Words& command :
+       {Words{"merge", "-o", "-"}, Words{"audit", "--json"}}) {
+    measure(CommandRow(command.front(), [&](size_t scale) {
+      const Job file = write(scale);
+      return Job{Joined(command, file.words), file.input_size};
+    }));
+  }
+}
+
+const Registered<Benchmark> kCommands({"commands/pprof", {}, Commands});
 const Registered<Benchmark> kAgainstPprof({"pprof/merge",
                                            {"go-1.26"},
                                            AgainstPprof});

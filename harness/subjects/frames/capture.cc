@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "harness/process/memory_limit.h"
 #include "plumbline/frames_linux.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -121,8 +122,8 @@ frames::Snapshot CaptureCore(const std::string& path,
 
 frames::Snapshot LoadSnapshot(const std::string& path) {
   std::string why_not;
-  std::optional<frames::Snapshot> snapshot =
-      frames::ParseSnapshot(AsBytes(ReadFile(path)), why_not);
+  std::optional<frames::Snapshot> snapshot = frames::ParseSnapshot(
+      AsBytes(ReadInput([&] { return ReadFile(path); })), why_not);
   if (!snapshot) throw InputError(Printable(path) + ": " + why_not);
   return std::move(*snapshot);
 }

@@ -30,8 +30,9 @@ std::string Heading(const frames::Thread& thread) {
 
 }  // namespace
 
-std::string SampleText(const frames::Runtime& runtime,
-                       const frames::Sample& sample) {
+void PrintSampleText(const frames::Runtime& runtime,
+                     const frames::Sample& sample) {
+  constexpr size_t kBufferSize = 65536;
   std::string text =
       Format("Python {}, {}, most recent call first\n",
              frames::BuildName(runtime.python, runtime.free_threaded),
@@ -42,6 +43,7 @@ std::string SampleText(const frames::Runtime& runtime,
       const oracle::frames::Place place = {std::string(frame.function),
                                            std::string(frame.file), frame.line};
       text += "    " + targets::frames::Show(place) + "\n";
+      if (text.size() > kBufferSize) Print(std::exchange(text, {}));
     }
     if (thread.fault) {
       text += "    Not whole: " + FaultText(*thread.fault) + "\n";
@@ -52,34 +54,40 @@ std::string SampleText(const frames::Runtime& runtime,
   if (sample.fault) {
     text += "\nThreads may be missing: " + FaultText(*sample.fault) + "\n";
   }
-  return text;
+  Print(text);
 }
 
-Json SampleJson(const frames::Runtime& runtime, const frames::Sample& sample) {
-  Json threads = Json::array();
-  for (const frames::Thread& thread : sample.threads) {
-    Json frames = Json::array();
-    for (const frames::Frame& frame : thread.frames) {
-      frames.push_back(Json::object({{"function", frame.function},
-                                     {"file", frame.file},
-                                     {"line", frame.line},
-                                     {"entry", frame.entry}}));
+void PrintSampleJson(const frames::Runtime& runtime,
+                     const frames::Sample& sample) {
+  const frames::Thread* current = nullptr;
+  const auto threads = [&](const JsonSink& sink) {
+    for (const frames::Thread& thread : sample.threads) {
+      current = &thread;
+      const uint64_t native_id = thread.native_thread_id;
+      Json object = {
+          {"thread_id", thread.thread_id},
+          {"native_thread_id", native_id == 0 ? Json() : Json(native_id)},
+          {"interpreter_id", thread.interpreter_id}};
+      SetFault(thread.fault, object);
+      object["frames"] = nullptr;
+      sink(object);
     }
-    const uint64_t native_id = thread.native_thread_id;
-    Json& object = threads.emplace_back(Json::object(
-        {{"thread_id", thread.thread_id},
-         {"native_thread_id", native_id == 0 ? Json() : Json(native_id)},
-         {"interpreter_id", thread.interpreter_id}}));
-    SetFault(thread.fault, object);
-    object["frames"] = std::move(frames);
-  }
+  };
+  const auto its_frames = [&](const JsonSink& sink) {
+    for (const frames::Frame& frame : current->frames) {
+      sink({{"function", frame.function},
+            {"file", frame.file},
+            {"line", frame.line},
+            {"entry", frame.entry}});
+    }
+  };
   Json json = Json::object(
       {{"version", 1},
        {"python", frames::BuildName(runtime.python, runtime.free_threaded)},
        {"whole", sample.whole()}});
   SetFault(sample.fault, json);
-  json["threads"] = std::move(threads);
-  return json;
+  json["threads"] = nullptr;
+  PrintJson(json, {{"threads", threads}, {"frames", its_frames}});
 }
 
 }  // namespace plumbline::harness

@@ -2,16 +2,15 @@
 #ifndef HARNESS_SUBJECTS_FRAMES_SAMPLE_REPORT_H_
 #define HARNESS_SUBJECTS_FRAMES_SAMPLE_REPORT_H_
 
-#include <string>
-
 #include "plumbline/frames.h"
-#include "support/json.h"
 
 namespace plumbline::harness {
 
-std::string SampleText(const frames::Runtime& runtime,
-                       const frames::Sample& sample);
-Json SampleJson(const frames::Runtime& runtime, const frames::Sample& sample);
+// Frames can share one long name, so these hold little of what they print.
+void PrintSampleText(const frames::Runtime& runtime,
+                     const frames::Sample& sample);
+void PrintSampleJson(const frames::Runtime& runtime,
+                     const frames::Sample& sample);
 
 }  // namespace plumbline::harness
 

@@ -1,6 +1,7 @@
 #include "harness/subjects/linetable/explanation.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/format.h"
 #include "support/json_value.h"
@@ -77,24 +78,27 @@ std::string Why(ErrorKind kind, ByteView from_entry) {
 
 void SetPosition(Json& json, const std::optional<Position>& position) {
   const Position fields = position.value_or(Position{});
-  json.update({{"line", position ? Json(fields.line) : Json()},
-               {"end_line", fields.end_line},
-               {"column", fields.column},
-               {"end_column", fields.end_column}});
+  json["line"] = position ? Json(fields.line) : Json();
+  json["end_line"] = fields.end_line;
+  json["column"] = fields.column;
+  json["end_column"] = fields.end_column;
 }
 
 }  // namespace
 
 Explanation::Explanation(targets::linetable::Request request)
-    : request_(std::move(request)) {
+    : request_(std::move(request)),
+      error_(linetable::Validate(TableOf(request_, request_.table))) {}
+
+void Explanation::ForEachEntry(
+    const std::function<void(const Entry&)>& visit) const {
   linetable::Table table = TableOf(request_, request_.table);
-  error_ = linetable::Validate(table);
   if (error_ && error_->kind == ErrorKind::kOddLength) {
     table.bytes = table.bytes.first(error_->byte);  // Still worth seeing.
   }
   linetable::EntryReader reader(table);
   while (const std::optional<Entry> entry = reader.Next()) {
-    if (entry->byte_count > 0 || entry->end != 0) entries_.push_back(*entry);
+    if (entry->byte_count > 0 || entry->end != 0) visit(*entry);
   }
 }
 
@@ -107,27 +111,41 @@ linetable::Result<Position> Explanation::Lookup() const {
                            request_.offsets[0]);
 }
 
-std::string Explanation::EntryTable() const {
-  std::vector<std::vector<std::string>> rows = {
-      {"Byte", "Entry", "Form", "Offsets", "Meaning"}};
-  for (const Entry& entry : entries_) {
+void Explanation::PrintEntryTable() const {
+  constexpr size_t kBufferSize = 65536;
+  const auto row = [&](const Entry& entry) -> TableRow {
     const bool asked =
         !request_.offsets.empty() && entry.Covers(request_.offsets[0]);
-    rows.push_back(
-        {entry.byte_count > 0 ? std::to_string(entry.first_byte) : "",
-         ToHex(BytesOf(entry), " "), FormName(entry.form), Offsets(entry),
-         entry.position ? Meaning(*entry.position) : "no line",
-         asked ? Format("<- offset {}", request_.offsets[0]) : ""});
-  }
-  return entries_.empty() ? "" : "\n" + LayOutTable(rows, ">");
+    return {entry.byte_count > 0 ? std::to_string(entry.first_byte) : "",
+            ToHex(BytesOf(entry), " "),
+            FormName(entry.form),
+            Offsets(entry),
+            entry.position ? Meaning(*entry.position) : "no line",
+            asked ? Format("<- offset {}", request_.offsets[0]) : ""};
+  };
+  const TableRow heading = {"Byte", "Entry", "Form", "Offsets", "Meaning"};
+  Columns columns;
+  columns.Fit(heading);
+  bool empty = true;
+  ForEachEntry([&](const Entry& entry) {
+    columns.Fit(row(entry));
+    empty = false;
+  });
+  if (empty) return;
+  std::string text = "\n" + columns.Line(heading, ">");
+  ForEachEntry([&](const Entry& entry) {
+    text += columns.Line(row(entry), ">");
+    if (text.size() > kBufferSize) Print(std::exchange(text, {}));
+  });
+  Print(text);
 }
 
 std::string Explanation::DamageText() const {
   constexpr size_t kBytesAround = 8;
   const ByteView table = request_.table;
-  const size_t entry = entries_.empty() ? 0
-                                        : entries_.back().first_byte +
-                                              entries_.back().byte_count;
+  size_t entry = 0;
+  ForEachEntry(
+      [&](const Entry& whole) { entry = whole.first_byte + whole.byte_count; });
   const size_t first = error_->byte - std::min(error_->byte, kBytesAround);
   const size_t end = std::min(error_->byte + kBytesAround + 1, table.size());
   const std::string lead = first > 0 ? "  ... " : "  ";
@@ -156,35 +174,23 @@ std::string Explanation::LookupText() const {
   return "no answer, as the table is malformed";
 }
 
-std::string Explanation::Text() const {
-  std::string text =
-      Format("Python {}, first line {}, {}{}\n", PythonName(request_.python),
-             request_.first_line, Counted(request_.table.size(), "byte"),
-             valid() ? ": valid" : "");
-  text += EntryTable();
-  if (error_) text += DamageText();
+void Explanation::PrintAsText() const {
+  Print(Format("Python {}, first line {}, {}{}\n", PythonName(request_.python),
+               request_.first_line, Counted(request_.table.size(), "byte"),
+               valid() ? ": valid" : ""));
+  PrintEntryTable();
+  if (error_) Print(DamageText());
   if (!request_.offsets.empty()) {
-    text += Format("\nOffset {}: {}\n", request_.offsets[0], LookupText());
+    Print(Format("\nOffset {}: {}\n", request_.offsets[0], LookupText()));
   }
-  return text;
 }
 
-Json Explanation::ToJson() const {
-  Json json = Json::object({{"python", PythonName(request_.python)},
-                            {"first_line", request_.first_line},
-                            {"table", ToHex(request_.table)},
-                            {"valid", valid()}});
-  Json entries = Json::array();
-  for (const Entry& entry : entries_) {
-    SetPosition(
-        entries.emplace_back(Json::object({{"byte", entry.first_byte},
-                                           {"bytes", ToHex(BytesOf(entry))},
-                                           {"form", FormName(entry.form)},
-                                           {"start", entry.start},
-                                           {"end", entry.end}})),
-        entry.position);
-  }
-  json["entries"] = std::move(entries);
+void Explanation::PrintAsJson() const {
+  Json json = {{"python", PythonName(request_.python)},
+               {"first_line", request_.first_line},
+               {"table", ToHex(request_.table)},
+               {"valid", valid()},
+               {"entries", nullptr}};
   if (error_) {
     json["error"] =
         Json::object({{"kind", Name(error_->kind)}, {"byte", error_->byte}});
@@ -200,7 +206,19 @@ Json Explanation::ToJson() const {
                 result.found() ? std::optional(result.value) : std::nullopt);
     json["lookup"] = std::move(lookup);
   }
-  return json;
+  const auto entries = [&](const JsonSink& sink) {
+    Json item;  // Reused, as making one costs more than printing it.
+    ForEachEntry([&](const Entry& entry) {
+      item["byte"] = entry.first_byte;
+      item["bytes"] = ToHex(BytesOf(entry));
+      item["form"] = FormName(entry.form);
+      item["start"] = entry.start;
+      item["end"] = entry.end;
+      SetPosition(item, entry.position);
+      sink(item);
+    });
+  };
+  PrintJson(json, {{"entries", entries}});
 }
 
 }  // namespace plumbline::harness

@@ -2,12 +2,12 @@
 #ifndef HARNESS_SUBJECTS_LINETABLE_EXPLANATION_H_
 #define HARNESS_SUBJECTS_LINETABLE_EXPLANATION_H_
 
+#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "plumbline/linetable.h"
-#include "support/json.h"
+#include "support/text.h"
 #include "targets/linetable/request.h"
 
 namespace plumbline::harness {
@@ -18,18 +18,20 @@ class Explanation {
   explicit Explanation(targets::linetable::Request request);
 
   [[nodiscard]] bool valid() const { return !error_; }
-  [[nodiscard]] std::string Text() const;
-  [[nodiscard]] Json ToJson() const;
+  // These hold one entry at a time.
+  void PrintAsText() const;
+  void PrintAsJson() const;
 
  private:
+  void ForEachEntry(
+      const std::function<void(const linetable::Entry&)>& visit) const;
   [[nodiscard]] ByteView BytesOf(const linetable::Entry& entry) const;
-  [[nodiscard]] std::string EntryTable() const;
+  void PrintEntryTable() const;
   [[nodiscard]] std::string DamageText() const;
   [[nodiscard]] std::string LookupText() const;
   [[nodiscard]] linetable::Result<linetable::Position> Lookup() const;
 
   targets::linetable::Request request_;
-  std::vector<linetable::Entry> entries_;
   std::optional<linetable::Error> error_;
 };
 

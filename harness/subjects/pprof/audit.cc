@@ -1,10 +1,8 @@
 #include "harness/subjects/pprof/audit.h"
 
 #include <algorithm>
-#include <array>
-#include <map>
-#include <set>
-#include <string_view>
+#include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "harness/subjects/pprof/profile_files.h"
@@ -13,92 +11,111 @@ namespace plumbline::harness {
 namespace {
 
 using pprof::Index;
-using Key = std::vector<uint64_t>;
+using pprof::Line;
 
-// Numbers things so that equal contents get equal numbers, whatever their ids.
+// For each item, the position of the first that equals it.
+template <typename T, typename Less>
+std::vector<Index> FirstEquals(const std::vector<T>& items, Less less) {
+  std::vector<Index> order(items.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return less(items[a], items[b]); });
+  std::vector<Index> first(items.size());
+  for (size_t i = 0; i < order.size(); ++i) {
+    const bool repeats = i > 0 && !less(items[order[i - 1]], items[order[i]]);
+    first[order[i]] = repeats ? first[order[i - 1]] : order[i];
+  }
+  return first;
+}
+
+template <typename Key>
+auto By(Key key) {
+  return [key](const auto& a, const auto& b) { return key(a) < key(b); };
+}
+
+// Compares things by their contents, whatever their ids.
 class Contents {
  public:
   explicit Contents(const pprof::Profile& profile) {
-    std::map<std::string_view, uint64_t> seen;
-    std::vector<uint64_t> strings;
-    strings.reserve(profile.strings.size());
-    for (const std::string& text : profile.strings) {
-      strings.push_back(seen.try_emplace(text, seen.size()).first->second);
-    }
-    for (const pprof::Function& each : profile.functions) {
-      functions_.push_back(
-          Number({strings[each.name], strings[each.system_name],
-                  strings[each.file], static_cast<uint64_t>(each.start_line)}));
-    }
-    for (const pprof::Mapping& each : profile.mappings) {
-      mappings_.push_back(Number({each.start, each.limit, each.offset,
-                                  strings[each.file], strings[each.build_id]}));
-    }
+    const std::vector<Index> text = FirstEquals(profile.strings, std::less());
+    functions_ =
+        FirstEquals(profile.functions, By([&](const auto& f) {
+                      return std::tie(text[f.name], text[f.system_name],
+                                      text[f.file], f.start_line);
+                    }));
+    mappings_ = FirstEquals(profile.mappings, By([&](const auto& m) {
+                              return std::tie(m.start, m.limit, m.offset,
+                                              text[m.file], text[m.build_id]);
+                            }));
   }
 
-  uint64_t Of(const pprof::Line& line) {
-    return Number({functions_[line.function], static_cast<uint64_t>(line.line),
-                   static_cast<uint64_t>(line.column)});
+  [[nodiscard]] Line Of(const Line& line) const {
+    return {functions_[line.function], line.line, line.column};
   }
 
-  uint64_t Of(const pprof::Location& location) {
-    Key key = {location.mapping ? mappings_[*location.mapping] : UINT64_MAX,
-               location.address, location.is_folded ? 1U : 0U};
-    for (const pprof::Line& line : location.lines) key.push_back(Of(line));
-    return Number(std::move(key));
+  bool operator()(const pprof::Location& a, const pprof::Location& b) const {
+    if (a.address != b.address) return a.address < b.address;
+    if (Place(a) != Place(b)) return Place(a) < Place(b);
+    return std::lexicographical_compare(
+        a.lines.begin(), a.lines.end(), b.lines.begin(), b.lines.end(),
+        By([this](const Line& line) { return Of(line); }));
   }
 
  private:
-  uint64_t Number(Key key) {
-    return numbers_.try_emplace(std::move(key), numbers_.size()).first->second;
+  [[nodiscard]] std::pair<Index, bool> Place(const pprof::Location& at) const {
+    return {at.mapping ? mappings_[*at.mapping] : UINT32_MAX, at.is_folded};
   }
 
-  std::map<Key, uint64_t> numbers_;
-  std::vector<uint64_t> functions_;
-  std::vector<uint64_t> mappings_;
+  std::vector<Index> functions_;
+  std::vector<Index> mappings_;
 };
 
 void Append(std::vector<FlawedLocation>& all,
-            const std::vector<FlawedLocation>& more) {
-  all.insert(all.end(), more.begin(), more.end());
+            std::vector<FlawedLocation> more) {
+  std::move(more.begin(), more.end(), std::back_inserter(all));
 }
 
-bool IsWarning(const FlawedLocation& each) {
-  return each.flaw == Flaw::kLikelySplit;
+pprof::Inspection InspectFile(const std::string& path,
+                              const pprof::Limits& limits) {
+  std::string plain;
+  if (auto error = ReadPlainProfile(path, limits, plain)) return {{*error}};
+  return Inspect(plain, limits);
 }
 
 }  // namespace
 
 std::vector<FlawedLocation> FindDuplicates(const pprof::Profile& profile) {
-  Contents contents(profile);
-  std::map<uint64_t, Index> first;
+  const std::vector<Index> first =
+      FirstEquals(profile.locations, Contents(profile));
   std::vector<FlawedLocation> found;
-  for (Index i = 0; i < profile.locations.size(); ++i) {
-    const auto [entry, is_new] =
-        first.try_emplace(contents.Of(profile.locations[i]), i);
-    if (!is_new) found.push_back({Flaw::kDuplicate, i, entry->second});
+  for (Index i = 0; i < first.size(); ++i) {
+    if (first[i] != i) found.push_back({Flaw::kDuplicate, i, first[i]});
   }
   return found;
 }
 
 std::vector<FlawedLocation> FindLikelySplits(const pprof::Profile& profile) {
-  constexpr uint64_t kNoLine = UINT64_MAX;
-  Contents contents(profile);
-  std::set<std::pair<uint64_t, uint64_t>> merged;
-  std::vector<uint64_t> innermost;
-  std::vector<uint64_t> outermost;
+  const Contents contents(profile);
+  std::vector<std::pair<const Line*, const Line*>> merged;
   for (const pprof::Location& location : profile.locations) {
-    Key lines;
-    for (const auto& line : location.lines) lines.push_back(contents.Of(line));
+    const std::vector<Line>& lines = location.lines;
     for (size_t i = 1; i < lines.size(); ++i) {
       // A function that was inlined into itself also calls itself for real.
-      if (location.lines[i - 1].function == location.lines[i].function)
-        continue;
-      merged.emplace(lines[i - 1], lines[i]);
+      if (lines[i - 1].function == lines[i].function) continue;
+      merged.emplace_back(&lines[i - 1], &lines[i]);
     }
-    innermost.push_back(lines.empty() ? kNoLine : lines.front());
-    outermost.push_back(lines.empty() ? kNoLine : lines.back());
   }
+  const auto less = By([&](const auto& call) {
+    return std::pair(contents.Of(*call.first), contents.Of(*call.second));
+  });
+  std::sort(merged.begin(), merged.end(), less);
+  const auto merged_elsewhere = [&](Index callee, Index caller) {
+    const std::vector<Line>& inner = profile.locations[callee].lines;
+    const std::vector<Line>& outer = profile.locations[caller].lines;
+    return !inner.empty() && !outer.empty() &&
+           std::binary_search(merged.begin(), merged.end(),
+                              std::pair(&inner.back(), &outer.front()), less);
+  };
   std::vector<bool> is_leaf(profile.locations.size());
   for (const pprof::Sample& sample : profile.samples) {
     if (!sample.locations.empty()) is_leaf[sample.locations.front()] = true;
@@ -111,7 +128,7 @@ std::vector<FlawedLocation> FindLikelySplits(const pprof::Profile& profile) {
       const Index callee = sample.locations[i - 1];
       const Index caller = sample.locations[i];
       if (is_leaf[caller] && !reported[callee] &&
-          merged.contains({outermost[callee], innermost[caller]})) {
+          merged_elsewhere(callee, caller)) {
         reported[callee] = true;
         found.push_back({Flaw::kLikelySplit, callee, caller});
       }
@@ -120,18 +137,23 @@ std::vector<FlawedLocation> FindLikelySplits(const pprof::Profile& profile) {
   return found;
 }
 
-bool Audit::HasFindings() const {
-  return !inspection.faults.empty() ||
-         !std::all_of(flaws.begin(), flaws.end(), IsWarning);
-}
-
-bool Audit::HasWarnings() const {
-  return std::any_of(flaws.begin(), flaws.end(), IsWarning);
+Tally Audit::Count() const {
+  if (!inspection.faults.empty()) return {.failed = 1};
+  std::vector<bool> fails(inspection.profile.locations.size());
+  for (const FlawedLocation& each : flaws) {
+    if (strict || each.flaw != Flaw::kLikelySplit) fails[each.location] = true;
+  }
+  const uint64_t checked = binary ? binary->compared : fails.size();
+  const uint64_t failed = std::count(fails.begin(), fails.end(), true);
+  // A Location that was skipped can still fail, as a duplicate.
+  return {.passed = 1 + checked - std::min(checked, failed),
+          .failed = failed,
+          .skipped = fails.size() - std::max(checked, failed)};
 }
 
 Audit AuditProfile(const std::string& path, const std::string& binary_path,
                    const pprof::Limits& limits) {
-  Audit audit = {path, Inspect(ReadProfileBytes(path, limits), limits)};
+  Audit audit = {path, InspectFile(path, limits)};
   if (!audit.inspection.faults.empty()) {
     const pprof::Error& first = audit.inspection.faults.front();
     if (first.kind == pprof::ErrorKind::kNotAProfile ||
@@ -146,7 +168,7 @@ Audit AuditProfile(const std::string& path, const std::string& binary_path,
     Append(audit.flaws, FindLikelySplits(profile));
   } else {
     audit.binary = CompareWithBinary(profile, binary_path);
-    Append(audit.flaws, audit.binary->flaws);
+    Append(audit.flaws, std::move(audit.binary->flaws));
   }
   return audit;
 }

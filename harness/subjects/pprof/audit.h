@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "plumbline/pprof.h"
-#include "support/json.h"
+#include "support/tally.h"
 
 namespace plumbline::harness {
 
@@ -60,11 +60,12 @@ struct Audit {
   pprof::Inspection inspection;
   std::vector<FlawedLocation> flaws;  ///< None are sought if there are faults.
   std::optional<BinaryComparison> binary;
+  bool strict = false;  ///< A warning fails too.
 
-  [[nodiscard]] bool HasFindings() const;
-  [[nodiscard]] bool HasWarnings() const;
+  /// The structure counts once, and so does each Location.
+  [[nodiscard]] Tally Count() const;
   [[nodiscard]] std::string Text() const;
-  [[nodiscard]] Json ToJson() const;
+  void PrintAsJson() const;
 };
 
 /// `binary_path` may be empty. Throws InputError for a file that is no profile.

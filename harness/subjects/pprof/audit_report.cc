@@ -7,6 +7,7 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "support/terminal.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {
@@ -182,7 +183,9 @@ std::string FaultsText(const Audit& audit) {
 
 std::string Audit::Text() const {
   constexpr size_t kMaxListed = 20;
-  if (!inspection.faults.empty()) return FaultsText(*this);
+  const Tally tally = Count();
+  const std::string footer = "\n" + tally.Footer(tally.Counts());
+  if (!inspection.faults.empty()) return FaultsText(*this) + footer;
   const pprof::Profile& profile = inspection.profile;
   const Shares shares(profile);
   std::string text = Format("{}: {}, {}, {}\n", Printable(path),
@@ -209,12 +212,12 @@ std::string Audit::Text() const {
     }
   }
   if (flaws.empty()) text += Paint(Colour::kGreen, "Nothing found.") + "\n";
-  return text;
+  return text + footer;
 }
 
-Json Audit::ToJson() const {
+void Audit::PrintAsJson() const {
   Json report =
-      Json::object({{"version", 1}, {"profile", path}, {"ok", !HasFindings()}});
+      Json::object({{"version", 1}, {"profile", path}, {"ok", Count().ok()}});
   Json faults = Json::array();
   for (const pprof::Error& fault : inspection.faults) {
     faults.push_back(Json::object({{"kind", Name(fault.kind)},
@@ -224,7 +227,7 @@ Json Audit::ToJson() const {
   }
   report["faults"] = std::move(faults);
   report["findings"] = Json::array();
-  if (!inspection.faults.empty()) return report;
+  if (!inspection.faults.empty()) return PrintJson(report);
 
   const pprof::Profile& profile = inspection.profile;
   const Shares shares(profile);
@@ -239,28 +242,33 @@ Json Audit::ToJson() const {
                                      {"without_dwarf", binary->without_dwarf}});
   }
 
-  for (const FlawWords& words : kFlaws) {
-    const std::vector<FlawedLocation> all = Select(*this, words.flaw, shares);
-    if (all.empty()) continue;
-    Json locations = Json::array();
-    for (const FlawedLocation& each : all) {
-      Json& item = locations.emplace_back(Json::object(
-          {{"id", inspection.location_ids[each.location]},
-           {"address",
-            Format("{:#x}", profile.locations[each.location].address)},
-           {"share", shares.Of(each.location)},
-           {"lines", ChainJson(LinesOf(profile, each.location))}}));
+  std::vector<FlawedLocation> chosen;
+  const auto findings = [&](const JsonSink& sink) {
+    for (const FlawWords& words : kFlaws) {
+      chosen = Select(*this, words.flaw, shares);
+      if (chosen.empty()) continue;
+      sink({{"kind", words.key},
+            {"share", shares.OfAny(chosen)},
+            {"locations", nullptr}});
+    }
+  };
+  const auto locations = [&](const JsonSink& sink) {
+    for (const FlawedLocation& each : chosen) {
+      Json item = {{"id", inspection.location_ids[each.location]},
+                   {"address",
+                    Format("{:#x}", profile.locations[each.location].address)},
+                   {"share", shares.Of(each.location)},
+                   {"lines", ChainJson(LinesOf(profile, each.location))}};
       if (each.other) {
         item["other_id"] = inspection.location_ids[*each.other];
       } else {
         item["binary_lines"] = ChainJson(each.wanted);
       }
+      sink(item);
     }
-    report["findings"].push_back({{"kind", words.key},
-                                  {"share", shares.OfAny(all)},
-                                  {"locations", std::move(locations)}});
-  }
-  return report;
+  };
+  report["findings"] = nullptr;
+  PrintJson(report, {{"findings", findings}, {"locations", locations}});
 }
 
 }  // namespace plumbline::harness

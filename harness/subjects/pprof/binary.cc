@@ -13,7 +13,9 @@
 #include <cstring>
 #include <map>
 
+#include "harness/process/memory_limit.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -139,12 +141,18 @@ class Binary::State {
     const auto fail = [&](std::string_view reason) {
       throw InputError(Format("--binary {}: {}", Printable(path), reason));
     };
-    const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) fail(std::strerror(errno));
     elf_version(EV_CURRENT);
-    elf_.reset(elf_begin(fd, ELF_C_READ_MMAP, nullptr));
-    if (elf_) elf_cntl(elf_.get(), ELF_C_FDREAD);
-    close(fd);
+    if (const std::optional<uint64_t> size = RegularFileSize(path)) {
+      CountInput(*size);
+      const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+      if (fd < 0) fail(std::strerror(errno));
+      elf_.reset(elf_begin(fd, ELF_C_READ_MMAP, nullptr));
+      if (elf_) elf_cntl(elf_.get(), ELF_C_FDREAD);
+      close(fd);
+    } else {
+      piped_ = ReadInput([&] { return ReadFile(path); });
+      elf_.reset(elf_memory(piped_.data(), piped_.size()));
+    }
     GElf_Ehdr header;
     if (gelf_getehdr(elf_.get(), &header) == nullptr) fail("not an ELF file");
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN) {
@@ -231,6 +239,7 @@ class Binary::State {
     return entry->second;
   }
 
+  std::string piped_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
   bool movable_ = false;

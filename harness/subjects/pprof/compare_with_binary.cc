@@ -8,6 +8,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 namespace {

@@ -36,11 +36,10 @@ class FileMerger {
 
   pprof::Profile Run() {
     // The first input has the sample types that the others must have.
-    pprof::Profile scratch;
-    if (!paths_.empty()) AddOrFail(0, scratch);
-    AddSmallFilesInParallel(scratch);
+    if (!paths_.empty()) AddOrFail(0);
+    AddSmallFilesInParallel();
     for (size_t i = 1; i < paths_.size(); ++i) {
-      if (!added_[i]) AddOrFail(i, scratch);
+      if (!added_[i]) AddOrFail(i);
     }
     pprof::Profile merged;
     if (const auto error = merger_.Build(merged)) {
@@ -50,30 +49,28 @@ class FileMerger {
   }
 
  private:
-  void AddOrFail(size_t i, pprof::Profile& scratch) {
+  void AddOrFail(size_t i) {
     ThrowIfInterrupted();
-    LoadProfileInto(paths_[i], limits_, scratch);
-    if (auto error = merger_.Add(scratch)) {
+    const pprof::Profile profile = LoadProfile(paths_[i], limits_);
+    if (auto error = merger_.Add(profile)) {
       error->message += " of " + paths_.front();
       FailOnProfile(paths_[i], *error);
     }
   }
 
-  void AddSmallFilesInParallel(pprof::Profile& scratch) {
+  void AddSmallFilesInParallel() {
     const size_t threads = std::min(CoreCount(), kMostThreads);
     std::vector<std::future<void>> others;
     for (size_t i = 1; i < threads && i + 1 < paths_.size(); ++i) {
       // With no policy given, it runs in `get` if no thread can be made.
-      others.push_back(std::async([this] {
-        pprof::Profile its_own;
-        AddSmallFiles(its_own);
-      }));
+      others.push_back(std::async([this] { AddSmallFiles(); }));
     }
-    AddSmallFiles(scratch);
+    AddSmallFiles();
     for (std::future<void>& other : others) other.get();
   }
 
-  void AddSmallFiles(pprof::Profile& scratch) {
+  void AddSmallFiles() {
+    pprof::Profile scratch;  // Each read reuses its memory.
     for (size_t i = next_++; i < paths_.size(); i = next_++) {
       ThrowIfInterrupted();
       if (!AddIfSmall(i, scratch)) next_ = paths_.size();
@@ -85,8 +82,10 @@ class FileMerger {
     if (!IsSmallFile(paths_[i])) return true;
     const pprof::Limits small{std::min(limits_.max_size, kLargestSmallProfile)};
     try {
-      if (auto error = Read(ReadProfileBytes(paths_[i], small), profile, small))
+      std::string plain;
+      if (auto error = ReadPlainProfile(paths_[i], small, plain))
         return error->kind == pprof::ErrorKind::kTooLarge;
+      if (Read(plain, profile)) return false;
     } catch (const InputError&) {
       return false;
     } catch (const std::bad_alloc&) {

@@ -2,10 +2,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <cctype>
-#include <cstdlib>
-
+#include "harness/process/memory_limit.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -13,39 +10,33 @@
 
 namespace plumbline::harness {
 
-pprof::Limits ParseProfileLimits(const std::string& max_size) {
-  if (max_size.empty()) return {};
-  char* end = nullptr;
-  double size = std::strtod(max_size.c_str(), &end);
-  std::string unit(Trim(end));
-  for (char& c : unit) c = static_cast<char>(std::tolower(c & 0x7f));
-  const size_t power =
-      std::string_view("kmg").find(unit.empty() ? 'b' : unit[0]);
-  if (power != std::string_view::npos) {
-    size *= static_cast<double>(uint64_t{1024} << (10 * power));
-    unit.erase(0, unit.starts_with(unit.substr(0, 1) + "i") ? 2 : 1);
-  }
-  const bool in_range =
-      size >= 1 && size <= static_cast<double>(pprof::Limits::kLargestMaxSize);
-  if (!in_range || !(unit.empty() || unit == "b")) {
-    throw InputError(Format(
-        "--max-size {}: expected a size up to 4G, such as 65536, 500M or 2G",
-        Excerpt(max_size)));
-  }
-  return {static_cast<uint64_t>(size)};
+void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits) {
+  arguments.Size("--max-size", limits.max_size,
+                 pprof::Limits::kLargestMaxSize >> 30,
+                 "Refuse a profile larger than this once decompressed: 500M, "
+                 "2G (default 1G, at most 4G)");
+  DeclareMaxMemory(arguments);
 }
 
-std::string ReadProfileBytes(const std::string& path,
-                             const pprof::Limits& limits) {
+std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
+                                             const pprof::Limits& limits,
+                                             std::string& plain) {
   // gzip makes what it cannot compress a little larger.
   const uint64_t most = limits.max_size + limits.max_size / 100 + 4096;
   if (RegularFileSize(path).value_or(0) > most) {
-    FailOnProfile(path, {.kind = pprof::ErrorKind::kTooLarge,
-                         .message = Format(
-                             "the file is larger than the limit of {} bytes",
-                             limits.max_size)});
+    return pprof::Error{
+        .kind = pprof::ErrorKind::kTooLarge,
+        .message = Format("the file is larger than the limit of {} bytes",
+                          limits.max_size)};
   }
-  return ReadFile(path, most);
+  std::optional<pprof::Error> error;
+  plain = ReadInput([&] {
+    std::string bytes = ReadFile(path, most);
+    error = Decompress(bytes, limits);
+    if (error) return std::string();
+    return bytes;
+  });
+  return error;
 }
 
 void FailOnProfile(const std::string& path, const pprof::Error& error) {
@@ -55,29 +46,24 @@ void FailOnProfile(const std::string& path, const pprof::Error& error) {
                                                 : ""));
 }
 
-void LoadProfileInto(const std::string& path, const pprof::Limits& limits,
-                     pprof::Profile& profile) {
-  if (const auto error =
-          Read(ReadProfileBytes(path, limits), profile, limits)) {
-    FailOnProfile(path, *error);
-  }
-}
-
 pprof::Profile LoadProfile(const std::string& path,
                            const pprof::Limits& limits) {
+  std::string plain;
   pprof::Profile profile;
-  LoadProfileInto(path, limits, profile);
+  std::optional<pprof::Error> error = ReadPlainProfile(path, limits, plain);
+  if (!error) error = Read(plain, profile, limits);
+  if (error) FailOnProfile(path, *error);
   return profile;
 }
 
 void SaveProfile(const pprof::Profile& profile, const std::string& path) {
+  if (isatty(DescriptorNamed(path).value_or(-1)) != 0) {
+    throw InputError(Format(
+        "-o {}: a profile is binary, and this is a terminal", Printable(path)));
+  }
   std::string bytes;
   if (const auto error = Write(profile, bytes)) FailOnProfile(path, *error);
-  if (path != "-") return WriteFileAtomically(path, bytes);
-  if (isatty(STDOUT_FILENO) != 0) {
-    throw InputError("-o -: a profile is binary, and this is a terminal");
-  }
-  Print(bytes);
+  WriteFileAtomically(path, bytes);
 }
 
 }  // namespace plumbline::harness

@@ -2,32 +2,28 @@
 #ifndef HARNESS_SUBJECTS_PPROF_PROFILE_FILES_H_
 #define HARNESS_SUBJECTS_PPROF_PROFILE_FILES_H_
 
+#include <optional>
 #include <string>
 
 #include "plumbline/pprof.h"
+#include "support/arguments.h"
 
 namespace plumbline::harness {
 
-inline constexpr const char* kMaxSizeHelp =
-    "Refuse a profile larger than this once decompressed: 500M, 2G (default "
-    "1G, at most 4G)";
+/// Declares --max-size and --max-memory.
+void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits);
 
-/// Reads the value of --max-size; the default if it is empty.
-pprof::Limits ParseProfileLimits(const std::string& max_size);
-
-/// The file's bytes, still compressed. "-" is standard input.
-std::string ReadProfileBytes(const std::string& path,
-                             const pprof::Limits& limits);
+/// The file's bytes, decompressed and counted as input. "-" is standard input.
+/// Gives a fault in them, and throws if there are none to be had.
+std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
+                                             const pprof::Limits& limits,
+                                             std::string& plain);
 
 [[noreturn]] void FailOnProfile(const std::string& path,
                                 const pprof::Error& error);
 
 pprof::Profile LoadProfile(const std::string& path,
                            const pprof::Limits& limits = {});
-
-/// Reuses the memory that `profile` has.
-void LoadProfileInto(const std::string& path, const pprof::Limits& limits,
-                     pprof::Profile& profile);
 
 /// Writes it gzipped, and atomically. "-" is standard output.
 void SaveProfile(const pprof::Profile& profile, const std::string& path);
