@@ -1,3 +1,6 @@
+// paste   = `paste` | "paste" | NAME = paste | NAME(paste) | paste; | table
+// table   = b'literal'... | a literal with no quotes | [numbers] | numbers
+// numbers = bytes in decimal or hex, or runs of hex
 #include "harness/subjects/linetable/pasted_table.h"
 
 #include <algorithm>
@@ -10,318 +13,305 @@
 namespace plumbline::harness {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
-constexpr std::string_view kSeparators = " \t\r\n,;";
-constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
+using Text = std::string_view;
 
-bool Has(std::string_view text, std::string_view characters) {
-  return text.find_first_of(characters) != kNowhere;
+constexpr Text kSeparators = " \t\r\n,;";
+constexpr Text kDigits = "0123456789";
+constexpr int kMostWrappers = 16;
+
+bool Has(Text text, Text set) { return text.find_first_of(set) != Text::npos; }
+bool Starts(Text text, Text set) { return Has(text.substr(0, 1), set); }
+Text Span(Text t, Text set) { return t.substr(0, t.find_first_not_of(set)); }
+bool Is0x(Text t) { return t.starts_with("0x") || t.starts_with("0X"); }
+bool IsBare(Text text) { return text.find('\\') < text.find_first_of("'\""); }
+bool IsQuoted(Text text) {
+  return text.size() > 1 && Starts(text, "'\"`") && text.back() == text[0];
 }
 
-bool HasHexPrefix(std::string_view word) {
-  return word.starts_with("0x") || word.starts_with("0X");
+// UTF-8 with some ASCII. Bytes such as 0a 09 or c3 a9 are a table.
+bool IsText(Text text) {
+  bool visible = false;
+  while (const auto point = FirstCodePoint(text)) {
+    const bool blank = Starts(text, "\t\r\n") || text.starts_with("\x1b[");
+    if ((point->value < ' ' && !blank) || point->value == 0x7f) break;
+    visible |= point->value > ' ' && point->value <= '~';
+    text.remove_prefix(point->size);
+  }
+  return visible && text.empty();
 }
 
 // Such as "co.co_linetable ", "var table :" or "[]byte", but no byte's digits.
-bool IsName(std::string_view text) {
-  for (const std::string_view word : Split(text, " \t:.[]")) {
-    const bool plain = std::all_of(
-        word.begin(), word.end(),
-        [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-    if (!plain || std::isdigit(word[0]) != 0 || FromHex(word)) return false;
+bool IsName(Text text) {
+  const auto plain = [](uint8_t c) { return std::isalnum(c) != 0 || c == '_'; };
+  for (Text word; !(word = TakeWord(text, " \t:.[]")).empty();) {
+    if (!std::all_of(word.begin(), word.end(), plain)) return false;
+    if (Starts(word, kDigits) || FromHex(word)) return false;
   }
   return true;
 }
 
-// What chat programs, editors and web pages put in place of plain characters.
-std::string Plain(std::string_view text) {
-  constexpr std::pair<std::u32string_view, std::string_view> kChanges[] = {
-      {U"\u00a0\u2009\u202f", " "},
-      {U"\u2018\u2019", "'"},
-      {U"\u201c\u201d", "\""},
-      {U"\u200b\ufeff", ""}};
+// Undoes what terminals, chat programs and editors do to text.
+std::string Plain(Text text) {
+  constexpr std::pair<Text, Text> kChanges[] = {
+      {"\u00a0", " "}, {"\u2009", " "},  {"\u202f", " "},  {"\u2018", "'"},
+      {"\u2019", "'"}, {"\u201c", "\""}, {"\u201d", "\""}, {"\u200b", ""},
+      {"\ufeff", ""},  {"\u2026", "..."}};
   std::string plain;
-  while (!text.empty()) {
-    const CodePoint point = FirstCodePoint(text).value_or(CodePoint{0, 1});
-    std::string_view piece = text.substr(0, point.size);
-    for (const auto& [from, to] : kChanges) {
-      if (from.find(point.value) != kNowhere) piece = to;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const Text after = text.starts_with("\x1b[") ? text.substr(2) : "";
+    const size_t codes = Span(after, "0123456789;").size();
+    if (Starts(after.substr(codes), "mK")) {
+      text.remove_prefix(2 + codes);
+    } else {
+      plain += text[0];
     }
-    plain += piece;
-    text.remove_prefix(point.size);
   }
+  for (const auto& [from, to] : kChanges) plain = ReplaceAll(plain, from, to);
   return plain;
 }
 
-class Reader {
- public:
-  Reader(std::string_view text, Reading reading)
-      : all_(text), reading_(reading) {}
+Text Unwrap(Text text) {
+  bool assigned = false;
+  for (int i = 0; i < kMostWrappers; ++i) {
+    text = Trim(text);
+    const size_t mark = text.find_first_of("=(");
+    const bool named = mark != Text::npos && IsName(text.substr(0, mark));
+    const Text inside = IsQuoted(text) ? text.substr(1, text.size() - 2) : "\\";
+    if (!Has(inside, "\\'\"") || IsQuoted(inside.substr(Starts(inside, "b"))) ||
+        (IsQuoted(text) && text[0] == '`')) {
+      text = inside;
+    } else if ((text.ends_with(';') || text.ends_with(',')) && !IsBare(text)) {
+      text.remove_suffix(1);
+    } else if (named && !assigned && text[mark] == '=' && text.back() != '=') {
+      assigned = true;
+      text.remove_prefix(mark + 1);
+    } else if (named && text[mark] == '(' && text.ends_with(')')) {
+      text = text.substr(mark + 1, text.size() - mark - 2);
+    }
+  }
+  return text;
+}
 
-  PastedTable Read() {
-    const std::string_view text = Unwrap(all_);
-    const size_t quote = text.find_first_of("'\"");
-    if (quote != kNowhere && quote <= text.find('\\'))
-      return ReadQuoted(text, quote);
-    return Has(text, "\\") ? ReadBareEscapes(text) : ReadNumbers(text);
+// A dump's offsets, octal and swapped words would all pass for hex.
+bool IsDump(const Text all) {
+  Text rest = all;
+  const Text first = TakeWord(rest, " \t\r\n");
+  if (Span(first, "0123456789abcdefABCDEFx:") != first) return false;
+  const bool beside = Starts(rest, " \t") && first.size() >= 4;
+  const Text next = TakeWord(rest, " \t\r\n");
+  const bool offset = first.ends_with(':') || next.ends_with(':') ||
+                      (first.size() > 4 && first.starts_with("0000")) ||
+                      (next.size() < first.size() && !Is0x(first) &&
+                       (first[0] == '0' || Has(Trim(all), "\n")));
+  if (beside && !next.empty() && offset) return true;
+  // `od -An` leaves the offsets out, and puts one space before each word.
+  const bool octal = first.size() == 3 && Contains(all, " 0") &&
+                     Span(all, " \n*01234567") == all;
+  const bool wide = first.size() > 3 && first.size() <= 16 && FromHex(first);
+  return (octal || wide) && all.starts_with(Format(" {}", first)) &&
+         (next.size() == first.size() || all.substr(1 + first.size()) == "\n");
+}
+
+struct Reader {
+  std::string all;
+  PastedTable table;
+
+  void Read(Reading reading) {
+    if (IsDump(all) || IsDump(Unwrap(all)))
+      Fail(Trim(all), "this is a dump; give the file itself, or use `xxd -p`");
+    UndoJsonEscapes();
+    const Text text = Unwrap(all);
+    Refuse(text, "\x1b", "is a terminal's escape, and not a colour");
+    for (const Text mark : {"...", " chars]", "<repeats"})
+      Refuse(text, mark, "marks a shortened paste; if it is bytes, use \\x");
+    if (IsBare(text)) return ReadBareEscapes(text);
+    if (Has(text, "'\"")) return ReadLiterals(text);
+    if (text != "-") ReadNumbers(text, reading);  // An adapter's empty table.
   }
 
- private:
   // `at` is a piece of the text.
-  [[noreturn]] void Fail(std::string_view at, std::string_view problem) const {
-    const std::string_view before = all_.substr(0, at.data() - all_.data());
+  [[noreturn]] void Fail(Text at, Text problem) const {
+    const Text before(all.data(), at.data() - all.data());
     throw InputError(Format("cannot read the table at line {}, column {}: {}",
                             1 + std::count(before.begin(), before.end(), '\n'),
                             before.size() - before.rfind('\n'), problem));
   }
-
-  // Takes off Markdown's backticks, `name =`, and calls such as bytes(...).
-  static std::string_view Unwrap(std::string_view text) {
-    bool assigned = false;
-    for (size_t before = 0; before != text.size();) {
-      before = text.size();
-      text = Trim(text);
-      const size_t mark = text.find_first_of("=(");
-      const bool after_name = mark != kNowhere && IsName(text.substr(0, mark));
-      if (text.size() > 1 && text.front() == '`' && text.back() == '`') {
-        text = text.substr(1, text.size() - 2);
-      } else if (text.ends_with(';') ||
-                 (text.ends_with(',') && !Has(text, "\\"))) {
-        text.remove_suffix(1);
-      } else if (after_name && !assigned && text[mark] == '=' &&
-                 text.back() != '=') {
-        assigned = true;
-        text.remove_prefix(mark + 1);
-      } else if (after_name && text[mark] == '(' && text.ends_with(')')) {
-        text = text.substr(mark + 1, text.size() - mark - 2);
-      }
-    }
-    return text;
+  void Reject(Text piece, Text problem) const {
+    Fail(piece, Format("'{}' {}", Excerpt(piece, 20), problem));
+  }
+  void Refuse(Text text, Text mark, Text problem) const {
+    const size_t at = text.find(mark);
+    if (at != Text::npos) Reject(text.substr(at, mark.size()), problem);
   }
 
-  // Reads the escape that starts `text`, and moves past it.
-  void ReadEscape(std::string_view& text, Bytes& bytes) const {
-    constexpr std::string_view kLetters = "abfnrtv\\'\"";
-    constexpr std::string_view kMeanings = "\a\b\f\n\r\t\v\\'\"";
-    const char kind = text.size() > 1 ? text[1] : ' ';
-    size_t size = 2;
-    std::optional<uint8_t> byte;
-    if (kind == 'x') {
-      size = 4;
-      if (text.size() >= size)
-        byte = ParseNumber<uint8_t>(text.substr(2, 2), 16);
-    } else if (kind >= '0' && kind <= '7') {
-      size = std::min(text.substr(0, 4).find_first_not_of("01234567", 1),
-                      text.substr(0, 4).size());
-      byte = ParseNumber<uint8_t>(text.substr(1, size - 1), 8);
-    } else if (kLetters.find(kind) != kNowhere) {
-      byte = kMeanings[kLetters.find(kind)];
+  // A JSON string doubles every backslash of the literal that it quotes.
+  void UndoJsonEscapes() {
+    if (!Contains(all, "\\\\x") && !Trim(all).starts_with("\"b")) return;
+    std::string halved;
+    for (size_t i = 0; i < all.size(); halved += all[i++]) {
+      if (all[i] == '\\' && all[++i] != '\\' && all[i] != '"') return;
     }
-    if (!byte && kind != '\n' && kind != '\r') {
-      Fail(text, Format("'{}' is not a byte's escape",
-                        Printable(text.substr(0, size))));
-    }
-    if (byte) bytes.push_back(*byte);
-    text.remove_prefix(size);
+    if (halved == all) return;
+    all = std::move(halved);
+    table.note = "took each pair of backslashes for one; write \\x5c for one";
   }
 
-  // Reads up to a character of `ends`. A literal holds no line break, so any is
-  // a terminal's wrapping.
-  void ReadCharacters(std::string_view& text, std::string_view ends,
-                      Bytes& bytes) const {
-    while (!text.empty() && ends.find(text[0]) == kNowhere) {
-      if (text[0] == '\\') {
-        ReadEscape(text, bytes);
-        continue;
+  // Reads up to a character of `ends`. A line break is a terminal's wrapping.
+  void ReadCharacters(Text& text, Text ends) {
+    constexpr Text kLetters = "abfnrtv\\'\"";
+    constexpr Text kMeanings = "\a\b\f\n\r\t\v\\'\"";
+    for (size_t size = 1; !text.empty() && !Starts(text, ends);
+         text.remove_prefix(std::exchange(size, 1))) {
+      const Text after = text.substr(1, 3);
+      std::optional<uint8_t> byte = text[0];
+      if (Starts(text, "\r\n")) continue;
+      if (*byte >= 0x80) Fail(text, "a bytes literal holds only ASCII");
+      if (*byte == '\\' && Starts(after, kLetters)) {
+        byte = kMeanings[kLetters.find(after[0])];
+        size = 2;
+      } else if (*byte == '\\') {
+        if (Starts(after, "\r\n") && Starts(Trim(after), "\\'")) continue;
+        const bool hex = after.size() == 3 && after[0] == 'x';
+        const Text digits = hex ? after.substr(1) : Span(after, "01234567");
+        byte = ParseNumber<uint8_t>(digits, hex ? 16 : 8);
+        size = 1 + hex + digits.size();
       }
-      if (AsBytes(text)[0] >= 0x80)
-        Fail(text, "a bytes literal holds only ASCII");
-      if (text[0] != '\n' && text[0] != '\r') bytes.push_back(text[0]);
-      text.remove_prefix(1);
+      if (text.starts_with("\\u")) Fail(text, "a JSON character is not a byte");
+      if (!byte) Reject(text.substr(0, 4), "is not a byte's escape");
+      table.bytes.push_back(*byte);
     }
   }
 
   // One literal, or several in a row as pprint writes them.
-  PastedTable ReadQuoted(std::string_view text, size_t quote) {
-    if (quote == 0 && !Has(text, "\\") && text.size() > 1 &&
-        text.back() == text[0]) {
-      const std::string_view inside = text.substr(1, text.size() - 2);
-      if (!Has(inside, "'\"")) return ReadNumbers(inside);
-    }
-    PastedTable table;
-    while (!(text = Trim(text)).empty()) {
-      if (text[0] == 'b' || text[0] == 'B') text.remove_prefix(1);
-      const std::string_view opening = text.substr(0, 1);
-      if (!Has(opening, "'\"")) {
-        Fail(text, Format("expected a literal such as b'\\xe7', found '{}'",
-                          Excerpt(text, 20)));
-      }
+  void ReadLiterals(const Text source) {
+    for (Text text = source; !(text = Trim(text)).empty();) {
+      text.remove_prefix(Starts(text, "bB"));
+      if (!Starts(text, "'\""))
+        Reject(text, "is outside the quotes; of JSON, paste just the value");
+      const Text quote = text.substr(0, 1);
       text.remove_prefix(1);
-      ReadCharacters(text, opening, table.bytes);
-      if (text.empty())
-        Fail(opening, "this quote is never closed; is the paste cut?");
+      ReadCharacters(text, quote);
+      if (text.empty()) Fail(quote, "this quote is never closed; is it cut?");
       text.remove_prefix(1);
-      if (Trim(text) == ",") break;
     }
-    return table;
+    const Text held = Trim(AsText(table.bytes));
+    const bool numbers = Starts(source, "bB")
+                             ? held.size() >= 8 && FromHex(held)
+                             : table.bytes.size() > 2 && Has(held, kDigits);
+    if (IsText(held) &&
+        (Contains(source, "\\x") ? Contains(held, "\\x") : numbers)) {
+      Fail(source, "these quotes hold text, like JSON's; paste just the text");
+    }
   }
 
-  [[nodiscard]] PastedTable ReadBareEscapes(std::string_view text) const {
-    PastedTable table;
-    if (text.starts_with("b\\")) {
-      text.remove_prefix(1);
-      table.note =
-          "took the first b for the prefix of a literal whose quotes the "
-          "shell removed; write \\x62 if it is a byte";
+  void ReadBareEscapes(Text text) {
+    const Text lead = text.substr(0, text.find('\\'));
+    if ((lead.size() > 2 && Has(lead, " :")) ||
+        (Has(text, " ") && !Contains(text, "\\x"))) {
+      Reject(text, "is a label or an od dump; put a table's bytes in b'...'");
     }
-    const std::vector<std::string_view> words = Split(text, kSeparators);
-    const bool one_a_word =
-        std::all_of(words.begin(), words.end(), [](std::string_view word) {
-          return word.size() == 4 && word.starts_with("\\x");
-        });
-    if (one_a_word && Has(text, " ,") && table.note.empty()) {
-      table.note =
-          "took spaces and commas for separators; in b'...' they are bytes";
-    }
-    for (std::string_view piece : one_a_word ? words : std::vector{text}) {
-      ReadCharacters(piece, "", table.bytes);
-    }
-    return table;
+    text.remove_prefix(lead == "b");
+    bool spaced = Has(text, kSeparators);
+    for (Text rest = text, w; !(w = TakeWord(rest, kSeparators)).empty();)
+      spaced &= w.size() == 4 && w.starts_with("\\x");
+    if (spaced && Has(text, " ,;"))
+      table.note = "took spaces and commas for separators, not for bytes";
+    if (lead == "b")
+      table.note = "took the first b for a literal's prefix; \\x62 is the byte";
+    for (Text w; !(w = TakeWord(text, spaced ? kSeparators : "")).empty();)
+      ReadCharacters(w, "");
   }
 
   // Takes off "[...]", "[]byte{...}", "vec![...]" and the like.
-  [[nodiscard]] std::string_view InsideBrackets(std::string_view text) const {
+  [[nodiscard]] Text InsideBrackets(Text text) const {
     if (!Has(text, "[{")) return text;
     const size_t open = text.rfind(text.ends_with('}') ? '{' : '[');
-    if (open == kNowhere || (!text.ends_with('}') && !text.ends_with(']'))) {
+    if (open == Text::npos || !Has(text.substr(text.size() - 1), "]}")) {
       Fail(text.substr(text.find_last_of("[{")),
-           "this bracket is not closed at the end; paste the whole table, and "
-           "only it");
+           "this bracket is not closed at the end; paste the whole table only");
     }
-    const std::string_view type = Trim(text.substr(0, open));
-    const bool is_type = type.empty() || type.ends_with("byte") ||
-                         type.ends_with("uint8") || type == "vec!" ||
-                         type == "&";
-    if (!is_type)
-      Fail(text, Format("'{}' comes before the list", Excerpt(type, 20)));
+    const Text type = Trim(text.substr(0, open));
+    if (!type.empty() && !type.ends_with("byte") && !type.ends_with("uint8") &&
+        type != "vec!" && type != "&") {
+      Reject(type, "comes before the list");
+    }
     return text.substr(open + 1, text.size() - open - 2);
   }
 
-  // Returns the first word that it cannot read, if any.
-  static std::optional<std::string_view> ReadWords(
-      const std::vector<std::string_view>& words, int base, Bytes& bytes) {
-    for (const std::string_view word : words) {
-      std::string_view digits = word.substr(0, word.rfind("u8"));
-      const bool hex = base == 16 || HasHexPrefix(digits);
-      if (HasHexPrefix(digits)) digits.remove_prefix(2);
-      if (hex && digits.size() > 2) {
-        const std::optional<Bytes> run = FromHex(digits);
-        if (!run) return word;
-        bytes.insert(bytes.end(), run->begin(), run->end());
-      } else if (const auto byte = ParseNumber<uint8_t>(digits, hex ? 16 : 10);
-                 byte && digits.size() <= 3) {
-        bytes.push_back(*byte);
-      } else {
-        return word;
-      }
+  static bool ReadWord(Text word, bool hex, Bytes& bytes) {
+    if (word.ends_with("u8")) word.remove_suffix(2);
+    hex |= Is0x(word);
+    if (Is0x(word)) word.remove_prefix(2);
+    const size_t step = hex && word.size() != 1 ? 2 : word.size();
+    if (word.empty() || step > 3 || word.size() % step != 0) return false;
+    for (; !word.empty(); word.remove_prefix(step)) {
+      const auto b = ParseNumber<uint8_t>(word.substr(0, step), hex ? 16 : 10);
+      if (!b) return false;
+      bytes.push_back(*b);
     }
-    return std::nullopt;
+    return true;
   }
 
-  [[nodiscard]] PastedTable ReadNumbers(std::string_view text) const {
-    if (text == "-") return {};  // The adapter protocol's empty table.
+  void ReadNumbers(Text text, Reading reading) {
     const bool listed = Has(text, "[{,");
+    const bool commas = Has(text, "[{") && Has(text, ",");
     text = InsideBrackets(text);
-    const std::vector<std::string_view> words =
-        Split(text, Has(text, kSeparators) ? kSeparators : ":");
-    if (reading_ != Reading::kDecimal && !listed) {
-      if (std::optional<Bytes> bytes = WrappedHex(text))
-        return {std::move(*bytes)};
+    Refuse(text, "*", "stands for lines that a dump left out; add -v to od");
+    // One long run of hex, which a terminal may have wrapped in mid-byte.
+    const size_t width = text.find_first_of("\r\n");
+    if (width != Text::npos && width >= 8 && !listed &&
+        reading != Reading::kDecimal) {
+      std::string run;
+      for (Text t = text; !t.empty();) run += Trim(TakeWord(t, "\r\n"));
+      if (auto bytes = FromHex(run)) return table.bytes.swap(*bytes);
     }
-    Bytes decimal;
-    Bytes hex;
-    const auto bad_decimal = ReadWords(words, 10, decimal);
-    auto bad_hex = ReadWords(words, 16, hex);
-    for (const std::string_view word : words) {
+    Bytes as[2];  // Decimal, then hex.
+    Text bad[2];
+    bool marked = false;
+    bool pairs = !listed;
+    const Text separators = Has(text, kSeparators) ? kSeparators : ":";
+    for (Text word; !(word = TakeWord(text, separators)).empty();) {
+      if (commas && Starts(text, "\r\n") && Has(text.substr(0, 3), kDigits))
+        Reject(word, "ends its line with no comma; was the number wrapped?");
       // In a list, 1000 is a number that is too large rather than two bytes.
-      const bool long_number =
-          word.size() > 2 && word.find_first_not_of("0123456789") == kNowhere;
-      if (listed && long_number && !bad_hex) bad_hex = word;
+      const bool large =
+          listed && word.size() > 2 && Span(word, kDigits) == word;
+      if (bad[0].empty() && !ReadWord(word, false, as[0])) bad[0] = word;
+      if (bad[1].empty() && (large || !ReadWord(word, true, as[1])))
+        bad[1] = word;
+      const bool padded = word.size() > 1 && word[0] == '0';
+      marked |= !Is0x(word) && (padded || Has(word, "abcdefABCDEF"));
+      pairs &= !Is0x(word) && word.size() % 2 == 0;
     }
-    const auto any = [&](auto test) {
-      return std::any_of(words.begin(), words.end(), test);
-    };
-    const bool padded = any([](std::string_view w) {
-      return w.size() > 1 && w[0] == '0' && !HasHexPrefix(w);
-    });
-    const bool lettered = any([](std::string_view w) {
-      return Has(w, kHexDigits.substr(10)) && !HasHexPrefix(w);
-    });
-    const bool all_pairs =
-        !any([](std::string_view w) { return w.size() % 2 != 0; });
-    const bool looks_hex =
-        lettered || padded || (all_pairs && !listed && !any(HasHexPrefix));
-    const bool take_hex = reading_ == Reading::kGuess
-                              ? looks_hex && (!bad_hex || bad_decimal)
-                              : reading_ == Reading::kHex;
-    if (const auto bad = take_hex ? bad_hex : bad_decimal) {
-      Fail(*bad, Format("'{}' is not {}", Excerpt(*bad, 20),
-                        take_hex ? "hex bytes of two digits each"
-                                 : "a byte from 0 to 255"));
+    const bool looks = (marked || pairs) && (bad[1].empty() || !bad[0].empty());
+    const bool guess = reading == Reading::kGuess;
+    const bool hex = guess ? looks : reading == Reading::kHex;
+    if (!bad[hex].empty()) {
+      Reject(bad[hex], hex ? "is not hex bytes of two digits each"
+                           : "is not a byte from 0 to 255");
     }
-    PastedTable table{take_hex ? hex : decimal};
-    if (reading_ == Reading::kGuess && !bad_hex && !bad_decimal &&
-        hex != decimal) {
-      table.note = take_hex ? "read as hex; for decimal, add --as decimal"
-                            : "read as decimal; for hex, add --as hex";
+    if (guess && bad[!hex].empty() && as[0] != as[1]) {
+      table.note = hex ? "read as hex; for decimal, add --as decimal"
+                       : "read as decimal; for hex, add --as hex";
     }
-    return table;
+    table.bytes = std::move(as[hex]);
   }
-
-  // One long run of hex, which a terminal may have wrapped in mid-byte.
-  static std::optional<Bytes> WrappedHex(std::string_view text) {
-    const std::vector<std::string_view> lines = Split(text, "\r\n");
-    if (lines.size() < 2 || lines[0].size() < 8) return std::nullopt;
-    std::string joined;
-    for (const std::string_view line : lines) joined += Trim(line);
-    return FromHex(joined);
-  }
-
-  std::string_view all_;
-  Reading reading_;
 };
 
 }  // namespace
 
 PastedTable ReadPastedText(std::string_view text, Reading reading) {
   if (reading == Reading::kRaw) return {Bytes(text.begin(), text.end())};
-  std::string plain = Plain(text);
-  // A JSON log doubles every backslash of the literal that it quotes.
-  std::string halved;
-  bool doubled = plain.find("\\\\x") != kNowhere;
-  for (size_t i = 0; i < plain.size(); ++i) {
-    halved += plain[i];
-    if (plain[i] == '\\') doubled = plain[++i] == '\\' && doubled;
-  }
-  if (doubled) plain = halved;
-  PastedTable table = Reader(plain, reading).Read();
-  if (doubled)
-    table.note =
-        "took each pair of backslashes for one; write \\x5c for a backslash";
-  return table;
+  Reader reader{Plain(text)};
+  reader.Read(reading);
+  return std::move(reader.table);
 }
 
 PastedTable ReadPastedFile(const std::string& contents, Reading reading) {
   if (reading == Reading::kRaw) return ReadPastedText(contents, reading);
   if (contents.empty()) return {{}, "the input is empty"};
-  const std::string text = Plain(DecodeText(contents));
-  const bool is_text = std::all_of(text.begin(), text.end(), [](char c) {
-    return (c >= ' ' && c <= '~') || c == '\t' || c == '\r' || c == '\n';
-  });
-  // Bytes such as 0a 09 or ff fe are a table, not blank text.
-  const bool blank =
-      Trim(text).empty() && !contents.empty() && contents != "\n";
-  if (reading == Reading::kGuess && (!is_text || blank)) {
+  const std::string text = DecodeText(contents);
+  if (reading == Reading::kGuess && contents != "\n" && !IsText(text)) {
     return {Bytes(contents.begin(), contents.end()),
             "read as raw bytes, as it is not text"};
   }
