@@ -3,8 +3,8 @@ set(readers $<$<STREQUAL:${PLUMBLINE_BUILD},all>:plumbline::frames_linux>)
 
 plumbline_add_targets(frames
   SOURCES heap_check.cc merge_check.cc
-  JUDGE_SOURCES file_checks.cc laws.cc
-  COLD_SOURCES case_json.cc cases.cc implementation.cc planted/bugs.cc recording.cc stacks_text.cc
+  JUDGE_SOURCES file_checks.cc laws.cc ours.cc
+  COLD_SOURCES build_choice.cc case_json.cc cases.cc planted/bugs.cc recording.cc stacks_text.cc
   LINK plumbline::frames plumbline_oracle_frames ${readers}
   FUZZ_TARGETS frames_heap frames_merge frames_snapshot frames_core_structured frames_core_raw)
 

@@ -72,10 +72,9 @@ decoder::Snapshot SnapshotFromJson(const JsonView& json) {
 
 Json ToRegression(const HeapCase& input) {
   const auto memory = [&](const model::Heap& heap) {
-    return SnapshotToJson(
-        ToSnapshot(heap, input.layout->python, input.layout->free_threaded));
+    return SnapshotToJson(ToSnapshot(heap, input.python, input.free_threaded));
   };
-  const decoder::Limits& limits = input.options.limits;
+  const Limits& limits = input.options.limits;
   return File(
       Json::object(
           {{"kind", "heap"},
@@ -113,7 +112,9 @@ HeapCase HeapCaseFrom(const JsonView& file) {
                           limits["name_length"].Integer<size_t>(),
                           limits["bytes"].Integer<size_t>(),
                           limits["cache_bytes"].Integer<size_t>()};
-  input.layout = &LayoutFrom(json["memory"]["python"]);
+  const decoder::Layout& layout = LayoutFrom(json["memory"]["python"]);
+  input.python = layout.python;
+  input.free_threaded = layout.free_threaded;
   input.first = {ToHeap(SnapshotFromJson(json["memory"])),
                  StacksFromJson(file["expected"]["stacks"])};
   input.later = {ToHeap(SnapshotFromJson(json["later_memory"])),

@@ -53,12 +53,12 @@ std::string Explain(const HeapCase& input) {
   using Trouble = HeapCase::Trouble;
   const bool timed = input.trouble == Trouble::kChange ||
                      input.trouble == Trouble::kFailingReads;
-  std::string text = Format(
-      "A heap of Python {}. Trouble: {}{}.\n{}",
-      decoder::BuildName(input.layout->python, input.layout->free_threaded),
-      kTroubleNames[static_cast<size_t>(input.trouble)],
-      timed ? Format(", from read {}", input.first_read) : "",
-      Show(input.first.truth));
+  std::string text =
+      Format("A heap of Python {}. Trouble: {}{}.\n{}",
+             decoder::BuildName(input.python, input.free_threaded),
+             kTroubleNames[static_cast<size_t>(input.trouble)],
+             timed ? Format(", from read {}", input.first_read) : "",
+             Show(input.first.truth));
   if (!input.later.heap.objects().empty()) {
     text += "Later:\n" + Show(input.later.truth);
   }
@@ -117,9 +117,9 @@ class CaseOf final : public Case {
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
     for (const Bug& bug : Bugs()) {
-      if (bug.name == planted) return Run(input_, bug.implementation);
+      if (bug.name == planted) return Run(input_, *bug.implementation);
     }
-    return Run(input_, Implementation());
+    return Run(input_, Ours());
   }
   [[nodiscard]] std::string Describe() const override {
     return Explain(input_);

@@ -6,6 +6,7 @@
 #include "plumbline/frames_core.h"
 #include "plumbline/frames_snapshot.h"
 #include "support/format.h"
+#include "targets/frames/recording.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 using Snapshot = decoder::Snapshot;
 
 // Small enough that no input can make a run slow.
-constexpr decoder::Options kOptions = {
+constexpr Options kOptions = {
     .limits = {.frames = 2000, .threads = 100, .bytes = 1 << 20}};
 constexpr size_t kSpotChecks = 8;
 
@@ -94,10 +95,11 @@ Verdict CheckSnapshotBytes(std::span<const uint8_t> file,
   }
   if (Verdict finding = CheckReplay(*snapshot)) return finding;
   decoder::Replay replay(*snapshot);
-  const auto layout = decoder::LayoutOf(replay, snapshot->runtime, why_not);
-  if (!layout) return Refusal(why_not);
-  return CheckRecording(implementation, *layout, snapshot->runtime.address,
-                        kOptions, replay);
+  if (!LayoutOf(replay, snapshot->runtime, why_not)) return Refusal(why_not);
+  const auto start = [&] {
+    return StartOn(*snapshot, implementation, kOptions);
+  };
+  return CheckRecording(start, snapshot->runtime, kOptions.limits, replay);
 }
 
 Verdict CheckCore(const model::CoreFile& core) {

@@ -1,8 +1,10 @@
 #include <cstring>
+#include <set>
 
 #include "support/files.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
+#include "targets/frames/build_choice.h"
 #include "targets/frames/cases.h"
 #include "targets/frames/heap_check.h"
 #include "targets/frames/planted/bugs.h"
@@ -83,11 +85,46 @@ TEST(Frames, ASavedCaseGetsTheSameVerdicts) {
 TEST(Frames, WalksTenThousandFramesOnEveryBuild) {
   for (size_t build = 0; build < model::kBuildCount; ++build) {
     const model::Process process = model::DeepProcess(build, 10'000);
-    HeapMemory memory(model::LayOut(process));
-    decoder::Walker walker(decoder::Layouts()[build], model::Heap::kRuntime);
-    EXPECT_EQ(Said(CheckEqual(ToStacks(walker.Walk(memory)),
-                              model::StacksOf(process))),
+    const Snapshot memory = ToSnapshot(model::LayOut(process), process.python(),
+                                       process.free_threaded());
+    EXPECT_EQ(Said(CheckSnapshot(memory, model::StacksOf(process), Ours())),
               "ok");
+  }
+}
+
+TEST(Frames, ANewBuildChangesNoStoredInputAndCanBeNamed) {
+  std::vector<std::string> builds(ModelBuilds().begin(), ModelBuilds().end());
+  builds.insert(builds.begin() + 3, "3.16t");
+  const auto chosen = [&](const std::string& input) {
+    oracle::Choices choices(AsBytes(input));
+    const std::string& build = builds.at(ChooseBuild(choices, builds));
+    return build + " " + std::string(AsText(choices.Take()));
+  };
+  const auto first = Split("3.10 3.11 3.12 3.13 3.13t 3.14 3.14t 3.15", " ");
+  for (int byte = 0; byte < 256; ++byte) {
+    EXPECT_EQ(chosen({static_cast<char>(byte), 'x'}),
+              std::string(first[byte % 8]) + " x");
+  }
+  EXPECT_EQ(chosen("build=3.16t;x"), "3.16t x");
+}
+
+TEST(Frames, EveryBuildHasASeed) {
+  for (const std::string target : {"frames_heap", "frames_merge"}) {
+    std::set<size_t> builds;
+    for (const std::string& path :
+         ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/frames/seeds/" + target)) {
+      const std::string seed = ReadFile(path);
+      oracle::Choices choices(AsBytes(seed));
+      builds.insert(ChooseBuild(choices));
+    }
+    EXPECT_EQ(builds.size(), model::kBuildCount) << target;
+  }
+}
+
+TEST(Frames, EveryFaultHasADescription) {
+  using decoder::FaultKind;
+  for (int kind = 0; kind <= static_cast<int>(FaultKind::kChanged); ++kind) {
+    EXPECT_STRNE(Describe(static_cast<FaultKind>(kind)), "");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "targets/frames/build_choice.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::targets::frames {
@@ -82,7 +83,7 @@ model::Process GenerateLater(oracle::Choices& choices,
   return later;
 }
 
-KnownHeap Build(const model::Process& process) {
+KnownHeap Known(const model::Process& process) {
   return {model::LayOut(process), model::StacksOf(process)};
 }
 
@@ -90,7 +91,7 @@ KnownHeap Build(const model::Process& process) {
 
 HeapCase GenerateHeapCase(oracle::Choices& choices) {
   HeapCase input;
-  const size_t build = choices.Below(model::kBuildCount);
+  const size_t build = ChooseBuild(choices);
   input.trouble = static_cast<Trouble>(choices.Below(kTroubleNames.size()));
   // The early choices are those that a fuzzer's first, short inputs can vary.
   const uint8_t detail = choices.Byte();
@@ -106,30 +107,32 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
       choices.Below(2) == 0 || input.trouble == Trouble::kChange;
   if (choices.Below(4) == 3) input.options.limits.cache_bytes = 0;
   if (input.trouble == Trouble::kLimits) {
-    decoder::Limits& limits = input.options.limits;
+    Limits& limits = input.options.limits;
     const std::array sizes = {&limits.frames, &limits.threads,
                               &limits.name_length, &limits.bytes};
     *sizes[choices.Below(sizes.size())] = choices.Below(24);
   }
   const model::Process process = model::GenerateProcess(choices, build, damage);
-  input.layout = decoder::FindLayout(process.python(), process.free_threaded());
-  input.first = Build(process);
+  input.python = process.python();
+  input.free_threaded = process.free_threaded();
+  input.first = Known(process);
   if (input.trouble == Trouble::kScribbles) input.first.heap.Scribble(choices);
   if (input.trouble == Trouble::kReuse || input.trouble == Trouble::kChange) {
-    input.later = Build(GenerateLater(choices, process));
+    input.later = Known(GenerateLater(choices, process));
   }
   return input;
 }
 
 Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
-  const decoder::Layout& layout = *input.layout;
-  const Sampler sampler = implementation.start(layout, kRuntime, input.options);
-  if (input.warm) {
-    HeapMemory calm(input.first.heap);
-    sampler(calm);
-  }
+  const ReadMemory calm = ReaderOf(input.first.heap);
+  const auto start = [&] {
+    return implementation.Start({input.python, input.free_threaded, kRuntime},
+                                calm, input.options);
+  };
+  const Sampler sampler = start();
+  if (input.warm) sampler(calm);
   TroubledMemory memory(input);
-  const decoder::Sample sample = sampler(memory);
+  const Sample sample = sampler(ReaderOf(memory));
   if (Verdict finding = CheckWellFormed(sample, input.options.limits)) {
     return finding;
   }
@@ -140,12 +143,11 @@ Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
     case Trouble::kDamage:
       finding = CheckEqual(found, truth);
       break;
-    case Trouble::kReuse: {
-      HeapMemory later(input.later.heap);
-      finding = CheckEqual(ToStacks(sampler(later)), input.later.truth);
-      if (!finding) finding = CheckEqual(ToStacks(sampler(memory)), truth);
+    case Trouble::kReuse:
+      finding = CheckEqual(ToStacks(sampler(ReaderOf(input.later.heap))),
+                           input.later.truth);
+      if (!finding) finding = CheckEqual(ToStacks(sampler(calm)), truth);
       break;
-    }
     case Trouble::kChange:
       finding = CheckNoMixture(found, input);
       break;
@@ -159,7 +161,8 @@ Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
   // Recording is slow, and starts from a new walker in any case.
   if (finding || input.warm) return finding;
   TroubledMemory again(input);
-  return CheckRecording(implementation, layout, kRuntime, input.options, again);
+  return CheckRecording(start, {input.python, input.free_threaded, kRuntime},
+                        input.options.limits, again);
 }
 
 }  // namespace plumbline::targets::frames

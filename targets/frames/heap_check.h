@@ -12,18 +12,6 @@
 
 namespace plumbline::targets::frames {
 
-/// A heap that stays as it is.
-class HeapMemory final : public decoder::Memory {
- public:
-  explicit HeapMemory(model::Heap heap) : heap_(std::move(heap)) {}
-  bool Read(uint64_t address, std::span<uint8_t> out) override {
-    return heap_.Read(address, out);
-  }
-
- private:
-  model::Heap heap_;
-};
-
 /// Memory, and the stacks that are in it.
 struct KnownHeap {
   model::Heap heap;
@@ -41,10 +29,11 @@ struct HeapCase {
   };
 
   Trouble trouble = Trouble::kDamage;
-  const decoder::Layout* layout = nullptr;
+  int python = 0;
+  bool free_threaded = false;
   KnownHeap first;
   KnownHeap later;
-  decoder::Options options;
+  Options options;
   bool warm = false;      ///< The walker has seen `first` before the trouble.
   size_t first_read = 0;  ///< The read at which the trouble starts.
   size_t read_count = 1;  ///< How many fail.

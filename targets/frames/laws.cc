@@ -11,10 +11,6 @@
 namespace plumbline::targets::frames {
 namespace {
 
-std::string FaultName(const std::optional<decoder::Fault>& fault) {
-  return fault ? decoder::Name(fault->kind) : "";
-}
-
 std::string Ending(const std::string& fault) {
   return fault.empty() ? "whole" : fault;
 }
@@ -83,9 +79,9 @@ bool HasUtf8Shape(std::string_view text) {
   return owed == 0;
 }
 
-Verdict CheckEntryMarks(const decoder::Thread& thread) {
+Verdict CheckEntryMarks(const Thread& thread) {
   for (size_t i = 0; i < thread.frames.size(); ++i) {
-    const decoder::Frame& frame = thread.frames[i];
+    const Frame& frame = thread.frames[i];
     const uint32_t next = i + 1 < thread.frames.size()
                               ? thread.frames[i + 1].evaluation
                               : thread.evaluations;
@@ -100,21 +96,18 @@ Verdict CheckEntryMarks(const decoder::Thread& thread) {
 
 }  // namespace
 
-model::Stacks ToStacks(const decoder::Sample& sample) {
-  model::Stacks stacks;
-  stacks.fault = FaultName(sample.fault);
-  for (const decoder::Thread& thread : sample.threads) {
-    model::Stack& stack = stacks.threads.emplace_back();
-    stack.thread_id = thread.thread_id;
-    stack.fault = FaultName(thread.fault);
+model::Stacks ToStacks(const Sample& sample) {
+  model::Stacks stacks = {{}, sample.fault};
+  for (const Thread& thread : sample.threads) {
+    model::Stack stack = {thread.id, {}, thread.fault};
     std::vector<size_t> evaluations(thread.evaluations);
-    for (const decoder::Frame& frame : thread.frames) {
-      stack.frames.push_back(
-          {std::string(frame.function), std::string(frame.file), frame.line});
+    for (const Frame& frame : thread.frames) {
+      stack.frames.push_back({frame.function, frame.file, frame.line});
       if (frame.evaluation < evaluations.size())
         ++evaluations[frame.evaluation];
     }
-    if (!thread.fault) stack.evaluations = std::move(evaluations);
+    if (thread.fault.empty()) stack.evaluations = std::move(evaluations);
+    stacks.threads.push_back(std::move(stack));
   }
   return stacks;
 }
@@ -155,24 +148,20 @@ Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
   return std::nullopt;
 }
 
-Verdict CheckWellFormed(const decoder::Sample& sample,
-                        const decoder::Limits& limits) {
+Verdict CheckWellFormed(const Sample& sample, const Limits& limits) {
   size_t frames = 0;
-  bool whole = !sample.fault;
-  for (const decoder::Thread& thread : sample.threads) {
+  bool whole = sample.fault.empty();
+  for (const Thread& thread : sample.threads) {
     frames += thread.frames.size();
-    for (const decoder::Frame& frame : thread.frames) {
+    for (const Frame& frame : thread.frames) {
       if (!HasUtf8Shape(frame.function) || !HasUtf8Shape(frame.file)) {
         return Finding{"a name is not UTF-8", ""};
       }
     }
     if (Verdict finding = CheckEntryMarks(thread)) return finding;
-    if (thread.fault && *decoder::Describe(thread.fault->kind) == '\0') {
-      return Finding{"a fault has no description", ""};
-    }
-    whole = whole && !thread.fault;
+    whole = whole && thread.fault.empty();
   }
-  if (sample.whole() != whole) {
+  if (sample.whole != whole) {
     return Finding{"the sample is wrong about being whole", ""};
   }
   if (frames > limits.frames || sample.threads.size() > limits.threads) {
@@ -181,15 +170,12 @@ Verdict CheckWellFormed(const decoder::Sample& sample,
   return std::nullopt;
 }
 
-Verdict CheckRecording(const Implementation& implementation,
-                       const decoder::Layout& layout, uint64_t runtime,
-                       const decoder::Options& options,
+Verdict CheckRecording(const std::function<Sampler()>& start,
+                       const decoder::Runtime& runtime, const Limits& limits,
                        decoder::Memory& memory) {
-  decoder::Recorder recorder(memory,
-                             {layout.python, layout.free_threaded, runtime});
-  const Sampler first = implementation.start(layout, runtime, options);
-  const decoder::Sample sample = first(recorder);
-  if (Verdict finding = CheckWellFormed(sample, options.limits)) return finding;
+  decoder::Recorder recorder(memory, runtime);
+  const Sample sample = start()(ReaderOf(recorder));
+  if (Verdict finding = CheckWellFormed(sample, limits)) return finding;
 
   const decoder::Snapshot recorded = std::move(recorder).Finish();
   std::string why_not;
@@ -198,9 +184,8 @@ Verdict CheckRecording(const Implementation& implementation,
   if (snapshot != recorded)
     return Finding{"a snapshot does not read back", why_not};
   decoder::Replay replay(recorded);
-  const Sampler second = implementation.start(layout, runtime, options);
-  if (Verdict finding =
-          CheckEqual(ToStacks(second(replay)), ToStacks(sample))) {
+  const Sample again = start()(ReaderOf(replay));
+  if (Verdict finding = CheckEqual(ToStacks(again), ToStacks(sample))) {
     return Finding{"the replay differs", finding->detail};
   }
   return std::nullopt;

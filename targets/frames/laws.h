@@ -3,16 +3,14 @@
 #define TARGETS_FRAMES_LAWS_H_
 
 #include "oracles/frames/stacks.h"
-#include "plumbline/frames.h"
 #include "targets/engine/finding.h"
-#include "targets/frames/implementation.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 
 namespace model = ::plumbline::oracle::frames;
 
-/// A copy that outlives the walker.
-model::Stacks ToStacks(const decoder::Sample& sample);
+model::Stacks ToStacks(const Sample& sample);
 
 /// The same threads in any order, each with the same frames and fault.
 Verdict CheckEqual(const model::Stacks& found, const model::Stacks& truth);
@@ -21,14 +19,12 @@ Verdict CheckEqual(const model::Stacks& found, const model::Stacks& truth);
 Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth);
 
 /// Where nothing is known of the memory: limits, encodings and entry marks.
-Verdict CheckWellFormed(const decoder::Sample& sample,
-                        const decoder::Limits& limits);
+Verdict CheckWellFormed(const Sample& sample, const Limits& limits);
 
 /// Samples `memory` through a recorder. The sample must be well formed, and its
-/// snapshot, written and read back, must replay to the same.
-Verdict CheckRecording(const Implementation& implementation,
-                       const decoder::Layout& layout, uint64_t runtime,
-                       const decoder::Options& options,
+/// snapshot, written and read back, must replay to the same in a new sampler.
+Verdict CheckRecording(const std::function<Sampler()>& start,
+                       const decoder::Runtime& runtime, const Limits& limits,
                        decoder::Memory& memory);
 
 }  // namespace plumbline::targets::frames

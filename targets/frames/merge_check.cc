@@ -4,6 +4,7 @@
 
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/frames/build_choice.h"
 #include "targets/frames/recording.h"
 #include "targets/frames/stacks_text.h"
 
@@ -27,14 +28,10 @@ void AddOtherFrames(oracle::Choices& choices, MergeCase& input) {
   }
 }
 
-Verdict CheckEachOnce(const std::vector<std::string>& native,
-                      const decoder::Thread& thread,
-                      const Implementation& implementation) {
-  const std::vector<std::string_view> names(native.begin(), native.end());
-  const MergedStack merged = implementation.merge(names, thread);
+Verdict CheckEachOnce(const MergedStack& merged, const Thread& thread) {
   if (!merged) return std::nullopt;
   size_t next = 0;
-  for (const decoder::MergedFrame& frame : *merged) {
+  for (const MergedFrame& frame : *merged) {
     if (frame.python && frame.index != next++) {
       return Finding{"wrong merge",
                      "the merge repeats, skips or reorders Python frames"};
@@ -45,29 +42,30 @@ Verdict CheckEachOnce(const std::vector<std::string>& native,
   return std::nullopt;
 }
 
-Verdict CheckMerged(const std::vector<std::string>& native,
-                    const decoder::Thread& thread, const MixedStack& truth,
-                    const Implementation& implementation) {
-  const std::vector<std::string_view> names(native.begin(), native.end());
+Verdict CheckMerged(const MergedStack& merged, const Thread& thread,
+                    const MergeCase& input) {
   MixedStack found;
-  if (const MergedStack merged = implementation.merge(names, thread)) {
-    const model::Stack stack = ToStacks({{thread}, {}}).threads.front();
+  if (merged) {
     found.emplace();
-    for (const decoder::MergedFrame& frame : *merged) {
-      found->push_back(frame.python ? Show(stack.frames.at(frame.index))
-                                    : native.at(frame.index));
+    const model::Stack stack = ToStacks({{thread}}).threads.front();
+    for (const auto& [python, index] : *merged) {
+      if (index >= (python ? stack.frames.size() : input.native.size())) {
+        return Finding{"wrong merge", "the merge invents a frame"};
+      }
+      found->push_back(python ? Show(stack.frames[index])
+                              : input.native[index]);
     }
   }
-  if (found == truth) return std::nullopt;
+  if (found == input.truth) return std::nullopt;
   return Finding{"wrong merge", Format("the merge gives {}, and should give {}",
-                                       Listed(found), Listed(truth))};
+                                       Listed(found), Listed(input.truth))};
 }
 
 }  // namespace
 
 MergeCase GenerateMergeCase(oracle::Choices& choices) {
   MergeCase input;
-  const size_t build = choices.Below(model::kBuildCount);
+  const size_t build = ChooseBuild(choices);
   enum Twist : uint8_t { kNone, kDamage, kOneMore, kOneFewer, kForged, kCount };
   const size_t twist = choices.Below(kCount);
   model::Process process = model::GenerateProcess(
@@ -100,16 +98,15 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
 Verdict CheckMerge(const MergeCase& input,
                    const Implementation& implementation) {
   decoder::Replay memory(input.memory);
-  const Sampler sampler = StartOn(input.memory, implementation);
-  decoder::Sample sample = sampler(memory);
+  Sample sample = StartOn(input.memory, implementation)(ReaderOf(memory));
   if (sample.threads.empty())
     return Finding{"wrong threads", "the walker finds no thread"};
-  decoder::Thread& thread = sample.threads.front();
+  Thread& thread = sample.threads.front();
   if (input.forged_evaluation && !thread.frames.empty()) {
     thread.frames.front().evaluation = *input.forged_evaluation;
-    return CheckEachOnce(input.native, thread, implementation);
+    return CheckEachOnce(implementation.Merge(input.native, thread), thread);
   }
-  return CheckMerged(input.native, thread, input.truth, implementation);
+  return CheckMerged(implementation.Merge(input.native, thread), thread, input);
 }
 
 }  // namespace plumbline::targets::frames

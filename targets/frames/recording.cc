@@ -1,7 +1,5 @@
 #include "targets/frames/recording.h"
 
-#include "support/error.h"
-
 namespace plumbline::targets::frames {
 
 decoder::Snapshot ToSnapshot(const model::Heap& heap, int python,
@@ -24,27 +22,18 @@ model::Heap ToHeap(const decoder::Snapshot& snapshot) {
 }
 
 Sampler StartOn(const decoder::Snapshot& snapshot,
-                const Implementation& implementation) {
-  const decoder::Runtime& runtime = snapshot.runtime;
+                const Implementation& implementation, const Options& options) {
+  const auto& [python, free_threaded, address] = snapshot.runtime;
   decoder::Replay memory(snapshot);
-  std::string why_not;
-  std::optional<decoder::Layout> layout = LayoutOf(memory, runtime, why_not);
-  // Generated heaps publish no offsets.
-  const auto* known =
-      decoder::FindLayout(runtime.python, runtime.free_threaded);
-  if (known != nullptr && !IdentifyRuntime(memory, runtime.address)) {
-    layout = *known;
-  }
-  if (!layout) throw InputError(why_not);
-  return implementation.start(*layout, runtime.address, {});
+  return implementation.Start({python, free_threaded, address},
+                              ReaderOf(memory), options);
 }
 
 Verdict CheckSnapshot(const decoder::Snapshot& snapshot,
                       const model::Stacks& truth,
                       const Implementation& implementation) {
   decoder::Replay memory(snapshot);
-  const Sampler sampler = StartOn(snapshot, implementation);
-  const decoder::Sample sample = sampler(memory);
+  const Sample sample = StartOn(snapshot, implementation)(ReaderOf(memory));
   if (Verdict finding = CheckWellFormed(sample, {})) return finding;
   return CheckEqual(ToStacks(sample), truth);
 }

@@ -15,7 +15,8 @@ model::Heap ToHeap(const decoder::Snapshot& snapshot);
 
 /// A sampler for that snapshot. Throws InputError if its build is refused.
 Sampler StartOn(const decoder::Snapshot& snapshot,
-                const Implementation& implementation);
+                const Implementation& implementation,
+                const Options& options = {});
 
 /// The snapshot replays to `truth`.
 Verdict CheckSnapshot(const decoder::Snapshot& snapshot,

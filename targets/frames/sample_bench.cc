@@ -78,7 +78,9 @@ std::vector<harness::Frames> EveryStack(Sampler& sampler) {
     for (harness::Frames& stack : seen) {
       usleep(1000);
       if (const frames::Sample* sample = sampler.Take())
-        stack = targets::frames::ToStacks(*sample).threads[0].frames;
+        stack = targets::frames::ToStacks(targets::frames::ToPlain(*sample))
+                    .threads[0]
+                    .frames;
     }
     if (!seen[0].empty() && seen[0] == seen[1] &&
         std::find(stacks.begin(), stacks.end(), seen[0]) == stacks.end()) {

@@ -14,9 +14,7 @@ Subject MakeSubject() {
                      {"frames_core_structured", DecodeGeneratedCore, {}, 64},
                      {"frames_core_raw", DecodeCoreFile, {}, 2048}};
   for (const Bug& bug : Bugs()) {
-    subject.planted.push_back(
-        {bug.name, bug.description,
-         bug.in_merge() ? "frames_merge" : "frames_heap"});
+    subject.planted.push_back({bug.name, bug.description, bug.target});
   }
   subject.load_regression = LoadCase;
   return subject;

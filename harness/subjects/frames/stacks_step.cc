@@ -22,8 +22,8 @@ constexpr double kToolSeconds = 300;
 void Compare(const frames::Snapshot& snapshot, const Stacks& truth,
              const std::string& source, CheckRow& row) {
   for (const auto& thread : truth.threads) row.count += thread.frames.size();
-  if (const auto finding =
-          targets::frames::CheckSnapshot(snapshot, truth, {})) {
+  if (const auto finding = targets::frames::CheckSnapshot(
+          snapshot, truth, targets::frames::Ours())) {
     row.failures.push_back(
         Format("{}: {}: {}", source, finding->cause, finding->detail));
   }

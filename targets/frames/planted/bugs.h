@@ -2,6 +2,7 @@
 #ifndef TARGETS_FRAMES_PLANTED_BUGS_H_
 #define TARGETS_FRAMES_PLANTED_BUGS_H_
 
+#include <memory>
 #include <span>
 
 #include "targets/frames/implementation.h"
@@ -11,11 +12,8 @@ namespace plumbline::targets::frames {
 struct Bug {
   const char* name;
   const char* description;
-  Implementation implementation;
-
-  [[nodiscard]] bool in_merge() const {
-    return implementation.merge != decoder::Merge;
-  }
+  std::shared_ptr<const Implementation> implementation;
+  const char* target = "frames_heap";
 };
 
 std::span<const Bug> Bugs();
