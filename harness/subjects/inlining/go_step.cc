@@ -165,7 +165,8 @@ void CheckGo(CheckContext& context) {
       {.what = kWhat,
        .against = "real Go",
        .unit = "stack",
-       .skipped = Format("no Go 1.17 or 1.26 was found{}{}",
+       .skipped = Format("no Go 1.17, 1.19 or 1.26 was found{}{}; get one from "
+                         "https://go.dev/dl/ and put it on PATH",
                          unsupported.empty() ? "" : ", only ",
                          Join(unsupported, ", "))});
 }

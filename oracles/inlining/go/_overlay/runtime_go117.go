@@ -1,23 +1,25 @@
-// Added to package runtime of Go 1.17 by `go build -overlay`.
+// Added to package runtime of Go 1.17 and 1.19 by `go build -overlay`.
 
 package runtime
 
 // PlumblineFrame describes the logical frame at pc, an instruction's address
-// plus 1. parent is 0 unless the frame was inlined. This release records no
+// plus 1. parent is 0 unless the frame was inlined. These releases record no
 // start lines.
 func PlumblineFrame(pc uintptr) (name, file string, line, startLine int, entry, parent uintptr, wrapper bool) {
 	f := findfunc(pc - 1)
 	if !f.valid() {
 		return
 	}
+	// f.entry is a field in Go 1.17, and a method later.
+	entry = f._Func().Entry()
 	file, line32 := funcline1(f, pc-1, false)
 	name, wrapper = funcname(f), f.funcID == funcID_wrapper
 	if tree := funcdata(f, _FUNCDATA_InlTree); tree != nil {
 		if i := pcdatavalue1(f, _PCDATA_InlTreeIndex, pc-1, nil, false); i >= 0 {
 			call := (*[1 << 20]inlinedCall)(tree)[i]
 			name, wrapper = funcnameFromNameoff(f, call.func_), call.funcID == funcID_wrapper
-			parent = f.entry + uintptr(call.parentPc) + 1
+			parent = entry + uintptr(call.parentPc) + 1
 		}
 	}
-	return name, file, int(line32), 0, f.entry, parent, wrapper
+	return name, file, int(line32), 0, entry, parent, wrapper
 }

@@ -1,0 +1,1 @@
+runtime_go117.go
