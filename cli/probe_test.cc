@@ -161,6 +161,19 @@ TEST_F(Probe, AccusesOnlyWhatAReproducerShows) {
   EXPECT_EQ(Summary(Fake("silent")), "2 not run");
 }
 
+TEST_F(Probe, AProfilerThatCannotStartOrFloodsHasNoVerdict) {
+  const std::pair<Words, const char*> cases[] = {
+      {{"env", "/nowhere/profiler", "{pid}"}, "status 127"},
+      {{"/dev/null {pid}"}, "status 126"},
+      {{"{python}", "-m", "no_such_profiler", "{pid}"}, "No module named"},
+      {{"yes", "{pid}"}, "more than the limit"}};
+  for (auto [words, phrase] : cases) {
+    words.insert(words.begin(), {"probe", "--json", "--python", python_, "--"});
+    EXPECT_EQ(Summary(words), "2 not run") << phrase;
+    EXPECT_TRUE(Contains((*report_)["notes"].Items().at(0).String(), phrase));
+  }
+}
+
 TEST_F(Probe, PrintsCommandsThatShowTheFault) {
   ASSERT_EQ(Summary(Fake("wrong_line")), "1 fail wrong_line.line_gap");
   const JsonView example = (*report_)["groups"].Items().at(0)["example"];

@@ -50,4 +50,4 @@ for thread in dump["threads"]:
             line += 1
         path = os.path.join("/opt", frame["file"])
         parts.append(f"Outer.{name} ({path}:{line})")
-    print("thread 1;" + ";".join(parts), 1)
+    print("thread (0x7F): Thread-1 (worker);" + ";".join(parts), 1)

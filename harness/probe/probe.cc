@@ -73,6 +73,7 @@ std::vector<Fault> FaultsOf(const Dump& dump,
 struct Cause {
   const FaultKind* kind;
   std::vector<Fact> example;
+  bool extreme = false;
   uint64_t count = 0;
   bool confirmed = false;
   std::set<std::string> tried;  // The programs that were to confirm it.
@@ -253,11 +254,11 @@ class VersionProbe {
 
   void Record(const Fault& fault, const Scenario& scenario,
               const std::string& place) {
+    const bool general = everywhere_.contains(fault.kind);
     const std::string id =
-        Format("{}.{}", fault.kind->id,
-               everywhere_.contains(fault.kind) ? kAnyProgram : place);
-    Cause& cause =
-        causes_.try_emplace(id, Cause{fault.kind, fault.facts}).first->second;
+        Format("{}.{}", fault.kind->id, general ? kAnyProgram : place);
+    const Cause first = {fault.kind, fault.facts, scenario.extreme && !general};
+    Cause& cause = causes_.try_emplace(id, first).first->second;
     ++cause.count;
     // A construct may fail in its larger sizes only.
     if (cause.confirmed || !cause.tried.insert(scenario.source).second) return;
@@ -276,6 +277,7 @@ class VersionProbe {
               : report_.Group("unconfirmed." + id,
                               summary + ", but not in a program by itself");
       group.warning = !cause.confirmed;
+      group.extreme = cause.extreme;
       if (group.example.empty()) group.example = cause.example;
       group.Count(row_.python, cause.count);
     }
@@ -292,14 +294,6 @@ class VersionProbe {
   std::set<const FaultKind*> in_every_chain_;
   std::map<std::string, Cause> causes_;  // By id.
 };
-
-// The stack of 10,000 frames, or a name that was made to be odd.
-bool InExtremeCode(const FailureGroup& group) {
-  const std::string_view program =
-      std::string_view(group.id).substr(group.id.rfind('.') + 1);
-  return program == "recursion" ||
-         (program.starts_with("names_") && program != "names_unicode");
-}
 
 void RequireKnownNames(const std::vector<std::string>& only) {
   constexpr int kAnyVersion = 999;
@@ -342,8 +336,6 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
     report.rows.push_back(
         VersionProbe(profiler, python, report, progress).Run(only));
   }
-  for (FailureGroup& group : report.groups)
-    group.extreme = InExtremeCode(group);
   std::stable_partition(
       report.groups.begin(), report.groups.end(),
       [](const FailureGroup& group) { return !group.extreme; });

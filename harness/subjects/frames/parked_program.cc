@@ -42,7 +42,10 @@ std::vector<Scenario> ScenariosFor(int python) {
        ListFiles(DataRoot() + "/oracles/frames/scenarios", ".py")) {
     const std::string file = BaseName(path);
     Scenario scenario = {file.substr(0, file.rfind('.')), ReadFile(path)};
-    const auto words = Split(scenario.source, " :");
+    const std::string header =
+        scenario.source.substr(0, scenario.source.find(':'));
+    scenario.extreme = header.ends_with(", extreme");
+    const auto words = Split(header, " ,");
     const std::optional<int> first =
         words.size() > 2 ? ParsePythonVersion(words[2]) : std::nullopt;
     if (!first) {

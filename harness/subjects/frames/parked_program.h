@@ -16,6 +16,9 @@ namespace plumbline::harness {
 struct Scenario {
   std::string name;  ///< It runs as NAME.py.
   std::string source;
+  /// No real program is like it. Its first line says so: `# From X.Y,
+  /// extreme:`.
+  bool extreme = false;
 };
 
 /// The files of oracles/frames/scenarios/ that this version can run.

@@ -1,4 +1,4 @@
-# From 3.8: an empty function name and file name.
+# From 3.8, extreme: an empty function name and file name.
 def function():
     park()
 

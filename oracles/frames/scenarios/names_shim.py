@@ -1,4 +1,4 @@
-# From 3.8: a real file that is called <shim>.
+# From 3.8, extreme: a real file that is called <shim>.
 def function():
     park()
 

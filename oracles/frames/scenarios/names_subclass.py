@@ -1,4 +1,4 @@
-# From 3.8: a name that is an instance of a subclass of str.
+# From 3.8, extreme: a name that is an instance of a subclass of str.
 def function():
     park()
 

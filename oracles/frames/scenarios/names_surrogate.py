@@ -1,4 +1,4 @@
-# From 3.8: a file name that was not UTF-8, so it has a lone surrogate.
+# From 3.8, extreme: a non-UTF-8 file name, which has a lone surrogate.
 def function():
     park()
 

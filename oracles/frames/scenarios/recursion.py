@@ -1,4 +1,4 @@
-# From 2.7: a stack of 10,000 frames, which before 3.11 needs a large C stack.
+# From 2.7, extreme: 10,000 frames, which before 3.11 need a large C stack.
 import sys
 import threading
 
