@@ -47,8 +47,7 @@ class Fuzz : public Command {
     progress.Clear();
     Print(json_ ? Dump(ledger.ToJson())
                 : harness::CampaignSummary(ledger, options_.folder));
-    if (ledger.OpenFindings() > 0) return kFinding;
-    return ledger.Executions() > 0 ? kAllWell : kCouldNotRun;
+    return ledger.Count().ExitStatus();
   }
 
  private:
@@ -75,17 +74,21 @@ class Fuzz : public Command {
     }
     harness::Progress progress;
     harness::CampaignFolder folder(options_.folder, progress);
+    Tally tally;
     for (const harness::Fuzzer& fuzzer : options_.fuzzers) {
       if (fuzzer.engine != harness::Engine::kLibFuzzer) {
         throw InputError(
             "--minimise-into uses libFuzzer, whichever engine found the "
             "inputs");
       }
-      Print(Format(
-          "{}: {}\n", Printable(fuzzer.Name()),
-          Counted(folder.MinimiseInto(fuzzer, minimise_into_), "new seed")));
+      const auto added = folder.MinimiseInto(fuzzer, minimise_into_);
+      ++(added ? tally.passed : tally.skipped);
+      Print(Format("{}: {}\n", Printable(fuzzer.Name()),
+                   added ? Counted(*added, "new seed")
+                         : "skipped, as it has no corpus"));
     }
-    return kAllWell;
+    Print(tally.Footer(tally.Counts()));
+    return tally.ExitStatus();
   }
 
   harness::CampaignOptions options_{{}, "plumbline-campaign"};

@@ -6,7 +6,7 @@
 
 #include "cli/run_plumbline.h"
 #include "harness/fuzz/ledger.h"
-#include "harness/fuzz/triage.h"
+#include "harness/fuzz/shrink_input.h"
 #include "harness/process/scratch.h"
 #include "oracles/choices.h"
 #include "support/files.h"
@@ -93,23 +93,13 @@ TEST(Targets, TheRecordMutatorKeepsRecordsWholeAndInBounds) {
   EXPECT_THAT(sizes, testing::ElementsAre(3, 11, 19, 27, 35, 43));
 }
 
-TEST(Triage, NamesCausesWithNothingFromTheInput) {
-  const auto cause = [](const std::string& errors) {
-    return harness::ReadCrash({harness::ExitStatus{1}, "", errors})->cause;
+TEST(Targets, AnInputShrinksByRecordsThenBytes) {
+  const auto fails = [](const std::string& input) {
+    return input.size() > 2 && Contains(input.substr(2), "xy");
   };
-  EXPECT_EQ(cause("/src/a.cc:7:3: runtime error: signed integer overflow: "
-                  "2147483647 + 9"),
-            "signed integer overflow at a.cc:7");
   EXPECT_EQ(
-      cause(
-          "==1==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x60\n"
-          "READ of size 1\n    #0 0x1 in __asan_memcpy (x+0x2)\n"
-          "    #1 0x2 in (anonymous namespace)::Read(int) a.cc:3\n"),
-      "heap-buffer-overflow in Read");
-  EXPECT_EQ(
-      cause("thread '<unnamed>' (12) panicked at src/lib.rs:18:21:\noverflow"),
-      "panic at lib.rs:18");
-  EXPECT_EQ(cause("who knows"), "exited with status 1");
+      harness::ShrinkInput({.records = {2, 4}}, "hhaaaabxybccccd", fails, 100),
+      std::string("\0\0xy", 4));
 }
 
 TEST_F(Fuzzing, AFindingBecomesARegression) {
@@ -156,6 +146,19 @@ TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
   }
 }
 
+TEST_F(Fuzzing, ResumesACampaignOfTheFirstRelease) {
+  harness::MustRun(
+      {{"cp", "-r", kSource + "/ci/released/v1/campaign", Campaign()}}, 60);
+  const harness::Ledger before = Ledger();
+  EXPECT_EQ(RunPlumbline({"fuzz", "--planted", "signed_line_delta", "--time",
+                          "1", "--jobs", "1", "--dir", Campaign()})
+                .status,
+            1);
+  EXPECT_GT(Ledger().Executions(), before.Executions());
+  EXPECT_EQ(Ledger().findings[0].input, before.findings[0].input);
+  EXPECT_FALSE(Ledger().findings[0].fixed);
+}
+
 TEST_F(Fuzzing, RefusesAFolderThatHoldsSomethingElse) {
   folder.Write("notes.txt", "mine");
   EXPECT_EQ(RunPlumbline({"fuzz", "--dir", folder.path()}).status, 2);
@@ -183,8 +186,9 @@ TEST_F(Fuzzing, ReproWorksOutTheTargetAndJoinsDuplicates) {
               HasSubstr("(linetable_py311_raw, 3 bytes)"));
   const Outcome unnamed =
       RunPlumbline({"repro", folder.Write("crash-da39a3", cut)});
-  EXPECT_EQ(unnamed.status, 0);
+  EXPECT_EQ(unnamed.status, 2);
   EXPECT_THAT(unnamed.output, HasSubstr("(all "));
+  EXPECT_THAT(unnamed.output, HasSubstr("--fuzzer or --target"));
 }
 
 TEST_F(Fuzzing, TheScoreboardCountsWhatIsFound) {

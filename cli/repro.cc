@@ -25,7 +25,7 @@ class Repro : public Command {
     arguments
         .List("FILE", "FILE", options_.paths,
               "Crash inputs from any engine, folders of them, or regression "
-              "files")
+              "files; - is standard input")
         .Require();
     arguments.Text(
         "--target", "NAME", options_.target,
@@ -44,26 +44,22 @@ class Repro : public Command {
   int Run() override {
     if (name_.ends_with(".json")) name_.resize(name_.size() - 5);
     RequirePlainName(name_);
-    if (options_.fuzzer.empty() && !harness::HaveSanitizedPrograms()) {
-      PrintNote(
-          "note: 1 skipped: the sanitizers, as this Plumbline was built "
-          "without clang");
+    if (!options_.fuzzer.empty() &&
+        !(options_.target + options_.planted).empty()) {
+      throw InputError(
+          "--fuzzer has its own target and decoder; give neither --target nor "
+          "--planted with it");
     }
-    const std::vector<harness::Reproduced> results =
-        harness::Reproduce(options_);
-    Print(json_ ? Dump(harness::ReproJson(results))
-                : harness::ReproText(results));
+    const harness::ReproReport report = harness::Reproduce(options_);
+    Print(json_ ? Dump(report.ToJson()) : report.Text());
     if (!name_.empty()) {
       if (folder_.empty()) folder_ = harness::DefaultRegressionFolder();
       for (const std::string& path :
-           harness::SaveRegressions(results, name_, folder_)) {
+           harness::SaveRegressions(report, name_, folder_)) {
         PrintNote("Saved " + Printable(path));
       }
     }
-    const bool found = std::any_of(
-        results.begin(), results.end(),
-        [](const auto& result) { return result.crash.has_value(); });
-    return found ? kFinding : kAllWell;
+    return report.Count().ExitStatus();
   }
 
  private:

@@ -27,7 +27,7 @@ class Scoreboard : public Command {
         harness::ChoosePlantedBugs(names_, engine_.engine(), engine_.folder()),
         seeds_.value_or(5), goal_, engine_.jobs());
     Print(json_ ? Dump(board.ToJson()) : board.Text());
-    return board.Missed() == 0 ? kAllWell : kFinding;
+    return board.Count().ExitStatus();
   }
 
  private:

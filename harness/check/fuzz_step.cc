@@ -2,6 +2,7 @@
 #include "harness/fuzz/campaign.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
 
@@ -13,12 +14,7 @@ CheckRow RowOf(const targets::Subject& subject, const Ledger& ledger) {
                       Counted(subject.targets.size(), "target")),
                "the model, ASan, UBSan", 0, "input"};
   for (const targets::Target& target : subject.targets) {
-    uint64_t executions = 0;
-    for (const Series& series : ledger.series) {
-      if (series.name == target.name) executions += series.executions;
-    }
-    row.count += executions;
-    if (executions == 0) row.failures.push_back(target.name + " ran no input");
+    row.count += ledger.executed.at(target.name);
   }
   for (const CampaignFinding& finding : ledger.findings) {
     if (finding.group != subject.name) continue;
@@ -47,10 +43,12 @@ void FuzzEveryTarget(CheckContext& context) {
   options.folder = scratch.path();
   const CampaignResult result = RunCampaign(options, context.progress);
   if (result.interrupted_by != 0) throw Interrupted{result.interrupted_by};
-  if (result.ledger.OpenFindings() > 0) scratch.Keep();
+  if (!result.ledger.Count().ok()) scratch.Keep();
   for (const targets::Subject* subject : targets::Subjects()) {
     context.rows.push_back(RowOf(*subject, result.ledger));
   }
+  const std::vector<std::string> not_run = result.ledger.NotRun();
+  if (!not_run.empty()) throw InputError(Join(not_run, "\n"));
 }
 
 const Registered<CheckStep> kStep({"fuzz", 90, 5, FuzzEveryTarget});

@@ -35,6 +35,8 @@ class Campaign {
 
   CampaignResult Run() {
     int signal = 0;
+    for (const Fuzzer& fuzzer : options_.fuzzers)
+      folder_.ledger().executed[fuzzer.Name()] = 0;
     try {
       for (const Fuzzer& fuzzer : options_.fuzzers) folder_.Prepare(fuzzer);
       PlanTurns();
@@ -87,7 +89,9 @@ class Campaign {
     WorkerStats stats = turn.worker->Stats();
     stats.executions = std::max(stats.executions, turn.counted.executions);
     const double seconds = turn.worker->seconds();
-    series.executions += stats.executions - turn.counted.executions;
+    const uint64_t executions = stats.executions - turn.counted.executions;
+    series.executions += executions;
+    folder_.ledger().executed[fuzzer.Name()] += executions;
     series.seconds += seconds - turn.counted_seconds;
     if (stats.coverage > series.coverage())
       series.points.push_back({series.seconds, stats.coverage});
@@ -97,7 +101,7 @@ class Campaign {
 
   void Finish(Turn& turn) {
     Count(turn);
-    // A turn that a finding cut short is owed the rest.
+    // A turn that a finding or a kill cut short is owed the rest.
     granted_[turn.fuzzer] -=
         std::max(turn.length - turn.worker->seconds(), 0.0);
     folder_.Collect(turn.worker->fuzzer(), turn.worker->folder());
@@ -127,6 +131,7 @@ class Campaign {
         continue;
       }
       Finish(*turn);
+      restarts_.Note(*turn->worker, progress_);
       turn = turns_.erase(turn);
     }
     if (Now() > next_save_) {
@@ -149,6 +154,7 @@ class Campaign {
   size_t started_ = 0;           // How many fuzzers have had a turn.
   double turn_length_ = kShortestTurn;
   double next_save_ = 0;
+  Restarts restarts_;
   std::list<Turn> turns_;
 };
 

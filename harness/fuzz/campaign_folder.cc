@@ -16,7 +16,19 @@
 namespace plumbline::harness {
 namespace {
 
-constexpr const char* kFlakyCause = "a crash that does not repeat on its own";
+// An engine can hit one bug several times a second, for hours.
+constexpr uint64_t kKeptHits = 20;
+// Some bugs show only now and then.
+constexpr int kReplaysToBeFixed = 10;
+
+// Never replaces other contents: the name grows until it is free. Returns it.
+std::string Store(std::string path, const std::string& contents,
+                  Durability durability = Durability::kSynced) {
+  while (Exists(path) && ReadFile(path) != contents) path += "+";
+  MakeDirectories(DirectoryName(path));
+  if (!Exists(path)) WriteFileAtomically(path, contents, durability);
+  return path;
+}
 
 // Targets of one subject share a decoder, and so its bugs.
 std::string GroupOf(const Fuzzer& fuzzer) {
@@ -28,19 +40,25 @@ std::string GroupOf(const Fuzzer& fuzzer) {
 
 CampaignFolder::CampaignFolder(const std::string& path, Progress& progress)
     : path_(RealPath(path)), progress_(progress) {
-  const std::string ledger = path_ + "/campaign.json";
-  if (!Exists(ledger) && !ListDirectory(path_).empty()) {
-    throw InputError(Printable(path) +
-                     " is neither empty nor a campaign; choose another --dir");
-  }
   MakeDirectories(path_);
-  if (Exists(ledger)) ledger_ = Ledger::Load(ledger);
   lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
+  try {
+    if (lock_ < 0) throw InputError("cannot open " + Printable(path));
+    if (flock(lock_, LOCK_EX | LOCK_NB) != 0)
+      throw InputError("another campaign is running in " + Printable(path));
+    if (Exists(path_ + "/campaign.json")) {
+      ledger_ = Ledger::Load(path_ + "/campaign.json");
+    } else if (ListDirectory(path_).empty()) {
+      Save();
+    } else {
+      throw InputError(
+          Printable(path) +
+          " is neither empty nor a campaign; choose another --dir");
+    }
+  } catch (const InputError&) {
     close(lock_);
-    throw InputError("another campaign is running in " + Printable(path));
+    throw;
   }
-  Save();
 }
 
 CampaignFolder::~CampaignFolder() { close(lock_); }
@@ -52,18 +70,26 @@ std::string CampaignFolder::Part(const char* part, const Fuzzer& fuzzer) const {
 void CampaignFolder::AddToCorpus(const Fuzzer& fuzzer,
                                  const std::string& path) {
   const std::string input = ReadFile(path);
-  const std::string copy = Part("corpus", fuzzer) + "/" + Fingerprint(input);
-  if (!Exists(copy)) WriteFileAtomically(copy, input, Durability::kLoose);
+  const std::string name = "/" + Fingerprint(input);
+  if (Exists(Part("set-aside", fuzzer) + name)) return;
+  Store(Part("corpus", fuzzer) + name, input, Durability::kLoose);
+}
+
+void CampaignFolder::MoveTo(const char* part, const Fuzzer& fuzzer,
+                            const std::string& path) {
+  Store(Part(part, fuzzer) + "/" + BaseName(path), ReadFile(path));
+  RemoveAll(path);
 }
 
 void CampaignFolder::Prepare(const Fuzzer& fuzzer) {
   progress_.Show("preparing " + fuzzer.Name());
-  MakeDirectories(Part("corpus", fuzzer));
   Replayer replayer(fuzzer);
-  for (CampaignFinding& finding : ledger_.findings) {
-    const std::string input = path_ + "/" + finding.input;
-    if (finding.fuzzer == fuzzer.Name())
-      finding.fixed = !Exists(input) || replayer.Pass({input});
+  replayer.RequireStart();
+  ReviewFindings(fuzzer, replayer);
+  for (const std::string& path : ListFiles(Part("set-aside", fuzzer))) {
+    const Outcome outcome = Triage(fuzzer, path, Source::kSetAside);
+    if (outcome == Outcome::kPasses) MoveTo("corpus", fuzzer, path);
+    if (outcome == Outcome::kHangs) break;  // The rest may take as long.
   }
   for (const std::string& left : ListDirectory(Part("work", fuzzer)))
     Collect(fuzzer, left);
@@ -71,26 +97,49 @@ void CampaignFolder::Prepare(const Fuzzer& fuzzer) {
        ListFiles(fuzzer.target.SeedFolder(DataRoot()))) {
     AddToCorpus(fuzzer, seed);
   }
-  RemoveCrashingInputs(fuzzer, replayer);
+  SetAsideFailingInputs(fuzzer, replayer);
+}
+
+void CampaignFolder::ReviewFindings(const Fuzzer& fuzzer, Replayer& replayer) {
+  for (CampaignFinding& finding : ledger_.findings) {
+    const std::string input = path_ + "/" + finding.input;
+    if (finding.fuzzer != fuzzer.Name() || !Exists(input)) continue;
+    if (finding.cause == kFlakyCause && !finding.fixed) {
+      if (finding.build.empty()) finding.build = fuzzer.Build();
+      if (finding.build == fuzzer.Build()) continue;
+    }
+    int replays = finding.fixed ? 1 : kReplaysToBeFixed;
+    while (replays > 0 && replayer.Pass({input})) --replays;
+    finding.fixed = replays == 0;
+  }
 }
 
 // libFuzzer would stop at such an input at every start, and AFL++ would skip it
 // without a word.
-void CampaignFolder::RemoveCrashingInputs(const Fuzzer& fuzzer,
-                                          Replayer& replayer) {
+void CampaignFolder::SetAsideFailingInputs(const Fuzzer& fuzzer,
+                                           Replayer& replayer) {
   constexpr size_t kInputsPerRun = 200;
   const std::vector<std::string> paths = ListFiles(Part("corpus", fuzzer));
+  size_t moved = 0;
   for (size_t start = 0; start < paths.size(); start += kInputsPerRun) {
     const auto run = std::span(paths).subspan(
         start, std::min(kInputsPerRun, paths.size() - start));
-    if (replayer.Pass({run.begin(), run.end()})) continue;
+    try {
+      if (replayer.Pass({run.begin(), run.end()})) continue;
+    } catch (const ReplayKilled& error) {
+      progress_.Note(error.what());
+    }
     for (const std::string& path : run) {
       progress_.Show("sorting out the crashing inputs of " + fuzzer.Name());
-      if (replayer.Pass({path})) continue;
-      Triage(fuzzer, ReadFile(path), true);
-      RemoveAll(path);
+      if (Triage(fuzzer, path, Source::kSuspect) == Outcome::kPasses) continue;
+      MoveTo("set-aside", fuzzer, path);
+      ++moved;
     }
   }
+  if (moved == 0) return;
+  progress_.Note(Format("moved {} from the corpus to {}",
+                        Counted(moved, "failing input"),
+                        Printable(Part("set-aside", fuzzer))));
 }
 
 WorkerPlan CampaignFolder::NewPlan(const Fuzzer& fuzzer) {
@@ -98,53 +147,77 @@ WorkerPlan CampaignFolder::NewPlan(const Fuzzer& fuzzer) {
           Format("{}/w{}", Part("work", fuzzer), ++workers_started_)};
 }
 
-void CampaignFolder::Triage(const Fuzzer& fuzzer, const std::string& input,
-                            bool crashed) {
+CampaignFolder::Outcome CampaignFolder::Triage(const Fuzzer& fuzzer,
+                                               const std::string& path,
+                                               Source source) try {
+  const std::string input = ReadFile(path);
   Replayer replayer(fuzzer);
   const std::optional<std::string> quick = replayer.QuickCause(input);
-  if (!quick && !crashed) return;  // The machine was busy.
+  if (!quick && source != Source::kCrash) return Outcome::kPasses;
   const std::string key = fuzzer.Name() + " " + quick.value_or("");
-  if (const auto seen = finding_of_quick_cause_.find(key);
-      seen != finding_of_quick_cause_.end()) {
-    ++ledger_.findings[seen->second].hits;
-    return;
+  const size_t known = ledger_.findings.size();
+  if (!finding_of_quick_cause_.contains(key)) {
+    const Crash crash =
+        quick == kHangCause
+            ? Crash{kHangCause}
+            : replayer.Replay(input).value_or(Crash{kFlakyCause});
+    const size_t index = Record(fuzzer, replayer, {input, crash});
+    finding_of_quick_cause_[key] = index;
   }
-  const Crash crash = quick == kHangCause
-                          ? Crash{kHangCause}
-                          : replayer.Replay(input).value_or(Crash{kFlakyCause});
+  CampaignFinding& finding = ledger_.findings[finding_of_quick_cause_[key]];
+  if (ledger_.findings.size() == known && source != Source::kSetAside)
+    ++finding.hits;
+  if (quick == kHangCause) return Outcome::kHangs;
+  return finding.hits > kKeptHits ? Outcome::kFailsAsManyDid : Outcome::kFails;
+} catch (const ReplayKilled& error) {
+  ledger_.untried.push_back(Format("set-aside/{}/{}: {}", fuzzer.Name(),
+                                   BaseName(path), error.what()));
+  return Outcome::kKilled;
+}
+
+// Returns the index of the open finding with that cause, which may be new.
+size_t CampaignFolder::Record(const Fuzzer& fuzzer, Replayer& replayer,
+                              FailingInput failing) {
+  const std::string cause = failing.crash.cause;
   std::vector<CampaignFinding>& findings = ledger_.findings;
-  const auto same = std::find_if(
-      findings.begin(), findings.end(), [&](const CampaignFinding& old) {
-        return old.group == GroupOf(fuzzer) && old.cause == crash.cause &&
-               !old.fixed;
-      });
-  const size_t index = same - findings.begin();
-  if (same != findings.end()) {
-    ++same->hits;
-  } else {
-    progress_.Note(Format("finding in {}: {}", fuzzer.Name(), crash.cause));
-    const std::string small = quick ? replayer.Minimise(input, crash) : input;
-    const std::string file =
-        Format("findings/{}/crash-{}", fuzzer.Name(), Fingerprint(small));
-    MakeDirectories(Part("findings", fuzzer));
-    WriteFileAtomically(path_ + "/" + file, small);
-    findings.push_back(
-        {fuzzer.Name(), GroupOf(fuzzer), crash.cause, file,
-         fuzzer.target.target->decode(AsBytes(small))->Describe(),
-         small == input ? crash.report
-                        : replayer.Replay(small).value_or(crash).report,
-         fuzzer.ReproCommand(path_ + "/" + file),
-         fuzzer.users ? fuzzer.program : "", fuzzer.planted});
-    Save();
-  }
-  finding_of_quick_cause_[key] = index;
+  const size_t index = std::find_if(findings.begin(), findings.end(),
+                                    [&](const CampaignFinding& old) {
+                                      return old.group == GroupOf(fuzzer) &&
+                                             old.cause == cause && !old.fixed;
+                                    }) -
+                       findings.begin();
+  if (index < findings.size() && !findings[index].missing) return index;
+  progress_.Note(Format("finding in {}: {}", Printable(fuzzer.Name()), cause));
+  if (cause != kFlakyCause) failing = replayer.Minimise(failing);
+  const std::string file =
+      Store(Part("findings", fuzzer) + "/crash-" + Fingerprint(failing.bytes),
+            failing.bytes);
+  if (index == findings.size()) findings.emplace_back();
+  findings[index] = {
+      .fuzzer = fuzzer.Name(),
+      .group = GroupOf(fuzzer),
+      .cause = cause,
+      .input = file.substr(path_.size() + 1),
+      .meaning =
+          fuzzer.target.target->decode(AsBytes(failing.bytes))->Describe(),
+      .report = failing.crash.report,
+      .command = fuzzer.ReproCommand(file),
+      .users_fuzzer = fuzzer.users ? fuzzer.program : "",
+      .planted = fuzzer.planted,
+      .hits = findings[index].hits,
+      .build = cause == kFlakyCause ? fuzzer.Build() : ""};
+  Save();
+  return index;
 }
 
 void CampaignFolder::CollectCrashes(const Fuzzer& fuzzer,
                                     const std::string& worker_folder) {
   for (const std::string& path : ListWorkerFiles(worker_folder).crashes) {
-    Triage(fuzzer, ReadFile(path), true);
-    RemoveAll(path);
+    if (Triage(fuzzer, path, Source::kCrash) == Outcome::kFailsAsManyDid) {
+      RemoveAll(path);
+    } else {
+      MoveTo("set-aside", fuzzer, path);
+    }
   }
 }
 
@@ -154,7 +227,11 @@ void CampaignFolder::Collect(const Fuzzer& fuzzer,
   const WorkerFiles files = ListWorkerFiles(worker_folder);
   for (const std::string& path : files.discoveries) AddToCorpus(fuzzer, path);
   // One hang is enough to report, and each takes long to replay.
-  if (!files.slow.empty()) Triage(fuzzer, ReadFile(files.slow[0]), false);
+  bool hung = false;
+  for (const std::string& path : files.suspects) {
+    hung = hung || Triage(fuzzer, path, Source::kSuspect) == Outcome::kHangs;
+    MoveTo("set-aside", fuzzer, path);
+  }
   ledger_.SeriesOf(fuzzer.Name(), EngineName(fuzzer.engine)).corpus_size =
       ListFiles(Part("corpus", fuzzer)).size();
   RemoveAll(worker_folder);
@@ -165,9 +242,10 @@ void CampaignFolder::Save() {
   WriteFileAtomically(path_ + "/report.html", CampaignHtml(ledger_));
 }
 
-size_t CampaignFolder::MinimiseInto(const Fuzzer& fuzzer,
-                                    const std::string& root) {
-  if (ListFiles(Part("corpus", fuzzer)).empty()) return 0;
+std::optional<size_t> CampaignFolder::MinimiseInto(const Fuzzer& fuzzer,
+                                                   const std::string& root) {
+  if (ListFiles(Part("corpus", fuzzer)).empty()) return std::nullopt;
+  Replayer(fuzzer).RequireStart();
   for (const std::string& left : ListDirectory(Part("work", fuzzer)))
     Collect(fuzzer, left);
   // libFuzzer merges into a copy, so that a kill leaves no half-written seed.
@@ -178,21 +256,16 @@ size_t CampaignFolder::MinimiseInto(const Fuzzer& fuzzer,
     scratch.Write("merged/old-" + BaseName(seed), ReadFile(seed));
   }
   // Edges alone: with hit counts, seeds would run into the thousands.
-  const Completed merge = Run({{fuzzer.program, "-merge=1", "-use_counters=0",
-                                "merged", Part("corpus", fuzzer)},
-                               fuzzer.Environment(),
-                               scratch.path()},
-                              3600);
-  if (!merge.ok()) {
-    throw InputError(Format("merging {} {}:\n{}", fuzzer.Name(),
-                            merge.Describe(), merge.errors));
-  }
-  MakeDirectories(seeds);
+  MustRun({{fuzzer.program, "-merge=1", "-use_counters=0", "merged",
+            Part("corpus", fuzzer)},
+           fuzzer.Environment(),
+           scratch.path()},
+          3600);
   size_t added = 0;
   for (const std::string& path : ListFiles(scratch.path() + "/merged")) {
     if (BaseName(path).starts_with("old-")) continue;
     const std::string input = ReadFile(path);
-    WriteFileAtomically(seeds + "/" + Fingerprint(input), input);
+    Store(seeds + "/" + Fingerprint(input), input);
     ++added;
   }
   return added;

@@ -4,6 +4,7 @@
 //   report.html
 //   corpus/NAME/       shared by both engines
 //   findings/NAME/     one minimised input per cause
+//   set-aside/NAME/    inputs that failed, or might; each run tries them again
 //   work/NAME/         running engines; collected when they end, or next time
 #ifndef HARNESS_FUZZ_CAMPAIGN_FOLDER_H_
 #define HARNESS_FUZZ_CAMPAIGN_FOLDER_H_
@@ -30,7 +31,8 @@ class CampaignFolder {
   Ledger& ledger() { return ledger_; }
 
   /// Copies in the seeds, collects what a killed run left, and replays old
-  /// findings to see which are fixed.
+  /// findings to see which are fixed. Changes nothing if the fuzzer cannot
+  /// start.
   void Prepare(const Fuzzer& fuzzer);
 
   WorkerPlan NewPlan(const Fuzzer& fuzzer);
@@ -44,14 +46,27 @@ class CampaignFolder {
   void Save();
 
   /// Adds to the fuzzer's seeds under `root` the fewest inputs that keep the
-  /// campaign's coverage. Returns how many.
-  size_t MinimiseInto(const Fuzzer& fuzzer, const std::string& root);
+  /// campaign's coverage. Returns how many, or nothing if it has no corpus.
+  std::optional<size_t> MinimiseInto(const Fuzzer& fuzzer,
+                                     const std::string& root);
 
  private:
+  enum class Source : uint8_t { kCrash, kSuspect, kSetAside };
+  enum class Outcome : uint8_t {
+    kPasses,
+    kFails,
+    kFailsAsManyDid,
+    kHangs,
+    kKilled
+  };
+
   [[nodiscard]] std::string Part(const char* part, const Fuzzer& fuzzer) const;
   void AddToCorpus(const Fuzzer& fuzzer, const std::string& path);
-  void RemoveCrashingInputs(const Fuzzer& fuzzer, Replayer& replayer);
-  void Triage(const Fuzzer& fuzzer, const std::string& input, bool crashed);
+  void MoveTo(const char* part, const Fuzzer& fuzzer, const std::string& path);
+  void ReviewFindings(const Fuzzer& fuzzer, Replayer& replayer);
+  void SetAsideFailingInputs(const Fuzzer& fuzzer, Replayer& replayer);
+  Outcome Triage(const Fuzzer& fuzzer, const std::string& path, Source source);
+  size_t Record(const Fuzzer& fuzzer, Replayer& replayer, FailingInput failing);
 
   std::string path_;
   Progress& progress_;

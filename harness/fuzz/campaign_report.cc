@@ -37,10 +37,6 @@ std::string Conclusion(const Ledger& ledger) {
       Counted(ledger.Executions(), "execution"), FormatDuration(seconds));
 }
 
-bool Passed(const Ledger& ledger) {
-  return ledger.OpenFindings() == 0 && ledger.Executions() > 0;
-}
-
 // What was got and wanted, or a sanitizer's headline.
 std::string FirstLines(const std::string& report) {
   std::string text;
@@ -87,7 +83,7 @@ std::string CampaignSummary(const Ledger& ledger, const std::string& folder) {
   }
   std::string text = LayOutTable(table, "<<>>>>") + "\n";
   for (const CampaignFinding& finding : ledger.findings) {
-    if (finding.fixed) continue;
+    if (finding.fixed || finding.missing) continue;
     text += Format(
         "{} in {}: {} ({})\n{}\n", Paint(Colour::kRed, "FINDING"),
         Printable(finding.fuzzer), Printable(finding.cause),
@@ -96,16 +92,19 @@ std::string CampaignSummary(const Ledger& ledger, const std::string& folder) {
                               finding.command),
                "  "));
   }
-  return text + Format("Report: {}/report.html\n{}: {}\n", Printable(folder),
-                       Passed(ledger) ? Paint(Colour::kGreen, "PASS")
-                                      : Paint(Colour::kRed, "FAIL"),
-                       Conclusion(ledger));
+  for (const std::string& reason : ledger.NotRun())
+    text += Format("{}: {}\n", Paint(Colour::kYellow, "NOT RUN"),
+                   Printable(reason));
+  return text + Format("Report: {}/report.html\n", Printable(folder)) +
+         ledger.Count().Footer(Conclusion(ledger));
 }
 
 std::string CampaignHtml(const Ledger& ledger) {
   std::string html = kPageStart;
   html += Format("<p class=\"{}\"><strong>{}</strong></p>\n",
-                 Passed(ledger) ? "pass" : "fail", Conclusion(ledger));
+                 ledger.Count().ok() ? "pass" : "fail", Conclusion(ledger));
+  for (const std::string& reason : ledger.NotRun())
+    html += Format("<p>Not run: {}</p>\n", EscapeMarkup(reason));
   if (!ledger.findings.empty()) html += "<h2>Findings</h2>\n";
   for (const CampaignFinding& finding : ledger.findings) {
     html += Format(

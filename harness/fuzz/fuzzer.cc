@@ -6,7 +6,6 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/linetable/fuzz_input.h"
 
 namespace plumbline::harness {
 namespace {
@@ -43,6 +42,8 @@ std::vector<std::string> Fuzzer::Environment() const {
   return {Format("{}={}", targets::kPlantedVariable, planted)};
 }
 
+std::string Fuzzer::Build() const { return Fingerprint(ReadFile(program)); }
+
 std::string Fuzzer::ReproCommand(const std::string& input) const {
   std::vector<std::string> words = {"plumbline", "repro", input};
   words.insert(words.end(), {users ? "--fuzzer" : "--target",
@@ -64,23 +65,24 @@ Fuzzer OurFuzzer(const targets::SubjectTarget& target, Engine engine,
 
 Fuzzer UsersFuzzer(const std::string& path) {
   const std::string program = ReadFile(path);
-  const auto holds = [&](std::string_view text) {
-    return program.find(text) != std::string::npos;
-  };
-  if (!IsExecutable(path) || !holds(targets::kFindingMarker) ||
-      !(holds("##SIG_AFL_PERSISTENT##") || holds("libFuzzer"))) {
-    throw InputError(Printable(path) +
-                     " is not a fuzzer that was linked with the kit and "
-                     "-fsanitize=fuzzer");
+  const bool afl = Contains(program, "##SIG_AFL_PERSISTENT##");
+  const Engine engine = afl ? Engine::kAfl : Engine::kLibFuzzer;
+  if (IsExecutable(path) && Contains(program, targets::kFindingMarker) &&
+      (afl || Contains(program, "libFuzzer"))) {
+    for (const targets::Subject* subject : targets::Subjects()) {
+      if (subject->kit_mark.empty() || !Contains(program, subject->kit_mark))
+        continue;
+      return {targets::FindTarget(subject->kit_target), RealPath(path), engine,
+              "", true};
+    }
+    for (const targets::SubjectTarget& target : targets::AllTargets()) {
+      if (target.target->name == BaseName(path))
+        return {target, RealPath(path), engine};
+    }
   }
-  const Engine engine =
-      holds("##SIG_AFL_PERSISTENT##") ? Engine::kAfl : Engine::kLibFuzzer;
-  for (const targets::SubjectTarget& target : targets::AllTargets()) {
-    if (target.target->name == BaseName(path))
-      return {target, RealPath(path), engine};
-  }
-  return {targets::FindTarget(targets::linetable::kKitTarget), RealPath(path),
-          engine, "", true};
+  throw InputError(Printable(path) +
+                   " is not a fuzzer that was linked with the kit and "
+                   "-fsanitize=fuzzer");
 }
 
 void RequireProgram(const Fuzzer& fuzzer) {

@@ -28,6 +28,8 @@ struct Fuzzer {
   /// Names its folders in a campaign.
   [[nodiscard]] std::string Name() const;
   [[nodiscard]] std::vector<std::string> Environment() const;
+  /// Changes when the program does.
+  [[nodiscard]] std::string Build() const;
   /// The `plumbline repro` command for an input of this fuzzer.
   [[nodiscard]] std::string ReproCommand(const std::string& input) const;
 };

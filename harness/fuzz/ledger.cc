@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/files.h"
+#include "support/format.h"
 #include "support/json_value.h"
 
 namespace plumbline::harness {
@@ -37,6 +39,10 @@ Ledger Ledger::Load(const std::string& path) {
          item["command"].String(), item["fuzzer"].String(),
          item["planted"].String(), item["hits"].Integer<uint64_t>(),
          item["fixed"].Bool()});
+    CampaignFinding& finding = ledger.findings.back();
+    if (const auto build = item.Find("build")) finding.build = build->String();
+    finding.missing =
+        !finding.fixed && !Exists(DirectoryName(path) + "/" + finding.input);
   }
   return ledger;
 }
@@ -69,12 +75,15 @@ Json Ledger::ToJson() const {
                                   {"fuzzer", finding.users_fuzzer},
                                   {"planted", finding.planted},
                                   {"hits", finding.hits},
-                                  {"fixed", finding.fixed}}));
+                                  {"fixed", finding.fixed},
+                                  {"build", finding.build},
+                                  {"missing", finding.missing}}));
   }
   return Json::object({{"version", kLedgerVersion},
-                       {"ok", OpenFindings() == 0 && Executions() > 0},
+                       {"ok", Count().ok()},
                        {"targets", targets},
-                       {"findings", found}});
+                       {"findings", found},
+                       {"not_run", NotRun()}});
 }
 
 Series& Ledger::SeriesOf(const std::string& name, const std::string& engine) {
@@ -94,6 +103,28 @@ uint64_t Ledger::Executions() const {
   uint64_t total = 0;
   for (const Series& one : series) total += one.executions;
   return total;
+}
+
+std::vector<std::string> Ledger::NotRun() const {
+  std::vector<std::string> reasons = untried;
+  for (const CampaignFinding& finding : findings) {
+    if (!finding.missing) continue;
+    reasons.push_back(Format("{} is missing, so its finding stays open: {}",
+                             finding.input, finding.cause));
+  }
+  for (const auto& [name, count] : executed) {
+    if (count == 0) reasons.push_back(name + " executed no input in this run");
+  }
+  return reasons;
+}
+
+Tally Ledger::Count() const {
+  Tally tally{.not_run = NotRun().size()};
+  for (const auto& [name, count] : executed) tally.passed += count;
+  for (const CampaignFinding& finding : findings) {
+    if (!finding.fixed && !finding.missing) ++tally.failed;
+  }
+  return tally;
 }
 
 }  // namespace plumbline::harness

@@ -3,10 +3,12 @@
 #define HARNESS_FUZZ_LEDGER_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "support/json.h"
+#include "support/tally.h"
 
 namespace plumbline::harness {
 
@@ -29,6 +31,9 @@ struct Series {
   }
 };
 
+inline constexpr const char* kFlakyCause =
+    "a crash that does not repeat on its own";
+
 struct CampaignFinding {
   std::string fuzzer;  ///< The first to find it.
   std::string group;   ///< Findings of one group with one cause are duplicates.
@@ -41,11 +46,19 @@ struct CampaignFinding {
   std::string planted;
   uint64_t hits = 1;
   bool fixed = false;  ///< It passed when a later run began.
+  /// If it is flaky, the Fuzzer::Build that crashed. A replay in that build
+  /// proves nothing.
+  std::string build;
+  bool missing = false;  ///< It is open, and its input is gone.
 };
 
 struct Ledger {
   std::vector<Series> series;
   std::vector<CampaignFinding> findings;
+
+  // Of this run alone.
+  std::map<std::string, uint64_t> executed;  ///< By each fuzzer asked for.
+  std::vector<std::string> untried;  ///< Inputs that could not be replayed.
 
   static Ledger Load(const std::string& path);
   [[nodiscard]] Json ToJson() const;
@@ -54,6 +67,9 @@ struct Ledger {
   Series& SeriesOf(const std::string& name, const std::string& engine);
   [[nodiscard]] size_t OpenFindings() const;
   [[nodiscard]] uint64_t Executions() const;
+  /// What could not be tried in this run, and why.
+  [[nodiscard]] std::vector<std::string> NotRun() const;
+  [[nodiscard]] Tally Count() const;
 };
 
 }  // namespace plumbline::harness

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/fuzz/crash_files.h"
 #include "harness/fuzz/ledger.h"
 #include "harness/report/progress.h"
 #include "harness/runtime/install.h"
@@ -17,46 +18,14 @@ namespace plumbline::harness {
 namespace {
 
 constexpr size_t kMaxInputSize = size_t{64} << 20;
-constexpr int kDeepestFolder = 4;
+constexpr const char* kNoTarget =
+    "its name tells no target, and it passes all of ours";
 
-// In an engine's or a campaign's output folder, only the crashes count.
-void ListInputs(const std::string& folder, int depth,
-                std::vector<std::string>& inputs) {
-  const bool is_output =
-      Exists(folder + "/campaign.json") || Exists(folder + "/fuzzer_setup");
-  for (const std::string& path : ListDirectory(folder)) {
-    const std::string name = BaseName(path);
-    if (is_output && name != "crashes" && name != "hangs" && name != "findings")
-      continue;
-    if (!IsDirectory(path)) {
-      if (name != "README.txt") inputs.push_back(path);
-    } else if (depth < kDeepestFolder) {
-      ListInputs(path, depth + 1, inputs);
-    }
-  }
-}
-
-std::vector<std::string> ListInputs(const std::vector<std::string>& paths) {
-  std::vector<std::string> inputs;
-  for (const std::string& path : paths) {
-    const size_t before = inputs.size();
-    if (IsDirectory(path)) {
-      ListInputs(path, 0, inputs);
-    } else if (BaseName(path) != "README.txt" || paths.size() == 1) {
-      inputs.push_back(path);
-    } else {
-      continue;  // From `crashes/*`.
-    }
-    if (inputs.size() == before)
-      throw InputError(Printable(path) + " holds no input to replay");
-  }
-  return inputs;
-}
-
-bool IsRegression(const std::string& path, const std::string& contents) {
+bool IsRegression(const std::string& path, std::string_view text) {
+  const std::string_view start = Trim(text);  // A comment may come first.
   return path.ends_with(".json") ||
-         (Trim(DecodeText(contents)).starts_with('{') &&
-          contents.find("\"subject\"") != std::string::npos);
+         ((start.starts_with('{') || start.starts_with('/')) &&
+          Contains(text, "\"subject\""));
 }
 
 // The target that is named last in the text.
@@ -75,64 +44,118 @@ std::optional<targets::SubjectTarget> TargetNamedIn(const std::string& text) {
   return named;
 }
 
-// A campaign's findings are in findings/NAME/, and its ledger says whose they
-// are.
-std::optional<CampaignFinding> RecordOf(const std::string& path) {
+std::optional<targets::SubjectTarget> TargetOfFile(const std::string& path) {
+  if (path == "-") return std::nullopt;
+  if (const auto named = TargetNamedIn(RealPath(path))) return named;
+  // AFL++ notes its command line beside its crashes.
+  const std::string readme = DirectoryName(path) + "/README.txt";
+  return Exists(readme) ? TargetNamedIn(ReadFile(readme)) : std::nullopt;
+}
+
+// A campaign's inputs are in PART/NAME/, and its ledger says whose they are.
+// Gives the input's own finding, or else another of that fuzzer.
+CampaignFinding RecordOf(const std::string& path) {
   const std::string file = RealPath(path);
-  const std::string campaign =
-      DirectoryName(DirectoryName(DirectoryName(file)));
-  if (!Exists(campaign + "/campaign.json")) return std::nullopt;
-  for (const CampaignFinding& finding :
-       Ledger::Load(campaign + "/campaign.json").findings) {
+  const std::string folder = DirectoryName(file);
+  const std::string ledger =
+      DirectoryName(DirectoryName(folder)) + "/campaign.json";
+  CampaignFinding record;
+  if (path == "-" || !Exists(ledger)) return record;
+  for (const CampaignFinding& finding : Ledger::Load(ledger).findings) {
     if (file.ends_with(finding.input)) return finding;
+    if (finding.fuzzer != BaseName(folder)) continue;
+    record = {.users_fuzzer = finding.users_fuzzer, .planted = finding.planted};
   }
-  return std::nullopt;
+  return record;
 }
 
 class Session {
  public:
   explicit Session(const ReproOptions& options) : options_(options) {}
 
-  std::vector<Reproduced> Run() {
-    const std::vector<std::string> inputs = ListInputs(options_.paths);
-    for (const std::string& path : inputs) {
-      if (inputs.size() > 1) progress_.Show("replaying " + path);
-      const std::string contents = ReadFile(path, kMaxInputSize);
-      if (IsRegression(path, contents)) {
-        ReplayFile(path);
-      } else {
-        ReplayInput(path, contents);
+  ReproReport Run() {
+    CrashFiles files = ListCrashFiles(options_.paths);
+    for (const std::string& path : files.inputs) {
+      if (files.inputs.size() > 1) progress_.Show("replaying " + path);
+      try {
+        Replay(path);
+      } catch (const ReplayKilled& error) {
+        results_.push_back(
+            {.files = {path}, .target = "killed", .not_run = error.what()});
       }
     }
-    return std::move(results_);
+    for (const std::string& path : files.missing) {
+      results_.push_back(
+          {.files = {path},
+           .target = "missing",
+           .not_run = "the campaign's finding is open, but its file is gone"});
+    }
+    if (options_.fuzzer.empty() && !HaveSanitizedPrograms()) {
+      files.skipped.emplace_back(
+          "the sanitizers, as this Plumbline was built without clang");
+    }
+    return {std::move(results_), std::move(files.skipped)};
   }
 
  private:
-  [[nodiscard]] std::vector<Fuzzer> Candidates(const std::string& path) const {
-    if (!options_.fuzzer.empty()) return {UsersFuzzer(options_.fuzzer)};
-    std::string planted = options_.planted;
-    if (const auto record =
-            options_.target.empty() ? RecordOf(path) : std::nullopt) {
-      if (!record->users_fuzzer.empty())
-        return {UsersFuzzer(record->users_fuzzer)};
-      if (planted.empty()) planted = record->planted;
+  void Replay(const std::string& path) {
+    const std::string contents = ReadFile(path, kMaxInputSize);
+    if (const std::string text = DecodeText(contents); IsRegression(path, text))
+      return ReplayFile(path, text);
+    const CampaignFinding record = RecordOf(path);
+    if (const std::optional<Fuzzer> fuzzer = FuzzerOf(path, record)) {
+      if (Fails(path, contents, *fuzzer)) return;
+      const bool flaky = record.cause == kFlakyCause && !record.fixed &&
+                         (record.build.empty() || !Exists(fuzzer->program) ||
+                          record.build == fuzzer->Build());
+      results_.push_back(
+          {{path},
+           fuzzer->Name(),
+           fuzzer->target.subject,
+           fuzzer->target.target->decode(AsBytes(contents)),
+           Counted(contents.size(), "byte"),
+           std::nullopt,
+           flaky ? "it crashed this fuzzer in the campaign, but not on its own"
+                 : ""});
+      return;
     }
-    std::optional<targets::SubjectTarget> named =
-        options_.target.empty() ? TargetNamedIn(RealPath(path))
+    const std::vector<Fuzzer> fuzzers = Candidates();
+    bool failed = false;
+    for (const Fuzzer& fuzzer : fuzzers)
+      failed |= Fails(path, contents, fuzzer);
+    if (failed) return;
+    results_.push_back({.files = {path},
+                        .target = Format("all {} targets", fuzzers.size()),
+                        .sizes = Counted(contents.size(), "byte"),
+                        .not_run = kNoTarget});
+  }
+
+  [[nodiscard]] std::optional<Fuzzer> FuzzerOf(
+      const std::string& path, const CampaignFinding& record) const {
+    if (!options_.fuzzer.empty()) return UsersFuzzer(options_.fuzzer);
+    const bool as_recorded =
+        options_.target.empty() && options_.planted.empty();
+    if (as_recorded && !record.users_fuzzer.empty())
+      return UsersFuzzer(record.users_fuzzer);
+    const std::optional<targets::SubjectTarget> target =
+        options_.target.empty() ? TargetOfFile(path)
                                 : targets::FindTarget(options_.target);
-    // AFL++ notes its command line beside its crashes.
-    const std::string readme = DirectoryName(path) + "/README.txt";
-    if (!named && Exists(readme)) named = TargetNamedIn(ReadFile(readme));
+    if (!target) return std::nullopt;
+    Fuzzer fuzzer = OurFuzzer(*target, Engine::kLibFuzzer, "");
+    fuzzer.planted = as_recorded ? record.planted : options_.planted;
+    return fuzzer;
+  }
+
+  [[nodiscard]] std::vector<Fuzzer> Candidates() const {
     std::vector<Fuzzer> fuzzers;
-    for (const auto& target :
-         named ? std::vector{*named} : targets::AllTargets()) {
+    for (const targets::SubjectTarget& target : targets::AllTargets()) {
       const auto& bugs = target.subject->planted;
       const bool has_bug = std::any_of(
           bugs.begin(), bugs.end(),
           [&](const auto& bug) { return bug.name == options_.planted; });
-      if (!options_.planted.empty() && !has_bug && !named) continue;
+      if (!options_.planted.empty() && !has_bug) continue;
       fuzzers.push_back(OurFuzzer(target, Engine::kLibFuzzer, ""));
-      fuzzers.back().planted = planted;
+      fuzzers.back().planted = options_.planted;
     }
     if (fuzzers.empty())
       throw InputError("there is no planted bug " + Excerpt(options_.planted));
@@ -151,14 +174,15 @@ class Session {
     return false;
   }
 
-  void ReplayFile(const std::string& path) {
+  void ReplayFile(const std::string& path, const std::string& text) {
     if (!options_.fuzzer.empty()) {
       throw InputError(
           "--fuzzer replays fuzz inputs; `plumbline conform` runs the "
           "regressions against your decoder");
     }
-    targets::Regression regression = targets::LoadRegression(path);
-    const std::optional<Crash> crash = ReplayRegression(path, options_.planted);
+    targets::Regression regression =
+        targets::ReadRegression(ParseJson(text, path));
+    const std::optional<Crash> crash = ReplayRegression(text, options_.planted);
     if (crash && AddToDuplicate(path, regression.subject, *crash)) return;
     results_.push_back({{path},
                         "regression",
@@ -168,37 +192,24 @@ class Session {
                         crash});
   }
 
-  void ReplayInput(const std::string& path, const std::string& contents) {
-    const std::vector<Fuzzer> fuzzers = Candidates(path);
-    const std::string size = Counted(contents.size(), "byte");
-    bool failed = false;
-    for (const Fuzzer& fuzzer : fuzzers) {
-      Replayer replayer(fuzzer);
-      const std::optional<Crash> crash = replayer.Replay(contents);
-      failed = failed || crash;
-      if (crash ? AddToDuplicate(path, fuzzer.target.subject, *crash)
-                : fuzzers.size() > 1)
-        continue;
-      const std::string small =
-          crash ? replayer.Minimise(contents, *crash) : contents;
-      results_.push_back(
-          {{path},
-           fuzzer.Name(),
-           fuzzer.target.subject,
-           fuzzer.target.target->decode(AsBytes(small)),
-           small == contents
-               ? size
-               : Format("{}, minimised to {}", size, small.size()),
-           small == contents ? crash
-                             : replayer.Replay(small).value_or(*crash)});
-    }
-    if (!failed && fuzzers.size() > 1) {
-      results_.push_back({{path},
-                          Format("all {} targets", fuzzers.size()),
-                          nullptr,
-                          nullptr,
-                          size});
-    }
+  // Records the finding, if there is one.
+  bool Fails(const std::string& path, const std::string& contents,
+             const Fuzzer& fuzzer) {
+    Replayer replayer(fuzzer);
+    const std::optional<Crash> crash = replayer.Replay(contents);
+    if (!crash) return false;
+    if (AddToDuplicate(path, fuzzer.target.subject, *crash)) return true;
+    const FailingInput small = replayer.Minimise({contents, *crash});
+    std::string sizes = Counted(contents.size(), "byte");
+    if (small.bytes != contents)
+      sizes += Format(", minimised to {}", small.bytes.size());
+    results_.push_back({{path},
+                        fuzzer.Name(),
+                        fuzzer.target.subject,
+                        fuzzer.target.target->decode(AsBytes(small.bytes)),
+                        sizes,
+                        small.crash});
+    return true;
   }
 
   const ReproOptions& options_;
@@ -206,20 +217,25 @@ class Session {
   std::vector<Reproduced> results_;
 };
 
-size_t CountFindings(const std::vector<Reproduced>& results) {
-  return std::count_if(
-      results.begin(), results.end(),
-      [](const Reproduced& result) { return result.crash.has_value(); });
-}
-
 }  // namespace
 
-std::vector<Reproduced> Reproduce(const ReproOptions& options) {
+ReproReport Reproduce(const ReproOptions& options) {
   return Session(options).Run();
 }
 
-std::string ReproText(const std::vector<Reproduced>& results) {
+Tally ReproReport::Count() const {
+  Tally tally{.skipped = skipped.size()};
+  for (const Reproduced& result : results) {
+    ++(result.crash             ? tally.failed
+       : result.not_run.empty() ? tally.passed
+                                : tally.not_run);
+  }
+  return tally;
+}
+
+std::string ReproReport::Text() const {
   std::string text;
+  std::string advice;
   for (const Reproduced& result : results) {
     text += Format("{} ({}{}{})\n", Printable(result.files[0]),
                    Printable(result.target), result.sizes.empty() ? "" : ", ",
@@ -228,31 +244,37 @@ std::string ReproText(const std::vector<Reproduced>& results) {
       text += Format("  and {} with the same cause\n",
                      Counted(result.files.size() - 1, "more file"));
     }
-    text += Indent(
-        PrintableLines(
-            result.input ? result.input->Describe()
-                         : "Its name tells no target. For its meaning add "
-                           "--target; if your own fuzzer found it, --fuzzer."),
-        "  ");
-    text +=
-        result.crash
-            ? Format("  {}: {}\n{}\n", Paint(Colour::kRed, "FINDING"),
-                     result.crash->cause, Indent(result.crash->report, "    "))
-            : Format("  {}\n\n", Paint(Colour::kGreen, "ok"));
+    if (result.input)
+      text += Indent(PrintableLines(result.input->Describe()), "  ");
+    if (result.crash) {
+      text += Format("  {}: {}\n{}\n", Paint(Colour::kRed, "FINDING"),
+                     result.crash->cause, Indent(result.crash->report, "    "));
+    } else if (result.not_run.empty()) {
+      text += Format("  {}\n\n", Paint(Colour::kGreen, "ok"));
+    } else {
+      text += Format("  {}: {}\n\n", Paint(Colour::kYellow, "NOT RUN"),
+                     result.not_run);
+    }
+    if (result.not_run == kNoTarget)
+      advice = "; say what found the input, with --fuzzer or --target";
   }
-  const size_t findings = CountFindings(results);
-  return text + Format("{}: {}\n",
-                       findings == 0 ? Paint(Colour::kGreen, "PASS")
-                                     : Paint(Colour::kRed, "FAIL"),
-                       Counted(findings, "distinct finding"));
+  for (const std::string& what : skipped)
+    text += Format("Skipped: {}\n", Printable(what));
+  return text +
+         Count().Footer(
+             Counted(Count().failed, "distinct finding") +
+             (skipped.empty() ? "" : Format(", {} skipped", skipped.size())) +
+             advice);
 }
 
-Json ReproJson(const std::vector<Reproduced>& results) {
+Json ReproReport::ToJson() const {
   Json items = Json::array();
   for (const Reproduced& result : results) {
-    Json& item = items.emplace_back(Json::object({{"files", result.files},
-                                                  {"target", result.target},
-                                                  {"ok", !result.crash}}));
+    Json& item = items.emplace_back(
+        Json::object({{"files", result.files},
+                      {"target", result.target},
+                      {"ok", !result.crash && result.not_run.empty()}}));
+    if (!result.not_run.empty()) item["not_run"] = result.not_run;
     if (result.input) {
       item["subject"] = result.subject->name;
       item["meaning"] = result.input->Describe();
@@ -264,15 +286,17 @@ Json ReproJson(const std::vector<Reproduced>& results) {
     }
   }
   return Json::object({{"version", 1},
-                       {"ok", CountFindings(results) == 0},
-                       {"results", items}});
+                       {"ok", Count().ok()},
+                       {"results", items},
+                       {"skipped", skipped}});
 }
 
-std::vector<std::string> SaveRegressions(const std::vector<Reproduced>& results,
+std::vector<std::string> SaveRegressions(const ReproReport& report,
                                          const std::string& name,
                                          const std::string& folder) {
-  const size_t findings = CountFindings(results);
-  if (findings == 0 && (results.size() > 1 || !results[0].input)) {
+  const std::vector<Reproduced>& results = report.results;
+  const size_t findings = report.Count().failed;
+  if (findings == 0 && (results.size() > 1 || !report.Count().ok())) {
     throw InputError(
         "--save: nothing failed; to save an input that passes, give one file "
         "and its --target");
@@ -296,7 +320,7 @@ std::vector<std::string> SaveRegressions(const std::vector<Reproduced>& results,
   }
   for (size_t i = 0; i < paths.size(); ++i) {
     MakeDirectories(DirectoryName(paths[i]));
-    WriteFileAtomically(paths[i], texts[i]);
+    if (!Exists(paths[i])) WriteFileAtomically(paths[i], texts[i]);
   }
   return paths;
 }

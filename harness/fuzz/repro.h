@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/fuzz/triage.h"
+#include "support/tally.h"
 
 namespace plumbline::harness {
 
@@ -18,7 +19,8 @@ struct ReproOptions {
   std::string planted;
 };
 
-/// A file that passes, or all the files that fail with one cause.
+/// A file that passes or has no verdict, or all the files that fail with one
+/// cause.
 struct Reproduced {
   std::vector<std::string> files;
   std::string target;  ///< "regression" for a regression file.
@@ -26,16 +28,23 @@ struct Reproduced {
   std::shared_ptr<const targets::Case> input;  ///< Minimised, if it fails.
   std::string sizes;                           ///< "40 bytes, minimised to 9"
   std::optional<Crash> crash;
+  std::string not_run;  ///< Why there is no verdict, if there is none.
 };
 
-std::vector<Reproduced> Reproduce(const ReproOptions& options);
+struct ReproReport {
+  std::vector<Reproduced> results;
+  std::vector<std::string> skipped;  ///< Each says what, and why.
 
-std::string ReproText(const std::vector<Reproduced>& results);
-Json ReproJson(const std::vector<Reproduced>& results);
+  [[nodiscard]] Tally Count() const;
+  [[nodiscard]] std::string Text() const;
+  [[nodiscard]] Json ToJson() const;
+};
+
+ReproReport Reproduce(const ReproOptions& options);
 
 /// Writes FOLDER/<subject>/NAME.json for each finding, or for the one input if
 /// there is none, and returns the paths. It replaces no file.
-std::vector<std::string> SaveRegressions(const std::vector<Reproduced>& results,
+std::vector<std::string> SaveRegressions(const ReproReport& report,
                                          const std::string& name,
                                          const std::string& folder);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <numeric>
 
 #include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
@@ -33,8 +34,19 @@ std::string BugName(const Score& score) {
   return score.fuzzer.target.subject->name + "/" + score.fuzzer.planted;
 }
 
-// A crash counts only if the bug is its cause: our own decoder must pass it.
+// A miss says nothing if the engine never got going.
+bool Ran(const Score& score) {
+  return Median(score.trials, &Trial::found) ||
+         std::all_of(score.trials.begin(), score.trials.end(),
+                     [](const Trial& trial) {
+                       return trial.found || trial.executions > 0;
+                     });
+}
+
+// A crash counts only if the bug is its cause: it must repeat, and our own
+// decoder must pass it.
 bool BlamesTheBug(Fuzzer fuzzer, const std::string& crash) {
+  if (Replayer(fuzzer).Pass({crash})) return false;
   fuzzer.planted.clear();
   if (Replayer(fuzzer).Pass({crash})) return true;
   throw InputError(
@@ -53,10 +65,14 @@ Trial Conclude(Worker& worker, double goal) {
 
 }  // namespace
 
-size_t Scoreboard::Missed() const {
-  return std::count_if(scores.begin(), scores.end(), [](const Score& score) {
-    return !Median(score.trials, &Trial::found);
-  });
+Tally Scoreboard::Count() const {
+  Tally tally;
+  for (const Score& score : scores) {
+    ++(Median(score.trials, &Trial::found) ? tally.passed
+       : Ran(score)                        ? tally.failed
+                                           : tally.not_run);
+  }
+  return tally;
 }
 
 std::string Scoreboard::Text() const {
@@ -69,14 +85,13 @@ std::string Scoreboard::Text() const {
          Format("{}/{}", Found(score), score.trials.size()),
          found ? WithCommas(Median(score.trials, &Trial::executions)) : "-",
          found ? Format("{:.2f}", Median(score.trials, &Trial::seconds))
-               : Paint(Colour::kRed, "MISSED")});
+               : Paint(Colour::kRed, Ran(score) ? "MISSED" : "NOT RUN")});
   }
-  return Format("{}\n{}: {} of {} found within {:g} s, by the median of {}\n",
-                LayOutTable(table, "<<>>>"),
-                Missed() == 0 ? Paint(Colour::kGreen, "PASS")
-                              : Paint(Colour::kRed, "FAIL"),
-                scores.size() - Missed(), Counted(scores.size(), "bug"), goal,
-                Counted(scores.at(0).trials.size(), "seed"));
+  return LayOutTable(table, "<<>>>") + "\n" +
+         Count().Footer(
+             Format("{} of {} found within {:g} s, by the median of {}",
+                    Count().passed, Counted(scores.size(), "bug"), goal,
+                    Counted(scores.at(0).trials.size(), "seed")));
 }
 
 Json Scoreboard::ToJson() const {
@@ -89,13 +104,14 @@ Json Scoreboard::ToJson() const {
          {"engine", EngineName(score.fuzzer.engine)},
          {"trials", score.trials.size()},
          {"found", Found(score)},
+         {"ran", Ran(score)},
          {"executions",
           found ? Json(Median(score.trials, &Trial::executions)) : Json()},
          {"seconds",
           found ? Json(Median(score.trials, &Trial::seconds)) : Json()}}));
   }
   return Json::object({{"version", 1},
-                       {"ok", Missed() == 0},
+                       {"ok", Count().ok()},
                        {"goal_seconds", goal},
                        {"bugs", bugs}});
 }
@@ -103,28 +119,40 @@ Json Scoreboard::ToJson() const {
 Scoreboard RunScoreboard(const std::vector<Fuzzer>& bugs, size_t seeds,
                          double goal, size_t jobs) {
   Scoreboard board{goal};
-  for (const Fuzzer& bug : bugs) board.scores.push_back({bug});
+  for (const Fuzzer& bug : bugs) {
+    Replayer(bug).RequireStart();
+    board.scores.push_back({bug});
+  }
   const ScratchFolder scratch;
   Progress progress;
+  Restarts restarts;
+  std::list<size_t> waiting(bugs.size() * seeds);  // Trials, by number.
+  std::iota(waiting.begin(), waiting.end(), 0);
   std::list<std::pair<size_t, std::unique_ptr<Worker>>> running;
-  for (size_t next = 0; next < bugs.size() * seeds || !running.empty();) {
-    if (next < bugs.size() * seeds && running.size() < jobs) {
-      const std::string folder = Format("{}/{}", scratch.path(), next);
+  for (size_t started = 0; !waiting.empty() || !running.empty();) {
+    if (!waiting.empty() && running.size() < jobs) {
+      const size_t next = waiting.front();
+      waiting.pop_front();
+      const std::string folder = Format("{}/{}", scratch.path(), ++started);
       const Fuzzer& bug = bugs[next / seeds];
       progress.Show(Format("bug {} of {}: {}", next / seeds + 1, bugs.size(),
                            bug.planted));
       running.emplace_back(
-          next / seeds,
-          std::make_unique<Worker>(
-              bug, WorkerPlan{folder + "/corpus", folder + "/out/w",
-                              next % seeds + 1, true}));
-      ++next;
+          next, std::make_unique<Worker>(
+                    bug, WorkerPlan{folder + "/corpus", folder + "/out/w",
+                                    next % seeds + 1, true}));
       continue;
     }
     running.remove_if([&](const auto& entry) {
       Worker& worker = *entry.second;
       if (!worker.Ended(Now() + 0.005) && worker.seconds() < goal) return false;
-      board.scores[entry.first].trials.push_back(Conclude(worker, goal));
+      restarts.Note(worker, progress);
+      if (worker.killed()) {
+        waiting.push_front(entry.first);
+      } else {
+        board.scores[entry.first / seeds].trials.push_back(
+            Conclude(worker, goal));
+      }
       return true;
     });
   }

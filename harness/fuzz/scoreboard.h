@@ -8,6 +8,7 @@
 
 #include "harness/fuzz/fuzzer.h"
 #include "support/json.h"
+#include "support/tally.h"
 
 namespace plumbline::harness {
 
@@ -26,8 +27,8 @@ struct Scoreboard {
   double goal = 0;  ///< Seconds; also each trial's limit.
   std::vector<Score> scores;
 
-  /// How many bugs the median trial does not find.
-  [[nodiscard]] size_t Missed() const;
+  /// Bugs, each by its median trial.
+  [[nodiscard]] Tally Count() const;
   [[nodiscard]] std::string Text() const;
   [[nodiscard]] Json ToJson() const;
 };

@@ -1,156 +1,101 @@
 #include "harness/fuzz/triage.h"
 
-#include <algorithm>
+#include <csignal>
 
+#include "harness/fuzz/shrink_input.h"
 #include "harness/runtime/install.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/tally.h"
+#include "targets/engine/afl_warm_up.h"
 #include "targets/engine/sanitized.h"
 
 namespace plumbline::harness {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
 // A regression file may hold a whole profile.
 constexpr double kRegressionSeconds = 120;
 constexpr double kMinimiseSeconds = 5;
-constexpr size_t kReportLines = 10;
 
-std::string_view After(std::string_view line, std::string_view mark) {
-  const size_t at = line.find(mark);
-  return at == kNowhere ? "" : line.substr(at + mark.size());
-}
+std::string ReplayProgram() { return FuzzerFolder() + "/replay"; }
 
-bool IsRuntimeFrame(std::string_view function) {
-  for (const std::string_view prefix :
-       {"__", "std::", "fuzzer::", "operator", "mem", "str", "malloc", "free",
-        "abort", "raise", "pthread_kill", "gsignal", "core::", "rust_"}) {
-    if (function.starts_with(prefix) && !function.starts_with("stream"))
-      return true;
-  }
-  return false;
-}
-
-// The first function of a stack trace that is not the sanitizer's or a
-// library's.
-std::string TopFrame(std::span<const std::string_view> lines) {
-  std::string addresses;
-  for (const std::string_view line : lines) {
-    if (!Trim(line).starts_with('#')) {
-      if (addresses.empty()) continue;
-      break;
-    }
-    std::string function(After(line, " in "));
-    constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-    for (size_t at = 0; (at = function.find(kAnonymous)) != kNowhere;)
-      function.erase(at, kAnonymous.size());
-    function = function.substr(0, function.find_first_of("(< "));
-    if (!function.empty() && !IsRuntimeFrame(function)) return function;
-    const std::string_view offset = After(line, "+0x");
-    if (addresses.size() < 20)
-      addresses.append("+").append(offset.substr(0, offset.find(')')));
-  }
-  return addresses;
-}
-
-// "dir/file.cc:12:5" becomes "file.cc:12".
-std::string FileAndLine(std::string_view place) {
-  const std::vector<std::string_view> parts = Split(place, ":");
-  if (parts.size() < 2) return std::string(place);
-  return Format("{}:{}", BaseName(std::string(parts[0])), parts[1]);
-}
-
-std::string CauseAt(std::span<const std::string_view> lines) {
-  const std::string_view line = lines[0];
-  if (line.starts_with(targets::kFindingMarker)) {
-    return std::string(After(line, targets::kFindingMarker));
-  }
-  if (const auto what = After(line, ": runtime error: "); !what.empty()) {
-    return Format("{} at {}",
-                  Trim(what.substr(0, what.find_first_of(":0123456789-"))),
-                  FileAndLine(line));
-  }
-  if (const auto place = After(line, "panicked at "); !place.empty()) {
-    return "panic at " + FileAndLine(place);
-  }
-  if (const auto what = After(line, "Assertion "); !what.empty()) {
-    return "assertion " + Excerpt(what, 80);
-  }
-  if (line.starts_with("terminate called")) return Excerpt(line, 120);
-  const std::string_view error = After(line, "ERROR: ");
-  if (error.starts_with("libFuzzer: timeout")) return kHangCause;
-  if (error.starts_with("libFuzzer: out-of-memory")) return "out of memory";
-  if (error.starts_with("libFuzzer: ")) {
-    return Format("{} in {}", After(error, ": "), TopFrame(lines));
-  }
-  if (const auto what = After(error, "Sanitizer: "); !what.empty()) {
-    return Format(
-        "{} in {}",
-        error.starts_with("Leak") ? "leak" : what.substr(0, what.find(' ')),
-        TopFrame(lines));
-  }
-  return "";
-}
-
-std::string ReportFrom(std::span<const std::string_view> lines) {
-  std::string report;
-  const bool from_check =
-      !lines.empty() && lines[0].starts_with(targets::kFindingMarker);
-  for (const std::string_view line :
-       lines.subspan(from_check ? 1 : 0)
-           .first(
-               std::min(lines.size() - (from_check ? 1 : 0), kReportLines))) {
-    const bool engine_speaks =
-        line.find("ERROR: libFuzzer: deadly") != kNowhere && !report.empty();
-    if (engine_speaks || (from_check && !line.starts_with(' '))) break;
-    // A finding's detail ends in a command, which is of use only whole.
-    report +=
-        (from_check ? Printable(line.substr(2)) : Excerpt(line, 200)) + "\n";
-  }
-  return report;
-}
-
-std::optional<Crash> RunChild(Command command, bool symbolize, double seconds) {
+// Tries again if it is killed.
+Completed RunChild(Command command, bool symbolize, double seconds) {
   const std::string options =
       Format("symbolize={}:abort_on_error=0:handle_abort=1", symbolize ? 1 : 0);
   command.environment.push_back("ASAN_OPTIONS=" + options);
   command.environment.push_back(
       "UBSAN_OPTIONS=print_stacktrace=1:halt_on_error=1:" + options);
   const Completed run = Run(command, seconds);
-  std::optional<Crash> crash = ReadCrash(run);
-  if (run.status && run.status->code == 2 && crash->cause == run.Describe()) {
-    throw InputError(
-        Format("{} could not run: {}", command.argv[0], Trim(run.errors)));
+  return run.status && WasKilled(*run.status) ? Run(command, seconds) : run;
+}
+
+[[noreturn]] void FailToRun(const Command& command, const Completed& run) {
+  throw InputError(std::string(
+      Trim(Format("{} could not run: it {}\n{}", Printable(command.argv[0]),
+                  run.Describe(), targets::LastLines(run.errors)))));
+}
+
+void RunControl(const Command& control) {
+  const Completed run = RunChild(control, true, kHangSeconds);
+  // The kit of release 0.1.0 calls the decoder even for the warm-up, so a crash
+  // once libFuzzer has reached that input is the decoder's.
+  if (run.ok() ||
+      (Contains(run.errors, "\nRunning: ") && targets::ReadCrash(run.errors)))
+    return;
+  FailToRun(control, run);
+}
+
+// Of a program whose control has passed.
+Crash CrashOf(const Command& command, const Completed& failed) {
+  if (const auto crash = targets::ReadCrash(failed.errors)) return *crash;
+  if (!failed.status) return {kHangCause, "it does not end\n"};
+  if (WasKilled(*failed.status)) {
+    throw ReplayKilled(
+        Format("{} {}, twice", Printable(command.argv[0]), failed.Describe()));
   }
-  return crash;
+  // 126 and 127 are a shell's and the dynamic linker's.
+  const int code = failed.status->code;
+  if (code == kCouldNotRun || code == 126 || code == 127)
+    FailToRun(command, failed);
+  return {failed.Describe(), targets::LastLines(failed.errors)};
 }
 
 }  // namespace
 
-std::optional<Crash> ReadCrash(const Completed& run) {
-  if (run.ok()) return std::nullopt;
-  if (!run.status) return Crash{kHangCause, "it does not end\n"};
-  const std::vector<std::string_view> all = SplitLines(run.errors);
-  const std::span<const std::string_view> lines = all;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const std::string cause = CauseAt(lines.subspan(i));
-    if (!cause.empty())
-      return Crash{Printable(cause), ReportFrom(lines.subspan(i))};
+bool WasKilled(const ExitStatus& status) {
+  constexpr int kLibFuzzerInterrupted = 72;
+  return status.signal == SIGKILL || status.signal == SIGTERM ||
+         status.signal == SIGINT || status.signal == SIGHUP ||
+         status.code == kLibFuzzerInterrupted;
+}
+
+// In the scratch folder, as libFuzzer may write the input again where it runs.
+Replayer::Replayer(Fuzzer fuzzer)
+    : fuzzer_(std::move(fuzzer)),
+      command_{{fuzzer_.program}, fuzzer_.Environment(), scratch_.path()},
+      control_(command_) {
+  if (fuzzer_.users || Exists(fuzzer_.program)) {
+    control_.argv.push_back(scratch_.Write("warm-up", targets::kAflWarmUp));
+  } else {
+    command_.argv = {ReplayProgram(), fuzzer_.target.target->name};
+    control_.argv = {ReplayProgram(), "--list"};
   }
-  return Crash{run.Describe(),
-               ReportFrom(lines.last(std::min(lines.size(), kReportLines)))};
+}
+
+void Replayer::RequireStart() {
+  RunControl(control_);
+  started_ = true;
 }
 
 std::optional<Crash> Replayer::RunOn(const std::vector<std::string>& paths,
                                      bool symbolize) {
-  // In the scratch folder, as libFuzzer may write the input again where it
-  // runs.
-  Command command{{fuzzer_.program}, fuzzer_.Environment(), scratch_.path()};
-  if (!Exists(fuzzer_.program))
-    command.argv = {FuzzerFolder() + "/replay", fuzzer_.target.target->name};
+  Command command = command_;
   for (const std::string& path : paths) command.argv.push_back(RealPath(path));
-  return RunChild(command, symbolize, kHangSeconds);
+  const Completed run = RunChild(command, symbolize, kHangSeconds);
+  if (run.ok()) return std::nullopt;
+  if (!started_ || !targets::ReadCrash(run.errors)) RequireStart();
+  return CrashOf(command, run);
 }
 
 std::optional<Crash> Replayer::Replay(const std::string& input) {
@@ -167,47 +112,33 @@ bool Replayer::Pass(const std::vector<std::string>& paths) {
   return !RunOn(paths, false);
 }
 
-std::string Replayer::Minimise(const std::string& input, const Crash& crash) {
-  if (crash.cause == kHangCause) return input;  // Each try would take as long.
-  const double deadline = Now() + kMinimiseSeconds;
-  const std::optional<std::string> cause = QuickCause(input);
-  std::string best = input;
-  const auto try_input = [&](const std::string& candidate) {
-    const bool fails = !candidate.empty() && candidate != best &&
-                       Now() < deadline && QuickCause(candidate) == cause;
-    if (fails) best = candidate;
-    return fails;
-  };
-  // Whole records where there are any, in ever smaller runs, from the back.
-  const targets::RecordLayout layout = fuzzer_.target.target->records;
-  const size_t unit = std::max<size_t>(layout.record_size, 1);
-  std::vector<size_t> chunks;
-  for (size_t count = best.size() / unit; count > 0; count /= 2)
-    chunks.push_back(count * unit);
-  chunks.insert(chunks.end(), {2, 1});
-  for (const size_t chunk : chunks) {
-    for (size_t runs = best.size() / chunk + 1;
-         runs-- > 0 && Now() < deadline;) {
-      const size_t start = layout.header_size + runs * chunk;
-      if (start < best.size()) try_input(std::string(best).erase(start, chunk));
-    }
-  }
-  while (best.size() <= layout.header_size &&
-         try_input(best.substr(0, best.size() - (best.size() > 2 ? 2 : 0)))) {
-  }
-  // Zero is every generator's plainest choice.
-  for (size_t i = 0; i < best.size() && Now() < deadline; ++i) {
-    try_input(std::string(best).replace(i, 1, 1, '\0'));
-  }
-  const std::optional<Crash> again = Replay(best);
-  return again && again->cause == crash.cause ? best : input;
+FailingInput Replayer::Minimise(const FailingInput& failing) try {
+  // Each try would take as long.
+  if (failing.crash.cause == kHangCause) return failing;
+  const std::optional<std::string> cause = QuickCause(failing.bytes);
+  if (!cause) return failing;
+  const std::string small = ShrinkInput(
+      *fuzzer_.target.target, failing.bytes,
+      [&](const std::string& input) { return QuickCause(input) == cause; },
+      kMinimiseSeconds);
+  const std::optional<Crash> again = Replay(small);
+  return again && again->cause == failing.crash.cause
+             ? FailingInput{small, *again}
+             : failing;
+} catch (const InputError&) {
+  return failing;  // It stands, whatever became of a smaller input.
 }
 
-std::optional<Crash> ReplayRegression(const std::string& path,
+std::optional<Crash> ReplayRegression(const std::string& text,
                                       const std::string& planted) {
-  return RunChild({{FuzzerFolder() + "/replay", "--regression", path},
-                   {Format("{}={}", targets::kPlantedVariable, planted)}},
-                  true, kRegressionSeconds);
+  const ScratchFolder scratch;
+  const Command command{
+      {ReplayProgram(), "--regression", scratch.Write("case.json", text)},
+      {Format("{}={}", targets::kPlantedVariable, planted)}};
+  const Completed run = RunChild(command, true, kRegressionSeconds);
+  if (run.ok()) return std::nullopt;
+  RunControl({{ReplayProgram(), "--list"}});
+  return CrashOf(command, run);
 }
 
 bool HaveSanitizedPrograms() {

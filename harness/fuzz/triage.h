@@ -1,4 +1,5 @@
-// Replays one input in a child, names why it fails, and makes it smaller.
+// Replays one input in a child, names why it fails, and makes it smaller. A
+// child that cannot run says nothing of its input, so that throws InputError.
 #ifndef HARNESS_FUZZ_TRIAGE_H_
 #define HARNESS_FUZZ_TRIAGE_H_
 
@@ -9,24 +10,35 @@
 #include "harness/fuzz/fuzzer.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
+#include "support/error.h"
+#include "targets/engine/crash.h"
 
 namespace plumbline::harness {
 
-inline constexpr const char* kHangCause = "hang";
+using targets::Crash;
+using targets::kHangCause;
 
-struct Crash {
-  std::string cause;   ///< Equal for duplicates.
-  std::string report;  ///< The part of the child's output that matters.
+/// Whether someone else ended a fuzzer, as the out-of-memory killer does.
+bool WasKilled(const ExitStatus& status);
+
+/// The fuzzer starts, but was killed each time that it ran this input.
+class ReplayKilled : public InputError {
+ public:
+  using InputError::InputError;
 };
 
-/// Reads a check's finding, a sanitizer's report or a panic. Nothing if the run
-/// went well.
-std::optional<Crash> ReadCrash(const Completed& run);
+struct FailingInput {
+  std::string bytes;
+  Crash crash;
+};
 
 class Replayer {
  public:
-  /// If the fuzzer was not built, the plain replayer stands in for it.
-  explicit Replayer(Fuzzer fuzzer) : fuzzer_(std::move(fuzzer)) {}
+  /// If our fuzzer was not built, the plain replayer stands in for it.
+  explicit Replayer(Fuzzer fuzzer);
+
+  /// The control: a run that checks nothing, and so must succeed.
+  void RequireStart();
 
   /// With function names in the cause and the report.
   std::optional<Crash> Replay(const std::string& input);
@@ -38,7 +50,7 @@ class Replayer {
   bool Pass(const std::vector<std::string>& paths);
 
   /// A smaller input with the same cause, found within a few seconds.
-  std::string Minimise(const std::string& input, const Crash& crash);
+  FailingInput Minimise(const FailingInput& failing);
 
  private:
   std::optional<Crash> RunOn(const std::vector<std::string>& paths,
@@ -46,10 +58,13 @@ class Replayer {
 
   Fuzzer fuzzer_;
   ScratchFolder scratch_;
+  Command command_;
+  Command control_;
+  bool started_ = false;
 };
 
-/// Checks a regression file in the replayer.
-std::optional<Crash> ReplayRegression(const std::string& path,
+/// Checks a regression file's text in the replayer.
+std::optional<Crash> ReplayRegression(const std::string& text,
                                       const std::string& planted);
 
 /// Whether our fuzzers, and so a sanitized replayer, were built.

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "harness/fuzz/triage.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -87,18 +88,20 @@ WorkerFiles ListWorkerFiles(const std::string& folder) {
     if (name.starts_with("crash-") || name.starts_with("leak-"))
       files.crashes.push_back(path);
     if (name.starts_with("timeout-") || name.starts_with("oom-"))
-      files.slow.push_back(path);
+      files.suspects.push_back(path);
   }
   const auto add = [&](const char* child, std::vector<std::string>& paths) {
     for (const std::string& path : ListFiles(folder + "/" + child)) {
       const std::string name = BaseName(path);
-      if (name.starts_with("id") && name.find("orig:") == std::string::npos)
-        paths.push_back(path);
+      if (!name.starts_with("id") || Contains(name, "orig:")) continue;
+      // AFL++ takes a child that someone killed for a crash.
+      const bool killed = Contains(name, "sig:09") || Contains(name, "sig:15");
+      (killed ? files.suspects : paths).push_back(path);
     }
   };
   add("queue", files.discoveries);
   add("crashes", files.crashes);
-  add("hangs", files.slow);
+  add("hangs", files.suspects);
   return files;
 }
 
@@ -160,11 +163,15 @@ bool Worker::Ended(double deadline) {
   if (!status) return false;
   ended_ = Now();
   const WorkerFiles files = ListWorkerFiles(plan_.folder);
-  if (!files.crashes.empty() || !files.slow.empty()) return true;
+  if (!files.crashes.empty()) return true;
   const std::string log = ReadIfThere(plan_.folder + "/log");
+  // afl-fuzz exits 0 on a signal, and blames memory if its fork server dies.
+  killed_ = WasKilled(*status) || (fuzzer_.engine == Engine::kAfl &&
+                                   (status->ok() || Contains(log, "(OOM?)")));
+  if (killed_ || !files.suspects.empty()) return true;
   // AFL++ gives up if the stand-in for an empty corpus is itself a finding.
   if (Exists(plan_.corpus + "/zero") &&
-      log.find("crashed with one of the test cases") != std::string::npos) {
+      Contains(log, "crashed with one of the test cases")) {
     WriteFileAtomically(plan_.folder + "/crash-zero",
                         ReadFile(plan_.corpus + "/zero"));
     return true;
@@ -182,6 +189,18 @@ void Worker::Stop() {
   process_->Wait(Now() + kStopSeconds);
   process_.reset();
   ended_ = Now();
+}
+
+void Restarts::Note(const Worker& worker, Progress& progress) {
+  constexpr int kMostKills = 10;
+  const std::string name = Printable(worker.fuzzer().Name());
+  int& kills = kills_in_a_row_[name];
+  kills = worker.killed() ? kills + 1 : 0;
+  if (kills == kMostKills) {
+    throw InputError(Format("{} was killed {} times in a row; is memory short?",
+                            name, kills));
+  }
+  if (worker.killed()) progress.Note(name + " was killed; restarting it");
 }
 
 }  // namespace plumbline::harness

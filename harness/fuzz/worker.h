@@ -2,6 +2,7 @@
 #ifndef HARNESS_FUZZ_WORKER_H_
 #define HARNESS_FUZZ_WORKER_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "harness/fuzz/fuzzer.h"
 #include "harness/process/subprocess.h"
+#include "harness/report/progress.h"
 
 namespace plumbline::harness {
 
@@ -31,7 +33,8 @@ struct WorkerFiles {
   std::vector<std::string>
       discoveries;  ///< Inputs that are not yet in the corpus.
   std::vector<std::string> crashes;
-  std::vector<std::string> slow;  ///< Findings only if they are slow again.
+  /// Slow, large or killed: findings only if they fail again.
+  std::vector<std::string> suspects;
 };
 WorkerFiles ListWorkerFiles(const std::string& folder);
 
@@ -49,8 +52,11 @@ class Worker {
   }
   [[nodiscard]] WorkerStats Stats() const;
 
-  /// Whether it has ended by `deadline`. Throws InputError if it ended unasked
-  /// with no finding, as when the engine cannot start.
+  /// Whether someone else ended it, before it found a crash.
+  [[nodiscard]] bool killed() const { return killed_; }
+
+  /// Whether it has ended by `deadline`. Throws InputError if it ended by
+  /// itself with no finding, as when the engine cannot start.
   bool Ended(double deadline);
 
   /// Asks it to save its work and end, and waits.
@@ -61,7 +67,18 @@ class Worker {
   WorkerPlan plan_;
   double started_ = Now();
   std::optional<double> ended_;
+  bool killed_ = false;
   std::unique_ptr<Subprocess> process_;
+};
+
+class Restarts {
+ public:
+  /// Call it for each ended worker; the caller restarts a killed one. Throws
+  /// InputError if its fuzzer is killed time after time.
+  void Note(const Worker& worker, Progress& progress);
+
+ private:
+  std::map<std::string, int> kills_in_a_row_;
 };
 
 }  // namespace plumbline::harness

@@ -6,7 +6,10 @@
 namespace plumbline::targets {
 
 Regression LoadRegression(const std::string& path) {
-  const JsonView file = LoadJson(path);
+  return ReadRegression(LoadJson(path));
+}
+
+Regression ReadRegression(const JsonView& file) {
   file.RequireVersion(kRegressionVersion);
   const Subject& subject = FindSubject(file["subject"].String());
   return {&subject, subject.load_regression(file)};

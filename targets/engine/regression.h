@@ -19,6 +19,7 @@ struct Regression {
 };
 
 Regression LoadRegression(const std::string& path);
+Regression ReadRegression(const JsonView& file);
 
 /// The file's text. `origin` says where the input came from.
 std::string DumpRegression(const Subject& subject, const Case& input,

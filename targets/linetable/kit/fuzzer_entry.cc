@@ -39,8 +39,8 @@ std::vector<int> FindSupportedVersions() {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  static const std::vector<int> versions = FindSupportedVersions();
   if (IsAflWarmUp({data, size})) return 0;
+  static const std::vector<int> versions = FindSupportedVersions();
   const Conventions& conventions = UserConventions();
   FuzzInput input = ReadKitInput({data, size});
   Request& request = input.request;

@@ -1,0 +1,213 @@
+// fuzz, repro and scoreboard, when the fuzzer is broken, killed or flaky. A
+// shell script stands in for it.
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include "cli/run_plumbline.h"
+#include "harness/fuzz/ledger.h"
+#include "harness/process/scratch.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "targets/engine/subject.h"
+
+namespace plumbline::cli {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+// `engine` and `replay` are what a test may redefine. `once` is true only the
+// first time, and `leave NAME TEXT` leaves a file as an engine does.
+constexpr const char* kScript = R"sh(#!/bin/sh
+# libFuzzer PLUMBLINE_CONVENTIONS
+once() {{ mkdir "$0.once" 2>/dev/null; }}
+leave() {{ mkdir -p "$(dirname "$out$1")"; echo "$2" >"$out$1"; }}
+bug() {{ echo "PLUMBLINE FINDING: wrong" >&2; exit 1; }}
+fuzz() {{ echo; echo "#9 cov: 3"; exec sleep 100; }}
+engine() {{ fuzz; }}
+replay() {{ :; }}
+{}
+case $2 in -artifact_prefix=*) out=${{2#*=}}; engine; exit 77 ;; esac
+case $1 in */warm-up) ;; *) replay "$@" ;; esac
+exit 0
+)sh";
+constexpr const char* kFailsOnBad = R"(replay() { grep -q BAD "$@" && bug; };)";
+
+class Faults : public testing::Test {
+ protected:
+  [[nodiscard]] std::string Path(const std::string& name) const {
+    return folder.path() + "/" + name;
+  }
+  void Build(const std::string& lines, const std::string& name = "mine") {
+    chmod(folder.Write(name, Format(kScript, lines)).c_str(), 0700);
+    RemoveAll(Path(name + ".once"));
+  }
+  Outcome Fuzz(const std::string& seconds = "1") {
+    return RunPlumbline({"fuzz", Path("mine"), "--time", seconds, "-j", "1",
+                         "--dir", Path("c")});
+  }
+  [[nodiscard]] std::vector<harness::CampaignFinding> Findings() const {
+    return harness::Ledger::Load(Path("c/campaign.json")).findings;
+  }
+  void SetUp() override {
+    folder.Write("c/campaign.json",
+                 R"({"version": 1, "targets": [], "findings": []})");
+    folder.Write("c/corpus/mine/old", "BAD");
+  }
+
+  harness::ScratchFolder folder;
+};
+
+TEST_F(Faults, AFuzzerThatCannotRunSaysNothingOfAnyInput) {
+  for (const char* broken :
+       {"exit 127", "exit 1", "kill -SEGV $$", "kill -KILL $$", "bug",
+        "replay() { exit 126; }", "replay() { exit 127; }"}) {
+    SCOPED_TRACE(broken);
+    Build(broken);
+    EXPECT_EQ(Fuzz().status, 2);
+    EXPECT_THAT(Findings(), IsEmpty());
+    EXPECT_EQ(
+        RunPlumbline({"repro", Path("c/corpus/mine/old"), "--fuzzer",
+                      Path("mine"), "--save", "x", "--into", Path("saved")})
+            .status,
+        2);
+    EXPECT_TRUE(Exists(Path("c/corpus/mine/old")));
+    EXPECT_FALSE(Exists(Path("saved")));
+  }
+}
+
+TEST_F(Faults, AReleasedKitFuzzerMayCrashOnTheControl) {
+  Build(R"(printf 'INFO\nRunning: x\n' >&2; bug)");
+  EXPECT_EQ(RunPlumbline({"repro", "-", "--fuzzer", Path("mine")}, "x").status,
+            1);
+}
+
+TEST_F(Faults, AFailingInputIsSetAsideUntilItPasses) {
+  Build(kFailsOnBad);
+  EXPECT_EQ(Fuzz().status, 1);
+  EXPECT_EQ(ReadFile(Path("c/set-aside/mine/old")), "BAD");
+  Build("");
+  folder.Write("c/corpus/mine/old", "its namesake");
+  EXPECT_EQ(Fuzz().status, 0);
+  EXPECT_TRUE(Findings().at(0).fixed);
+  EXPECT_EQ(ReadFile(Path("c/corpus/mine/old")), "its namesake");
+  EXPECT_EQ(ReadFile(Path("c/corpus/mine/old+")), "BAD");
+}
+
+TEST_F(Faults, AnInputWhoseReplayIsKilledIsNotRun) {
+  Build(R"(replay() { grep -q BAD "$@" && kill -TERM $$; })");
+  EXPECT_THAT(Fuzz().output, HasSubstr("NO VERDICT: 0 findings"));
+  EXPECT_EQ(RunPlumbline({"repro", Path("c/set-aside/mine/old"), "--fuzzer",
+                          Path("mine")})
+                .status,
+            2);
+}
+
+TEST_F(Faults, AMissingFindingStaysOpenUntilItIsFoundAgain) {
+  Build(kFailsOnBad);
+  Fuzz();
+  RemoveAll(Path("c/findings"));
+  Build("");
+  for (const Outcome& run : {Fuzz(), RunPlumbline({"repro", Path("c")})}) {
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.output, HasSubstr("missing"));
+  }
+  Build(kFailsOnBad);
+  EXPECT_EQ(Fuzz().status, 1);
+  ASSERT_THAT(Findings(), SizeIs(1));
+  EXPECT_EQ(ReadFile(Path("c/" + Findings()[0].input)), "BAD");
+}
+
+TEST_F(Faults, OneGoodReplayFixesNothing) {
+  Build(kFailsOnBad);
+  Fuzz();
+  RemoveAll(Path("c/set-aside"));
+  Build(R"(replay() { grep -q BAD "$@" && ! once && bug; })");
+  EXPECT_EQ(Fuzz().status, 1);
+}
+
+TEST_F(Faults, AFlakyFindingStaysOpenUntilTheFuzzerChanges) {
+  folder.Write("c/work/mine/w1/crash-1", "passes");
+  Build("");
+  EXPECT_EQ(Fuzz().status, 1);
+  EXPECT_EQ(Fuzz().status, 1);
+  EXPECT_EQ(RunPlumbline({"repro", Path("c")}).status, 2);
+  Build("# mended");
+  EXPECT_EQ(Fuzz().status, 0);
+}
+
+TEST_F(Faults, EarlierExecutionsPassNoLaterRun) {
+  Build("");
+  EXPECT_EQ(Fuzz().status, 0);
+  Build(R"(engine() { echo "cov: 3"; exec sleep 100; })");
+  EXPECT_THAT(Fuzz().output, HasSubstr("NO VERDICT"));
+}
+
+TEST_F(Faults, EverySuspectIsTriedAndOnlyOneThatRepeatsCounts) {
+  RemoveAll(Path("c/corpus"));
+  Build(kFailsOnBad);
+  folder.Write("c/work/mine/w1/crashes/id:000000,sig:09", "passes");
+  EXPECT_EQ(Fuzz().status, 0);
+  folder.Write("c/work/mine/w1/timeout-1", "passes");
+  folder.Write("c/work/mine/w1/timeout-2", "BAD");
+  EXPECT_EQ(Fuzz().status, 1);
+  EXPECT_THAT(ListFiles(Path("c/set-aside/mine")), SizeIs(2));
+}
+
+TEST_F(Faults, AKilledEngineIsRestartedButNotForEver) {
+  const targets::PlantedBug& bug = targets::Subjects()[0]->planted[0];
+  const auto score = [&](const std::string& lines) {
+    Build(R"(replay() { [ "$PLUMBLINE_PLANTED" ] && bug; };)" + lines,
+          bug.target);
+    return RunPlumbline({"scoreboard", bug.name, "--seeds", "1", "--time",
+                         "100", "--fuzzers", folder.path()})
+        .status;
+  };
+  for (const std::string death : {"kill -KILL $$", "exit 72"}) {
+    EXPECT_EQ(score("engine() { once && " + death + "; leave crash-1 x; }"), 0);
+    EXPECT_EQ(score("engine() { " + death + "; }"), 2);
+  }
+  Build(R"(engine() { echo; echo "#9 cov: 3"; kill -KILL $$; })");
+  const Outcome run = Fuzz("100");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.errors, HasSubstr("restarting"));
+  EXPECT_THAT(run.errors, HasSubstr("killed 10 times"));
+  EXPECT_THAT(Findings(), IsEmpty());
+}
+
+TEST_F(Faults, ReproLeavesNothingOutInSilence) {
+  Build(kFailsOnBad);
+  for (const char* name :
+       {"fuzzer_setup", "crashes/.hidden", "crashes.2026-01-01/id:0"})
+    folder.Write(Format("out/a/b/c/d/e/{}", name), "BAD");
+  const Outcome run =
+      RunPlumbline({"repro", Path("out"), "--fuzzer", Path("mine")});
+  EXPECT_THAT(run.output, HasSubstr("FAIL: 1 distinct finding, 2 skipped"));
+  for (const char* flag : {"--target", "--planted"}) {
+    EXPECT_EQ(RunPlumbline(
+                  {"repro", Path("out"), "--fuzzer", Path("mine"), flag, "x"})
+                  .status,
+              2);
+  }
+}
+
+TEST_F(Faults, ReproReadsAPipeAndReplacesNoRegression) {
+  const std::string text = ReadFile(
+      PLUMBLINE_SOURCE_DIR "/regressions/linetable/table-231-3.12.json");
+  std::string wide = "\xff\xfe";
+  for (const char c : text) wide += {c, '\0'};
+  const auto save = [&](const std::string& input) {
+    return RunPlumbline({"repro", "-", "--save", "x", "--into", folder.path()},
+                        input)
+        .status;
+  };
+  EXPECT_EQ(save(text), 0);
+  EXPECT_EQ(save(wide), 0);
+  const std::string saved = folder.Write("linetable/x.json", "mine");
+  EXPECT_EQ(save(text), 2);
+  EXPECT_EQ(ReadFile(saved), "mine");
+}
+
+}  // namespace
+}  // namespace plumbline::cli
