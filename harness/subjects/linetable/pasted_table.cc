@@ -72,8 +72,7 @@ std::string Plain(Text text) {
 
 Text Unwrap(Text text) {
   bool assigned = false;
-  for (int i = 0; i < kMostWrappers; ++i) {
-    text = Trim(text);
+  for (int i = 0; !(text = Trim(text)).empty() && i < kMostWrappers; ++i) {
     const size_t mark = text.find_first_of("=(");
     const bool named = mark != Text::npos && IsName(text.substr(0, mark));
     const Text inside = IsQuoted(text) ? text.substr(1, text.size() - 2) : "\\";
@@ -87,6 +86,8 @@ Text Unwrap(Text text) {
       text.remove_prefix(mark + 1);
     } else if (named && text[mark] == '(' && text.ends_with(')')) {
       text = text.substr(mark + 1, text.size() - mark - 2);
+    } else {
+      break;
     }
   }
   return text;
