@@ -50,9 +50,9 @@ Cost TimedProcess(const std::vector<std::string>& argv, bool fails) {
   std::vector<std::string> timed = {
       "sh", "-c", R"(exec time -f '\n%M' "$@" >/dev/null)", "sh"};
   timed.insert(timed.end(), argv.begin(), argv.end());
-  const double start = harness::Now();
+  const double start = Now();
   const harness::Completed run = harness::Run({timed}, kLongestRunSeconds);
-  const double seconds = harness::Now() - start;
+  const double seconds = Now() - start;
   const int code = run.status ? run.status->code : -1;
   if (fails ? code != kFinding && code != kCouldNotRun : !run.ok()) {
     throw InputError(Format("{} {}: {}", argv[0], run.Describe(), run.errors));

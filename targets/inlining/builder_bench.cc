@@ -69,7 +69,7 @@ void AgainstGo(const Measure& measure) {
   subject::TableSymbolizer symbolizer(input.symbols);
   inlining::Builder builder(symbolizer);
   AddAll(builder, input.stacks);
-  const Json answer = run_go();
+  const JsonView answer = run_go();
   Counts theirs;
   size_t index = 0;
   for (const JsonView& stack : answer["addresses"].Items()) {
