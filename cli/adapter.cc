@@ -1,16 +1,11 @@
-#include "targets/linetable/adapter.h"
-
 #include "cli/command.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "targets/engine/protocol.h"
 #include "targets/engine/sanitized.h"
-#include "targets/linetable/ours.h"
-#include "targets/linetable/planted/faulty_decoder.h"
 
 namespace plumbline::cli {
 namespace {
-
-namespace subject = targets::linetable;
 
 class Adapter : public Command {
  public:
@@ -21,20 +16,27 @@ class Adapter : public Command {
   }
 
   int Run() override {
-    subject::FaultSet faults = 0;
-    for (const std::string& id : planted_) {
-      const subject::KnownFault& known = subject::FindKnownFault(id);
-      if (known.shows == subject::KnownFault::kToSanitizer &&
-          !targets::kSanitized) {
-        throw InputError(
-            Format("--planted {} shows only under a sanitizer: try "
-                   "`plumbline fuzz --planted {}`",
-                   id, id));
+    std::vector<targets::Server> servers;
+    std::vector<std::string> known;
+    for (const targets::Subject* subject : targets::Subjects()) {
+      if (!subject->make_protocol) continue;
+      const auto protocol = subject->make_protocol();
+      std::vector<std::string> faults;
+      for (const targets::PlantedBug& bug : protocol->Faults()) {
+        known.push_back(bug.name);
+        if (std::erase(planted_, bug.name) == 0) continue;
+        if (bug.needs_sanitizer && !targets::kSanitized) {
+          throw InputError(
+              Format("--planted {0} shows only under a sanitizer: try "
+                     "`plumbline fuzz --planted {0}`",
+                     bug.name));
+        }
+        faults.push_back(bug.name);
       }
-      faults |= known.fault;
+      servers.push_back(protocol->Serve(faults));
     }
-    return subject::ServeAdapter(faults == 0 ? subject::AskInBulk
-                                             : subject::FaultyDecoder(faults));
+    if (!planted_.empty()) FailUnknown("planted bug", planted_[0], known);
+    return targets::ServeAdapter(servers);
   }
 
  private:

@@ -26,8 +26,7 @@ class Check : public Command {
   int Run() override {
     const harness::CheckReport report = harness::RunCheck(options_);
     Print(json_ ? Dump(report.ToJson()) : report.Text());
-    if (report.CheckedNothing()) return kCouldNotRun;
-    return report.Failed() ? kFinding : kAllWell;
+    return report.Count().ExitStatus();
   }
 
  private:

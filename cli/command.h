@@ -19,6 +19,21 @@ class Command {
   virtual void Declare(Arguments& arguments) = 0;
   /// Returns the exit status. An InputError is printed, and gives kCouldNotRun.
   virtual int Run() = 0;
+
+  /// The whole command line. It is set before Declare.
+  std::vector<std::string> words;
+
+ protected:
+  /// The value of an option that decides which others there are.
+  [[nodiscard]] std::optional<std::string> Peek(
+      const std::string& option) const {
+    for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+      if (words[i] == option && i + 1 < words.size()) return words[i + 1];
+      if (words[i].starts_with(option + "="))
+        return words[i].substr(option.size() + 1);
+    }
+    return std::nullopt;
+  }
 };
 
 struct CommandSpec {

@@ -12,16 +12,13 @@ class Conform : public Command {
     arguments
         .List("COMMAND", "COMMAND", options_.adapter,
               "The adapter to run, after --")
-        .Require();
-    arguments.List("--python", "PYTHON", pythons_,
-                   "Also ask about this interpreter's whole standard library");
-    arguments.Text("--versions", "LIST", versions_,
-                   "The versions that it must support: 2.7,3.8-3.10 or 3.11+");
-    for (const auto& flag : targets::linetable::ConventionFlags()) {
-      arguments.Flag(flag.name, options_.conventions.*flag.member, flag.help);
-    }
-    arguments.Number("--max-table-size", max_table_size_, 0, INT64_MAX,
-                     "Do not ask about tables of more bytes than this");
+        .Require()
+        .Reads("program");
+    arguments.Text(
+        "--subject", "SUBJECT", subject_,
+        "What it implements (default linetable); each has its own options");
+    protocol_ = harness::MakeProtocol(Peek("--subject").value_or("linetable"));
+    protocol_->Declare(arguments);
     arguments.Number("--seed", seed_, 0, INT64_MAX,
                      "For generated tables (default 1)");
     arguments.Duration("--timeout", options_.timeout,
@@ -30,21 +27,16 @@ class Conform : public Command {
   }
 
   int Run() override {
-    if (!versions_.empty()) {
-      options_.conventions.versions =
-          targets::linetable::ParseVersions(versions_);
-    }
-    if (max_table_size_) options_.conventions.max_table_size = *max_table_size_;
     if (seed_) options_.seed = *seed_;
-    if (!pythons_.empty()) options_.pythons = harness::ChoosePythons(pythons_);
-    return report_.Deliver([&] { return harness::Conform(options_); });
+    return report_.Deliver(
+        [&](std::string_view text) { return protocol_->VariantName(text); },
+        [&] { return harness::Conform(*protocol_, options_); });
   }
 
  private:
   harness::ConformOptions options_;
-  std::vector<std::string> pythons_;
-  std::string versions_;
-  std::optional<int64_t> max_table_size_;
+  std::string subject_;
+  std::shared_ptr<targets::Protocol> protocol_;
   std::optional<int64_t> seed_;
   ReportOptions report_;
 };

@@ -155,7 +155,7 @@ TEST(Conform, SurvivesBrokenAdapters) {
       {"head -n 1 | $REAL", "FAILED stops_early"},
       {"while read -r l; do echo 'a.c:1:2: runtime error: x' >&2; echo 1; done",
        "a sanitizer reported"},
-      {"exit 3", "1 answer checked, 1 failed"},
+      {"read -r l; exit 3", "1 answer checked, 1 failed"},
       {"cat /dev/zero", "FAILED flood_on_valid"},
       {"yes", "'y' is not an answer"},
       {"while read -r l; do printf '\\033[2J\\n'; done",
@@ -190,6 +190,44 @@ TEST(Conform, NoVersionFailsAndNoProgramCannotRun) {
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.output, HasSubstr("supports no version"));
   EXPECT_EQ(Conform("", {"/no/such/adapter"}).status, 2);
+}
+
+TEST(Conform, AnAdapterThatTakesNoRequestCouldNotRun) {
+  for (const char* script :
+       {"true", "exit 3", "no-such-program", "kill -SEGV $$"}) {
+    const Outcome run = Conform("", Shell(script));
+    EXPECT_EQ(run.status, 2) << script;
+    EXPECT_THAT(run.errors, HasSubstr("before it was sent a request"));
+  }
+}
+
+TEST(Conform, AKnownCrashDoesNotExcuseAWorseOne) {
+  const harness::ScratchFolder folder;
+  const std::string known = folder.path() + "/known";
+  const auto status = [&](const std::string& option, int longest_line) {
+    const Words adapter =
+        Shell(Format("sed -u '/.\\{{{}\\}}/Q' | $REAL", longest_line));
+    return Conform("--versions 3.9 " + option + " " + known, adapter).status;
+  };
+  EXPECT_EQ(status("--write-known-failures", 9000), 1);
+  EXPECT_EQ(status("--known-failures", 9000), 0);
+  EXPECT_EQ(status("--write-known-failures", 1), 1);  // It leaves the file be.
+  EXPECT_EQ(status("--known-failures", 9000), 0);
+  EXPECT_EQ(status("--known-failures", 1), 1);
+  folder.Write("known", "3.9 crash_on_valid\n");
+  EXPECT_EQ(status("--known-failures", 1), 2);
+}
+
+TEST(Conform, RewritingKnownFailuresKeepsThoseThatDidNotRun) {
+  const harness::ScratchFolder folder;
+  const std::string known =
+      folder.Write("known", "3.9 fixed\r3.12.1 wrong_line 7\r");
+  Conform(
+      Format("--versions 3.9 --known-failures {0} --write-known-failures {0}",
+             known),
+      Adapter());
+  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.12 wrong_line 7\n"));
+  EXPECT_THAT(ReadFile(known), Not(HasSubstr("fixed")));
 }
 
 TEST(Conform, AKnownSymptomDoesNotHideANewBug) {

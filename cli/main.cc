@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cli/command.h"
+#include "cli/file_guard.h"
 #include "harness/process/interrupt.h"
 #include "support/error.h"
 #include "support/format.h"
@@ -30,13 +31,20 @@ std::vector<std::string> ReversedWords(int argc, char** argv) {
   return words;
 }
 
-void AddArgument(CLI::App& app, const Argument& argument) {
+void AddArgument(CLI::App& app, const Argument& argument,
+                 std::vector<GivenArgument>& given) {
+  const auto take = [argument, &given](const std::string& value) {
+    if (value.empty() && argument.written)
+      throw InputError(argument.name + " needs a file's name");
+    argument.take(value);
+    given.push_back({argument, value});
+  };
   if (argument.value_name.empty()) {
     app.add_flag_callback(
-        argument.name, [take = argument.take] { take(""); }, argument.help);
+        argument.name, [take] { take(""); }, argument.help);
     return;
   }
-  const auto take_all = [take = argument.take](const CLI::results_t& values) {
+  const auto take_all = [take](const CLI::results_t& values) {
     for (const std::string& value : values) {
       take(value.starts_with(kLiteralMark) ? value.substr(1) : value);
     }
@@ -68,13 +76,16 @@ int Dispatch(int argc, char** argv) {
       "Exit status: 0, all is well; 1, a finding; 2, could not run.");
 
   std::map<std::string, std::unique_ptr<Command>> commands;
+  std::vector<GivenArgument> given;
   for (const CommandSpec& spec : CommandsToDeclare(argc > 1 ? argv[1] : "")) {
     CLI::App* parser = app.add_subcommand(spec.name, spec.summary);
     parser->footer("Example:\n" + Indent(spec.example, "  "));
     Arguments arguments;
-    (commands[spec.name] = spec.make())->Declare(arguments);
+    Command& command = *(commands[spec.name] = spec.make());
+    command.words.assign(argv, argv + argc);
+    command.Declare(arguments);
     for (const Argument& argument : arguments.all()) {
-      AddArgument(*parser, argument);
+      AddArgument(*parser, argument, given);
     }
   }
   try {
@@ -92,6 +103,7 @@ int Dispatch(int argc, char** argv) {
     PrintNote(app.help());
     return kCouldNotRun;
   }
+  GuardFiles(given);
   const int status = commands.at(app.get_subcommands()[0]->get_name())->Run();
   harness::ThrowIfInterrupted();
   return status;

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/report_options.h"
+#include "support/python_version.h"
 
 namespace plumbline::cli {
 namespace {
@@ -30,7 +31,7 @@ class Probe : public Command {
 
   int Run() override {
     const harness::Profiler profiler(words_, native_, timeout_);
-    return report_.Deliver([&] {
+    return report_.Deliver(PythonBuildName, [&] {
       return harness::Probe(profiler, harness::ChoosePythons(pythons_), only_);
     });
   }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "harness/report/report.h"
+#include "harness/report/known_failures.h"
 
 namespace plumbline::cli {
 
@@ -17,6 +17,7 @@ class ReportOptions {
   /// Reads the known failures, runs `check`, writes its report wherever it was
   /// asked for, and returns the exit status.
   [[nodiscard]] int Deliver(
+      const harness::VariantNamer& name_of,
       const std::function<harness::Report()>& check) const;
 
  private:

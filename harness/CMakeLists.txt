@@ -2,9 +2,8 @@
 # archive, because some register themselves.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 set(tests ${sources})
-set(fuzzers ${sources})
+file(GLOB_RECURSE fuzzers CONFIGURE_DEPENDS *_fuzz.cc ../targets/*_fuzz.cc)
 list(FILTER sources EXCLUDE REGEX "_(test|fuzz)\\.cc$")
-list(FILTER fuzzers INCLUDE REGEX "_fuzz\\.cc$")
 list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 
 add_library(plumbline_harness OBJECT ${sources})

@@ -36,6 +36,16 @@ std::optional<double> ParseDuration(const std::string& text) {
 
 }  // namespace
 
+int64_t ParseInteger(const std::string& option, const std::string& text,
+                     int64_t least, int64_t most) {
+  const auto value = text.starts_with("0x")
+                         ? ParseNumber<int64_t>(text.substr(2), 16)
+                         : ParseNumber<int64_t>(text);
+  if (value && *value >= least && *value <= most) return *value;
+  throw InputError(Format("{} {}: expected a whole number from {} to {}",
+                          option, Excerpt(text), least, most));
+}
+
 void Arguments::Flag(const std::string& name, bool& value,
                      const std::string& help) {
   all_.push_back({name, "", help, [&](const std::string&) { value = true; }});
@@ -63,12 +73,7 @@ Argument& Arguments::Number(const std::string& name,
                             std::optional<int64_t>& value, int64_t least,
                             int64_t most, const std::string& help) {
   const auto take = [=, &value](const std::string& text) {
-    value = text.starts_with("0x") ? ParseNumber<int64_t>(text.substr(2), 16)
-                                   : ParseNumber<int64_t>(text);
-    if (!value || *value < least || *value > most) {
-      throw InputError(Format("{} {}: expected a whole number from {} to {}",
-                              name, Excerpt(text), least, most));
-    }
+    value = ParseInteger(name, text, least, most);
   };
   return all_.emplace_back(Argument{name, "N", help, take});
 }

@@ -35,15 +35,21 @@ struct Argument {
   }
 };
 
+/// An option's value: decimal, or hex after 0x. Throws InputError.
+int64_t ParseInteger(const std::string& option, const std::string& text,
+                     int64_t least, int64_t most);
+
 class Arguments {
  public:
+  Argument& Add(Argument argument) {
+    return all_.emplace_back(std::move(argument));
+  }
   void Flag(const std::string& name, bool& value, const std::string& help);
   Argument& Text(const std::string& name, const std::string& value_name,
                  std::string& value, const std::string& help);
   /// An option that may be repeated, or the remaining positional arguments.
   Argument& List(const std::string& name, const std::string& value_name,
                  std::vector<std::string>& values, const std::string& help);
-  /// Decimal, or hex after 0x.
   Argument& Number(const std::string& name, std::optional<int64_t>& value,
                    int64_t least, int64_t most, const std::string& help);
   /// 60, 90s, 20m or 8h.

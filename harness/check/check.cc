@@ -14,10 +14,6 @@ namespace {
 
 constexpr size_t kShownFailures = 3;
 
-bool Contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 std::vector<CheckStep> SortedSteps() {
   std::vector<CheckStep> steps = Registered<CheckStep>::All();
   std::stable_sort(
@@ -27,20 +23,24 @@ std::vector<CheckStep> SortedSteps() {
 }
 
 std::vector<CheckStep> ChooseSteps(const std::vector<std::string>& only) {
+  const std::vector<std::string> names = CheckStepNames();
   for (const std::string& name : only) {
-    if (Contains(CheckStepNames(), name)) continue;
-    throw InputError(Format("--only {}: choose from {}", Excerpt(name),
-                            Join(CheckStepNames(), ", ")));
+    if (std::count(names.begin(), names.end(), name) == 0) {
+      throw InputError(Format("--only {}: choose from {}", Excerpt(name),
+                              Join(names, ", ")));
+    }
   }
   std::vector<CheckStep> steps = SortedSteps();
   std::erase_if(steps, [&](const CheckStep& step) {
-    return !only.empty() && !Contains(only, step.name);
+    return !only.empty() &&
+           std::count(only.begin(), only.end(), step.name) == 0;
   });
   return steps;
 }
 
 std::string_view Outcome(const CheckRow& row) {
   if (!row.failures.empty()) return "fail";
+  if (!row.not_run.empty()) return "not run";
   return row.skipped.empty() ? "pass" : "skip";
 }
 
@@ -55,6 +55,8 @@ std::string Remarks(const CheckRow& row) {
   if (!row.skipped.empty()) {
     text += Format("Skipped {}: {}\n", row.what, row.skipped);
   }
+  if (!row.not_run.empty())
+    text += Format("Could not run {}: {}\n", row.what, row.not_run);
   if (!row.note.empty()) text += row.note + "\n";
   for (size_t i = 0; i < std::min(row.failures.size(), kShownFailures); ++i) {
     text += Format("Failed: {}, against {}\n{}", row.what, row.against,
@@ -69,10 +71,9 @@ std::string Remarks(const CheckRow& row) {
 
 }  // namespace
 
-bool CheckReport::Failed() const { return CountRows(rows, "fail") > 0; }
-
-bool CheckReport::CheckedNothing() const {
-  return CountRows(rows, "skip") == rows.size();
+Tally CheckReport::Count() const {
+  return {CountRows(rows, "pass"), CountRows(rows, "fail"),
+          CountRows(rows, "skip"), CountRows(rows, "not run")};
 }
 
 std::string CheckReport::Text() const {
@@ -81,37 +82,37 @@ std::string CheckReport::Text() const {
   std::string remarks;
   for (const CheckRow& row : rows) {
     const std::string_view outcome = Outcome(row);
-    table.push_back({Printable(row.what), Printable(row.against),
-                     row.count == 0 ? "-" : Counted(row.count, row.unit),
-                     outcome == "pass"   ? Paint(Colour::kGreen, "ok")
-                     : outcome == "skip" ? Paint(Colour::kYellow, "skipped")
-                                         : Paint(Colour::kRed, "FAILED")});
+    table.push_back(
+        {Printable(row.what), Printable(row.against),
+         row.count == 0 ? "-" : Counted(row.count, row.unit),
+         outcome == "pass" ? Paint(Colour::kGreen, "ok")
+         : outcome == "skip"
+             ? Paint(Colour::kYellow, "skipped")
+             : Paint(Colour::kRed, outcome == "fail" ? "FAILED" : "NOT RUN")});
     remarks += Remarks(row);
   }
-  return Format("{}\n{}{}: {} passed, {} failed, {} skipped, in {}\n",
-                LayOutTable(table), remarks,
-                Failed() || CheckedNothing() ? Paint(Colour::kRed, "FAIL")
-                                             : Paint(Colour::kGreen, "PASS"),
-                CountRows(rows, "pass"), CountRows(rows, "fail"),
-                CountRows(rows, "skip"), FormatDuration(seconds));
+  return LayOutTable(table) + "\n" + remarks +
+         Count().Footer(Count().Counts() + ", in " + FormatDuration(seconds));
 }
 
 Json CheckReport::ToJson() const {
   Json checks = Json::array();
   for (const CheckRow& row : rows) {
-    checks.push_back(Json::object({{"what", row.what},
-                                   {"against", row.against},
-                                   {"count", row.count},
-                                   {"unit", row.unit},
-                                   {"verdict", Outcome(row)},
-                                   {"note", row.skipped + row.note},
-                                   {"failures", row.failures}}));
+    checks.push_back(
+        Json::object({{"what", row.what},
+                      {"against", row.against},
+                      {"count", row.count},
+                      {"unit", row.unit},
+                      {"verdict", Outcome(row)},
+                      {"note", row.skipped + row.not_run + row.note},
+                      {"failures", row.failures}}));
   }
   return Json::object({{"version", 1},
-                       {"ok", !Failed() && !CheckedNothing()},
+                       {"ok", Count().ok()},
                        {"passed", CountRows(rows, "pass")},
                        {"failed", CountRows(rows, "fail")},
                        {"skipped", CountRows(rows, "skip")},
+                       {"not_run", CountRows(rows, "not run")},
                        {"seconds", seconds},
                        {"checks", checks}});
 }
@@ -137,12 +138,13 @@ CheckReport RunCheck(const CheckOptions& options) {
     try {
       step.run(context);
     } catch (const InputError& error) {
-      context.rows.push_back({step.name, "-", 0, "", {error.what()}});
+      context.rows.push_back(
+          {.what = step.name, .against = "-", .not_run = error.what()});
     }
   }
   for (CheckRow& row : context.rows) {
     if (row.count == 0 && Outcome(row) == "pass") {
-      row.failures.emplace_back("nothing was checked");
+      row.not_run = "nothing was checked";
     }
   }
   return {std::move(context.rows), Now() - start};

@@ -7,6 +7,7 @@
 
 #include "harness/check/step.h"
 #include "support/json.h"
+#include "support/tally.h"
 
 namespace plumbline::harness {
 
@@ -21,8 +22,7 @@ struct CheckReport {
   std::vector<CheckRow> rows;
   double seconds = 0;
 
-  [[nodiscard]] bool Failed() const;
-  [[nodiscard]] bool CheckedNothing() const;
+  [[nodiscard]] Tally Count() const;
   [[nodiscard]] std::string Text() const;
   [[nodiscard]] Json ToJson() const;
 };

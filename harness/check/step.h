@@ -17,12 +17,13 @@ namespace plumbline::harness {
 struct CheckRow {
   std::string what;     ///< "line tables"
   std::string against;  ///< "CPython 3.12.1"
-  uint64_t count = 0;   ///< A row that checked nothing fails, unless skipped.
+  uint64_t count = 0;   ///< A row that checked nothing did not run.
   std::string unit;     ///< Singular: "lookup".
   /// Each is shown below the table, and should say how to repeat it.
   std::vector<std::string> failures;
-  std::string skipped;  ///< Why it could not run, if it could not.
+  std::string skipped;  ///< The optional tool that it lacks, if any.
   std::string note;     ///< One line below the table, such as what was sampled.
+  std::string not_run;  ///< Why it could not run, if it could not.
 };
 
 struct CheckContext {
@@ -42,7 +43,7 @@ struct CheckStep {
   int order = 0;
   /// Its part of the time that is left, against the other steps' weights.
   double weight = 0;
-  /// An InputError that it throws becomes a failed row.
+  /// An InputError that it throws becomes a row that could not run.
   std::function<void(CheckContext&)> run;
 };
 

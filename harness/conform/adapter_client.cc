@@ -2,57 +2,76 @@
 
 #include <algorithm>
 
+#include "support/error.h"
 #include "support/format.h"
+#include "targets/engine/crash.h"
 
 namespace plumbline::harness {
 namespace {
 
-using targets::linetable::Answer;
-using targets::linetable::Request;
+using targets::Question;
 
 // Far above the longest reply to any request that we send.
 constexpr size_t kMaxReplySize = size_t{4} << 20;
 // In timeouts: `go run` and `cargo run` compile first.
 constexpr double kLongestStart = 5;
 
-Reply Parse(const std::string& line, size_t offsets) {
-  const auto nonsense = [&](const std::string& why) {
-    return Reply{{},
-                 Breakdown{Breakdown::kNonsense,
-                           Format("it replied '{}': {}", Excerpt(line), why)}};
-  };
-  Reply reply;
-  const std::vector<std::string_view> words = Split(line, " \t\r");
-  for (const std::string_view word : words) {
-    const std::optional<Answer> answer = targets::linetable::ParseAnswer(word);
-    if (!answer)
-      return nonsense(Format("'{}' is not an answer", Excerpt(word, 30)));
-    reply.answers.push_back(*answer);
+Reply Broken(Breakdown::Kind kind, std::string what) {
+  return {.breakdown = Breakdown{kind, std::move(what)}};
+}
+
+Reply Judge(const Question& question, const std::string& line) {
+  try {
+    return {line, question.IsRight(line)};
+  } catch (const InputError& error) {
+    return Broken(Breakdown::kNonsense,
+                  Format("it replied '{}': {}", Excerpt(line), error.what()));
   }
-  if (words.size() == 1 && reply.unsupported())
-    reply.answers.assign(offsets, {Answer::kUnsupported});
-  if (reply.answers.size() != offsets) {
-    return nonsense(Format("{} for {}", Counted(words.size(), "answer"),
-                           Counted(offsets, "offset")));
+}
+
+// No request can be to blame for an end that comes before any is sent.
+void RequireItWaits(const Command& command, double seconds) {
+  Subprocess child(command);
+  if (const std::optional<ExitStatus> status = child.Wait(Now() + seconds)) {
+    throw InputError(Format(
+        "the adapter could not run: {} {} before it was sent a request\n{}",
+        Excerpt(ShellCommand(command.argv), 200), status->Describe(),
+        Indent(targets::LastLines(child.TakeErrors()), "  ")));
   }
-  return reply;
 }
 
 }  // namespace
 
-AdapterClient::AdapterClient(std::vector<std::string> command, double timeout)
+targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
+  constexpr const char* kWords[][2] = {
+      {"crash_on_{}", "crashes or exits on {}"},
+      {"hang_on_{}", "hangs on {}"},
+      {"flood_on_{}", "floods its output on {}"},
+      {"bad_reply_on_{}", "breaks the protocol on {}"},
+      {"no_flush", "does not flush its replies"},
+      {"stops_early", "exits early, or breaks down after earlier requests"}};
+  return {.id = ReplaceAll(kWords[kind][0], "{}", topic.id),
+          .summary =
+              "the adapter " + ReplaceAll(kWords[kind][1], "{}", topic.words),
+          .breakdown = true};
+}
+
+AdapterClient::AdapterClient(std::vector<std::string> command, double timeout,
+                             const Question& plain)
     : command_{std::move(command)}, timeout_(timeout) {
   command_.output_limit = kMaxReplySize;
   const double start = Now();
   const double longest = kLongestStart * timeout;
-  RepliesOnceInputCloses({312, 1, {0x80, 0}, {0}}, longest);
-  if (Now() - start < longest) start_seconds_ = Now() - start;
+  const bool replies = RepliesOnceInputCloses(plain, longest);
+  if (Now() - start >= longest) return;
+  start_seconds_ = Now() - start;
+  if (!replies) RequireItWaits(command_, 1 + 2 * start_seconds_);
 }
 
-bool AdapterClient::RepliesOnceInputCloses(const Request& request,
+bool AdapterClient::RepliesOnceInputCloses(const Question& question,
                                            double seconds) {
   Subprocess child(command_);
-  child.Send(ToText(request) + "\n");
+  child.Send(question.Line() + "\n");
   child.CloseInput();
   return child.ReadLine(Now() + seconds) ||
          (child.output_ended() && !child.output().empty());
@@ -73,34 +92,34 @@ Breakdown AdapterClient::Silence(double timeout) {
                  status ? status->Describe() : "closed its output")};
 }
 
-Reply AdapterClient::AskOnce(const Request& request, double timeout) {
+Reply AdapterClient::AskOnce(const Question& question, double timeout) {
   double deadline = Now() + timeout;
   if (!child_) {
     child_ = std::make_unique<Subprocess>(command_);
     replies_ = 0;
     deadline += 2 * start_seconds_;
   }
-  child_->Send(ToText(request) + "\n");
+  child_->Send(question.Line() + "\n");
   const std::optional<std::string> line = child_->ReadLine(deadline);
   Reply reply =
-      line ? Parse(*line, request.offsets.size()) : Reply{{}, Silence(timeout)};
+      line ? Judge(question, *line) : Reply{.breakdown = Silence(timeout)};
   if (!reply.breakdown && !child_->output().empty()) {
-    reply = {
-        {},
-        Breakdown{Breakdown::kNonsense,
-                  Format("after its reply it wrote '{}'; log to standard error",
-                         Excerpt(child_->output()))}};
+    reply =
+        Broken(Breakdown::kNonsense,
+               Format("after its reply it wrote '{}'; log to standard error",
+                      Excerpt(child_->output())));
   }
-  std::string errors = child_->TakeErrors();
+  const std::string errors = child_->TakeErrors();
   // By default, UBSan reports and carries on.
-  if (!reply.breakdown &&
-      errors.find(": runtime error: ") != std::string::npos) {
-    reply = {{},
-             Breakdown{Breakdown::kCrash,
-                       "a sanitizer reported undefined behaviour"}};
+  const std::optional<targets::Crash> crash = targets::ReadCrash(errors);
+  if (!reply.breakdown && crash &&
+      crash->witness == targets::Crash::kSanitizer) {
+    reply =
+        Broken(Breakdown::kCrash, "a sanitizer reported undefined behaviour");
   }
   if (reply.breakdown) {
-    reply.breakdown->errors = std::move(errors);
+    reply.breakdown->errors =
+        Trim(crash ? crash->report : targets::LastLines(errors));
     child_.reset();
   } else {
     ++replies_;
@@ -120,17 +139,17 @@ std::string AdapterClient::Finish() {
                 status->Describe(), Indent(errors.substr(0, 600), "  "));
 }
 
-Reply AdapterClient::Ask(const Request& request) {
+Reply AdapterClient::Ask(const Question& question) {
   const size_t earlier = child_ ? replies_ : 0;
-  Reply reply = AskOnce(request, timeout_);
+  Reply reply = AskOnce(question, timeout_);
   if (!reply.breakdown) return reply;
   Breakdown& breakdown = *reply.breakdown;
   if (breakdown.kind == Breakdown::kHang) {
-    if (!RepliesOnceInputCloses(request,
+    if (!RepliesOnceInputCloses(question,
                                 std::min(timeout_, 1.0) + 2 * start_seconds_)) {
       return reply;
     }
-    Reply fresh = AskOnce(request, timeout_);
+    Reply fresh = AskOnce(question, timeout_);
     if (fresh.breakdown ? !fresh.breakdown->timed_out : earlier == 0)
       return fresh;
     if (fresh.breakdown) {
@@ -142,7 +161,7 @@ Reply AdapterClient::Ask(const Request& request) {
     }
   } else if (earlier == 0) {
     return reply;
-  } else if (Reply fresh = AskOnce(request, timeout_); fresh.breakdown) {
+  } else if (Reply fresh = AskOnce(question, timeout_); fresh.breakdown) {
     return fresh;
   }
   breakdown.kind = Breakdown::kStopsEarly;

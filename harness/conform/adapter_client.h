@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "harness/process/subprocess.h"
-#include "targets/linetable/request.h"
+#include "targets/engine/protocol.h"
 
 namespace plumbline::harness {
 
@@ -28,30 +28,29 @@ struct Breakdown {
   std::string what;    ///< "it was killed by SIGSEGV"
   std::string errors;  ///< Its standard error.
   bool timed_out = false;
+
+  [[nodiscard]] targets::Cause CauseOn(const targets::Topic& topic) const;
 };
 
 struct Reply {
-  std::vector<targets::linetable::Answer> answers;  ///< One per offset, or:
-  std::optional<Breakdown> breakdown;
-
-  [[nodiscard]] bool unsupported() const {
-    return !answers.empty() &&
-           answers[0].kind == targets::linetable::Answer::kUnsupported;
-  }
+  std::string line;
+  bool right = false;
+  std::optional<Breakdown> breakdown;  ///< If set, there is no line.
 };
 
 class AdapterClient {
  public:
-  /// Runs the adapter once, to learn how long it takes to start. Throws
-  /// InputError if it cannot be run.
-  AdapterClient(std::vector<std::string> command, double timeout);
+  /// Runs the adapter once on `plain`, to learn how long it takes to start.
+  /// Throws InputError if it cannot be run, or ends without waiting for input.
+  AdapterClient(std::vector<std::string> command, double timeout,
+                const targets::Question& plain);
 
   /// Restarts the adapter as needed. A breakdown is tried again on a fresh
   /// adapter, to tell a bad request from a bad adapter.
-  Reply Ask(const targets::linetable::Request& request);
+  Reply Ask(const targets::Question& question);
 
   /// One try, with this timeout.
-  Reply AskOnce(const targets::linetable::Request& request, double timeout);
+  Reply AskOnce(const targets::Question& question, double timeout);
 
   /// Ends the adapter's input. Says what went wrong then, if anything did.
   std::string Finish();
@@ -62,7 +61,7 @@ class AdapterClient {
   [[nodiscard]] double timeout() const { return timeout_; }
 
  private:
-  bool RepliesOnceInputCloses(const targets::linetable::Request& request,
+  bool RepliesOnceInputCloses(const targets::Question& question,
                               double seconds);
   Breakdown Silence(double timeout);
 

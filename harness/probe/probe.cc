@@ -109,7 +109,7 @@ class VersionProbe {
         progress_(progress) {}
 
   VersionRow Run(const std::vector<std::string>& only) {
-    row_ = {.python = python_.Name(), .note = python_.release};
+    row_ = {.variant = python_.Name(), .note = python_.release};
     try {
       if (RunBaseline()) {
         for (const Scenario& scenario : ProbeScenarios(python_.version)) {
@@ -124,7 +124,7 @@ class VersionProbe {
     } catch (const InputError& error) {
       row_.state = VersionRow::kCouldNotRun;
       row_.note += ", could not run";
-      report_.notes.push_back(Format("{}: {}", row_.python, error.what()));
+      report_.notes.push_back(Format("{}: {}", row_.variant, error.what()));
     }
     AddGroups();
     return row_;
@@ -180,7 +180,7 @@ class VersionProbe {
       standalone_ = true;
       report_.notes.push_back(Format(
           "{}: the profiler fails on our runner, so each program ran by itself",
-          row_.python));
+          row_.variant));
       return RunBaseline();
     }
     Judge(baseline, trial);
@@ -273,13 +273,13 @@ class VersionProbe {
       const std::string summary(cause.kind->summary);
       FailureGroup& group =
           cause.confirmed
-              ? report_.Group(id, summary)
-              : report_.Group("unconfirmed." + id,
-                              summary + ", but not in a program by itself");
+              ? report_.Group({id, summary})
+              : report_.Group({"unconfirmed." + id,
+                               summary + ", but not in a program by itself"});
       group.warning = !cause.confirmed;
       group.extreme = cause.extreme;
       if (group.example.empty()) group.example = cause.example;
-      group.Count(row_.python, cause.count);
+      group.Count(row_.variant, cause.count);
     }
   }
 
@@ -315,7 +315,7 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
              const std::vector<std::string>& only) {
   RequireKnownNames(only);
   if (pythons.empty()) throw InputError("no CPython was found; give --python");
-  Report report = {"probe", profiler.Describe(), "frame"};
+  Report report = {"probe", profiler.Describe(), "frame", "Python"};
   std::set<std::string> names;
   for (const Python& python : pythons) {
     if (!names.insert(python.Name()).second) {
@@ -328,7 +328,7 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
   Progress progress;
   for (const Python& python : pythons) {
     if (python.version != 207 && python.version < 306) {
-      report.rows.push_back({.python = python.Name(),
+      report.rows.push_back({.variant = python.Name(),
                              .state = VersionRow::kCouldNotRun,
                              .note = "our programs need 2.7, or 3.6 or later"});
       continue;

@@ -1,27 +1,32 @@
 #include "harness/report/known_failures.h"
 
 #include <algorithm>
+#include <set>
 
 #include "support/error.h"
-#include "support/files.h"
 #include "support/format.h"
-#include "support/read_text.h"
-#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
 
-constexpr size_t kMaxKnownFailuresSize = size_t{1} << 20;
+// Questions are skipped after a few breakdowns, so their count cannot show
+// that an adapter now dies far more often. The number of answers does.
+constexpr const char* kAnswers = "answers";
+
+std::string Line(const KnownFailure& entry) {
+  return Format("{} {}{}\n", entry.variant, entry.id,
+                entry.count ? Format(" {}", *entry.count) : "");
+}
 
 bool MarkKnown(const KnownFailure& known, Report& report) {
   for (FailureGroup& group : report.groups) {
     for (FailureGroup::Cell& cell : group.cells) {
-      if (group.id != known.id || cell.python != known.python) continue;
-      cell.known = cell.count <= known.most;
+      if (group.id != known.id || cell.variant != known.variant) continue;
+      cell.known = cell.count <= known.count.value_or(UINT64_MAX);
       if (!cell.known) {
         report.notes.push_back(Format(
-            "{} {} now has {}, where {} are known.", cell.python, group.id,
-            Counted(cell.count, "failure"), WithCommas(known.most)));
+            "{} {} now has {}, where {} are known.", cell.variant, group.id,
+            Counted(cell.count, "failure"), WithCommas(*known.count)));
       }
       return true;
     }
@@ -29,12 +34,24 @@ bool MarkKnown(const KnownFailure& known, Report& report) {
   return false;
 }
 
+void RequireAnswers(const VersionRow& row, uint64_t least, Report& report) {
+  const uint64_t answered = report.Answered(row);
+  if (answered >= least) return;
+  report.notes.push_back(
+      Format("{} now has {}, where its known breakdowns left {}.", row.variant,
+             Counted(answered, "answer"), WithCommas(least)));
+  for (FailureGroup& group : report.groups) {
+    for (FailureGroup::Cell& cell : group.cells) {
+      if (group.breakdown && cell.variant == row.variant) cell.known = false;
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
-  std::string text = DecodeText(ReadFile(path, kMaxKnownFailuresSize));
-  if (text.find('\n') == std::string::npos)
-    std::replace(text.begin(), text.end(), '\r', '\n');
+std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
+                                             const std::string& source,
+                                             const VariantNamer& name_of) {
   std::vector<KnownFailure> known;
   size_t number = 0;
   for (const std::string_view line : SplitLines(text)) {
@@ -43,7 +60,7 @@ std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
     if (words.empty()) continue;
     const auto fail = [&](std::string_view problem) {
       return InputError(
-          Format("{}, line {}: {}", Printable(path), number, problem));
+          Format("{}, line {}: {}", Printable(source), number, problem));
     };
     if (words.size() == 2 && words[0] == "version") {
       if (words[1] == "1") continue;
@@ -51,54 +68,76 @@ std::vector<KnownFailure> ReadKnownFailures(const std::string& path) {
           Format("format version {} is unknown; this Plumbline reads version 1",
                  Excerpt(words[1])));
     }
-    const auto python = ParsePythonVersion(words[0]);
-    const auto most =
-        words.size() == 3 ? ParseNumber<uint64_t>(words[2]) : UINT64_MAX;
-    if (words.size() < 2 || words.size() > 3 || !python || !most) {
+    const std::string variant = name_of(words[0]);
+    const auto count =
+        words.size() == 3 ? ParseNumber<uint64_t>(words[2]) : std::nullopt;
+    if (variant.empty() || (words.size() != 2 && !count)) {
       throw fail(
           Format("expected a version and a group, such as '3.12 wrong_line'; "
                  "found '{}'",
                  Excerpt(line)));
     }
-    known.push_back({PythonName(*python) + (words[0].ends_with('t') ? "t" : ""),
-                     std::string(words[1]), *most});
+    known.push_back({variant, std::string(words[1]), count});
   }
   return known;
 }
 
-void ApplyKnownFailures(const std::vector<KnownFailure>& known,
-                        Report& report) {
-  size_t not_run = 0;
+std::vector<KnownFailure> ApplyKnownFailures(
+    const std::vector<KnownFailure>& known, Report& report) {
+  std::vector<KnownFailure> untried;
   for (const KnownFailure& entry : known) {
     if (MarkKnown(entry, report)) continue;
-    const bool ran = std::any_of(
-        report.rows.begin(), report.rows.end(), [&](const VersionRow& row) {
-          return row.python == entry.python && row.checked > 0;
-        });
-    if (ran) {
-      report.unexpected_passes.push_back(entry.python + " " + entry.id);
-    } else {
-      ++not_run;
+    const bool tried =
+        !report.partial && std::any_of(report.rows.begin(), report.rows.end(),
+                                       [&](const VersionRow& row) {
+                                         return row.variant == entry.variant &&
+                                                row.state == VersionRow::kRan &&
+                                                report.Answered(row) > 0;
+                                       });
+    if (!tried) {
+      untried.push_back(entry);
+    } else if (entry.id != kAnswers) {
+      report.unexpected_passes.push_back(entry.variant + " " + entry.id);
     }
   }
-  if (not_run > 0) {
-    report.notes.push_back("Skipped, as their versions did not run: " +
-                           Counted(not_run, "known failure"));
+  for (const KnownFailure& entry : known) {
+    for (const VersionRow& row : report.rows) {
+      if (entry.id == kAnswers && entry.variant == row.variant &&
+          !report.partial)
+        RequireAnswers(row, entry.count.value_or(1), report);
+    }
   }
+  if (!untried.empty()) {
+    report.notes.push_back("Skipped, as their cases did not run: " +
+                           Counted(untried.size(), "known failure"));
+  }
+  return untried;
 }
 
-std::string ListFailures(const Report& report) {
+std::string ListFailures(const Report& report,
+                         const std::vector<KnownFailure>& untried) {
   std::string text = Format(
       "# Known failures, for plumbline {} --known-failures.\nversion 1\n",
       report.command);
+  std::set<std::string> broken;
   for (const FailureGroup& group : report.groups) {
     if (group.warning) continue;
     text += Format("\n# {}\n", Printable(group.summary));
     for (const FailureGroup::Cell& cell : group.cells) {
-      text += Format("{} {}{}\n", cell.python, group.id,
-                     group.catch_all ? Format(" {}", cell.count) : "");
+      text +=
+          Line({cell.variant, group.id,
+                group.catch_all ? std::optional(cell.count) : std::nullopt});
+      if (group.breakdown) broken.insert(cell.variant);
     }
   }
+  if (!broken.empty())
+    text += "\n# With fewer answers than these, a breakdown is a new one.\n";
+  for (const VersionRow& row : report.rows) {
+    if (broken.contains(row.variant))
+      text += Line({row.variant, kAnswers, report.Answered(row)});
+  }
+  if (!untried.empty()) text += "\n# Kept from a run that had these cases.\n";
+  for (const KnownFailure& entry : untried) text += Line(entry);
   return text;
 }
 

@@ -1,9 +1,12 @@
-// A known-failures file: "version 1", then lines of "PYTHON GROUP_ID [MOST]".
-// A # starts a comment.
+// A known-failures file: "version 1", then lines of "VERSION GROUP_ID [MOST]",
+// or of "VERSION answers LEAST". A # starts a comment.
 #ifndef HARNESS_REPORT_KNOWN_FAILURES_H_
 #define HARNESS_REPORT_KNOWN_FAILURES_H_
 
+#include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/report/report.h"
@@ -11,20 +14,29 @@
 namespace plumbline::harness {
 
 struct KnownFailure {
-  std::string python;
+  std::string variant;
   std::string id;
-  uint64_t most = UINT64_MAX;
+  std::optional<uint64_t> count;
+
+  bool operator==(const KnownFailure&) const = default;
 };
 
-/// Throws an InputError that names the line.
-std::vector<KnownFailure> ReadKnownFailures(const std::string& path);
+/// Gives a variant's usual spelling, or nothing if the text is no variant.
+using VariantNamer = std::function<std::string(std::string_view)>;
 
-/// Marks the listed failures as known. One that did not happen, on a version
-/// that ran, is an unexpected pass.
-void ApplyKnownFailures(const std::vector<KnownFailure>& known, Report& report);
+/// Throws an InputError that names `source` and the line.
+std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
+                                             const std::string& source,
+                                             const VariantNamer& name_of);
 
-/// A file that lists all of the report's failures.
-std::string ListFailures(const Report& report);
+/// Marks the listed failures as known. One that did not happen, though it had
+/// the chance, is an unexpected pass. Returns those that had no chance.
+std::vector<KnownFailure> ApplyKnownFailures(
+    const std::vector<KnownFailure>& known, Report& report);
+
+/// A file that lists all of the report's failures, and keeps `untried`.
+std::string ListFailures(const Report& report,
+                         const std::vector<KnownFailure>& untried);
 
 }  // namespace plumbline::harness
 

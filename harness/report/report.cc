@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "support/format.h"
 #include "support/json_value.h"
 #include "support/terminal.h"
@@ -15,12 +16,12 @@ struct Counts {
   uint64_t warnings = 0;
 };
 
-// Of one version, or of all if `python` is empty.
-Counts CountsOf(const Report& report, const std::string& python) {
+// Of one version, or of all if `variant` is empty.
+Counts CountsOf(const Report& report, const std::string& variant) {
   Counts counts;
   for (const FailureGroup& group : report.groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
-      if (!python.empty() && cell.python != python) continue;
+      if (!variant.empty() && cell.variant != variant) continue;
       (group.warning ? counts.warnings
        : cell.known  ? counts.known
                      : counts.failed) += cell.count;
@@ -32,14 +33,15 @@ Counts CountsOf(const Report& report, const std::string& python) {
 std::string_view VerdictOf(const VersionRow& row, const Counts& counts) {
   if (counts.failed > 0) return "fail";
   if (row.state == VersionRow::kUnsupported) return "unsupported";
+  if (row.state == VersionRow::kCouldNotRun) return "not run";
   if (counts.known > 0) return "known failures";
-  return row.state == VersionRow::kRan && row.checked > 0 ? "pass" : "not run";
+  return row.checked > 0 ? "pass" : "not run";
 }
 
 std::string Versions(const FailureGroup& group) {
   std::vector<std::string> names;
   for (const FailureGroup::Cell& cell : group.cells)
-    names.push_back(cell.python);
+    names.push_back(cell.variant);
   return Join(names, ", ");
 }
 
@@ -80,13 +82,13 @@ std::vector<std::string> AcceptingOptions(const Report& report) {
 }
 
 std::string Matrix(const Report& report) {
-  std::vector<std::vector<std::string>> table = {{"Python", "Checked", "Failed",
-                                                  "Known", "Warnings",
+  std::vector<std::vector<std::string>> table = {{report.runtime, "Checked",
+                                                  "Failed", "Known", "Warnings",
                                                   "Skipped", "Verdict"}};
   for (const VersionRow& row : report.rows) {
-    const Counts counts = CountsOf(report, row.python);
+    const Counts counts = CountsOf(report, row.variant);
     const std::string_view verdict = VerdictOf(row, counts);
-    table.push_back({Printable(row.python), WithCommas(row.checked),
+    table.push_back({Printable(row.variant), WithCommas(row.checked),
                      WithCommas(counts.failed), WithCommas(counts.known),
                      WithCommas(counts.warnings), WithCommas(row.skipped),
                      verdict == "pass"   ? Paint(Colour::kGreen, "ok")
@@ -101,13 +103,17 @@ std::string Matrix(const Report& report) {
   return LayOutTable(table, "<>>>>>");
 }
 
+bool SupportsNothing(const Report& report) {
+  return !report.rows.empty() &&
+         std::all_of(report.rows.begin(), report.rows.end(),
+                     [](const VersionRow& row) {
+                       return row.state == VersionRow::kUnsupported;
+                     });
+}
+
 std::string Conclusion(const Report& report) {
-  const int status = report.ExitStatus();
-  if (report.CheckedNothing() && report.groups.empty()) {
-    return Paint(Colour::kRed, "FAIL") +
-           (status == 1 ? ": it supports no version, so nothing was checked\n"
-                        : ": nothing could be checked\n");
-  }
+  if (SupportsNothing(report))
+    return "it supports no version, so nothing was checked";
   uint64_t checked = 0;
   uint64_t skipped = 0;
   for (const VersionRow& row : report.rows) {
@@ -115,23 +121,24 @@ std::string Conclusion(const Report& report) {
     skipped += row.skipped;
   }
   const Counts counts = CountsOf(report, "");
-  return Format(
-      "{}: {} checked, {} failed, {}{}, {} skipped\n",
-      status == 0 ? Paint(Colour::kGreen, "PASS") : Paint(Colour::kRed, "FAIL"),
-      Counted(checked, report.unit), WithCommas(counts.failed),
-      counts.known > 0 ? WithCommas(counts.known) + " known, " : "",
-      Counted(counts.warnings, "warning"), WithCommas(skipped));
+  return Format("{}{} checked, {} failed, {}{}, {} skipped",
+                report.Count().passed + counts.failed == 0
+                    ? "nothing was answered; "
+                    : "",
+                Counted(checked, report.unit), WithCommas(counts.failed),
+                counts.known > 0 ? WithCommas(counts.known) + " known, " : "",
+                Counted(counts.warnings, "warning"), WithCommas(skipped));
 }
 
 }  // namespace
 
-void FailureGroup::Count(const std::string& python, uint64_t count) {
+void FailureGroup::Count(const std::string& variant, uint64_t count) {
   for (Cell& cell : cells) {
-    if (cell.python != python) continue;
+    if (cell.variant != variant) continue;
     cell.count += count;
     return;
   }
-  cells.push_back({python, count});
+  cells.push_back({variant, count});
 }
 
 bool FailureGroup::Fails() const {
@@ -139,26 +146,33 @@ bool FailureGroup::Fails() const {
                                  [](const Cell& cell) { return !cell.known; });
 }
 
-FailureGroup& Report::Group(const std::string& id, const std::string& summary) {
+FailureGroup& Report::Group(const targets::Cause& cause) {
   for (FailureGroup& group : groups) {
-    if (group.id == id) return group;
+    if (group.id == cause.id) return group;
   }
-  return groups.emplace_back(FailureGroup{id, summary});
+  return groups.emplace_back(FailureGroup{cause});
 }
 
-bool Report::CheckedNothing() const {
-  return std::all_of(rows.begin(), rows.end(),
-                     [](const VersionRow& row) { return row.checked == 0; });
+uint64_t Report::Answered(const VersionRow& row) const {
+  uint64_t answered = row.checked;
+  for (const FailureGroup& group : groups) {
+    for (const FailureGroup::Cell& cell : group.cells) {
+      if (group.breakdown && cell.variant == row.variant)
+        answered -= std::min(answered, cell.count);
+    }
+  }
+  return answered;
 }
 
-int Report::ExitStatus() const {
-  if (CountsOf(*this, "").failed > 0 || !unexpected_passes.empty()) return 1;
-  if (!CheckedNothing()) return 0;
-  const bool could_not_run =
-      std::any_of(rows.begin(), rows.end(), [](const VersionRow& row) {
-        return row.state == VersionRow::kCouldNotRun;
-      });
-  return could_not_run || rows.empty() ? 2 : 1;
+Tally Report::Count() const {
+  Tally tally;
+  tally.failed = CountsOf(*this, "").failed + unexpected_passes.size() +
+                 (SupportsNothing(*this) ? 1 : 0);
+  for (const VersionRow& row : rows) {
+    tally.passed += Answered(row);
+    tally.not_run += row.state == VersionRow::kCouldNotRun ? 1 : 0;
+  }
+  return tally;
 }
 
 std::string Report::Text() const {
@@ -186,14 +200,16 @@ std::string Report::Text() const {
     text += "Every failure fits a convention. To accept them, add: " +
             Join(options, " ") + "\n";
   }
-  return text + Conclusion(*this);
+  return text + Count().Footer(Conclusion(*this));
 }
 
 Json Report::ToJson() const {
+  std::string key = runtime;
+  for (char& c : key) c = static_cast<char>(std::tolower(c));
   Json versions = Json::array();
   for (const VersionRow& row : rows) {
-    const Counts counts = CountsOf(*this, row.python);
-    versions.push_back(Json::object({{"python", row.python},
+    const Counts counts = CountsOf(*this, row.variant);
+    versions.push_back(Json::object({{key, row.variant},
                                      {"verdict", VerdictOf(row, counts)},
                                      {"checked", row.checked},
                                      {"failed", counts.failed},
@@ -206,7 +222,7 @@ Json Report::ToJson() const {
   for (const FailureGroup& group : groups) {
     Json counts = Json::object();
     for (const FailureGroup::Cell& cell : group.cells)
-      counts[cell.python] = cell.count;
+      counts[cell.variant] = cell.count;
     Json example = Json::object();
     for (const Fact& fact : group.example) example[fact.key] = fact.text;
     causes.push_back(Json::object(
@@ -223,7 +239,7 @@ Json Report::ToJson() const {
   return Json::object({{"version", 1},
                        {"command", command},
                        {"subject", subject},
-                       {"ok", ExitStatus() == 0},
+                       {"ok", Count().ok()},
                        {"unit", unit},
                        {"versions", versions},
                        {"groups", causes},
@@ -235,13 +251,11 @@ Json Report::ToJson() const {
 std::string Report::JUnit() const {
   std::string cases;
   size_t tests = 0;
-  size_t failures = 0;
-  size_t skips = 0;
+  std::map<std::string_view, size_t> counts;
   const auto add = [&](const std::string& name, std::string_view element,
                        const std::string& message, const std::string& body) {
     ++tests;
-    failures += element == "failure" ? 1 : 0;
-    skips += element == "skipped" ? 1 : 0;
+    ++counts[element];
     cases += Format(R"(    <testcase classname="plumbline.{}" name="{}">)",
                     command, EscapeMarkup(name));
     if (!element.empty()) {
@@ -251,28 +265,32 @@ std::string Report::JUnit() const {
     cases += "</testcase>\n";
   };
   for (const VersionRow& row : rows) {
-    const std::string verdict(VerdictOf(row, CountsOf(*this, row.python)));
+    const std::string verdict(VerdictOf(row, CountsOf(*this, row.variant)));
     if (verdict == "fail" || verdict == "known failures") continue;
-    add(row.python, verdict == "pass" ? "" : "skipped", verdict, row.note);
+    add(row.variant,
+        row.state == VersionRow::kCouldNotRun ? "error"
+        : verdict == "pass"                   ? ""
+                                              : "skipped",
+        verdict, row.note);
   }
   for (const FailureGroup& group : groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
       if (group.warning) continue;
-      add(cell.python + " " + group.id, cell.known ? "skipped" : "failure",
+      add(cell.variant + " " + group.id, cell.known ? "skipped" : "failure",
           (cell.known ? "known: " : "") + group.summary, ExampleText(group));
     }
   }
   for (const std::string& entry : unexpected_passes)
     add(entry, "failure", "unexpected pass", "");
-  if (CheckedNothing())
+  if (Count().passed == 0)
     add("any version", "failure", "nothing was checked", "");
   return Format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"plumbline {}: {}\" tests=\"{}\" failures=\"{}\" "
-      "errors=\"0\" "
+      "errors=\"{}\" "
       "skipped=\"{}\">\n{}  </testsuite>\n</testsuites>\n",
-      command, EscapeMarkup(Excerpt(subject, 200)), tests, failures, skips,
-      cases);
+      command, EscapeMarkup(Excerpt(subject, 200)), tests, counts["failure"],
+      counts["error"], counts["skipped"], cases);
 }
 
 }  // namespace plumbline::harness

@@ -1,8 +1,8 @@
 plumbline_add_targets(linetable
   SOURCES planted/faulty_decoder.cc
   JUDGE_SOURCES check.cc fuzz_input.cc ours.cc request.cc
-  COLD_SOURCES adapter.cc conventions.cc planted/known_faults.cc pythons.cc
-    recorded.cc table_case.cc
+  COLD_SOURCES adapter.cc conventions.cc diagnosis.cc mistakes.cc planted/known_faults.cc
+    protocol.cc pythons.cc questions.cc recorded.cc reductions.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable
   FUZZ_TARGETS
     linetable_py27_raw linetable_py27_structured

@@ -10,21 +10,6 @@
 namespace plumbline::targets::linetable {
 namespace {
 
-constexpr ConventionFlag kFlags[] = {
-    {"--strict", &Conventions::strict,
-     "Fail, not warn, on a line at or past the damage in a malformed table"},
-    {"--previous-line", &Conventions::previous_line,
-     "Accept the previous line for an instruction that has none"},
-    {"--columns-from-1", &Conventions::columns_from_one,
-     "Columns count from 1, not 0"},
-    {"--waive-negative-offsets", &Conventions::waive_negative_offsets,
-     "Do not ask about negative offsets"},
-    {"--waive-past-end", &Conventions::waive_past_end,
-     "Do not ask about offsets that the table does not reach"},
-    {"--waive-negative-lines", &Conventions::waive_negative_lines,
-     "Do not ask about lines below 0, which only rewritten code has"},
-};
-
 int ParseKnownVersion(std::string_view text, std::string_view list) {
   const std::optional<int> version = ParsePythonVersion(text);
   if (!version) {
@@ -35,15 +20,6 @@ int ParseKnownVersion(std::string_view text, std::string_view list) {
   RequireKnownPython(*version);
   return *version;
 }
-
-}  // namespace
-
-bool Conventions::Covers(int python) const {
-  return versions.empty() ||
-         std::find(versions.begin(), versions.end(), python) != versions.end();
-}
-
-std::span<const ConventionFlag> ConventionFlags() { return kFlags; }
 
 std::vector<int> ParseVersions(std::string_view text) {
   std::vector<int> versions;
@@ -67,31 +43,59 @@ std::vector<int> ParseVersions(std::string_view text) {
   return versions;
 }
 
+}  // namespace
+
+bool Conventions::Covers(int python) const {
+  return versions.empty() ||
+         std::find(versions.begin(), versions.end(), python) != versions.end();
+}
+
+void DeclareConventions(Arguments& arguments, Conventions& conventions) {
+  arguments.Add({"--versions", "LIST",
+                 "The versions that it must support: 2.7,3.8-3.10 or 3.11+",
+                 [&](const std::string& text) {
+                   conventions.versions = ParseVersions(text);
+                 }});
+  arguments.Flag(
+      "--strict", conventions.strict,
+      "Fail, not warn, on a line at or past the damage in a malformed table");
+  arguments.Flag("--previous-line", conventions.previous_line,
+                 "Accept the previous line for an instruction that has none");
+  arguments.Flag("--columns-from-1", conventions.columns_from_one,
+                 "Columns count from 1, not 0");
+  arguments.Flag("--waive-negative-offsets", conventions.waive_negative_offsets,
+                 "Do not ask about negative offsets");
+  arguments.Flag("--waive-past-end", conventions.waive_past_end,
+                 "Do not ask about offsets that the table does not reach");
+  arguments.Flag(
+      "--waive-negative-lines", conventions.waive_negative_lines,
+      "Do not ask about lines below 0, which only rewritten code has");
+  arguments.Add({"--max-table-size", "N",
+                 "Do not ask about tables of more bytes than this",
+                 [&](const std::string& text) {
+                   conventions.max_table_size =
+                       ParseInteger("--max-table-size", text, 0, INT64_MAX);
+                 }});
+}
+
 Conventions ParseConventions(std::string_view options) {
+  constexpr std::string_view kBetween = " =\t\n";
   Conventions conventions;
-  const std::vector<std::string_view> words = Split(options, " =\t\n");
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string_view name = words[i];
-    const auto value = [&] { return ++i < words.size() ? words[i] : ""; };
-    const auto* flag = std::find_if(
-        std::begin(kFlags), std::end(kFlags),
-        [&](const ConventionFlag& known) { return name == known.name; });
-    if (flag != std::end(kFlags)) {
-      conventions.*flag->member = true;
-    } else if (name == "--nul-terminated") {
-      conventions.nul_terminated = true;
-    } else if (name == "--versions") {
-      conventions.versions = ParseVersions(value());
-    } else if (name == "--max-table-size") {
-      const std::optional<size_t> size = ParseNumber<size_t>(value());
-      if (!size) throw InputError("--max-table-size needs a number of bytes");
-      conventions.max_table_size = *size;
-    } else {
+  Arguments arguments;
+  DeclareConventions(arguments, conventions);
+  arguments.Flag("--nul-terminated", conventions.nul_terminated, "");
+  for (std::string_view name; !(name = TakeWord(options, kBetween)).empty();) {
+    const auto& all = arguments.all();
+    const auto known =
+        std::find_if(all.begin(), all.end(),
+                     [&](const Argument& each) { return each.name == name; });
+    if (known == all.end()) {
       throw InputError(
-          Format("'{}' is not a convention; see `plumbline conform "
-                 "--help`",
+          Format("'{}' is not a convention; see `plumbline conform --help`",
                  Excerpt(name)));
     }
+    known->take(std::string(
+        known->value_name.empty() ? "" : TakeWord(options, kBetween)));
   }
   return conventions;
 }

@@ -4,9 +4,11 @@
 #define TARGETS_LINETABLE_CONVENTIONS_H_
 
 #include <cstdint>
-#include <span>
+
 #include <string_view>
 #include <vector>
+
+#include "support/arguments.h"
 
 namespace plumbline::targets::linetable {
 
@@ -27,18 +29,10 @@ struct Conventions {
   [[nodiscard]] bool Covers(int python) const;
 };
 
-struct ConventionFlag {
-  const char* name;
-  bool Conventions::*member;
-  const char* help;
-};
-std::span<const ConventionFlag> ConventionFlags();
+void DeclareConventions(Arguments& arguments, Conventions& conventions);
 
-// These throw InputError.
-
-/// Reads "2.7,3.8-3.12" or "3.11+".
-std::vector<int> ParseVersions(std::string_view text);
-/// Reads "--previous-line --versions 3.11+ --max-table-size 4096".
+/// Reads "--previous-line --versions 3.11+ --max-table-size 4096". Throws
+/// InputError.
 Conventions ParseConventions(std::string_view options);
 
 }  // namespace plumbline::targets::linetable

@@ -6,11 +6,11 @@
 
 namespace plumbline::targets::linetable {
 
-bool SameFormat(int a, int b) {
+int FirstOfFormat(int python) {
   namespace model = oracle::linetable;
-  return model::HasWordcode(a) == model::HasWordcode(b) &&
-         model::HasLnotab(a) == model::HasLnotab(b) &&
-         model::HasLocations(a) == model::HasLocations(b);
+  if (model::HasLocations(python)) return 311;
+  if (!model::HasLnotab(python)) return 310;
+  return model::HasWordcode(python) ? 306 : 207;
 }
 
 bool IsKnownPython(int python) {

@@ -12,8 +12,8 @@ namespace plumbline::targets::linetable {
 inline constexpr std::array<int, 11> kPythons = {207, 306, 307, 308, 309, 310,
                                                  311, 312, 313, 314, 315};
 
-/// Whether two versions write their tables the same way.
-bool SameFormat(int a, int b);
+/// The first version that writes its tables as this one does.
+int FirstOfFormat(int python);
 
 bool IsKnownPython(int python);
 /// Throws InputError if it is not.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/error.h"
 #include "support/format.h"
 #include "targets/linetable/pythons.h"
 
@@ -91,6 +92,24 @@ std::optional<Answer> ParseAnswer(std::string_view word) {
   return Answer{
       Answer::kPosition,
       {*parse(parts[0]), parse(parts[1]), parse(parts[2]), parse(parts[3])}};
+}
+
+std::vector<Answer> ParseReply(std::string_view line, size_t offsets) {
+  std::vector<Answer> answers;
+  size_t words = 0;
+  for (std::string_view word; !(word = TakeWord(line, " \t\r")).empty();) {
+    const std::optional<Answer> answer = ParseAnswer(word);
+    if (!answer)
+      throw InputError(Format("'{}' is not an answer", Excerpt(word, 30)));
+    if (words++ < offsets) answers.push_back(*answer);
+  }
+  if (words == 1 && answers.at(0).kind == Answer::kUnsupported) {
+    answers.resize(offsets, {Answer::kUnsupported});
+  } else if (words != offsets) {
+    throw InputError(Format("{} for {}", Counted(words, "answer"),
+                            Counted(offsets, "offset")));
+  }
+  return answers;
 }
 
 }  // namespace plumbline::targets::linetable

@@ -27,6 +27,7 @@ struct Request {
   Bytes table;
   std::vector<int32_t> offsets;
 
+  bool operator==(const Request&) const = default;
   [[nodiscard]] Model ReadModel() const {
     return oracle::linetable::ReadTable(python, table, first_line);
   }
@@ -81,6 +82,8 @@ std::string ToText(const Answer& answer);
 std::string Explain(const Answer& answer);
 
 std::optional<Answer> ParseAnswer(std::string_view word);
+/// Throws InputError unless the line has one answer per offset.
+std::vector<Answer> ParseReply(std::string_view line, size_t offsets);
 
 }  // namespace plumbline::targets::linetable
 

@@ -1,6 +1,9 @@
 #include "targets/engine/subject.h"
 
+#include "support/format.h"
 #include "targets/linetable/planted/faulty_decoder.h"
+#include "targets/linetable/protocol.h"
+#include "targets/linetable/pythons.h"
 #include "targets/linetable/table_case.h"
 
 namespace plumbline::targets::linetable {
@@ -8,11 +11,8 @@ namespace {
 
 // A format's targets are named after its first version.
 std::string TargetName(int python, std::string_view kind) {
-  const int first = python >= 311   ? 311
-                    : python == 310 ? 310
-                    : python >= 306 ? 36
-                                    : 27;
-  return "linetable_py" + std::to_string(first) + "_" + std::string(kind);
+  return Format("linetable_py{}_{}",
+                ReplaceAll(PythonName(FirstOfFormat(python)), ".", ""), kind);
 }
 
 Subject MakeSubject() {
@@ -45,6 +45,7 @@ Subject MakeSubject() {
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<TableCase>(TableCase::FromRegression(file));
   };
+  subject.make_protocol = [] { return std::make_shared<TableProtocol>(); };
   return subject;
 }
 

@@ -17,7 +17,7 @@ namespace subject = targets::linetable;
 
 constexpr size_t kMostFailures = 100;
 
-void Tally(const subject::Recorded& recorded, CheckRow& row) {
+void Compare(const subject::Recorded& recorded, CheckRow& row) {
   row.count += recorded.answers.size();
   const targets::Verdict finding = subject::CheckRecorded(recorded);
   if (finding && row.failures.size() < kMostFailures) {
@@ -33,7 +33,7 @@ void AddRow(CheckContext& context, CheckRow row,
   } catch (const CannotAsk& reason) {
     row.skipped = reason.what();
   } catch (const InputError& error) {
-    row.failures.emplace_back(error.what());
+    row.not_run = error.what();
   }
   context.rows.push_back(std::move(row));
 }
@@ -47,7 +47,7 @@ void CheckVectors(CheckContext& context) {
     context.progress.Show("vectors: " + PythonName(python));
     for (const auto& recorded :
          subject::LoadVectors(DataRoot(), python).cases) {
-      Tally(recorded, row);
+      Compare(recorded, row);
     }
   }
   context.rows.push_back(row);
@@ -76,7 +76,7 @@ void CheckStandardLibraries(CheckContext& context) {
         [&](CheckRow& row) {
           const Swept swept = SweepStandardLibrary(
               python, seconds, [&](const subject::Recorded& recorded) {
-                Tally(recorded, row);
+                Compare(recorded, row);
                 context.progress.Show(Format("standard library of {}: {}", name,
                                              Counted(row.count, row.unit)));
               });
@@ -121,7 +121,7 @@ void CheckModel(CheckContext& context) {
     try {
       AskAboutTables(
           python, GenerateTables(python.version, context.full ? 5000 : 150),
-          [&](const subject::Recorded& recorded) { Tally(recorded, row); });
+          [&](const subject::Recorded& recorded) { Compare(recorded, row); });
       ++asked;
     } catch (const CannotAsk& reason) {
       context.rows.push_back(

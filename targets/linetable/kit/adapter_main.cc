@@ -8,7 +8,8 @@
 int main() {
   namespace subject = plumbline::targets::linetable;
   try {
-    return subject::ServeAdapter(subject::AskUserDecoder);
+    return plumbline::targets::ServeAdapter(
+        {subject::TableServer(subject::AskUserDecoder)});
   } catch (const plumbline::InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

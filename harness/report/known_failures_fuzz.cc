@@ -1,0 +1,31 @@
+#include "harness/fuzz/require.h"
+#include "harness/report/known_failures.h"
+#include "support/error.h"
+#include "support/python_version.h"
+
+namespace plumbline::harness {
+
+// Any text is refused by its line, or has entries that survive a rewrite.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  for (const std::string start : {"", "3.12 "}) {
+    const std::string text = start + std::string(AsText({data, size}));
+    std::vector<KnownFailure> known;
+    try {
+      known = ParseKnownFailures(text, "file", PythonBuildName);
+    } catch (const InputError& error) {
+      const std::string message = error.what();
+      Require(message.starts_with("file, line ") && !Contains(message, "\x1b"),
+              "a safe refusal that names the place", text);
+      continue;
+    }
+    Report report;
+    const std::string rewritten =
+        ListFailures(report, ApplyKnownFailures(known, report));
+    Require(ParseKnownFailures(rewritten, "file", PythonBuildName) == known,
+            "entries are kept", text);
+    Require(!report.Count().ok(), "no run is no pass", text);
+  }
+  return 0;
+}
+
+}  // namespace plumbline::harness
