@@ -206,7 +206,7 @@ TEST(Conform, AKnownCrashDoesNotExcuseAWorseOne) {
   const std::string known = folder.path() + "/known";
   const auto status = [&](const std::string& option, int longest_line) {
     const Words adapter =
-        Shell(Format("sed -u '/.\\{{{}\\}}/Q' | $REAL", longest_line));
+        Shell(Format(R"(while read -r l && [ ${{#l}} -le {} ]; do echo "$l"; done | $REAL)", longest_line));
     return Conform("--versions 3.9 " + option + " " + known, adapter).status;
   };
   EXPECT_EQ(status("--write-known-failures", 9000), 1);

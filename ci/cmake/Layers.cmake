@@ -37,7 +37,7 @@ endfunction()
 function(_plumbline_refuse_links target pattern)
   foreach(library IN LISTS ARGN)
     if(library MATCHES "${pattern}")
-      message(FATAL_ERROR "${target} may not link ${library}: see docs/contributing.md")
+      message(FATAL_ERROR "${target} may not link ${library}: see docs/architecture.md")
     endif()
   endforeach()
 endfunction()
@@ -79,15 +79,16 @@ function(plumbline_add_oracle name)
 endfunction()
 
 # plumbline_add_targets(SUBJECT SOURCES ... [JUDGE_SOURCES ...] [COLD_SOURCES ...]
-#                       LINK ... FUZZ_TARGETS ...)
-# makes plumbline_targets_SUBJECT, and has a fuzzer built for each name.
+#                       LINK ...)
+# makes plumbline_targets_SUBJECT, and has a fuzzer built for each target, which
+# CMake knows by its folder in corpus/SUBJECT/seeds.
 # JUDGE_SOURCES only compare answers: feedback from them would slow the fuzzer
 # and teach it nothing.
 # COLD_SOURCES (file formats, descriptions) do not run while fuzzing, so they
 # build quickly: unoptimised in a debug build, and with no fuzzer feedback.
 # subject.cc, beside the caller, registers the Subject.
 function(plumbline_add_targets subject)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;JUDGE_SOURCES;COLD_SOURCES;LINK;FUZZ_TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;JUDGE_SOURCES;COLD_SOURCES;LINK")
   set(target plumbline_targets_${subject})
   add_library(${target} STATIC ${arg_SOURCES} ${arg_JUDGE_SOURCES} ${arg_COLD_SOURCES})
   target_link_libraries(${target} PUBLIC plumbline_engine ${arg_LINK})
@@ -111,7 +112,9 @@ function(plumbline_add_targets subject)
   target_link_libraries(plumbline_subjects INTERFACE plumbline_subject_${subject})
 
   set_property(GLOBAL APPEND PROPERTY PLUMBLINE_SUBJECTS ${subject})
-  set_property(GLOBAL PROPERTY PLUMBLINE_FUZZ_TARGETS_${subject} ${arg_FUZZ_TARGETS})
+  set(seeds "${PROJECT_SOURCE_DIR}/corpus/${subject}/seeds")
+  file(GLOB names CONFIGURE_DEPENDS RELATIVE "${seeds}" "${seeds}/${subject}_*")
+  set_property(GLOBAL PROPERTY PLUMBLINE_FUZZ_TARGETS_${subject} ${names})
 endfunction()
 
 # plumbline_add_test(NAME SOURCES ... LINK ...) makes a GoogleTest program. The

@@ -92,7 +92,7 @@ void UseFrames(const char* snapshot_path) {
                         frames::Options{true, frames::Limits{}});
   const frames::Sample& sample = walker.Walk(memory);
   Require(sample.whole() &&
-          sample.threads.at(0).frames.back().function == "<module>");
+          sample.threads.at(0).frames.at(0).function == "park");
   Require(!Serialize(std::move(memory).Finish()).empty());
 
   const std::string_view native[] = {"read", "_PyEval_EvalFrameDefault"};

@@ -5,8 +5,7 @@ plumbline_add_targets(frames
   SOURCES heap_check.cc merge_check.cc
   JUDGE_SOURCES file_checks.cc laws.cc ours.cc
   COLD_SOURCES build_choice.cc case_json.cc cases.cc planted/bugs.cc recording.cc stacks_text.cc
-  LINK plumbline::frames plumbline_oracle_frames ${readers}
-  FUZZ_TARGETS frames_heap frames_merge frames_snapshot frames_core_structured frames_core_raw)
+  LINK plumbline::frames plumbline_oracle_frames ${readers})
 
 plumbline_add_test(frames_test SOURCES frames_test.cc
   LINK plumbline_targets_frames rapidcheck_gtest)

@@ -2,8 +2,7 @@ plumbline_add_targets(inlining
   SOURCES planted/faulty_builder.cc
   JUDGE_SOURCES check.cc ours.cc
   COLD_SOURCES stacks_case.cc stacks_json.cc
-  LINK plumbline::inlining plumbline_oracle_inlining
-  FUZZ_TARGETS inlining_raw inlining_structured)
+  LINK plumbline::inlining plumbline_oracle_inlining)
 
 plumbline_add_test(inlining_test SOURCES inlining_test.cc
   LINK plumbline_targets_inlining rapidcheck_gtest)

@@ -3,13 +3,7 @@ plumbline_add_targets(linetable
   JUDGE_SOURCES check.cc fuzz_input.cc ours.cc request.cc
   COLD_SOURCES adapter.cc conventions.cc diagnosis.cc mistakes.cc planted/known_faults.cc
     protocol.cc pythons.cc questions.cc recorded.cc reductions.cc table_case.cc
-  LINK plumbline::linetable plumbline_oracle_linetable
-  FUZZ_TARGETS
-    linetable_py27_raw linetable_py27_structured
-    linetable_py36_raw linetable_py36_structured
-    linetable_py310_raw linetable_py310_structured
-    linetable_py311_raw linetable_py311_structured
-    linetable_kit)
+  LINK plumbline::linetable plumbline_oracle_linetable)
 
 add_subdirectory(kit)
 

@@ -1,8 +1,7 @@
 plumbline_add_targets(pprof
   SOURCES check.cc ours.cc to_model.cc planted/planted.cc
   COLD_SOURCES case.cc
-  LINK plumbline::pprof plumbline_oracle_pprof
-  FUZZ_TARGETS pprof_read pprof_roundtrip pprof_merge)
+  LINK plumbline::pprof plumbline_oracle_pprof)
 
 plumbline_add_test(pprof_properties_test
   SOURCES properties_test.cc
