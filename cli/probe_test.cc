@@ -97,6 +97,7 @@ class Probe : public testing::Test {
         continue;
       }
       python_ = python.path;
+      name_ = python.Name();
       return;
     }
     GTEST_SKIP() << "no interpreter from 3.10 to 3.15";
@@ -132,6 +133,7 @@ class Probe : public testing::Test {
   }
 
   std::string python_;
+  std::string name_;
   harness::ScratchFolder folder_;
   std::string pid_file_ = folder_.Write("pids", "");
   std::optional<JsonView> report_;
@@ -172,6 +174,26 @@ TEST_F(Probe, AProfilerThatCannotStartOrFloodsHasNoVerdict) {
     EXPECT_EQ(Summary(words), "2 not run") << phrase;
     EXPECT_TRUE(Contains((*report_)["notes"].Items().at(0).String(), phrase));
   }
+}
+
+TEST_F(Probe, KnownFailuresNeedTheirProgramsToRun) {
+  const Words known = {
+      "--known-failures",
+      folder_.Write("known", name_ + " crashed.any_program\n")};
+  EXPECT_EQ(Summary(Fake("always_crash", known)),
+            "2 known failures crashed.any_program");
+  EXPECT_EQ(Summary(Fake("none", known)), "0 pass");  // It has --only.
+}
+
+TEST_F(Probe, SkipsAPythonThatIsTooOld) {
+  for (const harness::Python& python : harness::FindPythons()) {
+    if (python.version >= 311) continue;
+    EXPECT_EQ(Summary({"probe", "plumbline", "--json", "--python", python.path,
+                       "--only", "except_star"}),
+              "2 skipped");
+    return;
+  }
+  GTEST_SKIP() << "no interpreter before 3.11";
 }
 
 TEST_F(Probe, PrintsCommandsThatShowTheFault) {

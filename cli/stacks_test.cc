@@ -108,12 +108,8 @@ TEST_F(RealStacks, AProcessWhoseMainThreadHasExited) {
 }
 
 TEST_F(RealStacks, WholeMovedAndCutCores) {
-  std::string core;
-  try {
-    core = program_->AbortWithCore();
-  } catch (const InputError& error) {
-    GTEST_SKIP() << error.what();
-  }
+  const std::string core = program_->AbortWithCore().value_or("");
+  if (core.empty()) GTEST_SKIP() << "the kernel writes no core here";
   ExpectStacks({"--core", core}, program_->report());
   EXPECT_EQ(RunPlumbline({"stacks", "--core", "-"}, ReadFile(core)).output,
             RunPlumbline({"stacks", "--core", core}).output);

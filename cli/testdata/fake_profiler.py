@@ -16,6 +16,8 @@ if fault == "unsupported":
     sys.exit("Unsupported version of Python")
 if fault == "no_permission":
     sys.exit("Permission denied")
+if fault == "always_crash":
+    sys.exit(1)
 if fault == "silent":
     sys.exit(0)
 if fault == "hang":

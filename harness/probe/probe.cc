@@ -20,6 +20,7 @@ namespace {
 struct FaultKind {
   std::string_view id;
   std::string_view summary;
+  bool breakdown = false;  // No stack came of it.
 };
 
 // In the order of Difference::Kind.
@@ -29,13 +30,17 @@ constexpr std::array<FaultKind, 4> kFrameFaults = {{
     {"missing_frame", "a frame is missing"},
     {"extra_frame", "a frame is shown that Python does not have"},
 }};
-constexpr FaultKind kCrashed = {"crashed", "the profiler crashed or gave up"};
-constexpr FaultKind kHung = {"hung", "the profiler did not finish"};
-constexpr FaultKind kUnreadable = {"bad_output", "its output cannot be read"};
+constexpr FaultKind kCrashed = {"crashed", "the profiler crashed or gave up",
+                                true};
+constexpr FaultKind kHung = {"hung", "the profiler did not finish", true};
+constexpr FaultKind kUnreadable = {"bad_output", "its output cannot be read",
+                                   true};
 
 // Faults that these two show are put down to them wherever they appear.
 constexpr const char* kAnyProgram = "any_program";
 constexpr const char* kPlainCall = "plain_call";
+
+constexpr int kAnyVersion = 999;
 
 struct Fault {
   const FaultKind* kind;
@@ -99,6 +104,18 @@ std::vector<Scenario> ProbeScenarios(int python) {
   return scenarios;
 }
 
+// The scenarios and constructs among `only` that this version can run.
+std::set<std::string> ProgramNames(int python,
+                                   const std::vector<std::string>& only) {
+  if (python != 207 && python < 306) return {};
+  std::set<std::string> names = {kAnyProgram};
+  for (const Scenario& scenario : ProbeScenarios(python))
+    names.insert(scenario.name);
+  for (const Link& link : LinksFor(python)) names.emplace(link.construct);
+  std::erase_if(names, [&](const auto& name) { return !IsChosen(only, name); });
+  return names;
+}
+
 class VersionProbe {
  public:
   VersionProbe(const Profiler& profiler, const Python& python, Report& report,
@@ -110,8 +127,13 @@ class VersionProbe {
 
   VersionRow Run(const std::vector<std::string>& only) {
     row_ = {.variant = python_.Name(), .note = python_.release};
+    const size_t possible = ProgramNames(python_.version, only).size();
+    row_.skipped = ProgramNames(kAnyVersion, only).size() - possible;
+    if (row_.skipped > 0)
+      row_.note += ", too old for " + Counted(row_.skipped, "program");
+    if (possible == 0) row_.state = VersionRow::kSkipped;
     try {
-      if (RunBaseline()) {
+      if (possible > 0 && RunBaseline()) {
         for (const Scenario& scenario : ProbeScenarios(python_.version)) {
           if (IsChosen(only, scenario.name)) Judge(scenario, Try(scenario));
         }
@@ -277,6 +299,7 @@ class VersionProbe {
               : report_.Group({"unconfirmed." + id,
                                summary + ", but not in a program by itself"});
       group.warning = !cause.confirmed;
+      group.breakdown = cause.kind->breakdown;
       group.extreme = cause.extreme;
       if (group.example.empty()) group.example = cause.example;
       group.Count(row_.variant, cause.count);
@@ -296,14 +319,9 @@ class VersionProbe {
 };
 
 void RequireKnownNames(const std::vector<std::string>& only) {
-  constexpr int kAnyVersion = 999;
-  std::set<std::string> known;
-  for (const Scenario& scenario : ProbeScenarios(kAnyVersion)) {
-    known.insert(scenario.name);
-  }
-  for (const Link& link : LinksFor(kAnyVersion)) known.emplace(link.construct);
+  const std::set<std::string> known = ProgramNames(kAnyVersion, {});
   for (const std::string& name : only) {
-    if (name == kAnyProgram || known.contains(name)) continue;
+    if (known.contains(name)) continue;
     throw InputError(Format("--only {}: choose from {}", Excerpt(name),
                             Join({known.begin(), known.end()}, ", ")));
   }
@@ -316,6 +334,7 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
   RequireKnownNames(only);
   if (pythons.empty()) throw InputError("no CPython was found; give --python");
   Report report = {"probe", profiler.Describe(), "frame", "Python"};
+  report.partial = !only.empty();
   std::set<std::string> names;
   for (const Python& python : pythons) {
     if (!names.insert(python.Name()).second) {
@@ -327,12 +346,6 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
   }
   Progress progress;
   for (const Python& python : pythons) {
-    if (python.version != 207 && python.version < 306) {
-      report.rows.push_back({.variant = python.Name(),
-                             .state = VersionRow::kCouldNotRun,
-                             .note = "our programs need 2.7, or 3.6 or later"});
-      continue;
-    }
     report.rows.push_back(
         VersionProbe(profiler, python, report, progress).Run(only));
   }

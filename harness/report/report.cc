@@ -34,6 +34,7 @@ std::string_view VerdictOf(const VersionRow& row, const Counts& counts) {
   if (counts.failed > 0) return "fail";
   if (row.state == VersionRow::kUnsupported) return "unsupported";
   if (row.state == VersionRow::kCouldNotRun) return "not run";
+  if (row.state == VersionRow::kSkipped) return "skipped";
   if (counts.known > 0) return "known failures";
   return row.checked > 0 ? "pass" : "not run";
 }

@@ -16,7 +16,7 @@ namespace plumbline::harness {
 using targets::Fact;
 
 struct VersionRow {
-  enum State : uint8_t { kRan, kUnsupported, kCouldNotRun };
+  enum State : uint8_t { kRan, kUnsupported, kCouldNotRun, kSkipped };
 
   std::string variant;  ///< "3.12", "3.13t".
   State state = kRan;

@@ -70,11 +70,9 @@ ParkedProgram::ParkedProgram(const Python& python,
   report_ = targets::frames::StacksFromJson(json);
 }
 
-std::string ParkedProgram::AbortWithCore() {
+std::optional<std::string> ParkedProgram::AbortWithCore() {
   const std::string pattern = ReadFile("/proc/sys/kernel/core_pattern");
-  if (!pattern.starts_with("core") || pattern.find('/') != std::string::npos) {
-    throw InputError("kernel.core_pattern sends cores elsewhere");
-  }
+  if (!pattern.starts_with("core") || Contains(pattern, "/")) return {};
   rlimit limit = {};
   getrlimit(RLIMIT_CORE, &limit);
   limit.rlim_cur = limit.rlim_max;
@@ -85,7 +83,7 @@ std::string ParkedProgram::AbortWithCore() {
     if (BaseName(path).starts_with("core") && !path.ends_with(".py"))
       return path;
   }
-  throw InputError("the kernel wrote no core; see `ulimit -Hc`");
+  return std::nullopt;
 }
 
 }  // namespace plumbline::harness

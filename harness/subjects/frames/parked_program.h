@@ -36,8 +36,8 @@ class ParkedProgram {
   [[nodiscard]] const oracle::frames::Stacks& report() const { return report_; }
 
   /// Ends the program, and returns the path of the core that the kernel wrote.
-  /// Throws InputError if this machine writes none to the working folder.
-  std::string AbortWithCore();
+  /// Nothing if this machine writes none to the working folder.
+  std::optional<std::string> AbortWithCore();
 
  private:
   ScratchFolder folder_;

@@ -42,47 +42,64 @@ void CheckSnapshots(CheckContext& context) {
   context.rows.push_back(row);
 }
 
-// Each of these throws InputError if this machine cannot do its part.
+// Our reader's refusal of a real process or core is a failure.
+void CompareCapture(const std::function<frames::Snapshot()>& capture,
+                    ParkedProgram& program, const std::string& source,
+                    CheckRow& row) {
+  try {
+    Compare(capture(), program.report(), source, row);
+  } catch (const InputError& error) {
+    const bool killed = source != "core" && program.process().Wait(Now());
+    if (killed || Contains(error.what(), "no permission")) throw;
+    row.failures.emplace_back(error.what());
+  }
+}
 
-void CheckLive(ParkedProgram& program, CheckRow& row) {
-  const pid_t pid = program.process().pid();
-  Compare(CaptureProcess(pid, /*pause=*/false), program.report(), "unpaused",
-          row);
-  const frames::Snapshot paused = CaptureProcess(pid, /*pause=*/true);
-  Compare(paused, program.report(), "paused", row);
-  const std::string file = program.folder() + "/snapshot";
-  WriteFileAtomically(file, AsText(frames::Serialize(paused)));
-  Compare(LoadSnapshot(file), program.report(), "from a snapshot file", row);
+bool Lacks(const std::string& tool, CheckRow& row) {
+  if (!FindProgram(tool)) row.skipped = tool + " is not on PATH";
+  return !row.skipped.empty();
 }
 
 std::string RunTool(const std::vector<std::string>& words) {
   // Debuggers would otherwise look for symbols on the network.
-  const Completed run = Run({words, {"DEBUGINFOD_URLS"}}, kToolSeconds);
-  if (!run.ok()) {
-    throw InputError(Format("{} {}: {}", words[0], run.Describe(),
-                            Excerpt(run.errors, 200)));
+  return MustRun({words, {"DEBUGINFOD_URLS"}}, kToolSeconds).output;
+}
+
+// Each check throws InputError if it could not run.
+
+void CheckLive(ParkedProgram& program, CheckRow& row) {
+  const pid_t pid = program.process().pid();
+  frames::Snapshot last;
+  for (const bool pause : {false, true}) {
+    CompareCapture([&] { return last = CaptureProcess(pid, pause); }, program,
+                   pause ? "paused" : "unpaused", row);
   }
-  return run.output;
+  if (!row.failures.empty()) return;
+  const std::string file = program.folder() + "/snapshot";
+  WriteFileAtomically(file, AsText(frames::Serialize(last)));
+  CompareCapture([&] { return LoadSnapshot(file); }, program,
+                 "from a snapshot file", row);
 }
 
 void CompareCore(const std::string& path, ParkedProgram& program,
                  CheckRow& row) {
-  try {
-    Compare(CaptureCore(path, {}), program.report(), "core", row);
-  } catch (const InputError& error) {
-    row.failures.emplace_back(error.what());
-  }
+  CompareCapture([&] { return CaptureCore(path, {}); }, program, "core", row);
   RemoveAll(path);
 }
 
 void CheckGcore(ParkedProgram& program, CheckRow& row) {
+  if (Lacks("gcore", row)) return;
   const std::string pid = std::to_string(program.process().pid());
   RunTool({"gcore", "-o", program.folder() + "/gcore", pid});
   CompareCore(program.folder() + "/gcore." + pid, program, row);
 }
 
 void CheckKernelCore(ParkedProgram& program, CheckRow& row) {
-  CompareCore(program.AbortWithCore(), program, row);
+  if (const std::optional<std::string> core = program.AbortWithCore()) {
+    CompareCore(*core, program, row);
+  } else {
+    row.skipped = "kernel.core_pattern or `ulimit -Hc` allows no core here";
+  }
 }
 
 // A mismatch is the right answer where throw() links in a generator that no
@@ -93,6 +110,7 @@ bool MayMismatch(const frames::Thread& thread, int python) {
 }
 
 void CheckNative(ParkedProgram& program, CheckRow& row) {
+  if (Lacks("eu-stack", row)) return;
   const pid_t pid = program.process().pid();
   const frames::Snapshot snapshot = CaptureProcess(pid, /*pause=*/true);
   const std::string listing =
@@ -142,13 +160,7 @@ void CheckPython(const Python& python, CheckContext& context) {
       if (!program) program.emplace(python, ScenariosFor(python.version));
       check(*program, row);
     } catch (const InputError& error) {
-      // Only a tool, or the right to trace, can be missing.
-      const std::string reason = error.what();
-      if (program && (check != CheckLive || reason.starts_with("no perm"))) {
-        row.skipped = reason;
-      } else {
-        row.failures.push_back(reason);
-      }
+      row.not_run = error.what();
     }
     context.rows.push_back(row);
   };

@@ -29,9 +29,7 @@ CheckRow Sample(const std::vector<Python>& pythons, const std::string& workload,
       counts += SampleBusyProgram(python, workload, pause, samples);
     }
   } catch (const InputError& error) {
-    const std::string reason = error.what();
-    if (!reason.starts_with("no permission")) throw;
-    row.skipped = reason;
+    row.not_run = error.what();
     return row;
   }
   row.count = counts.taken;
