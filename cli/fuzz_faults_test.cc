@@ -172,6 +172,7 @@ TEST_F(Faults, AKilledEngineIsRestartedButNotForEver) {
   const Outcome run = Fuzz("100");
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.errors, HasSubstr("restarting"));
+  EXPECT_THAT(ReadFile(Path("c/campaign.json")), HasSubstr(R"("ok": false)"));
   EXPECT_THAT(run.errors, HasSubstr("killed 10 times"));
   EXPECT_THAT(Findings(), IsEmpty());
 }

@@ -46,6 +46,11 @@ class Campaign {
       progress_.Note("stopping; the same command resumes");
       for (Turn& turn : turns_) turn.worker->Stop();
       for (Turn& turn : turns_) Finish(turn);
+    } catch (const InputError& error) {
+      // So that the ledger and the report claim no pass.
+      folder_.ledger().untried.emplace_back(error.what());
+      folder_.Save();
+      throw;
     }
     folder_.Save();
     return {folder_.ledger(), signal};

@@ -31,8 +31,7 @@ class CampaignFolder {
   Ledger& ledger() { return ledger_; }
 
   /// Copies in the seeds, collects what a killed run left, and replays old
-  /// findings to see which are fixed. Changes nothing if the fuzzer cannot
-  /// start.
+  /// findings to see which are fixed. First makes sure that the fuzzer starts.
   void Prepare(const Fuzzer& fuzzer);
 
   WorkerPlan NewPlan(const Fuzzer& fuzzer);

@@ -58,7 +58,7 @@ struct Ledger {
 
   // Of this run alone.
   std::map<std::string, uint64_t> executed;  ///< By each fuzzer asked for.
-  std::vector<std::string> untried;  ///< Inputs that could not be replayed.
+  std::vector<std::string> untried;  ///< What could not be run, and why.
 
   static Ledger Load(const std::string& path);
   [[nodiscard]] Json ToJson() const;

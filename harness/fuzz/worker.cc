@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {
@@ -164,10 +165,12 @@ bool Worker::Ended(double deadline) {
   ended_ = Now();
   const WorkerFiles files = ListWorkerFiles(plan_.folder);
   if (!files.crashes.empty()) return true;
-  const std::string log = ReadIfThere(plan_.folder + "/log");
-  // afl-fuzz exits 0 on a signal, and blames memory if its fork server dies.
-  killed_ = WasKilled(*status) || (fuzzer_.engine == Engine::kAfl &&
-                                   (status->ok() || Contains(log, "(OOM?)")));
+  const std::string log = WithoutColour(ReadIfThere(plan_.folder + "/log"));
+  // afl-fuzz exits 0 on a signal, and gives up if its fork server is killed.
+  killed_ = WasKilled(*status) ||
+            (fuzzer_.engine == Engine::kAfl &&
+             (status->ok() || Contains(log, "communicate with fork server") ||
+              Contains(log, "new process from fork server")));
   if (killed_ || !files.suspects.empty()) return true;
   // AFL++ gives up if the stand-in for an empty corpus is itself a finding.
   if (Exists(plan_.corpus + "/zero") &&
