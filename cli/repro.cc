@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/json_value.h"
 
 namespace plumbline::cli {
 namespace {
