@@ -43,7 +43,7 @@ class Adapter : public Command {
   std::vector<std::string> planted_;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kAdapterCommand(
     {"adapter", "Serve our line-table decoder over the adapter protocol",
      "echo 3.12 1 8000d90405d80809f503020506 0 8 400 | plumbline adapter",
      Make<Adapter>});

@@ -47,7 +47,7 @@ class Audit : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kAuditCommand(
     {"audit", "Check a pprof profile's structure and its inlined frames",
      "plumbline audit cpu.pb.gz\nplumbline audit cpu.pb.gz --binary ./server",
      Make<Audit>});

@@ -34,7 +34,7 @@ class Check : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kCheckCommand(
     {"check", "Check our decoders against vectors, real runtimes and fuzzers",
      "plumbline check\nplumbline check --python 3.12 --full --only stdlib",
      Make<Check>});

@@ -14,8 +14,8 @@ namespace {
 
 namespace subject = targets::inlining;
 
-std::string Explain(const inlining::Error& error, size_t sample,
-                    const subject::Stack& stack) {
+std::string WhyRefused(const inlining::Error& error, size_t sample,
+                       const subject::Stack& stack) {
   if (error.kind == inlining::ErrorKind::kCountOverflow) {
     return Format(
         "samples[{}].count: the stack's total overflows the limit of {}",
@@ -86,7 +86,7 @@ class Compress : public Command {
       const subject::Stack stack = std::move(input.stacks[i]);  // Frees it.
       if (const auto error = builder.Add(stack.pcs, stack.count)) {
         PrintNote(Format("plumbline: {}: {}", Printable(path_),
-                         Explain(*error, i, stack)));
+                         WhyRefused(*error, i, stack)));
         return std::nullopt;
       }
     }
@@ -99,7 +99,7 @@ class Compress : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kCompressCommand(
     {"compress", "Re-compress stacks of inlined frames into Locations",
      "plumbline compress stacks.json -o cpu.pb.gz\n"
      "plumbline compress regressions/inlining/go50996.json --json",

@@ -41,7 +41,7 @@ class Conform : public Command {
   ReportOptions report_;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kConformCommand(
     {"conform", "Check the line-table decoder that a command serves",
      "plumbline conform --previous-line -- python3 adapter.py\n"
      "plumbline conform -- plumbline adapter --planted inclusive_range_end",

@@ -86,7 +86,7 @@ class Explain : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kExplainCommand(
     {"explain", "Show a line table entry by entry, or why it is malformed",
      "plumbline explain '[231]' --python 3.12\n"
      "plumbline explain \"b'\\x80\\x00\\xd9\\x04\\x05'\" --python 3.12 "

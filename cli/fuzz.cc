@@ -100,7 +100,7 @@ class Fuzz : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kFuzzCommand(
     {"fuzz", "Run or resume a fuzzing campaign",
      "plumbline fuzz linetable --time 20m --jobs 4\nplumbline fuzz ./my_fuzzer "
      "--time 60",

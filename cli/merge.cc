@@ -40,7 +40,7 @@ class Merge : public Command {
   pprof::Limits limits_;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kMergeCommand(
     {"merge", "Merge pprof profiles; the result does not depend on their order",
      "plumbline merge cpu-*.pb.gz -o all.pb.gz", Make<Merge>});
 

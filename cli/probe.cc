@@ -45,7 +45,7 @@ class Probe : public Command {
   ReportOptions report_;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kProbeCommand(
     {"probe", "Check an installed profiler against programs of ours",
      "plumbline probe py-spy --python 3.12\n"
      "plumbline probe --python 3.12 -- my-profiler --collapsed {pid}",

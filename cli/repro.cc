@@ -70,7 +70,7 @@ class Repro : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kReproCommand(
     {"repro", "Replay crash inputs or regression files, and say what they mean",
      "plumbline repro regressions/linetable/table-231-3.12.json\n"
      "plumbline repro out/default/crashes --save cut-varint",

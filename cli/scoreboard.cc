@@ -38,7 +38,7 @@ class Scoreboard : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kScoreboardCommand(
     {"scoreboard",
      "Time how soon fuzzing finds each planted bug, from an empty corpus",
      "plumbline scoreboard inlining", Make<Scoreboard>});

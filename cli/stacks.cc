@@ -88,7 +88,7 @@ class Stacks : public Command {
   bool json_ = false;
 };
 
-const Registered<CommandSpec> kCommand(
+const Registered<CommandSpec> kStacksCommand(
     {"stacks", "Print the Python stacks of a process, a core or a snapshot",
      "plumbline stacks --pid 1234 --record bug.snapshot\n"
      "plumbline stacks --snapshot bug.snapshot --json\n"

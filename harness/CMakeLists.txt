@@ -13,10 +13,14 @@ target_link_libraries(plumbline_harness PUBLIC Threads::Threads)
 find_library(PLUMBLINE_DW_LIBRARY dw REQUIRED)
 find_library(PLUMBLINE_ELF_LIBRARY elf REQUIRED)
 target_link_libraries(plumbline_harness PUBLIC "${PLUMBLINE_DW_LIBRARY}" "${PLUMBLINE_ELF_LIBRARY}")
-# The harness waits on other programs; a quicker build is worth more here.
-target_compile_options(plumbline_harness PRIVATE $<$<CONFIG:Release>:-O0>)
-
-plumbline_precompile_standard_headers(plumbline_harness <nlohmann/json.hpp>)
+plumbline_cold(plumbline_harness plumbline_headers)
+# A unity build takes each folder as one file.
+set_target_properties(plumbline_harness PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 
 if(tests)
   plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)

@@ -4,9 +4,16 @@ find_path(PLUMBLINE_JSON_INCLUDE nlohmann/json.hpp REQUIRED)
 
 add_library(plumbline_support STATIC arguments.cc files.cc format.cc json_read.cc json_write.cc
   python_version.cc terminal.cc text.cc)
+# These two compile a library each, so no other file may come before them.
+set_source_files_properties(format.cc json_write.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plumbline_support PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(plumbline_support SYSTEM
   PUBLIC "${PLUMBLINE_FMT_INCLUDE}" "${PLUMBLINE_JSON_INCLUDE}")
+
+plumbline_add_precompiled_headers(plumbline_headers)
+if(PLUMBLINE_TESTS)
+  plumbline_add_precompiled_headers(plumbline_test_headers <gmock/gmock.h>)
+endif()
 
 if(PLUMBLINE_BUILD STREQUAL "all")
   find_package(ICU REQUIRED COMPONENTS uc)

@@ -4,15 +4,6 @@
 set(engine_dir "${PROJECT_SOURCE_DIR}/targets/engine")
 get_property(subjects GLOBAL PROPERTY PLUMBLINE_SUBJECTS)
 
-function(plumbline_link_fuzz_engine target)
-  if(PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
-    separate_arguments(engine UNIX_COMMAND "$ENV{LIB_FUZZING_ENGINE}")
-    target_link_libraries(${target} PRIVATE ${engine})
-  else()
-    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
-  endif()
-endfunction()
-
 # Sets PLUMBLINE_CLANG to a clang++ that can link libFuzzer, if there is one.
 function(plumbline_find_fuzzing_clang)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
@@ -31,47 +22,104 @@ function(plumbline_find_fuzzing_clang)
   endif()
 endfunction()
 
-set(fuzzers_elsewhere OFF)
-if(PLUMBLINE_FUZZ_ENGINE)
+# Adds to `list` the objects of a sanitized, instrumented twin of `library`, and
+# of the decoders that it links.
+function(plumbline_add_twins list library)
+  set(twin ${library}_twin)
+  if(NOT TARGET ${twin})
+    get_target_property(sources ${library} SOURCES)
+    get_target_property(folder ${library} SOURCE_DIR)
+    list(TRANSFORM sources PREPEND "${folder}/")
+    add_library(${twin} OBJECT ${sources})
+    set_target_properties(${twin} PROPERTIES PLUMBLINE_SANITIZED ON)
+    target_include_directories(${twin} PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+    target_compile_options(${twin} PRIVATE $<TARGET_PROPERTY:${library},COMPILE_OPTIONS>
+      -O1 -UNDEBUG -fsanitize=fuzzer-no-link)
+  endif()
+  set(${list} ${${list}} $<TARGET_OBJECTS:${twin}>)
+  get_target_property(links ${library} LINK_LIBRARIES)
+  list(FILTER links INCLUDE REGEX "^plumbline::")
+  list(TRANSFORM links REPLACE "::" "_")
+  foreach(link IN LISTS links)
+    plumbline_add_twins(${list} ${link})
+  endforeach()
+  list(REMOVE_DUPLICATES ${list})
+  set(${list} ${${list}} PARENT_SCOPE)
+endfunction()
+
+# In a plain build, fuzzers are still sanitized. With clang they link twins in
+# place of the code under test, and share the rest with the command. With
+# another compiler they have a tree of their own.
+set(fuzzers_by engine)
+if(NOT PLUMBLINE_FUZZ_ENGINE)
+  set(fuzzers_by nothing)
+  if(PLUMBLINE_CLANG_FUZZERS AND PLUMBLINE_BUILD STREQUAL "all")
+    plumbline_find_fuzzing_clang()
+    if(NOT PLUMBLINE_CLANG)
+      message(STATUS "No clang with libFuzzer: the fuzzers will not be built")
+    elseif(PLUMBLINE_CLANG STREQUAL CMAKE_CXX_COMPILER)
+      set(fuzzers_by twins)
+    else()
+      set(fuzzers_by tree)
+    endif()
+  endif()
+endif()
+
+# plumbline_add_program(NAME SOURCE SUBJECT...) makes one of libexec/plumbline.
+function(plumbline_add_program name source)
+  set(twins "")
+  if(fuzzers_by STREQUAL "twins")
+    foreach(subject IN LISTS ARGN)
+      foreach(library plumbline_${subject} plumbline_targets_${subject}_planted)
+        if(TARGET ${library})
+          plumbline_add_twins(twins ${library})
+        endif()
+      endforeach()
+    endforeach()
+  endif()
+  # Objects come before archives, so the linker takes the twins' functions.
+  add_executable(${name} ${twins} "${engine_dir}/${source}")
+  list(TRANSFORM ARGN PREPEND plumbline_subject_ OUTPUT_VARIABLE libraries)
+  target_link_libraries(${name} PRIVATE ${libraries})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
+  if(twins)
+    set_target_properties(${name} PROPERTIES PLUMBLINE_SANITIZED ON)
+  endif()
+endfunction()
+
+if(fuzzers_by MATCHES "engine|twins")
+  set(engine -fsanitize=fuzzer)
+  if(PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
+    separate_arguments(engine UNIX_COMMAND "$ENV{LIB_FUZZING_ENGINE}")
+  endif()
   add_library(plumbline_fuzzer_entry OBJECT "${engine_dir}/fuzzer_entry.cc")
   target_link_libraries(plumbline_fuzzer_entry PRIVATE plumbline_engine)
   add_custom_target(plumbline_fuzzers)
   foreach(subject IN LISTS subjects)
     get_property(names GLOBAL PROPERTY PLUMBLINE_FUZZ_TARGETS_${subject})
     foreach(name IN LISTS names)
-      add_executable(${name} "${engine_dir}/fuzzer_name.cc")
+      plumbline_add_program(${name} fuzzer_name.cc ${subject})
       target_compile_definitions(${name} PRIVATE PLUMBLINE_FUZZ_TARGET="${name}")
-      target_link_libraries(${name} PRIVATE plumbline_fuzzer_entry plumbline_subject_${subject})
-      plumbline_link_fuzz_engine(${name})
-      set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
+      target_link_libraries(${name} PRIVATE plumbline_fuzzer_entry ${engine})
       add_dependencies(plumbline_fuzzers ${name})
     endforeach()
   endforeach()
-elseif(PLUMBLINE_CLANG_FUZZERS AND PLUMBLINE_BUILD STREQUAL "all")
-  plumbline_find_fuzzing_clang()
-  if(PLUMBLINE_CLANG)
-    # Fuzzers are always sanitized, whatever this tree's compiler and flags.
-    set(fuzzers_elsewhere ON)
-    string(REGEX REPLACE "\\+\\+([^/]*)$" "\\1" clang_c "${PLUMBLINE_CLANG}")
-    include(ExternalProject)
-    ExternalProject_Add(plumbline_fuzzers
-      SOURCE_DIR "${PROJECT_SOURCE_DIR}"
-      BINARY_DIR "${PROJECT_BINARY_DIR}/fuzzers"
-      CMAKE_ARGS -DCMAKE_BUILD_TYPE=Debug -DPLUMBLINE_BUILD=fuzzers -DPLUMBLINE_SANITIZE=ON
-        -DPLUMBLINE_FUZZ_ENGINE=libfuzzer -DPLUMBLINE_INSTALL=OFF
-        "-DCMAKE_C_COMPILER=${clang_c}" "-DCMAKE_CXX_COMPILER=${PLUMBLINE_CLANG}"
-        "-DPLUMBLINE_LIBEXEC=${PLUMBLINE_LIBEXEC}"
-      BUILD_ALWAYS ON USES_TERMINAL_BUILD ON INSTALL_COMMAND "")
-  else()
-    message(STATUS "No clang with libFuzzer: the fuzzers will not be built")
-  endif()
+elseif(fuzzers_by STREQUAL "tree")
+  string(REGEX REPLACE "\\+\\+([^/]*)$" "\\1" clang_c "${PLUMBLINE_CLANG}")
+  include(ExternalProject)
+  ExternalProject_Add(plumbline_fuzzers
+    SOURCE_DIR "${PROJECT_SOURCE_DIR}"
+    BINARY_DIR "${PROJECT_BINARY_DIR}/fuzzers"
+    CMAKE_ARGS -DCMAKE_BUILD_TYPE=Debug -DPLUMBLINE_BUILD=fuzzers -DPLUMBLINE_SANITIZE=ON
+      -DPLUMBLINE_FUZZ_ENGINE=libfuzzer -DPLUMBLINE_INSTALL=OFF
+      "-DCMAKE_C_COMPILER=${clang_c}" "-DCMAKE_CXX_COMPILER=${PLUMBLINE_CLANG}"
+      "-DPLUMBLINE_LIBEXEC=${PLUMBLINE_LIBEXEC}"
+    BUILD_ALWAYS ON USES_TERMINAL_BUILD ON INSTALL_COMMAND "")
 endif()
 
-if(NOT fuzzers_elsewhere AND NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "afl")
-  add_executable(plumbline_replay "${engine_dir}/replay_main.cc")
-  target_link_libraries(plumbline_replay PRIVATE plumbline_subjects)
-  set_target_properties(plumbline_replay PROPERTIES
-    OUTPUT_NAME replay RUNTIME_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
+if(NOT fuzzers_by STREQUAL "tree" AND NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "afl")
+  plumbline_add_program(plumbline_replay replay_main.cc ${subjects})
+  set_target_properties(plumbline_replay PROPERTIES OUTPUT_NAME replay)
 endif()
 
 if(PLUMBLINE_BUILD STREQUAL "all")

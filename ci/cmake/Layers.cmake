@@ -15,19 +15,34 @@ function(plumbline_add_subjects layer)
   endforeach()
 endfunction()
 
-# Marks code that runs for every fuzz input: optimised even in a debug build,
-# and guiding the fuzzer.
-function(plumbline_fuzzed target)
+# Marks code that runs for every fuzz input: optimised even in a debug build.
+function(plumbline_hot target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O1>)
+endfunction()
+
+# Marks code under test, whose branches guide the fuzzers.
+function(plumbline_fuzzed target)
+  plumbline_hot(${target})
   if(PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
 endfunction()
 
-# For a target of many small files, most of whose build is reading these.
-function(plumbline_precompile_standard_headers target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <array> <functional> <map> <memory>
-    <optional> <set> <span> <stdexcept> <string> <vector> ${ARGN})
+# Marks code that mostly waits, or runs once, so that a quick build is worth
+# more: unoptimised, with the precompiled headers of `headers_target`.
+function(plumbline_cold target headers_target)
+  target_compile_options(${target} PRIVATE -O0 -fPIC)
+  if(NOT target STREQUAL headers_target)
+    target_precompile_headers(${target} REUSE_FROM ${headers_target})
+  endif()
+endfunction()
+
+function(plumbline_add_precompiled_headers target)
+  file(CONFIGURE OUTPUT empty.cc CONTENT "")
+  add_library(${target} OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cc")
+  target_link_libraries(${target} PRIVATE plumbline_support)
+  target_precompile_headers(${target} PRIVATE <set> <span> <fmt/core.h> <support/json_value.h> ${ARGN})
+  plumbline_cold(${target} ${target})
 endfunction()
 
 function(plumbline_without_sanitizers target)
@@ -75,36 +90,41 @@ function(plumbline_add_oracle name)
   add_library(${target} STATIC ${arg_SOURCES})
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${target} PUBLIC ${arg_LINK})
-  plumbline_fuzzed(${target})
+  plumbline_hot(${target})
 endfunction()
 
-# plumbline_add_targets(SUBJECT SOURCES ... [JUDGE_SOURCES ...] [COLD_SOURCES ...]
-#                       LINK ...)
+# plumbline_add_targets(SUBJECT SOURCES ... [PLANTED_SOURCES ...] [COLD_SOURCES ...] LINK ...)
 # makes plumbline_targets_SUBJECT, and has a fuzzer built for each target, which
 # CMake knows by its folder in corpus/SUBJECT/seeds.
-# JUDGE_SOURCES only compare answers: feedback from them would slow the fuzzer
-# and teach it nothing.
-# COLD_SOURCES (file formats, descriptions) do not run while fuzzing, so they
-# build quickly: unoptimised in a debug build, and with no fuzzer feedback.
+# SOURCES run for each input. PLANTED_SOURCES also guide the fuzzers, as a decoder
+# does. COLD_SOURCES are file formats, descriptions and the like.
 # subject.cc, beside the caller, registers the Subject.
 function(plumbline_add_targets subject)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;JUDGE_SOURCES;COLD_SOURCES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PLANTED_SOURCES;COLD_SOURCES;LINK")
   set(target plumbline_targets_${subject})
-  add_library(${target} STATIC ${arg_SOURCES} ${arg_JUDGE_SOURCES} ${arg_COLD_SOURCES})
+  add_library(${target} STATIC ${arg_SOURCES})
   target_link_libraries(${target} PUBLIC plumbline_engine ${arg_LINK})
-  plumbline_fuzzed(${target})
-  set_property(SOURCE ${arg_COLD_SOURCES} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0>)
-  if(PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
-    set_property(SOURCE ${arg_JUDGE_SOURCES} ${arg_COLD_SOURCES}
-      APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
-  elseif(CMAKE_BUILD_TYPE STREQUAL "Release") # Its sources all have the same flags.
-    plumbline_precompile_standard_headers(${target})
+  plumbline_hot(${target})
+  foreach(kind PLANTED COLD)
+    if(arg_${kind}_SOURCES)
+      string(TOLOWER ${target}_${kind} part)
+      add_library(${part} OBJECT ${arg_${kind}_SOURCES})
+      target_link_libraries(${part} PRIVATE plumbline_engine ${arg_LINK})
+      target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
+    endif()
+  endforeach()
+  if(arg_PLANTED_SOURCES)
+    plumbline_fuzzed(${target}_planted)
+  endif()
+  if(arg_COLD_SOURCES)
+    plumbline_cold(${target}_cold plumbline_headers)
   endif()
 
   # A linker drops a self-registering object from an archive, so this one
   # travels as an object file.
   add_library(${target}_registration OBJECT subject.cc)
   target_link_libraries(${target}_registration PRIVATE ${target})
+  plumbline_cold(${target}_registration plumbline_headers)
   add_library(plumbline_subject_${subject} INTERFACE)
   target_link_libraries(plumbline_subject_${subject} INTERFACE
     $<TARGET_OBJECTS:${target}_registration> ${target})
@@ -117,15 +137,18 @@ function(plumbline_add_targets subject)
   set_property(GLOBAL PROPERTY PLUMBLINE_FUZZ_TARGETS_${subject} ${names})
 endfunction()
 
-# plumbline_add_test(NAME SOURCES ... LINK ...) makes a GoogleTest program. The
+# plumbline_add_test(NAME [OPTIMISED] SOURCES ... LINK ...) makes a GoogleTest program. The
 # macros PLUMBLINE_SOURCE_DIR and PLUMBLINE_BINARY_DIR lead to its data.
 function(plumbline_add_test name)
   if(NOT PLUMBLINE_TESTS)
     return()
   endif()
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg OPTIMISED "" "SOURCES;LINK")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
+  if(TARGET plumbline_test_headers AND NOT arg_OPTIMISED)
+    plumbline_cold(${name} plumbline_test_headers)
+  endif()
   target_compile_definitions(${name} PRIVATE
     PLUMBLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     PLUMBLINE_BINARY_DIR="${PROJECT_BINARY_DIR}")

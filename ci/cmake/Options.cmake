@@ -15,7 +15,7 @@ set(PLUMBLINE_BUILD ${default_build} CACHE STRING
 set(PLUMBLINE_FUZZ_ENGINE "" CACHE STRING
   "Link the fuzzers in this tree with: libfuzzer, afl or external ($LIB_FUZZING_ENGINE)")
 option(PLUMBLINE_CLANG_FUZZERS
-  "With no engine, build the fuzzers in a tree of their own if clang is there" ON)
+  "With no engine, still build sanitized fuzzers if clang is there" ON)
 option(PLUMBLINE_SANITIZE "Build with ASan and UBSan" OFF)
 option(PLUMBLINE_COVERAGE "Build the decoders for llvm-cov" OFF)
 option(PLUMBLINE_WERROR "Treat warnings as errors" OFF)
@@ -69,21 +69,21 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-# These are properties with a switch, so that a target can opt out: see
-# plumbline_without_sanitizers.
-set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_UNSANITIZED>>>")
+# A target opts out of a sanitized build, or into the sanitizers in a plain one.
+set(sanitized "$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_SANITIZED>>")
 if(PLUMBLINE_SANITIZE)
-  # These checks need RTTI, which the decoders are built without.
-  set(needs_rtti vptr)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    set(needs_rtti "vptr$<COMMA>function")
-  endif()
-  # Without no-recover, UBSan reports a signed overflow and exits 0.
-  add_compile_options(
-    "$<${sanitized}:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-sanitize=${needs_rtti}>"
-    "$<${sanitized}:-fno-omit-frame-pointer;-D_GLIBCXX_ASSERTIONS>")
-  add_link_options("$<${sanitized}:-fsanitize=address,undefined>")
+  set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_UNSANITIZED>>>")
 endif()
+# These checks need RTTI, which the decoders are built without.
+set(needs_rtti vptr)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  set(needs_rtti "vptr$<COMMA>function")
+endif()
+# Without no-recover, UBSan reports a signed overflow and exits 0.
+add_compile_options(
+  "$<${sanitized}:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-sanitize=${needs_rtti}>"
+  "$<${sanitized}:-g1;-fno-omit-frame-pointer;-D_GLIBCXX_ASSERTIONS>")
+add_link_options("$<${sanitized}:-fsanitize=address,undefined>")
 if(PLUMBLINE_COVERAGE)
   add_link_options(-fprofile-instr-generate)
 endif()

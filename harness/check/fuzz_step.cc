@@ -51,7 +51,7 @@ void FuzzEveryTarget(CheckContext& context) {
   if (!not_run.empty()) throw InputError(Join(not_run, "\n"));
 }
 
-const Registered<CheckStep> kStep({"fuzz", 90, 5, FuzzEveryTarget});
+const Registered<CheckStep> kFuzzStep({"fuzz", 90, 5, FuzzEveryTarget});
 
 }  // namespace
 }  // namespace plumbline::harness

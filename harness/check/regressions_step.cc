@@ -30,7 +30,8 @@ void CheckRegressions(CheckContext& context) {
   context.rows.push_back(row);
 }
 
-const Registered<CheckStep> kStep({"regressions", 15, 0, CheckRegressions});
+const Registered<CheckStep> kRegressionsStep({"regressions", 15, 0,
+                                              CheckRegressions});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -13,7 +13,7 @@
 namespace plumbline::harness {
 namespace {
 
-std::optional<Go> Identify(const std::string& path) {
+std::optional<Go> IdentifyGo(const std::string& path) {
   Completed run;
   try {
     // GOTOOLCHAIN keeps it from fetching the release that a go.mod asks for.
@@ -46,7 +46,7 @@ std::vector<Go> FindGos() {
   std::map<int, Go> by_minor;
   for (const std::string& folder : folders) {
     if (!IsExecutable(folder + "/go")) continue;
-    if (const auto go = Identify(folder + "/go"))
+    if (const auto go = IdentifyGo(folder + "/go"))
       by_minor.emplace(go->minor, *go);
   }
   std::vector<Go> found;

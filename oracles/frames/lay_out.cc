@@ -10,8 +10,6 @@ namespace {
 constexpr uint64_t kOwnedByFrameObject = 2;
 constexpr uint64_t kGarbage = 0xbadbadbadbad;
 
-uint64_t Unsigned(int value) { return static_cast<uint64_t>(value); }
-
 uint64_t InterpreterAddress(size_t index) { return (index + 1) << 20; }
 
 // A thread's frames and cframes follow it.

@@ -8,8 +8,6 @@ namespace {
 
 constexpr uint64_t kHugeLength = uint64_t{1} << 40;
 
-uint64_t Unsigned(int value) { return static_cast<uint64_t>(value); }
-
 // One entry for each unit. Lines step by less than 32, so a delta is one byte.
 std::string EncodeLines(const Code& code, int python) {
   std::string table;

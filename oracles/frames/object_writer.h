@@ -11,6 +11,8 @@
 
 namespace plumbline::oracle::frames {
 
+inline uint64_t Unsigned(int value) { return static_cast<uint64_t>(value); }
+
 class ObjectWriter {
  public:
   ObjectWriter(size_t build, Heap& heap);

@@ -9,5 +9,5 @@ file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/targets/*/*_bench.cc"
 add_executable(plumbline_bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(plumbline_bench PRIVATE plumbline_harness benchmark::benchmark ${CMAKE_DL_LIBS})
 set_target_properties(plumbline_bench PROPERTIES
-  OUTPUT_NAME bench RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  UNITY_BUILD OFF OUTPUT_NAME bench RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(plumbline_bench plumbline)

@@ -2,8 +2,7 @@
 set(readers $<$<STREQUAL:${PLUMBLINE_BUILD},all>:plumbline::frames_linux>)
 
 plumbline_add_targets(frames
-  SOURCES heap_check.cc merge_check.cc
-  JUDGE_SOURCES file_checks.cc laws.cc ours.cc
+  SOURCES file_checks.cc heap_check.cc laws.cc merge_check.cc ours.cc
   COLD_SOURCES build_choice.cc case_json.cc cases.cc planted/bugs.cc recording.cc stacks_text.cc
   LINK plumbline::frames plumbline_oracle_frames ${readers})
 

@@ -1,7 +1,7 @@
 plumbline_add_targets(inlining
-  SOURCES planted/faulty_builder.cc
-  JUDGE_SOURCES check.cc ours.cc
-  COLD_SOURCES stacks_case.cc stacks_json.cc
+  SOURCES check.cc ours.cc stacks_json.cc
+  PLANTED_SOURCES planted/faulty_builder.cc
+  COLD_SOURCES stacks_case.cc
   LINK plumbline::inlining plumbline_oracle_inlining)
 
 plumbline_add_test(inlining_test SOURCES inlining_test.cc

@@ -1,10 +1,13 @@
 plumbline_add_targets(linetable
-  SOURCES planted/faulty_decoder.cc
-  JUDGE_SOURCES check.cc fuzz_input.cc ours.cc request.cc
-  COLD_SOURCES adapter.cc conventions.cc diagnosis.cc mistakes.cc planted/known_faults.cc
-    protocol.cc pythons.cc questions.cc recorded.cc reductions.cc table_case.cc
+  SOURCES adapter.cc check.cc fuzz_input.cc ours.cc request.cc
+  PLANTED_SOURCES planted/faulty_decoder.cc
+  COLD_SOURCES conventions.cc diagnosis.cc mistakes.cc planted/known_faults.cc protocol.cc
+    pythons.cc questions.cc recorded.cc reductions.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable)
 
+# A user of the kit links no decoder of ours, so a unity build must not join
+# what the kit needs to what calls one.
+set_source_files_properties(ours.cc conventions.cc pythons.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_subdirectory(kit)
 
 plumbline_add_test(linetable_test SOURCES linetable_test.cc
@@ -17,7 +20,7 @@ if(PLUMBLINE_TESTS)
   list(TRANSFORM decoder_sources PREPEND "${PROJECT_SOURCE_DIR}/decoders/linetable/")
   get_target_property(oracle_sources plumbline_oracle_linetable SOURCES)
   list(TRANSFORM oracle_sources PREPEND "${PROJECT_SOURCE_DIR}/oracles/linetable/")
-  plumbline_add_test(linetable_optimised_test SOURCES optimised_test.cc ${decoder_sources}
+  plumbline_add_test(linetable_optimised_test OPTIMISED SOURCES optimised_test.cc ${decoder_sources}
     ${oracle_sources})
   plumbline_without_sanitizers(linetable_optimised_test)
   target_compile_options(linetable_optimised_test PRIVATE -O2)

@@ -9,7 +9,7 @@ namespace plumbline::harness {
 namespace {
 
 // Under each heading, root first and indented:  f (a.py:3)
-std::vector<Frames> Parse(std::string_view output) {
+std::vector<Frames> ParseAustin(std::string_view output) {
   constexpr std::string_view kIndent = "    ";
   const std::string plain = WithoutColour(output);
   std::vector<Frames> threads;
@@ -25,11 +25,11 @@ std::vector<Frames> Parse(std::string_view output) {
   return threads;
 }
 
-const Registered<Driver> kDriver({.name = "austin",
-                                  .command = {"{profiler}", "--where", "{pid}"},
-                                  .parse = Parse,
-                                  .refusals = {"is not a python",
-                                               "unsupported python"}});
+const Registered<Driver> kAustinDriver(
+    {.name = "austin",
+     .command = {"{profiler}", "--where", "{pid}"},
+     .parse = ParseAustin,
+     .refusals = {"is not a python", "unsupported python"}});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -13,11 +13,11 @@ for item in unwinder.get_stack_trace():
             (f.funcname, f.filename, getattr(getattr(f, "location", f), "lineno", None))
             for f in thread.frame_info])))";
 
-const Registered<Driver> kDriver({.name = "cpython",
-                                  .command = {"{python}", "-c", kScript,
-                                              "{pid}"},
-                                  .parse = ParseJsonLines,
-                                  .refusals = {"no module named"}});
+const Registered<Driver> kCpythonDriver({.name = "cpython",
+                                         .command = {"{python}", "-c", kScript,
+                                                     "{pid}"},
+                                         .parse = ParseJsonLines,
+                                         .refusals = {"no module named"}});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -3,11 +3,11 @@
 namespace plumbline::harness {
 namespace {
 
-const Registered<Driver> kDriver({.name = "plumbline",
-                                  .command = {"{profiler}", "stacks", "--json",
-                                              "--pid", "{pid}"},
-                                  .parse = ParseJsonOrCollapsed,
-                                  .refusals = {"is not supported"}});
+const Registered<Driver> kPlumblineDriver(
+    {.name = "plumbline",
+     .command = {"{profiler}", "stacks", "--json", "--pid", "{pid}"},
+     .parse = ParseJsonOrCollapsed,
+     .refusals = {"is not supported"}});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -4,7 +4,7 @@
 namespace plumbline::harness {
 namespace {
 
-std::vector<Frames> Parse(std::string_view output) {
+std::vector<Frames> ParsePySpy(std::string_view output) {
   const JsonView json = ParseJson(output, "py-spy's output");
   std::vector<Frames> threads;
   for (const JsonView& thread : json.Items()) {
@@ -18,12 +18,12 @@ std::vector<Frames> Parse(std::string_view output) {
   return threads;
 }
 
-const Registered<Driver> kDriver({.name = "py-spy",
-                                  .command = {"{profiler}", "dump", "--json",
-                                              "--pid", "{pid}"},
-                                  .parse = Parse,
-                                  .refusals = {"unsupported version of python"},
-                                  .native_option = "--native"});
+const Registered<Driver> kPySpyDriver(
+    {.name = "py-spy",
+     .command = {"{profiler}", "dump", "--json", "--pid", "{pid}"},
+     .parse = ParsePySpy,
+     .refusals = {"unsupported version of python"},
+     .native_option = "--native"});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -7,7 +7,7 @@ namespace plumbline::harness {
 namespace {
 
 // Under each heading, root first:  (Python) File "a.py", line 3, in f
-std::vector<Frames> Parse(std::string_view output) {
+std::vector<Frames> ParsePystack(std::string_view output) {
   constexpr std::string_view kStart = "    (Python) File \"";
   constexpr std::string_view kLine = "\", line ";
   constexpr std::string_view kIn = ", in ";
@@ -29,11 +29,11 @@ std::vector<Frames> Parse(std::string_view output) {
   return threads;
 }
 
-const Registered<Driver> kDriver({.name = "pystack",
-                                  .command = {"{profiler}", "--no-color",
-                                              "remote", "{pid}"},
-                                  .parse = Parse,
-                                  .refusals = {"unsupported python version"}});
+const Registered<Driver> kPystackDriver(
+    {.name = "pystack",
+     .command = {"{profiler}", "--no-color", "remote", "{pid}"},
+     .parse = ParsePystack,
+     .refusals = {"unsupported python version"}});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -74,7 +74,7 @@ void CheckTornReads(CheckContext& context) {
   }
 }
 
-const Registered<CheckStep> kStep({"torn", 51, 0, CheckTornReads});
+const Registered<CheckStep> kTornStep({"torn", 51, 0, CheckTornReads});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -171,7 +171,7 @@ void CheckGo(CheckContext& context) {
                          Join(unsupported, ", "))});
 }
 
-const Registered<CheckStep> kStep({"go", 40, 1, CheckGo});
+const Registered<CheckStep> kGoStep({"go", 40, 1, CheckGo});
 
 }  // namespace
 }  // namespace plumbline::harness

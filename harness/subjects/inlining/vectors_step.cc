@@ -25,7 +25,8 @@ void CheckRecordedProfiles(CheckContext& context) {
   context.rows.push_back(row);
 }
 
-const Registered<CheckStep> kStep({"inlining", 11, 0, CheckRecordedProfiles});
+const Registered<CheckStep> kVectorsStep({"inlining", 11, 0,
+                                          CheckRecordedProfiles});
 
 }  // namespace
 }  // namespace plumbline::harness

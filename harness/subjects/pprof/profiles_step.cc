@@ -29,7 +29,7 @@ void CheckProfiles(CheckContext& context) {
   context.rows.push_back(row);
 }
 
-const Registered<CheckStep> kStep({"profiles", 14, 0, CheckProfiles});
+const Registered<CheckStep> kProfilesStep({"profiles", 14, 0, CheckProfiles});
 
 }  // namespace
 }  // namespace plumbline::harness
