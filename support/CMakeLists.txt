@@ -13,6 +13,7 @@ target_include_directories(plumbline_support SYSTEM
 plumbline_add_precompiled_headers(plumbline_headers)
 if(PLUMBLINE_TESTS)
   plumbline_add_precompiled_headers(plumbline_test_headers <gmock/gmock.h>)
+  target_link_libraries(plumbline_test_headers PRIVATE GTest::gmock)
 endif()
 
 if(PLUMBLINE_BUILD STREQUAL "all")
