@@ -11,13 +11,9 @@ namespace {
 
 // The field begins at `start`.
 void Collect(const FieldCursor& field, const char* start, Outline& outline) {
-  const auto extend = [&](Repeated& all) {
-    all.stretch = {all.count++ == 0 ? start : all.stretch.data(),
-                   field.position()};
-  };
   const auto add_record = [&](Repeated& all) {
     static_cast<void>(field.Bytes());  // Throws for another wire type.
-    extend(all);
+    all.Add(field, start);
   };
   switch (field.Number<ProfileField>()) {
     case ProfileField::kSampleType:
@@ -35,7 +31,8 @@ void Collect(const FieldCursor& field, const char* start, Outline& outline) {
     case ProfileField::kPeriodType:
       return outline.period_type.Parse(field.Bytes());
     case ProfileField::kComment:
-      return field.ForEachInteger([&](uint64_t) { extend(outline.comments); });
+      field.ForEachInteger([](uint64_t) {});  // Throws if it is damaged.
+      return outline.comments.Add(field, start);
     case ProfileField::kDropFrames:
       outline.drop_frames = field.Integer();
       return;
@@ -65,9 +62,9 @@ std::string NameField(std::string_view rest, const Outline& outline) {
   static constexpr std::array kNames = {"sample_type", "sample",   "mapping",
                                         "location",    "function", "string"};
   const std::array counts = {
-      outline.sample_types.count, outline.samples.count,
-      outline.mappings.count,     outline.locations.count,
-      outline.functions.count,    outline.strings.count};
+      outline.sample_types.count(), outline.samples.count(),
+      outline.mappings.count(),     outline.locations.count(),
+      outline.functions.count(),    outline.strings.count()};
   const size_t number = static_cast<uint8_t>(rest.front()) >> 3;
   if (number == 0 || number > kNames.size()) return "the field";
   return Concat({kNames[number - 1], " ", Decimal(counts[number - 1])});
@@ -101,13 +98,17 @@ std::optional<Error> ReadOutline(std::string_view plain, Outline& outline) {
         ErrorKind::kBadEncoding,
         Concat({Reason(bad), "; the file is damaged, or not a pprof profile"}));
   }
-  if (outline.strings.count == 0) {
+  if (outline.strings.count() == 0) {
     return FileError(ErrorKind::kBadStringTable,
                      "there is no string table: the file is cut short, or not "
                      "a pprof profile");
   }
-  FieldCursor first(outline.strings.stretch);
-  if (first.Next() && !first.Bytes().empty()) {
+  std::string_view first;
+  outline.strings.ForEach([&](const FieldCursor& field) {
+    first = field.Bytes();
+    return false;
+  });
+  if (!first.empty()) {
     return FileError(ErrorKind::kBadStringTable,
                      "string 0: it must be the empty string");
   }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "decoders/pprof/fields.h"
 #include "decoders/pprof/wire.h"
@@ -16,11 +17,42 @@ namespace plumbline::pprof {
 
 using ValueTypeMessage = IntegerMessage<ValueTypeField::kUnit>;
 
-/// Where the fields of one number are. It takes no memory for each, as two
-/// bytes can make one.
-struct Repeated {
-  std::string_view stretch;  ///< From the first to the last, and all between.
-  size_t count = 0;
+/// Where the top-level fields of one number are. Two bytes can make one, so it
+/// takes bounded memory however many there are.
+class Repeated {
+ public:
+  /// Adds the field that `field` is on, which begins at `start`.
+  void Add(const FieldCursor& field, const char* start) {
+    constexpr size_t kMostStretches = 4096;
+    const bool joins =
+        !stretches_.empty() &&
+        (stretches_.back().data() + stretches_.back().size() == start ||
+         stretches_.size() == kMostStretches);
+    if (joins) {
+      stretches_.back() = {stretches_.back().data(), field.position()};
+    } else {
+      stretches_.emplace_back(start, field.position());
+    }
+    number_ = field.Number<uint32_t>();
+    ++count_;
+  }
+
+  [[nodiscard]] size_t count() const { return count_; }
+
+  /// Visits them in order, for as long as `visit` returns true.
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    for (const std::string_view stretch : stretches_) {
+      for (FieldCursor field(stretch); field.Next();) {
+        if (field.Number<uint32_t>() == number_ && !visit(field)) return;
+      }
+    }
+  }
+
+ private:
+  std::vector<std::string_view> stretches_;  // The last may hold other fields.
+  uint32_t number_ = 0;
+  size_t count_ = 0;
 };
 
 /// The top-level message, with its records still encoded and nothing checked.

@@ -20,10 +20,10 @@ class IdTable {
  public:
   static constexpr Index kAbsent = UINT32_MAX;
 
-  IdTable(Record record, const Repeated& records)
+  IdTable(Record record, const Repeated& records, size_t file_size)
       : record_(record),
-        small_(std::min(records.count, records.stretch.size() / kLeastSize) + 1,
-               kAbsent) {}
+        small_(std::min(records.count(), file_size / kLeastSize) + 1, kAbsent) {
+  }
 
   [[nodiscard]] Record record() const { return record_; }
 
@@ -67,9 +67,9 @@ class RecordReader {
         outline_(outline),
         max_faults_(max_faults),
         result_(result),
-        mapping_ids_(Record::kMapping, outline.mappings),
-        function_ids_(Record::kFunction, outline.functions),
-        location_ids_(Record::kLocation, outline.locations) {}
+        mapping_ids_(Record::kMapping, outline.mappings, plain.size()),
+        function_ids_(Record::kFunction, outline.functions, plain.size()),
+        location_ids_(Record::kLocation, outline.locations, plain.size()) {}
 
   void Run() {
     Profile& profile = result_.profile;
@@ -107,7 +107,8 @@ class RecordReader {
   }
 
   StringIndex String(uint64_t index, const char* field) {
-    if (index < outline_.strings.count) return static_cast<StringIndex>(index);
+    if (index < outline_.strings.count())
+      return static_cast<StringIndex>(index);
     ReportBadString(index, field);
     return 0;
   }
@@ -118,7 +119,7 @@ class RecordReader {
            Concat({field, " is string ",
                    std::to_string(static_cast<int64_t>(index)),
                    ", but the last string is ",
-                   Decimal(outline_.strings.count - 1)}));
+                   Decimal(outline_.strings.count() - 1)}));
   }
 
   void Define(IdTable& table, uint64_t id) {
@@ -163,41 +164,39 @@ class RecordReader {
         String(outline_.default_sample_type, "default_sample_type");
     profile.doc_url = String(outline_.doc_url, "doc_url");
     profile.comments.clear();
-    for (FieldCursor field(outline_.comments.stretch); field.Next();) {
-      if (field.Number<ProfileField>() != ProfileField::kComment) continue;
+    outline_.comments.ForEach([&](const FieldCursor& field) {
       field.ForEachInteger([&](uint64_t comment) {
         if (!Full()) profile.comments.push_back(String(comment, "a comment"));
       });
-    }
+      return true;
+    });
   }
 
   void ReadStrings(std::vector<std::string>& strings) const {
-    strings.resize(outline_.strings.count);
+    strings.resize(outline_.strings.count());
     auto next = strings.begin();
-    for (FieldCursor field(outline_.strings.stretch); field.Next();) {
-      if (field.Number<ProfileField>() == ProfileField::kStringTable) {
-        *next++ = field.Bytes();
-      }
-    }
+    outline_.strings.ForEach([&](const FieldCursor& field) {
+      *next++ = field.Bytes();
+      return true;
+    });
   }
 
   template <typename T>
   void ReadAll(Record record, const Repeated& records, std::vector<T>& table) {
     record_ = record;
     index_ = 0;
-    uint32_t number = 0;  // The stretch begins with one of the records.
-    for (FieldCursor field(records.stretch); !Full() && field.Next();) {
-      if (index_ == 0) number = field.Number<uint32_t>();
-      if (field.Number<uint32_t>() != number) continue;
+    records.ForEach([&](const FieldCursor& field) {
+      if (Full()) return false;
       id_ = 0;
       byte_ = static_cast<size_t>(field.Bytes().data() - plain_.data());
       if (index_ == table.capacity())
-        table.reserve(Room(index_, records.count));
+        table.reserve(Room(index_, records.count()));
       // An old record is written over, which saves allocating its vectors.
       if (index_ == table.size()) table.emplace_back();
       Decode(field.Bytes(), table[index_]);
       ++index_;
-    }
+      return true;
+    });
     table.resize(index_);
   }
 
@@ -305,7 +304,7 @@ class RecordReader {
     sample.locations = stack_;
     sample.labels = labels_;
     sample.values = values_;
-    const size_t types = outline_.sample_types.count;
+    const size_t types = outline_.sample_types.count();
     if (types == 0 || values_.size() != types) {
       Report(ErrorKind::kValueCount,
              Concat({"it has ", Decimal(values_.size()),

@@ -4,6 +4,7 @@
 #include "harness/process/memory_limit.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -83,6 +84,9 @@ void DeclareMaxMemory(Arguments& arguments) {
 }
 
 void EnforceMemoryLimit() {
+  // By default glibc keeps freed blocks of up to 32 MiB, which would count.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
   at_start = ResidentBytes();
   std::signal(SIGPROF, Sample);
   const itimerval timer = {kInterval, kInterval};

@@ -104,6 +104,26 @@ TEST(PprofCheck, TakesASumInAnyOrderButNoOtherSamples) {
   EXPECT_GT(findings[1], 0);
 }
 
+// The reader notes only so many places for each sort of record.
+TEST(PprofProperty, ReadsManyRecordsThatTakeTurns) {
+  constexpr uint64_t kCount = 20'000;
+  using Kind = model::Field::Kind;
+  std::vector<model::Field> fields = {{6, Kind::kText}};
+  for (uint64_t id = 1; id <= kCount; ++id) {
+    fields.push_back({5,
+                      Kind::kMessage,
+                      0,
+                      "",
+                      {{1, Kind::kInteger, id}, {2, Kind::kInteger, id}}});
+    fields.push_back({6, Kind::kText, 0, "f"});
+  }
+  ours::Profile profile;
+  ASSERT_FALSE(Read(Encode(fields, {}), profile));
+  ASSERT_EQ(profile.functions.size(), kCount);
+  EXPECT_EQ(profile.strings.at(profile.functions.back().name), "f");
+  EXPECT_EQ(profile.functions.back().name, kCount);
+}
+
 // Once merged, a profile uses its last string, so no cut goes unseen.
 TEST(PprofProperty, EveryCutOfAMergedProfileIsRefused) {
   size_t cuts = 0;

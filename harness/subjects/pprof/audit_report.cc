@@ -226,8 +226,10 @@ void Audit::PrintAsJson() const {
                                    {"message", fault.message}}));
   }
   report["faults"] = std::move(faults);
-  report["findings"] = Json::array();
-  if (!inspection.faults.empty()) return PrintJson(report);
+  if (!inspection.faults.empty()) {
+    report["findings"] = Json::array();
+    return PrintJson(report);
+  }
 
   const pprof::Profile& profile = inspection.profile;
   const Shares shares(profile);
@@ -267,7 +269,7 @@ void Audit::PrintAsJson() const {
       sink(item);
     }
   };
-  report["findings"] = nullptr;
+  report["findings"] = flaws.empty() ? Json::array() : Json();
   PrintJson(report, {{"findings", findings}, {"locations", locations}});
 }
 
