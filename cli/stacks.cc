@@ -52,9 +52,6 @@ class Stacks : public Command {
     if (pid_.has_value() + !core_.empty() + !snapshot_.empty() != 1) {
       throw InputError("give one of --pid, --core and --snapshot");
     }
-    if (record_ == "-")
-      throw InputError(
-          "--record needs a file, as the stacks go to standard output");
     if (nonblocking_ && !pid_) throw InputError("--nonblocking needs --pid");
     if (!binaries_.empty() && core_.empty()) {
       throw InputError("--binary needs --core");
@@ -64,9 +61,6 @@ class Stacks : public Command {
     }
     harness::EnforceMemoryLimit();
     if (core_.empty()) return harness::LoadSnapshot(snapshot_);
-    if (!record_.empty() && RealPath(record_) == RealPath(core_)) {
-      throw InputError("--record would overwrite the core");
-    }
     if (const std::optional<uint64_t> size = RegularFileSize(core_)) {
       harness::CountInput(*size);
     } else if (!IsDirectory(core_)) {

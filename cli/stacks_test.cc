@@ -57,6 +57,13 @@ TEST(Stacks, ADamagedStackIsPrintedAndIsAFinding) {
   EXPECT_NE(run.output.find("function (caf\\udce9.py:3)"), std::string::npos);
 }
 
+TEST(Stacks, RecordsToStandardOutputAlone) {
+  const std::string file = ReadFile(std::string(kSnapshots) + "/3.12.snapshot");
+  const Outcome run = RunPlumbline({"stacks", "--snapshot", "-", "--record", "-"}, file);
+  EXPECT_EQ(run.output, file);
+  EXPECT_TRUE(run.errors.starts_with("Python 3.12")) << run.errors;
+}
+
 TEST(Stacks, SaysWhyItCannotRun) {
   const std::string text = std::string(kSnapshots) + "/3.12.json";
   ExpectRefusal({}, "give one of --pid, --core and --snapshot");
