@@ -25,7 +25,7 @@ Verdict CheckRewrite(const Implementation& subject, std::string_view file,
 }
 
 Verdict CheckSum(const Implementation& subject,
-                 std::vector<std::string_view> files, size_t max_size,
+                 std::span<const std::string_view> files, size_t max_size,
                  const std::optional<model::Profile>& wanted) {
   const Reply reply = subject.Merge(files, max_size);
   if (!wanted) {
@@ -33,20 +33,11 @@ Verdict CheckSum(const Implementation& subject,
     return Finding{"missed an overflow", ""};
   }
   if (!reply.error.empty()) return Finding{"refused to merge", reply.error};
-  if (auto wrong = CompareFile("wrong merge", reply.file, *wanted,
-                               subject.IsCanonical())) {
-    return wrong;
-  }
-  if (files.size() == 1) return std::nullopt;
-  std::reverse(files.begin(), files.end());
-  const Reply other = subject.Merge(files, max_size);
-  const char* cause = "merge is not commutative";
-  if (!other.error.empty()) return Finding{cause, other.error};
-  if (other.file == reply.file) return std::nullopt;
-  return CompareFile(cause, other.file, *wanted, subject.IsCanonical());
+  return CompareFile("wrong merge", reply.file, *wanted, subject.IsCanonical());
 }
 
-Verdict CheckAll(const Truth& truth, const Implementation& subject) {
+Verdict CheckAll(const Truth& truth, const Implementation& subject,
+                 bool also_reversed) {
   const size_t max_size = truth.input.max_size;
   std::vector<std::string_view> files;
   std::vector<model::Profile> terms;
@@ -65,7 +56,11 @@ Verdict CheckAll(const Truth& truth, const Implementation& subject) {
     }
   }
   if (files.empty()) return std::nullopt;
-  return CheckSum(subject, files, max_size, model::Merge(terms));
+  const std::optional<model::Profile> sum = model::Merge(terms);
+  if (auto wrong = CheckSum(subject, files, max_size, sum)) return wrong;
+  if (!also_reversed || files.size() == 1) return std::nullopt;
+  std::reverse(files.begin(), files.end());
+  return CheckSum(subject, files, max_size, sum);
 }
 
 }  // namespace
@@ -76,9 +71,10 @@ Truth::Truth(const Input& given) : input(given) {
   }
 }
 
-Verdict Check(const Truth& truth, const Implementation& implementation) {
+Verdict Check(const Truth& truth, const Implementation& implementation,
+              bool also_reversed) {
   try {
-    return CheckAll(truth, implementation);
+    return CheckAll(truth, implementation, also_reversed);
   } catch (const std::exception& thrown) {
     return Finding{"exception", thrown.what()};
   }

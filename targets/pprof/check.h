@@ -52,8 +52,9 @@ struct Truth {
   std::vector<model::Decoded> files;
 };
 
-/// Has each file rewritten, and the valid ones merged in two orders.
-Verdict Check(const Truth& truth, const Implementation& implementation);
+/// Has each file rewritten, and the valid ones merged.
+Verdict Check(const Truth& truth, const Implementation& implementation,
+              bool also_reversed = true);
 
 /// The first record that differs, if one does.
 Verdict Compare(const char* cause, const model::Profile& got,

@@ -124,17 +124,15 @@ Verdict CheckLaws(std::vector<ours::Profile> terms,
   if (Normalize(other) || other != merged) {
     return Finding{"merge is not idempotent", ""};
   }
-  std::vector<ours::Profile> groups(2);
-  groups[0] = std::move(terms.front());
-  terms.erase(terms.begin());
-  if (terms.empty()) {
-    groups.pop_back();
-  } else if (MergeAll(std::move(terms), groups[1])) {
-    return std::nullopt;  // The rest alone may overflow where the whole does
-                          // not.
+  std::reverse(terms.begin(), terms.end());
+  // With three or more, the last two are summed first. They alone may overflow
+  // where the whole does not.
+  if (terms.size() > 2 && !MergeAll({terms.end() - 2, terms.end()}, other)) {
+    terms.pop_back();
+    terms.back() = std::move(other);
   }
-  if (MergeAll(std::move(groups), other) || other != merged) {
-    return Finding{"another grouping, with nothing refused, gives another sum",
+  if (MergeAll(std::move(terms), other) || other != merged) {
+    return Finding{"order, grouping or a refused profile changed the merge",
                    ""};
   }
   return std::nullopt;
@@ -241,7 +239,8 @@ Reply Ours::Merge(std::span<const std::string_view> files,
 
 Verdict CheckOurs(const Input& input) {
   const Truth truth(input);
-  const Verdict finding = Check(truth, Ours());
+  // CheckLaws reverses the merge, without reading the files again.
+  const Verdict finding = Check(truth, Ours(), /*also_reversed=*/false);
   return finding ? finding : CheckLibrary(truth);
 }
 
