@@ -48,25 +48,22 @@ int64_t ParseInteger(const std::string& option, const std::string& text,
 
 void Arguments::Flag(const std::string& name, bool& value,
                      const std::string& help) {
-  all_.push_back({name, "", help, [&](const std::string&) { value = true; }});
+  Add({name, "", help, [&](const std::string&) { value = true; }});
 }
 
 Argument& Arguments::Text(const std::string& name,
                           const std::string& value_name, std::string& value,
                           const std::string& help) {
-  all_.push_back(
+  return Add(
       {name, value_name, help, [&](const std::string& text) { value = text; }});
-  return all_.back();
 }
 
 Argument& Arguments::List(const std::string& name,
                           const std::string& value_name,
                           std::vector<std::string>& values,
                           const std::string& help) {
-  all_.push_back({name, value_name, help,
-                  [&](const std::string& text) { values.push_back(text); },
-                  true});
-  return all_.back();
+  return Add({name, value_name, help,
+              [&](const std::string& text) { values.push_back(text); }, true});
 }
 
 Argument& Arguments::Number(const std::string& name,
@@ -75,7 +72,7 @@ Argument& Arguments::Number(const std::string& name,
   const auto take = [=, &value](const std::string& text) {
     value = ParseInteger(name, text, least, most);
   };
-  return all_.emplace_back(Argument{name, "N", help, take});
+  return Add({name, "N", help, take});
 }
 
 Argument& Arguments::Duration(const std::string& name, double& seconds,
@@ -90,7 +87,7 @@ Argument& Arguments::Duration(const std::string& name, double& seconds,
     }
     seconds = *parsed;
   };
-  return all_.emplace_back(Argument{name, "TIME", help, take});
+  return Add({name, "TIME", help, take});
 }
 
 Argument& Arguments::Size(const std::string& name, uint64_t& bytes,
@@ -114,7 +111,7 @@ Argument& Arguments::Size(const std::string& name, uint64_t& bytes,
     }
     bytes = static_cast<uint64_t>(size);
   };
-  return all_.emplace_back(Argument{name, "SIZE", help, take});
+  return Add({name, "SIZE", help, take});
 }
 
 }  // namespace plumbline

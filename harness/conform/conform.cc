@@ -61,7 +61,7 @@ class Session {
     report_.Group(mistake.cause).Count(variant.name, mistake.count);
     Specimen& clearest = specimens_[mistake.cause.id];
     if (!clearest.mistake.alone ||
-        mistake.obscurity <= clearest.mistake.obscurity)
+        mistake.obscurity < clearest.mistake.obscurity)
       clearest = std::move(specimen);
   }
 
