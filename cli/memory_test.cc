@@ -47,10 +47,10 @@ TEST(Memory, FollowsTheInputOrTheLimitIsNamed) {
       {"compress - --json --max-memory 24M",
        R"({"input": {"symbols": [], "samples": [)" +
            Repeated(
-               R"({"stack": [1], "note": [[], [], [], [], [], [], [], [], [], [], [], [], [], [], [], []]},)",
-               40'000) +
+               R"({"stack": [1], "note": [)" + Repeated(R"("",)", 130) + "0]},",
+               3'000) +
            R"({"stack": [1]}]}})",
-       0, R"("count": 40001)"},
+       0, R"("count": 3001)"},
       {"merge - -o - --max-memory 24M", no_ids, 2,
        "location 0 at byte 4: its id is 0"},
       {"audit - --max-memory 24M", no_ids, 1, "at least 100 structural faults"},
