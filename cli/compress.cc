@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "cli/command.h"
 #include "harness/process/memory_limit.h"
 #include "harness/subjects/pprof/profile_files.h"
@@ -59,9 +57,6 @@ class Compress : public Command {
   int Run() override {
     if (!json_ && output_.empty()) {
       throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
-    }
-    if (json_ && DescriptorNamed(output_) == STDOUT_FILENO) {
-      throw InputError("-o - and --json cannot share standard output");
     }
     harness::EnforceMemoryLimit();
     std::optional<inlining::Profile> profile = Build();

@@ -5,7 +5,6 @@
 #include "harness/subjects/frames/sample_report.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/format.h"
 #include "support/text.h"
 
 namespace plumbline::cli {
@@ -36,8 +35,9 @@ class Stacks : public Command {
 
   int Run() override {
     const frames::Snapshot snapshot = Capture();
-    const harness::Replayed replayed(snapshot);
-    const frames::Sample& sample = replayed.sample();
+    frames::Replay memory(snapshot);
+    frames::Walker walker = harness::WalkerFor(memory, snapshot.runtime);
+    const frames::Sample& sample = walker.Walk(memory);
     // Printed first, so that a bad path for the record loses no sample.
     json_ ? harness::PrintSampleJson(snapshot.runtime, sample)
           : harness::PrintSampleText(snapshot.runtime, sample);

@@ -1,11 +1,16 @@
 #include <elf.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include <thread>
 
 #include "cli/run_plumbline.h"
 #include "harness/subjects/frames/parked_program.h"
 #include "plumbline/frames_layout.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "targets/frames/laws.h"
 #include "targets/frames/stacks_text.h"
@@ -14,13 +19,13 @@ namespace plumbline::cli {
 namespace {
 
 using oracle::frames::Stacks;
+using testing::HasSubstr;
 
 constexpr const char* kSnapshots =
     PLUMBLINE_SOURCE_DIR "/corpus/frames/snapshots";
 
 Stacks Parse(const std::string& text) {
-  const JsonView json = ParseJson(text, "output");
-  return targets::frames::StacksFromJson(json);
+  return targets::frames::StacksFromJson(ParseJson(text, "output"));
 }
 
 void ExpectStacks(std::vector<std::string> words, const Stacks& truth) {
@@ -35,7 +40,7 @@ void ExpectRefusal(std::vector<std::string> words, const std::string& phrase) {
   words.insert(words.begin(), "stacks");
   const Outcome run = RunPlumbline(words);
   EXPECT_EQ(run.status, 2);
-  EXPECT_NE(run.errors.find(phrase), std::string::npos) << run.errors;
+  EXPECT_THAT(run.errors, HasSubstr(phrase));
 }
 
 TEST(Stacks, EachSnapshotEqualsItsInterpretersReport) {
@@ -52,9 +57,8 @@ TEST(Stacks, ADamagedStackIsPrintedAndIsAFinding) {
   file[file.find("__getattr__")] = '\xff';
   const Outcome run = RunPlumbline({"stacks", "--snapshot", "-"}, file);
   EXPECT_EQ(run.status, 1);
-  EXPECT_NE(run.output.find("Not whole: a name is not a valid string"),
-            std::string::npos);
-  EXPECT_NE(run.output.find("function (caf\\udce9.py:3)"), std::string::npos);
+  EXPECT_THAT(run.output, HasSubstr("Not whole: a name is not a valid string"));
+  EXPECT_THAT(run.output, HasSubstr("function (caf\\udce9.py:3)"));
 }
 
 TEST(Stacks, RecordsToStandardOutputAlone) {
@@ -100,6 +104,30 @@ TEST_F(RealStacks, LiveAndRecorded) {
   ExpectStacks({"--snapshot", file}, program_->report());
 }
 
+// From now on, that system call fails for this thread and its children.
+bool Forbid(uint32_t call) {
+  sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog filter = {std::size(rules), rules};
+  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+}
+
+TEST_F(RealStacks, CheckSkipsLiveStepsWhereReadingIsForbidden) {
+  std::thread([&] {
+    if (!Forbid(SYS_process_vm_readv)) GTEST_SKIP() << "no seccomp here";
+    const Outcome run =
+        RunPlumbline({"check", "--python", python_, "--only=snapshots",
+                      "--only=stacks", "--only=torn"});
+    EXPECT_EQ(run.status, 0) << run.errors;
+    EXPECT_THAT(run.output, HasSubstr("Skipped live stacks: no permission"));
+    EXPECT_THAT(run.output, HasSubstr("1 passed, 0 failed, 2 skipped"));
+  }).join();
+}
+
 TEST_F(RealStacks, AProcessWhoseMainThreadHasExited) {
   harness::Subprocess child({{python_, "-c",
                               "import ctypes, threading, time\n"
@@ -110,8 +138,7 @@ TEST_F(RealStacks, AProcessWhoseMainThreadHasExited) {
   const std::string pid = std::to_string(child.pid());
   while (Exists("/proc/" + pid + "/exe")) usleep(10'000);
   const Outcome run = RunPlumbline({"stacks", "--pid", pid});
-  EXPECT_NE(run.output.find("survivor (<string>:2)"), std::string::npos)
-      << run.errors;
+  EXPECT_THAT(run.output, HasSubstr("survivor (<string>:2)")) << run.errors;
 }
 
 TEST_F(RealStacks, WholeMovedAndCutCores) {

@@ -1,2 +1,1 @@
-plumbline_add_oracle(frames
-  SOURCES core_file.cc heap.cc lay_out.cc object_writer.cc process.cc stacks.cc)
+plumbline_add_oracle(frames SOURCES core_file.cc heap.cc lay_out.cc process.cc stacks.cc)

@@ -7,8 +7,8 @@
 namespace plumbline::oracle::frames {
 
 bool Heap::Read(uint64_t address, std::span<uint8_t> out) const {
-  const auto after = objects_.upper_bound(address);
-  if (after == objects_.begin()) return false;
+  const auto after = objects.upper_bound(address);
+  if (after == objects.begin()) return false;
   const auto& [start, bytes] = *std::prev(after);
   const uint64_t skip = address - start;
   if (skip > bytes.size() || out.size() > bytes.size() - skip) return false;
@@ -17,21 +17,20 @@ bool Heap::Read(uint64_t address, std::span<uint8_t> out) const {
 }
 
 void Heap::Reserve(uint64_t object, int size) {
-  std::vector<uint8_t>& bytes = objects_[object];
+  std::vector<uint8_t>& bytes = objects[object];
   bytes.resize(std::max(bytes.size(), static_cast<size_t>(size)));
 }
 
 void Heap::Put(uint64_t object, int offset, uint64_t value, int size) {
   if (offset < 0) return;
-  std::vector<uint8_t>& bytes = objects_[object];
-  bytes.resize(std::max<size_t>(bytes.size(), offset + size));
-  std::memcpy(&bytes[offset], &value, size);
+  Reserve(object, offset + size);
+  std::memcpy(&objects[object][offset], &value, size);
 }
 
 void Heap::Scribble(Choices& choices) {
   const auto pick = [&] {
-    return std::next(objects_.begin(),
-                     static_cast<ptrdiff_t>(choices.Below(objects_.size())));
+    return std::next(objects.begin(),
+                     static_cast<ptrdiff_t>(choices.Below(objects.size())));
   };
   for (size_t n = 1 + choices.Below(4); n > 0; --n) {
     const auto object = pick();

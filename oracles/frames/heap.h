@@ -13,8 +13,7 @@
 namespace plumbline::oracle::frames {
 
 /// Objects by address. Nothing between them can be read.
-class Heap {
- public:
+struct Heap {
   static constexpr uint64_t kRuntime = 0x1000;
   static constexpr uint64_t kUnmapped = 0xdead0;
 
@@ -30,12 +29,7 @@ class Heap {
   /// Overwrites a few fields with small numbers and pointers to other objects.
   void Scribble(Choices& choices);
 
-  using Objects = std::map<uint64_t, std::vector<uint8_t>>;
-  [[nodiscard]] const Objects& objects() const { return objects_; }
-  [[nodiscard]] Objects& objects() { return objects_; }
-
- private:
-  Objects objects_;
+  std::map<uint64_t, std::vector<uint8_t>> objects;
 };
 
 /// The n-th object of a kind always has the same address, so the heaps of two

@@ -1,5 +1,7 @@
 #include "oracles/frames/process.h"
 
+#include <algorithm>
+
 namespace plumbline::oracle::frames {
 namespace {
 
@@ -104,6 +106,33 @@ Thread GenerateThread(Choices& choices, const Process& process, Damage damage) {
 }
 
 }  // namespace
+
+std::span<const std::string> BuildNames() {
+  static const auto builds = [] {
+    std::array<std::string, kBuildCount> names;
+    for (size_t i = 0; i < names.size(); ++i) {
+      names[i] = "3." + std::to_string(kPython[i] % 100) +
+                 (kFreeThreaded[i] != 0 ? "t" : "");
+    }
+    return names;
+  }();
+  return builds;
+}
+
+size_t ChooseBuild(Choices& choices, std::span<const std::string> builds) {
+  const std::span<const uint8_t> bytes = Choices(choices).Take();
+  const std::string input(bytes.begin(), bytes.end());
+  for (size_t i = 0; i < builds.size() && input.starts_with("build="); ++i) {
+    const std::string prefix = "build=" + builds[i] + ";";
+    if (!input.starts_with(prefix)) continue;
+    choices.Take(prefix.size());
+    return i;
+  }
+  // Stored inputs depend on this list: never add to it.
+  const char* name = choices.OneOf(
+      {"3.10", "3.11", "3.12", "3.13", "3.13t", "3.14", "3.14t", "3.15"});
+  return std::find(builds.begin(), builds.end(), name) - builds.begin();
+}
 
 Damage GenerateDamage(Choices& choices) {
   // A generator that has just yielded is by far the commonest in real samples.

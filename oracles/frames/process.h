@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -93,6 +94,15 @@ struct Process {
   [[nodiscard]] int python() const { return kPython[build]; }
   [[nodiscard]] bool free_threaded() const { return kFreeThreaded[build] != 0; }
 };
+
+/// The builds, by column: "3.12", "3.14t".
+[[nodiscard]] std::span<const std::string> BuildNames();
+
+/// An index into `builds`. An input may start by naming its build, as in
+/// "build=3.16;". Otherwise its first byte picks one of eight fixed builds, so
+/// that a new build changes the meaning of no stored input.
+[[nodiscard]] size_t ChooseBuild(
+    Choices& choices, std::span<const std::string> builds = BuildNames());
 
 /// Any but kNone.
 [[nodiscard]] Damage GenerateDamage(Choices& choices);

@@ -8,7 +8,6 @@ interpreter's own report, and a small snapshot as a fuzz seed. With a 3.12 that
 has symbols, it also writes the regression of a.py importing b.py.
 """
 
-import contextlib
 import json
 import pathlib
 import re
@@ -17,7 +16,7 @@ import struct
 import subprocess
 import sys
 import tempfile
-from typing import Any, Iterator
+from typing import Any
 
 HERE = pathlib.Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -39,11 +38,9 @@ report(sys._getframe()), os.read(0, 1)
 """
 
 
-@contextlib.contextmanager
-def running(command: list[str], folder: str) -> Iterator[Any]:
-    with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE, text=True) as child:
-        yield child
+def running(command: list[str], folder: str) -> Any:
+    return subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE,
+                            stdout=subprocess.PIPE, text=True)
 
 
 def take(plumbline: str, pid: int, path: pathlib.Path) -> None:

@@ -3,8 +3,8 @@ set(readers $<$<STREQUAL:${PLUMBLINE_BUILD},all>:plumbline::frames_linux>)
 
 plumbline_add_targets(frames
   SOURCES file_checks.cc heap_check.cc laws.cc merge_check.cc ours.cc
-  COLD_SOURCES build_choice.cc case_json.cc cases.cc planted/bugs.cc recording.cc stacks_text.cc
+  COLD_SOURCES planted/bugs.cc stacks_text.cc
   LINK plumbline::frames plumbline_oracle_frames ${readers})
 
 plumbline_add_test(frames_test SOURCES frames_test.cc
-  LINK plumbline_targets_frames rapidcheck_gtest)
+  LINK plumbline_subject_frames rapidcheck_gtest)

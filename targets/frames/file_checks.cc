@@ -1,12 +1,9 @@
-#include "targets/frames/file_checks.h"
-
+// Checks of the readers of snapshots and core files.
 #include <algorithm>
-#include <array>
 
 #include "plumbline/frames_core.h"
-#include "plumbline/frames_snapshot.h"
 #include "support/format.h"
-#include "targets/frames/recording.h"
+#include "targets/frames/checks.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -81,13 +78,37 @@ Verdict CheckRead(decoder::Memory& memory, uint64_t address,
                                         truth.size(), address)};
 }
 
+Sampler StartOn(const Snapshot& snapshot, const Implementation& walker,
+                const Options& options) {
+  decoder::Replay memory(snapshot);
+  return walker.Start(snapshot.runtime, ReaderOf(memory), options);
+}
+
 }  // namespace
 
-Verdict CheckSnapshotBytes(std::span<const uint8_t> file,
-                           const Implementation& implementation) {
+Snapshot ToSnapshot(const model::Heap& heap, const Runtime& runtime) {
+  Snapshot snapshot = {runtime};
+  for (const auto& [address, bytes] : heap.objects) {
+    if (bytes.empty()) continue;
+    snapshot.reads[{address, static_cast<uint32_t>(bytes.size())}] = {bytes};
+  }
+  return snapshot;
+}
+
+Sample SampleOf(const Snapshot& snapshot, const Implementation& walker) {
+  decoder::Replay memory(snapshot);
+  return StartOn(snapshot, walker, {})(ReaderOf(memory));
+}
+
+Verdict CheckInput(const Recording& input, const Implementation& walker) {
+  const Sample sample = SampleOf(input.memory, walker);
+  if (Verdict finding = CheckWellFormed(sample, {})) return finding;
+  return CheckEqual(ToStacks(sample), input.truth);
+}
+
+Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker) {
   std::string why_not;
-  const std::optional<Snapshot> snapshot =
-      decoder::ParseSnapshot(file, why_not);
+  const auto snapshot = decoder::ParseSnapshot(input.bytes, why_not);
   if (!snapshot) return Refusal(why_not);
   if (decoder::ParseSnapshot(Serialize(*snapshot), why_not) != snapshot) {
     return Finding{"a snapshot does not read back",
@@ -96,16 +117,13 @@ Verdict CheckSnapshotBytes(std::span<const uint8_t> file,
   if (Verdict finding = CheckReplay(*snapshot)) return finding;
   decoder::Replay replay(*snapshot);
   if (!LayoutOf(replay, snapshot->runtime, why_not)) return Refusal(why_not);
-  const auto start = [&] {
-    return StartOn(*snapshot, implementation, kOptions);
-  };
+  const auto start = [&] { return StartOn(*snapshot, walker, kOptions); };
   return CheckRecording(start, snapshot->runtime, kOptions.limits, replay);
 }
 
-Verdict CheckCore(const model::CoreFile& core) {
+Verdict CheckInput(const model::CoreFile& core, const Implementation&) {
   std::string why_not;
-  std::optional<decoder::CoreImage> image =
-      decoder::CoreImage::Parse(core.bytes, why_not);
+  auto image = decoder::CoreImage::Parse(core.bytes, why_not);
   if (!core.headers_whole) {
     if (!image) return Refusal(why_not);
     return Finding{"a core without its notes is accepted", ""};
@@ -138,15 +156,14 @@ Verdict CheckCore(const model::CoreFile& core) {
   return std::nullopt;
 }
 
-Verdict CheckCoreBytes(std::span<const uint8_t> file) {
+Verdict CheckInput(const CoreBytes& input, const Implementation&) {
   std::string why_not;
-  std::optional<decoder::CoreImage> image =
-      decoder::CoreImage::Parse(file, why_not);
+  auto image = decoder::CoreImage::Parse(input.bytes, why_not);
   if (!image) return Refusal(why_not);
   std::vector<uint64_t> places = {0, image->entry_point()};
   for (const decoder::Mapping& mapping : image->mappings()) {
     if (places.size() > kSpotChecks) break;
-    image->Supply(mapping.path, file);
+    image->Supply(mapping.path, input.bytes);
     places.insert(places.end(), {mapping.start, mapping.end - 8});
   }
   for (const uint64_t place : places) {

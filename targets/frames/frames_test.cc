@@ -4,11 +4,9 @@
 #include "support/files.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
-#include "targets/frames/build_choice.h"
-#include "targets/frames/cases.h"
-#include "targets/frames/heap_check.h"
-#include "targets/frames/planted/bugs.h"
-#include "targets/frames/recording.h"
+#include "targets/engine/subject.h"
+#include "targets/frames/checks.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -47,35 +45,38 @@ void Publish(Snapshot& snapshot, decoder::Offset place, uint64_t value) {
   std::memcpy(&offsets.at(place), &value, sizeof value);
 }
 
+std::string Fuzz(std::string_view target, const Bytes& input) {
+  return Said(FindTarget(target).target->decode(input)->Check(""));
+}
+
 RC_GTEST_PROP(Frames, WalksTroubledHeaps, ()) {
-  RC_ASSERT(Said(DecodeHeap(DrawBytes())->Check("")) == "ok");
+  RC_ASSERT(Fuzz("frames_heap", DrawBytes()) == "ok");
 }
 
 RC_GTEST_PROP(Frames, MergesEachFrameOnceOrReportsAMismatch, ()) {
-  RC_ASSERT(Said(DecodeMerge(DrawBytes())->Check("")) == "ok");
+  RC_ASSERT(Fuzz("frames_merge", DrawBytes()) == "ok");
 }
 
 RC_GTEST_PROP(Frames, ReadsWhatACoreWasMadeFrom, ()) {
-  RC_ASSERT(Said(DecodeGeneratedCore(DrawBytes())->Check("")) == "ok");
+  RC_ASSERT(Fuzz("frames_core_structured", DrawBytes()) == "ok");
 }
 
 RC_GTEST_PROP(Frames, SurvivesMutatedSnapshots, (uint64_t seed)) {
   oracle::Random random(seed);
-  const auto& layout = decoder::Layouts()[random.Below(model::kBuildCount)];
   Bytes file =
-      ShippedFile(decoder::BuildName(layout.python, layout.free_threaded));
+      ShippedFile(model::BuildNames()[random.Below(model::kBuildCount)]);
   for (int i = 0; i < 4; ++i) file[random.Below(file.size())] ^= 1 << i;
-  RC_ASSERT(Said(DecodeSnapshotFile(file)->Check("")) == "ok");
+  RC_ASSERT(Fuzz("frames_snapshot", file) == "ok");
 }
 
 TEST(Frames, ASavedCaseGetsTheSameVerdicts) {
   oracle::Random random(635);
-  for (const auto decode : {DecodeHeap, DecodeMerge, DecodeSnapshotFile,
-                            DecodeCoreFile, DecodeGeneratedCore}) {
-    for (const Bug& bug : Bugs()) {
-      const std::unique_ptr<Case> input = decode(random.Bytes(100));
+  const Subject& subject = FindSubject("frames");
+  for (const Target& target : subject.targets) {
+    for (const PlantedBug& bug : subject.planted) {
+      const std::unique_ptr<Case> input = target.decode(random.Bytes(100));
       const JsonView file = ParseJson(Dump(input->ToRegression()), "saved");
-      const std::unique_ptr<Case> saved = LoadCase(file);
+      const std::unique_ptr<Case> saved = subject.load_regression(file);
       EXPECT_EQ(Said(saved->Check(bug.name)), Said(input->Check(bug.name)));
       EXPECT_EQ(saved->Describe(), input->Describe());
     }
@@ -85,19 +86,19 @@ TEST(Frames, ASavedCaseGetsTheSameVerdicts) {
 TEST(Frames, WalksTenThousandFramesOnEveryBuild) {
   for (size_t build = 0; build < model::kBuildCount; ++build) {
     const model::Process process = model::DeepProcess(build, 10'000);
-    const Snapshot memory = ToSnapshot(model::LayOut(process), process.python(),
-                                       process.free_threaded());
-    EXPECT_EQ(Said(CheckSnapshot(memory, model::StacksOf(process), Ours())),
-              "ok");
+    const Recording deep = {ToSnapshot(LayOut(process), RuntimeOf(process)),
+                            StacksOf(process)};
+    EXPECT_EQ(Said(CheckInput(deep, Ours())), "ok");
   }
 }
 
 TEST(Frames, ANewBuildChangesNoStoredInputAndCanBeNamed) {
-  std::vector<std::string> builds(ModelBuilds().begin(), ModelBuilds().end());
+  std::vector<std::string> builds(model::BuildNames().begin(),
+                                  model::BuildNames().end());
   builds.insert(builds.begin() + 3, "3.16t");
   const auto chosen = [&](const std::string& input) {
     oracle::Choices choices(AsBytes(input));
-    const std::string& build = builds.at(ChooseBuild(choices, builds));
+    const std::string& build = builds.at(model::ChooseBuild(choices, builds));
     return build + " " + std::string(AsText(choices.Take()));
   };
   const auto first = Split("3.10 3.11 3.12 3.13 3.13t 3.14 3.14t 3.15", " ");
@@ -115,7 +116,7 @@ TEST(Frames, EveryBuildHasASeed) {
          ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/frames/seeds/" + target)) {
       const std::string seed = ReadFile(path);
       oracle::Choices choices(AsBytes(seed));
-      builds.insert(ChooseBuild(choices));
+      builds.insert(model::ChooseBuild(choices));
     }
     EXPECT_EQ(builds.size(), model::kBuildCount) << target;
   }

@@ -1,17 +1,14 @@
-#include "targets/frames/heap_check.h"
-
+// Walks generated heaps whose stacks are known, under every kind of trouble.
 #include <algorithm>
-#include <array>
+#include <functional>
 
-#include "targets/frames/build_choice.h"
+#include "targets/frames/checks.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::targets::frames {
 namespace {
 
 using Trouble = HeapCase::Trouble;
-
-constexpr uint64_t kRuntime = model::Heap::kRuntime;
 
 class TroubledMemory final : public decoder::Memory {
  public:
@@ -50,14 +47,11 @@ bool SameCallers(const model::Stack& a, const model::Stack& b) {
 
 Verdict CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
   std::vector<model::Stack> real = input.first.truth.threads;
-  for (const model::Stack& stack : input.later.truth.threads) {
-    real.push_back(stack);
-  }
+  const std::vector<model::Stack>& later = input.later.truth.threads;
+  real.insert(real.end(), later.begin(), later.end());
   for (const model::Stack& stack : found.threads) {
-    if (stack.fault.empty() &&
-        std::none_of(real.begin(), real.end(), [&](const model::Stack& other) {
-          return SameCallers(stack, other);
-        })) {
+    const auto same = std::bind_front(SameCallers, std::cref(stack));
+    if (stack.fault.empty() && std::none_of(real.begin(), real.end(), same)) {
       return Finding{"impossible stack",
                      "this stack is called whole, but never existed:\n" +
                          Show(model::Stacks{{stack}, ""})};
@@ -89,9 +83,13 @@ KnownHeap Known(const model::Process& process) {
 
 }  // namespace
 
+Runtime RuntimeOf(const model::Process& process) {
+  return {process.python(), process.free_threaded(), model::Heap::kRuntime};
+}
+
 HeapCase GenerateHeapCase(oracle::Choices& choices) {
   HeapCase input;
-  const size_t build = ChooseBuild(choices);
+  const size_t build = model::ChooseBuild(choices);
   input.trouble = static_cast<Trouble>(choices.Below(kTroubleNames.size()));
   // The early choices are those that a fuzzer's first, short inputs can vary.
   const uint8_t detail = choices.Byte();
@@ -113,8 +111,7 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
     *sizes[choices.Below(sizes.size())] = choices.Below(24);
   }
   const model::Process process = model::GenerateProcess(choices, build, damage);
-  input.python = process.python();
-  input.free_threaded = process.free_threaded();
+  input.runtime = RuntimeOf(process);
   input.first = Known(process);
   if (input.trouble == Trouble::kScribbles) input.first.heap.Scribble(choices);
   if (input.trouble == Trouble::kReuse || input.trouble == Trouble::kChange) {
@@ -123,11 +120,10 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
+Verdict CheckInput(const HeapCase& input, const Implementation& walker) {
   const ReadMemory calm = ReaderOf(input.first.heap);
   const auto start = [&] {
-    return implementation.Start({input.python, input.free_threaded, kRuntime},
-                                calm, input.options);
+    return walker.Start(input.runtime, calm, input.options);
   };
   const Sampler sampler = start();
   if (input.warm) sampler(calm);
@@ -161,8 +157,7 @@ Verdict CheckHeap(const HeapCase& input, const Implementation& implementation) {
   // Recording is slow, and starts from a new walker in any case.
   if (finding || input.warm) return finding;
   TroubledMemory again(input);
-  return CheckRecording(start, {input.python, input.free_threaded, kRuntime},
-                        input.options.limits, again);
+  return CheckRecording(start, input.runtime, input.options.limits, again);
 }
 
 }  // namespace plumbline::targets::frames

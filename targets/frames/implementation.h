@@ -10,7 +10,19 @@
 #include <string>
 #include <vector>
 
+#include "oracles/frames/stacks.h"
+#include "plumbline/frames.h"
+
 namespace plumbline::targets::frames {
+
+namespace decoder = ::plumbline::frames;
+namespace model = ::plumbline::oracle::frames;
+
+// Plain numbers and flags, which say nothing of how a walker works.
+using decoder::Limits;
+using decoder::MergedFrame;
+using decoder::Options;
+using decoder::Runtime;
 
 /// Fills all of `out` from the process's memory, or returns false.
 using ReadMemory =
@@ -23,30 +35,8 @@ ReadMemory ReaderOf(auto& source) {
   };
 }
 
-struct Build {
-  int python = 0;  ///< 100 * major + minor
-  bool free_threaded = false;
-  uint64_t runtime = 0;  ///< The address of `_PyRuntime`.
-};
-
-/// On one sample; docs/frames.md explains each.
-struct Limits {
-  size_t frames = size_t{1} << 21;
-  size_t threads = size_t{1} << 17;
-  size_t name_length = size_t{1} << 20;
-  size_t bytes = size_t{1} << 29;
-  size_t cache_bytes = size_t{1} << 24;
-};
-
-struct Options {
-  bool confirm = true;  ///< The memory may change during a sample.
-  Limits limits;
-};
-
 struct Frame {
-  std::string function;  ///< UTF-8, with each surrogate as three bytes.
-  std::string file;
-  std::optional<int32_t> line;
+  model::Place place;
   uint32_t evaluation = 0;  ///< The native evaluation frame that runs it.
   bool entry = false;       ///< It is the oldest of that evaluation's frames.
 };
@@ -67,11 +57,6 @@ struct Sample {
 /// Takes a sample with each call, and may keep what it learns between calls.
 using Sampler = std::function<Sample(const ReadMemory&)>;
 
-/// An index into the Python frames, or into the native ones.
-struct MergedFrame {
-  bool python = false;
-  size_t index = 0;
-};
 using MergedStack = std::optional<std::vector<MergedFrame>>;
 
 class Implementation {
@@ -80,7 +65,7 @@ class Implementation {
 
   /// Attaches to a process. `read` lasts only for this call. Throws InputError
   /// to refuse the build.
-  [[nodiscard]] virtual Sampler Start(const Build& build,
+  [[nodiscard]] virtual Sampler Start(const Runtime& runtime,
                                       const ReadMemory& read,
                                       const Options& options) const = 0;
 

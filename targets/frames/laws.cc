@@ -20,10 +20,9 @@ std::string FrameAt(const model::Stack& stack, size_t index) {
 }
 
 size_t SharedFrames(const model::Stack& a, const model::Stack& b) {
-  return static_cast<size_t>(std::mismatch(a.frames.begin(), a.frames.end(),
-                                           b.frames.begin(), b.frames.end())
-                                 .first -
-                             a.frames.begin());
+  const auto ends = std::mismatch(a.frames.begin(), a.frames.end(),
+                                  b.frames.begin(), b.frames.end());
+  return ends.first - a.frames.begin();
 }
 
 Verdict WrongFrame(const model::Stack& found, const model::Stack& truth) {
@@ -102,7 +101,7 @@ model::Stacks ToStacks(const Sample& sample) {
     model::Stack stack = {thread.id, {}, thread.fault};
     std::vector<size_t> evaluations(thread.evaluations);
     for (const Frame& frame : thread.frames) {
-      stack.frames.push_back({frame.function, frame.file, frame.line});
+      stack.frames.push_back(frame.place);
       if (frame.evaluation < evaluations.size())
         ++evaluations[frame.evaluation];
     }
@@ -154,7 +153,8 @@ Verdict CheckWellFormed(const Sample& sample, const Limits& limits) {
   for (const Thread& thread : sample.threads) {
     frames += thread.frames.size();
     for (const Frame& frame : thread.frames) {
-      if (!HasUtf8Shape(frame.function) || !HasUtf8Shape(frame.file)) {
+      if (!HasUtf8Shape(frame.place.function) ||
+          !HasUtf8Shape(frame.place.file)) {
         return Finding{"a name is not UTF-8", ""};
       }
     }
@@ -171,7 +171,7 @@ Verdict CheckWellFormed(const Sample& sample, const Limits& limits) {
 }
 
 Verdict CheckRecording(const std::function<Sampler()>& start,
-                       const decoder::Runtime& runtime, const Limits& limits,
+                       const Runtime& runtime, const Limits& limits,
                        decoder::Memory& memory) {
   decoder::Recorder recorder(memory, runtime);
   const Sample sample = start()(ReaderOf(recorder));
@@ -179,9 +179,7 @@ Verdict CheckRecording(const std::function<Sampler()>& start,
 
   const decoder::Snapshot recorded = std::move(recorder).Finish();
   std::string why_not;
-  const std::optional<decoder::Snapshot> snapshot =
-      decoder::ParseSnapshot(decoder::Serialize(recorded), why_not);
-  if (snapshot != recorded)
+  if (decoder::ParseSnapshot(Serialize(recorded), why_not) != recorded)
     return Finding{"a snapshot does not read back", why_not};
   decoder::Replay replay(recorded);
   const Sample again = start()(ReaderOf(replay));

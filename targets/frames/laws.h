@@ -2,13 +2,10 @@
 #ifndef TARGETS_FRAMES_LAWS_H_
 #define TARGETS_FRAMES_LAWS_H_
 
-#include "oracles/frames/stacks.h"
 #include "targets/engine/finding.h"
-#include "targets/frames/ours.h"
+#include "targets/frames/implementation.h"
 
 namespace plumbline::targets::frames {
-
-namespace model = ::plumbline::oracle::frames;
 
 model::Stacks ToStacks(const Sample& sample);
 
@@ -24,7 +21,7 @@ Verdict CheckWellFormed(const Sample& sample, const Limits& limits);
 /// Samples `memory` through a recorder. The sample must be well formed, and its
 /// snapshot, written and read back, must replay to the same in a new sampler.
 Verdict CheckRecording(const std::function<Sampler()>& start,
-                       const decoder::Runtime& runtime, const Limits& limits,
+                       const Runtime& runtime, const Limits& limits,
                        decoder::Memory& memory);
 
 }  // namespace plumbline::targets::frames

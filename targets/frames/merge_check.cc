@@ -1,11 +1,6 @@
-#include "targets/frames/merge_check.h"
-
-#include <array>
-
+// Merges generated Python stacks with the native stacks that would run them.
 #include "support/format.h"
-#include "support/text.h"
-#include "targets/frames/build_choice.h"
-#include "targets/frames/recording.h"
+#include "targets/frames/checks.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::targets::frames {
@@ -47,12 +42,11 @@ Verdict CheckMerged(const MergedStack& merged, const Thread& thread,
   MixedStack found;
   if (merged) {
     found.emplace();
-    const model::Stack stack = ToStacks({{thread}}).threads.front();
     for (const auto& [python, index] : *merged) {
-      if (index >= (python ? stack.frames.size() : input.native.size())) {
+      if (index >= (python ? thread.frames.size() : input.native.size())) {
         return Finding{"wrong merge", "the merge invents a frame"};
       }
-      found->push_back(python ? Show(stack.frames[index])
+      found->push_back(python ? Show(thread.frames[index].place)
                               : input.native[index]);
     }
   }
@@ -65,7 +59,7 @@ Verdict CheckMerged(const MergedStack& merged, const Thread& thread,
 
 MergeCase GenerateMergeCase(oracle::Choices& choices) {
   MergeCase input;
-  const size_t build = ChooseBuild(choices);
+  const size_t build = model::ChooseBuild(choices);
   enum Twist : uint8_t { kNone, kDamage, kOneMore, kOneFewer, kForged, kCount };
   const size_t twist = choices.Below(kCount);
   model::Process process = model::GenerateProcess(
@@ -74,8 +68,7 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   process.interpreters.resize(1);
   process.interpreters[0].threads.resize(1);
   const model::Stack stack = model::StacksOf(process).threads.front();
-  input.memory = ToSnapshot(model::LayOut(process), process.python(),
-                            process.free_threaded());
+  input.memory = ToSnapshot(model::LayOut(process), RuntimeOf(process));
 
   std::vector<size_t> runs = stack.evaluations.value_or(std::vector<size_t>());
   const size_t true_count = runs.size();
@@ -95,18 +88,16 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckMerge(const MergeCase& input,
-                   const Implementation& implementation) {
-  decoder::Replay memory(input.memory);
-  Sample sample = StartOn(input.memory, implementation)(ReaderOf(memory));
+Verdict CheckInput(const MergeCase& input, const Implementation& walker) {
+  Sample sample = SampleOf(input.memory, walker);
   if (sample.threads.empty())
     return Finding{"wrong threads", "the walker finds no thread"};
   Thread& thread = sample.threads.front();
   if (input.forged_evaluation && !thread.frames.empty()) {
     thread.frames.front().evaluation = *input.forged_evaluation;
-    return CheckEachOnce(implementation.Merge(input.native, thread), thread);
+    return CheckEachOnce(walker.Merge(input.native, thread), thread);
   }
-  return CheckMerged(implementation.Merge(input.native, thread), thread, input);
+  return CheckMerged(walker.Merge(input.native, thread), thread, input);
 }
 
 }  // namespace plumbline::targets::frames

@@ -18,15 +18,14 @@ class CallbackMemory final : public decoder::Memory {
   const ReadMemory& read_;
 };
 
-decoder::Layout LayoutFor(const Build& build, const ReadMemory& read) {
+decoder::Layout LayoutFor(const Runtime& runtime, const ReadMemory& read) {
   CallbackMemory memory(read);
   std::string why_not;
-  if (const auto layout = LayoutOf(
-          memory, {build.python, build.free_threaded, build.runtime}, why_not))
-    return *layout;
+  if (const auto layout = LayoutOf(memory, runtime, why_not)) return *layout;
   // Generated heaps publish no offsets.
-  const auto* known = decoder::FindLayout(build.python, build.free_threaded);
-  if (known != nullptr && !IdentifyRuntime(memory, build.runtime))
+  const auto* known =
+      decoder::FindLayout(runtime.python, runtime.free_threaded);
+  if (known != nullptr && !IdentifyRuntime(memory, runtime.address))
     return *known;
   throw InputError(why_not);
 }
@@ -35,8 +34,6 @@ std::string FaultName(const std::optional<decoder::Fault>& fault) {
   return fault ? decoder::Name(fault->kind) : "";
 }
 
-}  // namespace
-
 Sample ToPlain(const decoder::Sample& sample) {
   Sample plain = {{}, FaultName(sample.fault), sample.whole()};
   for (const decoder::Thread& thread : sample.threads) {
@@ -44,25 +41,26 @@ Sample ToPlain(const decoder::Sample& sample) {
         {thread.thread_id, {}, thread.evaluations, FaultName(thread.fault)});
     for (const decoder::Frame& frame : thread.frames) {
       plain.threads.back().frames.push_back(
-          {std::string(frame.function), std::string(frame.file), frame.line,
-           frame.evaluation, frame.entry});
+          {PlaceOf(frame), frame.evaluation, frame.entry});
     }
   }
   return plain;
 }
 
-Sampler Ours::Start(const Build& build, const ReadMemory& read,
+}  // namespace
+
+model::Place PlaceOf(const decoder::Frame& frame) {
+  return {std::string(frame.function), std::string(frame.file), frame.line};
+}
+
+Sampler Ours::Start(const Runtime& runtime, const ReadMemory& read,
                     const Options& options) const {
-  decoder::Layout layout = LayoutFor(build, read);
-  const auto& [frames, threads, name_length, bytes, cache] = options.limits;
-  decoder::Options own = {options.confirm,
-                          {frames, threads, name_length, bytes, cache}};
-  ThreadStep step;
-  Spoil(layout, own, step);
+  Parts parts = {LayoutFor(runtime, read), options};
+  if (spoil_ != nullptr) spoil_(parts);
   // A std::function must be copyable, and a Walker is not.
-  const auto walker =
-      std::make_shared<decoder::Walker>(layout, build.runtime, own);
-  return [walker, step](const ReadMemory& now) {
+  const auto walker = std::make_shared<decoder::Walker>(
+      parts.layout, runtime.address, parts.options);
+  return [walker, step = parts.step](const ReadMemory& now) {
     CallbackMemory memory(now);
     if (!step) return ToPlain(walker->Walk(memory));
     decoder::Sample sample = walker->Walk(memory);
@@ -80,11 +78,7 @@ MergedStack Ours::Merge(std::span<const std::string> native,
         {.evaluation = frame.evaluation, .entry = frame.entry});
   }
   const std::vector<std::string_view> names(native.begin(), native.end());
-  const auto merged = decoder::Merge(names, own);
-  if (!merged) return std::nullopt;
-  std::vector<MergedFrame> plain;
-  for (const auto& [python, index] : *merged) plain.push_back({python, index});
-  return plain;
+  return decoder::Merge(names, own);
 }
 
 }  // namespace plumbline::targets::frames

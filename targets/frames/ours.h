@@ -2,29 +2,32 @@
 #ifndef TARGETS_FRAMES_OURS_H_
 #define TARGETS_FRAMES_OURS_H_
 
-#include "plumbline/frames.h"
 #include "targets/frames/implementation.h"
 
 namespace plumbline::targets::frames {
 
-namespace decoder = ::plumbline::frames;
+model::Place PlaceOf(const decoder::Frame& frame);
 
-Sample ToPlain(const decoder::Sample& sample);
+/// What a sampler of ours is made from.
+struct Parts {
+  decoder::Layout layout;
+  Options options;
+  /// If set, it sees each thread of each sample.
+  std::function<void(decoder::Thread&)> step;
+};
 
 class Ours : public Implementation {
  public:
-  [[nodiscard]] Sampler Start(const Build& build, const ReadMemory& read,
+  /// `spoil` is where a planted bug goes wrong, once for each sampler.
+  explicit Ours(void (*spoil)(Parts&) = nullptr) : spoil_(spoil) {}
+
+  [[nodiscard]] Sampler Start(const Runtime& runtime, const ReadMemory& read,
                               const Options& options) const override;
   [[nodiscard]] MergedStack Merge(std::span<const std::string> native,
                                   const Thread& thread) const override;
 
- protected:
-  /// Sees each thread of each sample.
-  using ThreadStep = std::function<void(decoder::Thread&)>;
-
-  /// Where a planted bug goes wrong, once for each sampler.
-  virtual void Spoil(decoder::Layout& /*layout*/, decoder::Options& /*options*/,
-                     ThreadStep& /*step*/) const {}
+ private:
+  void (*spoil_)(Parts&);
 };
 
 }  // namespace plumbline::targets::frames

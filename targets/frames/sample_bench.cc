@@ -15,7 +15,7 @@
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/bench/bench.h"
-#include "targets/frames/laws.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::bench {
 namespace {
@@ -33,7 +33,10 @@ harness::Python Python312() {
 class Sampler {
  public:
   Sampler(pid_t pid, size_t depth)
-      : process_(pid), walker_(StartWalker(process_)), depth_(depth) {}
+      : process_(pid),
+        walker_(
+            harness::WalkerFor(process_, harness::RequireRuntime(process_))),
+        depth_(depth) {}
 
   // Null unless the sample is whole, and its newest thread has the depth.
   const frames::Sample* Take() {
@@ -48,13 +51,6 @@ class Sampler {
   }
 
  private:
-  static frames::Walker StartWalker(frames::LiveProcess& process) {
-    frames::ReaderError error;
-    const std::optional<frames::Runtime> runtime = process.FindRuntime(error);
-    if (!runtime) throw InputError(error.message);
-    return {harness::RequireLayout(process, *runtime), runtime->address};
-  }
-
   frames::LiveProcess process_;
   frames::Walker walker_;
   size_t depth_;
@@ -77,10 +73,11 @@ std::vector<harness::Frames> EveryStack(Sampler& sampler) {
     std::array<harness::Frames, 2> seen;
     for (harness::Frames& stack : seen) {
       usleep(1000);
-      if (const frames::Sample* sample = sampler.Take())
-        stack = targets::frames::ToStacks(targets::frames::ToPlain(*sample))
-                    .threads[0]
-                    .frames;
+      const frames::Sample* sample = sampler.Take();
+      if (sample == nullptr) continue;
+      for (const frames::Frame& frame : sample->threads[0].frames) {
+        stack.push_back(targets::frames::PlaceOf(frame));
+      }
     }
     if (!seen[0].empty() && seen[0] == seen[1] &&
         std::find(stacks.begin(), stacks.end(), seen[0]) == stacks.end()) {
@@ -138,12 +135,11 @@ void RequirePySpyToSee(std::vector<harness::Frames> unseen, pid_t pid) {
   for (int runs = 0; runs < 5 && !unseen.empty(); ++runs) {
     const PySpyRun run = RunPySpy(pid, kSamples);
     std::erase_if(unseen, [&](const harness::Frames& stack) {
-      return std::any_of(run.stacks.begin(), run.stacks.end(),
-                         [&](const harness::Frames& theirs) {
-                           return std::equal(stack.begin(), stack.end(),
-                                             theirs.begin(), theirs.end(),
-                                             SamePlace);
-                         });
+      const auto same = [&](const harness::Frames& theirs) {
+        return std::equal(stack.begin(), stack.end(), theirs.begin(),
+                          theirs.end(), SamePlace);
+      };
+      return std::any_of(run.stacks.begin(), run.stacks.end(), same);
     });
   }
   if (!unseen.empty()) {
@@ -153,8 +149,8 @@ void RequirePySpyToSee(std::vector<harness::Frames> unseen, pid_t pid) {
 
 void AgainstPySpy(const Measure& measure) {
   const harness::Python python = Python312();
-  const harness::SampleCounts churn =
-      harness::SampleBusyProgram(python, "churn", /*pause=*/false, 100'000);
+  harness::SampleCounts churn;
+  harness::SampleBusyProgram(python, "churn", /*pause=*/false, 100'000, churn);
   harness::Subprocess child(
       {{python.path, "-E", "-S", "-B",
         harness::DataRoot() + "/oracles/frames/varied.py"}});

@@ -38,14 +38,13 @@ Json StacksToJson(const model::Stacks& stacks) {
   for (const model::Stack& stack : stacks.threads) {
     Json frames = Json::array();
     for (const model::Place& place : stack.frames) {
-      frames.push_back(Json::object({{"function", place.function},
-                                     {"file", place.file},
-                                     {"line", place.line}}));
+      frames.push_back({{"function", place.function},
+                        {"file", place.file},
+                        {"line", place.line}});
     }
-    Json& thread = threads.emplace_back(
-        Json::object({{"thread_id", stack.thread_id}, {"frames", frames}}));
-    if (!stack.fault.empty()) thread["fault"] = stack.fault;
-    if (stack.evaluations) thread["evaluations"] = *stack.evaluations;
+    threads.push_back({{"thread_id", stack.thread_id}, {"frames", frames}});
+    if (!stack.fault.empty()) threads.back()["fault"] = stack.fault;
+    if (stack.evaluations) threads.back()["evaluations"] = *stack.evaluations;
   }
   Json json = Json::object({{"threads", threads}});
   if (!stacks.fault.empty()) json["fault"] = stacks.fault;

@@ -1,8 +1,7 @@
 plumbline_add_targets(inlining
   SOURCES check.cc ours.cc stacks_json.cc
   PLANTED_SOURCES planted/faulty_builder.cc
-  COLD_SOURCES stacks_case.cc
   LINK plumbline::inlining plumbline_oracle_inlining)
 
 plumbline_add_test(inlining_test SOURCES inlining_test.cc
-  LINK plumbline_targets_inlining rapidcheck_gtest)
+  LINK plumbline_subject_inlining rapidcheck_gtest)

@@ -17,6 +17,7 @@ namespace plumbline::bench {
 namespace {
 
 namespace subject = targets::inlining;
+using subject::Input;
 using Stacks = std::vector<oracle::inlining::Stack>;
 using Counts = std::map<std::vector<uint64_t>, uint64_t>;
 
@@ -24,9 +25,8 @@ std::string LargeProfilePath() {
   return harness::DataRoot() + "/corpus/inlining/vectors/large_cpu.json";
 }
 
-oracle::inlining::Input LargeProfile() {
-  const JsonView json = LoadJson(LargeProfilePath());
-  return subject::ReadInput(json);
+Input LargeProfile() {
+  return subject::ReadInput(LoadJson(LargeProfilePath()));
 }
 
 double FramesIn(const Stacks& stacks) {
@@ -65,7 +65,7 @@ void AgainstGo(const Measure& measure) {
     return ParseJson(OutputOf({recorder, "bench", LargeProfilePath()}), "Go");
   };
 
-  oracle::inlining::Input input = LargeProfile();
+  Input input = LargeProfile();
   subject::TableSymbolizer symbolizer(input.symbols);
   inlining::Builder builder(symbolizer);
   AddAll(builder, input.stacks);
@@ -102,7 +102,7 @@ void AgainstGo(const Measure& measure) {
 }
 
 // From an empty builder to the finished profile.
-Side Cold(const std::string& name, const oracle::inlining::Input& input) {
+Side Cold(const std::string& name, const Input& input) {
   return {name, [&input] {
             subject::TableSymbolizer symbolizer(input.symbols);
             const double before = HeapInUse();
@@ -117,7 +117,7 @@ Side Cold(const std::string& name, const oracle::inlining::Input& input) {
           }};
 }
 
-void RequireModelsAnswer(const oracle::inlining::Input& input) {
+void RequireModelsAnswer(const Input& input) {
   if (subject::CompressWithOurs(input.symbols, input.stacks) !=
       oracle::inlining::Compress(input.symbols, input.stacks)) {
     throw Mismatch("the model made another profile");
@@ -126,9 +126,8 @@ void RequireModelsAnswer(const oracle::inlining::Input& input) {
 
 // The program, loaded `copies` times, with each PC moved by `move`.
 template <typename Move>
-oracle::inlining::Input Copied(const oracle::inlining::Input& input,
-                               uint64_t copies, Move move) {
-  oracle::inlining::Input all;
+Input Copied(const Input& input, uint64_t copies, Move move) {
+  Input all;
   for (uint64_t copy = 0; copy < copies; ++copy) {
     for (auto [pc, symbol] : input.symbols) {
       symbol.line.function += Format("#{}", copy);
@@ -145,7 +144,7 @@ oracle::inlining::Input Copied(const oracle::inlining::Input& input,
 }
 
 void Growth(const Measure& measure) {
-  const oracle::inlining::Input real = LargeProfile();
+  const Input real = LargeProfile();
   const auto apart = [](uint64_t pc, uint64_t copy) {
     return pc + (copy << 24);
   };
@@ -175,10 +174,10 @@ void Growth(const Measure& measure) {
 // The recorded stacks, each under 3 or 30 roots so that none repeats.
 void Compress(const Measure& measure) {
   const harness::ScratchFolder scratch;
-  const oracle::inlining::Input real = LargeProfile();
+  const Input real = LargeProfile();
   for (const char* output : {"--json", "-o-"}) {
     measure(CommandRow(Format("compress {}", output), [&](size_t scale) {
-      oracle::inlining::Input all = {real.symbols};
+      Input all = {real.symbols};
       for (uint64_t root = 1; root <= 3 * scale; ++root) {
         for (const auto& stack : real.stacks)
           all.stacks.emplace_back(stack).pcs.push_back(root);

@@ -2,11 +2,42 @@
 
 #include <algorithm>
 
+#include "support/format.h"
+#include "support/text.h"
+
 namespace plumbline::targets::inlining {
 namespace {
 
 using oracle::inlining::ChainOf;
 using oracle::inlining::IsExit;
+
+// Each Location in brackets: "2 x [main.a:3 main.b:7] [main.c:1]".
+std::string DescribeStack(const std::vector<Location>& stack, uint64_t count) {
+  std::string text = Format("{} x", count);
+  for (const Location& location : stack) {
+    text += Format(" [{:#x}", location.address);
+    for (const auto& line : location.lines) {
+      text += Format(" {} {}:{}", line.function, line.file, line.line);
+    }
+    text += "]";
+  }
+  return Excerpt(text, 600);
+}
+
+std::string FirstLacking(const Profile& profile, const Profile& other) {
+  for (const auto& [stack, count] : profile.counts) {
+    const auto found = other.counts.find(stack);
+    if (found == other.counts.end() || found->second != count) {
+      return DescribeStack(stack, count);
+    }
+  }
+  std::string text = "nothing else";
+  for (const auto& refusal : profile.refusals) {
+    text += Format("; sample {} refused: {} at frame {}", refusal.stack,
+                   refusal.kind, refusal.frame);
+  }
+  return text;
+}
 
 Verdict Compare(const char* cause, const Profile& got, const Profile& wanted) {
   if (got == wanted) return std::nullopt;
@@ -26,6 +57,11 @@ std::vector<uint64_t> Expand(const Symbols& symbols, uint64_t pc) {
 }
 
 }  // namespace
+
+std::string DescribeDifference(const Profile& got, const Profile& wanted) {
+  return Format("got:    {}\nwanted: {}", FirstLacking(got, wanted),
+                FirstLacking(wanted, got));
+}
 
 Verdict CheckAgainstModel(const Input& input, const Implementation& compress) {
   return Compare("the profile differs from the model's",

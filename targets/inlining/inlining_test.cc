@@ -1,13 +1,13 @@
-#include <algorithm>
 #include <map>
 
 #include "oracles/inlining/generator.h"
 #include "support/files.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
+#include "targets/engine/regression.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
-#include "targets/inlining/stacks_case.h"
+#include "targets/inlining/stacks_json.h"
 
 namespace plumbline::targets::inlining {
 namespace {
@@ -28,11 +28,6 @@ void Shuffle(std::vector<Stack>& stacks, oracle::Random& random) {
   for (size_t i = stacks.size(); i > 1; --i) {
     std::swap(stacks[i - 1], stacks[random.Below(i)]);
   }
-}
-
-StacksCase Load(const std::string& path) {
-  const JsonView json = LoadJson(path);
-  return StacksCase::FromRegression(json);
 }
 
 RC_GTEST_PROP(Inlining, EqualsTheModel, ()) {
@@ -79,11 +74,12 @@ RC_GTEST_PROP(Inlining, PlantedBuilderIsRightWithNoFault, ()) {
 }
 
 RC_GTEST_PROP(Inlining, SavedCasesReadBack, ()) {
-  const Json saved = StacksCase(DrawInput()).ToRegression();
-  const JsonView parsed = ParseJson(Dump(saved), "saved");
-  const StacksCase loaded = StacksCase::FromRegression(parsed);
-  RC_ASSERT(Said(loaded.Check("")) == "ok");
-  RC_ASSERT(Dump(loaded.ToRegression()) == Dump(saved));
+  const Subject& subject = FindSubject("inlining");
+  const Target target = *rc::gen::elementOf(subject.targets);
+  const std::string saved = Dump(target.decode(DrawBytes())->ToRegression());
+  const auto loaded = subject.load_regression(ParseJson(saved, "saved"));
+  RC_ASSERT(Said(loaded->Check("")) == "ok");
+  RC_ASSERT(Dump(loaded->ToRegression()) == saved);
 }
 
 TEST(Inlining, RecordedCasesGiveOneProfileInAnyOrder) {
@@ -94,9 +90,8 @@ TEST(Inlining, RecordedCasesGiveOneProfileInAnyOrder) {
   ASSERT_GE(paths.size(), 15U);
   oracle::Random random(50996);
   for (const std::string& path : paths) {
-    const StacksCase recorded = Load(path);
-    EXPECT_EQ(Said(recorded.Check("")), "ok") << path;
-    Input input = recorded.input();
+    EXPECT_EQ(Said(LoadRegression(path).input->Check("")), "ok") << path;
+    Input input = ReadInput(LoadJson(path));
     TableSymbolizer symbolizer(input.symbols);
     const Built first = Build(symbolizer, input.stacks);
     if (!first.refusals.empty()) continue;
@@ -120,7 +115,8 @@ TEST(Inlining, RecordedCasesCatchTheFaultsTheyWereRecordedFor) {
       {"constructed_unexpanded_leaf", "unexpanded_leaf"}};
   for (const auto& [name, fault] : faults) {
     const std::string folder = PLUMBLINE_SOURCE_DIR "/regressions/inlining/";
-    EXPECT_TRUE(Load(folder + name + ".json").Check(fault)) << name;
+    EXPECT_TRUE(LoadRegression(folder + name + ".json").input->Check(fault))
+        << name;
   }
 }
 

@@ -39,12 +39,11 @@ Symbol ReadSymbol(const JsonView& view) {
 Json ToJson(const Location& location) {
   Json lines = Json::array();
   for (const Line& line : location.lines) {
-    lines.push_back(Json::object({{"function", line.function},
-                                  {"file", line.file},
-                                  {"line", line.line}}));
+    lines.push_back({{"function", line.function},
+                     {"file", line.file},
+                     {"line", line.line}});
   }
-  return Json::object(
-      {{"address", Hex(location.address)}, {"lines", std::move(lines)}});
+  return {{"address", Hex(location.address)}, {"lines", std::move(lines)}};
 }
 
 void AddSymbol(const JsonView& item, Input& input) {
@@ -113,9 +112,9 @@ Json ToJson(const Input& input) {
   for (const Stack& stack : input.stacks) {
     Json pcs = Json::array();
     for (const uint64_t pc : stack.pcs) pcs.push_back(Hex(pc));
-    samples.push_back(Json::object({{"stack", pcs}, {"count", stack.count}}));
+    samples.push_back({{"stack", pcs}, {"count", stack.count}});
   }
-  return Json::object({{"symbols", symbols}, {"samples", samples}});
+  return {{"symbols", symbols}, {"samples", samples}};
 }
 
 Profile ReadProfile(const JsonView& view) {
@@ -160,16 +159,14 @@ Json ToJson(const Profile& profile) {
   for (const auto& [stack, count] : profile.counts) {
     Json ids = Json::array();
     for (const Location& location : stack) ids.push_back(indexes.at(location));
-    samples.push_back(Json::object({{"locations", ids}, {"count", count}}));
+    samples.push_back({{"locations", ids}, {"count", count}});
   }
-  Json json = Json::object({{"locations", locations}, {"samples", samples}});
-  Json refused = Json::array();
+  Json json = {{"locations", locations}, {"samples", samples}};
   for (const Refusal& refusal : profile.refusals) {
-    refused.push_back(Json::object({{"sample", refusal.stack},
-                                    {"kind", refusal.kind},
-                                    {"frame", refusal.frame}}));
+    json["refused"].push_back({{"sample", refusal.stack},
+                               {"kind", refusal.kind},
+                               {"frame", refusal.frame}});
   }
-  if (!profile.refusals.empty()) json["refused"] = refused;
   return json;
 }
 

@@ -1,32 +1,90 @@
 #include "targets/engine/subject.h"
 
 #include "oracles/inlining/generator.h"
+#include "support/format.h"
+#include "support/json_value.h"
+#include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
-#include "targets/inlining/stacks_case.h"
+#include "targets/inlining/stacks_json.h"
 
 namespace plumbline::targets::inlining {
 namespace {
 
+constexpr size_t kShownStacks = 12;
+
+// Symbols, and the stacks to compress.
+class StacksCase final : public Case {
+ public:
+  // `expected` was recorded, and has no start lines.
+  explicit StacksCase(Input input, std::optional<Profile> expected = {})
+      : input_(std::move(input)), expected_(std::move(expected)) {}
+
+  [[nodiscard]] Verdict Check(std::string_view planted) const override {
+    if (expected_) {
+      Symbols symbols = input_.symbols;
+      for (auto& entry : symbols) entry.second.line.start_line = 0;
+      const Profile model = Compress(symbols, input_.stacks);
+      if (model != *expected_) {
+        return Finding{"the model differs from the recorded answer",
+                       DescribeDifference(model, *expected_)};
+      }
+    }
+    for (const KnownFault& known : KnownFaults()) {
+      if (known.id == planted) {
+        return inlining::Check(input_, FaultyBuilder(known.fault));
+      }
+    }
+    return CheckOurs(input_);
+  }
+
+  [[nodiscard]] std::string Describe() const override {
+    std::string text =
+        Format("{} and {}, leaf first; < marks an inlined frame\n",
+               Counted(input_.symbols.size(), "symbol"),
+               Counted(input_.stacks.size(), "stack"));
+    for (size_t i = 0; i < std::min(input_.stacks.size(), kShownStacks); ++i) {
+      std::string line = Format("{} x", input_.stacks[i].count);
+      for (const uint64_t pc : input_.stacks[i].pcs) {
+        const auto found = input_.symbols.find(pc);
+        const bool known = found != input_.symbols.end();
+        line += Format(" {}@{:#x}{}", known ? found->second.line.function : "?",
+                       pc, known && found->second.parent ? "<" : "");
+      }
+      text += Excerpt(line, 600) + "\n";
+    }
+    return text;
+  }
+
+  [[nodiscard]] Json ToRegression() const override {
+    return {{"input", ToJson(input_)},
+            {"expected", ToJson(Compress(input_.symbols, input_.stacks))}};
+  }
+
+ private:
+  Input input_;
+  std::optional<Profile> expected_;
+};
+
+template <auto kGenerate>
+std::unique_ptr<Case> Generated(ByteView input) {
+  return std::make_unique<StacksCase>(kGenerate(oracle::Choices(input)));
+}
+
 Subject MakeSubject() {
-  const auto raw = [](ByteView input) {
-    return std::make_unique<StacksCase>(
-        oracle::inlining::GenerateAnything(oracle::Choices(input)));
-  };
-  const auto structured = [](ByteView input) {
-    return std::make_unique<StacksCase>(
-        oracle::inlining::GenerateProgram(oracle::Choices(input)));
-  };
+  namespace model = oracle::inlining;
   Subject subject{"inlining"};
-  subject.targets = {{"inlining_raw", raw, {}, 192},
-                     {"inlining_structured",
-                      structured,
-                      {0, oracle::inlining::kRecordSize},
-                      192}};
+  subject.targets = {
+      {"inlining_raw", Generated<model::GenerateAnything>, {}, 192},
+      {"inlining_structured",
+       Generated<model::GenerateProgram>,
+       {0, model::kRecordSize},
+       192}};
   for (const KnownFault& known : KnownFaults()) {
     subject.planted.push_back({known.id, known.summary, "inlining_structured"});
   }
   subject.load_regression = [](const JsonView& file) {
-    return std::make_unique<StacksCase>(StacksCase::FromRegression(file));
+    return std::make_unique<StacksCase>(ReadInput(file["input"]),
+                                        ReadProfile(file["expected"]));
   };
   return subject;
 }

@@ -5,10 +5,9 @@
 #include <array>
 #include <bit>
 
+#include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "harness/subjects/frames/capture.h"
-#include "plumbline/frames_linux.h"
-#include "support/error.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -69,18 +68,8 @@ void Count(const frames::Sample& sample, uint64_t oldest_generation,
 
 }  // namespace
 
-SampleCounts& SampleCounts::operator+=(const SampleCounts& other) {
-  taken += other.taken;
-  dropped += other.dropped;
-  impossible += other.impossible;
-  stale += other.stale;
-  system_calls += other.system_calls;
-  return *this;
-}
-
-SampleCounts SampleBusyProgram(const Python& python,
-                               const std::string& workload, bool pause,
-                               uint64_t samples) {
+void SampleBusyProgram(const Python& python, const std::string& workload,
+                       bool pause, uint64_t samples, SampleCounts& counts) {
   Subprocess child({{python.path, "-E", "-S", "-B",
                      DataRoot() + "/oracles/frames/busy.py", workload}});
   const auto generation_address =
@@ -90,15 +79,11 @@ SampleCounts SampleBusyProgram(const Python& python,
                      PrintableLines(child.TakeErrors()));
   }
   frames::LiveProcess process(child.pid());
-  frames::ReaderError error;
-  const std::optional<frames::Runtime> runtime = process.FindRuntime(error);
-  if (!runtime) throw InputError(error.message);
-  frames::Walker walker(RequireLayout(process, *runtime), runtime->address);
+  frames::Walker walker = WalkerFor(process, RequireRuntime(process));
   frames::LiveProcess uncached(child.pid());
 
-  SampleCounts counts;
   const uint64_t calls_before = process.system_calls();
-  while (counts.taken < samples) {
+  for (uint64_t i = 0; i < samples; ++i) {
     ThrowIfInterrupted();
     std::array<uint8_t, 8> generation{};
     if (!uncached.Read(*generation_address, generation)) {
@@ -110,13 +95,12 @@ SampleCounts SampleBusyProgram(const Python& python,
     if (!pause) {
       take();
     } else if (const auto refusal = frames::WhilePaused(child.pid(), take)) {
-      throw InputError(refusal->message);
+      Throw(*refusal);
     } else {
       usleep(50);  // Or it would be stopped again where it was.
     }
   }
-  counts.system_calls = process.system_calls() - calls_before;
-  return counts;
+  counts.system_calls += process.system_calls() - calls_before;
 }
 
 }  // namespace plumbline::harness

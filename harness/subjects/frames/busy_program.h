@@ -5,27 +5,22 @@
 #include <cstdint>
 #include <string>
 
-#include "harness/process/subprocess.h"
 #include "harness/runtime/pythons.h"
 
 namespace plumbline::harness {
 
 struct SampleCounts {
   uint64_t taken = 0;
-  uint64_t dropped = 0;  ///< The walker said that the stack was not whole.
-  uint64_t impossible =
-      0;               ///< Called whole, but the program has no such stack.
-  uint64_t stale = 0;  ///< Of those: code freed before the sample began.
+  uint64_t dropped = 0;     ///< The walker said that the stack was not whole.
+  uint64_t impossible = 0;  ///< Called whole, but there is no such stack.
+  uint64_t stale = 0;       ///< Of those: code freed before the sample began.
   uint64_t system_calls = 0;
-
-  SampleCounts& operator+=(const SampleCounts& other);
 };
 
-/// Takes single samples of that workload, with no second attempts. Throws
-/// InputError if it cannot be started or read.
-SampleCounts SampleBusyProgram(const Python& python,
-                               const std::string& workload, bool pause,
-                               uint64_t samples);
+/// Takes single samples of that workload, with no second attempts, and adds
+/// them to `counts`. Throws InputError if it cannot be started or read.
+void SampleBusyProgram(const Python& python, const std::string& workload,
+                       bool pause, uint64_t samples, SampleCounts& counts);
 
 }  // namespace plumbline::harness
 

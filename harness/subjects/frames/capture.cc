@@ -3,9 +3,7 @@
 #include <unistd.h>
 
 #include "harness/process/memory_limit.h"
-#include "plumbline/frames_linux.h"
 #include "support/clock.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -38,11 +36,6 @@ Attempt Record(frames::Recorder layout_reads, const frames::Layout& layout,
   return attempt;
 }
 
-[[noreturn]] void Throw(const frames::ReaderError& error,
-                        std::string_view advice = "") {
-  throw InputError(Printable(error.message) + std::string(advice));
-}
-
 void RequireThreads(const Attempt& attempt, const std::string& subject) {
   if (attempt.threads == 0 && attempt.faults == 0) {
     throw InputError(subject +
@@ -50,8 +43,6 @@ void RequireThreads(const Attempt& attempt, const std::string& subject) {
                      "or has shut down");
   }
 }
-
-}  // namespace
 
 frames::Layout RequireLayout(frames::Memory& memory,
                              const frames::Runtime& runtime) {
@@ -62,20 +53,38 @@ frames::Layout RequireLayout(frames::Memory& memory,
   return *layout;
 }
 
-frames::Snapshot CaptureProcess(pid_t pid, bool pause) {
-  frames::LiveProcess process(pid);
+}  // namespace
+
+void Throw(const frames::ReaderError& error, std::string_view advice) {
+  const std::string message = Printable(error.message) + std::string(advice);
+  if (error.kind == Kind::kNoPermission) throw NoPermission(message);
+  throw InputError(message);
+}
+
+frames::Runtime RequireRuntime(frames::LiveProcess& process) {
   frames::ReaderError error;
   const std::optional<frames::Runtime> runtime = process.FindRuntime(error);
   if (!runtime) Throw(error);
-  frames::Recorder recorder(process, *runtime);
-  const frames::Layout layout = RequireLayout(recorder, *runtime);
+  return *runtime;
+}
+
+frames::Walker WalkerFor(frames::Memory& memory,
+                         const frames::Runtime& runtime) {
+  return {RequireLayout(memory, runtime), runtime.address};
+}
+
+frames::Snapshot CaptureProcess(pid_t pid, bool pause) {
+  frames::LiveProcess process(pid);
+  const frames::Runtime runtime = RequireRuntime(process);
+  frames::Recorder recorder(process, runtime);
+  const frames::Layout layout = RequireLayout(recorder, runtime);
 
   Attempt best;
   const double deadline = Now() + kSecondsOfAttempts;
   for (int repeats = 0; repeats < kMostRepeats && Now() < deadline;) {
     Attempt attempt;
     const auto take = [&] {
-      attempt = Record(recorder, layout, runtime->address);
+      attempt = Record(recorder, layout, runtime.address);
     };
     if (!pause) {
       take();
@@ -127,11 +136,5 @@ frames::Snapshot LoadSnapshot(const std::string& path) {
   if (!snapshot) throw InputError(Printable(path) + ": " + why_not);
   return std::move(*snapshot);
 }
-
-Replayed::Replayed(const frames::Snapshot& snapshot)
-    : memory_(snapshot),
-      walker_(RequireLayout(memory_, snapshot.runtime),
-              snapshot.runtime.address),
-      sample_(walker_.Walk(memory_)) {}
 
 }  // namespace plumbline::harness

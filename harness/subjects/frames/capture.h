@@ -9,10 +9,19 @@
 #include <string>
 #include <vector>
 
-#include "plumbline/frames.h"
+#include "plumbline/frames_linux.h"
 #include "plumbline/frames_snapshot.h"
+#include "support/error.h"
 
 namespace plumbline::harness {
+
+/// This machine does not let us read or pause the process.
+struct NoPermission : InputError {
+  using InputError::InputError;
+};
+
+[[noreturn]] void Throw(const frames::ReaderError& error,
+                        std::string_view advice = "");
 
 /// Tries again while a stack is not whole, and keeps the best attempt.
 frames::Snapshot CaptureProcess(pid_t pid, bool pause);
@@ -23,22 +32,11 @@ frames::Snapshot CaptureCore(const std::string& path,
 
 frames::Snapshot LoadSnapshot(const std::string& path);
 
+frames::Runtime RequireRuntime(frames::LiveProcess& process);
+
 /// Throws if the build is not supported.
-frames::Layout RequireLayout(frames::Memory& memory,
-                             const frames::Runtime& runtime);
-
-/// The stacks in a snapshot.
-class Replayed {
- public:
-  explicit Replayed(const frames::Snapshot& snapshot);
-
-  [[nodiscard]] const frames::Sample& sample() const { return sample_; }
-
- private:
-  frames::Replay memory_;
-  frames::Walker walker_;
-  const frames::Sample& sample_;
-};
+frames::Walker WalkerFor(frames::Memory& memory,
+                         const frames::Runtime& runtime);
 
 }  // namespace plumbline::harness
 

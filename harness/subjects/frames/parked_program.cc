@@ -8,8 +8,8 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/python_version.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
 namespace {
@@ -66,8 +66,8 @@ ParkedProgram::ParkedProgram(const Python& python,
                             Printable(python.path),
                             PrintableLines(process_.TakeErrors())));
   }
-  const JsonView json = ParseJson(*line, "park.py's report");
-  report_ = targets::frames::StacksFromJson(json);
+  report_ =
+      targets::frames::StacksFromJson(ParseJson(*line, "park.py's report"));
 }
 
 std::optional<std::string> ParkedProgram::AbortWithCore() {

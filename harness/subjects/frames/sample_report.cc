@@ -2,6 +2,7 @@
 
 #include "support/format.h"
 #include "support/json_value.h"
+#include "targets/frames/ours.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::harness {
@@ -40,9 +41,8 @@ void PrintSampleText(const frames::Runtime& runtime,
   for (const frames::Thread& thread : sample.threads) {
     text += "\n" + Heading(thread) + "\n";
     for (const frames::Frame& frame : thread.frames) {
-      const oracle::frames::Place place = {std::string(frame.function),
-                                           std::string(frame.file), frame.line};
-      text += "    " + targets::frames::Show(place) + "\n";
+      text += "    " + targets::frames::Show(targets::frames::PlaceOf(frame)) +
+              "\n";
       if (text.size() > kBufferSize) Print(std::exchange(text, {}));
     }
     if (thread.fault) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <set>
-#include <string_view>
 
 #include "harness/subjects/inlining/go_recording.h"
 #include "support/format.h"
@@ -38,13 +37,25 @@ void Fail(GoComparison& result, const std::string& where, const Groups& ours,
   }
 }
 
+// The physical function of an inlined frame, if that is a wrapper. Else null.
+const SourceLine* WrapperAround(const GoRecording& recording, uint64_t pc) {
+  const oracle::inlining::Symbols& symbols = recording.symbols;
+  if (!symbols.contains(pc)) return nullptr;
+  const oracle::inlining::Symbol* symbol = &symbols.at(pc);
+  if (!symbol->parent) return nullptr;
+  while (symbol->parent && symbols.contains(*symbol->parent)) {
+    symbol = &symbols.at(*symbol->parent);
+  }
+  return symbol->wrapper ? &symbol->line : nullptr;
+}
+
 // The shapes in one recording on which Go's builder is known to go wrong.
 class KnownFaults {
  public:
   KnownFaults(const GoRecording& recording, int minor) : recording_(recording) {
     std::map<std::string, std::string> first_file;
     for (const auto& [pc, symbol] : recording.symbols) {
-      const SourceLine& place = symbol.place;
+      const SourceLine& place = symbol.line;
       if (first_file.emplace(place.function, place.file).first->second !=
           place.file) {
         in_several_files_.insert(place.function);
@@ -56,7 +67,9 @@ class KnownFaults {
       }
       for (size_t i = 1; i < stack.ours.size(); ++i) {
         const uint64_t entry = EntryOf(stack.ours[i - 1]);
-        if (entry == EntryOf(stack.ours[i]) && IsInWrapper(stack.ours[i - 1])) {
+        if (entry == EntryOf(stack.ours[i]) &&
+            WrapperAround(recording, stack.ours[i - 1].address + 1) !=
+                nullptr) {
           recursive_wrappers_.insert(entry);
         }
       }
@@ -79,7 +92,9 @@ class KnownFaults {
     for (const Group& group : ours) {
       // From here on, it may invent or drop any frame.
       if (recursive_wrappers_.contains(EntryOf(group))) return kWrapperFault;
-      const std::vector<uint64_t> pcs = PcsOf(group);
+      // The PC of each of its Lines.
+      auto pcs = ChainOf(recording_.symbols, group.address + 1).pcs;
+      pcs.resize(std::min(pcs.size(), group.lines.size()));
       for (size_t done = 0; done < std::max<size_t>(pcs.size(), 1); ++piece) {
         const uint64_t address = done == 0 ? group.address : pcs[done] - 1;
         if (piece == theirs.end() || piece->address != address ||
@@ -105,33 +120,9 @@ class KnownFaults {
   }
 
  private:
-  [[nodiscard]] const GoRecording::Symbol* Find(uint64_t pc) const {
-    const auto found = recording_.symbols.find(pc);
-    return found == recording_.symbols.end() ? nullptr : &found->second;
-  }
-
   [[nodiscard]] uint64_t EntryOf(const Group& group) const {
-    const GoRecording::Symbol* symbol = Find(group.address + 1);
-    return symbol != nullptr ? symbol->entry : 0;
-  }
-
-  // Whether its physical function is a wrapper that it leaves out.
-  [[nodiscard]] bool IsInWrapper(const Group& group) const {
-    const GoRecording::Symbol* symbol = Find(group.address + 1);
-    if (symbol == nullptr || symbol->parent == 0) return false;
-    while (const auto* parent = Find(symbol->parent)) symbol = parent;
-    return symbol->wrapper;
-  }
-
-  // The PC of each of its Lines.
-  [[nodiscard]] std::vector<uint64_t> PcsOf(const Group& group) const {
-    std::vector<uint64_t> pcs;
-    for (uint64_t pc = group.address + 1; const auto* symbol = Find(pc);
-         pc = symbol->parent) {
-      if (pcs.empty() || !symbol->wrapper) pcs.push_back(pc);
-    }
-    pcs.resize(std::min(pcs.size(), group.lines.size()));
-    return pcs;
+    const auto found = recording_.entries.find(group.address + 1);
+    return found != recording_.entries.end() ? found->second : 0;
   }
 
   [[nodiscard]] const char* ExplainSplit(const Group& group, size_t at,
@@ -152,29 +143,21 @@ class KnownFaults {
 // wrapper: it gives the wrapper's name with the callee's file and line.
 bool IsMissingFromDwarf(const GoRecording& recording, uint64_t pc,
                         const std::vector<SourceLine>& chain) {
-  const auto found = recording.symbols.find(pc);
-  if (found == recording.symbols.end() || found->second.parent == 0) {
-    return false;
-  }
-  const GoRecording::Symbol* outermost = &found->second;
-  while (outermost->parent != 0) {
-    outermost = &recording.symbols.at(outermost->parent);
-  }
-  SourceLine misnamed = found->second.place;
-  misnamed.function = outermost->place.function;
-  return outermost->wrapper && chain == std::vector{misnamed};
+  const SourceLine* wrapper = WrapperAround(recording, pc);
+  if (wrapper == nullptr) return false;
+  SourceLine misnamed = recording.symbols.at(pc).line;
+  misnamed.function = wrapper->function;
+  return chain == std::vector{misnamed};
 }
 
 }  // namespace
 
-void CompareWithChains(
-    const GoRecording& recording, int minor,
-    const std::map<uint64_t, std::vector<SourceLine>>& chains,
-    GoComparison& result) {
+void CompareWithChains(const GoRecording& recording, int minor,
+                       const Chains& chains, GoComparison& result) {
   // llvm-symbolizer does not print which frames are wrappers.
   std::set<SourceLine> wrappers;
   for (const auto& [pc, symbol] : recording.symbols) {
-    if (symbol.wrapper) wrappers.insert(symbol.place);
+    if (symbol.wrapper) wrappers.insert(symbol.line);
   }
   std::map<Groups, uint64_t> all;
   for (const GoRecording::Stack& stack : recording.stacks) {
@@ -196,7 +179,7 @@ void CompareWithChains(
         }
       }
       i += std::max<size_t>(group.lines.size(), 1);
-      if (group.lines.empty() || group.lines[0].function != kGoExitFunction) {
+      if (group.lines.empty() || group.lines[0].function != "runtime.goexit") {
         wanted.push_back(group);
       }
     }
@@ -214,8 +197,7 @@ void CompareWithChains(
   }
 }
 
-uint64_t TakeRuntimeLines(std::string_view addr2line,
-                          std::map<uint64_t, std::vector<SourceLine>>& chains) {
+uint64_t TakeRuntimeLines(std::string_view addr2line, Chains& chains) {
   // Two lines an address: the physical function, and the innermost file:line.
   const std::vector<std::string_view> lines = SplitLines(addr2line);
   uint64_t changed = 0;

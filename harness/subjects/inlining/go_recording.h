@@ -3,48 +3,26 @@
 #ifndef HARNESS_SUBJECTS_INLINING_GO_RECORDING_H_
 #define HARNESS_SUBJECTS_INLINING_GO_RECORDING_H_
 
-#include <compare>
-#include <cstddef>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "plumbline/inlining.h"
+#include "oracles/inlining/model.h"
 
 namespace plumbline::harness {
 
-struct SourceLine {
-  std::string function;
-  std::string file;
-  int64_t line = 0;
-
-  friend auto operator<=>(const SourceLine&, const SourceLine&) = default;
-};
-
-/// A Location, by content.
-struct Group {
-  uint64_t address = 0;
-  std::vector<SourceLine> lines;
-
-  friend auto operator<=>(const Group&, const Group&) = default;
-};
-
+/// Its start line is always 0 here, as not every source has one.
+using SourceLine = oracle::inlining::Line;
+using Group = oracle::inlining::Location;
 using Groups = std::vector<Group>;
 
-struct GoRecording {
-  struct Symbol {
-    SourceLine place;
-    uint64_t entry = 0;   ///< Of the physical function.
-    uint64_t parent = 0;  ///< 0 if it was not inlined.
-    bool wrapper = false;
-  };
+/// llvm-symbolizer's inline chain for each PC, innermost first.
+using Chains = std::map<uint64_t, std::vector<SourceLine>>;
 
-  struct Stack {
-    std::vector<uint64_t> pcs;
-    uint64_t count = 0;
+struct GoRecording {
+  struct Stack : oracle::inlining::Stack {
     Groups ours;  ///< By a builder that saw no other stack.
   };
 
@@ -59,14 +37,13 @@ struct GoRecording {
   static GoRecording Load(const std::string& path);
 
   std::string name;
-  std::map<uint64_t, Symbol> symbols;
+  oracle::inlining::Symbols symbols;
+  std::map<uint64_t, uint64_t> entries;  ///< Of each PC's physical function.
   std::vector<Stack> stacks;
   std::vector<Run> runs;
   /// By one builder that saw every stack: each list of Locations and its count.
   std::map<Groups, uint64_t> ours;
 };
-
-inline constexpr const char* kGoExitFunction = "runtime.goexit";
 
 struct GoComparison {
   uint64_t stacks = 0;
@@ -78,17 +55,14 @@ struct GoComparison {
 inline constexpr const char* kMarkAsLeafFault =
     "split at a mark, golang/go 50996";
 
-/// `chains` has llvm-symbolizer's inline chain for every PC of the stacks.
-void CompareWithChains(
-    const GoRecording& recording, int minor,
-    const std::map<uint64_t, std::vector<SourceLine>>& chains,
-    GoComparison& result);
+/// `chains` has every PC of the stacks.
+void CompareWithChains(const GoRecording& recording, int minor,
+                       const Chains& chains, GoComparison& result);
 
 /// At a few addresses, such as padding, Go's DWARF has another line than the
 /// table that its runtime reads. Gives those chains the second table's line,
 /// from the output of `go tool addr2line` on each PC less one, and counts them.
-uint64_t TakeRuntimeLines(std::string_view addr2line,
-                          std::map<uint64_t, std::vector<SourceLine>>& chains);
+uint64_t TakeRuntimeLines(std::string_view addr2line, Chains& chains);
 
 /// A divergence is known only if both the stack's shape and the kind of
 /// difference are those of a known fault of Go 1.`minor`.

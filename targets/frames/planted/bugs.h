@@ -5,15 +5,14 @@
 #include <memory>
 #include <span>
 
+#include "targets/engine/subject.h"
 #include "targets/frames/implementation.h"
 
 namespace plumbline::targets::frames {
 
 struct Bug {
-  const char* name;
-  const char* description;
-  std::shared_ptr<const Implementation> implementation;
-  const char* target = "frames_heap";
+  PlantedBug about;
+  std::shared_ptr<const Implementation> walker;
 };
 
 std::span<const Bug> Bugs();

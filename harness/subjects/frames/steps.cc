@@ -1,15 +1,17 @@
-// The frame walker against what interpreters say of their own stacks.
+// The frame walker against real interpreters: what they say of their own
+// stacks, and the stacks that a busy program can have.
 #include <algorithm>
 #include <map>
 
 #include "harness/check/step.h"
 #include "harness/runtime/install.h"
+#include "harness/subjects/frames/busy_program.h"
 #include "harness/subjects/frames/capture.h"
 #include "harness/subjects/frames/parked_program.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/frames/recording.h"
+#include "targets/frames/checks.h"
+#include "targets/frames/ours.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::harness {
@@ -18,12 +20,40 @@ namespace {
 using oracle::frames::Stacks;
 
 constexpr double kToolSeconds = 300;
+// Two equal readings can still both be torn, but not often.
+constexpr double kMostImpossiblePercent = 1;
+
+// Adds the row that `check` fills in, or the reason why it could not.
+void AddRow(CheckContext& context, CheckRow row,
+            const std::function<void(CheckRow&)>& check) {
+  context.progress.Show(row.what + ": " + row.against);
+  try {
+    check(row);
+  } catch (const NoPermission& error) {
+    row.skipped = error.what();
+  } catch (const InputError& error) {
+    row.not_run = error.what();
+  }
+  context.rows.push_back(row);
+}
+
+// If there are none, it adds `row` as skipped.
+std::vector<Python> WalkablePythons(CheckContext& context, CheckRow row) {
+  std::vector<Python> pythons = context.pythons;
+  std::erase_if(pythons, [](const Python& python) {
+    return frames::FindLayout(python.version, python.free_threaded) == nullptr;
+  });
+  row.skipped = "no interpreter from 3.10 to 3.15";
+  if (pythons.empty()) context.rows.push_back(row);
+  return pythons;
+}
 
 void Compare(const frames::Snapshot& snapshot, const Stacks& truth,
              const std::string& source, CheckRow& row) {
   for (const auto& thread : truth.threads) row.count += thread.frames.size();
-  if (const auto finding = targets::frames::CheckSnapshot(
-          snapshot, truth, targets::frames::Ours())) {
+  if (const auto finding =
+          CheckInput(targets::frames::Recording{snapshot, truth},
+                     targets::frames::Ours())) {
     row.failures.push_back(
         Format("{}: {}: {}", source, finding->cause, finding->detail));
   }
@@ -48,9 +78,11 @@ void CompareCapture(const std::function<frames::Snapshot()>& capture,
                     CheckRow& row) {
   try {
     Compare(capture(), program.report(), source, row);
+  } catch (const NoPermission&) {
+    throw;
   } catch (const InputError& error) {
     const bool killed = source != "core" && program.process().Wait(Now());
-    if (killed || Contains(error.what(), "no permission")) throw;
+    if (killed) throw;
     row.failures.emplace_back(error.what());
   }
 }
@@ -89,6 +121,8 @@ void CompareCore(const std::string& path, ParkedProgram& program,
 
 void CheckGcore(ParkedProgram& program, CheckRow& row) {
   if (Lacks("gcore", row)) return;
+  // gcore needs the same permission, and does not say so in a fixed way.
+  CaptureProcess(program.process().pid(), /*pause=*/true);
   const std::string pid = std::to_string(program.process().pid());
   RunTool({"gcore", "-o", program.folder() + "/gcore", pid});
   CompareCore(program.folder() + "/gcore." + pid, program, row);
@@ -126,8 +160,9 @@ void CheckNative(ParkedProgram& program, CheckRow& row) {
       native[tid].push_back(words[2]);
     }
   }
-  const Replayed replayed(snapshot);
-  for (const frames::Thread& thread : replayed.sample().threads) {
+  frames::Replay memory(snapshot);
+  frames::Walker walker = WalkerFor(memory, snapshot.runtime);
+  for (const frames::Thread& thread : walker.Walk(memory).threads) {
     // One native stack holds a thread's frames of both interpreters.
     if (thread.interpreter_id != 0 ||
         thread.frames.back().file == "interpreters.py") {
@@ -149,44 +184,82 @@ void CheckNative(ParkedProgram& program, CheckRow& row) {
   }
 }
 
-void CheckPython(const Python& python, CheckContext& context) {
-  std::optional<ParkedProgram> program;
-  const auto add_row = [&](const std::string& what, auto check) {
-    context.progress.Show(what + ": CPython " + python.Name());
-    CheckRow row{
-        what, "CPython " + python.release + (python.free_threaded ? "t" : ""),
-        0, "frame"};
-    try {
-      if (!program) program.emplace(python, ScenariosFor(python.version));
-      check(*program, row);
-    } catch (const InputError& error) {
-      row.not_run = error.what();
-    }
-    context.rows.push_back(row);
-  };
-  add_row("live stacks", CheckLive);
-  if (!context.full) return;
-  add_row("native merge", CheckNative);
-  add_row("gcore stacks", CheckGcore);
-  add_row("kernel core stacks", CheckKernelCore);
+void CheckStacks(CheckContext& context) {
+  for (const Python& python :
+       WalkablePythons(context, {"live stacks", "CPython"})) {
+    const std::string against =
+        "CPython " + python.release + (python.free_threaded ? "t" : "");
+    std::optional<ParkedProgram> program;
+    const auto add_row = [&](const char* what, auto check) {
+      AddRow(context, {what, against, 0, "frame"}, [&](CheckRow& row) {
+        if (!program) program.emplace(python, ScenariosFor(python.version));
+        check(*program, row);
+      });
+    };
+    add_row("live stacks", CheckLive);
+    if (!context.full) continue;
+    add_row("native merge", CheckNative);
+    add_row("gcore stacks", CheckGcore);
+    add_row("kernel core stacks", CheckKernelCore);
+  }
 }
 
-void CheckStacks(CheckContext& context) {
-  const size_t rows = context.rows.size();
-  for (const Python& python : context.pythons) {
-    if (frames::FindLayout(python.version, python.free_threaded) != nullptr) {
-      CheckPython(python, context);
-    }
+void JudgeSamples(const SampleCounts& counts, const std::string& workload,
+                  CheckRow& row) {
+  const auto per_sample = [&](uint64_t count) {
+    return static_cast<double>(count) / static_cast<double>(counts.taken);
+  };
+  row.count = counts.taken;
+  const double impossible = 100 * per_sample(counts.impossible);
+  row.note = Format(
+      "{} of {}: {:.2f}% dropped; {} impossible ({:.3f}%), {} of them stale; "
+      "{:.2f} reads a sample",
+      row.what, workload, 100 * per_sample(counts.dropped), counts.impossible,
+      impossible, counts.stale, per_sample(counts.system_calls));
+  if (counts.dropped == counts.taken) {
+    row.failures.emplace_back("every sample was dropped");
   }
-  if (context.rows.size() == rows) {
-    context.rows.push_back({.what = "live stacks",
-                            .against = "CPython",
-                            .skipped = "no interpreter from 3.10 to 3.15"});
+  if (counts.stale > 0) row.failures.emplace_back("freed code was named");
+  if (impossible > kMostImpossiblePercent) {
+    row.failures.emplace_back("too many impossible stacks were called whole");
+  }
+}
+
+// Its programs call, yield and free code as fast as they can. With --full, this
+// gives the figures of docs/frames.md.
+void CheckTornReads(CheckContext& context) {
+  std::vector<Python> pythons =
+      WalkablePythons(context, {"unpaused samples", "busy.py"});
+  if (pythons.empty()) return;
+  const auto add_row = [&](const std::string& workload, bool pause,
+                           uint64_t samples) {
+    const char* what = pause ? "paused samples" : "unpaused samples";
+    AddRow(context, {what, "busy.py " + workload, 0, "sample"},
+           [&](CheckRow& row) {
+             SampleCounts counts;
+             for (const Python& python : pythons) {
+               context.progress.Show(
+                   Format("{}: {} on {}", what, workload, python.Name()));
+               SampleBusyProgram(python, workload, pause, samples, counts);
+             }
+             JudgeSamples(counts, workload, row);
+           });
+  };
+  if (!context.full) {
+    pythons = {pythons.back()};
+    add_row("churn", /*pause=*/false, 10'000);
+    return;
+  }
+  for (const bool pause : {false, true}) {
+    for (const char* workload : {"calls", "through_c", "generators", "churn"}) {
+      add_row(workload, pause, pause ? 2'000 : 100'000);
+    }
   }
 }
 
 const Registered<CheckStep> kSnapshots({"snapshots", 14, 0, CheckSnapshots});
 const Registered<CheckStep> kStacks({"stacks", 50, 0, CheckStacks});
+const Registered<CheckStep> kTorn({"torn", 51, 0, CheckTornReads});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -1,7 +1,6 @@
-// Builds the Go recorder with each toolchain that it supports, and compares our
-// builder with llvm-symbolizer and with Go's builder on what it records.
-#include <algorithm>
-
+// Our builder against Go: stored recordings, and new ones. Each toolchain that
+// can build the recorder makes some, and llvm-symbolizer and Go's builder
+// judge.
 #include "harness/check/step.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
@@ -10,15 +9,31 @@
 #include "harness/subjects/inlining/go_recording.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "support/text.h"
+#include "support/json.h"
+#include "targets/engine/regression.h"
 
 namespace plumbline::harness {
 namespace {
 
-using Chains = std::map<uint64_t, std::vector<SourceLine>>;
-
 constexpr const char* kWhat = "inlined frames";
 constexpr double kToolSeconds = 600;
+
+void CheckVectors(CheckContext& context) {
+  CheckRow row{"inline locations: vectors", "Go's inline trees, recorded", 0,
+               "stack"};
+  for (const std::string& path :
+       ListFiles(DataRoot() + "/corpus/inlining/vectors", ".json")) {
+    context.progress.Show("vectors: " + BaseName(path));
+    const JsonView json = LoadJson(path);
+    row.count += json["input"]["samples"].Items().size();
+    if (const auto finding = targets::ReadRegression(json).input->Check("")) {
+      row.failures.push_back(Format("{}: {}\nplumbline repro {}",
+                                    finding->cause, finding->detail,
+                                    ShellQuote(path)));
+    }
+  }
+  context.rows.push_back(row);
+}
 
 std::string RecorderSource() { return DataRoot() + "/oracles/inlining/go"; }
 
@@ -58,7 +73,7 @@ Chains Symbolize(const std::string& binary,
       const size_t colon = place.rfind(':');
       if (lines[at] == "??") continue;
       chain.push_back(
-          {std::string(lines[at]), std::string(place.substr(0, colon)),
+          {std::string(lines[at]), std::string(place.substr(0, colon)), 0,
            ParseNumber<int64_t>(place.substr(colon + 1)).value_or(0)});
     }
     ++at;
@@ -66,22 +81,22 @@ Chains Symbolize(const std::string& binary,
   return chains;
 }
 
-std::string NoteOfKnownFaults(const std::string& peer,
-                              const GoComparison& result) {
+CheckRow RowOf(const std::string& peer, const GoComparison& result) {
+  CheckRow row = {kWhat, peer, result.stacks, "stack", result.failures};
   std::vector<std::string> faults;
   for (const auto& [fault, count] : result.known) {
     faults.push_back(Format("{} ({})", fault, WithCommas(count)));
   }
-  if (faults.empty()) return "";
-  return Format("{}, known faults: {}.", peer, Join(faults, "; "));
+  if (!faults.empty())
+    row.note = Format("{}, known faults: {}.", peer, Join(faults, "; "));
+  return row;
 }
 
 CheckRow CheckAgainstDwarf(const Go& go, const std::string& binary,
                            const std::vector<GoRecording>& recordings) {
-  CheckRow row = {kWhat, Format("Go {} DWARF", go.release), 0, "stack"};
+  const std::string peer = Format("Go {} DWARF", go.release);
   if (!FindProgram("llvm-symbolizer")) {
-    row.skipped = "llvm-symbolizer is not on PATH";
-    return row;
+    return {kWhat, peer, 0, "stack", {}, "llvm-symbolizer is not on PATH"};
   }
   Chains chains = Symbolize(binary, recordings);
   const auto compare = [&] {
@@ -104,10 +119,7 @@ CheckRow CheckAgainstDwarf(const Go& go, const std::string& binary,
       result.known["addresses where DWARF has another line than the runtime"] =
           changed;
   }
-  row.count = result.stacks;
-  row.failures = result.failures;
-  row.note = NoteOfKnownFaults(row.against, result);
-  return row;
+  return RowOf(peer, result);
 }
 
 CheckRow CheckAgainstBuilder(const Go& go,
@@ -116,14 +128,11 @@ CheckRow CheckAgainstBuilder(const Go& go,
   for (const GoRecording& each : recordings) {
     CompareWithGoBuilder(each, go.minor, result);
   }
-  CheckRow row = {kWhat, Format("Go {} builder", go.release), result.stacks,
-                  "stack", result.failures};
   if (go.minor == 17 && !result.known.contains(kMarkAsLeafFault)) {
-    row.failures.emplace_back(
+    result.failures.emplace_back(
         "Go 1.17 split no group, so the recorder missed golang/go 50996");
   }
-  row.note = NoteOfKnownFaults(row.against, result);
-  return row;
+  return RowOf(Format("Go {} builder", go.release), result);
 }
 
 void CheckWith(const Go& go, CheckContext& context) {
@@ -171,7 +180,8 @@ void CheckGo(CheckContext& context) {
                          Join(unsupported, ", "))});
 }
 
-const Registered<CheckStep> kGoStep({"go", 40, 1, CheckGo});
+const Registered<CheckStep> kVectors({"inlining", 11, 0, CheckVectors});
+const Registered<CheckStep> kGo({"go", 40, 1, CheckGo});
 
 }  // namespace
 }  // namespace plumbline::harness

@@ -1,0 +1,101 @@
+// Each kind of input, and its check.
+#ifndef TARGETS_FRAMES_CHECKS_H_
+#define TARGETS_FRAMES_CHECKS_H_
+
+#include <array>
+
+#include "oracles/frames/core_file.h"
+#include "oracles/frames/heap.h"
+#include "plumbline/frames_snapshot.h"
+#include "support/text.h"
+#include "targets/frames/laws.h"
+
+namespace plumbline::targets::frames {
+
+/// Memory, and the stacks that are in it.
+struct KnownHeap {
+  model::Heap heap;
+  model::Stacks truth;
+};
+
+/// A generated heap, to walk under some kind of trouble.
+struct HeapCase {
+  enum class Trouble : uint8_t {
+    kDamage,        ///< Known damage, so the frames and the fault are known.
+    kReuse,         ///< Between samples, `later` takes the same addresses.
+    kChange,        ///< The same, in the middle of a sample.
+    kFailingReads,  ///< Some reads fail.
+    kLimits,        ///< The limits are too small.
+    kScribbles,     ///< Fields are overwritten at random.
+  };
+
+  Trouble trouble = Trouble::kDamage;
+  Runtime runtime;
+  KnownHeap first;
+  KnownHeap later;
+  Options options;
+  bool warm = false;      ///< The walker has seen `first` before the trouble.
+  size_t first_read = 0;  ///< The read at which the trouble starts.
+  size_t read_count = 1;  ///< How many fail.
+};
+
+inline constexpr std::array kTroubleNames = {
+    "damage", "reuse", "change", "failing_reads", "limits", "scribbles"};
+
+HeapCase GenerateHeapCase(oracle::Choices& choices);
+Verdict CheckInput(const HeapCase& input, const Implementation& walker);
+
+/// Function names, leaf first, with a Python frame as `name (file:line)`.
+/// Nothing stands for a mismatch.
+using MixedStack = std::optional<std::vector<std::string>>;
+
+/// A Python stack, to merge with the native stack that would run it.
+struct MergeCase {
+  decoder::Snapshot memory;  ///< Its first thread is the one to merge.
+  std::vector<std::string> native;
+  MixedStack truth;
+  /// If set, the leaf frame claims this evaluation in place of its own.
+  std::optional<uint32_t> forged_evaluation;
+};
+
+MergeCase GenerateMergeCase(oracle::Choices& choices);
+Verdict CheckInput(const MergeCase& input, const Implementation& walker);
+
+/// A snapshot that must replay to `truth`.
+struct Recording {
+  decoder::Snapshot memory;
+  model::Stacks truth;
+};
+Verdict CheckInput(const Recording& input, const Implementation& walker);
+
+/// Any bytes are refused with a reason, or replay as the format says and give
+/// a well-formed sample.
+struct SnapshotBytes {
+  Bytes bytes;
+};
+Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker);
+
+// An Implementation has no reader of cores, so the next two always check ours.
+
+/// The reader finds the mappings and the bytes that the core was made from.
+Verdict CheckInput(const model::CoreFile& core, const Implementation&);
+
+/// Any bytes are refused with a reason, or give the same memory whether it is
+/// read at once or byte by byte.
+struct CoreBytes {
+  Bytes bytes;
+};
+Verdict CheckInput(const CoreBytes& input, const Implementation&);
+
+Runtime RuntimeOf(const model::Process& process);
+
+/// Each object becomes a range.
+decoder::Snapshot ToSnapshot(const model::Heap& heap, const Runtime& runtime);
+
+/// A new sampler's sample. Throws InputError if the build is refused.
+Sample SampleOf(const decoder::Snapshot& snapshot,
+                const Implementation& walker);
+
+}  // namespace plumbline::targets::frames
+
+#endif  // TARGETS_FRAMES_CHECKS_H_
