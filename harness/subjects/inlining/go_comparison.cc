@@ -14,7 +14,7 @@ constexpr const char* kLineDirectiveFault = "file under //line";
 
 // The last release that split a group at a mark which it had seen as a leaf.
 constexpr int kLastMinorWithMarkFault = 17;
-constexpr int kLastMinorWithDwarfGaps = 17;
+constexpr int kLastMinorWithDwarfGaps = 19;
 
 std::string Show(const Groups& groups) {
   std::string text;
@@ -139,7 +139,7 @@ class KnownFaults {
   std::set<uint64_t> recursive_wrappers_;  // By entry.
 };
 
-// Go 1.17's DWARF leaves out some calls that were inlined into a method's
+// Up to Go 1.19, DWARF leaves out some calls that were inlined into a method's
 // wrapper: it gives the wrapper's name with the callee's file and line.
 bool IsMissingFromDwarf(const GoRecording& recording, uint64_t pc,
                         const std::vector<SourceLine>& chain) {

@@ -77,6 +77,17 @@ TEST(GoComparison, OnlyAnInnermostLineIsTakenFromTheRuntimesTable) {
           {11, {kInner, kOuter}}, {21, {kOuter}}, {31, {kOuter}}, {41, {}}}));
 }
 
+TEST(GoComparison, DwarfMayLackACallInAWrapperUpToGo119) {
+  GoRecording recording = Recording({});
+  recording.symbols[21] = {kWrapper, std::nullopt, true};
+  const Chains chains = {{11, {{"wrapper", "a.go", 0, 1}}}, {21, {kWrapper}}};
+  for (const int minor : {17, 19, 26}) {
+    GoComparison result;
+    CompareWithChains(recording, minor, chains, result);
+    EXPECT_EQ(result.failures.empty(), minor != 26) << minor;
+  }
+}
+
 TEST(GoComparison, OurChainsMustBeTheSymbolizers) {
   const auto failures = [](const GoRecording& recording,
                            const std::vector<SourceLine>& chain) {
