@@ -54,9 +54,7 @@ class Explain : public Command {
         python, static_cast<int32_t>(first_line_.value_or(1)),
         std::move(pasted.bytes)};
     if (offset_) request.offsets.push_back(static_cast<int32_t>(*offset_));
-    const harness::Explanation explanation(std::move(request));
-    json_ ? explanation.PrintAsJson() : explanation.PrintAsText();
-    return explanation.valid() ? kAllWell : kFinding;
+    return harness::ExplainTable(request, json_) ? kAllWell : kFinding;
   }
 
  private:

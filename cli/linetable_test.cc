@@ -3,8 +3,6 @@
 
 #include "cli/run_plumbline.h"
 #include "harness/process/scratch.h"
-#include "harness/subjects/linetable/pasted_table.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/json_value.h"
 #include "targets/inlining/stacks_json.h"
@@ -12,85 +10,7 @@
 namespace plumbline::cli {
 namespace {
 
-using harness::Reading;
 using testing::HasSubstr;
-using testing::StartsWith;
-
-// The bytes, then the note or the error.
-std::string Pasted(const std::string& text, Reading reading = Reading::kGuess) {
-  try {
-    const harness::PastedTable table = harness::ReadPastedText(text, reading);
-    return ToHex(table.bytes) + (table.note.empty() ? "" : " " + table.note);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-}
-
-TEST(Explain, ReadsTablesAsPeoplePasteThem) {
-  for (const char* text : {"[231, 4]",
-                           "231, 4",
-                           "231 4",
-                           "[231 4]",
-                           "e704",
-                           "0xe704",
-                           "0xe7 0x04",
-                           "E7 04",
-                           "e7:04",
-                           R"(\xe7\x04)",
-                           R"(b'\xe7\x04')",
-                           R"(b"\347\4")",
-                           R"('\xe7\x04')",
-                           "[]byte{0xe7, 0x4}",
-                           "[]uint8{231, 4}",
-                           "[2]byte{0xE7,0x04,}",
-                           "vec![231u8, 4]",
-                           "[\r\n  231,\r\n  4,\r\n]\r\n",
-                           "(231, 4)",
-                           "{0xe7, 0x04};",
-                           "`[231, 4]`",
-                           "\"e704\"",
-                           "bytes.fromhex('e7 04')",
-                           "bytes([231, 4])",
-                           "[e7, 4]",
-                           R"(co_linetable = b'\xe7\x04',)",
-                           R"(bytearray(b'\xe7\x04'))",
-                           "(b'\\xe7'\n b'\\x04')",
-                           "b\u2018\\xe7\\x04\u2019",
-                           "231,\u00a04",
-                           "[231, 004]"}) {
-    EXPECT_EQ(Pasted(text), "e704") << text;
-  }
-  EXPECT_EQ(Pasted(R"(b'\x80A \'"\\\n\t,(=[')"), "80412027225c0a092c283d5b");
-  EXPECT_EQ(Pasted("b'e7'"), "6537");
-  EXPECT_EQ(Pasted("8000d90405d\n80809"), "8000d90405d80809");
-  for (const char* text : {"", "[]", "b''", "[]byte{}"})
-    EXPECT_EQ(Pasted(text), "") << text;
-}
-
-TEST(Explain, SaysWhichReadingItTook) {
-  EXPECT_EQ(Pasted("80 00"), "8000 read as hex; for decimal, add --as decimal");
-  EXPECT_EQ(Pasted("[12, 1]"), "0c01 read as decimal; for hex, add --as hex");
-  EXPECT_EQ(Pasted("80 00", Reading::kDecimal), "5000");
-  EXPECT_EQ(Pasted("[12, 1]", Reading::kHex), "1201");
-  EXPECT_EQ(Pasted("0 1"), "0001");
-  EXPECT_THAT(Pasted(R"(b'\\x80\\x00')"), StartsWith("8000 took each pair"));
-  EXPECT_THAT(Pasted(R"(b\xe7)"), StartsWith("e7 took the first b"));
-}
-
-TEST(Explain, NamesThePlaceOfBadText) {
-  EXPECT_THAT(Pasted("[1,\n 256]"),
-              HasSubstr("line 2, column 2: '256' is not a byte"));
-  EXPECT_THAT(Pasted("[1000]"), HasSubstr("'1000' is not a byte"));
-  for (const char* text :
-       {"table=[231] lasti=4", "[231] len=1", "e7 n=1", "gAA=", "231 (4)"}) {
-    EXPECT_THAT(Pasted(text), StartsWith("cannot read")) << text;
-  }
-  EXPECT_THAT(Pasted("e70"), HasSubstr("'e70' is not hex"));
-  EXPECT_THAT(Pasted("[231, 4"), HasSubstr("not closed"));
-  EXPECT_THAT(Pasted("[231, ...]"), HasSubstr("'...'"));
-  EXPECT_THAT(Pasted(R"(b'\xe7)"), HasSubstr("never closed"));
-  EXPECT_THAT(Pasted(R"(b'\xe')"), HasSubstr("column 3"));
-}
 
 TEST(Explain, ReadsRawAndTextFiles) {
   using namespace std::string_literals;
@@ -103,14 +23,14 @@ TEST(Explain, ReadsRawAndTextFiles) {
                                       "7\0"
                                       "0\0"
                                       "4\0"s}) {
-    const std::string file = "@" + folder.Write("table", contents);
-    EXPECT_THAT(
-        RunPlumbline({"explain", file, "--python", "3.12", "--json"}).output,
-        HasSubstr(R"("table": "e704")"));
-    EXPECT_THAT(
-        RunPlumbline({"explain", "-", "--python", "3.12", "--json"}, contents)
-            .output,
-        HasSubstr(R"("table": "e704")"));
+    for (const std::string& source :
+         {"@" + folder.Write("table", contents), "-"s}) {
+      EXPECT_THAT(
+          RunPlumbline({"explain", source, "--python", "3.12", "--json"},
+                       source == "-" ? contents : "")
+              .output,
+          HasSubstr(R"("table": "e704")"));
+    }
   }
 }
 

@@ -43,9 +43,8 @@ TEST(Released, FuzzInputsAndRegressions) {
 
 TEST(Released, Vectors) {
   const auto vectors = targets::linetable::LoadVectors(kStored, 312);
-  ASSERT_FALSE(vectors.cases.empty());
-  for (const auto& recorded : vectors.cases)
-    EXPECT_FALSE(CheckRecorded(recorded));
+  ASSERT_FALSE(vectors.empty());
+  for (const auto& recorded : vectors) EXPECT_FALSE(CheckRecorded(recorded));
 }
 
 TEST(Released, KnownFailures) {

@@ -1,7 +1,8 @@
-#include "oracles/linetable/encoder.h"
-
+// Writes line tables in each format.
 #include <algorithm>
 #include <cstdlib>
+
+#include "oracles/linetable/generator.h"
 
 namespace plumbline::oracle::linetable {
 namespace {

@@ -21,8 +21,8 @@ int ParseKnownVersion(std::string_view text, std::string_view list) {
   return *version;
 }
 
-std::vector<int> ParseVersions(std::string_view text) {
-  std::vector<int> versions;
+std::set<int> ParseVersions(std::string_view text) {
+  std::set<int> versions;
   for (const std::string_view item : Split(text, ", ")) {
     const size_t dash = item.find('-');
     const int first = ParseKnownVersion(item.substr(0, dash), text);
@@ -30,25 +30,18 @@ std::vector<int> ParseVersions(std::string_view text) {
     if (dash != std::string_view::npos) {
       last = ParseKnownVersion(item.substr(dash + 1), text);
     }
-    if (first <= last) versions.insert(versions.end(), {first, last});
+    if (first <= last) versions.insert({first, last});
     for (const int python : kPythons) {
-      if (python > first && python < last) versions.push_back(python);
+      if (python > first && python < last) versions.insert(python);
     }
   }
   if (versions.empty()) {
     throw InputError(Format("--versions {}: it names none", Excerpt(text)));
   }
-  std::sort(versions.begin(), versions.end());
-  versions.erase(std::unique(versions.begin(), versions.end()), versions.end());
   return versions;
 }
 
 }  // namespace
-
-bool Conventions::Covers(int python) const {
-  return versions.empty() ||
-         std::find(versions.begin(), versions.end(), python) != versions.end();
-}
 
 void DeclareConventions(Arguments& arguments, Conventions& conventions) {
   arguments.Add({"--versions", "LIST",

@@ -4,9 +4,8 @@
 #define TARGETS_LINETABLE_CONVENTIONS_H_
 
 #include <cstdint>
-
+#include <set>
 #include <string_view>
-#include <vector>
 
 #include "support/arguments.h"
 
@@ -21,12 +20,10 @@ struct Conventions {
   bool waive_negative_lines = false;
   bool nul_terminated = false;  ///< Only the kit hands over memory.
   size_t max_table_size = SIZE_MAX;
-  std::vector<int> versions;  ///< Empty: whichever the decoder accepts.
+  std::set<int> versions;  ///< Empty: whichever the decoder accepts.
 
   /// For our own decoder, which may take none of the protocol's liberties.
   bool exact = false;
-
-  [[nodiscard]] bool Covers(int python) const;
 };
 
 void DeclareConventions(Arguments& arguments, Conventions& conventions);

@@ -1,8 +1,14 @@
-#include "targets/linetable/diagnosis.h"
-
+// Names the cause of a decoder's wrong answers: it finds the known faults that,
+// put into a decoder of ours, make that decoder give the same answers.
 #include <algorithm>
+#include <set>
 
+#include "support/error.h"
+#include "support/files.h"
 #include "support/format.h"
+#include "targets/linetable/planted/faulty_decoder.h"
+#include "targets/linetable/protocol.h"
+#include "targets/linetable/questions.h"
 
 namespace plumbline::targets::linetable {
 namespace {
@@ -12,6 +18,7 @@ constexpr size_t kSamplesPerExchange = 8;
 constexpr size_t kMostSamples = 4000;
 // No real cap is this small; below it, a refusal is about something else.
 constexpr size_t kSmallestCap = 128;
+constexpr const char* kSizeCapId = "size_cap";
 
 struct Sample {
   const Request* request;
@@ -89,12 +96,18 @@ FaultSet Fit(const std::vector<Sample>& samples, FaultSet faults) {
   return faults;
 }
 
-}  // namespace
+// What is wrong with a decoder on one Python version.
+struct FaultModel {
+  FaultSet declared = 0;
+  FaultSet faults = 0;
+  size_t largest_answered = 0;  // Of the valid tables that got a line.
+};
 
-FaultModel::FaultModel(const std::vector<Exchange>& exchanges,
-                       const Conventions& conventions) {
-  if (conventions.previous_line) declared_ |= kPreviousLine;
-  if (conventions.columns_from_one) declared_ |= kColumnsFromOne;
+FaultModel Learn(const std::vector<Exchange>& exchanges,
+                 const Conventions& conventions) {
+  FaultModel decoder;
+  if (conventions.previous_line) decoder.declared |= kPreviousLine;
+  if (conventions.columns_from_one) decoder.declared |= kColumnsFromOne;
   bool any_wrong = false;
   std::vector<Sample> samples;
   for (const Exchange& exchange : exchanges) {
@@ -105,16 +118,17 @@ FaultModel::FaultModel(const std::vector<Exchange>& exchanges,
     const size_t size = question.request.table.size();
     if (size <= kLargestSampledTable && samples.size() <= kMostSamples)
       TakeSamples(question, exchange, samples);
-    if (size <= largest_answered_) continue;
+    if (size <= decoder.largest_answered) continue;
     for (const Answer& answer : ParseReply(exchange.reply, question.answers)) {
-      if (answer.has_line()) largest_answered_ = size;
+      if (answer.has_line()) decoder.largest_answered = size;
     }
   }
-  if (any_wrong) faults_ = Fit(samples, declared_);
+  if (any_wrong) decoder.faults = Fit(samples, decoder.declared);
+  return decoder;
 }
 
-const KnownFault* FaultModel::Blame(const Request& request, const Model& model,
-                                    const Mismatch& mismatch) const {
+const KnownFault* Blame(const FaultModel& decoder, const Request& request,
+                        const Model& model, const Mismatch& mismatch) {
   // What a decoder makes of the damage is judged apart, so leave it out.
   Request whole = request;
   if (model.damage) {
@@ -124,13 +138,15 @@ const KnownFault* FaultModel::Blame(const Request& request, const Model& model,
                                  model.ranges.back().byte_count);
   }
   const Sample sample{&whole, mismatch.offset, mismatch.got};
-  const FaultSet conventions = faults_ & (kPreviousLine | kColumnsFromOne);
+  const FaultSet conventions =
+      decoder.faults & (kPreviousLine | kColumnsFromOne);
   // A convention takes the blame only where it is the whole story.
   const bool by_convention = sample.Fits(conventions);
-  const FaultSet faults = by_convention ? conventions : faults_;
+  const FaultSet faults = by_convention ? conventions : decoder.faults;
   if (!sample.Fits(faults)) return nullptr;
   const FaultSet suspects =
-      (by_convention ? conventions : faults_ & ~conventions) & ~declared_;
+      (by_convention ? conventions : decoder.faults & ~conventions) &
+      ~decoder.declared;
   const KnownFault* any = nullptr;
   for (const KnownFault& known : KnownFaults()) {
     if ((suspects & known.fault) == 0) continue;
@@ -140,14 +156,14 @@ const KnownFault* FaultModel::Blame(const Request& request, const Model& model,
   return any;
 }
 
-Cause FaultModel::CauseOf(const TableQuestion& question, const Model& model,
-                          const Mismatch& mismatch) const {
+Cause CauseOf(const FaultModel& decoder, const TableQuestion& question,
+              const Model& model, const Mismatch& mismatch) {
   const Request& request = question.request;
   const Problem problem = mismatch.problem;
   const bool refused =
       problem == Problem::kRefused || problem == Problem::kMissingLine;
-  if (largest_answered_ >= kSmallestCap &&
-      request.table.size() > largest_answered_ &&
+  if (decoder.largest_answered >= kSmallestCap &&
+      request.table.size() > decoder.largest_answered &&
       (refused || mismatch.got.kind == Answer::kError ||
        mismatch.got.kind == Answer::kUnsupported)) {
     // Once shrunk, a plain table is one entry past the cap.
@@ -156,8 +172,8 @@ Cause FaultModel::CauseOf(const TableQuestion& question, const Model& model,
                 ? Format("--max-table-size {}", request.table.size() - 2)
                 : ""};
   }
-  if (faults_ != 0 && mismatch.wanted.kind != Answer::kError) {
-    if (const KnownFault* known = Blame(request, model, mismatch)) {
+  if (decoder.faults != 0 && mismatch.wanted.kind != Answer::kError) {
+    if (const KnownFault* known = Blame(decoder, request, model, mismatch)) {
       return {std::string(known->id), std::string(known->summary),
               std::string(known->option)};
     }
@@ -170,6 +186,114 @@ Cause FaultModel::CauseOf(const TableQuestion& question, const Model& model,
                      !question.conventions.strict,
           .catch_all = true,
           .voided_by = problem == Problem::kNegativeLine ? "wrong_line" : ""};
+}
+
+// The clearest example is a wrong line, from source, in a small table.
+std::vector<int64_t> Obscurity(const TableQuestion& question,
+                               const Cause& cause, const Mismatch& mismatch) {
+  const bool wrong_line = mismatch.problem == Problem::kWrongLine;
+  // A function shows a fault more plainly than a module's first instruction.
+  const bool in_function =
+      question.origin && !question.origin->function.starts_with('<');
+  const bool past_first_line =
+      wrong_line && mismatch.got.place.line != question.request.first_line;
+  return {cause.id == kSizeCapId && !question.IsPlain(),
+          !question.IsOrdinary(),
+          !wrong_line,
+          !in_function,
+          !past_first_line,
+          -question.request.python,
+          std::ssize(question.request.table)};
+}
+
+std::string SourceText(const Origin& origin) {
+  try {
+    return origin.file.starts_with('/') ? ReadFile(origin.file) : origin.text;
+  } catch (const InputError&) {
+    return "";  // The excerpt is a courtesy; the table is the evidence.
+  }
+}
+
+std::string SourceFact(const TableQuestion& question,
+                       const Mismatch& mismatch) {
+  const std::string source = SourceText(*question.origin);
+  const std::vector<std::string_view> lines = SplitLines(source);
+  const auto line_of = [](const Answer& answer) {
+    return answer.has_line()
+               ? std::clamp<int64_t>(answer.place.line, 0, INT32_MAX)
+               : 0;
+  };
+  const int64_t first = question.request.first_line;
+  const int64_t wanted = line_of(mismatch.wanted);
+  const int64_t got = line_of(mismatch.got);
+  const int64_t centre = wanted > 0 ? wanted : got;
+  std::set<int64_t> shown = {first, got, centre};
+  for (int64_t near = std::max(centre - 3, first); near <= centre + 2; ++near)
+    shown.insert(near);
+
+  std::string text = Format(
+      "{}, offset {}: got {}, wanted {}{}\n", question.origin->function,
+      mismatch.offset, ToText(mismatch.got), ToText(mismatch.wanted),
+      question.origin->file.starts_with('/') ? ", in " + question.origin->file
+                                             : "");
+  for (const int64_t number : shown) {
+    if (number < 1 || number > std::ssize(lines) ||
+        Trim(lines[number - 1]).empty())
+      continue;
+    text += Format("{:>5} | {}{}\n", number, Excerpt(lines[number - 1], 72),
+                   number == wanted ? "    <- wanted"
+                   : number == got  ? "    <- got"
+                                    : "");
+  }
+  return text;
+}
+
+// A reply's wrong answers, by cause, each with what a maintainer needs to see.
+std::vector<Mistake> FindMistakes(const FaultModel& decoder,
+                                  const TableQuestion& question,
+                                  std::string_view reply) {
+  const Model model = question.request.ReadModel();
+  std::vector<Mistake> mistakes;
+  for (const Mismatch& mismatch : question.Mismatches(reply)) {
+    Mistake mistake{CauseOf(decoder, question, model, mismatch)};
+    mistake.symptom = Describe(mismatch.problem).id;
+    mistake.obscurity = Obscurity(question, mistake.cause, mismatch);
+    const auto alike =
+        std::find_if(mistakes.begin(), mistakes.end(), [&](const Mistake& old) {
+          return old.cause.id == mistake.cause.id &&
+                 old.obscurity == mistake.obscurity;
+        });
+    if (alike != mistakes.end()) {
+      ++alike->count;
+      continue;
+    }
+    Request one = question.request;
+    one.offsets = {mismatch.offset};
+    const auto alone = std::make_shared<TableQuestion>(
+        std::move(one), model, question.conventions, question.origin);
+    mistake.alone = alone;
+    mistake.facts = {{"got", ToText(mismatch.got)},
+                     {"wanted", Explain(mismatch.wanted)}};
+    if (question.origin && question.IsOrdinary() &&
+        mistake.cause.id != kSizeCapId) {
+      mistake.source = [=] {
+        return Fact{"source", SourceFact(*alone, mismatch)};
+      };
+    }
+    mistakes.push_back(std::move(mistake));
+  }
+  return mistakes;
+}
+
+}  // namespace
+
+Diagnosis TableProtocol::Diagnose(
+    const std::vector<Exchange>& exchanges) const {
+  return [decoder = Learn(exchanges, conventions_)](const Question& question,
+                                                    std::string_view reply) {
+    return FindMistakes(decoder, static_cast<const TableQuestion&>(question),
+                        reply);
+  };
 }
 
 }  // namespace plumbline::targets::linetable

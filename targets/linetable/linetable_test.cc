@@ -3,10 +3,12 @@
 #include "plumbline/plumbline.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
+#include "targets/engine/shrink.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
+#include "targets/linetable/questions.h"
 #include "targets/linetable/recorded.h"
 #include "targets/linetable/table_case.h"
 
@@ -113,11 +115,20 @@ RC_GTEST_PROP(LineTable, SavedCasesReadBack, ()) {
   RC_ASSERT(Dump(loaded.ToRegression()) == Dump(saved));
 }
 
+TEST(LineTable, AnLnotabOfOddLengthShrinks) {
+  const Conventions conventions;
+  const Request request{309, 1, {2, 1, 2}, {0}};
+  const auto question = std::make_shared<TableQuestion>(
+      request, request.ReadModel(), conventions);
+  const CasePtr least = Shrink(
+      question, [](const Case&) { return true; }, 60);
+  EXPECT_EQ(static_cast<const Question&>(*least).Line(), "3.9 1 02 0");
+}
+
 TEST(LineTable, VectorsHoldAndCoverEveryForm) {
   for (const int python : kPythons) {
     std::set<decoder::Form> forms;
-    for (const Recorded& recorded :
-         LoadVectors(PLUMBLINE_SOURCE_DIR, python).cases) {
+    for (const Recorded& recorded : LoadVectors(PLUMBLINE_SOURCE_DIR, python)) {
       EXPECT_EQ(Said(CheckRecorded(recorded)), "ok");
       decoder::EntryReader reader(
           TableOf(recorded.request, recorded.request.table));
@@ -128,7 +139,7 @@ TEST(LineTable, VectorsHoldAndCoverEveryForm) {
 }
 
 TEST(LineTable, AWrongRecordIsAFinding) {
-  Recorded recorded = LoadVectors(PLUMBLINE_SOURCE_DIR, 312).cases.at(0);
+  Recorded recorded = LoadVectors(PLUMBLINE_SOURCE_DIR, 312).at(0);
   recorded.answers.at(0).place.end_column = 99;
   EXPECT_TRUE(CheckRecorded(recorded));
 }

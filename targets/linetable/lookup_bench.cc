@@ -287,10 +287,8 @@ Side Tables(const std::string& name, int python, size_t entries) {
   oracle::Random random(entries);
   std::vector<Bytes> tables;
   for (size_t i = 0; i < 20'000 / entries; ++i) {
-    const Bytes choices =
-        random.Bytes(generator::kHeaderSize + entries * generator::kRecordSize);
     tables.push_back(Generate(python, generator::Scale::kPlausible,
-                              generator::Harm::kNever, oracle::Choices(choices))
+                              generator::Harm::kNever, entries, random)
                          .table);
   }
   return {

@@ -184,10 +184,9 @@ TEST_P(EveryFormat, NoPathReadsOutsideATableOfAnyLength) {
   const GuardedPage page;
   oracle::Random random(231);
   for (int round = 0; round < 60; ++round) {
-    const std::vector<uint8_t> choices = random.Bytes(400);
     const truth::Generated generated =
         Generate(GetParam(), truth::Scale::kPlausible, truth::Harm::kSometimes,
-                 oracle::Choices(choices));
+                 49, random);
     for (size_t size = 0; size <= std::min<size_t>(generated.table.size(), 200);
          ++size) {
       const std::span<uint8_t> table =

@@ -1,11 +1,12 @@
 #include "targets/linetable/protocol.h"
 
-#include <set>
-
-#include "targets/linetable/adapter.h"
-#include "targets/linetable/mistakes.h"
+#include "oracles/linetable/generator.h"
+#include "targets/engine/regression.h"
 #include "targets/linetable/ours.h"
+#include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
+#include "targets/linetable/questions.h"
+#include "targets/linetable/table_case.h"
 
 namespace plumbline::targets::linetable {
 
@@ -17,13 +18,11 @@ std::string TableProtocol::VariantName(std::string_view text) const {
   return PythonBuildName(text);
 }
 
-std::vector<Variant> TableProtocol::VariantsWith(
-    const std::vector<int>& more) const {
-  std::set<int> pythons(conventions_.versions.begin(),
-                        conventions_.versions.end());
+std::vector<Variant> TableProtocol::Variants() const {
+  std::set<int> pythons = conventions_.versions;
   const bool required = !pythons.empty();
   if (!required) pythons.insert(kPythons.begin(), kPythons.end());
-  pythons.insert(more.begin(), more.end());
+  pythons.insert(more_pythons_.begin(), more_pythons_.end());
   std::vector<Variant> variants;
   for (const int python : pythons) {
     RequireKnownPython(python);
@@ -36,17 +35,53 @@ std::vector<Variant> TableProtocol::VariantsWith(
 std::vector<QuestionPtr> TableProtocol::Questions(const Variant& variant,
                                                   const std::string& root,
                                                   uint64_t seed) const {
-  return StandardQuestions(ParsePythonVersion(variant.name).value(),
-                           conventions_, root, seed);
-}
-
-Diagnosis TableProtocol::Diagnose(
-    const std::vector<Exchange>& exchanges) const {
-  return [faults = FaultModel(exchanges, conventions_)](
-             const Question& question, std::string_view reply) {
-    return FindMistakes(faults, static_cast<const TableQuestion&>(question),
-                        reply);
+  namespace generator = oracle::linetable;
+  constexpr size_t kValidTables = 120;
+  constexpr size_t kMalformedTables = 100;
+  const int python = ParsePythonVersion(variant.name).value();
+  std::vector<QuestionPtr> questions;
+  const auto add = [&](Request request,
+                       const std::shared_ptr<Origin>& origin = nullptr) {
+    request.python = python;
+    AddQuestions(std::move(request), origin, conventions_, questions);
   };
+  const auto add_plain = [&](int32_t size, std::vector<int32_t> offsets) {
+    const Request request{python, 1, PlainTable(python, size),
+                          std::move(offsets)};
+    questions.push_back(std::make_shared<TableQuestion>(
+        request, request.ReadModel(), conventions_));
+  };
+  oracle::Random random(seed * 1000 + python);
+  const auto generate = [&](generator::Harm harm, size_t runs) {
+    const auto made =
+        Generate(python, generator::Scale::kPlausible, harm, runs, random);
+    return Request{python, made.first_line, made.table};
+  };
+
+  add_plain(2, {0});
+  // 3.0 to 3.5 have no vectors of their own.
+  for (const Recorded& recorded :
+       LoadVectors(root, generator::HasWordcode(python) ? python : 207)) {
+    add(recorded.request, std::make_shared<Origin>(recorded.origin));
+  }
+  add({python, 7});
+  for (const std::string& path : RegressionFiles(root, "linetable")) {
+    Request request = TableCase::FromRegression(LoadJson(path)).request();
+    if (FirstOfFormat(request.python) != FirstOfFormat(python)) continue;
+    std::erase_if(request.offsets, [&](int32_t offset) {
+      return offset % generator::CodeUnit(python) != 0;
+    });
+    add(std::move(request));
+  }
+  for (size_t i = 0; i < kValidTables; ++i)
+    add(generate(generator::Harm::kNever, 1 + i / 8));
+  for (size_t i = 0; i < kMalformedTables; ++i) {
+    Request request = generate(generator::Harm::kAlways, 1 + i / 16);
+    if (request.ReadModel().damage) add(std::move(request));
+  }
+  // Past the caps that real decoders have had, and past 16 bits.
+  for (const int32_t size : {4200, 8400, 66000}) add_plain(size, {0, size - 2});
+  return questions;
 }
 
 std::vector<PlantedBug> TableProtocol::Faults() const {

@@ -1,7 +1,7 @@
 #ifndef TARGETS_LINETABLE_PROTOCOL_H_
 #define TARGETS_LINETABLE_PROTOCOL_H_
 
-#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,12 +16,11 @@ class TableProtocol : public Protocol {
   void Declare(Arguments& arguments) override;
   [[nodiscard]] std::string Runtime() const override { return "Python"; }
   [[nodiscard]] std::string VariantName(std::string_view text) const override;
-  [[nodiscard]] std::vector<Variant> Variants() const override {
-    return VariantsWith({});
-  }
+  [[nodiscard]] std::vector<Variant> Variants() const override;
   [[nodiscard]] std::vector<QuestionPtr> Questions(
       const Variant& variant, const std::string& root,
       uint64_t seed) const override;
+  /// Defined in diagnosis.cc.
   [[nodiscard]] Diagnosis Diagnose(
       const std::vector<Exchange>& exchanges) const override;
   [[nodiscard]] std::vector<PlantedBug> Faults() const override;
@@ -29,12 +28,8 @@ class TableProtocol : public Protocol {
       const std::vector<std::string>& faults) const override;
 
  protected:
-  [[nodiscard]] std::vector<Variant> VariantsWith(
-      const std::vector<int>& more) const;
-  [[nodiscard]] const Conventions& conventions() const { return conventions_; }
-
- private:
   Conventions conventions_;
+  std::set<int> more_pythons_;  ///< Get a row whatever the conventions say.
 };
 
 }  // namespace plumbline::targets::linetable

@@ -1,23 +1,20 @@
 #include "targets/linetable/questions.h"
 
-#include <algorithm>
 #include <map>
+#include <set>
 
-#include "oracles/linetable/generator.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/engine/regression.h"
 #include "targets/linetable/pythons.h"
-#include "targets/linetable/reductions.h"
 #include "targets/linetable/table_case.h"
 
 namespace plumbline::targets::linetable {
 namespace {
 
-namespace generator = oracle::linetable;
+using oracle::linetable::CodeUnit;
+using oracle::linetable::HasLnotab;
+using oracle::linetable::HasLocations;
 
-constexpr size_t kValidTables = 120;
-constexpr size_t kMalformedTables = 100;
 // A lookup costs the table's size, so past this many only some are asked.
 constexpr size_t kMostOffsets = 300;
 constexpr size_t kSampledRanges = 16;
@@ -37,47 +34,34 @@ const Topic* TopicOf(const Request& request, const Model& model,
   return &kTopics[FollowsNegativeLine(model, offset) ? 1 : 0];
 }
 
-// `size` is even.
-Bytes PlainTable(int python, size_t size) {
-  const Bytes entry =
-      generator::HasLocations(python) ? Bytes{0xe8, 2} : Bytes{2, 1};
-  Bytes table(size);
-  for (size_t i = 0; i < size; ++i) table[i] = entry[i % 2];
-  return table;
+template <typename T>
+void Erase(std::vector<T>& items, size_t from, size_t to) {
+  items.erase(items.begin() + static_cast<ptrdiff_t>(from),
+              items.begin() + static_cast<ptrdiff_t>(to));
 }
 
-// Asks the request's own offsets, and the telling ones.
-void Add(Request request, const std::shared_ptr<const Origin>& origin,
-         const Conventions& conventions, std::vector<QuestionPtr>& questions) {
-  const Model model = request.ReadModel();
-  std::vector<int32_t> offsets = TellingOffsets(
-      model, generator::CodeUnit(request.python), kSampledRanges);
-  if (request.offsets.size() <= kMostOffsets) {
-    offsets.insert(offsets.end(), request.offsets.begin(),
-                   request.offsets.end());
-  }
-  std::sort(offsets.begin(), offsets.end());
-  offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
-
-  std::map<const Topic*, std::vector<int32_t>> by_topic;
-  for (const int32_t offset : offsets) {
-    if (!model.damage || offset >= 0)
-      by_topic[TopicOf(request, model, offset)].push_back(offset);
-  }
-  for (auto& [topic, asked] : by_topic) {
-    request.offsets = std::move(asked);
-    questions.push_back(
-        std::make_shared<TableQuestion>(request, model, conventions, origin));
+// Takes out the entries [first, last], and keeps each offset on its
+// instruction.
+void DropEntries(const Model& model, size_t first, size_t last,
+                 Request& request) {
+  const Range& from = model.ranges[first];
+  const Range& to = model.ranges[last];
+  Erase(request.table, from.first_byte, to.first_byte + to.byte_count);
+  // An lnotab's pair holds the width of the range before it.
+  const bool lnotab = HasLnotab(request.python);
+  const int64_t start = lnotab ? model.ranges[first - 1].start : from.start;
+  const int64_t end = lnotab ? to.start : to.end;
+  for (int32_t& offset : request.offsets) {
+    if (offset >= end) offset = static_cast<int32_t>(offset - (end - start));
+    offset -= offset % CodeUnit(request.python);
   }
 }
 
-Request Generate(int python, generator::Harm harm, size_t records,
-                 oracle::Random& random) {
-  const Bytes choices =
-      random.Bytes(generator::kHeaderSize + records * generator::kRecordSize);
-  generator::Generated generated = Generate(
-      python, generator::Scale::kPlausible, harm, oracle::Choices(choices));
-  return {python, generated.first_line, std::move(generated.table)};
+void MoveToRangeStart(const Model& model, int unit, int32_t& offset) {
+  const Range* range = model.Find(offset);
+  const int64_t end = model.ranges.empty() ? 0 : model.ranges.back().end;
+  const int64_t start = range != nullptr ? range->start : end;
+  if (start < offset) offset = static_cast<int32_t>(start + start % unit);
 }
 
 TableCase CaseOf(const Request& request) {
@@ -111,11 +95,45 @@ Json TableQuestion::ToRegression() const {
   return CaseOf(request).ToRegression();
 }
 
+// Toward one offset, fewer entries, and first line 1.
 std::vector<Reduction> TableQuestion::Reductions() const {
-  return ReductionsOf(request, IsPlain(), [this](const Request& smaller) {
-    return std::make_shared<TableQuestion>(smaller, smaller.ReadModel(),
-                                           conventions);
+  std::vector<Reduction> ways;
+  const auto add = [&](size_t parts, auto change) {
+    const auto without = [this, change](size_t first, size_t count) -> CasePtr {
+      Request smaller = request;
+      change(first, first + count, smaller);
+      if (smaller.offsets.empty() || smaller == request) return nullptr;
+      return std::make_shared<TableQuestion>(smaller, smaller.ReadModel(),
+                                             conventions);
+    };
+    ways.push_back({parts, without});
+  };
+  const auto model = std::make_shared<Model>(request.ReadModel());
+  add(request.offsets.size(), [](size_t from, size_t to, Request& smaller) {
+    Erase(smaller.offsets, from, to);
   });
+  const bool uniform = IsPlain();
+  // An lnotab's first range has no entry. One of odd length has no ranges.
+  const size_t lowest =
+      HasLnotab(request.python) && !model->ranges.empty() ? 1 : 0;
+  add(model->ranges.size() - lowest,
+      [=](size_t from, size_t to, Request& smaller) {
+        if (uniform && to + lowest < model->ranges.size()) return;
+        DropEntries(*model, from + lowest, to + lowest - 1, smaller);
+      });
+  // The tail that the model could not read as entries. Pairs stay pairs.
+  const size_t step = HasLocations(request.python) ? 1 : 2;
+  add(model->damage ? request.table.size() / step : 0,
+      [=](size_t from, size_t to, Request& smaller) {
+        const size_t size = smaller.table.size();
+        if (to == size / step) smaller.table.resize(size - (to - from) * step);
+      });
+  add(1, [](size_t, size_t, Request& smaller) { smaller.first_line = 1; });
+  add(1, [=](size_t, size_t, Request& smaller) {
+    if (smaller.offsets[0] > 0)
+      MoveToRangeStart(*model, CodeUnit(smaller.python), smaller.offsets[0]);
+  });
+  return ways;
 }
 
 bool TableQuestion::IsPlain() const {
@@ -153,59 +171,33 @@ std::vector<Mismatch> TableQuestion::Mismatches(std::string_view reply) const {
                conventions);
 }
 
-std::vector<QuestionPtr> StandardQuestions(int python,
-                                           const Conventions& conventions,
-                                           const std::string& root,
-                                           uint64_t seed) {
-  std::vector<QuestionPtr> questions;
-  const auto add = [&](Request request) {
-    Add(std::move(request), nullptr, conventions, questions);
-  };
-  const auto add_plain = [&](int32_t size, std::vector<int32_t> offsets) {
-    const Request request{python, 1, PlainTable(python, size),
-                          std::move(offsets)};
-    questions.push_back(std::make_shared<TableQuestion>(
-        request, request.ReadModel(), conventions));
-  };
-  add_plain(2, {0});
-  // 3.0 to 3.5 have no vectors of their own.
-  Vectors vectors =
-      LoadVectors(root, generator::HasWordcode(python) ? python : 207);
-  for (Recorded& recorded : vectors.cases) {
-    recorded.request.python = python;
-    const std::string& text = vectors.sources[recorded.source];
-    AddRecorded(std::move(recorded), text, conventions, questions);
-  }
-  add({python, 7});
-  for (const std::string& path : RegressionFiles(root, "linetable")) {
-    Request request = TableCase::FromRegression(LoadJson(path)).request();
-    if (FirstOfFormat(request.python) != FirstOfFormat(python)) continue;
-    request.python = python;
-    std::erase_if(request.offsets, [&](int32_t offset) {
-      return offset % generator::CodeUnit(python) != 0;
-    });
-    add(std::move(request));
-  }
-  oracle::Random random(seed * 1000 + python);
-  for (size_t i = 0; i < kValidTables; ++i) {
-    add(Generate(python, generator::Harm::kNever, 1 + i / 8, random));
-  }
-  for (size_t i = 0; i < kMalformedTables; ++i) {
-    Request request =
-        Generate(python, generator::Harm::kAlways, 1 + i / 16, random);
-    if (request.ReadModel().damage) add(std::move(request));
-  }
-  // Past the caps that real decoders have had, and past 16 bits.
-  for (const int32_t size : {4200, 8400, 66000}) add_plain(size, {0, size - 2});
-  return questions;
+Bytes PlainTable(int python, size_t size) {
+  const Bytes entry = HasLocations(python) ? Bytes{0xe8, 2} : Bytes{2, 1};
+  Bytes table(size);
+  for (size_t i = 0; i < size; ++i) table[i] = entry[i % 2];
+  return table;
 }
 
-void AddRecorded(Recorded recorded, const std::string& text,
-                 const Conventions& conventions,
-                 std::vector<QuestionPtr>& questions) {
-  Add(std::move(recorded.request),
-      std::make_shared<Origin>(Origin{recorded.source, recorded.name, text}),
-      conventions, questions);
+void AddQuestions(Request request, const std::shared_ptr<const Origin>& origin,
+                  const Conventions& conventions,
+                  std::vector<QuestionPtr>& questions) {
+  const Model model = request.ReadModel();
+  const std::vector<int32_t> telling =
+      TellingOffsets(model, CodeUnit(request.python), kSampledRanges);
+  std::set<int32_t> offsets(telling.begin(), telling.end());
+  if (request.offsets.size() <= kMostOffsets)
+    offsets.insert(request.offsets.begin(), request.offsets.end());
+
+  std::map<const Topic*, std::vector<int32_t>> by_topic;
+  for (const int32_t offset : offsets) {
+    if (!model.damage || offset >= 0)
+      by_topic[TopicOf(request, model, offset)].push_back(offset);
+  }
+  for (auto& [topic, asked] : by_topic) {
+    request.offsets = std::move(asked);
+    questions.push_back(
+        std::make_shared<TableQuestion>(request, model, conventions, origin));
+  }
 }
 
 }  // namespace plumbline::targets::linetable

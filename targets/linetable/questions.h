@@ -1,4 +1,4 @@
-// What `conform` asks about line tables.
+// One question that `conform` asks about a line table.
 #ifndef TARGETS_LINETABLE_QUESTIONS_H_
 #define TARGETS_LINETABLE_QUESTIONS_H_
 
@@ -11,13 +11,6 @@
 #include "targets/linetable/recorded.h"
 
 namespace plumbline::targets::linetable {
-
-/// The Python that a table was compiled from.
-struct Origin {
-  std::string file;
-  std::string function;
-  std::string text;  ///< If empty, it is in the file.
-};
 
 /// A request whose offsets are all of one topic.
 class TableQuestion : public Question {
@@ -47,17 +40,14 @@ class TableQuestion : public Question {
   std::shared_ptr<const Origin> origin;  ///< Null for a generated table.
 };
 
-/// The vectors and regressions below `root`, and tables generated from `seed`.
-std::vector<QuestionPtr> StandardQuestions(int python,
-                                           const Conventions& conventions,
-                                           const std::string& root,
-                                           uint64_t seed);
+/// One plain entry over and over. `size` is even.
+Bytes PlainTable(int python, size_t size);
 
-/// Adds questions about a real code object. `text` is its file's, if that is
-/// not on disk.
-void AddRecorded(Recorded recorded, const std::string& text,
-                 const Conventions& conventions,
-                 std::vector<QuestionPtr>& questions);
+/// Adds a question for each topic of the request's offsets and the telling
+/// ones.
+void AddQuestions(Request request, const std::shared_ptr<const Origin>& origin,
+                  const Conventions& conventions,
+                  std::vector<QuestionPtr>& questions);
 
 }  // namespace plumbline::targets::linetable
 

@@ -1,7 +1,6 @@
 #include "targets/linetable/recorded.h"
 
 #include "support/format.h"
-#include "support/json_value.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/pythons.h"
@@ -34,11 +33,12 @@ Verdict Compare(const char* who, const std::vector<Answer>& answers,
   for (size_t i = 0; i < recorded.answers.size(); ++i) {
     if (Agree(AsCPythonSays(answers.at(i)), recorded.answers[i])) continue;
     const int32_t offset = recorded.request.offsets[i];
-    return Finding{Format("{} differs from CPython", who),
-                   Format("{} in {}, offset {}: got {}, wanted {}\n{}",
-                          recorded.name, recorded.source, offset,
-                          Explain(answers[i]), Explain(recorded.answers[i]),
-                          ExplainCommand(recorded.request, offset))};
+    return Finding{
+        Format("{} differs from CPython", who),
+        Format("{} in {}, offset {}: got {}, wanted {}\n{}",
+               recorded.origin.function, recorded.origin.file, offset,
+               Explain(answers[i]), Explain(recorded.answers[i]),
+               ExplainCommand(recorded.request, offset))};
   }
   return std::nullopt;
 }
@@ -47,8 +47,7 @@ Verdict Compare(const char* who, const std::vector<Answer>& answers,
 
 Recorded ReadRecorded(int python, const JsonView& record) {
   Recorded recorded{
-      record["source"].String(),
-      record["name"].String(),
+      {record["source"].String(), record["name"].String()},
       {python, record["first_line"].Integer<int32_t>(), record["table"].Hex()}};
   for (const JsonView& item : record["ranges"].Items()) {
     const std::vector<JsonView> range = item.Items();
@@ -83,20 +82,19 @@ Verdict CheckRecorded(const Recorded& recorded) {
   return finding;
 }
 
-Vectors LoadVectors(const std::string& root, int python) {
+std::vector<Recorded> LoadVectors(const std::string& root, int python) {
   const std::string path =
       Format("{}/corpus/linetable/vectors/{}.json", root, PythonName(python));
   const JsonView file = LoadJson(path);
   file.RequireVersion(kVectorVersion);
-  Vectors vectors;
-  for (const auto& source : file["sources"].json().items()) {
-    vectors.sources[source.key()] = file["sources"][source.key()].String();
-  }
+  std::vector<Recorded> cases;
   for (const JsonView& record : file["cases"].Items()) {
-    vectors.cases.push_back(ReadRecorded(python, record));
+    Origin& origin = cases.emplace_back(ReadRecorded(python, record)).origin;
+    if (const auto text = file["sources"].Find(origin.file))
+      origin.text = text->String();
   }
-  if (vectors.cases.empty()) file["cases"].Fail("it is empty");
-  return vectors;
+  if (cases.empty()) file["cases"].Fail("it is empty");
+  return cases;
 }
 
 }  // namespace plumbline::targets::linetable

@@ -3,7 +3,6 @@
 #ifndef TARGETS_LINETABLE_RECORDED_H_
 #define TARGETS_LINETABLE_RECORDED_H_
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -13,10 +12,16 @@
 
 namespace plumbline::targets::linetable {
 
+/// The Python that a table was compiled from.
+struct Origin {
+  std::string file;  ///< A path, or the name of one of the vectors' sources.
+  std::string function;
+  std::string text;  ///< If empty, it is in the file.
+};
+
 struct Recorded {
-  std::string source;  ///< A key of Vectors::sources, or a file's path.
-  std::string name;    ///< Of the function.
-  Request request;     ///< Its offsets are every code unit.
+  Origin origin;
+  Request request;  ///< Its offsets are every code unit.
   std::vector<Answer> answers;
 };
 
@@ -25,13 +30,8 @@ Recorded ReadRecorded(int python, const JsonView& record);
 /// Compares the model, and then our decoder, with the interpreter.
 Verdict CheckRecorded(const Recorded& recorded);
 
-struct Vectors {
-  std::map<std::string, std::string> sources;
-  std::vector<Recorded> cases;
-};
-
 /// `root` is the folder that holds corpus/. `python` is one of kPythons.
-Vectors LoadVectors(const std::string& root, int python);
+std::vector<Recorded> LoadVectors(const std::string& root, int python);
 
 }  // namespace plumbline::targets::linetable
 

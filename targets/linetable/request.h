@@ -13,6 +13,7 @@
 
 #include "oracles/linetable/model.h"
 #include "support/text.h"
+#include "targets/engine/serve.h"
 
 namespace plumbline::targets::linetable {
 
@@ -84,6 +85,9 @@ std::string Explain(const Answer& answer);
 std::optional<Answer> ParseAnswer(std::string_view word);
 /// Throws InputError unless the line has one answer per offset.
 std::vector<Answer> ParseReply(std::string_view line, size_t offsets);
+
+/// A decoder's side of the protocol.
+Server TableServer(Implementation implementation);
 
 }  // namespace plumbline::targets::linetable
 

@@ -83,11 +83,11 @@ Json TableCase::ToRegression() const {
     expected.push_back(truth.kind == Answer::kLine ? Json(truth.place.line)
                                                    : Json(ToText(truth)));
   }
-  const Json input = Json::object({{"python", PythonName(request().python)},
-                                   {"first_line", request().first_line},
-                                   {"table", ToHex(request().table)},
-                                   {"offsets", request().offsets}});
-  return Json::object({{"input", input}, {"expected", expected}});
+  const Json input = {{"python", PythonName(request().python)},
+                      {"first_line", request().first_line},
+                      {"table", ToHex(request().table)},
+                      {"offsets", request().offsets}};
+  return {{"input", input}, {"expected", expected}};
 }
 
 TableCase TableCase::FromRegression(const JsonView& file) {

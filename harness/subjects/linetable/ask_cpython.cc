@@ -6,14 +6,12 @@
 #include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
-namespace {
 
-constexpr int kCannotAskStatus = 3;
-constexpr double kLongestSilence = 600;
-
-void Ask(const Python& python, const std::vector<std::string>& words,
-         std::string_view input,
-         const std::function<void(const JsonView&)>& take) {
+void AskCPython(const Python& python, const std::vector<std::string>& words,
+                std::string_view input,
+                const std::function<void(const JsonView&)>& take) {
+  constexpr int kCannotAskStatus = 3;
+  constexpr double kLongestSilence = 600;
   if (!targets::linetable::IsKnownPython(python.version)) {
     throw CannotAsk("this Plumbline does not know Python " + python.Name());
   }
@@ -25,8 +23,7 @@ void Ask(const Python& python, const std::vector<std::string>& words,
   child.CloseInput();
   const std::string source = "the output of " + python.path;
   while (auto line = child.ReadLine(Now() + kLongestSilence)) {
-    const JsonView record = ParseJson(*line, source);
-    take(record);
+    take(ParseJson(*line, source));
   }
   const Completed end{child.Wait(Now() + 10), "", child.TakeErrors()};
   if (end.ok()) return;
@@ -37,14 +34,12 @@ void Ask(const Python& python, const std::vector<std::string>& words,
                           end.Describe(), end.errors));
 }
 
-}  // namespace
-
 Swept SweepStandardLibrary(const Python& python, std::optional<double> seconds,
                            const RecordSink& take) {
   std::vector<std::string> words = {"stdlib"};
   if (seconds) words.push_back(Format("{:.3f}", *seconds));
   Swept swept;
-  Ask(python, words, "", [&](const JsonView& record) {
+  AskCPython(python, words, "", [&](const JsonView& record) {
     if (record.Find("files")) {
       swept = {record["files"].Integer<size_t>(),
                record["read"].Integer<size_t>(),
@@ -54,24 +49,6 @@ Swept SweepStandardLibrary(const Python& python, std::optional<double> seconds,
     }
   });
   return swept;
-}
-
-void AskAboutTables(const Python& python,
-                    const std::vector<targets::linetable::Request>& tables,
-                    const RecordSink& take) {
-  std::string input;
-  for (const targets::linetable::Request& request : tables) {
-    input += Format("{} -{} {}\n", request.first_line, ToHex(request.table),
-                    request.offsets.at(0));
-  }
-  size_t answered = 0;
-  Ask(python, {"tables"}, input, [&](const JsonView& record) {
-    auto recorded = targets::linetable::ReadRecorded(python.version, record);
-    if (recorded.request.table != tables.at(answered++).table) {
-      record.Fail("the interpreter changed the table that it was given");
-    }
-    take(std::move(recorded));
-  });
 }
 
 }  // namespace plumbline::harness

@@ -18,7 +18,13 @@ class CannotAsk : public InputError {
   using InputError::InputError;
 };
 
-using RecordSink = std::function<void(targets::linetable::Recorded)>;
+/// Runs the script with these arguments, and hands over each line that it
+/// prints.
+void AskCPython(const Python& python, const std::vector<std::string>& words,
+                std::string_view input,
+                const std::function<void(const JsonView&)>& take);
+
+using RecordSink = std::function<void(const targets::linetable::Recorded&)>;
 
 struct Swept {
   size_t files = 0;
@@ -30,11 +36,6 @@ struct Swept {
 /// `seconds` allow, in a fixed shuffled order.
 Swept SweepStandardLibrary(const Python& python, std::optional<double> seconds,
                            const RecordSink& take);
-
-/// The answers for each table, which must be valid, below its first offset.
-void AskAboutTables(const Python& python,
-                    const std::vector<targets::linetable::Request>& tables,
-                    const RecordSink& take);
 
 }  // namespace plumbline::harness
 

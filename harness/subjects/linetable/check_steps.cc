@@ -1,6 +1,4 @@
 // Line tables against the shipped vectors and against real interpreters.
-#include <algorithm>
-
 #include "harness/check/step.h"
 #include "harness/runtime/install.h"
 #include "harness/subjects/linetable/ask_cpython.h"
@@ -25,19 +23,6 @@ void Compare(const subject::Recorded& recorded, CheckRow& row) {
   }
 }
 
-// One interpreter's trouble must not hide the others' results.
-void AddRow(CheckContext& context, CheckRow row,
-            const std::function<void(CheckRow&)>& fill) {
-  try {
-    fill(row);
-  } catch (const CannotAsk& reason) {
-    row.skipped = reason.what();
-  } catch (const InputError& error) {
-    row.not_run = error.what();
-  }
-  context.rows.push_back(std::move(row));
-}
-
 void CheckVectors(CheckContext& context) {
   CheckRow row{
       "line tables: vectors",
@@ -45,72 +30,78 @@ void CheckVectors(CheckContext& context) {
       0, "code unit"};
   for (const int python : subject::kPythons) {
     context.progress.Show("vectors: " + PythonName(python));
-    for (const auto& recorded :
-         subject::LoadVectors(DataRoot(), python).cases) {
+    for (const auto& recorded : subject::LoadVectors(DataRoot(), python)) {
       Compare(recorded, row);
     }
   }
   context.rows.push_back(row);
 }
 
-void CheckStandardLibraries(CheckContext& context) {
-  if (context.pythons.empty()) {
-    context.rows.push_back(
-        {"line tables: stdlib",
-         "CPython",
-         0,
-         "",
-         {},
-         "no interpreter was found on PATH or under pyenv, so "
-         "line tables ran on the shipped vectors only"});
+void CompareLibrary(const Python& python, std::optional<double> seconds,
+                    CheckContext& context, CheckRow& row) {
+  const Swept swept =
+      SweepStandardLibrary(python, seconds, [&](const auto& recorded) {
+        Compare(recorded, row);
+        context.progress.Show(Format("standard library of {}: {}", row.against,
+                                     Counted(row.count, row.unit)));
+      });
+  row.what += Format(", {} of {}", WithCommas(swept.read - swept.not_compiled),
+                     Counted(swept.files, "file"));
+  if (context.full && swept.not_compiled > 0) {
+    row.note = Format("{} itself cannot compile {} of its library.",
+                      row.against, Counted(swept.not_compiled, "file"));
   }
+}
+
+void CheckStandardLibraries(CheckContext& context) {
+  CheckRow none{"line tables: stdlib", "CPython"};
+  none.skipped =
+      "no interpreter was found on PATH or under pyenv, so line tables ran on "
+      "the shipped vectors only";
+  if (context.pythons.empty()) context.rows.push_back(none);
   size_t left = context.pythons.size();
   for (const Python& python : context.pythons) {
     std::optional<double> seconds =
         (context.deadline - Now()) / static_cast<double>(left--);
     if (context.full) seconds.reset();
-    const std::string name =
-        "CPython " + python.release + (python.free_threaded ? "t" : "");
-    AddRow(
-        context, {"line tables: stdlib", name, 0, "code unit"},
-        [&](CheckRow& row) {
-          const Swept swept = SweepStandardLibrary(
-              python, seconds, [&](const subject::Recorded& recorded) {
-                Compare(recorded, row);
-                context.progress.Show(Format("standard library of {}: {}", name,
-                                             Counted(row.count, row.unit)));
-              });
-          row.what = Format("line tables: stdlib, {} of {}",
-                            WithCommas(swept.read - swept.not_compiled),
-                            Counted(swept.files, "file"));
-          if (context.full && swept.not_compiled > 0) {
-            row.note = Format("{} itself cannot compile {} of its library.",
-                              name, Counted(swept.not_compiled, "file"));
-          }
-        });
+    CheckRow row{
+        none.what,
+        "CPython " + python.release + (python.free_threaded ? "t" : ""), 0,
+        "code unit"};
+    // One interpreter's trouble must not hide the others' results.
+    try {
+      CompareLibrary(python, seconds, context, row);
+    } catch (const CannotAsk& reason) {
+      row.skipped = reason.what();
+    } catch (const InputError& error) {
+      row.not_run = error.what();
+    }
+    context.rows.push_back(std::move(row));
   }
 }
 
-std::vector<subject::Request> GenerateTables(int python, size_t count) {
-  oracle::Random random(python);
-  std::vector<subject::Request> tables;
+void CompareGenerated(const Python& python, size_t count, CheckRow& row) {
+  oracle::Random random(python.version);
+  std::vector<Bytes> tables;
+  std::string input;
   while (tables.size() < count) {
-    const Bytes choices = random.Bytes(
-        generator::kHeaderSize + generator::kRecordSize * random.Below(12));
-    generator::Generated generated =
-        Generate(python, generator::Scale::kExtreme, generator::Harm::kNever,
-                 oracle::Choices(choices));
-    if (generated.first_line < 1) continue;  // A code object refuses it.
-    int64_t size = 0;
-    for (const generator::Run& run : generated.runs) size += run.width;
+    const generator::Generated made =
+        Generate(python.version, generator::Scale::kExtreme,
+                 generator::Harm::kNever, random.Below(12), random);
+    if (made.first_line < 1) continue;  // A code object refuses it.
     // CPython 3.10 reads out of bounds past the last range.
-    if (python != 310) size += 4;
-    tables.push_back({python,
-                      generated.first_line,
-                      std::move(generated.table),
-                      {static_cast<int32_t>(size)}});
+    int64_t size = python.version == 310 ? 0 : 4;
+    for (const generator::Run& run : made.runs) size += run.width;
+    input += Format("{} -{} {}\n", made.first_line, ToHex(made.table), size);
+    tables.push_back(made.table);
   }
-  return tables;
+  size_t answered = 0;
+  AskCPython(python, {"tables"}, input, [&](const JsonView& record) {
+    const auto recorded = subject::ReadRecorded(python.version, record);
+    if (recorded.request.table != tables.at(answered++))
+      record.Fail("the interpreter changed the table that it was given");
+    Compare(recorded, row);
+  });
 }
 
 void CheckModel(CheckContext& context) {
@@ -119,9 +110,7 @@ void CheckModel(CheckContext& context) {
   for (const Python& python : context.pythons) {
     context.progress.Show("generated tables: CPython " + python.release);
     try {
-      AskAboutTables(
-          python, GenerateTables(python.version, context.full ? 5000 : 150),
-          [&](const subject::Recorded& recorded) { Compare(recorded, row); });
+      CompareGenerated(python, context.full ? 5000 : 150, row);
       ++asked;
     } catch (const CannotAsk& reason) {
       context.rows.push_back(

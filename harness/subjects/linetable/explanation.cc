@@ -15,7 +15,8 @@ namespace {
 using linetable::Entry;
 using linetable::ErrorKind;
 using linetable::Position;
-using targets::linetable::TableOf;
+using linetable::Table;
+using targets::linetable::Request;
 
 const char* FormName(linetable::Form form) {
   constexpr const char* kNames[] = {"implicit",   "pair", "short",  "one_line",
@@ -84,17 +85,11 @@ void SetPosition(Json& json, const std::optional<Position>& position) {
   json["end_column"] = fields.end_column;
 }
 
-}  // namespace
-
-Explanation::Explanation(targets::linetable::Request request)
-    : request_(std::move(request)),
-      error_(linetable::Validate(TableOf(request_, request_.table))) {}
-
-void Explanation::ForEachEntry(
-    const std::function<void(const Entry&)>& visit) const {
-  linetable::Table table = TableOf(request_, request_.table);
-  if (error_ && error_->kind == ErrorKind::kOddLength) {
-    table.bytes = table.bytes.first(error_->byte);  // Still worth seeing.
+template <typename Visit>
+void ForEachEntry(Table table, Visit visit) {
+  if (const auto error = Validate(table);
+      error && error->kind == ErrorKind::kOddLength) {
+    table.bytes = table.bytes.first(error->byte);  // Still worth seeing.
   }
   linetable::EntryReader reader(table);
   while (const std::optional<Entry> entry = reader.Next()) {
@@ -102,68 +97,62 @@ void Explanation::ForEachEntry(
   }
 }
 
-ByteView Explanation::BytesOf(const Entry& entry) const {
-  return ByteView(request_.table).subspan(entry.first_byte, entry.byte_count);
+ByteView BytesOf(const Table& table, const Entry& entry) {
+  return table.bytes.subspan(entry.first_byte, entry.byte_count);
 }
 
-linetable::Result<Position> Explanation::Lookup() const {
-  return linetable::Lookup(TableOf(request_, request_.table),
-                           request_.offsets[0]);
-}
-
-void Explanation::PrintEntryTable() const {
+void PrintEntryTable(const Table& table, const std::vector<int32_t>& offsets) {
   constexpr size_t kBufferSize = 65536;
   const auto row = [&](const Entry& entry) -> TableRow {
-    const bool asked =
-        !request_.offsets.empty() && entry.Covers(request_.offsets[0]);
+    const bool asked = !offsets.empty() && entry.Covers(offsets[0]);
     return {entry.byte_count > 0 ? std::to_string(entry.first_byte) : "",
-            ToHex(BytesOf(entry), " "),
+            ToHex(BytesOf(table, entry), " "),
             FormName(entry.form),
             Offsets(entry),
             entry.position ? Meaning(*entry.position) : "no line",
-            asked ? Format("<- offset {}", request_.offsets[0]) : ""};
+            asked ? Format("<- offset {}", offsets[0]) : ""};
   };
   const TableRow heading = {"Byte", "Entry", "Form", "Offsets", "Meaning"};
   Columns columns;
   columns.Fit(heading);
   bool empty = true;
-  ForEachEntry([&](const Entry& entry) {
+  ForEachEntry(table, [&](const Entry& entry) {
     columns.Fit(row(entry));
     empty = false;
   });
   if (empty) return;
   std::string text = "\n" + columns.Line(heading, ">");
-  ForEachEntry([&](const Entry& entry) {
+  ForEachEntry(table, [&](const Entry& entry) {
     text += columns.Line(row(entry), ">");
     if (text.size() > kBufferSize) Print(std::exchange(text, {}));
   });
   Print(text);
 }
 
-std::string Explanation::DamageText() const {
+std::string DamageText(const Table& table, const linetable::Error& error) {
   constexpr size_t kBytesAround = 8;
-  const ByteView table = request_.table;
+  const ByteView bytes = table.bytes;
   size_t entry = 0;
-  ForEachEntry(
-      [&](const Entry& whole) { entry = whole.first_byte + whole.byte_count; });
-  const size_t first = error_->byte - std::min(error_->byte, kBytesAround);
-  const size_t end = std::min(error_->byte + kBytesAround + 1, table.size());
+  ForEachEntry(table, [&](const Entry& whole) {
+    entry = whole.first_byte + whole.byte_count;
+  });
+  const size_t first = error.byte - std::min(error.byte, kBytesAround);
+  const size_t end = std::min(error.byte + kBytesAround + 1, bytes.size());
   const std::string lead = first > 0 ? "  ... " : "  ";
   return Format("\n{}: {} at byte {}\n{}{}{}\n{}^^ {}\n",
-                Paint(Colour::kRed, "Malformed"), Name(error_->kind),
-                error_->byte, lead,
-                ToHex(table.subspan(first, end - first), " "),
-                end < table.size() ? " ..." : "",
-                std::string(lead.size() + 3 * (error_->byte - first), ' '),
-                Why(error_->kind, table.subspan(entry)));
+                Paint(Colour::kRed, "Malformed"), Name(error.kind), error.byte,
+                lead, ToHex(bytes.subspan(first, end - first), " "),
+                end < bytes.size() ? " ..." : "",
+                std::string(lead.size() + 3 * (error.byte - first), ' '),
+                Why(error.kind, bytes.subspan(entry)));
 }
 
-std::string Explanation::LookupText() const {
-  const linetable::Result<Position> result = Lookup();
+std::string LookupText(const Table& table, int32_t offset) {
+  const linetable::Result<Position> result = Lookup(table, offset);
   switch (result.status) {
     case linetable::Status::kFound:
       return Meaning(result.value) +
-             (request_.offsets[0] < 0 ? " (the frame has not started)" : "");
+             (offset < 0 ? " (the frame has not started)" : "");
     case linetable::Status::kNoLine:
       return "no line";
     case linetable::Status::kNotCovered:
@@ -174,43 +163,41 @@ std::string Explanation::LookupText() const {
   return "no answer, as the table is malformed";
 }
 
-void Explanation::PrintAsText() const {
-  Print(Format("Python {}, first line {}, {}{}\n", PythonName(request_.python),
-               request_.first_line, Counted(request_.table.size(), "byte"),
-               valid() ? ": valid" : ""));
-  PrintEntryTable();
-  if (error_) Print(DamageText());
-  if (!request_.offsets.empty()) {
-    Print(Format("\nOffset {}: {}\n", request_.offsets[0], LookupText()));
-  }
+void PrintAsText(const Request& request, const Table& table) {
+  const std::optional<linetable::Error> error = Validate(table);
+  Print(Format("Python {}, first line {}, {}{}\n", PythonName(request.python),
+               request.first_line, Counted(request.table.size(), "byte"),
+               error ? "" : ": valid"));
+  PrintEntryTable(table, request.offsets);
+  if (error) Print(DamageText(table, *error));
+  for (const int32_t offset : request.offsets)
+    Print(Format("\nOffset {}: {}\n", offset, LookupText(table, offset)));
 }
 
-void Explanation::PrintAsJson() const {
-  Json json = {{"python", PythonName(request_.python)},
-               {"first_line", request_.first_line},
-               {"table", ToHex(request_.table)},
-               {"valid", valid()},
+void PrintAsJson(const Request& request, const Table& table) {
+  constexpr const char* kStatuses[] = {"found", "no_line", "not_covered",
+                                       "malformed"};
+  const std::optional<linetable::Error> error = Validate(table);
+  Json json = {{"python", PythonName(request.python)},
+               {"first_line", request.first_line},
+               {"table", ToHex(request.table)},
+               {"valid", !error},
                {"entries", nullptr}};
-  if (error_) {
-    json["error"] =
-        Json::object({{"kind", Name(error_->kind)}, {"byte", error_->byte}});
-  }
-  if (!request_.offsets.empty()) {
-    constexpr const char* kStatuses[] = {"found", "no_line", "not_covered",
-                                         "malformed"};
-    const linetable::Result<Position> result = Lookup();
-    Json lookup = Json::object(
-        {{"offset", request_.offsets[0]},
-         {"status", kStatuses[static_cast<size_t>(result.status)]}});
-    SetPosition(lookup,
+  if (error)
+    json["error"] = {{"kind", Name(error->kind)}, {"byte", error->byte}};
+  for (const int32_t offset : request.offsets) {
+    const linetable::Result<Position> result = Lookup(table, offset);
+    json["lookup"] = {
+        {"offset", offset},
+        {"status", kStatuses[static_cast<size_t>(result.status)]}};
+    SetPosition(json["lookup"],
                 result.found() ? std::optional(result.value) : std::nullopt);
-    json["lookup"] = std::move(lookup);
   }
   const auto entries = [&](const JsonSink& sink) {
     Json item;  // Reused, as making one costs more than printing it.
-    ForEachEntry([&](const Entry& entry) {
+    ForEachEntry(table, [&](const Entry& entry) {
       item["byte"] = entry.first_byte;
-      item["bytes"] = ToHex(BytesOf(entry));
+      item["bytes"] = ToHex(BytesOf(table, entry));
       item["form"] = FormName(entry.form);
       item["start"] = entry.start;
       item["end"] = entry.end;
@@ -219,6 +206,14 @@ void Explanation::PrintAsJson() const {
     });
   };
   PrintJson(json, {{"entries", entries}});
+}
+
+}  // namespace
+
+bool ExplainTable(const Request& request, bool json) {
+  const Table table = TableOf(request, request.table);
+  json ? PrintAsJson(request, table) : PrintAsText(request, table);
+  return !Validate(table);
 }
 
 }  // namespace plumbline::harness

@@ -1,6 +1,8 @@
 // paste   = `paste` | "paste" | NAME = paste | NAME(paste) | paste; | table
 // table   = b'literal'... | a literal with no quotes | [numbers] | numbers
 // numbers = bytes in decimal or hex, or runs of hex
+//
+// Text that fits this but may well mean other bytes, as dumps do, is refused.
 #include "harness/subjects/linetable/pasted_table.h"
 
 #include <algorithm>
@@ -22,6 +24,7 @@ constexpr int kMostWrappers = 16;
 bool Has(Text text, Text set) { return text.find_first_of(set) != Text::npos; }
 bool Starts(Text text, Text set) { return Has(text.substr(0, 1), set); }
 Text Span(Text t, Text set) { return t.substr(0, t.find_first_not_of(set)); }
+bool Only(Text text, Text set) { return Span(text, set) == text; }
 bool Is0x(Text t) { return t.starts_with("0x") || t.starts_with("0X"); }
 bool IsBare(Text text) { return text.find('\\') < text.find_first_of("'\""); }
 bool IsQuoted(Text text) {
@@ -93,24 +96,61 @@ Text Unwrap(Text text) {
   return text;
 }
 
-// A dump's offsets, octal and swapped words would all pass for hex.
-bool IsDump(const Text all) {
+// A dump's offsets would pass for hex.
+bool HasOffsets(const Text all) {
   Text rest = all;
   const Text first = TakeWord(rest, " \t\r\n");
-  if (Span(first, "0123456789abcdefABCDEFx:") != first) return false;
+  if (!Only(first, "0123456789abcdefABCDEFx:")) return false;
   const bool beside = Starts(rest, " \t") && first.size() >= 4;
   const Text next = TakeWord(rest, " \t\r\n");
   const bool offset = first.ends_with(':') || next.ends_with(':') ||
                       (first.size() > 4 && first.starts_with("0000")) ||
                       (next.size() < first.size() && !Is0x(first) &&
                        (first[0] == '0' || Has(Trim(all), "\n")));
-  if (beside && !next.empty() && offset) return true;
-  // `od -An` leaves the offsets out, and puts one space before each word.
-  const bool octal = first.size() == 3 && Contains(all, " 0") &&
-                     Span(all, " \n*01234567") == all;
-  const bool wide = first.size() > 3 && first.size() <= 16 && FromHex(first);
-  return (octal || wide) && all.starts_with(Format(" {}", first)) &&
-         (next.size() == first.size() || all.substr(1 + first.size()) == "\n");
+  return beside && !next.empty() && offset;
+}
+
+// The width of the words, if all have one and hold only `digits`; or else 0.
+size_t WordWidth(Text text, Text digits) {
+  size_t width = 0;
+  for (Text word; !(word = TakeWord(text, " \t\r\n*")).empty();
+       width = word.size()) {
+    if (!Only(word, digits) || (width != 0 && word.size() != width)) return 0;
+  }
+  return width;
+}
+
+// The reason to refuse `text` as a dump, or null. `od -An` leaves out the
+// offsets: its octal would pass for decimal, and its swapped words for hex.
+const char* DumpProblem(Text text, Reading reading) {
+  const size_t width = WordWidth(text, "0123456789abcdefABCDEF");
+  const bool wide = width >= 4 && width <= 16 && width % 2 == 0;
+  const bool octal = WordWidth(text, "01234567") == 3;
+  const bool several = Has(Trim(text), " \t\r\n");
+  // od starts a line with one space, though a paste may lose it.
+  const bool indented = Span(text, " ") == " ";
+  if (HasOffsets(text) || (indented && wide && several) ||
+      (indented && octal && Contains(text, " 0")))
+    return "this is a dump; give the file itself, or use `xxd -p`";
+  if (reading != Reading::kGuess) return nullptr;
+  if (octal) return "this may be an octal dump; for decimal, add --as decimal";
+  if (wide && (several || indented))
+    return "this may be a dump of swapped words; if not, add --as hex";
+  return nullptr;
+}
+
+bool ReadWord(Text word, bool hex, Bytes& bytes) {
+  if (word.ends_with("u8")) word.remove_suffix(2);
+  hex |= Is0x(word);
+  if (Is0x(word)) word.remove_prefix(2);
+  const size_t step = hex && word.size() != 1 ? 2 : word.size();
+  if (word.empty() || step > 3 || word.size() % step != 0) return false;
+  for (; !word.empty(); word.remove_prefix(step)) {
+    const auto b = ParseNumber<uint8_t>(word.substr(0, step), hex ? 16 : 10);
+    if (!b) return false;
+    bytes.push_back(*b);
+  }
+  return true;
 }
 
 struct Reader {
@@ -118,8 +158,10 @@ struct Reader {
   PastedTable table;
 
   void Read(Reading reading) {
-    if (IsDump(all) || IsDump(Unwrap(all)))
-      Fail(Trim(all), "this is a dump; give the file itself, or use `xxd -p`");
+    for (const Text text : {Text(all), Unwrap(all)}) {
+      if (const char* problem = DumpProblem(text, reading))
+        Fail(Trim(all), problem);
+    }
     UndoJsonEscapes();
     const Text text = Unwrap(all);
     Refuse(text, "\x1b", "is a terminal's escape, and not a colour");
@@ -239,20 +281,6 @@ struct Reader {
     return text.substr(open + 1, text.size() - open - 2);
   }
 
-  static bool ReadWord(Text word, bool hex, Bytes& bytes) {
-    if (word.ends_with("u8")) word.remove_suffix(2);
-    hex |= Is0x(word);
-    if (Is0x(word)) word.remove_prefix(2);
-    const size_t step = hex && word.size() != 1 ? 2 : word.size();
-    if (word.empty() || step > 3 || word.size() % step != 0) return false;
-    for (; !word.empty(); word.remove_prefix(step)) {
-      const auto b = ParseNumber<uint8_t>(word.substr(0, step), hex ? 16 : 10);
-      if (!b) return false;
-      bytes.push_back(*b);
-    }
-    return true;
-  }
-
   void ReadNumbers(Text text, Reading reading) {
     const bool listed = Has(text, "[{,");
     const bool commas = Has(text, "[{") && Has(text, ",");
@@ -275,8 +303,7 @@ struct Reader {
       if (commas && Starts(text, "\r\n") && Has(text.substr(0, 3), kDigits))
         Reject(word, "ends its line with no comma; was the number wrapped?");
       // In a list, 1000 is a number that is too large rather than two bytes.
-      const bool large =
-          listed && word.size() > 2 && Span(word, kDigits) == word;
+      const bool large = listed && word.size() > 2 && Only(word, kDigits);
       if (bad[0].empty() && !ReadWord(word, false, as[0])) bad[0] = word;
       if (bad[1].empty() && (large || !ReadWord(word, true, as[1])))
         bad[1] = word;

@@ -19,17 +19,11 @@ class WithRealCode : public subject::TableProtocol {
               "Also ask about this interpreter's whole standard library",
               [this](const std::string& given) {
                 pythons_.push_back(ResolvePython(given));
+                more_pythons_.insert(pythons_.back().version);
               },
               true})
         .Reads("program");
     TableProtocol::Declare(arguments);
-  }
-
-  [[nodiscard]] std::vector<targets::Variant> Variants() const override {
-    std::vector<int> versions;
-    versions.reserve(pythons_.size());
-    for (const Python& python : pythons_) versions.push_back(python.version);
-    return VariantsWith(versions);
   }
 
   std::string AddRealQuestions(
@@ -41,13 +35,15 @@ class WithRealCode : public subject::TableProtocol {
       if (PythonName(python.version) != variant.name) continue;
       library = "the standard library of CPython " + python.release;
       SweepStandardLibrary(
-          python, std::nullopt, [&](subject::Recorded recorded) {
+          python, std::nullopt, [&](const subject::Recorded& recorded) {
             progress.Show("compiling " + library);
             if (const auto finding = CheckRecorded(recorded)) {
               throw InputError(finding->cause +
                                ", so it cannot judge: " + finding->detail);
             }
-            AddRecorded(std::move(recorded), "", conventions(), questions);
+            AddQuestions(recorded.request,
+                         std::make_shared<subject::Origin>(recorded.origin),
+                         conventions_, questions);
           });
     }
     return library.empty() ? "" : "with " + library;

@@ -2,7 +2,6 @@
 #include <cstdio>
 
 #include "support/error.h"
-#include "targets/linetable/adapter.h"
 #include "targets/linetable/kit/user_decoder.h"
 
 int main() {

@@ -1,6 +1,6 @@
 // Makes a user's plumbline_subject_lookup_line a differential fuzz target.
-#include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "support/format.h"
 #include "targets/engine/afl_warm_up.h"
@@ -19,12 +19,12 @@ Answer AskPlainly(int python) {
 
 // Asked once, so that a decoder cannot dodge one table by calling it
 // unsupported.
-std::vector<int> FindSupportedVersions() {
+std::set<int> FindSupportedVersions() {
   if (!UserConventions().versions.empty()) return UserConventions().versions;
-  std::vector<int> versions;
+  std::set<int> versions;
   for (const int python : kPythons) {
     if (AskPlainly(python).kind != Answer::kUnsupported) {
-      versions.push_back(python);
+      versions.insert(python);
     }
   }
   if (versions.empty()) {
@@ -40,15 +40,14 @@ std::vector<int> FindSupportedVersions() {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (IsAflWarmUp({data, size})) return 0;
-  static const std::vector<int> versions = FindSupportedVersions();
+  static const std::set<int> versions = FindSupportedVersions();
   const Conventions& conventions = UserConventions();
   FuzzInput input = ReadKitInput({data, size});
   Request& request = input.request;
-  if (std::find(versions.begin(), versions.end(), request.python) ==
-          versions.end() ||
+  if (!versions.contains(request.python) ||
       request.table.size() > conventions.max_table_size) {
     // libFuzzer gives up if its first inputs reach none of the user's code.
-    AskPlainly(versions[0]);
+    AskPlainly(*versions.begin());
     return 0;
   }
   DropWaivedOffsets(request, input.model, conventions);

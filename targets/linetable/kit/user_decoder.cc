@@ -28,7 +28,8 @@ const Conventions& UserConventions() {
 }
 
 std::vector<Answer> AskUserDecoder(const Request& request) {
-  if (!UserConventions().Covers(request.python)) {
+  const std::set<int>& versions = UserConventions().versions;
+  if (!versions.empty() && !versions.contains(request.python)) {
     return std::vector<Answer>(request.offsets.size(), {Answer::kUnsupported});
   }
   std::vector<Answer> answers = AskFunction(

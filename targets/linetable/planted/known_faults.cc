@@ -1,5 +1,4 @@
 #include "support/error.h"
-#include "support/format.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 
 namespace plumbline::targets::linetable {
@@ -71,8 +70,7 @@ const KnownFault& FindKnownFault(std::string_view id) {
     if (known.id == id) return known;
     ids.emplace_back(known.id);
   }
-  throw InputError(Format("there is no planted bug '{}'; choose from: {}",
-                          Excerpt(id), Join(ids, ", ")));
+  FailUnknown("planted bug", id, ids);
 }
 
 }  // namespace plumbline::targets::linetable
