@@ -28,7 +28,7 @@ std::string Recorded(const std::string& name) {
 testing::AssertionResult Says(const Outcome& run, int status,
                               std::string_view phrase) {
   const std::string all = run.output + run.errors;
-  if (run.status == status && all.find(phrase) != std::string::npos) {
+  if (run.status == status && Contains(all, phrase)) {
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure() << "status " << run.status << "\n" << all;
@@ -70,22 +70,15 @@ TEST(Audit, NamesAnotherKindOfFile) {
 // A profile of oracles/pprof/inlined_calls.c, with the chain that it reported.
 class AuditWithBinary : public testing::Test {
  protected:
-  static void Execute(const Words& argv, std::string* output = nullptr) {
-    const harness::Completed run = harness::Run({argv}, 60);
-    ASSERT_TRUE(run.ok()) << run.errors;
-    if (output != nullptr) *output = run.output;
-  }
-
   void Compile(const Words& flags) {
     Words argv = {"cc", "-O1", "-o", binary_, kProgram};
     argv.insert(argv.end(), flags.begin(), flags.end());
-    Execute(argv);
+    harness::MustRun({argv}, 60);
   }
 
   void Record(const Words& flags) {
     Compile(flags);
-    std::string output;
-    Execute({binary_}, &output);
+    const std::string output = harness::MustRun({{binary_}}, 60).output;
     std::vector<int64_t> n;
     for (const std::string_view word : Split(output, " \n")) {
       n.push_back(ParseNumber<int64_t>(word).value());
@@ -101,11 +94,9 @@ class AuditWithBinary : public testing::Test {
     profile_.samples = {{{0, 0}, {}, {1}}, {{}, {}, {3}}};
   }
 
-  Outcome Audit(const Words& more) {
-    const std::string path = scratch_.path() + "/profile";
-    harness::SaveProfile(profile_, path);
-    Words words = {"audit", path};
-    words.insert(words.end(), more.begin(), more.end());
+  Outcome Audit(Words words) {
+    harness::SaveProfile(profile_, path_);
+    words.insert(words.begin(), {"audit", path_});
     return RunPlumbline(words);
   }
 
@@ -113,6 +104,7 @@ class AuditWithBinary : public testing::Test {
 
   harness::ScratchFolder scratch_;
   std::string binary_ = scratch_.path() + "/program";
+  std::string path_ = scratch_.path() + "/profile";
   pprof::Profile profile_;
 };
 
@@ -123,14 +115,13 @@ TEST_F(AuditWithBinary, AcceptsTheTrueChainHoweverItWasBuilt) {
     Record(flags);
     EXPECT_TRUE(Says(Audit(), 0, "Compared 1 Location")) << flags.back();
   }
-  Execute({"objcopy", "--only-keep-debug", binary_});
+  harness::MustRun({{"objcopy", "--only-keep-debug", binary_}}, 60);
   EXPECT_TRUE(Says(Audit(), 0, "Compared 1 Location"));
   profile_.locations.push_back({0});
   EXPECT_TRUE(Says(Audit(), 0, "PASS: 2 passed, 0 failed, 1 skipped"));
-  EXPECT_TRUE(Says(
-      RunPlumbline({"audit", scratch_.path() + "/profile", "--binary", "-"},
-                   ReadFile(binary_)),
-      0, "Compared 1 Location"));
+  EXPECT_TRUE(
+      Says(RunPlumbline({"audit", path_, "--binary", "-"}, ReadFile(binary_)),
+           0, "Compared 1 Location"));
 }
 
 TEST_F(AuditWithBinary, TellsSplitFalselyMergedAndWrongApart) {

@@ -22,12 +22,8 @@ namespace {
 constexpr size_t kRounds = 7;
 constexpr double kSecondsPerTurn = 0.15;
 
-struct PerUnit {
-  double seconds = 0;
-  double bytes = 0;
-};
-
-// Keeps the result of Google Benchmark's last run, and prints nothing.
+// Keeps the result of Google Benchmark's last run, per unit, and prints
+// nothing.
 class Collector : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override { return true; }
@@ -35,11 +31,11 @@ class Collector : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     const Run& run = runs.front();
     const double units = run.counters.at("units");
-    result = {run.real_accumulated_time / units,
+    result = {run.real_accumulated_time / units, 1,
               run.counters.at("bytes") / units};
   }
 
-  PerUnit result;
+  Cost result;
 };
 
 void RunBatches(benchmark::State& state, const Side* side) {
@@ -55,7 +51,7 @@ void RunBatches(benchmark::State& state, const Side* side) {
   state.counters["bytes"] = total.bytes;
 }
 
-PerUnit TakeTurn(const Side& side) {
+Cost TakeTurn(const Side& side) {
   benchmark::ClearRegisteredBenchmarks();
   benchmark::RegisterBenchmark("side", RunBatches, &side)
       ->UseManualTime()
@@ -112,25 +108,26 @@ class Report {
     Rounds time;
     Rounds memory;
     for (size_t round = 0; round < kRounds; ++round) {
-      const PerUnit ours = TakeTurn(row.ours);
-      const PerUnit peer = TakeTurn(row.peer);
+      const Cost ours = TakeTurn(row.ours);
+      const Cost peer = TakeTurn(row.peer);
       time.Add(ours.seconds, peer.seconds);
       if (row.memory_goal) memory.Add(ours.bytes, peer.bytes);
     }
-    Json json = Json::object({{"benchmark", benchmark},
-                              {"work", row.work},
-                              {"unit", row.unit},
-                              {"ours", row.ours.name},
-                              {"peer", row.peer.name}});
+    Json json = {{"benchmark", benchmark},
+                 {"work", row.work},
+                 {"unit", row.unit},
+                 {"ours", row.ours.name},
+                 {"peer", row.peer.name}};
     json["seconds"] = AddRatio(Format("{}, per {}", row.work, row.unit),
                                row.peer.name, time, row.goal, ShowTime);
     if (row.memory_goal) {
       json["bytes"] =
           AddRatio("  memory", "", memory, *row.memory_goal, ShowBytes);
     }
-    Json limits = Json::array();
-    for (const Limit& limit : row.limits) limits.push_back(AddLimit(limit));
-    rows_.push_back(std::move(json["limits"] = std::move(limits)));
+    json["limits"] = Json::array();
+    for (const Limit& limit : row.limits)
+      json["limits"].push_back(AddLimit(limit));
+    rows_.push_back(std::move(json));
   }
 
   void Fail(const std::string& benchmark, std::string_view why) {
@@ -154,13 +151,10 @@ class Report {
   }
 
   [[nodiscard]] Json ToJson() const {
-    return Json::object({{"version", 1},
-                         {"processor", Processor()},
-                         {"cores", Cores()},
-                         {"compiler", __VERSION__},
-                         {"ok", tally_.ok()},
-                         {"rows", rows_},
-                         {"failures", failures_}});
+    return {{"version", 1},         {"processor", Processor()},
+            {"cores", Cores()},     {"compiler", __VERSION__},
+            {"ok", tally_.ok()},    {"rows", rows_},
+            {"failures", failures_}};
   }
 
  private:
@@ -178,22 +172,22 @@ class Report {
     table_.push_back({what, show(Median(rounds.ours)), peer,
                       show(Median(rounds.peer)), Format("{:.2f}", ratio),
                       Format("{:g}", goal), Verdict(ratio >= goal)});
-    return Json::object({{"ours", Median(rounds.ours)},
-                         {"peer", Median(rounds.peer)},
-                         {"ratio", ratio},
-                         {"goal", goal},
-                         {"met", ratio >= goal},
-                         {"ratio_by_round", rounds.ratios}});
+    return {{"ours", Median(rounds.ours)},
+            {"peer", Median(rounds.peer)},
+            {"ratio", ratio},
+            {"goal", goal},
+            {"met", ratio >= goal},
+            {"ratio_by_round", rounds.ratios}};
   }
 
   Json AddLimit(const Limit& limit) {
     const bool met = limit.value <= limit.most;
     table_.push_back({"  " + limit.what, Format("{:.4g}", limit.value), "", "",
                       "", Format("<= {:.4g}", limit.most), Verdict(met)});
-    return Json::object({{"what", limit.what},
-                         {"value", limit.value},
-                         {"most", limit.most},
-                         {"met", met}});
+    return {{"what", limit.what},
+            {"value", limit.value},
+            {"most", limit.most},
+            {"met", met}};
   }
 
   std::vector<std::vector<std::string>> table_ = {

@@ -1,6 +1,5 @@
 plumbline_add_targets(pprof
-  SOURCES check.cc ours.cc to_model.cc planted/planted.cc
-  COLD_SOURCES case.cc
+  SOURCES check.cc ours.cc planted/planted.cc
   LINK plumbline::pprof plumbline_oracle_pprof)
 
 plumbline_add_test(pprof_properties_test

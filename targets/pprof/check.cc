@@ -9,6 +9,22 @@
 namespace plumbline::targets::pprof {
 namespace {
 
+// Like Compare, for a file that an implementation wrote.
+Verdict CompareFile(const char* cause, std::string_view file,
+                    const model::Profile& wanted, bool in_order = true) {
+  // Deflate packs no tighter than about 1000 to 1.
+  model::Decoded got =
+      model::Decode(file, file.size() * (file.starts_with('\x1f') ? 1100 : 1));
+  if (!got.faults.empty()) {
+    return Finding{"wrote a bad profile", Render(got.faults.front())};
+  }
+  // Sorting by a merge would also hide samples that were left unsummed.
+  if (!in_order && got.profile.samples.size() == wanted.samples.size()) {
+    got.profile = model::Merge({got.profile}).value_or(got.profile);
+  }
+  return Compare(cause, got.profile, wanted);
+}
+
 Verdict CheckRewrite(const Implementation& subject, std::string_view file,
                      size_t max_size, const model::Decoded& truth) {
   // A copy with no terminator, so that ASan sees a read past the end.
@@ -40,35 +56,37 @@ Verdict CheckAll(const Truth& truth, const Implementation& subject,
                  bool also_reversed) {
   const size_t max_size = truth.input.max_size;
   std::vector<std::string_view> files;
-  std::vector<model::Profile> terms;
   for (size_t i = 0; i < truth.files.size(); ++i) {
     const std::string_view file = truth.input.files[i];
     const model::Decoded& decoded = truth.files[i];
     if (auto wrong = CheckRewrite(subject, file, max_size, decoded))
       return wrong;
     if (!decoded.faults.empty()) continue;
-    if (terms.empty() || Compatible(terms.front(), decoded.profile)) {
+    if (truth.summed[i]) {
       files.push_back(file);
-      terms.push_back(decoded.profile);
     } else if (subject.Merge(std::array{files.front(), file}, max_size)
                    .error.empty()) {
       return Finding{"merged incompatible profiles", Format("file {}", i)};
     }
   }
   if (files.empty()) return std::nullopt;
-  const std::optional<model::Profile> sum = model::Merge(terms);
-  if (auto wrong = CheckSum(subject, files, max_size, sum)) return wrong;
+  if (auto wrong = CheckSum(subject, files, max_size, truth.sum)) return wrong;
   if (!also_reversed || files.size() == 1) return std::nullopt;
   std::reverse(files.begin(), files.end());
-  return CheckSum(subject, files, max_size, sum);
+  return CheckSum(subject, files, max_size, truth.sum);
 }
 
 }  // namespace
 
 Truth::Truth(const Input& given) : input(given) {
-  for (const std::string& file : input.files) {
-    files.push_back(model::Decode(file, input.max_size));
+  std::vector<model::Profile> terms;
+  for (const std::string& bytes : input.files) {
+    const auto& file = files.emplace_back(model::Decode(bytes, input.max_size));
+    summed.push_back(file.faults.empty() &&
+                     (terms.empty() || Compatible(terms[0], file.profile)));
+    if (summed.back()) terms.push_back(file.profile);
   }
+  if (!terms.empty()) sum = model::Merge(terms);
 }
 
 Verdict Check(const Truth& truth, const Implementation& implementation,
@@ -90,21 +108,6 @@ Verdict Compare(const char* cause, const model::Profile& got,
   return Finding{cause, Format("got:    {}\nwanted: {}",
                                at_a == a.end() ? "no more" : *at_a,
                                at_b == b.end() ? "no more" : *at_b)};
-}
-
-Verdict CompareFile(const char* cause, std::string_view file,
-                    const model::Profile& wanted, bool in_order) {
-  // Deflate packs no tighter than about 1000 to 1.
-  model::Decoded got =
-      model::Decode(file, file.size() * (file.starts_with('\x1f') ? 1100 : 1));
-  if (!got.faults.empty()) {
-    return Finding{"wrote a bad profile", Render(got.faults.front())};
-  }
-  // Sorting by a merge would also hide samples that were left unsummed.
-  if (!in_order && got.profile.samples.size() == wanted.samples.size()) {
-    got.profile = model::Merge({got.profile}).value_or(got.profile);
-  }
-  return Compare(cause, got.profile, wanted);
 }
 
 }  // namespace plumbline::targets::pprof

@@ -3,6 +3,7 @@
 #define TARGETS_PPROF_CHECK_H_
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -50,6 +51,10 @@ struct Truth {
 
   const Input& input;
   std::vector<model::Decoded> files;
+  /// For each, whether it is valid, and compatible with the first valid one.
+  std::vector<bool> summed;
+  /// Nothing if it overflows, or has no terms.
+  std::optional<model::Profile> sum;
 };
 
 /// Has each file rewritten, and the valid ones merged.
@@ -59,10 +64,6 @@ Verdict Check(const Truth& truth, const Implementation& implementation,
 /// The first record that differs, if one does.
 Verdict Compare(const char* cause, const model::Profile& got,
                 const model::Profile& wanted);
-
-/// The same for a file that an implementation wrote.
-Verdict CompareFile(const char* cause, std::string_view file,
-                    const model::Profile& wanted, bool in_order = true);
 
 }  // namespace plumbline::targets::pprof
 

@@ -54,12 +54,8 @@ pprof::Profile WithoutMappings(const std::string& path) {
   return profile;
 }
 
-Side Process(const std::string& name, const Words& argv, double units = 1) {
-  return {name, [argv, units] {
-            Cost cost = TimedProcess(argv);
-            cost.units = units;
-            return cost;
-          }};
+Side Process(const std::string& name, const Words& argv) {
+  return {name, [argv] { return TimedProcess(argv); }};
 }
 
 void AgainstPprof(const Measure& measure) {

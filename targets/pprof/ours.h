@@ -22,6 +22,16 @@ struct Steps {
   decltype(&MergeAll) merge = MergeAll;
 };
 
+struct Planted {
+  const char* name;
+  const char* fault;
+  const char* target;
+  Steps steps;
+};
+
+/// Defined in planted/planted.cc.
+std::span<const Planted> PlantedBugs();
+
 /// Its errors are "kind: message".
 class Ours : public Implementation {
  public:

@@ -1,7 +1,3 @@
-#include <gtest/gtest.h>
-#include <rapidcheck.h>
-#include <rapidcheck/gtest.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -11,6 +7,7 @@
 #include "oracles/pprof/encode.h"
 #include "oracles/pprof/generator.h"
 #include "oracles/pprof/model.h"
+#include "targets/engine/property.h"
 #include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
@@ -32,13 +29,10 @@ std::vector<std::string> ValidFiles(const std::vector<uint8_t>& seeds) {
   return model::GenerateFilesToMerge(oracle::Choices(Spread(seeds)));
 }
 
-void Require(const Verdict& finding) {
-  if (finding) RC_FAIL(finding->cause + ": " + finding->detail);
-}
-
 RC_GTEST_PROP(PprofProperty, ReadsAndWritesAsTheModelDoes,
               (const std::vector<uint8_t>& seeds)) {
-  Require(CheckOurs({{model::GenerateFile(oracle::Choices(Spread(seeds)))}}));
+  const std::string file = model::GenerateFile(oracle::Choices(Spread(seeds)));
+  RC_ASSERT(Said(CheckOurs({{file}})) == "ok");
 }
 
 RC_GTEST_PROP(PprofProperty, MergeObeysTheModelAndTheLaws,
@@ -47,7 +41,7 @@ RC_GTEST_PROP(PprofProperty, MergeObeysTheModelAndTheLaws,
   for (const std::string& file : files) {
     RC_ASSERT(model::Decode(file, file.size()).faults.empty());
   }
-  Require(CheckOurs({files}));
+  RC_ASSERT(Said(CheckOurs({files})) == "ok");
 }
 
 RC_GTEST_PROP(PprofProperty, AProfileLessItselfIsEmpty,

@@ -1,37 +1,151 @@
 #include "targets/engine/subject.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "oracles/pprof/generator.h"
-#include "targets/pprof/case.h"
-#include "targets/pprof/planted/planted.h"
+#include "support/format.h"
+#include "support/json_value.h"
+#include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
 namespace {
 
-namespace generator = ::plumbline::oracle::pprof;
+using Lines = std::vector<std::string>;
 
-constexpr RecordLayout kSteps = {generator::kHeaderSize, generator::kStepSize};
-constexpr size_t kMaxStepsSize = kSteps.header_size + 40 * kSteps.record_size;
+// The model takes quadratic time, and sets aside max_size bytes for each file.
+constexpr size_t kLargestMaxSize = size_t{16} << 20;
 
-std::unique_ptr<Case> RawFile(ByteView input) {
-  return MakeCase({{std::string(AsText(input))}});
+// By the model: each file's faults, and then the merge of the valid files that
+// are compatible with the first of them.
+Lines Outcome(const Input& input) {
+  const Truth truth(input);
+  Lines lines;
+  for (size_t i = 0; i < truth.files.size(); ++i) {
+    for (const model::Fault& fault : truth.files[i].faults)
+      lines.push_back(Format("file {}: {}", i, Render(fault)));
+    if (truth.files[i].faults.empty() && !truth.summed[i])
+      lines.push_back(Format("file {}: incompatible", i));
+  }
+  if (std::count(truth.summed.begin(), truth.summed.end(), true) == 0)
+    return lines;
+  const Lines rest = truth.sum ? Render(*truth.sum) : Lines{"overflow"};
+  lines.insert(lines.end(), rest.begin(), rest.end());
+  return lines;
 }
 
-std::unique_ptr<Case> GeneratedFile(ByteView input) {
-  oracle::Choices choices(input);
-  return MakeCase({{generator::GenerateFile(choices.Record(kMaxStepsSize))}});
-}
+class ProfilesCase : public Case {
+ public:
+  explicit ProfilesCase(Input input, std::optional<Lines> outcome = {},
+                        std::optional<std::string> error = {})
+      : input_(std::move(input)),
+        outcome_(std::move(outcome)),
+        error_(std::move(error)) {}
 
-std::unique_ptr<Case> GeneratedFiles(ByteView input) {
-  oracle::Choices choices(input);
-  return MakeCase(
-      {generator::GenerateFilesToMerge(choices.Record(kMaxStepsSize))});
+  [[nodiscard]] Verdict Check(std::string_view planted) const override {
+    Ours subject;
+    for (const Planted& bug : PlantedBugs()) {
+      if (bug.name == planted) subject = Ours(bug.steps);
+    }
+    if (Verdict finding = planted.empty()
+                              ? CheckOurs(input_)
+                              : pprof::Check(Truth(input_), subject)) {
+      return finding;
+    }
+    if (outcome_ && *outcome_ != Outcome(input_)) {
+      return Finding{"the model disagrees with the file",
+                     Join(Outcome(input_), "\n")};
+    }
+    if (error_) {
+      // What `plumbline merge` would stop at.
+      const std::vector<std::string_view> files(input_.files.begin(),
+                                                input_.files.end());
+      std::string got = subject.Merge(files, input_.max_size).error;
+      if (got.empty()) got = "none";
+      if (!got.starts_with(*error_)) {
+        return Finding{"wrong error",
+                       Format("got:    {}\nwanted: {}", got, *error_)};
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::string Describe() const override {
+    constexpr size_t kMaxLines = 30;
+    std::string text;
+    for (size_t i = 0; i < input_.files.size(); ++i) {
+      const std::string& bytes = input_.files[i];
+      const model::Decoded file = model::Decode(bytes, input_.max_size);
+      Lines lines = file.faults.empty() ? Render(file.profile) : Lines();
+      for (const model::Fault& fault : file.faults) {
+        lines.push_back(Render(fault));
+      }
+      if (lines.size() > kMaxLines) {
+        lines.resize(kMaxLines);
+        lines.emplace_back("...");
+      }
+      text += Format("file {}, {}:\n{}", i, Counted(bytes.size(), "byte"),
+                     Indent(Join(lines, "\n"), "  "));
+    }
+    return text;
+  }
+
+  [[nodiscard]] Json ToRegression() const override {
+    Json saved = {
+        {"input", {{"files", Json::array()}, {"max_size", input_.max_size}}},
+        {"expected", {{"outcome", Outcome(input_)}}}};
+    for (const std::string& file : input_.files)
+      saved["input"]["files"].push_back({{"hex", ToHex(AsBytes(file))}});
+    if (error_) saved["expected"]["error"] = *error_;
+    return saved;
+  }
+
+ private:
+  Input input_;
+  std::optional<Lines> outcome_;
+  std::optional<std::string> error_;
+};
+
+// docs/pprof.md describes the file.
+std::unique_ptr<Case> LoadCase(const JsonView& file) {
+  Input input;
+  for (const JsonView& each : file["input"]["files"].Items()) {
+    const std::optional<JsonView> text = each.Find("text");
+    input.files.push_back(text ? text->String()
+                               : std::string(AsText(each["hex"].Hex())));
+  }
+  if (input.files.empty()) file["input"]["files"].Fail("there is no file");
+  if (const auto max_size = file["input"].Find("max_size")) {
+    input.max_size = max_size->Integer<size_t>(kLargestMaxSize);
+  }
+  Lines outcome;
+  for (const JsonView& line : file["expected"]["outcome"].Items()) {
+    outcome.push_back(line.String());
+  }
+  std::optional<std::string> error;
+  if (const auto text = file["expected"].Find("error")) error = text->String();
+  return std::make_unique<ProfilesCase>(std::move(input), std::move(outcome),
+                                        std::move(error));
 }
 
 Subject MakeSubject() {
+  constexpr RecordLayout kSteps = {model::kHeaderSize, model::kStepSize};
+  constexpr size_t kMaxSize = kSteps.header_size + 40 * kSteps.record_size;
+  const auto raw = [](ByteView bytes) {
+    return std::make_unique<ProfilesCase>(Input{{std::string(AsText(bytes))}});
+  };
+  const auto one = [](ByteView bytes) {
+    return std::make_unique<ProfilesCase>(
+        Input{{model::GenerateFile(oracle::Choices(bytes).Record(kMaxSize))}});
+  };
+  const auto several = [](ByteView bytes) {
+    return std::make_unique<ProfilesCase>(Input{
+        model::GenerateFilesToMerge(oracle::Choices(bytes).Record(kMaxSize))});
+  };
   Subject subject = {"pprof"};
-  subject.targets = {{"pprof_read", RawFile},
-                     {"pprof_roundtrip", GeneratedFile, kSteps, kMaxStepsSize},
-                     {"pprof_merge", GeneratedFiles, kSteps, kMaxStepsSize}};
+  subject.targets = {{"pprof_read", raw},
+                     {"pprof_roundtrip", one, kSteps, kMaxSize},
+                     {"pprof_merge", several, kSteps, kMaxSize}};
   for (const Planted& bug : PlantedBugs()) {
     subject.planted.push_back({bug.name, bug.fault, bug.target});
   }

@@ -70,11 +70,6 @@ class Contents {
   std::vector<Index> mappings_;
 };
 
-void Append(std::vector<FlawedLocation>& all,
-            std::vector<FlawedLocation> more) {
-  std::move(more.begin(), more.end(), std::back_inserter(all));
-}
-
 pprof::Inspection InspectFile(const std::string& path,
                               const pprof::Limits& limits) {
   std::string plain;
@@ -82,19 +77,19 @@ pprof::Inspection InspectFile(const std::string& path,
   return Inspect(plain, limits);
 }
 
-}  // namespace
-
-std::vector<FlawedLocation> FindDuplicates(const pprof::Profile& profile) {
+void FindDuplicates(const pprof::Profile& profile,
+                    std::vector<FlawedLocation>& found) {
   const std::vector<Index> first =
       FirstEquals(profile.locations, Contents(profile));
-  std::vector<FlawedLocation> found;
   for (Index i = 0; i < first.size(); ++i) {
     if (first[i] != i) found.push_back({Flaw::kDuplicate, i, first[i]});
   }
-  return found;
 }
 
-std::vector<FlawedLocation> FindLikelySplits(const pprof::Profile& profile) {
+// A Location followed by its caller, where the same two Lines are one Location
+// elsewhere and that caller is also a leaf: the sign of golang/go 50996.
+void FindLikelySplits(const pprof::Profile& profile,
+                      std::vector<FlawedLocation>& found) {
   const Contents contents(profile);
   std::vector<std::pair<const Line*, const Line*>> merged;
   for (const pprof::Location& location : profile.locations) {
@@ -122,7 +117,6 @@ std::vector<FlawedLocation> FindLikelySplits(const pprof::Profile& profile) {
   }
 
   std::vector<bool> reported(profile.locations.size());
-  std::vector<FlawedLocation> found;
   for (const pprof::Sample& sample : profile.samples) {
     for (size_t i = 1; i < sample.locations.size(); ++i) {
       const Index callee = sample.locations[i - 1];
@@ -134,8 +128,9 @@ std::vector<FlawedLocation> FindLikelySplits(const pprof::Profile& profile) {
       }
     }
   }
-  return found;
 }
+
+}  // namespace
 
 Tally Audit::Count() const {
   if (!inspection.faults.empty()) return {.failed = 1};
@@ -163,12 +158,11 @@ Audit AuditProfile(const std::string& path, const std::string& binary_path,
     return audit;
   }
   const pprof::Profile& profile = audit.inspection.profile;
-  audit.flaws = FindDuplicates(profile);
+  FindDuplicates(profile, audit.flaws);
   if (binary_path.empty()) {
-    Append(audit.flaws, FindLikelySplits(profile));
+    FindLikelySplits(profile, audit.flaws);
   } else {
-    audit.binary = CompareWithBinary(profile, binary_path);
-    Append(audit.flaws, std::move(audit.binary->flaws));
+    audit.binary = CompareWithBinary(profile, binary_path, audit.flaws);
   }
   return audit;
 }

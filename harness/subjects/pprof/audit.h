@@ -42,18 +42,13 @@ struct BinaryComparison {
   size_t without_lines = 0;
   size_t without_dwarf = 0;
   bool by_build_id = false;  ///< Otherwise only names tie it to the profile.
-  std::vector<FlawedLocation> flaws;
 };
 
-std::vector<FlawedLocation> FindDuplicates(const pprof::Profile& profile);
-
-/// A Location followed by its caller, where the same two Lines are one Location
-/// elsewhere and that caller is also a leaf: the sign of golang/go 50996.
-std::vector<FlawedLocation> FindLikelySplits(const pprof::Profile& profile);
-
-/// Throws InputError if the binary is not the profile's, or has no DWARF.
+/// Adds to `flaws`. Throws InputError if the binary is not the profile's, or
+/// has no DWARF.
 BinaryComparison CompareWithBinary(const pprof::Profile& profile,
-                                   const std::string& binary_path);
+                                   const std::string& binary_path,
+                                   std::vector<FlawedLocation>& flaws);
 
 struct Audit {
   std::string path;

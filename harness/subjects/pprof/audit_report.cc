@@ -125,8 +125,7 @@ std::string ChainText(const std::vector<NamedLine>& lines) {
 Json ChainJson(const std::vector<NamedLine>& lines) {
   Json chain = Json::array();
   for (const NamedLine& line : lines) {
-    chain.push_back(
-        Json::object({{"function", line.function}, {"line", line.line}}));
+    chain.push_back({{"function", line.function}, {"line", line.line}});
   }
   return chain;
 }
@@ -216,16 +215,16 @@ std::string Audit::Text() const {
 }
 
 void Audit::PrintAsJson() const {
-  Json report =
-      Json::object({{"version", 1}, {"profile", path}, {"ok", Count().ok()}});
-  Json faults = Json::array();
+  Json report = {{"version", 1},
+                 {"profile", path},
+                 {"ok", Count().ok()},
+                 {"faults", Json::array()}};
   for (const pprof::Error& fault : inspection.faults) {
-    faults.push_back(Json::object({{"kind", Name(fault.kind)},
-                                   {"record", Name(fault.record)},
-                                   {"index", fault.index},
-                                   {"message", fault.message}}));
+    report["faults"].push_back({{"kind", Name(fault.kind)},
+                                {"record", Name(fault.record)},
+                                {"index", fault.index},
+                                {"message", fault.message}});
   }
-  report["faults"] = std::move(faults);
   if (!inspection.faults.empty()) {
     report["findings"] = Json::array();
     return PrintJson(report);
@@ -237,11 +236,11 @@ void Audit::PrintAsJson() const {
   report["locations"] = profile.locations.size();
   report["share_by"] = shares.TypeName();
   if (binary) {
-    report["binary"] = Json::object({{"by_build_id", binary->by_build_id},
-                                     {"compared", binary->compared},
-                                     {"in_other_files", binary->in_other_files},
-                                     {"without_lines", binary->without_lines},
-                                     {"without_dwarf", binary->without_dwarf}});
+    report["binary"] = {{"by_build_id", binary->by_build_id},
+                        {"compared", binary->compared},
+                        {"in_other_files", binary->in_other_files},
+                        {"without_lines", binary->without_lines},
+                        {"without_dwarf", binary->without_dwarf}};
   }
 
   std::vector<FlawedLocation> chosen;

@@ -1,17 +1,14 @@
 #include "harness/subjects/pprof/binary.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <map>
 
 #include "harness/process/memory_limit.h"
 #include "support/error.h"
@@ -25,37 +22,23 @@ namespace {
 // Deeper than any compiler nests scopes; it bounds a damaged file.
 constexpr int kMaxNesting = 1024;
 
-// Finds the entry whose address ranges hold an address.
-class RangeIndex {
- public:
-  void Add(Dwarf_Die die) {
-    Dwarf_Addr base = 0;
-    Dwarf_Addr start = 0;
-    Dwarf_Addr end = 0;
-    for (ptrdiff_t next = 0;
-         (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
-      // Linkers move the ranges of discarded code to 0.
-      if (start != 0 && start < end) by_start_[start] = {end, die};
-    }
+void AddRanges(Dwarf_Die die, RangeIndex& index) {
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  for (ptrdiff_t next = 0;
+       (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
+    // Linkers move the ranges of discarded code to 0.
+    if (start != 0 && start < end) index[start] = {end, die};
   }
+}
 
-  [[nodiscard]] std::optional<Dwarf_Die> Find(uint64_t address) const {
-    auto after = by_start_.upper_bound(address);
-    if (after == by_start_.begin() || address >= (--after)->second.end) {
-      return std::nullopt;
-    }
-    return after->second.die;
-  }
-
-  [[nodiscard]] bool empty() const { return by_start_.empty(); }
-
- private:
-  struct Range {
-    uint64_t end;
-    Dwarf_Die die;
-  };
-  std::map<uint64_t, Range> by_start_;
-};
+std::optional<Dwarf_Die> EntryAt(const RangeIndex& index, uint64_t address) {
+  const auto after = index.upper_bound(address);
+  if (after == index.begin()) return std::nullopt;
+  const auto& [end, die] = std::prev(after)->second;
+  return address < end ? std::optional(die) : std::nullopt;
+}
 
 template <typename Visit>
 void ForEachChild(Dwarf_Die parent, Visit visit) {
@@ -70,7 +53,7 @@ void ForEachChild(Dwarf_Die parent, Visit visit) {
 void IndexFunctions(Dwarf_Die scope, int depth, RangeIndex& functions) {
   if (depth == kMaxNesting) return;
   ForEachChild(scope, [&](Dwarf_Die child) {
-    if (dwarf_tag(&child) == DW_TAG_subprogram) functions.Add(child);
+    if (dwarf_tag(&child) == DW_TAG_subprogram) AddRanges(child, functions);
     IndexFunctions(child, depth + 1, functions);
   });
 }
@@ -80,7 +63,7 @@ void IndexCalls(Dwarf_Die scope, int depth, RangeIndex& calls) {
   if (depth == kMaxNesting) return;
   ForEachChild(scope, [&](Dwarf_Die child) {
     const int tag = dwarf_tag(&child);
-    if (tag == DW_TAG_inlined_subroutine) calls.Add(child);
+    if (tag == DW_TAG_inlined_subroutine) AddRanges(child, calls);
     if (tag == DW_TAG_lexical_block) IndexCalls(child, depth + 1, calls);
   });
 }
@@ -124,8 +107,7 @@ bool IsNamedAsGoWrapper(const SourceFrame& frame) {
   const std::string_view name = frame.name;
   const std::string_view stem =
       name.substr(0, name.find_last_not_of("0123456789") + 1);
-  const bool instantiates = name.find('[') != std::string_view::npos &&
-                            name.find("go.shape") == std::string_view::npos;
+  const bool instantiates = Contains(name, "[") && !Contains(name, "go.shape");
   return frame.file.ends_with(kGenerated) || name.ends_with("-fm") ||
          stem.ends_with("·dwrap·") || stem.ends_with(".deferwrap") ||
          stem.ends_with(".gowrap") || instantiates ||
@@ -135,127 +117,103 @@ bool IsNamedAsGoWrapper(const SourceFrame& frame) {
 
 }  // namespace
 
-class Binary::State {
- public:
-  explicit State(const std::string& path) {
-    const auto fail = [&](std::string_view reason) {
-      throw InputError(Format("--binary {}: {}", Printable(path), reason));
-    };
-    elf_version(EV_CURRENT);
-    if (const std::optional<uint64_t> size = RegularFileSize(path)) {
-      CountInput(*size);
-      const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-      if (fd < 0) fail(std::strerror(errno));
-      elf_.reset(elf_begin(fd, ELF_C_READ_MMAP, nullptr));
-      if (elf_) elf_cntl(elf_.get(), ELF_C_FDREAD);
-      close(fd);
-    } else {
-      piped_ = ReadInput([&] { return ReadFile(path); });
-      elf_.reset(elf_memory(piped_.data(), piped_.size()));
-    }
-    GElf_Ehdr header;
-    if (gelf_getehdr(elf_.get(), &header) == nullptr) fail("not an ELF file");
-    if (header.e_type != ET_EXEC && header.e_type != ET_DYN) {
-      fail("not an executable or a shared library");
-    }
-    movable_ = header.e_type == ET_DYN;
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf_.get(), i, &segment) != nullptr; ++i) {
-      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) {
-        code_.push_back(segment);
-      }
-    }
-
-    dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
-    Dwarf_Die root;
-    Dwarf_Die split;
-    for (Dwarf_CU* unit = nullptr;
-         dwarf_ && dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr,
-                                   &root, &split) == 0;) {
-      units_.Add(split.addr != nullptr &&
-                         dwarf_tag(&split) == DW_TAG_compile_unit
-                     ? split
-                     : root);
-    }
-    if (units_.empty()) {
-      fail(
-          "it has no debug information (DWARF), or is cut short. Build it with "
-          "-g, or in Go without -ldflags=-s or -w; `go run` and `go test` "
-          "strip it unless given -o. A new build has a new build id, so record "
-          "the profile again from it");
+Binary::Binary(const std::string& path) {
+  const auto fail = [&](std::string_view reason) {
+    throw InputError(Format("--binary {}: {}", Printable(path), reason));
+  };
+  elf_version(EV_CURRENT);
+  if (const std::optional<uint64_t> size = RegularFileSize(path)) {
+    CountInput(*size);
+    const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (fd < 0) fail(std::strerror(errno));
+    elf_.reset(elf_begin(fd, ELF_C_READ_MMAP, nullptr));
+    if (elf_) elf_cntl(elf_.get(), ELF_C_FDREAD);
+    close(fd);
+  } else {
+    piped_ = ReadInput([&] { return ReadFile(path); });
+    elf_.reset(elf_memory(piped_.data(), piped_.size()));
+  }
+  GElf_Ehdr header;
+  if (gelf_getehdr(elf_.get(), &header) == nullptr) fail("not an ELF file");
+  if (header.e_type != ET_EXEC && header.e_type != ET_DYN) {
+    fail("not an executable or a shared library");
+  }
+  movable_ = header.e_type == ET_DYN;
+  GElf_Phdr segment;
+  for (int i = 0; gelf_getphdr(elf_.get(), i, &segment) != nullptr; ++i) {
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) {
+      code_.push_back(segment);
     }
   }
 
-  std::vector<SourceFrame> InlineChain(uint64_t address) {
-    std::optional<Dwarf_Die> unit = units_.Find(address);
-    if (!unit) return {};
-    std::vector<Dwarf_Die> scopes;  // Outermost first.
-    for (auto scope = Inside(*unit, IndexFunctions).Find(address);
-         scope && scopes.size() < kMaxNesting;
-         scope = Inside(*scope, IndexCalls).Find(address)) {
-      scopes.push_back(*scope);
-    }
-
-    Dwarf_Line* row = dwarf_getsrc_die(&*unit, address);
-    int row_line = 0;
-    dwarf_lineno(row, &row_line);
-    int64_t line = row_line;
-    const char* file = dwarf_linesrc(row, nullptr, nullptr);
-    Dwarf_Files* files = nullptr;
-    dwarf_getsrcfiles(&*unit, &files, nullptr);
-
-    std::vector<SourceFrame> chain;
-    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-      SourceFrame frame = {TextOf(*scope, DW_AT_name),
-                           TextOf(*scope, DW_AT_linkage_name), OrEmpty(file),
-                           line, dwarf_srclang(&*unit) == DW_LANG_Go};
-      frame.is_wrapper =
-          IsTrampoline(*scope) || (frame.is_go && IsNamedAsGoWrapper(frame));
-      chain.push_back(frame);
-      // An inlined call says where in its caller it was made.
-      line = static_cast<int64_t>(NumberOf(*scope, DW_AT_call_line));
-      file = dwarf_filesrc(files, NumberOf(*scope, DW_AT_call_file), nullptr,
-                           nullptr);
-    }
-    // Go 1.17 leaves out some calls that it inlined into a method's wrapper.
-    if (chain.size() == 1 && chain[0].name.find(".(*") != std::string::npos &&
-        !chain[0].file.ends_with(kGenerated) &&
-        OrEmpty(dwarf_decl_file(&scopes.front())).ends_with(kGenerated)) {
-      return {};
-    }
-    return chain;
+  dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
+  Dwarf_Die root;
+  Dwarf_Die split;
+  for (Dwarf_CU* unit = nullptr;
+       dwarf_ && dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr,
+                                 &root, &split) == 0;) {
+    const bool is_split =
+        split.addr != nullptr && dwarf_tag(&split) == DW_TAG_compile_unit;
+    AddRanges(is_split ? split : root, units_);
   }
+  if (units_.empty()) {
+    fail(
+        "it has no debug information (DWARF), or is cut short. Build it with "
+        "-g, or in Go without -ldflags=-s or -w; `go run` and `go test` "
+        "strip it unless given -o. A new build has a new build id, so record "
+        "the profile again from it");
+  }
+}
 
-  [[nodiscard]] Elf* elf() const { return elf_.get(); }
-  [[nodiscard]] bool movable() const { return movable_; }
-  [[nodiscard]] const std::vector<GElf_Phdr>& code() const { return code_; }
-
- private:
+std::vector<SourceFrame> Binary::InlineChain(uint64_t address) {
   // Each scope is indexed once, when an address first falls in it.
-  const RangeIndex& Inside(Dwarf_Die scope,
-                           void (*index)(Dwarf_Die, int, RangeIndex&)) {
+  const auto inside = [&](Dwarf_Die scope, auto fill) {
     const auto [entry, is_new] = scopes_.try_emplace(scope.addr);
-    if (is_new) index(scope, 0, entry->second);
-    return entry->second;
+    if (is_new) fill(scope, 0, entry->second);
+    return EntryAt(entry->second, address);
+  };
+  std::optional<Dwarf_Die> unit = EntryAt(units_, address);
+  if (!unit) return {};
+  std::vector<Dwarf_Die> scopes;  // Outermost first.
+  for (auto scope = inside(*unit, IndexFunctions);
+       scope && scopes.size() < kMaxNesting;
+       scope = inside(*scope, IndexCalls)) {
+    scopes.push_back(*scope);
   }
 
-  std::string piped_;
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
-  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
-  bool movable_ = false;
-  std::vector<GElf_Phdr> code_;
-  RangeIndex units_;
-  std::map<const void*, RangeIndex> scopes_;
-};
+  Dwarf_Line* row = dwarf_getsrc_die(&*unit, address);
+  int row_line = 0;
+  dwarf_lineno(row, &row_line);
+  int64_t line = row_line;
+  const char* file = dwarf_linesrc(row, nullptr, nullptr);
+  Dwarf_Files* files = nullptr;
+  dwarf_getsrcfiles(&*unit, &files, nullptr);
 
-Binary::Binary(const std::string& path)
-    : state_(std::make_unique<State>(path)) {}
-
-Binary::~Binary() = default;
+  std::vector<SourceFrame> chain;
+  for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+    SourceFrame frame = {TextOf(*scope, DW_AT_name),
+                         TextOf(*scope, DW_AT_linkage_name), OrEmpty(file),
+                         line, dwarf_srclang(&*unit) == DW_LANG_Go};
+    frame.is_wrapper =
+        IsTrampoline(*scope) || (frame.is_go && IsNamedAsGoWrapper(frame));
+    chain.push_back(frame);
+    // An inlined call says where in its caller it was made.
+    line = static_cast<int64_t>(NumberOf(*scope, DW_AT_call_line));
+    file = dwarf_filesrc(files, NumberOf(*scope, DW_AT_call_file), nullptr,
+                         nullptr);
+  }
+  // Go 1.17 leaves out some calls that it inlined into a method's wrapper.
+  if (chain.size() == 1 && Contains(chain[0].name, ".(*") &&
+      !chain[0].file.ends_with(kGenerated) &&
+      OrEmpty(dwarf_decl_file(&scopes.front())).ends_with(kGenerated)) {
+    return {};
+  }
+  return chain;
+}
 
 std::string Binary::BuildId() const {
   const void* id = nullptr;
-  const ssize_t size = dwelf_elf_gnu_build_id(state_->elf(), &id);
+  const ssize_t size = dwelf_elf_gnu_build_id(elf_.get(), &id);
   if (size <= 0) return "";
   return ToHex({static_cast<const uint8_t*>(id), static_cast<size_t>(size)});
 }
@@ -264,8 +222,8 @@ std::optional<uint64_t> Binary::LinkedAddress(
     uint64_t address, const pprof::Mapping& mapping) const {
   constexpr uint64_t kPage = 4096;
   // A mapping with no bounds says nothing of where the file was loaded.
-  const bool moved = state_->movable() && mapping.limit != 0;
-  for (const GElf_Phdr& segment : state_->code()) {
+  const bool moved = movable_ && mapping.limit != 0;
+  for (const GElf_Phdr& segment : code_) {
     uint64_t linked = address;
     if (moved && segment.p_filesz != 0) {
       linked +=
@@ -280,17 +238,13 @@ std::optional<uint64_t> Binary::LinkedAddress(
 }
 
 bool Binary::HasCodeOfSize(uint64_t size) const {
-  for (const GElf_Phdr& segment : state_->code()) {
+  for (const GElf_Phdr& segment : code_) {
     for (const uint64_t page : {4096, 16384, 65536}) {
       const uint64_t end = segment.p_vaddr + segment.p_memsz + page - 1;
       if ((end / page - segment.p_vaddr / page) * page == size) return true;
     }
   }
   return false;
-}
-
-std::vector<SourceFrame> Binary::InlineChain(uint64_t linked_address) {
-  return state_->InlineChain(linked_address);
 }
 
 }  // namespace plumbline::harness

@@ -2,7 +2,11 @@
 #ifndef HARNESS_SUBJECTS_PPROF_BINARY_H_
 #define HARNESS_SUBJECTS_PPROF_BINARY_H_
 
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,15 +24,17 @@ struct SourceFrame {
   std::string_view file;
   int64_t line = 0;
   bool is_go = false;
-  bool is_wrapper =
-      false;  ///< Made by the compiler; profiles may leave it out.
+  /// Made by the compiler; profiles may leave it out.
+  bool is_wrapper = false;
 };
+
+/// By the start of an address range: its end, and the entry that has it.
+using RangeIndex = std::map<uint64_t, std::pair<uint64_t, Dwarf_Die>>;
 
 class Binary {
  public:
   /// Throws InputError unless `path` is an ELF file with DWARF.
   explicit Binary(const std::string& path);
-  ~Binary();
 
   /// The GNU build id in hex, or empty.
   [[nodiscard]] std::string BuildId() const;
@@ -41,12 +47,17 @@ class Binary {
   /// Whether a segment of code would make a mapping of that size.
   [[nodiscard]] bool HasCodeOfSize(uint64_t size) const;
 
-  /// Innermost first. Empty if the DWARF does not tell.
-  std::vector<SourceFrame> InlineChain(uint64_t linked_address);
+  /// At a linked address, innermost first. Empty if the DWARF does not tell.
+  std::vector<SourceFrame> InlineChain(uint64_t address);
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  std::string piped_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
+  bool movable_ = false;
+  std::vector<GElf_Phdr> code_;
+  RangeIndex units_;
+  std::map<const void*, RangeIndex> scopes_;
 };
 
 }  // namespace plumbline::harness

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cctype>
+#include <functional>
 #include <string_view>
 
 #include "harness/process/interrupt.h"
@@ -35,12 +35,7 @@ std::string WithoutBrackets(std::string_view name, std::string_view opening,
 // Go's linker writes "·" as "." in some places, and symbol tables add ".abi0".
 std::string PlainGoName(std::string_view name) {
   if (name.ends_with(".abi0")) name.remove_suffix(5);
-  std::string plain(name);
-  constexpr std::string_view kDot = "·";
-  for (size_t at = 0; (at = plain.find(kDot, at)) != std::string::npos;) {
-    plain.replace(at, kDot.size(), ".");
-  }
-  return plain;
+  return ReplaceAll(name, "·", ".");
 }
 
 // "void ns::Set<int>::Add(int) const" and "Add.cold" both give "Add".
@@ -63,7 +58,7 @@ bool IsNameOf(std::string_view name, const SourceFrame& frame) {
            BareName(name) == BareName(frame.name);
   }
   // Some releases print every instance of a generic function as "F[...]".
-  if (name.find("[...]") != std::string_view::npos) {
+  if (Contains(name, "[...]")) {
     return WithoutBrackets(name, "[", "]") ==
            WithoutBrackets(frame.name, "[", "]");
   }
@@ -72,8 +67,9 @@ bool IsNameOf(std::string_view name, const SourceFrame& frame) {
 
 class Comparer {
  public:
-  Comparer(const pprof::Profile& profile, const std::string& path)
-      : profile_(profile), path_(path), binary_(path) {}
+  Comparer(const pprof::Profile& profile, const std::string& path,
+           std::vector<FlawedLocation>& flaws)
+      : profile_(profile), path_(path), binary_(path), flaws_(flaws) {}
 
   BinaryComparison Run() {
     ChooseMappings();
@@ -88,7 +84,7 @@ class Comparer {
           "and an address that the binary's DWARF covers",
           Printable(path_)));
     }
-    return std::move(result_);
+    return result_;
   }
 
  private:
@@ -109,11 +105,11 @@ class Comparer {
   // By build id, or else by file name, or else the profile's main binary.
   void ChooseMappings() {
     const std::string id = binary_.BuildId();
+    // An id that is not hex is of another kind, and cannot be checked.
     const auto id_of = [&](const pprof::Mapping& mapping) {
       const std::string& text = profile_.strings[mapping.build_id];
       const std::optional<Bytes> bytes = FromHex(text);
-      return bytes ? ToHex(*bytes)
-                   : "";  // Other kinds of id cannot be checked.
+      return bytes ? ToHex(*bytes) : "";
     };
     result_.by_build_id = !id.empty() && Choose([&](const auto& mapping) {
       // perf pads a short id with zeros.
@@ -188,17 +184,6 @@ class Comparer {
     return line == lines.begin() ? Flaw::kWrong : Flaw::kFalseMerge;
   }
 
-  [[nodiscard]] bool ShareAFunction(
-      const std::vector<pprof::Line>& lines,
-      const std::vector<SourceFrame>& chain) const {
-    for (const pprof::Line& line : lines) {
-      for (const SourceFrame& frame : chain) {
-        if (SameFunction(line, frame)) return true;
-      }
-    }
-    return false;
-  }
-
   void Compare(Index index) {
     const pprof::Location& location = profile_.locations[index];
     const bool is_ours =
@@ -220,9 +205,11 @@ class Comparer {
     ++result_.compared;
     const std::optional<Flaw> flaw = Judge(location.lines, chain);
     if (!flaw) return;
-    if (!ShareAFunction(location.lines, chain)) ++strangers_;
-    FlawedLocation& found = result_.flaws.emplace_back();
-    found = {*flaw, index};
+    const auto shared = std::find_first_of(
+        location.lines.begin(), location.lines.end(), chain.begin(),
+        chain.end(), std::bind_front(&Comparer::SameFunction, this));
+    if (shared == location.lines.end()) ++strangers_;
+    FlawedLocation& found = flaws_.emplace_back(FlawedLocation{*flaw, index});
     for (const SourceFrame& frame : chain) {
       if (!frame.is_wrapper || found.wanted.empty()) {
         found.wanted.push_back({std::string(frame.name), frame.line});
@@ -233,6 +220,7 @@ class Comparer {
   const pprof::Profile& profile_;
   std::string path_;
   Binary binary_;
+  std::vector<FlawedLocation>& flaws_;
   std::vector<bool> ours_;  // For each mapping, whether it is of the binary.
   size_t strangers_ = 0;    // Locations that share no function with its chain.
   BinaryComparison result_;
@@ -241,8 +229,9 @@ class Comparer {
 }  // namespace
 
 BinaryComparison CompareWithBinary(const pprof::Profile& profile,
-                                   const std::string& binary_path) {
-  return Comparer(profile, binary_path).Run();
+                                   const std::string& binary_path,
+                                   std::vector<FlawedLocation>& flaws) {
+  return Comparer(profile, binary_path, flaws).Run();
 }
 
 }  // namespace plumbline::harness

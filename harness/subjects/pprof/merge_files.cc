@@ -1,5 +1,4 @@
-#include "harness/subjects/pprof/merge_files.h"
-
+// Merges profiles by path, on several cores.
 #include <algorithm>
 #include <atomic>
 #include <future>

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "plumbline/pprof.h"
 #include "support/arguments.h"
@@ -24,6 +25,11 @@ std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
 
 pprof::Profile LoadProfile(const std::string& path,
                            const pprof::Limits& limits = {});
+
+/// Holds a few small inputs at a time, or one large one. Throws InputError for
+/// the first of `paths` that has a fault.
+pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
+                                 const pprof::Limits& limits);
 
 /// Writes it gzipped, and atomically. "-" is standard output.
 void SaveProfile(const pprof::Profile& profile, const std::string& path);

@@ -1,10 +1,10 @@
 // Faulty readers, writers and merges. Each is ours with one thing done wrongly
 // before or after it.
-#include "targets/pprof/planted/planted.h"
-
 #include <algorithm>
 #include <array>
 #include <utility>
+
+#include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
 namespace {
