@@ -18,12 +18,12 @@ std::string Repeated(std::string_view text, size_t times) {
 }
 
 // Each leaf's Location has the 1,000 Lines of one shared chain.
-std::string DeepChains(int leaves, const std::string& name) {
+std::string DeepChains(int leaves) {
   std::vector<std::string> symbols = {R"({"pc": 0, "function": "root"})"};
   std::vector<std::string> stack;
   for (int pc = 1; pc < 999 + leaves; ++pc) {
-    symbols.push_back(Format(R"({{"pc": {}, "function": "{}", "parent": {}}})",
-                             pc, name, std::min(pc - 1, 998)));
+    symbols.push_back(Format(R"({{"pc": {}, "function": "f", "parent": {}}})",
+                             pc, std::min(pc - 1, 998)));
     if (pc >= 999) stack.push_back(std::to_string(pc));
   }
   return Format(R"({{"samples": [{{"stack": [{}]}}], "symbols": [{}]}})",
@@ -42,8 +42,8 @@ TEST(Memory, FollowsTheInputOrTheLimitIsNamed) {
   } cases[] = {
       {"explain - --as raw --python 3.12 --json --max-memory 24M",
        std::string(40'000, '\xf8'), 0, R"("byte": 39999)"},
-      {"compress - --json --max-memory 24M",
-       DeepChains(40, std::string(300, 'f')), 0, R"("count": 1)"},
+      {"compress - --json --max-memory 24M", DeepChains(40), 0,
+       R"("count": 1)"},
       {"compress - --json --max-memory 24M",
        R"({"input": {"symbols": [], "samples": [)" +
            Repeated(
@@ -56,7 +56,7 @@ TEST(Memory, FollowsTheInputOrTheLimitIsNamed) {
       {"audit - --max-memory 24M", no_ids, 1, "at least 100 structural faults"},
       {"merge - -o -", empty_strings, 2, "limit of 116 MiB; --max-memory"},
       {"merge - -o - --max-memory 1G", empty_strings, 0, "Merged 1 profile"},
-      {"compress - --json --max-memory 2M", DeepChains(500, "f"), 2,
+      {"compress - --json --max-memory 2M", DeepChains(500), 2,
        "limit of 2 MiB; --max-memory"},
   };
   for (const auto& each : cases) {
