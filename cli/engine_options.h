@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "harness/fuzz/fuzzer.h"
 #include "harness/process/subprocess.h"
+#include "support/error.h"
 
 namespace plumbline::cli {
 
@@ -19,14 +20,23 @@ class EngineOptions {
                    "Where our fuzzers for that engine are, if not installed");
   }
 
-  [[nodiscard]] bool named_an_engine() const { return !engine_.empty(); }
   [[nodiscard]] harness::Engine engine() const {
     return harness::ParseEngine(engine_.empty() ? "libfuzzer" : engine_);
   }
   [[nodiscard]] size_t jobs() const {
     return jobs_ ? *jobs_ : harness::CoreCount();
   }
-  [[nodiscard]] const std::string& folder() const { return folder_; }
+
+  [[nodiscard]] std::vector<harness::Fuzzer> Choose(
+      const std::vector<std::string>& names, harness::Quarry quarry) const {
+    auto fuzzers = harness::ChooseFuzzers(names, quarry, engine(), folder_);
+    for (const harness::Fuzzer& fuzzer : fuzzers) {
+      if (engine_.empty() || fuzzer.engine == engine()) continue;
+      throw InputError(Format("{} was built for --engine {}", fuzzer.program,
+                              EngineName(fuzzer.engine)));
+    }
+    return fuzzers;
+  }
 
  private:
   std::string engine_;

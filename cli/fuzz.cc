@@ -2,7 +2,6 @@
 #include "cli/engine_options.h"
 #include "harness/fuzz/campaign.h"
 #include "harness/fuzz/campaign_folder.h"
-#include "harness/fuzz/campaign_report.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -38,36 +37,23 @@ class Fuzz : public Command {
         Print(entry.target->name + "\n");
       return kAllWell;
     }
-    ChooseFuzzers();
+    if (!planted_.empty() && !names_.empty())
+      throw InputError("--planted chooses its own target; name no other");
+    options_.fuzzers =
+        planted_.empty()
+            ? engine_.Choose(names_, harness::Quarry::kRealBugs)
+            : engine_.Choose(planted_, harness::Quarry::kPlantedBugs);
     if (!minimise_into_.empty()) return Minimise();
     options_.jobs = engine_.jobs();
     harness::Progress progress(std::max(5.0, options_.seconds / 100));
     const harness::Ledger ledger =
         harness::RunCampaign(options_, progress).ledger;
     progress.Clear();
-    Print(json_ ? Dump(ledger.ToJson())
-                : harness::CampaignSummary(ledger, options_.folder));
+    Print(json_ ? Dump(ledger.ToJson()) : ledger.Text(options_.folder));
     return ledger.Count().ExitStatus();
   }
 
  private:
-  void ChooseFuzzers() {
-    if (!planted_.empty() && !names_.empty()) {
-      throw InputError("--planted chooses its own target; name no other");
-    }
-    options_.fuzzers =
-        planted_.empty()
-            ? harness::ChooseFuzzers(names_, engine_.engine(), engine_.folder())
-            : harness::ChoosePlantedBugs(planted_, engine_.engine(),
-                                         engine_.folder());
-    for (const harness::Fuzzer& fuzzer : options_.fuzzers) {
-      if (!engine_.named_an_engine() || fuzzer.engine == engine_.engine())
-        continue;
-      throw InputError(Format("{} was built for --engine {}", fuzzer.program,
-                              EngineName(fuzzer.engine)));
-    }
-  }
-
   int Minimise() {
     if (!Exists(options_.folder + "/campaign.json")) {
       throw InputError("there is no campaign in " + Printable(options_.folder));

@@ -6,7 +6,7 @@
 
 #include "cli/run_plumbline.h"
 #include "harness/fuzz/ledger.h"
-#include "harness/fuzz/shrink_input.h"
+#include "harness/fuzz/triage.h"
 #include "harness/process/scratch.h"
 #include "oracles/choices.h"
 #include "support/files.h"

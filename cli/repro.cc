@@ -53,13 +53,7 @@ class Repro : public Command {
     }
     const harness::ReproReport report = harness::Reproduce(options_);
     Print(json_ ? Dump(report.ToJson()) : report.Text());
-    if (!name_.empty()) {
-      if (folder_.empty()) folder_ = harness::DefaultRegressionFolder();
-      for (const std::string& path :
-           harness::SaveRegressions(report, name_, folder_)) {
-        PrintNote("Saved " + Printable(path));
-      }
-    }
+    if (!name_.empty()) harness::SaveRegressions(report, name_, folder_);
     return report.Count().ExitStatus();
   }
 

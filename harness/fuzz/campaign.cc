@@ -36,7 +36,7 @@ class Campaign {
   CampaignResult Run() {
     int signal = 0;
     for (const Fuzzer& fuzzer : options_.fuzzers)
-      folder_.ledger().executed[fuzzer.Name()] = 0;
+      ledger_.executed[fuzzer.Name()] = 0;
     try {
       for (const Fuzzer& fuzzer : options_.fuzzers) folder_.Prepare(fuzzer);
       PlanTurns();
@@ -48,12 +48,12 @@ class Campaign {
       for (Turn& turn : turns_) Finish(turn);
     } catch (const InputError& error) {
       // So that the ledger and the report claim no pass.
-      folder_.ledger().untried.emplace_back(error.what());
+      ledger_.untried.emplace_back(error.what());
       folder_.Save();
       throw;
     }
     folder_.Save();
-    return {folder_.ledger(), signal};
+    return {ledger_, signal};
   }
 
  private:
@@ -75,13 +75,9 @@ class Campaign {
       const size_t next =
           std::min_element(granted_.begin(), granted_.end()) - granted_.begin();
       const double left = deadline_ - Now();
-      if (left < kShortestTurn && started_ >= granted_.size()) break;
-      const Fuzzer& fuzzer = options_.fuzzers[next];
+      if (left < kShortestTurn && granted_[next] > 0) break;
       const double length = std::clamp(left, kShortestTurn, turn_length_);
-      turns_.push_back(
-          {next, length,
-           std::make_unique<Worker>(fuzzer, folder_.NewPlan(fuzzer))});
-      started_ += granted_[next] == 0 ? 1 : 0;
+      turns_.push_back({next, length, folder_.Start(options_.fuzzers[next])});
       granted_[next] += length;
     }
     return !turns_.empty();
@@ -89,14 +85,13 @@ class Campaign {
 
   void Count(Turn& turn) {
     const Fuzzer& fuzzer = turn.worker->fuzzer();
-    Series& series =
-        folder_.ledger().SeriesOf(fuzzer.Name(), EngineName(fuzzer.engine));
+    Series& series = ledger_.SeriesOf(fuzzer.Name(), EngineName(fuzzer.engine));
     WorkerStats stats = turn.worker->Stats();
     stats.executions = std::max(stats.executions, turn.counted.executions);
     const double seconds = turn.worker->seconds();
     const uint64_t executions = stats.executions - turn.counted.executions;
     series.executions += executions;
-    folder_.ledger().executed[fuzzer.Name()] += executions;
+    ledger_.executed[fuzzer.Name()] += executions;
     series.seconds += seconds - turn.counted_seconds;
     if (stats.coverage > series.coverage())
       series.points.push_back({series.seconds, stats.coverage});
@@ -129,24 +124,21 @@ class Campaign {
 
   void Watch() {
     std::vector<std::string> running;
-    for (auto turn = turns_.begin(); turn != turns_.end();) {
-      running.push_back(turn->worker->fuzzer().Name());
-      if (!IsOver(*turn)) {
-        ++turn;
-        continue;
-      }
-      Finish(*turn);
-      restarts_.Note(*turn->worker, progress_);
-      turn = turns_.erase(turn);
-    }
+    turns_.remove_if([&](Turn& turn) {
+      running.push_back(turn.worker->fuzzer().Name());
+      if (!IsOver(turn)) return false;
+      Finish(turn);
+      restarts_.Note(*turn.worker, progress_);
+      return true;
+    });
     if (Now() > next_save_) {
       folder_.Save();
       next_save_ = Now() + kSaveInterval;
     }
     progress_.Show(Format("fuzzing, {} left: {}, {}; now {}",
                           FormatDuration(std::max(deadline_ - Now(), 0.0)),
-                          Counted(folder_.ledger().Executions(), "execution"),
-                          Counted(folder_.ledger().OpenFindings(), "finding"),
+                          Counted(ledger_.Executions(), "execution"),
+                          Counted(ledger_.OpenFindings(), "finding"),
                           Join(running, ", ")));
   }
 
@@ -155,8 +147,8 @@ class Campaign {
   double deadline_ = Now() + options_.seconds;
   CleanupScope cleanup_;
   CampaignFolder folder_;
+  Ledger& ledger_ = folder_.ledger();
   std::vector<double> granted_;  // Seconds, by fuzzer.
-  size_t started_ = 0;           // How many fuzzers have had a turn.
   double turn_length_ = kShortestTurn;
   double next_save_ = 0;
   Restarts restarts_;

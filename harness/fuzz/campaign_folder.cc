@@ -1,12 +1,9 @@
 #include "harness/fuzz/campaign_folder.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 
-#include "harness/fuzz/campaign_report.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -41,27 +38,19 @@ std::string GroupOf(const Fuzzer& fuzzer) {
 CampaignFolder::CampaignFolder(const std::string& path, Progress& progress)
     : path_(RealPath(path)), progress_(progress) {
   MakeDirectories(path_);
-  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  try {
-    if (lock_ < 0) throw InputError("cannot open " + Printable(path));
-    if (flock(lock_, LOCK_EX | LOCK_NB) != 0)
-      throw InputError("another campaign is running in " + Printable(path));
-    if (Exists(path_ + "/campaign.json")) {
-      ledger_ = Ledger::Load(path_ + "/campaign.json");
-    } else if (ListDirectory(path_).empty()) {
-      Save();
-    } else {
-      throw InputError(
-          Printable(path) +
-          " is neither empty nor a campaign; choose another --dir");
-    }
-  } catch (const InputError&) {
-    close(lock_);
-    throw;
+  lock_.reset(opendir(path_.c_str()));
+  if (!lock_) throw InputError("cannot open " + Printable(path));
+  if (flock(dirfd(lock_.get()), LOCK_EX | LOCK_NB) != 0)
+    throw InputError("another campaign is running in " + Printable(path));
+  if (Exists(path_ + "/campaign.json")) {
+    ledger_ = Ledger::Load(path_ + "/campaign.json");
+  } else if (ListDirectory(path_).empty()) {
+    Save();
+  } else {
+    throw InputError(Printable(path) +
+                     " is neither empty nor a campaign; choose another --dir");
   }
 }
-
-CampaignFolder::~CampaignFolder() { close(lock_); }
 
 std::string CampaignFolder::Part(const char* part, const Fuzzer& fuzzer) const {
   return Format("{}/{}/{}", path_, part, fuzzer.Name());
@@ -93,10 +82,8 @@ void CampaignFolder::Prepare(const Fuzzer& fuzzer) {
   }
   for (const std::string& left : ListDirectory(Part("work", fuzzer)))
     Collect(fuzzer, left);
-  for (const std::string& seed :
-       ListFiles(fuzzer.target.SeedFolder(DataRoot()))) {
-    AddToCorpus(fuzzer, seed);
-  }
+  const std::string seeds = fuzzer.target.SeedFolder(DataRoot());
+  for (const std::string& seed : ListFiles(seeds)) AddToCorpus(fuzzer, seed);
   SetAsideFailingInputs(fuzzer, replayer);
 }
 
@@ -142,9 +129,11 @@ void CampaignFolder::SetAsideFailingInputs(const Fuzzer& fuzzer,
                         Printable(Part("set-aside", fuzzer))));
 }
 
-WorkerPlan CampaignFolder::NewPlan(const Fuzzer& fuzzer) {
-  return {Part("corpus", fuzzer),
-          Format("{}/w{}", Part("work", fuzzer), ++workers_started_)};
+std::unique_ptr<Worker> CampaignFolder::Start(const Fuzzer& fuzzer) {
+  const std::string own =
+      Format("{}/w{}", Part("work", fuzzer), ++workers_started_);
+  return std::make_unique<Worker>(fuzzer,
+                                  WorkerPlan{Part("corpus", fuzzer), own});
 }
 
 CampaignFolder::Outcome CampaignFolder::Triage(const Fuzzer& fuzzer,
@@ -161,8 +150,7 @@ CampaignFolder::Outcome CampaignFolder::Triage(const Fuzzer& fuzzer,
         quick == kHangCause
             ? Crash{kHangCause}
             : replayer.Replay(input).value_or(Crash{kFlakyCause});
-    const size_t index = Record(fuzzer, replayer, {input, crash});
-    finding_of_quick_cause_[key] = index;
+    finding_of_quick_cause_[key] = Record(fuzzer, replayer, {input, crash});
   }
   CampaignFinding& finding = ledger_.findings[finding_of_quick_cause_[key]];
   if (ledger_.findings.size() == known && source != Source::kSetAside)
@@ -180,12 +168,11 @@ size_t CampaignFolder::Record(const Fuzzer& fuzzer, Replayer& replayer,
                               FailingInput failing) {
   const std::string cause = failing.crash.cause;
   std::vector<CampaignFinding>& findings = ledger_.findings;
-  const size_t index = std::find_if(findings.begin(), findings.end(),
-                                    [&](const CampaignFinding& old) {
-                                      return old.group == GroupOf(fuzzer) &&
-                                             old.cause == cause && !old.fixed;
-                                    }) -
-                       findings.begin();
+  const auto same = [&](const CampaignFinding& old) {
+    return old.group == GroupOf(fuzzer) && old.cause == cause && !old.fixed;
+  };
+  const size_t index =
+      std::find_if(findings.begin(), findings.end(), same) - findings.begin();
   if (index < findings.size() && !findings[index].missing) return index;
   progress_.Note(Format("finding in {}: {}", Printable(fuzzer.Name()), cause));
   if (cause != kFlakyCause) failing = replayer.Minimise(failing);
@@ -239,7 +226,7 @@ void CampaignFolder::Collect(const Fuzzer& fuzzer,
 
 void CampaignFolder::Save() {
   WriteFileAtomically(path_ + "/campaign.json", Dump(ledger_.ToJson()));
-  WriteFileAtomically(path_ + "/report.html", CampaignHtml(ledger_));
+  WriteFileAtomically(path_ + "/report.html", ledger_.Html());
 }
 
 std::optional<size_t> CampaignFolder::MinimiseInto(const Fuzzer& fuzzer,
@@ -258,7 +245,7 @@ std::optional<size_t> CampaignFolder::MinimiseInto(const Fuzzer& fuzzer,
   // Edges alone: with hit counts, seeds would run into the thousands.
   MustRun({{fuzzer.program, "-merge=1", "-use_counters=0", "merged",
             Part("corpus", fuzzer)},
-           fuzzer.Environment(),
+           {PlantedSetting(fuzzer.planted)},
            scratch.path()},
           3600);
   size_t added = 0;

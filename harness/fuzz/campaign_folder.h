@@ -9,7 +9,10 @@
 #ifndef HARNESS_FUZZ_CAMPAIGN_FOLDER_H_
 #define HARNESS_FUZZ_CAMPAIGN_FOLDER_H_
 
+#include <dirent.h>
+
 #include <map>
+#include <memory>
 #include <string>
 
 #include "harness/fuzz/ledger.h"
@@ -24,9 +27,6 @@ class CampaignFolder {
   /// Creates or reopens it. Throws InputError if another campaign is using it,
   /// or if it holds something else.
   CampaignFolder(const std::string& path, Progress& progress);
-  CampaignFolder(const CampaignFolder&) = delete;
-  CampaignFolder& operator=(const CampaignFolder&) = delete;
-  ~CampaignFolder();
 
   Ledger& ledger() { return ledger_; }
 
@@ -34,7 +34,7 @@ class CampaignFolder {
   /// findings to see which are fixed. First makes sure that the fuzzer starts.
   void Prepare(const Fuzzer& fuzzer);
 
-  WorkerPlan NewPlan(const Fuzzer& fuzzer);
+  std::unique_ptr<Worker> Start(const Fuzzer& fuzzer);
 
   /// Triages a running worker's crashes.
   void CollectCrashes(const Fuzzer& fuzzer, const std::string& worker_folder);
@@ -69,7 +69,7 @@ class CampaignFolder {
 
   std::string path_;
   Progress& progress_;
-  int lock_ = -1;
+  std::unique_ptr<DIR, int (*)(DIR*)> lock_{nullptr, closedir};
   Ledger ledger_;
   size_t workers_started_ = 0;
   std::map<std::string, size_t> finding_of_quick_cause_;

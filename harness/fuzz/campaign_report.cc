@@ -1,7 +1,7 @@
-#include "harness/fuzz/campaign_report.h"
-
+// A campaign's ledger as text, and as a page.
 #include <algorithm>
 
+#include "harness/fuzz/ledger.h"
 #include "support/format.h"
 #include "support/terminal.h"
 
@@ -72,17 +72,16 @@ std::string Chart(const Series& series) {
 
 }  // namespace
 
-std::string CampaignSummary(const Ledger& ledger, const std::string& folder) {
-  std::vector<std::vector<std::string>> table = {
+std::string Ledger::Text(const std::string& folder) const {
+  std::vector<TableRow> table = {
       {"Target", "Engine", "Time", "Executions", "Edges", "Corpus"}};
-  for (const Series& series : ledger.series) {
-    table.push_back(
-        {Printable(series.name), Printable(series.engine),
-         FormatDuration(series.seconds), WithCommas(series.executions),
-         WithCommas(series.coverage()), WithCommas(series.corpus_size)});
+  for (const Series& one : series) {
+    table.push_back({Printable(one.name), Printable(one.engine),
+                     FormatDuration(one.seconds), WithCommas(one.executions),
+                     WithCommas(one.coverage()), WithCommas(one.corpus_size)});
   }
   std::string text = LayOutTable(table, "<<>>>>") + "\n";
-  for (const CampaignFinding& finding : ledger.findings) {
+  for (const CampaignFinding& finding : findings) {
     if (finding.fixed || finding.missing) continue;
     text += Format(
         "{} in {}: {} ({})\n{}\n", Paint(Colour::kRed, "FINDING"),
@@ -92,21 +91,21 @@ std::string CampaignSummary(const Ledger& ledger, const std::string& folder) {
                               finding.command),
                "  "));
   }
-  for (const std::string& reason : ledger.NotRun())
+  for (const std::string& reason : NotRun())
     text += Format("{}: {}\n", Paint(Colour::kYellow, "NOT RUN"),
                    Printable(reason));
   return text + Format("Report: {}/report.html\n", Printable(folder)) +
-         ledger.Count().Footer(Conclusion(ledger));
+         Count().Footer(Conclusion(*this));
 }
 
-std::string CampaignHtml(const Ledger& ledger) {
+std::string Ledger::Html() const {
   std::string html = kPageStart;
   html += Format("<p class=\"{}\"><strong>{}</strong></p>\n",
-                 ledger.Count().ok() ? "pass" : "fail", Conclusion(ledger));
-  for (const std::string& reason : ledger.NotRun())
+                 Count().ok() ? "pass" : "fail", Conclusion(*this));
+  for (const std::string& reason : NotRun())
     html += Format("<p>Not run: {}</p>\n", EscapeMarkup(reason));
-  if (!ledger.findings.empty()) html += "<h2>Findings</h2>\n";
-  for (const CampaignFinding& finding : ledger.findings) {
+  if (!findings.empty()) html += "<h2>Findings</h2>\n";
+  for (const CampaignFinding& finding : findings) {
     html += Format(
         "<article><h3 class=\"{}\">{}{}</h3><small>{}, "
         "{}</small><pre>{}</pre><pre>{}</pre>"
@@ -116,17 +115,17 @@ std::string CampaignHtml(const Ledger& ledger) {
         Counted(finding.hits, "hit"), EscapeMarkup(finding.meaning),
         EscapeMarkup(finding.report), EscapeMarkup(finding.command));
   }
-  html +=
-      "<h2>Edges covered over time</h2>\n<p><small>Each engine counts edges in "
-      "its own way."
-      "</small></p>\n<div class=\"grid\">\n";
-  for (const Series& series : ledger.series) {
+  html += R"(<h2>Edges covered over time</h2>
+<p><small>Each engine counts edges in its own way.</small></p>
+<div class="grid">
+)";
+  for (const Series& one : series) {
     html += Format(
         "<figure><figcaption><strong>{}</strong><br><small>{}, {}, {}</small>"
         "</figcaption>{}</figure>\n",
-        EscapeMarkup(series.name), EscapeMarkup(series.engine),
-        Counted(series.executions, "execution"),
-        Counted(series.corpus_size, "input"), Chart(series));
+        EscapeMarkup(one.name), EscapeMarkup(one.engine),
+        Counted(one.executions, "execution"), Counted(one.corpus_size, "input"),
+        Chart(one));
   }
   return html + "</div>\n</html>\n";
 }

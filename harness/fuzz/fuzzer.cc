@@ -1,7 +1,5 @@
 #include "harness/fuzz/fuzzer.h"
 
-#include <algorithm>
-
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -18,6 +16,32 @@ void AddOnce(Fuzzer fuzzer, std::vector<Fuzzer>& fuzzers) {
                      "; rename one");
   }
   fuzzers.push_back(std::move(fuzzer));
+}
+
+void RequireProgram(const Fuzzer& fuzzer) {
+  if (IsExecutable(fuzzer.program)) return;
+  throw InputError(
+      Format("there is no fuzzer {}: {}", Printable(fuzzer.program),
+             fuzzer.engine == Engine::kAfl
+                 ? "in a checkout, `ci/fuzz --engine afl` builds it"
+                 : "this Plumbline was built without clang and libFuzzer"));
+}
+
+std::vector<Fuzzer> OurFuzzers(Quarry quarry, Engine engine,
+                               const std::string& folder) {
+  std::vector<Fuzzer> ours;
+  for (const targets::Subject* subject : targets::Subjects()) {
+    if (quarry == Quarry::kPlantedBugs) {
+      for (const targets::PlantedBug& bug : subject->planted) {
+        ours.push_back(OurFuzzer(targets::FindTarget(bug.target), engine,
+                                 folder, bug.name));
+      }
+    } else {
+      for (const targets::Target& target : subject->targets)
+        ours.push_back(OurFuzzer({subject, &target}, engine, folder));
+    }
+  }
+  return ours;
 }
 
 }  // namespace
@@ -38,8 +62,12 @@ std::string Fuzzer::Name() const {
   return target.target->name + (planted.empty() ? "" : "+" + planted);
 }
 
-std::vector<std::string> Fuzzer::Environment() const {
-  return {Format("{}={}", targets::kPlantedVariable, planted)};
+std::string Fuzzer::FullName() const {
+  return planted.empty() ? Name() : target.subject->name + "/" + planted;
+}
+
+std::string PlantedSetting(const std::string& planted) {
+  return Format("{}={}", targets::kPlantedVariable, planted);
 }
 
 std::string Fuzzer::Build() const { return Fingerprint(ReadFile(program)); }
@@ -52,15 +80,12 @@ std::string Fuzzer::ReproCommand(const std::string& input) const {
   return ShellCommand(words);
 }
 
-std::string DefaultFuzzerFolder(Engine engine) {
-  return FuzzerFolder() + (engine == Engine::kAfl ? "/afl" : "");
-}
-
 Fuzzer OurFuzzer(const targets::SubjectTarget& target, Engine engine,
-                 const std::string& folder) {
-  const std::string from =
-      folder.empty() ? DefaultFuzzerFolder(engine) : RealPath(folder);
-  return {target, from + "/" + target.target->name, engine};
+                 const std::string& folder, const std::string& planted) {
+  const std::string installed =
+      FuzzerFolder() + (engine == Engine::kAfl ? "/afl" : "");
+  const std::string from = folder.empty() ? installed : RealPath(folder);
+  return {target, from + "/" + target.target->name, engine, planted};
 }
 
 Fuzzer UsersFuzzer(const std::string& path) {
@@ -85,65 +110,29 @@ Fuzzer UsersFuzzer(const std::string& path) {
                    "-fsanitize=fuzzer");
 }
 
-void RequireProgram(const Fuzzer& fuzzer) {
-  if (IsExecutable(fuzzer.program)) return;
-  throw InputError(
-      Format("there is no fuzzer {}: {}", Printable(fuzzer.program),
-             fuzzer.engine == Engine::kAfl
-                 ? "in a checkout, `ci/fuzz --engine afl` builds it"
-                 : "this Plumbline was built without clang and libFuzzer"));
-}
-
-std::vector<Fuzzer> ChooseFuzzers(const std::vector<std::string>& names,
+std::vector<Fuzzer> ChooseFuzzers(std::vector<std::string> names, Quarry quarry,
                                   Engine engine, const std::string& folder) {
-  std::vector<Fuzzer> fuzzers;
-  for (const std::string& name :
-       names.empty() ? std::vector<std::string>{""} : names) {
-    bool ours = false;
-    for (const targets::SubjectTarget& target : targets::AllTargets()) {
-      if (!name.empty() && name != target.target->name &&
-          name != target.subject->name)
-        continue;
-      AddOnce(OurFuzzer(target, engine, folder), fuzzers);
-      ours = true;
-    }
-    if (ours) continue;
-    if (name.find('/') == std::string::npos && !Exists(name))
-      targets::FindTarget(name);
-    AddOnce(UsersFuzzer(name), fuzzers);
-  }
-  std::for_each(fuzzers.begin(), fuzzers.end(), RequireProgram);
-  return fuzzers;
-}
-
-std::vector<Fuzzer> ChoosePlantedBugs(const std::vector<std::string>& names,
-                                      Engine engine,
-                                      const std::string& folder) {
-  std::vector<Fuzzer> fuzzers;
-  for (const std::string& name :
-       names.empty() ? std::vector<std::string>{""} : names) {
-    std::vector<std::string> others;
+  if (names.empty()) names = {""};
+  std::vector<Fuzzer> chosen;
+  for (const std::string& name : names) {
+    std::vector<std::string> known;
     bool found = false;
-    for (const targets::Subject* subject : targets::Subjects()) {
-      for (const targets::PlantedBug& bug : subject->planted) {
-        others.push_back(subject->name + "/" + bug.name);
-        if (!name.empty() && name != bug.name && name != subject->name &&
-            name != others.back())
-          continue;
-        Fuzzer fuzzer =
-            OurFuzzer(targets::FindTarget(bug.target), engine, folder);
-        fuzzer.planted = bug.name;
-        AddOnce(fuzzer, fuzzers);
+    for (const Fuzzer& ours : OurFuzzers(quarry, engine, folder)) {
+      known.push_back(ours.FullName());
+      if (name.empty() || name == ours.FullName() || name == ours.planted ||
+          name == ours.target.subject->name) {
+        AddOnce(ours, chosen);
         found = true;
       }
     }
-    if (!found) {
-      throw InputError(Format("there is no planted bug '{}'; choose from: {}",
-                              Excerpt(name), Join(others, ", ")));
-    }
+    if (found) continue;
+    if (quarry == Quarry::kPlantedBugs) FailUnknown("planted bug", name, known);
+    if (!Contains(name, "/") && !Exists(name))
+      FailUnknown("fuzz target", name, known);
+    AddOnce(UsersFuzzer(name), chosen);
   }
-  std::for_each(fuzzers.begin(), fuzzers.end(), RequireProgram);
-  return fuzzers;
+  for (const Fuzzer& fuzzer : chosen) RequireProgram(fuzzer);
+  return chosen;
 }
 
 }  // namespace plumbline::harness

@@ -27,34 +27,34 @@ struct Fuzzer {
 
   /// Names its folders in a campaign.
   [[nodiscard]] std::string Name() const;
-  [[nodiscard]] std::vector<std::string> Environment() const;
+  /// "SUBJECT/BUG" for a planted bug, or else the target's name.
+  [[nodiscard]] std::string FullName() const;
   /// Changes when the program does.
   [[nodiscard]] std::string Build() const;
   /// The `plumbline repro` command for an input of this fuzzer.
   [[nodiscard]] std::string ReproCommand(const std::string& input) const;
 };
 
-/// Where our fuzzers for that engine are, if they were built.
-std::string DefaultFuzzerFolder(Engine engine);
+/// The entry of a child's environment that makes it check that planted bug.
+std::string PlantedSetting(const std::string& planted);
 
-Fuzzer OurFuzzer(const targets::SubjectTarget& target, Engine engine,
-                 const std::string& folder);
+/// An empty `folder` stands for the one where they are installed.
+Fuzzer OurFuzzer(const targets::SubjectTarget& target,
+                 Engine engine = Engine::kLibFuzzer,
+                 const std::string& folder = "",
+                 const std::string& planted = "");
 
 /// Tells the engine from the program itself. Throws InputError if it is no
 /// fuzzer.
 Fuzzer UsersFuzzer(const std::string& path);
 
-/// Each name is a target, a subject or a user's fuzzer; none means all targets.
-/// Throws InputError if a program is missing.
-std::vector<Fuzzer> ChooseFuzzers(const std::vector<std::string>& names,
+enum class Quarry : uint8_t { kRealBugs, kPlantedBugs };
+
+/// Each name is a subject, a target or a user's fuzzer; for planted bugs, a
+/// subject, BUG or SUBJECT/BUG. None means all. Throws an InputError that says
+/// how to get a fuzzer, if it is missing.
+std::vector<Fuzzer> ChooseFuzzers(std::vector<std::string> names, Quarry quarry,
                                   Engine engine, const std::string& folder);
-
-/// Each name is a planted bug, SUBJECT/BUG or a subject; none means all bugs.
-std::vector<Fuzzer> ChoosePlantedBugs(const std::vector<std::string>& names,
-                                      Engine engine, const std::string& folder);
-
-/// Throws an InputError that says how to get the fuzzer, if it is missing.
-void RequireProgram(const Fuzzer& fuzzer);
 
 }  // namespace plumbline::harness
 

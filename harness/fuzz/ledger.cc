@@ -51,39 +51,37 @@ Json Ledger::ToJson() const {
   Json targets = Json::array();
   for (const Series& one : series) {
     Json points = Json::array();
-    for (const Series::Point& point : one.points) {
-      points.push_back(Json::object(
-          {{"seconds", Rounded(point.seconds)}, {"edges", point.coverage}}));
-    }
-    targets.push_back(Json::object({{"name", one.name},
-                                    {"engine", one.engine},
-                                    {"seconds", Rounded(one.seconds)},
-                                    {"executions", one.executions},
-                                    {"edges", one.coverage()},
-                                    {"corpus_size", one.corpus_size},
-                                    {"coverage_over_time", points}}));
+    for (const auto& [seconds, edges] : one.points)
+      points.push_back({{"seconds", Rounded(seconds)}, {"edges", edges}});
+    targets.push_back({{"name", one.name},
+                       {"engine", one.engine},
+                       {"seconds", Rounded(one.seconds)},
+                       {"executions", one.executions},
+                       {"edges", one.coverage()},
+                       {"corpus_size", one.corpus_size},
+                       {"coverage_over_time", points}});
   }
   Json found = Json::array();
   for (const CampaignFinding& finding : findings) {
-    found.push_back(Json::object({{"target", finding.fuzzer},
-                                  {"group", finding.group},
-                                  {"cause", finding.cause},
-                                  {"input", finding.input},
-                                  {"meaning", finding.meaning},
-                                  {"report", finding.report},
-                                  {"command", finding.command},
-                                  {"fuzzer", finding.users_fuzzer},
-                                  {"planted", finding.planted},
-                                  {"hits", finding.hits},
-                                  {"fixed", finding.fixed},
-                                  {"build", finding.build},
-                                  {"missing", finding.missing}}));
+    found.push_back({{"target", finding.fuzzer},
+                     {"group", finding.group},
+                     {"cause", finding.cause},
+                     {"input", finding.input},
+                     {"meaning", finding.meaning},
+                     {"report", finding.report},
+                     {"command", finding.command},
+                     {"fuzzer", finding.users_fuzzer},
+                     {"planted", finding.planted},
+                     {"hits", finding.hits},
+                     {"fixed", finding.fixed},
+                     {"build", finding.build},
+                     {"missing", finding.missing}});
   }
-  return Json::object({{"version", kLedgerVersion},
-                       {"ok", Count().ok()},
-                       {"targets", targets},
-                       {"findings", found},
-                       {"not_run", NotRun()}});
+  return {{"version", kLedgerVersion},
+          {"ok", Count().ok()},
+          {"targets", targets},
+          {"findings", found},
+          {"not_run", NotRun()}};
 }
 
 Series& Ledger::SeriesOf(const std::string& name, const std::string& engine) {

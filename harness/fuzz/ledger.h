@@ -62,6 +62,9 @@ struct Ledger {
 
   static Ledger Load(const std::string& path);
   [[nodiscard]] Json ToJson() const;
+  [[nodiscard]] std::string Text(const std::string& folder) const;
+  /// One page that loads nothing and runs no script.
+  [[nodiscard]] std::string Html() const;
 
   /// A new one if there is none.
   Series& SeriesOf(const std::string& name, const std::string& engine);

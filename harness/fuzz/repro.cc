@@ -1,25 +1,26 @@
 #include "harness/fuzz/repro.h"
 
-#include <algorithm>
+#include <filesystem>
+#include <set>
 
-#include "harness/fuzz/crash_files.h"
 #include "harness/fuzz/ledger.h"
 #include "harness/report/progress.h"
-#include "harness/runtime/install.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "support/json_value.h"
 #include "support/read_text.h"
-#include "support/terminal.h"
 #include "targets/engine/regression.h"
+#include "targets/engine/sanitized.h"
 
 namespace plumbline::harness {
 namespace {
 
 constexpr size_t kMaxInputSize = size_t{64} << 20;
-constexpr const char* kNoTarget =
-    "its name tells no target, and it passes all of ours";
+
+// A resumed AFL++ renames its folders to crashes.DATE and hangs.DATE.
+bool HoldsFindings(const std::string& name) {
+  return name.starts_with("crashes") || name.starts_with("hangs") ||
+         name == "findings";
+}
 
 bool IsRegression(const std::string& path, std::string_view text) {
   const std::string_view start = Trim(text);  // A comment may come first.
@@ -69,65 +70,104 @@ CampaignFinding RecordOf(const std::string& path) {
   return record;
 }
 
+Reproduced ResultOf(const std::string& path, const Fuzzer& fuzzer,
+                    const std::string& input) {
+  return {{path},
+          fuzzer.Name(),
+          fuzzer.target.subject,
+          fuzzer.target.target->decode(AsBytes(input)),
+          Counted(input.size(), "byte")};
+}
+
 class Session {
  public:
   explicit Session(const ReproOptions& options) : options_(options) {}
 
   ReproReport Run() {
-    CrashFiles files = ListCrashFiles(options_.paths);
-    for (const std::string& path : files.inputs) {
-      if (files.inputs.size() > 1) progress_.Show("replaying " + path);
-      try {
-        Replay(path);
-      } catch (const ReplayKilled& error) {
-        results_.push_back(
-            {.files = {path}, .target = "killed", .not_run = error.what()});
+    for (const std::string& path : options_.paths) {
+      const size_t before = inputs_.size() + missing_.size();
+      if (path == "-" || !IsDirectory(path)) {
+        AddFile(path);
+        continue;
       }
+      AddFolder(path, {});
+      if (inputs_.size() + missing_.size() == before)
+        throw InputError(Printable(path) + " holds no input to replay");
     }
-    for (const std::string& path : files.missing) {
-      results_.push_back(
-          {.files = {path},
-           .target = "missing",
-           .not_run = "the campaign's finding is open, but its file is gone"});
+    Progress progress;
+    for (const std::string& path : inputs_) {
+      if (inputs_.size() > 1) progress.Show("replaying " + path);
+      Replay(path);
     }
-    if (options_.fuzzer.empty() && !HaveSanitizedPrograms()) {
-      files.skipped.emplace_back(
+    results_.insert(results_.end(), missing_.begin(), missing_.end());
+    if (options_.fuzzer.empty() && !targets::kSanitized &&
+        !Exists(OurFuzzer(targets::AllTargets().at(0)).program)) {
+      skipped_.emplace_back(
           "the sanitizers, as this Plumbline was built without clang");
     }
-    return {std::move(results_), std::move(files.skipped)};
+    return {std::move(results_), std::move(skipped_)};
   }
 
  private:
-  void Replay(const std::string& path) {
+  void AddFile(const std::string& path) {
+    if (BaseName(path) == "README.txt") {
+      skipped_.push_back(path + ", which is no input");
+    } else {
+      inputs_.push_back(path);
+    }
+  }
+
+  // `above` has the real paths of the folders that we are in.
+  void AddFolder(const std::string& folder, std::set<std::string> above) {
+    if (!above.insert(RealPath(folder)).second) return;
+    const std::string ledger = folder + "/campaign.json";
+    const bool is_output = Exists(ledger) || Exists(folder + "/fuzzer_setup");
+    if (is_output) skipped_.push_back("all but the findings of " + folder);
+    if (Exists(ledger)) {
+      for (const CampaignFinding& finding : Ledger::Load(ledger).findings) {
+        if (!finding.missing) continue;
+        missing_.push_back(
+            {.files = {folder + "/" + finding.input},
+             .target = "missing",
+             .not_run =
+                 "the campaign's finding is open, but its file is gone"});
+      }
+    }
+    // Hidden files too, so that none is left out in silence.
+    const std::set<std::filesystem::path> paths(
+        std::filesystem::directory_iterator{folder}, {});
+    for (const std::string path : paths) {
+      if (is_output && !HoldsFindings(BaseName(path))) continue;
+      if (BaseName(path).starts_with('.')) {
+        skipped_.push_back(path + ", which is hidden");
+      } else if (IsDirectory(path)) {
+        AddFolder(path, above);
+      } else if (Exists(path) && !RegularFileSize(path)) {
+        skipped_.push_back(path + ", which is no regular file");
+      } else {
+        AddFile(path);
+      }
+    }
+  }
+
+  void Replay(const std::string& path) try {
     const std::string contents = ReadFile(path, kMaxInputSize);
     if (const std::string text = DecodeText(contents); IsRegression(path, text))
       return ReplayFile(path, text);
     const CampaignFinding record = RecordOf(path);
-    if (const std::optional<Fuzzer> fuzzer = FuzzerOf(path, record)) {
-      if (Fails(path, contents, *fuzzer)) return;
-      const bool flaky = record.cause == kFlakyCause && !record.fixed &&
-                         (record.build.empty() || !Exists(fuzzer->program) ||
-                          record.build == fuzzer->Build());
-      results_.push_back(
-          {{path},
-           fuzzer->Name(),
-           fuzzer->target.subject,
-           fuzzer->target.target->decode(AsBytes(contents)),
-           Counted(contents.size(), "byte"),
-           std::nullopt,
-           flaky ? "it crashed this fuzzer in the campaign, but not on its own"
-                 : ""});
-      return;
+    const std::optional<Fuzzer> fuzzer = FuzzerOf(path, record);
+    if (!fuzzer) return ReplayInAll(path, contents);
+    if (Fails(path, contents, *fuzzer)) return;
+    results_.push_back(ResultOf(path, *fuzzer, contents));
+    if (record.cause == kFlakyCause && !record.fixed &&
+        (record.build.empty() || !Exists(fuzzer->program) ||
+         record.build == fuzzer->Build())) {
+      results_.back().not_run =
+          "it crashed this fuzzer in the campaign, but not on its own";
     }
-    const std::vector<Fuzzer> fuzzers = Candidates();
-    bool failed = false;
-    for (const Fuzzer& fuzzer : fuzzers)
-      failed |= Fails(path, contents, fuzzer);
-    if (failed) return;
-    results_.push_back({.files = {path},
-                        .target = Format("all {} targets", fuzzers.size()),
-                        .sizes = Counted(contents.size(), "byte"),
-                        .not_run = kNoTarget});
+  } catch (const ReplayKilled& error) {
+    results_.push_back(
+        {.files = {path}, .target = "killed", .not_run = error.what()});
   }
 
   [[nodiscard]] std::optional<Fuzzer> FuzzerOf(
@@ -141,25 +181,31 @@ class Session {
         options_.target.empty() ? TargetOfFile(path)
                                 : targets::FindTarget(options_.target);
     if (!target) return std::nullopt;
-    Fuzzer fuzzer = OurFuzzer(*target, Engine::kLibFuzzer, "");
-    fuzzer.planted = as_recorded ? record.planted : options_.planted;
-    return fuzzer;
+    return OurFuzzer(*target, Engine::kLibFuzzer, "",
+                     as_recorded ? record.planted : options_.planted);
   }
 
-  [[nodiscard]] std::vector<Fuzzer> Candidates() const {
-    std::vector<Fuzzer> fuzzers;
+  // In every target whose subject has the planted bug, if one is named.
+  void ReplayInAll(const std::string& path, const std::string& contents) {
+    const std::string& planted = options_.planted;
+    size_t tried = 0;
+    bool failed = false;
     for (const targets::SubjectTarget& target : targets::AllTargets()) {
-      const auto& bugs = target.subject->planted;
-      const bool has_bug = std::any_of(
-          bugs.begin(), bugs.end(),
-          [&](const auto& bug) { return bug.name == options_.planted; });
-      if (!options_.planted.empty() && !has_bug) continue;
-      fuzzers.push_back(OurFuzzer(target, Engine::kLibFuzzer, ""));
-      fuzzers.back().planted = options_.planted;
+      bool applies = planted.empty();
+      for (const auto& bug : target.subject->planted)
+        applies |= bug.name == planted;
+      if (!applies) continue;
+      ++tried;
+      failed |= Fails(path, contents,
+                      OurFuzzer(target, Engine::kLibFuzzer, "", planted));
     }
-    if (fuzzers.empty())
-      throw InputError("there is no planted bug " + Excerpt(options_.planted));
-    return fuzzers;
+    if (tried == 0)
+      throw InputError("there is no planted bug " + Excerpt(planted));
+    if (failed) return;
+    results_.push_back({.files = {path},
+                        .target = Format("all {} targets", tried),
+                        .sizes = Counted(contents.size(), "byte"),
+                        .not_run = Reproduced::kNoTarget});
   }
 
   bool AddToDuplicate(const std::string& path, const targets::Subject* subject,
@@ -180,16 +226,11 @@ class Session {
           "--fuzzer replays fuzz inputs; `plumbline conform` runs the "
           "regressions against your decoder");
     }
-    targets::Regression regression =
-        targets::ReadRegression(ParseJson(text, path));
+    auto [subject, input] = targets::ReadRegression(ParseJson(text, path));
     const std::optional<Crash> crash = ReplayRegression(text, options_.planted);
-    if (crash && AddToDuplicate(path, regression.subject, *crash)) return;
-    results_.push_back({{path},
-                        "regression",
-                        regression.subject,
-                        std::move(regression.input),
-                        "",
-                        crash});
+    if (crash && AddToDuplicate(path, subject, *crash)) return;
+    results_.push_back(
+        {{path}, "regression", subject, std::move(input), "", crash});
   }
 
   // Records the finding, if there is one.
@@ -200,135 +241,26 @@ class Session {
     if (!crash) return false;
     if (AddToDuplicate(path, fuzzer.target.subject, *crash)) return true;
     const FailingInput small = replayer.Minimise({contents, *crash});
-    std::string sizes = Counted(contents.size(), "byte");
+    Reproduced& result =
+        results_.emplace_back(ResultOf(path, fuzzer, small.bytes));
+    result.crash = small.crash;
+    result.sizes = Counted(contents.size(), "byte");
     if (small.bytes != contents)
-      sizes += Format(", minimised to {}", small.bytes.size());
-    results_.push_back({{path},
-                        fuzzer.Name(),
-                        fuzzer.target.subject,
-                        fuzzer.target.target->decode(AsBytes(small.bytes)),
-                        sizes,
-                        small.crash});
+      result.sizes += Format(", minimised to {}", small.bytes.size());
     return true;
   }
 
   const ReproOptions& options_;
-  Progress progress_;
+  std::vector<std::string> inputs_;
+  std::vector<Reproduced> missing_;  // A campaign's open findings, now gone.
   std::vector<Reproduced> results_;
+  std::vector<std::string> skipped_;
 };
 
 }  // namespace
 
 ReproReport Reproduce(const ReproOptions& options) {
   return Session(options).Run();
-}
-
-Tally ReproReport::Count() const {
-  Tally tally{.skipped = skipped.size()};
-  for (const Reproduced& result : results) {
-    ++(result.crash             ? tally.failed
-       : result.not_run.empty() ? tally.passed
-                                : tally.not_run);
-  }
-  return tally;
-}
-
-std::string ReproReport::Text() const {
-  std::string text;
-  std::string advice;
-  for (const Reproduced& result : results) {
-    text += Format("{} ({}{}{})\n", Printable(result.files[0]),
-                   Printable(result.target), result.sizes.empty() ? "" : ", ",
-                   result.sizes);
-    if (result.files.size() > 1) {
-      text += Format("  and {} with the same cause\n",
-                     Counted(result.files.size() - 1, "more file"));
-    }
-    if (result.input)
-      text += Indent(PrintableLines(result.input->Describe()), "  ");
-    if (result.crash) {
-      text += Format("  {}: {}\n{}\n", Paint(Colour::kRed, "FINDING"),
-                     result.crash->cause, Indent(result.crash->report, "    "));
-    } else if (result.not_run.empty()) {
-      text += Format("  {}\n\n", Paint(Colour::kGreen, "ok"));
-    } else {
-      text += Format("  {}: {}\n\n", Paint(Colour::kYellow, "NOT RUN"),
-                     result.not_run);
-    }
-    if (result.not_run == kNoTarget)
-      advice = "; say what found the input, with --fuzzer or --target";
-  }
-  for (const std::string& what : skipped)
-    text += Format("Skipped: {}\n", Printable(what));
-  return text +
-         Count().Footer(
-             Counted(Count().failed, "distinct finding") +
-             (skipped.empty() ? "" : Format(", {} skipped", skipped.size())) +
-             advice);
-}
-
-Json ReproReport::ToJson() const {
-  Json items = Json::array();
-  for (const Reproduced& result : results) {
-    Json& item = items.emplace_back(
-        Json::object({{"files", result.files},
-                      {"target", result.target},
-                      {"ok", !result.crash && result.not_run.empty()}}));
-    if (!result.not_run.empty()) item["not_run"] = result.not_run;
-    if (result.input) {
-      item["subject"] = result.subject->name;
-      item["meaning"] = result.input->Describe();
-      item["case"] = result.input->ToRegression();
-    }
-    if (result.crash) {
-      item["cause"] = result.crash->cause;
-      item["report"] = result.crash->report;
-    }
-  }
-  return Json::object({{"version", 1},
-                       {"ok", Count().ok()},
-                       {"results", items},
-                       {"skipped", skipped}});
-}
-
-std::vector<std::string> SaveRegressions(const ReproReport& report,
-                                         const std::string& name,
-                                         const std::string& folder) {
-  const std::vector<Reproduced>& results = report.results;
-  const size_t findings = report.Count().failed;
-  if (findings == 0 && (results.size() > 1 || !report.Count().ok())) {
-    throw InputError(
-        "--save: nothing failed; to save an input that passes, give one file "
-        "and its --target");
-  }
-  std::vector<std::string> paths;
-  std::vector<std::string> texts;
-  for (const Reproduced& result : results) {
-    if (findings > 0 && !result.crash) continue;
-    paths.push_back(
-        Format("{}/{}/{}{}.json", folder, result.subject->name, name,
-               findings > 1 ? Format("-{}", paths.size() + 1) : ""));
-    Json origin = Json::object({{"source", BaseName(result.files[0])},
-                                {"target", result.target},
-                                {"truth", "the model"}});
-    if (result.crash) origin["note"] = result.crash->cause;
-    texts.push_back(DumpRegression(*result.subject, *result.input, origin));
-    if (Exists(paths.back()) && ReadFile(paths.back()) != texts.back()) {
-      throw InputError(Printable(paths.back()) +
-                       " exists; choose another name");
-    }
-  }
-  for (size_t i = 0; i < paths.size(); ++i) {
-    MakeDirectories(DirectoryName(paths[i]));
-    if (!Exists(paths[i])) WriteFileAtomically(paths[i], texts[i]);
-  }
-  return paths;
-}
-
-std::string DefaultRegressionFolder() {
-  const std::string shipped = RealPath(DataRoot() + "/regressions");
-  const bool in_checkout = Exists(DirectoryName(shipped) + "/CMakeLists.txt");
-  return in_checkout && !IsDirectory("regressions") ? shipped : "regressions";
 }
 
 }  // namespace plumbline::harness

@@ -22,6 +22,9 @@ struct ReproOptions {
 /// A file that passes or has no verdict, or all the files that fail with one
 /// cause.
 struct Reproduced {
+  static constexpr const char* kNoTarget =
+      "its name tells no target, and it passes all of ours";
+
   std::vector<std::string> files;
   std::string target;  ///< "regression" for a regression file.
   const targets::Subject* subject = nullptr;   ///< Null if no target is known.
@@ -40,16 +43,16 @@ struct ReproReport {
   [[nodiscard]] Json ToJson() const;
 };
 
+/// Of an engine's or a campaign's folder, takes only the crashes and hangs.
+/// Throws InputError for a folder that holds none.
 ReproReport Reproduce(const ReproOptions& options);
 
 /// Writes FOLDER/<subject>/NAME.json for each finding, or for the one input if
-/// there is none, and returns the paths. It replaces no file.
-std::vector<std::string> SaveRegressions(const ReproReport& report,
-                                         const std::string& name,
-                                         const std::string& folder);
-
+/// there is none, and says so. It replaces no file. An empty `folder` stands
+/// for
 /// ./regressions, unless that is absent and we run from a checkout's build.
-std::string DefaultRegressionFolder();
+void SaveRegressions(const ReproReport& report, const std::string& name,
+                     std::string folder);
 
 }  // namespace plumbline::harness
 

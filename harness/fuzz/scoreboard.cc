@@ -8,7 +8,6 @@
 #include "harness/fuzz/worker.h"
 #include "harness/report/progress.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
 #include "support/terminal.h"
@@ -16,31 +15,12 @@
 namespace plumbline::harness {
 namespace {
 
-// A trial that found nothing counts as the longest.
+// A trial that found nothing counts as the longest, so most must have found it.
 template <typename T>
-T Median(std::vector<Trial> trials, T Trial::*field) {
-  std::sort(trials.begin(), trials.end(), [&](const Trial& a, const Trial& b) {
-    return std::pair(!a.found, a.*field) < std::pair(!b.found, b.*field);
-  });
-  return trials[trials.size() / 2].*field;
-}
-
-size_t Found(const Score& score) {
-  return std::count_if(score.trials.begin(), score.trials.end(),
-                       [](const Trial& trial) { return trial.found; });
-}
-
-std::string BugName(const Score& score) {
-  return score.fuzzer.target.subject->name + "/" + score.fuzzer.planted;
-}
-
-// A miss says nothing if the engine never got going.
-bool Ran(const Score& score) {
-  return Median(score.trials, &Trial::found) ||
-         std::all_of(score.trials.begin(), score.trials.end(),
-                     [](const Trial& trial) {
-                       return trial.found || trial.executions > 0;
-                     });
+std::optional<T> Median(std::vector<T> finds, size_t trials) {
+  if (finds.size() <= trials / 2) return std::nullopt;
+  std::sort(finds.begin(), finds.end());
+  return finds[trials / 2];
 }
 
 // A crash counts only if the bug is its cause: it must repeat, and our own
@@ -54,13 +34,17 @@ bool BlamesTheBug(Fuzzer fuzzer, const std::string& crash) {
              fuzzer.Name(), fuzzer.Name()));
 }
 
-Trial Conclude(Worker& worker, double goal) {
+void AddTrial(Worker& worker, double goal, Score& score) {
   worker.Stop();
   const std::vector<std::string> crashes =
       ListWorkerFiles(worker.folder()).crashes;
-  return {!crashes.empty() && worker.seconds() <= goal &&
-              BlamesTheBug(worker.fuzzer(), crashes[0]),
-          worker.seconds(), worker.Stats().executions};
+  if (!crashes.empty() && worker.seconds() <= goal &&
+      BlamesTheBug(worker.fuzzer(), crashes[0])) {
+    score.seconds.push_back(worker.seconds());
+    score.executions.push_back(worker.Stats().executions);
+  } else if (worker.Stats().executions == 0) {
+    score.stalled = true;
+  }
 }
 
 }  // namespace
@@ -68,57 +52,53 @@ Trial Conclude(Worker& worker, double goal) {
 Tally Scoreboard::Count() const {
   Tally tally;
   for (const Score& score : scores) {
-    ++(Median(score.trials, &Trial::found) ? tally.passed
-       : Ran(score)                        ? tally.failed
-                                           : tally.not_run);
+    // A miss says nothing if the engine never got going.
+    ++(Median(score.seconds, seeds) ? tally.passed
+       : score.stalled              ? tally.not_run
+                                    : tally.failed);
   }
   return tally;
 }
 
 std::string Scoreboard::Text() const {
-  std::vector<std::vector<std::string>> table = {
+  std::vector<TableRow> table = {
       {"Planted bug", "Target", "Found", "Executions", "Seconds"}};
   for (const Score& score : scores) {
-    const bool found = Median(score.trials, &Trial::found);
+    const auto seconds = Median(score.seconds, seeds);
     table.push_back(
-        {BugName(score), score.fuzzer.target.target->name,
-         Format("{}/{}", Found(score), score.trials.size()),
-         found ? WithCommas(Median(score.trials, &Trial::executions)) : "-",
-         found ? Format("{:.2f}", Median(score.trials, &Trial::seconds))
-               : Paint(Colour::kRed, Ran(score) ? "MISSED" : "NOT RUN")});
+        {score.fuzzer.FullName(), score.fuzzer.target.target->name,
+         Format("{}/{}", score.seconds.size(), seeds),
+         seconds ? WithCommas(*Median(score.executions, seeds)) : "-",
+         seconds ? Format("{:.2f}", *seconds)
+                 : Paint(Colour::kRed, score.stalled ? "NOT RUN" : "MISSED")});
   }
-  return LayOutTable(table, "<<>>>") + "\n" +
-         Count().Footer(
-             Format("{} of {} found within {:g} s, by the median of {}",
-                    Count().passed, Counted(scores.size(), "bug"), goal,
-                    Counted(scores.at(0).trials.size(), "seed")));
+  const std::string summary = Format(
+      "{} of {} found within {:g} s, by the median of {}", Count().passed,
+      Counted(scores.size(), "bug"), goal, Counted(seeds, "seed"));
+  return LayOutTable(table, "<<>>>") + "\n" + Count().Footer(summary);
 }
 
 Json Scoreboard::ToJson() const {
   Json bugs = Json::array();
   for (const Score& score : scores) {
-    const bool found = Median(score.trials, &Trial::found);
-    bugs.push_back(Json::object(
-        {{"bug", BugName(score)},
-         {"target", score.fuzzer.target.target->name},
-         {"engine", EngineName(score.fuzzer.engine)},
-         {"trials", score.trials.size()},
-         {"found", Found(score)},
-         {"ran", Ran(score)},
-         {"executions",
-          found ? Json(Median(score.trials, &Trial::executions)) : Json()},
-         {"seconds",
-          found ? Json(Median(score.trials, &Trial::seconds)) : Json()}}));
+    bugs.push_back({{"bug", score.fuzzer.FullName()},
+                    {"target", score.fuzzer.target.target->name},
+                    {"engine", EngineName(score.fuzzer.engine)},
+                    {"trials", seeds},
+                    {"found", score.seconds.size()},
+                    {"ran", Median(score.seconds, seeds) || !score.stalled},
+                    {"executions", Median(score.executions, seeds)},
+                    {"seconds", Median(score.seconds, seeds)}});
   }
-  return Json::object({{"version", 1},
-                       {"ok", Count().ok()},
-                       {"goal_seconds", goal},
-                       {"bugs", bugs}});
+  return {{"version", 1},
+          {"ok", Count().ok()},
+          {"goal_seconds", goal},
+          {"bugs", bugs}};
 }
 
 Scoreboard RunScoreboard(const std::vector<Fuzzer>& bugs, size_t seeds,
                          double goal, size_t jobs) {
-  Scoreboard board{goal};
+  Scoreboard board{seeds, goal};
   for (const Fuzzer& bug : bugs) {
     Replayer(bug).RequireStart();
     board.scores.push_back({bug});
@@ -137,10 +117,9 @@ Scoreboard RunScoreboard(const std::vector<Fuzzer>& bugs, size_t seeds,
       const Fuzzer& bug = bugs[next / seeds];
       progress.Show(Format("bug {} of {}: {}", next / seeds + 1, bugs.size(),
                            bug.planted));
-      running.emplace_back(
-          next, std::make_unique<Worker>(
-                    bug, WorkerPlan{folder + "/corpus", folder + "/out/w",
-                                    next % seeds + 1, true}));
+      const WorkerPlan plan{folder + "/corpus", folder + "/out/w",
+                            next % seeds + 1, true};
+      running.emplace_back(next, std::make_unique<Worker>(bug, plan));
       continue;
     }
     running.remove_if([&](const auto& entry) {
@@ -150,8 +129,7 @@ Scoreboard RunScoreboard(const std::vector<Fuzzer>& bugs, size_t seeds,
       if (worker.killed()) {
         waiting.push_front(entry.first);
       } else {
-        board.scores[entry.first / seeds].trials.push_back(
-            Conclude(worker, goal));
+        AddTrial(worker, goal, board.scores[entry.first / seeds]);
       }
       return true;
     });

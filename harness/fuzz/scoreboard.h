@@ -12,19 +12,17 @@
 
 namespace plumbline::harness {
 
-struct Trial {
-  bool found = false;
-  double seconds = 0;  ///< From the engine's start.
-  uint64_t executions = 0;
-};
-
 struct Score {
   Fuzzer fuzzer;
-  std::vector<Trial> trials;  ///< One per seed.
+  // What each trial that found the bug took, from the engine's start.
+  std::vector<double> seconds;
+  std::vector<uint64_t> executions;
+  bool stalled = false;  ///< In a trial that missed, the engine ran no input.
 };
 
 struct Scoreboard {
-  double goal = 0;  ///< Seconds; also each trial's limit.
+  size_t seeds = 0;  ///< Each bug has a trial for each.
+  double goal = 0;   ///< Seconds; also each trial's limit.
   std::vector<Score> scores;
 
   /// Bugs, each by its median trial.

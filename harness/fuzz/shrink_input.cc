@@ -1,8 +1,8 @@
-#include "harness/fuzz/shrink_input.h"
-
+// A fuzzer's bytes as a case for the shrinker.
 #include <algorithm>
 #include <set>
 
+#include "harness/fuzz/triage.h"
 #include "support/json_value.h"
 #include "targets/engine/shrink.h"
 

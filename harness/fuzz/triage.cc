@@ -2,13 +2,11 @@
 
 #include <csignal>
 
-#include "harness/fuzz/shrink_input.h"
 #include "harness/runtime/install.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/tally.h"
 #include "targets/engine/afl_warm_up.h"
-#include "targets/engine/sanitized.h"
 
 namespace plumbline::harness {
 namespace {
@@ -73,7 +71,9 @@ bool WasKilled(const ExitStatus& status) {
 // In the scratch folder, as libFuzzer may write the input again where it runs.
 Replayer::Replayer(Fuzzer fuzzer)
     : fuzzer_(std::move(fuzzer)),
-      command_{{fuzzer_.program}, fuzzer_.Environment(), scratch_.path()},
+      command_{{fuzzer_.program},
+               {PlantedSetting(fuzzer_.planted)},
+               scratch_.path()},
       control_(command_) {
   if (fuzzer_.users || Exists(fuzzer_.program)) {
     control_.argv.push_back(scratch_.Write("warm-up", targets::kAflWarmUp));
@@ -134,17 +134,11 @@ std::optional<Crash> ReplayRegression(const std::string& text,
   const ScratchFolder scratch;
   const Command command{
       {ReplayProgram(), "--regression", scratch.Write("case.json", text)},
-      {Format("{}={}", targets::kPlantedVariable, planted)}};
+      {PlantedSetting(planted)}};
   const Completed run = RunChild(command, true, kRegressionSeconds);
   if (run.ok()) return std::nullopt;
   RunControl({{ReplayProgram(), "--list"}});
   return CrashOf(command, run);
-}
-
-bool HaveSanitizedPrograms() {
-  return targets::kSanitized ||
-         Exists(OurFuzzer(targets::AllTargets().at(0), Engine::kLibFuzzer, "")
-                    .program);
 }
 
 }  // namespace plumbline::harness

@@ -3,6 +3,7 @@
 #ifndef HARNESS_FUZZ_TRIAGE_H_
 #define HARNESS_FUZZ_TRIAGE_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -67,8 +68,11 @@ class Replayer {
 std::optional<Crash> ReplayRegression(const std::string& text,
                                       const std::string& planted);
 
-/// Whether our fuzzers, and so a sanitized replayer, were built.
-bool HaveSanitizedPrograms();
+/// The simplest bytes for that target that still fail, of those tried within
+/// `seconds`. Never empty, as AFL++'s driver would pass that over.
+std::string ShrinkInput(const targets::Target& target, const std::string& input,
+                        const std::function<bool(const std::string&)>& fails,
+                        double seconds);
 
 }  // namespace plumbline::harness
 

@@ -34,13 +34,11 @@ Command LibFuzzerCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
        Format("-max_len={}", fuzzer.target.target->max_input_size),
        Format("-timeout={}", kHangSeconds), "-print_final_stats=1",
        "-print_funcs=0", "-entropic_scale_per_exec_time=1"},
-      fuzzer.Environment()};
+      // Triage names the functions later, once per cause.
+      {"ASAN_OPTIONS=symbolize=0:malloc_context_size=0",
+       "UBSAN_OPTIONS=symbolize=0:halt_on_error=1"}};
   if (Exists(dictionary)) command.argv.push_back("-dict=" + dictionary);
   if (plan.seed) command.argv.push_back(Format("-seed={}", *plan.seed));
-  // Triage names the functions later, once per cause.
-  command.environment.insert(command.environment.end(),
-                             {"ASAN_OPTIONS=symbolize=0:malloc_context_size=0",
-                              "UBSAN_OPTIONS=symbolize=0:halt_on_error=1"});
   return command;
 }
 
@@ -49,35 +47,28 @@ Command AflCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
   if (!FindProgram("afl-fuzz"))
     throw InputError("afl-fuzz is not on PATH: install afl++");
   // `-c 0` uses the CmpLog that is built into the same binary.
-  Command command{
+  std::vector<std::string> argv(
       {"afl-fuzz", "-i", plan.corpus, "-o", DirectoryName(plan.folder), "-S",
        BaseName(plan.folder), "-c", "0", "-m", "none", "-t", "1000", "-G",
-       std::to_string(fuzzer.target.target->max_input_size)},
-      fuzzer.Environment()};
-  if (Exists(dictionary))
-    command.argv.insert(command.argv.end(), {"-x", dictionary});
-  if (plan.seed)
-    command.argv.insert(command.argv.end(), {"-s", std::to_string(*plan.seed)});
-  command.argv.insert(command.argv.end(), {"--", fuzzer.program});
+       std::to_string(fuzzer.target.target->max_input_size)});
+  if (Exists(dictionary)) argv.insert(argv.end(), {"-x", dictionary});
+  if (plan.seed) argv.insert(argv.end(), {"-s", std::to_string(*plan.seed)});
+  argv.insert(argv.end(), {"--", fuzzer.program});
   // These spare us from changing any system setting. AFL++ sets the sanitizers'
   // options itself.
-  command.environment.insert(
-      command.environment.end(),
+  std::vector<std::string> environment(
       {"AFL_NO_UI=1", "AFL_NO_COLOR=1", "AFL_SKIP_CPUFREQ=1",
        "AFL_NO_AFFINITY=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
        "AFL_FAST_CAL=1", "AFL_SYNC_TIME=1", "AFL_CMPLOG_ONLY_NEW=1",
        "ASAN_OPTIONS", "UBSAN_OPTIONS"});
-  if (plan.stop_at_crash)
-    command.environment.emplace_back("AFL_BENCH_UNTIL_CRASH=1");
-  const targets::RecordLayout layout = fuzzer.target.target->records;
-  if (layout.record_size > 0) {
-    command.environment.insert(
-        command.environment.end(),
-        {"AFL_CUSTOM_MUTATOR_LIBRARY=" + FuzzerFolder() + "/afl_mutator.so",
-         Format("PLUMBLINE_RECORDS={} {}", layout.header_size,
-                layout.record_size)});
+  if (plan.stop_at_crash) environment.emplace_back("AFL_BENCH_UNTIL_CRASH=1");
+  const auto [header, record] = fuzzer.target.target->records;
+  if (record > 0) {
+    environment.push_back(Format("PLUMBLINE_RECORDS={} {}", header, record));
+    environment.push_back("AFL_CUSTOM_MUTATOR_LIBRARY=" + FuzzerFolder() +
+                          "/afl_mutator.so");
   }
-  return command;
+  return {argv, environment};
 }
 
 }  // namespace
@@ -117,8 +108,9 @@ Worker::Worker(Fuzzer fuzzer, WorkerPlan plan)
   }
   Command command = (afl ? AflCommand : LibFuzzerCommand)(
       fuzzer_, plan_, fuzzer_.target.Dictionary(DataRoot()));
+  command.environment.push_back(PlantedSetting(fuzzer_.planted));
   command.log = plan_.folder + "/log";
-  process_ = std::make_unique<Subprocess>(command);
+  process_.emplace(command);
 }
 
 Worker::~Worker() {

@@ -3,7 +3,6 @@
 #define HARNESS_FUZZ_WORKER_H_
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,8 +29,7 @@ struct WorkerStats {
 
 /// What an engine left in its folder, even if it was killed.
 struct WorkerFiles {
-  std::vector<std::string>
-      discoveries;  ///< Inputs that are not yet in the corpus.
+  std::vector<std::string> discoveries;  ///< Not yet in the corpus.
   std::vector<std::string> crashes;
   /// Slow, large or killed: findings only if they fail again.
   std::vector<std::string> suspects;
@@ -41,8 +39,6 @@ WorkerFiles ListWorkerFiles(const std::string& folder);
 class Worker {
  public:
   Worker(Fuzzer fuzzer, WorkerPlan plan);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
   ~Worker();
 
   [[nodiscard]] const Fuzzer& fuzzer() const { return fuzzer_; }
@@ -68,7 +64,7 @@ class Worker {
   double started_ = Now();
   std::optional<double> ended_;
   bool killed_ = false;
-  std::unique_ptr<Subprocess> process_;
+  std::optional<Subprocess> process_;
 };
 
 class Restarts {
