@@ -47,6 +47,11 @@ class Faults : public testing::Test {
     return RunPlumbline({"fuzz", Path("mine"), "--time", seconds, "-j", "1",
                          "--dir", Path("c")});
   }
+  Outcome Repro(const std::string& name, std::vector<std::string> words = {}) {
+    words.insert(words.begin(),
+                 {"repro", Path(name), "--fuzzer", Path("mine")});
+    return RunPlumbline(words);
+  }
   [[nodiscard]] std::vector<harness::CampaignFinding> Findings() const {
     return harness::Ledger::Load(Path("c/campaign.json")).findings;
   }
@@ -67,11 +72,9 @@ TEST_F(Faults, AFuzzerThatCannotRunSaysNothingOfAnyInput) {
     Build(broken);
     EXPECT_EQ(Fuzz().status, 2);
     EXPECT_THAT(Findings(), IsEmpty());
-    EXPECT_EQ(
-        RunPlumbline({"repro", Path("c/corpus/mine/old"), "--fuzzer",
-                      Path("mine"), "--save", "x", "--into", Path("saved")})
-            .status,
-        2);
+    const Outcome run =
+        Repro("c/corpus/mine/old", {"--save", "x", "--into", Path("saved")});
+    EXPECT_EQ(run.status, 2);
     EXPECT_TRUE(Exists(Path("c/corpus/mine/old")));
     EXPECT_FALSE(Exists(Path("saved")));
   }
@@ -79,8 +82,7 @@ TEST_F(Faults, AFuzzerThatCannotRunSaysNothingOfAnyInput) {
 
 TEST_F(Faults, AReleasedKitFuzzerMayCrashOnTheControl) {
   Build(R"(printf 'INFO\nRunning: x\n' >&2; bug)");
-  EXPECT_EQ(RunPlumbline({"repro", "-", "--fuzzer", Path("mine")}, "x").status,
-            1);
+  EXPECT_EQ(StatusOf({"repro", "-", "--fuzzer", Path("mine")}, "x"), 1);
 }
 
 TEST_F(Faults, AFailingInputIsSetAsideUntilItPasses) {
@@ -98,10 +100,7 @@ TEST_F(Faults, AFailingInputIsSetAsideUntilItPasses) {
 TEST_F(Faults, AnInputWhoseReplayIsKilledIsNotRun) {
   Build(R"(replay() { grep -q BAD "$@" && kill -TERM $$; })");
   EXPECT_THAT(Fuzz().output, HasSubstr("NO VERDICT: 0 findings"));
-  EXPECT_EQ(RunPlumbline({"repro", Path("c/set-aside/mine/old"), "--fuzzer",
-                          Path("mine")})
-                .status,
-            2);
+  EXPECT_EQ(Repro("c/set-aside/mine/old").status, 2);
 }
 
 TEST_F(Faults, AMissingFindingStaysOpenUntilItIsFoundAgain) {
@@ -132,7 +131,7 @@ TEST_F(Faults, AFlakyFindingStaysOpenUntilTheFuzzerChanges) {
   Build("");
   EXPECT_EQ(Fuzz().status, 1);
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_EQ(RunPlumbline({"repro", Path("c")}).status, 2);
+  EXPECT_EQ(StatusOf({"repro", Path("c")}), 2);
   Build("# mended");
   EXPECT_EQ(Fuzz().status, 0);
 }
@@ -160,9 +159,8 @@ TEST_F(Faults, AKilledEngineIsRestartedButNotForEver) {
   const auto score = [&](const std::string& lines) {
     Build(R"(replay() { [ "$PLUMBLINE_PLANTED" ] && bug; };)" + lines,
           bug.target);
-    return RunPlumbline({"scoreboard", bug.name, "--seeds", "1", "--time",
-                         "100", "--fuzzers", folder.path()})
-        .status;
+    return StatusOf({"scoreboard", bug.name, "--seeds", "1", "--time", "100",
+                     "--fuzzers", folder.path()});
   };
   for (const std::string death : {"kill -KILL $$", "exit 72"}) {
     EXPECT_EQ(score("engine() { once && " + death + "; leave crash-1 x; }"), 0);
@@ -182,15 +180,10 @@ TEST_F(Faults, ReproLeavesNothingOutInSilence) {
   for (const char* name :
        {"fuzzer_setup", "crashes/.hidden", "crashes.2026-01-01/id:0"})
     folder.Write(Format("out/a/b/c/d/e/{}", name), "BAD");
-  const Outcome run =
-      RunPlumbline({"repro", Path("out"), "--fuzzer", Path("mine")});
-  EXPECT_THAT(run.output, HasSubstr("FAIL: 1 distinct finding, 2 skipped"));
-  for (const char* flag : {"--target", "--planted"}) {
-    EXPECT_EQ(RunPlumbline(
-                  {"repro", Path("out"), "--fuzzer", Path("mine"), flag, "x"})
-                  .status,
-              2);
-  }
+  EXPECT_THAT(Repro("out").output,
+              HasSubstr("FAIL: 1 distinct finding, 2 skipped"));
+  EXPECT_EQ(Repro("out", {"--target", "x"}).status, 2);
+  EXPECT_EQ(Repro("out", {"--planted", "x"}).status, 2);
 }
 
 TEST_F(Faults, ReproReadsAPipeAndReplacesNoRegression) {
@@ -199,9 +192,8 @@ TEST_F(Faults, ReproReadsAPipeAndReplacesNoRegression) {
   std::string wide = "\xff\xfe";
   for (const char c : text) wide += {c, '\0'};
   const auto save = [&](const std::string& input) {
-    return RunPlumbline({"repro", "-", "--save", "x", "--into", folder.path()},
-                        input)
-        .status;
+    return StatusOf({"repro", "-", "--save", "x", "--into", folder.path()},
+                    input);
   };
   EXPECT_EQ(save(text), 0);
   EXPECT_EQ(save(wide), 0);

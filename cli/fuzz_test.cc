@@ -19,6 +19,7 @@ namespace {
 
 using testing::HasSubstr;
 
+constexpr const char* kBug = "signed_line_delta";
 const std::string kSource = PLUMBLINE_SOURCE_DIR;
 const std::string kPrograms = PLUMBLINE_BINARY_DIR "/libexec/plumbline/";
 
@@ -43,24 +44,29 @@ class Fuzzing : public testing::Test {
       GTEST_SKIP() << "the fuzzers need clang";
   }
 
-  [[nodiscard]] std::string Campaign() const {
-    return folder.path() + "/campaign";
-  }
   [[nodiscard]] harness::Ledger Ledger() const {
-    return harness::Ledger::Load(Campaign() + "/campaign.json");
+    return harness::Ledger::Load(campaign + "/campaign.json");
+  }
+  [[nodiscard]] int FuzzABug(const std::string& seconds) const {
+    return StatusOf({"fuzz", "--planted", kBug, "--time", seconds, "--jobs",
+                     "1", "--dir", campaign});
   }
 
   harness::ScratchFolder folder;
+  const std::string campaign = folder.path() + "/campaign";
 };
 
+// A target with no folder of seeds would get no fuzzer.
 TEST(Targets, EachHasSeedsADictionaryAndATest) {
   const std::string tests =
       ReadFile(PLUMBLINE_BINARY_DIR "/CTestTestfile.cmake");
+  ASSERT_FALSE(targets::AllTargets().empty());
   for (const targets::SubjectTarget& entry : targets::AllTargets()) {
     const std::string& name = entry.target->name;
+    EXPECT_TRUE(name.starts_with(entry.subject->name + "_")) << name;
     EXPECT_FALSE(ListFiles(entry.SeedFolder(kSource)).empty()) << name;
     EXPECT_TRUE(Exists(entry.Dictionary(kSource))) << name;
-    EXPECT_THAT(tests, HasSubstr("corpus/" + name)) << "add it to FUZZ_TARGETS";
+    EXPECT_THAT(tests, HasSubstr("corpus/" + name));
   }
 }
 
@@ -103,44 +109,38 @@ TEST(Targets, AnInputShrinksByRecordsThenBytes) {
 }
 
 TEST_F(Fuzzing, AFindingBecomesARegression) {
-  const Outcome run =
-      RunPlumbline({"fuzz", "--planted", "signed_line_delta", "--time", "2",
-                    "--jobs", "1", "--dir", Campaign()});
-  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(FuzzABug("2"), 1);
   ASSERT_GT(Ledger().OpenFindings(), 0U);
   const harness::CampaignFinding finding = Ledger().findings[0];
-  EXPECT_THAT(ReadFile(Campaign() + "/report.html"), HasSubstr(finding.cause));
+  EXPECT_THAT(ReadFile(campaign + "/report.html"), HasSubstr(finding.cause));
 
-  const std::string crash = Campaign() + "/" + finding.input;
+  const std::string crash = campaign + "/" + finding.input;
   const Outcome saved = RunPlumbline(
       {"repro", crash, "--save", "found", "--into", folder.path()});
   EXPECT_EQ(saved.status, 1);
   EXPECT_THAT(saved.output, HasSubstr("Python 2.7, first line"));
   const std::string regression = folder.path() + "/linetable/found.json";
-  EXPECT_EQ(
-      RunPlumbline({"repro", regression, "--planted", "signed_line_delta"})
-          .status,
-      1);
-  EXPECT_EQ(RunPlumbline({"repro", regression}).status, 0);
+  EXPECT_EQ(StatusOf({"repro", regression, "--planted", kBug}), 1);
+  EXPECT_EQ(StatusOf({"repro", regression}), 0);
 }
 
 TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
   uint64_t executions = 0;
   for (const int signal : {SIGKILL, SIGINT}) {
-    harness::Subprocess campaign(
+    harness::Subprocess run(
         {{kPlumbline, "fuzz", "linetable_py27_raw", "--time", "1h", "--jobs",
-          "1", "--dir", Campaign()}});
-    while (!Exists(Campaign() + "/campaign.json") ||
+          "1", "--dir", campaign}});
+    while (!Exists(campaign + "/campaign.json") ||
            Ledger().Executions() <= executions) {
-      ASSERT_FALSE(campaign.Wait(Now() + 0.1)) << campaign.TakeErrors();
+      ASSERT_FALSE(run.Wait(Now() + 0.1)) << run.TakeErrors();
     }
     executions = Ledger().Executions();
-    EXPECT_THAT(RunPlumbline({"fuzz", "--dir", Campaign()}).errors,
+    EXPECT_THAT(RunPlumbline({"fuzz", "--dir", campaign}).errors,
                 HasSubstr("another campaign"));
-    const std::vector<std::string> children = ChildrenOf(campaign.pid());
+    const std::vector<std::string> children = ChildrenOf(run.pid());
     EXPECT_GE(children.size(), 2U);  // The janitor, and a fuzzer.
-    campaign.Signal(signal);
-    ASSERT_TRUE(campaign.Wait(Now() + 60));
+    run.Signal(signal);
+    ASSERT_TRUE(run.Wait(Now() + 60));
     for (const std::string& id : children) EXPECT_TRUE(EndsSoon(id)) << id;
     EXPECT_GE(Ledger().Executions(), executions);
   }
@@ -148,12 +148,9 @@ TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
 
 TEST_F(Fuzzing, ResumesACampaignOfTheFirstRelease) {
   harness::MustRun(
-      {{"cp", "-r", kSource + "/ci/released/v1/campaign", Campaign()}}, 60);
+      {{"cp", "-r", kSource + "/ci/released/v1/campaign", campaign}}, 60);
   const harness::Ledger before = Ledger();
-  EXPECT_EQ(RunPlumbline({"fuzz", "--planted", "signed_line_delta", "--time",
-                          "1", "--jobs", "1", "--dir", Campaign()})
-                .status,
-            1);
+  EXPECT_EQ(FuzzABug("1"), 1);
   EXPECT_GT(Ledger().Executions(), before.Executions());
   EXPECT_EQ(Ledger().findings[0].input, before.findings[0].input);
   EXPECT_FALSE(Ledger().findings[0].fixed);
@@ -161,7 +158,7 @@ TEST_F(Fuzzing, ResumesACampaignOfTheFirstRelease) {
 
 TEST_F(Fuzzing, RefusesAFolderThatHoldsSomethingElse) {
   folder.Write("notes.txt", "mine");
-  EXPECT_EQ(RunPlumbline({"fuzz", "--dir", folder.path()}).status, 2);
+  EXPECT_EQ(StatusOf({"fuzz", "--dir", folder.path()}), 2);
   EXPECT_EQ(ListDirectory(folder.path()).size(), 1U);
 }
 

@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <csignal>
 
@@ -14,6 +14,7 @@ namespace plumbline::cli {
 namespace {
 
 using harness::Frames;
+using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
 constexpr const char* kFake =
@@ -22,7 +23,7 @@ constexpr const char* kFake =
 std::string Differences(const Frames& truth,
                         const std::vector<Frames>& threads) {
   std::string text;
-  for (const harness::Difference& d : harness::Compare(truth, threads)) {
+  for (const harness::Fault& d : harness::Compare(truth, threads)) {
     text += "LNME"[d.kind] + std::to_string(d.index);
   }
   return text;
@@ -34,17 +35,16 @@ TEST(ProbeDrivers, ReadRecordedOutput) {
                         {"greet", "calls.py", 4},
                         {"Body", "calls.py", 8},
                         {"<module>", "calls.py", 7}};
-  size_t read = 0;
-  for (const std::string& path :
-       ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/frames/profiler_output")) {
+  const std::vector<std::string> paths =
+      ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/frames/profiler_output");
+  EXPECT_EQ(paths.size(), 7U);
+  for (const std::string& path : paths) {
     harness::OutputParser parse = harness::ParseJsonOrCollapsed;
-    for (const harness::Driver& driver : Registered<harness::Driver>::All()) {
+    for (const harness::Driver& driver : harness::Drivers()) {
       if (BaseName(path).starts_with(driver.name)) parse = driver.parse;
     }
     EXPECT_EQ(Differences(truth, parse(ReadFile(path))), "") << path;
-    ++read;
   }
-  EXPECT_EQ(read, 7U);
 }
 
 TEST(ProbeCompare, TellsKindsOfFaultApart) {
@@ -85,7 +85,7 @@ TEST(ProbeUsage, SaysWhatIsWrong) {
   for (const auto& [words, phrase] : cases) {
     const Outcome run = RunPlumbline(words);
     EXPECT_EQ(run.status, 2);
-    EXPECT_NE(run.errors.find(phrase), std::string::npos) << run.errors;
+    EXPECT_THAT(run.errors, HasSubstr(phrase));
   }
 }
 
@@ -208,12 +208,11 @@ TEST_F(Probe, PrintsCommandsThatShowTheFault) {
   folder_.Write("repro.py", example["repro.py"].String());
   const harness::Completed run =
       harness::Run({{"sh", "-c", commands}, {}, folder_.path()}, 120);
-  EXPECT_NE(ReadFile(folder_.path() + "/truth").find("\"made.py\", 130]"),
-            std::string::npos);
-  if (run.errors.find("no permission") != std::string::npos) {
+  EXPECT_THAT(ReadFile(folder_.path() + "/truth"),
+              HasSubstr("\"made.py\", 130]"));
+  if (Contains(run.errors, "no permission"))
     GTEST_SKIP() << "by hand, this takes the right to trace a sibling";
-  }
-  EXPECT_NE(run.output.find("made.py:-126"), std::string::npos) << run.errors;
+  EXPECT_THAT(run.output, HasSubstr("made.py:-126")) << run.errors;
 }
 
 TEST_F(Probe, AHungProfilerLeavesNoChild) {

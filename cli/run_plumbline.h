@@ -33,6 +33,11 @@ inline Outcome RunPlumbline(std::vector<std::string> words,
           std::move(run.errors)};
 }
 
+inline int StatusOf(std::vector<std::string> words,
+                    std::string_view input = "") {
+  return RunPlumbline(std::move(words), input).status;
+}
+
 }  // namespace plumbline::cli
 
 #endif  // CLI_RUN_PLUMBLINE_H_

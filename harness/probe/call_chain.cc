@@ -9,7 +9,7 @@ namespace plumbline::harness {
 namespace {
 
 struct Construct {
-  std::string_view name;
+  const char* name;
   int first_python;
   /// A function's body, or with `generated`, a Python expression for its text.
   std::string_view text;
@@ -100,7 +100,7 @@ std::vector<Link> LinksFor(int python) {
   return links;
 }
 
-Scenario MakeChain(const std::string& name, std::span<const Link> links) {
+Scenario MakeChain(std::span<const Link> links) {
   std::string source;
   for (size_t i = 0; i < links.size(); ++i) {
     const std::string next =
@@ -108,7 +108,7 @@ Scenario MakeChain(const std::string& name, std::span<const Link> links) {
     source += ReplaceAll(ReplaceAll(links[i].source, "{f}", Format("f{}", i)),
                          "{next}", next);
   }
-  return {name, source + "f0()\n"};
+  return {"chain", source + "f0()\n"};
 }
 
 std::vector<size_t> LinksOfFrames(const Frames& truth) {

@@ -5,7 +5,6 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "harness/probe/driver.h"
@@ -15,7 +14,7 @@ namespace plumbline::harness {
 
 /// One function of a chain.
 struct Link {
-  std::string_view construct;
+  std::string construct;
   std::string source;  ///< It defines {f}, which calls {next}.
 };
 
@@ -24,7 +23,7 @@ struct Link {
 std::vector<Link> LinksFor(int python);
 
 /// A program in which each link calls the next, and the last one parks.
-Scenario MakeChain(const std::string& name, std::span<const Link> links);
+Scenario MakeChain(std::span<const Link> links);
 
 /// For each frame of a chain's true stack, the index of its link.
 std::vector<size_t> LinksOfFrames(const Frames& truth);

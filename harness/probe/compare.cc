@@ -60,39 +60,34 @@ std::pair<size_t, size_t> Gap(std::span<const Place> truth,
   return {truth.size(), shown.size()};
 }
 
-std::vector<Difference> Align(std::span<const Place> truth,
-                              std::span<const Place> shown) {
-  std::vector<Difference> differences;
+std::vector<Fault> Align(std::span<const Place> truth,
+                         std::span<const Place> shown) {
+  std::vector<Fault> faults;
   size_t t = 0;
   size_t s = 0;
   while (t < truth.size() || s < shown.size()) {
     auto [missing, extra] = Gap(truth.subspan(t), shown.subspan(s));
     if (missing + extra == 0) {
       if (!SameLine(truth[t], shown[s])) {
-        differences.push_back({Difference::kWrongLine, t, truth[t], shown[s]});
+        faults.push_back({Fault::kWrongLine, t, truth[t], shown[s]});
       }
       ++t, ++s;
     }
     for (; missing > 0 && extra > 0; --missing, --extra, ++t, ++s) {
-      differences.push_back({Difference::kWrongName, t, truth[t], shown[s]});
+      faults.push_back({Fault::kWrongName, t, truth[t], shown[s]});
     }
     for (; missing > 0; --missing, ++t) {
-      differences.push_back({Difference::kMissingFrame, t, truth[t], {}});
+      faults.push_back({Fault::kMissingFrame, t, truth[t], {}});
     }
     for (; extra > 0; --extra, ++s) {
-      differences.push_back({Difference::kExtraFrame, t, {}, shown[s]});
+      faults.push_back({Fault::kExtraFrame, t, {}, shown[s]});
     }
   }
-  return differences;
+  return faults;
 }
 
-size_t FramesFound(const std::vector<Difference>& differences, size_t frames) {
-  return frames -
-         std::count_if(differences.begin(), differences.end(),
-                       [](const Difference& difference) {
-                         return difference.kind == Difference::kWrongName ||
-                                difference.kind == Difference::kMissingFrame;
-                       });
+bool LosesAFrame(const Fault& fault) {
+  return fault.kind == Fault::kWrongName || fault.kind == Fault::kMissingFrame;
 }
 
 }  // namespace
@@ -105,19 +100,21 @@ Frames BelowPark(const Frames& frames) {
   return {park == frames.end() ? frames.begin() : park + 1, frames.end()};
 }
 
-std::vector<Difference> Compare(const Frames& truth,
-                                const std::vector<Frames>& threads) {
-  std::vector<Difference> best = Align(truth, {});
+std::vector<Fault> Compare(const Frames& truth,
+                           const std::vector<Frames>& threads) {
+  std::vector<Fault> best = Align(truth, {});
   size_t best_found = 0;
   for (const Frames& thread : threads) {
     const Frames shown = BelowPark(thread);
-    std::vector<Difference> differences = Align(truth, shown);
+    std::vector<Fault> faults = Align(truth, shown);
+    const size_t lost =
+        std::count_if(faults.begin(), faults.end(), LosesAFrame);
     // Only a parked thread can be ours under other names altogether.
-    const size_t found = 2 * FramesFound(differences, truth.size()) +
-                         (shown.size() < thread.size() ? 1 : 0);
+    const size_t found =
+        2 * (truth.size() - lost) + (shown.size() < thread.size() ? 1 : 0);
     if (found > best_found ||
-        (found == best_found && differences.size() < best.size())) {
-      best = std::move(differences);
+        (found == best_found && faults.size() < best.size())) {
+      best = std::move(faults);
       best_found = found;
     }
   }

@@ -12,8 +12,17 @@
 
 namespace plumbline::harness {
 
-struct Difference {
-  enum Kind : uint8_t { kWrongLine, kWrongName, kMissingFrame, kExtraFrame };
+struct Fault {
+  enum Kind : uint8_t {
+    kWrongLine,
+    kWrongName,
+    kMissingFrame,
+    kExtraFrame,
+    // From here on, no stack came of it.
+    kCrashed,  ///< A signal, or an exit status other than 0.
+    kHung,
+    kUnreadable,
+  };
 
   Kind kind = kWrongLine;
   /// The true frame at fault; for an extra frame, the one that it comes above.
@@ -25,8 +34,8 @@ struct Difference {
 /// Compares with the thread that fits best, as profilers number threads in
 /// different ways or not at all. park() and what it calls are left out on both
 /// sides, so `truth` must have been through BelowPark.
-std::vector<Difference> Compare(const Frames& truth,
-                                const std::vector<Frames>& threads);
+std::vector<Fault> Compare(const Frames& truth,
+                           const std::vector<Frames>& threads);
 
 Frames BelowPark(const Frames& frames);
 

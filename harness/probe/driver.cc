@@ -1,8 +1,10 @@
 #include "harness/probe/driver.h"
 
-#include "harness/probe/folded_stacks.h"
+#include <algorithm>
+
 #include "support/error.h"
 #include "support/json.h"
+#include "support/terminal.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::harness {
@@ -10,7 +12,97 @@ namespace {
 
 constexpr std::string_view kSource = "the profiler's output";
 
+// The remote unwinder of CPython 3.14 and later, run by the interpreter that it
+// reads. 3.15 groups threads by interpreter, and moves the line to a location.
+constexpr const char* kRemoteUnwinder = R"(import _remote_debugging, json, sys
+unwinder = _remote_debugging.RemoteUnwinder(int(sys.argv[1]), all_threads=True)
+for item in unwinder.get_stack_trace():
+    for thread in getattr(item, "threads", [item]):
+        print(json.dumps([
+            (f.funcname, f.filename, getattr(getattr(f, "location", f), "lineno", None))
+            for f in thread.frame_info])))";
+
+std::vector<Frames> ParsePySpy(std::string_view output) {
+  const JsonView json = ParseJson(output, "py-spy's output");
+  std::vector<Frames> threads;
+  for (const JsonView& thread : json.Items()) {
+    Frames& frames = threads.emplace_back();
+    for (const JsonView& frame : thread["frames"].Items()) {
+      if (frame.Find("module")) continue;  // Only native frames have one.
+      frames.push_back({frame["name"].String(), frame["filename"].String(),
+                        frame["line"].Integer<int32_t>()});
+    }
+  }
+  return threads;
+}
+
+// Under each heading, root first and indented:  f (a.py:3)
+std::vector<Frames> ParseAustin(std::string_view output) {
+  constexpr std::string_view kIndent = "    ";
+  const std::string plain = WithoutColour(output);
+  std::vector<Frames> threads;
+  for (const std::string_view line : SplitLines(plain)) {
+    if (!line.starts_with(kIndent)) {
+      if (Contains(line, " Thread ")) threads.emplace_back();
+    } else if (auto place = ParsePlace(line.substr(kIndent.size()));
+               place && !threads.empty()) {
+      threads.back().push_back(*place);
+    }
+  }
+  for (Frames& frames : threads) std::reverse(frames.begin(), frames.end());
+  return threads;
+}
+
+// Under each heading, root first:  (Python) File "a.py", line 3, in f
+std::vector<Frames> ParsePystack(std::string_view output) {
+  constexpr std::string_view kStart = "    (Python) File \"";
+  constexpr std::string_view kLine = "\", line ";
+  constexpr std::string_view kIn = ", in ";
+  std::vector<Frames> threads;
+  for (std::string_view text : SplitLines(output)) {
+    if (text.starts_with("Traceback for thread")) threads.emplace_back();
+    if (threads.empty() || !text.starts_with(kStart)) continue;
+    text.remove_prefix(kStart.size());
+    const size_t line = text.find(kLine);
+    const size_t in = text.find(kIn, line);
+    if (in == std::string_view::npos) continue;
+    const size_t digits = line + kLine.size();
+    threads.back().push_back(
+        {std::string(text.substr(in + kIn.size())),
+         std::string(text.substr(0, line)),
+         ParseNumber<int32_t>(text.substr(digits, in - digits))});
+  }
+  for (Frames& frames : threads) std::reverse(frames.begin(), frames.end());
+  return threads;
+}
+
 }  // namespace
+
+const std::vector<Driver>& Drivers() {
+  static const std::vector<Driver> drivers = {
+      {.name = "austin",
+       .command = {"{profiler}", "--where", "{pid}"},
+       .parse = ParseAustin,
+       .refusals = {"is not a python", "unsupported python"}},
+      {.name = "cpython",
+       .command = {"{python}", "-c", kRemoteUnwinder, "{pid}"},
+       .parse = ParseJsonLines,
+       .refusals = {"no module named"}},
+      {.name = "plumbline",
+       .command = {"{profiler}", "stacks", "--json", "--pid", "{pid}"},
+       .parse = ParseJsonOrCollapsed,
+       .refusals = {"is not supported"}},
+      {.name = "py-spy",
+       .command = {"{profiler}", "dump", "--json", "--pid", "{pid}"},
+       .parse = ParsePySpy,
+       .refusals = {"unsupported version of python"},
+       .native_option = "--native"},
+      {.name = "pystack",
+       .command = {"{profiler}", "--no-color", "remote", "{pid}"},
+       .parse = ParsePystack,
+       .refusals = {"unsupported python version"}}};
+  return drivers;
+}
 
 std::vector<Frames> ParseJsonOrCollapsed(std::string_view output) {
   if (!Trim(output).starts_with('{')) {

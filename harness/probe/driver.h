@@ -1,14 +1,13 @@
-// How to run one profiler and read what it prints. A file in drivers/ adds one
-// as a Registered<Driver>.
+// How to run each profiler, and read what it prints.
 #ifndef HARNESS_PROBE_DRIVER_H_
 #define HARNESS_PROBE_DRIVER_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "oracles/frames/stacks.h"
-#include "support/registry.h"
 
 namespace plumbline::harness {
 
@@ -31,6 +30,16 @@ struct Driver {
   /// Added for --native; empty if it has no such mode.
   std::string native_option;
 };
+
+/// Sorted by name.
+const std::vector<Driver>& Drivers();
+
+/// `function (file:line)` or `file:function:line`.
+std::optional<Place> ParsePlace(std::string_view text);
+
+/// Each distinct stack that has a frame. Parts that are no frames, such as a
+/// thread's label, are passed over. Throws InputError past a limit on frames.
+std::vector<Frames> ParseFoldedStacks(std::string_view text);
 
 /// `plumbline stacks --json`, or collapsed stacks.
 std::vector<Frames> ParseJsonOrCollapsed(std::string_view output);

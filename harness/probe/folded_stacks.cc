@@ -1,8 +1,8 @@
-#include "harness/probe/folded_stacks.h"
-
+// Folded (or collapsed) stacks: a line for each stack, "root;...;leaf COUNT".
 #include <algorithm>
 #include <set>
 
+#include "harness/probe/driver.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/text.h"

@@ -1,6 +1,5 @@
-#include "harness/probe/folded_stacks.h"
-
 #include "harness/fuzz/require.h"
+#include "harness/probe/driver.h"
 #include "oracles/choices.h"
 
 namespace plumbline::harness {

@@ -1,40 +1,27 @@
 #include "harness/probe/probe.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
 #include "harness/probe/call_chain.h"
-#include "harness/probe/compare.h"
-#include "harness/probe/reproducer.h"
+#include "harness/probe/trial.h"
 #include "harness/report/progress.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/format.h"
-#include "targets/frames/stacks_text.h"
 
 namespace plumbline::harness {
 namespace {
 
-struct FaultKind {
-  std::string_view id;
-  std::string_view summary;
-  bool breakdown = false;  // No stack came of it.
-};
-
-// In the order of Difference::Kind.
-constexpr std::array<FaultKind, 4> kFrameFaults = {{
+// An id and a summary for each Fault::Kind.
+constexpr std::pair<const char*, const char*> kFaultNames[] = {
     {"wrong_line", "a frame is on the wrong line"},
     {"wrong_name", "a frame has the wrong function or file"},
     {"missing_frame", "a frame is missing"},
     {"extra_frame", "a frame is shown that Python does not have"},
-}};
-constexpr FaultKind kCrashed = {"crashed", "the profiler crashed or gave up",
-                                true};
-constexpr FaultKind kHung = {"hung", "the profiler did not finish", true};
-constexpr FaultKind kUnreadable = {"bad_output", "its output cannot be read",
-                                   true};
+    {"crashed", "the profiler crashed or gave up"},
+    {"hung", "the profiler did not finish"},
+    {"bad_output", "its output cannot be read"}};
 
 // Faults that these two show are put down to them wherever they appear.
 constexpr const char* kAnyProgram = "any_program";
@@ -42,41 +29,8 @@ constexpr const char* kPlainCall = "plain_call";
 
 constexpr int kAnyVersion = 999;
 
-struct Fault {
-  const FaultKind* kind;
-  size_t frame = 0;  // In the true stack.
-  std::vector<Fact> facts;
-};
-
-std::string ShowPlace(std::optional<Place> place) {
-  if (!place) return "no such frame";
-  // A reproducer's folder is gone by the time that anyone reads this.
-  if (place->file.ends_with("/repro.py")) place->file = "repro.py";
-  return targets::frames::Show(*place);
-}
-
-std::vector<Fault> FaultsOf(const Dump& dump,
-                            const std::vector<Frames>& truths) {
-  if (dump.ending != Dump::kPrinted) {
-    const FaultKind* kind = dump.ending == Dump::kHung         ? &kHung
-                            : dump.ending == Dump::kUnreadable ? &kUnreadable
-                                                               : &kCrashed;
-    return {{kind, 0, {{"profiler", dump.message}}}};
-  }
-  std::vector<Fault> faults;
-  for (const Frames& truth : truths) {
-    for (const Difference& difference : Compare(truth, dump.threads)) {
-      faults.push_back({&kFrameFaults[difference.kind],
-                        difference.index,
-                        {{"python", ShowPlace(difference.truth)},
-                         {"profiler", ShowPlace(difference.shown)}}});
-    }
-  }
-  return faults;
-}
-
 struct Cause {
-  const FaultKind* kind;
+  Fault::Kind kind;
   std::vector<Fact> example;
   bool extreme = false;
   uint64_t count = 0;
@@ -84,37 +38,32 @@ struct Cause {
   std::set<std::string> tried;  // The programs that were to confirm it.
 };
 
-struct Trial {
-  std::vector<Frames> truths;  // Of the parked threads.
-  Dump dump;
-  std::vector<Fault> faults;
+// Those among `only` that a version can run.
+struct Programs {
+  Programs(int python, const std::vector<std::string>& only) {
+    if (python != 207 && python < 306) return;
+    const auto choose = [&](const std::string& name) {
+      const bool chosen =
+          only.empty() || std::count(only.begin(), only.end(), name) > 0;
+      if (chosen) names.insert(name);
+      return chosen;
+    };
+    choose(kAnyProgram);
+    for (const Scenario& scenario : ScenariosFor(python)) {
+      // Profilers differ, by design, on which interpreters of a process they
+      // show.
+      if (Contains(scenario.source, "parked_elsewhere")) continue;
+      if (choose(scenario.name)) scenarios.push_back(scenario);
+    }
+    for (const Link& link : LinksFor(python)) {
+      if (choose(link.construct)) links.push_back(link);
+    }
+  }
+
+  std::vector<Scenario> scenarios;
+  std::vector<Link> links;
+  std::set<std::string> names;
 };
-
-bool IsChosen(const std::vector<std::string>& only, std::string_view name) {
-  return only.empty() ||
-         std::find(only.begin(), only.end(), name) != only.end();
-}
-
-// Profilers differ, by design, on which interpreters of a process they show.
-std::vector<Scenario> ProbeScenarios(int python) {
-  std::vector<Scenario> scenarios = ScenariosFor(python);
-  std::erase_if(scenarios, [](const Scenario& scenario) {
-    return Contains(scenario.source, "parked_elsewhere");
-  });
-  return scenarios;
-}
-
-// The scenarios and constructs among `only` that this version can run.
-std::set<std::string> ProgramNames(int python,
-                                   const std::vector<std::string>& only) {
-  if (python != 207 && python < 306) return {};
-  std::set<std::string> names = {kAnyProgram};
-  for (const Scenario& scenario : ProbeScenarios(python))
-    names.insert(scenario.name);
-  for (const Link& link : LinksFor(python)) names.emplace(link.construct);
-  std::erase_if(names, [&](const auto& name) { return !IsChosen(only, name); });
-  return names;
-}
 
 class VersionProbe {
  public:
@@ -127,21 +76,18 @@ class VersionProbe {
 
   VersionRow Run(const std::vector<std::string>& only) {
     row_ = {.variant = python_.Name(), .note = python_.release};
-    const size_t possible = ProgramNames(python_.version, only).size();
-    row_.skipped = ProgramNames(kAnyVersion, only).size() - possible;
+    const Programs programs(python_.version, only);
+    row_.skipped =
+        Programs(kAnyVersion, only).names.size() - programs.names.size();
     if (row_.skipped > 0)
       row_.note += ", too old for " + Counted(row_.skipped, "program");
-    if (possible == 0) row_.state = VersionRow::kSkipped;
     try {
-      if (possible > 0 && RunBaseline()) {
-        for (const Scenario& scenario : ProbeScenarios(python_.version)) {
-          if (IsChosen(only, scenario.name)) Judge(scenario, Try(scenario));
-        }
-        std::vector<Link> links = LinksFor(python_.version);
-        std::erase_if(links, [&](const Link& link) {
-          return !IsChosen(only, link.construct);
-        });
-        if (!links.empty()) RunChain(links);
+      if (programs.names.empty()) {
+        row_.state = VersionRow::kSkipped;
+      } else if (RunBaseline()) {
+        for (const Scenario& scenario : programs.scenarios)
+          Judge(scenario, Try(scenario));
+        if (!programs.links.empty()) RunChain(programs.links);
       }
     } catch (const InputError& error) {
       row_.state = VersionRow::kCouldNotRun;
@@ -155,30 +101,17 @@ class VersionProbe {
  private:
   Trial Try(const Scenario& scenario) {
     progress_.Show(Format("probe: {} on {}", scenario.name, python_.Name()));
-    Trial trial;
-    if (standalone_) {
-      Reproduction run = Reproduce(scenario, python_, profiler_);
-      trial.truths = {std::move(run.truth)};
-      trial.dump = std::move(run.dump);
-    } else {
-      ParkedProgram program(python_, {scenario});
-      for (const auto& thread : program.report().threads) {
-        if (!thread.frames.empty() && thread.frames[0].function == "park") {
-          trial.truths.push_back(BelowPark(thread.frames));
-        }
-      }
-      trial.dump = profiler_.Run(python_, program.process().pid());
-    }
+    Trial trial =
+        (standalone_ ? TryByItself : TryInRunner)(scenario, python_, profiler_);
+    const Dump& dump = trial.dump;
     // Once it has read one child, it has what it needs to read them all.
-    has_read_ = has_read_ || !trial.dump.threads.empty();
-    if (trial.dump.ending == Dump::kNoPermission && !has_read_) {
+    has_read_ = has_read_ || !dump.threads.empty();
+    if (dump.obstacle == Dump::kNoPermission && !has_read_) {
       throw InputError("the profiler has no permission to read our child: " +
-                       trial.dump.message);
+                       dump.message);
     }
-    if (trial.dump.ending == Dump::kPartMissing && !has_read_) {
-      throw InputError("cannot run the profiler: " + trial.dump.message);
-    }
-    trial.faults = FaultsOf(trial.dump, trial.truths);
+    if (dump.obstacle == Dump::kPartMissing && !has_read_)
+      throw InputError("cannot run the profiler: " + dump.message);
     return trial;
   }
 
@@ -187,18 +120,17 @@ class VersionProbe {
     const Scenario baseline = {kAnyProgram, "def f():\n    park()\nf()\n"};
     const Trial trial = Try(baseline);
     const Dump& dump = trial.dump;
-    if (dump.ending == Dump::kUnsupported) {
+    if (dump.obstacle == Dump::kUnsupported) {
       row_.state = VersionRow::kUnsupported;
       return false;
     }
     // The command may be wrong, or the output in a form that we do not know.
-    if (dump.ending == Dump::kUnreadable) throw InputError(dump.message);
-    if (dump.ending == Dump::kPrinted && dump.threads.empty()) {
+    if (dump.breakdown == Fault::kUnreadable) throw InputError(dump.message);
+    if (!dump.breakdown && dump.threads.empty()) {
       throw InputError("the profiler printed no stack that we can read");
     }
     // If park.py's own thread is what breaks it, that would hide all the rest.
-    if (dump.ending != Dump::kPrinted && !standalone_ &&
-        !Confirm(trial.faults[0].kind, baseline)) {
+    if (dump.breakdown && !standalone_ && !Confirm(*dump.breakdown, baseline)) {
       standalone_ = true;
       report_.notes.push_back(Format(
           "{}: the profiler fails on our runner, so each program ran by itself",
@@ -207,7 +139,7 @@ class VersionProbe {
     }
     Judge(baseline, trial);
     for (const Fault& fault : trial.faults) everywhere_.insert(fault.kind);
-    if (dump.ending == Dump::kPrinted) return true;
+    if (!dump.breakdown) return true;
     row_.note += ", no other program was tried";
     return false;
   }
@@ -215,19 +147,15 @@ class VersionProbe {
   // A wrong line spoils one frame, but other faults can hide the frames behind
   // them. Then each construct gets a chain of its own.
   void RunChain(std::span<const Link> links) {
-    const Trial trial = Try(MakeChain("chain", links));
+    const Trial trial = Try(MakeChain(links));
     const bool spreads = std::any_of(
-        trial.faults.begin(), trial.faults.end(), [&](const Fault& fault) {
-          return fault.kind != &kFrameFaults[Difference::kWrongLine];
-        });
+        trial.faults.begin(), trial.faults.end(),
+        [](const Fault& fault) { return fault.kind != Fault::kWrongLine; });
     if (spreads && links.front().construct != links.back().construct) {
-      while (!links.empty()) {
-        const auto end =
-            std::find_if(links.begin(), links.end(), [&](auto& link) {
-              return link.construct != links.front().construct;
-            });
-        RunChain({links.begin(), end});
-        links = {end, links.end()};
+      for (auto first = links.begin(), end = first; first != links.end();
+           first = end) {
+        while (end != links.end() && end->construct == first->construct) ++end;
+        RunChain({first, end});
       }
       return;
     }
@@ -237,12 +165,11 @@ class VersionProbe {
     for (auto fault = trial.faults.rbegin(); fault != trial.faults.rend();
          ++fault) {
       const Link& link =
-          links[link_of[std::min(fault->frame, link_of.size() - 1)]];
+          links[link_of[std::min(fault->index, link_of.size() - 1)]];
       if (link.construct == kPlainCall) in_every_chain_.insert(fault->kind);
-      Record(*fault, MakeChain("chain", {&link, 1}),
-             in_every_chain_.contains(fault->kind)
-                 ? kPlainCall
-                 : std::string(link.construct));
+      Record(
+          trial, *fault, MakeChain({&link, 1}),
+          in_every_chain_.contains(fault->kind) ? kPlainCall : link.construct);
     }
   }
 
@@ -250,7 +177,7 @@ class VersionProbe {
   void CountFrames(const Trial& trial) {
     size_t frames = 0;
     for (const Frames& truth : trial.truths) frames += truth.size();
-    const size_t checked = trial.dump.ending == Dump::kPrinted ? frames : 1;
+    const size_t checked = trial.dump.breakdown ? 1 : frames;
     row_.checked += checked;
     row_.skipped += frames - checked;
   }
@@ -258,28 +185,30 @@ class VersionProbe {
   void Judge(const Scenario& scenario, const Trial& trial) {
     CountFrames(trial);
     for (const Fault& fault : trial.faults)
-      Record(fault, scenario, scenario.name);
+      Record(trial, fault, scenario, scenario.name);
   }
 
   // The example is the reproducer's own fault, so it is what a reader will see.
-  std::optional<std::vector<Fact>> Confirm(const FaultKind* kind,
+  std::optional<std::vector<Fact>> Confirm(Fault::Kind kind,
                                            const Scenario& scenario) {
-    const Reproduction run = Reproduce(scenario, python_, profiler_);
-    for (Fault& fault : FaultsOf(run.dump, {run.truth})) {
+    const Trial alone = TryByItself(scenario, python_, profiler_);
+    for (const Fault& fault : alone.faults) {
       if (fault.kind != kind) continue;
-      fault.facts.push_back({"repro.py", run.program});
-      fault.facts.push_back({"commands", run.commands});
-      return std::move(fault.facts);
+      std::vector<Fact> facts = alone.Facts(fault);
+      facts.insert(facts.end(), alone.reproducer.begin(),
+                   alone.reproducer.end());
+      return facts;
     }
     return std::nullopt;
   }
 
-  void Record(const Fault& fault, const Scenario& scenario,
+  void Record(const Trial& trial, const Fault& fault, const Scenario& scenario,
               const std::string& place) {
     const bool general = everywhere_.contains(fault.kind);
-    const std::string id =
-        Format("{}.{}", fault.kind->id, general ? kAnyProgram : place);
-    const Cause first = {fault.kind, fault.facts, scenario.extreme && !general};
+    const std::string id = Format("{}.{}", kFaultNames[fault.kind].first,
+                                  general ? kAnyProgram : place);
+    const Cause first = {fault.kind, trial.Facts(fault),
+                         scenario.extreme && !general};
     Cause& cause = causes_.try_emplace(id, first).first->second;
     ++cause.count;
     // A construct may fail in its larger sizes only.
@@ -292,14 +221,14 @@ class VersionProbe {
 
   void AddGroups() {
     for (const auto& [id, cause] : causes_) {
-      const std::string summary(cause.kind->summary);
+      const std::string summary = kFaultNames[cause.kind].second;
       FailureGroup& group =
           cause.confirmed
               ? report_.Group({id, summary})
               : report_.Group({"unconfirmed." + id,
                                summary + ", but not in a program by itself"});
       group.warning = !cause.confirmed;
-      group.breakdown = cause.kind->breakdown;
+      group.breakdown = cause.kind >= Fault::kCrashed;
       group.extreme = cause.extreme;
       if (group.example.empty()) group.example = cause.example;
       group.Count(row_.variant, cause.count);
@@ -313,13 +242,13 @@ class VersionProbe {
   VersionRow row_;
   bool standalone_ = false;
   bool has_read_ = false;
-  std::set<const FaultKind*> everywhere_;  // The baseline's faults.
-  std::set<const FaultKind*> in_every_chain_;
+  std::set<Fault::Kind> everywhere_;  // The baseline's faults.
+  std::set<Fault::Kind> in_every_chain_;
   std::map<std::string, Cause> causes_;  // By id.
 };
 
 void RequireKnownNames(const std::vector<std::string>& only) {
-  const std::set<std::string> known = ProgramNames(kAnyVersion, {});
+  const std::set<std::string> known = Programs(kAnyVersion, {}).names;
   for (const std::string& name : only) {
     if (known.contains(name)) continue;
     throw InputError(Format("--only {}: choose from {}", Excerpt(name),

@@ -51,7 +51,11 @@ Profiler::Profiler(const std::vector<std::string>& words, bool native,
                    double timeout)
     : native_(native), timeout_(timeout) {
   if (Contains(Join(words, " "), kPid)) {
-    UseTemplate(words);
+    through_shell_ = words.size() == 1;
+    driver_ = {.name = Join(words, " "),
+               .command = words,
+               .parse = ParseJsonOrCollapsed,
+               .refusals = {"unsupported", "not supported"}};
   } else if (words.size() == 1) {
     UseDriver(words[0]);
   } else {
@@ -65,22 +69,13 @@ Profiler::Profiler(const std::vector<std::string>& words, bool native,
   driver_.command.push_back(driver_.native_option);
 }
 
-void Profiler::UseTemplate(const std::vector<std::string>& words) {
-  through_shell_ = words.size() == 1;
-  driver_ = {.name = through_shell_ ? words[0] : Join(words, " "),
-             .command = words,
-             .parse = ParseJsonOrCollapsed,
-             .refusals = {"unsupported", "not supported"}};
-}
-
 void Profiler::UseDriver(const std::string& given) {
   std::vector<std::string> names;
-  for (const Driver& driver : Registered<Driver>::All()) {
+  for (const Driver& driver : Drivers()) {
     names.push_back(driver.name);
     if (BaseName(given).starts_with(driver.name)) driver_ = driver;
   }
   if (driver_.name.empty()) {
-    std::sort(names.begin(), names.end());
     throw InputError(Format(
         "there is no driver for {}; there are for {}. For any other profiler, "
         "give its command with {{pid}} in it",
@@ -138,19 +133,19 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
   Dump dump;
   dump.message = Format("it {}\n{}", run.Describe(), Gist(said));
   if (!run.status) {
-    dump.ending = run.flooded() ? Dump::kUnreadable : Dump::kHung;
+    dump.breakdown = run.flooded() ? Fault::kUnreadable : Fault::kHung;
     return dump;
   }
   if (run.status->code == kCannotExecute || run.status->code == kNotFound) {
     throw InputError("cannot run the profiler: " + dump.message);
   }
   if (!run.ok()) {
-    dump.ending = Dump::kCrashed;
+    dump.breakdown = Fault::kCrashed;
   } else {
     try {
       dump.threads = driver_.parse(run.output);
     } catch (const InputError& error) {
-      dump.ending = Dump::kUnreadable;
+      dump.breakdown = Fault::kUnreadable;
       dump.message = error.what();
     }
     std::erase_if(dump.threads, [](const Frames& f) { return f.empty(); });
@@ -160,14 +155,15 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
   if ((closed && closed->kind == frames::ReaderError::Kind::kNoPermission) ||
       Mentions(said, {"permission denied", "insufficient permission",
                       "operation not permitted"})) {
-    dump.ending = Dump::kNoPermission;
+    dump.obstacle = Dump::kNoPermission;
   } else if (Mentions(said, driver_.refusals)) {
-    dump.ending = Dump::kUnsupported;
+    dump.obstacle = Dump::kUnsupported;
   } else if (Mentions(said, {"no module named", "cannot find module",
                              "can't open file", "cannot open shared object",
                              "not found (required by"})) {
-    dump.ending = Dump::kPartMissing;
+    dump.obstacle = Dump::kPartMissing;
   }
+  if (dump.obstacle != Dump::kNone) dump.breakdown = Fault::kCrashed;
   return dump;
 }
 

@@ -7,23 +7,22 @@
 #include <string>
 #include <vector>
 
-#include "harness/probe/driver.h"
+#include "harness/probe/compare.h"
 #include "harness/runtime/pythons.h"
 
 namespace plumbline::harness {
 
 struct Dump {
-  enum Ending : uint8_t {
-    kPrinted,
-    kCrashed,  ///< A signal, or an exit status other than 0.
-    kHung,
-    kUnreadable,
+  /// What kept it from reading the process, by its own account.
+  enum Obstacle : uint8_t {
+    kNone,
     kUnsupported,
     kNoPermission,
     kPartMissing,  ///< It lacks its script, or a module or library.
   };
 
-  Ending ending = kPrinted;
+  std::optional<Fault::Kind> breakdown;  ///< Set unless it printed stacks.
+  Obstacle obstacle = kNone;
   std::vector<Frames> threads;  ///< None is empty.
   std::string message;          ///< How it ended, and what it said.
 };
@@ -44,7 +43,6 @@ class Profiler {
   [[nodiscard]] std::string ShellLine(const Python& python) const;
 
  private:
-  void UseTemplate(const std::vector<std::string>& words);
   void UseDriver(const std::string& given);
   [[nodiscard]] std::vector<std::string> Words(const Python& python,
                                                const std::string& pid) const;

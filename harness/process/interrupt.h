@@ -1,6 +1,6 @@
-// Ctrl-C. While the program owns children or scratch files, a signal becomes an
-// exception, so that destructors end and remove them. Otherwise, or on a second
-// signal, it ends the program at once.
+// Leaves nothing behind when we are ended. While the program owns children or
+// scratch files, a signal becomes an exception, so that destructors end and
+// remove them. Otherwise, or on a second signal, it ends the program at once.
 #ifndef HARNESS_PROCESS_INTERRUPT_H_
 #define HARNESS_PROCESS_INTERRUPT_H_
 
@@ -28,6 +28,12 @@ class CleanupScope {
   CleanupScope& operator=(const CleanupScope&) = delete;
   ~CleanupScope();
 };
+
+/// Ends a process group when we are killed and no destructor can. The janitor
+/// that does so is a small process that learns of our death when its socket
+/// closes.
+void EndGroupIfWeDie(int group);
+void ForgetGroup(int group);
 
 }  // namespace plumbline::harness
 

@@ -13,7 +13,6 @@
 #include <cstring>
 #include <utility>
 
-#include "harness/process/janitor.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -96,7 +95,7 @@ Subprocess::Subprocess(const Command& command)
   const std::string& name = command.argv.at(0);
   std::optional<std::string> program = FindProgram(name);
   if (!program) {
-    const bool is_path = name.find('/') != std::string::npos;
+    const bool is_path = Contains(name, "/");
     throw InputError(Format("cannot run {}: {}", Printable(name),
                             !Exists(name) ? "no such program"
                             : is_path     ? "it is not executable"
@@ -277,7 +276,7 @@ std::vector<std::string> PathDirectories() {
 }
 
 std::optional<std::string> FindProgram(const std::string& name) {
-  if (name.find('/') != std::string::npos) {
+  if (Contains(name, "/")) {
     return IsExecutable(name) ? std::optional(name) : std::nullopt;
   }
   for (const std::string& directory : PathDirectories()) {

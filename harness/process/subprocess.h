@@ -94,8 +94,7 @@ class Subprocess {
 };
 
 struct Completed {
-  std::optional<ExitStatus>
-      status;  ///< Empty if it ran out of time, or flooded.
+  std::optional<ExitStatus> status;  ///< None if it timed out or flooded.
   std::string output;
   std::string errors;
   size_t output_limit = SIZE_MAX;

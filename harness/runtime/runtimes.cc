@@ -1,11 +1,12 @@
-#include "harness/runtime/pythons.h"
-
-#include <algorithm>
+// Finds interpreters and toolchains, and asks each what it is.
 #include <cstdlib>
+#include <map>
 #include <optional>
 #include <set>
 
 #include "harness/process/subprocess.h"
+#include "harness/runtime/gos.h"
+#include "harness/runtime/pythons.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -27,17 +28,35 @@ std::string Variable(const char* name, const std::string& fallback) {
   return value != nullptr && *value != '\0' ? value : fallback;
 }
 
+// Empty if it does not start, or fails.
+std::string OutputOf(const Command& command) try {
+  const Completed run = Run(command, 10);
+  return run.ok() ? run.output : "";
+} catch (const InputError&) {
+  return "";
+}
+
+// Adds the bin/ of each installation in `root`, then those of ci/matrix.
+void AddInstallations(const std::string& root,
+                      std::vector<std::string>& folders) {
+  for (const std::string& parent : {root, RuntimeCache()}) {
+    for (const std::string& prefix : ListDirectory(parent))
+      folders.push_back(prefix + "/bin");
+  }
+}
+
+template <typename Key, typename Runtime>
+std::vector<Runtime> InOrder(const std::map<Key, Runtime>& by_version) {
+  std::vector<Runtime> runtimes;
+  runtimes.reserve(by_version.size());
+  for (const auto& entry : by_version) runtimes.push_back(entry.second);
+  return runtimes;
+}
+
 std::optional<Python> Identify(const std::string& program) {
-  Completed run;
-  try {
-    run = Run({{program, "-E", "-S", "-c", kIdentify}}, 10);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-  const std::vector<std::string_view> lines = SplitLines(run.output);
-  if (!run.ok() || lines.size() != 4 || lines[0] != "cpython") {
-    return std::nullopt;
-  }
+  const std::string output = OutputOf({{program, "-E", "-S", "-c", kIdentify}});
+  const std::vector<std::string_view> lines = SplitLines(output);
+  if (lines.size() != 4 || lines[0] != "cpython") return std::nullopt;
   const std::optional<int> version = ParsePythonVersion(lines[1]);
   if (!version) return std::nullopt;
   return Python{lines[3].empty() ? program : std::string(lines[3]), *version,
@@ -55,11 +74,7 @@ std::vector<Python> FindEveryPython() {
   std::vector<std::string> folders = PathDirectories();
   // Shims are slow, and lead to the versions listed below.
   std::erase(folders, pyenv + "/shims");
-  for (const std::string& root : {pyenv + "/versions", RuntimeCache()}) {
-    for (const std::string& prefix : ListDirectory(root)) {
-      folders.push_back(prefix + "/bin");
-    }
-  }
+  AddInstallations(pyenv + "/versions", folders);
   std::vector<Python> found;
   std::set<std::string> seen;
   for (const std::string& folder : folders) {
@@ -68,9 +83,7 @@ std::vector<Python> FindEveryPython() {
           !seen.insert(RealPath(path)).second) {
         continue;
       }
-      if (std::optional<Python> python = Identify(path)) {
-        found.push_back(std::move(*python));
-      }
+      if (const auto python = Identify(path)) found.push_back(*python);
     }
   }
   return found;
@@ -87,12 +100,9 @@ Python ResolveProgram(const std::string& given) {
         "--python {}: neither a version such as 3.12 nor an interpreter's path",
         Excerpt(given, 200)));
   }
-  std::optional<Python> python = Identify(given);
-  if (!python) {
-    throw InputError(
-        Format("--python {}: it does not run as a CPython", Printable(given)));
-  }
-  return std::move(*python);
+  if (const auto python = Identify(given)) return *python;
+  throw InputError(
+      Format("--python {}: it does not run as a CPython", Printable(given)));
 }
 
 }  // namespace
@@ -108,16 +118,10 @@ std::string RuntimeCache() {
 }
 
 std::vector<Python> FindPythons() {
-  std::vector<Python> chosen;
-  std::set<std::string> names;
-  for (const Python& python : EveryPython()) {
-    if (names.insert(python.Name()).second) chosen.push_back(python);
-  }
-  std::sort(chosen.begin(), chosen.end(), [](const Python& a, const Python& b) {
-    return std::pair(a.version, a.free_threaded) <
-           std::pair(b.version, b.free_threaded);
-  });
-  return chosen;
+  std::map<std::pair<int, bool>, Python> by_build;
+  for (const Python& python : EveryPython())
+    by_build.try_emplace({python.version, python.free_threaded}, python);
+  return InOrder(by_build);
 }
 
 Python ResolvePython(const std::string& given) {
@@ -151,6 +155,26 @@ std::vector<Python> ChoosePythons(const std::vector<std::string>& given) {
 int ResolvePythonVersion(const std::string& given) {
   const std::optional<int> named = ParsePythonVersion(given);
   return named ? *named : ResolveProgram(given).version;
+}
+
+std::vector<Go> FindGos() {
+  std::vector<std::string> folders = PathDirectories();
+  folders.emplace_back("/usr/local/go/bin");
+  AddInstallations(Variable("HOME", "") + "/sdk", folders);
+  std::map<int, Go> by_minor;
+  for (const std::string& folder : folders) {
+    const std::string go = folder + "/go";
+    // GOTOOLCHAIN keeps it from fetching the release that a go.mod asks for.
+    const std::string output =
+        OutputOf({{go, "version"}, {"GOROOT", "GOTOOLCHAIN=local"}});
+    // "go version go1.26.3 linux/amd64"
+    const std::vector<std::string_view> words = Split(output, " ");
+    if (words.size() < 3 || !words[2].starts_with("go1.")) continue;
+    const std::string release(words[2].substr(2));
+    const int minor = static_cast<int>(std::strtol(&release[2], nullptr, 10));
+    by_minor.try_emplace(minor, Go{go, release, minor});
+  }
+  return InOrder(by_minor);
 }
 
 }  // namespace plumbline::harness

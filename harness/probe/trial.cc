@@ -1,0 +1,105 @@
+#include "harness/probe/trial.h"
+
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
+#include "targets/frames/stacks_text.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr const char* kPark = R"(import json, sys, time
+def park(*_):  # Prints the true stack, then waits.
+    stack, f = [], sys._getframe(1)
+    while f:
+        stack.append((f.f_code.co_name, f.f_code.co_filename, f.f_lineno))
+        f = f.f_back
+    print(json.dumps(stack)); sys.stdout.flush(); time.sleep(3600)
+)";
+
+constexpr const char* kStartThread = R"(def start_thread(function, arguments):
+    __import__("{}").start_new_thread(function, arguments); time.sleep(3600)
+)";
+
+// Under Yama, the right to trace a process lasts through its exec.
+constexpr const char* kAllowTracingAndRun = R"(import os, sys
+try:
+    import ctypes
+    ctypes.CDLL(None).prctl(0x59616d61, ctypes.c_ulong(-1), 0, 0, 0)
+except ImportError:
+    pass
+os.execv(sys.executable, [sys.executable, "-E", "repro.py"]))";
+
+std::string Program(const Scenario& scenario, int python) {
+  std::string program = kPark;
+  if (Contains(scenario.source, "start_thread")) {
+    program +=
+        ReplaceAll(kStartThread, "{}", python < 300 ? "thread" : "_thread");
+  }
+  program += "\n";
+  for (const std::string_view line : SplitLines(scenario.source)) {
+    if (!line.empty() && !line.starts_with('#'))
+      program += Format("{}\n", line);
+  }
+  return program;
+}
+
+std::string ShowPlace(std::optional<Place> place) {
+  if (!place) return "no such frame";
+  // A reproducer's folder is gone by the time that anyone reads this.
+  if (place->file.ends_with("/repro.py")) place->file = "repro.py";
+  return targets::frames::Show(*place);
+}
+
+Trial Judged(const std::vector<Frames>& truths, const Dump& dump) {
+  if (dump.breakdown) return {truths, dump, {{*dump.breakdown}}};
+  Trial trial{truths, dump};
+  for (const Frames& truth : truths) {
+    for (Fault& fault : Compare(truth, dump.threads))
+      trial.faults.push_back(std::move(fault));
+  }
+  return trial;
+}
+
+}  // namespace
+
+std::vector<targets::Fact> Trial::Facts(const Fault& fault) const {
+  if (dump.breakdown) return {{"profiler", dump.message}};
+  return {{"python", ShowPlace(fault.truth)},
+          {"profiler", ShowPlace(fault.shown)}};
+}
+
+Trial TryInRunner(const Scenario& scenario, const Python& python,
+                  const Profiler& profiler) {
+  ParkedProgram program(python, {scenario});
+  std::vector<Frames> truths;
+  for (const auto& thread : program.report().threads) {
+    if (!thread.frames.empty() && thread.frames[0].function == "park")
+      truths.push_back(BelowPark(thread.frames));
+  }
+  return Judged(truths, profiler.Run(python, program.process().pid()));
+}
+
+Trial TryByItself(const Scenario& scenario, const Python& python,
+                  const Profiler& profiler) {
+  const std::string program = Program(scenario, python.version);
+  const ScratchFolder folder;
+  folder.Write("repro.py", program);
+  Subprocess child({{python.path, "-E", "-S", "-c", kAllowTracingAndRun},
+                    {},
+                    folder.path()});
+  const std::optional<std::string> line = child.ReadLine(Now() + 60);
+  if (!line) {
+    throw InputError(Format("the reproducer of {} did not run:\n{}",
+                            scenario.name, PrintableLines(child.TakeErrors())));
+  }
+  Trial trial =
+      Judged({ParseJsonLines(*line).at(0)}, profiler.Run(python, child.pid()));
+  const std::string commands =
+      Format("{} repro.py & sleep 1\n{}\nkill $!", ShellQuote(python.path),
+             profiler.ShellLine(python));
+  trial.reproducer = {{"repro.py", program}, {"commands", commands}};
+  return trial;
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,33 @@
+// One run of a profiler on one parked program, and the faults that it shows.
+#ifndef HARNESS_PROBE_TRIAL_H_
+#define HARNESS_PROBE_TRIAL_H_
+
+#include <vector>
+
+#include "harness/probe/profiler.h"
+#include "harness/subjects/frames/parked_program.h"
+#include "targets/engine/cause.h"
+
+namespace plumbline::harness {
+
+struct Trial {
+  std::vector<Frames> truths;  ///< Of the parked threads.
+  Dump dump;
+  std::vector<Fault> faults;
+  std::vector<targets::Fact> reproducer;  ///< If it ran by itself.
+
+  /// What CPython and the profiler said.
+  [[nodiscard]] std::vector<targets::Fact> Facts(const Fault& fault) const;
+};
+
+// These throw InputError if the program does not park.
+Trial TryInRunner(const Scenario& scenario, const Python& python,
+                  const Profiler& profiler);
+/// As a program that needs nothing of ours. A fault is reported only once this
+/// very program has shown it.
+Trial TryByItself(const Scenario& scenario, const Python& python,
+                  const Profiler& profiler);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_PROBE_TRIAL_H_
