@@ -78,8 +78,8 @@ JsonView LoadJson(const std::string& path);
 /// line. Ends with a newline.
 std::string Dump(const Json& json);
 
-/// By key: members of an object that are arrays too long to hold. Each function
-/// hands over its items in turn.
+/// By key: arrays too long to hold, each of which stands in for any null member
+/// of that name. Each function hands over its items in turn.
 using JsonSink = std::function<void(const Json&)>;
 using LongArrays = std::map<std::string, std::function<void(const JsonSink&)>>;
 
