@@ -150,10 +150,24 @@ bool IsMissingFromDwarf(const GoRecording& recording, uint64_t pc,
   return chain == std::vector{misnamed};
 }
 
+// Go 1.19's linker gives the runtime "..." for all within a name's outermost
+// brackets, where DWARF has the type arguments.
+void ShortenGenericNames(Chains& chains) {
+  for (auto& [pc, chain] : chains) {
+    for (SourceLine& line : chain) {
+      const size_t open = line.function.find('[');
+      const size_t close = line.function.rfind(']');
+      if (open < close && close != std::string::npos)
+        line.function.replace(open, close - open, "[...");
+    }
+  }
+}
+
 }  // namespace
 
-void CompareWithChains(const GoRecording& recording, int minor,
-                       const Chains& chains, GoComparison& result) {
+void CompareWithChains(const GoRecording& recording, int minor, Chains chains,
+                       GoComparison& result) {
+  if (minor == 19) ShortenGenericNames(chains);
   // llvm-symbolizer does not print which frames are wrappers.
   std::set<SourceLine> wrappers;
   for (const auto& [pc, symbol] : recording.symbols) {

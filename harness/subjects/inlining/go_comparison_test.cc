@@ -88,6 +88,19 @@ TEST(GoComparison, DwarfMayLackACallInAWrapperUpToGo119) {
   }
 }
 
+TEST(GoComparison, OnlyGo119ShortensGenericNames) {
+  GoRecording recording = Recording({});
+  recording.stacks[0].ours[0].lines[0].function = "(*P[...]).Load";
+  recording.ours = {{recording.stacks[0].ours, 1}};
+  const Chains chains = {
+      {11, {{"(*P[struct { a []int }]).Load", "a.go", 0, 1}, kOuter}}};
+  for (const int minor : {19, 26}) {
+    GoComparison result;
+    CompareWithChains(recording, minor, chains, result);
+    EXPECT_EQ(result.failures.empty(), minor == 19) << minor;
+  }
+}
+
 TEST(GoComparison, OurChainsMustBeTheSymbolizers) {
   const auto failures = [](const GoRecording& recording,
                            const std::vector<SourceLine>& chain) {

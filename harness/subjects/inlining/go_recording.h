@@ -56,8 +56,8 @@ inline constexpr const char* kMarkAsLeafFault =
     "split at a mark, golang/go 50996";
 
 /// `chains` has every PC of the stacks.
-void CompareWithChains(const GoRecording& recording, int minor,
-                       const Chains& chains, GoComparison& result);
+void CompareWithChains(const GoRecording& recording, int minor, Chains chains,
+                       GoComparison& result);
 
 /// At a few addresses, such as padding, Go's DWARF has another line than the
 /// table that its runtime reads. Gives those chains the second table's line,
