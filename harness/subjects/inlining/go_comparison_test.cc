@@ -93,7 +93,8 @@ TEST(GoComparison, OnlyGo119ShortensGenericNames) {
   recording.stacks[0].ours[0].lines[0].function = "(*P[...]).Load";
   recording.ours = {{recording.stacks[0].ours, 1}};
   const Chains chains = {
-      {11, {{"(*P[struct { a []int }]).Load", "a.go", 0, 1}, kOuter}}};
+      {11, {{"(*P[struct { a []int }]).Load", "a.go", 0, 1}, kOuter}},
+      {21, {kOuter}}};
   for (const int minor : {19, 26}) {
     GoComparison result;
     CompareWithChains(recording, minor, chains, result);
