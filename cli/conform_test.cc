@@ -193,11 +193,11 @@ TEST(Conform, NoVersionFailsAndNoProgramCannotRun) {
 }
 
 TEST(Conform, AnAdapterThatTakesNoRequestCouldNotRun) {
-  for (const char* script :
-       {"true", "exit 3", "no-such-program", "kill -SEGV $$"}) {
-    const Outcome run = Conform("", Shell(script));
+  for (const char* script : {"true", "exit 3", "no-such-program",
+                             "kill -SEGV $$", "echo usage", "sleep 100"}) {
+    const Outcome run = Conform("--timeout 0.2", Shell(script));
     EXPECT_EQ(run.status, 2) << script;
-    EXPECT_THAT(run.errors, HasSubstr("before it was sent a request"));
+    EXPECT_THAT(run.errors, HasSubstr("before it read a request"));
   }
 }
 
@@ -205,8 +205,9 @@ TEST(Conform, AKnownCrashDoesNotExcuseAWorseOne) {
   const harness::ScratchFolder folder;
   const std::string known = folder.path() + "/known";
   const auto status = [&](const std::string& option, int longest_line) {
-    const Words adapter =
-        Shell(Format(R"(while read -r l && [ ${{#l}} -le {} ]; do echo "$l"; done | $REAL)", longest_line));
+    const Words adapter = Shell(Format(
+        R"(while read -r l && [ ${{#l}} -le {} ]; do echo "$l"; done | $REAL)",
+        longest_line));
     return Conform("--versions 3.9 " + option + " " + known, adapter).status;
   };
   EXPECT_EQ(status("--write-known-failures", 9000), 1);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "harness/process/subprocess.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -26,6 +27,18 @@ std::string Identity(const std::string& path, bool written) {
   if (!S_ISREG(status.st_mode) && !(written && S_ISFIFO(status.st_mode)))
     return "";
   return Format("{}:{}", status.st_dev, status.st_ino);
+}
+
+// A word of a command may be on PATH, or be a whole command for a shell.
+std::vector<std::string> PathsIn(const GivenArgument& given) {
+  std::vector<std::string> paths = {given.value};
+  if (given.argument.file_format != "program") return paths;
+  for (const std::string_view word : Split(given.value, " \t\n;&|<>()='\"")) {
+    paths.emplace_back(word);
+    if (const auto found = harness::FindProgram(paths.back()))
+      paths.push_back(*found);
+  }
+  return paths;
 }
 
 std::string Name(const GivenArgument& file) {
@@ -67,12 +80,14 @@ void GuardFiles(const std::vector<GivenArgument>& given) {
       // A stream is added to, which spoils even a file of its own format.
       const bool harmless =
           use.file_format == output.argument.file_format && !stream;
-      if (&other == &output || use.file_format.empty() || harmless ||
-          identity.empty() || Identity(other.value, use.written) != identity)
-        continue;
-      throw InputError(
-          Format("{} would overwrite the {} {}; choose another name",
-                 Name(output), use.file_format, Printable(other.value)));
+      if (&other == &output || use.file_format.empty() || harmless) continue;
+      for (const std::string& path : PathsIn(other)) {
+        if (identity.empty() || Identity(path, use.written) != identity)
+          continue;
+        throw InputError(
+            Format("{} would overwrite the {} {}; choose another name",
+                   Name(output), use.file_format, Printable(path)));
+      }
     }
     RequireWritable(output);
     if (is_standard) PrintToErrorsInstead();

@@ -35,6 +35,9 @@ TEST_F(Files, NoOutputReplacesAnInputOfAnotherFormat) {
         "$P compress soft -o ./in", "$P compress - -o in <in",
         "$P compress in -o - >>in", "$P compress in -o elf",
         "$CONFORM --junit in -- python3 in",
+        "$CONFORM --junit in -- sh -c 'python3 in'",
+        "chmod +x in; PATH=$PWD; cd /; $CONFORM --junit $PATH/hard -- in",
+        "$P probe --junit in -- 'python3 in {pid}'",
         "$CONFORM --known-failures in --junit soft -- $P adapter",
         "$CONFORM --junit new --write-known-failures ./new -- $P adapter"}) {
     const harness::Completed run = Shell(line);

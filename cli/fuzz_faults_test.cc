@@ -64,6 +64,14 @@ class Faults : public testing::Test {
   harness::ScratchFolder folder;
 };
 
+TEST_F(Faults, AnotherProgramOfTheSameNameFixesNothing) {
+  Build(kFailsOnBad);
+  ASSERT_EQ(Fuzz().status, 1);
+  chmod(folder.Write("other/mine", Format(kScript, "")).c_str(), 0700);
+  RunPlumbline({"fuzz", Path("other/mine"), "--time", "1", "--dir", Path("c")});
+  EXPECT_FALSE(Findings().at(0).fixed);
+}
+
 TEST_F(Faults, AFuzzerThatCannotRunSaysNothingOfAnyInput) {
   for (const char* broken :
        {"exit 127", "exit 1", "kill -SEGV $$", "kill -KILL $$", "bug",

@@ -55,6 +55,10 @@ TEST(Memory, FollowsTheInputOrTheLimitIsNamed) {
        "location 0 at byte 4: its id is 0"},
       {"audit - --max-memory 24M", no_ids, 1, "at least 100 structural faults"},
       {"merge - -o -", empty_strings, 2, "limit of 116 MiB; --max-memory"},
+      {"repro -",
+       R"({"version": 1, "subject": "linetable", "input": [)" +
+           Repeated("{},", 2'000'000) + "0]}",
+       2, "limit of 97 MiB; --max-memory"},
       {"merge - -o - --max-memory 1G", empty_strings, 0, "Merged 1 profile"},
       {"compress - --json --max-memory 2M", DeepChains(500), 2,
        "limit of 2 MiB; --max-memory"},

@@ -15,7 +15,8 @@ class Probe : public Command {
               "py-spy, pystack, austin, cpython or plumbline, by name or path; "
               "or any command with {pid} in it that prints collapsed stacks or "
               "our JSON")
-        .Require();
+        .Require()
+        .Reads("program");
     arguments.List("--python", "PYTHON", pythons_,
                    "A version or an interpreter's path (default: all found)");
     arguments.Flag("--native", native_,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "harness/process/memory_limit.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json_value.h"
@@ -39,6 +40,7 @@ class Repro : public Command {
                    "Write regressions/SUBJECT/NAME.json");
     arguments.Text("--into", "FOLDER", folder_,
                    "With --save: in place of regressions/");
+    harness::DeclareMaxMemory(arguments);
     arguments.Flag("--json", json_, "Print JSON");
   }
 
@@ -51,6 +53,7 @@ class Repro : public Command {
           "--fuzzer has its own target and decoder; give neither --target nor "
           "--planted with it");
     }
+    harness::EnforceMemoryLimit();
     const harness::ReproReport report = harness::Reproduce(options_);
     Print(json_ ? Dump(report.ToJson()) : report.Text());
     if (!name_.empty()) harness::SaveRegressions(report, name_, folder_);

@@ -63,7 +63,8 @@ TEST(Stacks, ADamagedStackIsPrintedAndIsAFinding) {
 
 TEST(Stacks, RecordsToStandardOutputAlone) {
   const std::string file = ReadFile(std::string(kSnapshots) + "/3.12.snapshot");
-  const Outcome run = RunPlumbline({"stacks", "--snapshot", "-", "--record", "-"}, file);
+  const Outcome run =
+      RunPlumbline({"stacks", "--snapshot", "-", "--record", "-"}, file);
   EXPECT_EQ(run.output, file);
   EXPECT_TRUE(run.errors.starts_with("Python 3.12")) << run.errors;
 }

@@ -29,17 +29,6 @@ Reply Judge(const Question& question, const std::string& line) {
   }
 }
 
-// No request can be to blame for an end that comes before any is sent.
-void RequireItWaits(const Command& command, double seconds) {
-  Subprocess child(command);
-  if (const std::optional<ExitStatus> status = child.Wait(Now() + seconds)) {
-    throw InputError(Format(
-        "the adapter could not run: {} {} before it was sent a request\n{}",
-        Excerpt(ShellCommand(command.argv), 200), status->Describe(),
-        Indent(targets::LastLines(child.TakeErrors()), "  ")));
-  }
-}
-
 }  // namespace
 
 targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
@@ -62,10 +51,21 @@ AdapterClient::AdapterClient(std::vector<std::string> command, double timeout,
   command_.output_limit = kMaxReplySize;
   const double start = Now();
   const double longest = kLongestStart * timeout;
-  const bool replies = RepliesOnceInputCloses(plain, longest);
-  if (Now() - start >= longest) return;
-  start_seconds_ = Now() - start;
-  if (!replies) RequireItWaits(command_, 1 + 2 * start_seconds_);
+  RepliesOnceInputCloses(plain, longest);
+  if (Now() - start < longest) start_seconds_ = Now() - start;
+}
+
+// A request that was never read cannot be to blame.
+void AdapterClient::RequireThatItRuns(const Breakdown& breakdown) {
+  const std::optional<ExitStatus> status =
+      child_->Wait(Now() + (breakdown.timed_out ? 0 : 1));
+  if (child_->TookItsInput() || (!status && !breakdown.timed_out)) return;
+  throw InputError(
+      Format("the adapter could not run: {} {} before it read a request\n{}",
+             Excerpt(ShellCommand(command_.argv), 200),
+             status ? status->Describe()
+                    : Format("ran out of time (--timeout is {:g} s)", timeout_),
+             Indent(targets::LastLines(child_->TakeErrors()), "  ")));
 }
 
 bool AdapterClient::RepliesOnceInputCloses(const Question& question,
@@ -109,6 +109,8 @@ Reply AdapterClient::AskOnce(const Question& question, double timeout) {
                Format("after its reply it wrote '{}'; log to standard error",
                       Excerpt(child_->output())));
   }
+  if (reply.breakdown && !has_run_) RequireThatItRuns(*reply.breakdown);
+  has_run_ = true;
   const std::string errors = child_->TakeErrors();
   // By default, UBSan reports and carries on.
   const std::optional<targets::Crash> crash = targets::ReadCrash(errors);

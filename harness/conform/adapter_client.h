@@ -41,12 +41,13 @@ struct Reply {
 class AdapterClient {
  public:
   /// Runs the adapter once on `plain`, to learn how long it takes to start.
-  /// Throws InputError if it cannot be run, or ends without waiting for input.
+  /// Throws InputError if it cannot be run.
   AdapterClient(std::vector<std::string> command, double timeout,
                 const targets::Question& plain);
 
   /// Restarts the adapter as needed. A breakdown is tried again on a fresh
-  /// adapter, to tell a bad request from a bad adapter.
+  /// adapter, to tell a bad request from a bad adapter. Throws InputError if
+  /// the adapter never reads the first request.
   Reply Ask(const targets::Question& question);
 
   /// One try, with this timeout.
@@ -64,11 +65,13 @@ class AdapterClient {
   bool RepliesOnceInputCloses(const targets::Question& question,
                               double seconds);
   Breakdown Silence(double timeout);
+  void RequireThatItRuns(const Breakdown& breakdown);
 
   Command command_;
   double timeout_;
   double start_seconds_ = 0;
   std::unique_ptr<Subprocess> child_;
+  bool has_run_ = false;
   size_t replies_ = 0;  // From this child.
 };
 

@@ -91,6 +91,9 @@ void CampaignFolder::ReviewFindings(const Fuzzer& fuzzer, Replayer& replayer) {
   for (CampaignFinding& finding : ledger_.findings) {
     const std::string input = path_ + "/" + finding.input;
     if (finding.fuzzer != fuzzer.Name() || !Exists(input)) continue;
+    // Another program of the same name says nothing of it. One that moved does.
+    if (finding.users_fuzzer != fuzzer.program && Exists(finding.users_fuzzer))
+      continue;
     if (finding.cause == kFlakyCause && !finding.fixed) {
       if (finding.build.empty()) finding.build = fuzzer.Build();
       if (finding.build == fuzzer.Build()) continue;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "harness/fuzz/ledger.h"
+#include "harness/process/memory_limit.h"
 #include "harness/report/progress.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -151,7 +152,8 @@ class Session {
   }
 
   void Replay(const std::string& path) try {
-    const std::string contents = ReadFile(path, kMaxInputSize);
+    const std::string contents =
+        ReadInput([&] { return ReadFile(path, kMaxInputSize); });
     if (const std::string text = DecodeText(contents); IsRegression(path, text))
       return ReplayFile(path, text);
     const CampaignFinding record = RecordOf(path);

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -150,6 +151,11 @@ void Subprocess::Send(std::string_view text) {
 void Subprocess::CloseInput() {
   close_input_ = true;
   WriteInput();
+}
+
+bool Subprocess::TookItsInput() const {
+  int unread = 0;
+  return ioctl(fds_[kInput], FIONREAD, &unread) == 0 && unread == 0;
 }
 
 void Subprocess::WriteInput() {

@@ -60,6 +60,10 @@ class Subprocess {
   /// Signals the child alone, unless it has ended.
   void Signal(int number);
 
+  /// Whether it has read all that was sent. Its input must not have been
+  /// closed.
+  [[nodiscard]] bool TookItsInput() const;
+
   /// Output that ReadLine has not taken.
   [[nodiscard]] std::string_view output() const {
     return std::string_view(output_).substr(taken_);

@@ -84,6 +84,7 @@ class Protocol {
   [[nodiscard]] virtual std::vector<Variant> Variants() const = 0;
 
   /// The stored vectors and cases generated from `seed`, the plainest first.
+  /// Never empty.
   [[nodiscard]] virtual std::vector<QuestionPtr> Questions(
       const Variant& variant, const std::string& root, uint64_t seed) const = 0;
   /// Adds those that take a real runtime, and returns a note for the row.

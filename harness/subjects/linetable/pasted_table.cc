@@ -133,7 +133,8 @@ const char* DumpProblem(Text text, Reading reading) {
       (indented && octal && Contains(text, " 0")))
     return "this is a dump; give the file itself, or use `xxd -p`";
   if (reading != Reading::kGuess) return nullptr;
-  if (octal) return "this may be an octal dump; for decimal, add --as decimal";
+  if (octal && (several || indented))
+    return "this may be an octal dump; for decimal, add --as decimal";
   if (wide && (several || indented))
     return "this may be a dump of swapped words; if not, add --as hex";
   return nullptr;

@@ -29,6 +29,10 @@ std::string Pasted(const std::string& text, Reading reading = Reading::kGuess) {
   }
 }
 
+TEST(PastedTable, ALoneNumberIsNoDump) {
+  EXPECT_THAT(Pasted("231"), StartsWith("e7"));
+}
+
 TEST(PastedTable, ReadsTablesAsPeoplePasteThem) {
   for (const char* text : {"[231, 4]",
                            "231, 4",
