@@ -140,12 +140,6 @@ void MakeDirectories(const std::string& path) {
   if (error) Fail("create", path, error.message());
 }
 
-void MoveFile(const std::string& from, const std::string& to) {
-  MakeDirectories(DirectoryName(to));
-  if (rename(from.c_str(), to.c_str()) != 0)
-    Fail("move", from, std::strerror(errno));
-}
-
 void RemoveAll(const std::string& path) {
   std::error_code error;
   fs::remove_all(path, error);

@@ -37,7 +37,6 @@ bool IsExecutable(const std::string& path);
 /// Nothing unless it is a regular file.
 std::optional<uint64_t> RegularFileSize(const std::string& path);
 void MakeDirectories(const std::string& path);
-void MoveFile(const std::string& from, const std::string& to);
 void RemoveAll(const std::string& path);
 
 /// The paths in `directory`, sorted, without hidden ones. Empty if it is

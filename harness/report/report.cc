@@ -1,8 +1,8 @@
 #include "harness/report/report.h"
 
 #include <algorithm>
-
 #include <map>
+
 #include "support/format.h"
 #include "support/json_value.h"
 #include "support/terminal.h"
