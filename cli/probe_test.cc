@@ -168,6 +168,7 @@ TEST_F(Probe, AProfilerThatCannotStartOrFloodsHasNoVerdict) {
       {{"env", "/nowhere/profiler", "{pid}"}, "status 127"},
       {{"/dev/null {pid}"}, "status 126"},
       {{"{python}", "-m", "no_such_profiler", "{pid}"}, "No module named"},
+      {{"{python}", "--bogus", "{pid}"}, "usage:"},
       {{"yes", "{pid}"}, "more than the limit"}};
   for (auto [words, phrase] : cases) {
     words.insert(words.begin(), {"probe", "--json", "--python", python_, "--"});

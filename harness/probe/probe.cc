@@ -110,7 +110,7 @@ class VersionProbe {
       throw InputError("the profiler has no permission to read our child: " +
                        dump.message);
     }
-    if (dump.obstacle == Dump::kPartMissing && !has_read_)
+    if (dump.obstacle == Dump::kCannotStart && !has_read_)
       throw InputError("cannot run the profiler: " + dump.message);
     return trial;
   }

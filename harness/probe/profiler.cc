@@ -160,8 +160,8 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
     dump.obstacle = Dump::kUnsupported;
   } else if (Mentions(said, {"no module named", "cannot find module",
                              "can't open file", "cannot open shared object",
-                             "not found (required by"})) {
-    dump.obstacle = Dump::kPartMissing;
+                             "not found (required by", "usage:"})) {
+    dump.obstacle = Dump::kCannotStart;
   }
   if (dump.obstacle != Dump::kNone) dump.breakdown = Fault::kCrashed;
   return dump;

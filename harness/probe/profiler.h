@@ -18,7 +18,7 @@ struct Dump {
     kNone,
     kUnsupported,
     kNoPermission,
-    kPartMissing,  ///< It lacks its script, or a module or library.
+    kCannotStart,  ///< It lacks its script, or a module or library.
   };
 
   std::optional<Fault::Kind> breakdown;  ///< Set unless it printed stacks.
