@@ -31,7 +31,11 @@ endfunction()
 # Marks code that mostly waits, or runs once, so that a quick build is worth
 # more: unoptimised, with the precompiled headers of `headers_target`.
 function(plumbline_cold target headers_target)
-  target_compile_options(${target} PRIVATE -O0 -fPIC)
+  target_compile_options(${target} PRIVATE -fPIC)
+  # In a tree that only fuzzes, a slow copy of a template could end up in hot code.
+  if(NOT PLUMBLINE_FUZZ_ENGINE MATCHES "afl|external")
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
   if(NOT target STREQUAL headers_target)
     target_precompile_headers(${target} REUSE_FROM ${headers_target})
   endif()

@@ -18,7 +18,7 @@ struct Dump {
     kNone,
     kUnsupported,
     kNoPermission,
-    kCannotStart,  ///< It lacks its script, or a module or library.
+    kCannotStart,  ///< A wrong option, or no script, module or library.
   };
 
   std::optional<Fault::Kind> breakdown;  ///< Set unless it printed stacks.
