@@ -67,7 +67,8 @@ void RequireWritable(const GivenArgument& output) {
 
 void GuardFiles(const std::vector<GivenArgument>& given) {
   for (const GivenArgument& output : given) {
-    if (!output.argument.written) continue;
+    // As in `--junit "$UNSET"`, which asks for no file.
+    if (!output.argument.written || output.value.empty()) continue;
     const std::string identity = Identity(output.value, true);
     const std::optional<int> stream = DescriptorNamed(output.value);
     const bool is_standard = stream == STDOUT_FILENO;

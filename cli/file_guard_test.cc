@@ -63,6 +63,13 @@ TEST_F(Files, StandardOutputIsAStreamThatHoldsOnlyTheFile) {
               HasSubstr("cannot share"));
 }
 
+TEST_F(Files, AnEmptyNameAsksForNoFile) {
+  EXPECT_TRUE(
+      Shell("$CONFORM --junit '' --write-known-failures '' -- $P adapter")
+          .ok());
+  EXPECT_EQ(Shell("ls -A").output, "");
+}
+
 TEST_F(Files, AnEndlessRequestIsRefused) {
   EXPECT_THAT(Shell("$P adapter </dev/zero").errors,
               HasSubstr("over the limit of 64 MiB"));

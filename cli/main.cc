@@ -34,8 +34,6 @@ std::vector<std::string> ReversedWords(int argc, char** argv) {
 void AddArgument(CLI::App& app, const Argument& argument,
                  std::vector<GivenArgument>& given) {
   const auto take = [argument, &given](const std::string& value) {
-    if (value.empty() && argument.written)
-      throw InputError(argument.name + " needs a file's name");
     argument.take(value);
     given.push_back({argument, value});
   };
