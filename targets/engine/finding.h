@@ -25,6 +25,15 @@ inline constexpr std::string_view kFindingMarker = "PLUMBLINE FINDING: ";
 /// Writes the marker, the cause and the detail to standard error.
 void PrintFinding(const Finding& finding);
 
+/// Holds, one to a line, the causes that a campaign has already found.
+inline constexpr const char* kPassOverVariable = "PLUMBLINE_PASS_OVER";
+
+/// Only fuzzers call this, so the variable changes no other verdict.
+void ReadCausesToPassOver();
+
+/// A check that can go on should do so, as another cause may lie behind it.
+bool IsPassedOver(std::string_view cause);
+
 }  // namespace plumbline::targets
 
 #endif  // TARGETS_ENGINE_FINDING_H_

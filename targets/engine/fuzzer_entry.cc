@@ -34,6 +34,7 @@ const Job& ThisJob() {
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   ThisJob();
+  ReadCausesToPassOver();
   return 0;
 }
 
@@ -42,6 +43,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const Job& job = ThisJob();
   const std::unique_ptr<Case> input = job.target->decode({data, size});
   if (const Verdict finding = input->Check(job.planted)) {
+    if (IsPassedOver(finding->cause)) return 0;
     PrintFinding(*finding);
     std::abort();
   }

@@ -127,6 +127,7 @@ Verdict Check(const Request& request, const Model& model,
       continue;
     }
     const ProblemText text = Describe(mismatch.problem);
+    if (IsPassedOver(text.summary)) continue;
     std::string detail =
         Format("at offset {}: got {}, wanted {}\n{}", mismatch.offset,
                Explain(mismatch.got), Explain(mismatch.wanted),
