@@ -28,9 +28,11 @@ class Conform : public Command {
 
   int Run() override {
     if (seed_) options_.seed = *seed_;
-    return report_.Deliver(
-        [&](std::string_view text) { return protocol_->VariantName(text); },
-        [&] { return harness::Conform(*protocol_, options_); });
+    const auto known = report_.ReadKnown(
+        [&](std::string_view text) { return protocol_->VariantName(text); });
+    options_.past_every_crash = report_.reads_known() || report_.writes_known();
+    if (!report_.writes_known()) options_.known = known;
+    return report_.Deliver(known, harness::Conform(*protocol_, options_));
   }
 
  private:

@@ -50,6 +50,8 @@ std::set<std::string> Causes(const Outcome& run) {
   std::set<std::string> ids;
   for (const JsonView& group : json["groups"].Items()) {
     ids.insert(group["id"].String());
+    for (const JsonView& id : group["former_ids"].Items())
+      ids.insert(id.String());
   }
   return ids;
 }
@@ -217,6 +219,36 @@ TEST(Conform, AKnownCrashDoesNotExcuseAWorseOne) {
   EXPECT_EQ(status("--known-failures", 1), 1);
   folder.Write("known", "3.9 crash_on_valid\n");
   EXPECT_EQ(status("--known-failures", 1), 2);
+}
+
+TEST(Conform, AReleasedLineStillAcceptsItsCrashesAndKeepsItsCounts) {
+  const harness::ScratchFolder folder;
+  const Words adapter = Shell(
+      R"(while read -r l && case $l in *0' -2') false;; esac; do echo "$l"; done | $REAL)");
+  const auto run = [&](const std::string& lines) {
+    return Conform(
+        "--versions 3.9 --known-failures " + folder.Write("known", lines),
+        adapter);
+  };
+  const Outcome listed = run("3.9 crash_on_negative_offset 4\n");
+  EXPECT_EQ(listed.status, 0) << listed.output;
+  EXPECT_THAT(listed.output, HasSubstr("Write the file again"));
+  EXPECT_EQ(run("3.9 crash_on_negative_offset 3\n").status, 1);
+  const Outcome other = run("3.9 crash_on_valid\n");
+  EXPECT_THAT(other.output,
+              HasSubstr("FAILED crash_on_negative_offset.status_0"));
+  EXPECT_THAT(other.output, Not(HasSubstr("were skipped")));
+}
+
+TEST(Conform, ARepeatHasTheConventionsThatTheAdapterHad) {
+  const Outcome run = RunPlumbline(
+      {"conform", "--json", "--versions", "2.7", "--timeout", "30", "--", "sh",
+       "-c", Format("{} adapter $PLUMBLINE_CONVENTIONS", kPlumbline)},
+      "", {"PLUMBLINE_CONVENTIONS=--planted signed_line_delta"});
+  const JsonView json = ParseJson(run.output, "the report");
+  const JsonView example = json["groups"].Items().at(0)["example"];
+  EXPECT_EQ(harness::Run({{"sh", "-c", example["repeat"].String()}}, 60).output,
+            example["got"].String() + "\n");
 }
 
 TEST(Conform, RewritingKnownFailuresKeepsThoseThatDidNotRun) {

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/engine_options.h"
+#include "cli/report_options.h"
 #include "harness/fuzz/campaign.h"
 #include "harness/fuzz/campaign_folder.h"
 #include "support/error.h"
@@ -28,7 +29,7 @@ class Fuzz : public Command {
         "--minimise-into", "ROOT", minimise_into_,
         "Do not fuzz: add the campaign's coverage to the seeds in ROOT/corpus");
     arguments.Flag("--list", list_, "List the targets");
-    arguments.Flag("--json", json_, "Print JSON");
+    report_.Declare(arguments);
   }
 
   int Run() override {
@@ -44,12 +45,23 @@ class Fuzz : public Command {
             ? engine_.Choose(names_, harness::Quarry::kRealBugs)
             : engine_.Choose(planted_, harness::Quarry::kPlantedBugs);
     if (!minimise_into_.empty()) return Minimise();
+    for (const char* own : {"/campaign.json", "/report.html"}) {
+      if (!report_.Writes(options_.folder + own)) continue;
+      throw InputError(Printable(options_.folder + own) +
+                       " is the campaign's own; choose another name");
+    }
     options_.jobs = engine_.jobs();
+    options_.known = report_.ReadKnown(harness::FindingVariantName);
+    for (harness::Fuzzer& fuzzer : options_.fuzzers)
+      fuzzer.known_faults =
+          harness::KnownFaultsOf(*fuzzer.target.subject, options_.known);
     harness::Progress progress(std::max(5.0, options_.seconds / 100));
     const harness::Ledger ledger =
         harness::RunCampaign(options_, progress).ledger;
     progress.Clear();
-    Print(json_ ? Dump(ledger.ToJson()) : ledger.Text(options_.folder));
+    Print(report_.json() ? Dump(ledger.ToJson())
+                         : ledger.Text(options_.folder));
+    report_.WriteFiles(ledger.ToReport(), ledger.KnownToKeep());
     return ledger.Count().ExitStatus();
   }
 
@@ -83,7 +95,7 @@ class Fuzz : public Command {
   std::vector<std::string> planted_;
   std::string minimise_into_;
   bool list_ = false;
-  bool json_ = false;
+  ReportOptions report_;
 };
 
 const Registered<CommandSpec> kFuzzCommand(

@@ -183,6 +183,55 @@ TEST_F(Faults, AKilledEngineIsRestartedButNotForEver) {
   EXPECT_THAT(Findings(), IsEmpty());
 }
 
+TEST_F(Faults, AnEngineIsToldWhatToPassOverAndAnotherCrashIsNotLost) {
+  RemoveAll(Path("c/corpus"));
+  Build(
+      R"(replay() { grep -q BAD "$@" && [ -z "$PLUMBLINE_PASS_OVER" ] && bug; }
+           engine() { [ "$PLUMBLINE_PASS_OVER" ] && ! once && fuzz; leave crash-1 BAD; })");
+  const Outcome run = Fuzz();
+  EXPECT_THAT(run.output, testing::Not(HasSubstr("starved")));
+  ASSERT_THAT(Findings(), SizeIs(2));
+  EXPECT_EQ(Findings()[0].hits, 1U);
+  EXPECT_EQ(Findings()[1].cause, harness::kFlakyCause);
+}
+
+TEST_F(Faults, AFuzzerThatAlwaysDiesIsSaidToBeStarved) {
+  Build(kFailsOnBad +
+        std::string("engine() { sleep 0.1; leave crash-1 BAD; }"));
+  EXPECT_THAT(Fuzz().output, HasSubstr("the run was starved"));
+  EXPECT_THAT(Findings(), SizeIs(1));
+  EXPECT_THAT(ReadFile(Path("c/report.html")), HasSubstr("Starved: mine"));
+}
+
+TEST_F(Faults, AflsStabilityIsReportedAndKept) {
+  Build("# ##SIG_AFL_PERSISTENT##");
+  const std::string engine = folder.Write("bin/afl-fuzz", R"(#!/bin/sh
+printf 'execs_done : 9\nedges_found : 3\nstability : 98.50%%\n' >"$4/$6/fuzzer_stats"
+exec sleep 100)");
+  chmod(engine.c_str(), 0700);
+  const Outcome run = RunPlumbline(
+      {"fuzz", Path("mine"), "--time", "1", "-j", "1", "--dir", Path("c")}, "",
+      {"PATH=" + Path("bin") + ":/usr/bin:/bin"});
+  EXPECT_THAT(run.output, testing::ContainsRegex("Stability\n.* 98.50%"));
+  EXPECT_THAT(ReadFile(Path("c/report.html")), HasSubstr("98.50% stability"));
+  EXPECT_EQ(
+      harness::Ledger::Load(Path("c/campaign.json")).series.at(0).stability,
+      98.5);
+}
+
+TEST_F(Faults, WhatAResumedAflRenamedIsRead) {
+  RemoveAll(Path("c/corpus"));
+  Build(kFailsOnBad);
+  for (const std::string part : {"crashes", "hangs"}) {
+    folder.Write(Format("{0}/fuzzer_setup", part), "");
+    folder.Write(Format("{0}/{0}.2026-01-01/id:0", part), "BAD");
+    EXPECT_EQ(Repro(part).status, 1);
+    folder.Write(Format("c/work/mine/w1/{0}.2026-01-01/id:{0}", part), "BAD");
+  }
+  EXPECT_EQ(Fuzz().status, 1);
+  EXPECT_THAT(ListFiles(Path("c/set-aside/mine")), SizeIs(2));
+}
+
 TEST_F(Faults, ReproLeavesNothingOutInSilence) {
   Build(kFailsOnBad);
   for (const char* name :

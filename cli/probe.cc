@@ -32,9 +32,10 @@ class Probe : public Command {
 
   int Run() override {
     const harness::Profiler profiler(words_, native_, timeout_);
-    return report_.Deliver(PythonBuildName, [&] {
-      return harness::Probe(profiler, harness::ChoosePythons(pythons_), only_);
-    });
+    const auto known = report_.ReadKnown(PythonBuildName);
+    return report_.Deliver(
+        known,
+        harness::Probe(profiler, harness::ChoosePythons(pythons_), only_));
   }
 
  private:

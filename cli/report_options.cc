@@ -21,29 +21,41 @@ void ReportOptions::Declare(Arguments& arguments) {
       .Writes("known-failures file");
 }
 
-int ReportOptions::Deliver(
-    const harness::VariantNamer& name_of,
-    const std::function<harness::Report()>& check) const {
+bool ReportOptions::Writes(const std::string& path) const {
+  return (!junit_.empty() && RealPath(junit_) == RealPath(path)) ||
+         (writes_known() && RealPath(write_known_failures_) == RealPath(path));
+}
+
+std::vector<harness::KnownFailure> ReportOptions::ReadKnown(
+    const harness::VariantNamer& name_of) const {
   constexpr size_t kMaxKnownFailuresSize = size_t{1} << 20;
-  const std::vector<harness::KnownFailure> known = harness::ParseKnownFailures(
-      known_failures_.empty()
-          ? ""
-          : ReadText(known_failures_, kMaxKnownFailuresSize),
-      known_failures_, name_of);
-  harness::Report report = check();
+  if (!reads_known()) return {};
+  return harness::ParseKnownFailures(
+      ReadText(known_failures_, kMaxKnownFailuresSize), known_failures_,
+      name_of);
+}
+
+int ReportOptions::Deliver(const std::vector<harness::KnownFailure>& known,
+                           harness::Report report) const {
   const auto untried = harness::ApplyKnownFailures(known, report);
-  const Tally tally = report.Count();
   Print(json_ ? Dump(report.ToJson()) : report.Text());
+  WriteFiles(report, untried);
+  return report.Count().ExitStatus();
+}
+
+void ReportOptions::WriteFiles(
+    const harness::Report& report,
+    const std::vector<harness::KnownFailure>& kept) const {
   if (!junit_.empty()) WriteFileAtomically(junit_, report.JUnit());
-  if (write_known_failures_.empty()) return tally.ExitStatus();
+  if (!writes_known()) return;
+  const Tally tally = report.Count();
   if (tally.passed == 0 || tally.not_run > 0) {
     PrintNote(Format("{} is not written, as this run could not say what fails",
                      Printable(write_known_failures_)));
   } else {
     WriteFileAtomically(write_known_failures_,
-                        harness::ListFailures(report, untried));
+                        harness::ListFailures(report, kept));
   }
-  return tally.ExitStatus();
 }
 
 }  // namespace plumbline::cli

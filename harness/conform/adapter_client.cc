@@ -1,10 +1,11 @@
 #include "harness/conform/adapter_client.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "harness/report/environment.h"
 #include "support/error.h"
 #include "support/format.h"
-#include "targets/engine/crash.h"
 
 namespace plumbline::harness {
 namespace {
@@ -29,6 +30,13 @@ Reply Judge(const Question& question, const std::string& line) {
   }
 }
 
+// The user's own options win.
+Command WithStackTraces(Command command, bool symbolize) {
+  command.environment = StackTraceSettings(symbolize, Inherited("ASAN_OPTIONS"),
+                                           Inherited("UBSAN_OPTIONS"));
+  return command;
+}
+
 }  // namespace
 
 targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
@@ -39,10 +47,21 @@ targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
       {"bad_reply_on_{}", "breaks the protocol on {}"},
       {"no_flush", "does not flush its replies"},
       {"stops_early", "exits early, or breaks down after earlier requests"}};
-  return {.id = ReplaceAll(kWords[kind][0], "{}", topic.id),
-          .summary =
-              "the adapter " + ReplaceAll(kWords[kind][1], "{}", topic.words),
-          .breakdown = true};
+  targets::Cause cause{
+      .id = ReplaceAll(kWords[kind][0], "{}", topic.id),
+      .summary =
+          "the adapter " + ReplaceAll(kWords[kind][1], "{}", topic.words),
+      .breakdown = true};
+  if (kind != kCrash) return cause;
+  // Even one place may hold a second bug, so crashes are listed with a count.
+  cause.catch_all = true;
+  cause.former_id = cause.id;
+  cause.id += "." + ending;
+  if (crash && !crash->id.empty()) {
+    cause.id = crash->id;
+    cause.summary = "the adapter crashes: " + crash->cause;
+  }
+  return cause;
 }
 
 AdapterClient::AdapterClient(std::vector<std::string> command, double timeout,
@@ -87,15 +106,33 @@ Breakdown AdapterClient::Silence(double timeout) {
     return {Breakdown::kHang, Format("no reply in {:g} s", timeout), "", true};
   }
   const std::optional<ExitStatus> status = child_->Wait(Now() + timeout);
-  return {Breakdown::kCrash,
-          Format("it {} with no reply",
-                 status ? status->Describe() : "closed its output")};
+  const std::string how = status ? status->Describe() : "closed its output";
+  return {.kind = Breakdown::kCrash,
+          .what = Format("it {} with no reply", how),
+          .ending = targets::AsId(ReplaceAll(
+              ReplaceAll(how, "was killed by ", ""), "exited with ", ""))};
+}
+
+// Asks a fresh adapter that symbolizes, once for each stack.
+targets::Crash AdapterClient::Symbolized(targets::Crash crash,
+                                         const Question& question) {
+  if (std::exchange(symbolizes_, false) || !Contains(crash.signature, "+0x"))
+    return crash;
+  if (!crash_of_signature_.contains(crash.signature)) {
+    const Completed run = Run(WithStackTraces(command_, true),
+                              kLongestStart * timeout_, question.Line() + "\n");
+    const std::optional<targets::Crash> again = targets::ReadCrash(run.errors);
+    if (!again) return crash;
+    crash_of_signature_[crash.signature] = *again;
+  }
+  return crash_of_signature_.at(crash.signature);
 }
 
 Reply AdapterClient::AskOnce(const Question& question, double timeout) {
   double deadline = Now() + timeout;
   if (!child_) {
-    child_ = std::make_unique<Subprocess>(command_);
+    child_ =
+        std::make_unique<Subprocess>(WithStackTraces(command_, symbolizes_));
     replies_ = 0;
     deadline += 2 * start_seconds_;
   }
@@ -113,13 +150,15 @@ Reply AdapterClient::AskOnce(const Question& question, double timeout) {
   has_run_ = true;
   const std::string errors = child_->TakeErrors();
   // By default, UBSan reports and carries on.
-  const std::optional<targets::Crash> crash = targets::ReadCrash(errors);
+  std::optional<targets::Crash> crash = targets::ReadCrash(errors);
   if (!reply.breakdown && crash &&
       crash->witness == targets::Crash::kSanitizer) {
     reply =
         Broken(Breakdown::kCrash, "a sanitizer reported undefined behaviour");
   }
   if (reply.breakdown) {
+    if (crash && reply.breakdown->kind == Breakdown::kCrash)
+      reply.breakdown->crash = crash = Symbolized(*crash, question);
     reply.breakdown->errors =
         Trim(crash ? crash->report : targets::LastLines(errors));
     child_.reset();
@@ -161,9 +200,11 @@ Reply AdapterClient::Ask(const Question& question) {
           "with a newline, and flush standard output";
       return reply;
     }
-  } else if (earlier == 0) {
+  } else if (earlier == 0 ||
+             (breakdown.crash && repeated_.contains(breakdown.crash->id))) {
     return reply;
   } else if (Reply fresh = AskOnce(question, timeout_); fresh.breakdown) {
+    if (fresh.breakdown->crash) repeated_.insert(fresh.breakdown->crash->id);
     return fresh;
   }
   breakdown.kind = Breakdown::kStopsEarly;

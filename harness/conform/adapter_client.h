@@ -3,12 +3,15 @@
 #ifndef HARNESS_CONFORM_ADAPTER_CLIENT_H_
 #define HARNESS_CONFORM_ADAPTER_CLIENT_H_
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "harness/process/subprocess.h"
+#include "targets/engine/crash.h"
 #include "targets/engine/protocol.h"
 
 namespace plumbline::harness {
@@ -28,6 +31,8 @@ struct Breakdown {
   std::string what;    ///< "it was killed by SIGSEGV"
   std::string errors;  ///< Its standard error.
   bool timed_out = false;
+  std::string ending;                   ///< "SIGSEGV", "status_3"
+  std::optional<targets::Crash> crash;  ///< If its standard error reports one.
 
   [[nodiscard]] targets::Cause CauseOn(const targets::Topic& topic) const;
 };
@@ -56,8 +61,11 @@ class AdapterClient {
   /// Ends the adapter's input. Says what went wrong then, if anything did.
   std::string Finish();
 
-  /// The next request goes to a fresh adapter.
-  void Restart() { child_.reset(); }
+  /// The next request goes to a fresh adapter, whose crash report is its own.
+  void Restart() {
+    child_.reset();
+    symbolizes_ = true;
+  }
 
   [[nodiscard]] double timeout() const { return timeout_; }
 
@@ -65,6 +73,8 @@ class AdapterClient {
   bool RepliesOnceInputCloses(const targets::Question& question,
                               double seconds);
   Breakdown Silence(double timeout);
+  targets::Crash Symbolized(targets::Crash crash,
+                            const targets::Question& question);
   void RequireThatItRuns(const Breakdown& breakdown);
 
   Command command_;
@@ -72,7 +82,10 @@ class AdapterClient {
   double start_seconds_ = 0;
   std::unique_ptr<Subprocess> child_;
   bool has_run_ = false;
-  size_t replies_ = 0;  // From this child.
+  size_t replies_ = 0;      // From this child.
+  bool symbolizes_ = true;  // Until the first crash, as more may follow.
+  std::map<std::string, targets::Crash> crash_of_signature_;
+  std::set<std::string> repeated_;  // Crashes that a fresh adapter had too.
 };
 
 }  // namespace plumbline::harness

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/conform/example.h"
+#include "harness/report/environment.h"
 #include "harness/report/progress.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
@@ -20,6 +21,7 @@ using targets::Variant;
 // Restarts cost time, and hangs much more. Past these, questions of the same
 // kind are skipped, and counted.
 constexpr size_t kBreakdownsPerTopic = 4;
+constexpr size_t kReportedCrashesPerTopic = 40;
 constexpr size_t kHangsInAll = 6;
 
 class Session {
@@ -39,7 +41,10 @@ class Session {
     for (FailureGroup& group : report_.groups) {
       if (!specimens_.contains(group.id)) continue;
       progress_.Show("shrinking an example of " + group.id);
-      WriteExample(specimens_.at(group.id), *adapter_, report_.subject, group);
+      WriteExample(
+          specimens_.at(group.id), *adapter_,
+          WithConventions(Inherited(kConventionsVariable), report_.subject),
+          group);
       if (specimens_.contains(group.voided_by)) group.option.clear();
     }
     std::stable_sort(report_.groups.begin(), report_.groups.end(),
@@ -58,16 +63,35 @@ class Session {
  private:
   void Record(const Variant& variant, Specimen specimen) {
     const targets::Mistake& mistake = specimen.mistake;
-    report_.Group(mistake.cause).Count(variant.name, mistake.count);
+    FailureGroup::Cell& cell =
+        report_.Group(mistake.cause).Count(variant.name, mistake.count);
+    if (!mistake.cause.former_id.empty())
+      cell.former_counts[mistake.cause.former_id] += mistake.count;
     Specimen& clearest = specimens_[mistake.cause.id];
     if (!clearest.mistake.alone ||
         mistake.obscurity < clearest.mistake.obscurity)
       clearest = std::move(specimen);
   }
 
+  // After how many breakdowns, if this is the last, its topic is given up.
+  [[nodiscard]] size_t Patience(const Variant& variant,
+                                const Specimen& last) const {
+    const std::string& former_id = last.mistake.cause.former_id;
+    const auto lists_it = [&](const KnownFailure& entry) {
+      return entry.variant == variant.name && entry.id == former_id;
+    };
+    if (former_id.empty() ||
+        std::any_of(options_.known.begin(), options_.known.end(), lists_it))
+      return kBreakdownsPerTopic;
+    if (options_.past_every_crash) return SIZE_MAX;
+    return last.breakdown && last.breakdown->crash ? kReportedCrashesPerTopic
+                                                   : kBreakdownsPerTopic;
+  }
+
   void Ask(const Variant& variant, std::span<const QuestionPtr> questions,
            VersionRow& row, std::vector<Exchange>& exchanges) {
     std::map<std::string_view, size_t> breakdowns;
+    std::set<std::string_view> given_up;
     for (const QuestionPtr& question : questions) {
       progress_.Show(
           Format("asking about {} {}...", report_.runtime, variant.name));
@@ -77,7 +101,7 @@ class Session {
       // An adapter that has never answered is more likely not running at all.
       if (stopped_ || (!answered_ && row.checked > 0) ||
           hangs_.contains({variant.family, topic}) ||
-          breakdowns[topic] >= kBreakdownsPerTopic) {
+          given_up.contains(topic)) {
         cut_short_ = true;
         continue;
       }
@@ -96,11 +120,13 @@ class Session {
         exchanges.push_back({question, std::move(reply.line), reply.right});
         continue;
       }
-      ++breakdowns[topic];
+      Specimen specimen = Specimen::Of(*reply.breakdown, question);
+      if (++breakdowns[topic] >= Patience(variant, specimen))
+        given_up.insert(topic);
       if (reply.breakdown->timed_out) hangs_.emplace(variant.family, topic);
       stopped_ = reply.breakdown->kind == Breakdown::kNoFlush ||
                  hangs_.size() >= (answered_ ? kHangsInAll : 2);
-      Record(variant, Specimen::Of(*reply.breakdown, question));
+      Record(variant, std::move(specimen));
     }
   }
 

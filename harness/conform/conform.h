@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/report/report.h"
+#include "harness/report/known_failures.h"
 #include "targets/engine/protocol.h"
 
 namespace plumbline::harness {
@@ -25,6 +25,11 @@ struct ConformOptions {
   std::vector<std::string> adapter;
   uint64_t seed = 1;
   double timeout = 2;  ///< For one reply.
+  /// Skips no question for a crash, so that a known one hides no other.
+  bool past_every_crash = false;
+  /// Lines that release 0.1.0 wrote have counts from a run that soon gave up
+  /// on a crash, so this one does the same there.
+  std::vector<KnownFailure> known;
 };
 
 Report Conform(const targets::Protocol& protocol,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <map>
 
 #include "harness/fuzz/campaign_folder.h"
 #include "support/format.h"
@@ -35,6 +36,7 @@ class Campaign {
 
   CampaignResult Run() {
     int signal = 0;
+    ledger_.known = options_.known;
     for (const Fuzzer& fuzzer : options_.fuzzers)
       ledger_.executed[fuzzer.Name()] = 0;
     try {
@@ -75,12 +77,18 @@ class Campaign {
       const size_t next =
           std::min_element(granted_.begin(), granted_.end()) - granted_.begin();
       const double left = deadline_ - Now();
-      if (left < kShortestTurn && granted_[next] > 0) break;
+      // Even if its first findings took all the time to minimise.
+      if (left < kShortestTurn && granted_[next] >= kShortestTurn) break;
       const double length = std::clamp(left, kShortestTurn, turn_length_);
       turns_.push_back({next, length, folder_.Start(options_.fuzzers[next])});
       granted_[next] += length;
     }
     return !turns_.empty();
+  }
+
+  // Of its turns that have ended.
+  double& LowestStability(const Fuzzer& fuzzer) {
+    return lowest_stability_.try_emplace(fuzzer.Name(), 100).first->second;
   }
 
   void Count(Turn& turn) {
@@ -95,12 +103,18 @@ class Campaign {
     series.seconds += seconds - turn.counted_seconds;
     if (stats.coverage > series.coverage())
       series.points.push_back({series.seconds, stats.coverage});
+    if (stats.stability)
+      series.stability = std::min(*stats.stability, LowestStability(fuzzer));
+    folder_.Spend(fuzzer, seconds - turn.counted_seconds,
+                  stats.wasted - turn.counted.wasted);
     turn.counted = stats;
     turn.counted_seconds = seconds;
   }
 
   void Finish(Turn& turn) {
     Count(turn);
+    double& lowest = LowestStability(turn.worker->fuzzer());
+    lowest = std::min(lowest, turn.counted.stability.value_or(lowest));
     // A turn that a finding or a kill cut short is owed the rest.
     granted_[turn.fuzzer] -=
         std::max(turn.length - turn.worker->seconds(), 0.0);
@@ -116,7 +130,11 @@ class Campaign {
     if (worker.fuzzer().engine == Engine::kAfl)
       folder_.CollectCrashes(worker.fuzzer(), worker.folder());
     const bool fuzzing = turn.counted.coverage > 0;
-    if (worker.seconds() < turn.length + (fuzzing ? 0 : kStartGrace))
+    // An engine learns what to pass over only as it starts.
+    const bool stale =
+        fuzzing && deadline_ - Now() > kShortestTurn &&
+        worker.passed_over() != folder_.ToPassOver(worker.fuzzer());
+    if (!stale && worker.seconds() < turn.length + (fuzzing ? 0 : kStartGrace))
       return false;
     worker.Stop();
     return true;
@@ -150,6 +168,7 @@ class Campaign {
   Ledger& ledger_ = folder_.ledger();
   std::vector<double> granted_;  // Seconds, by fuzzer.
   double turn_length_ = kShortestTurn;
+  std::map<std::string, double> lowest_stability_;
   double next_save_ = 0;
   Restarts restarts_;
   std::list<Turn> turns_;

@@ -17,6 +17,7 @@ struct CampaignOptions {
   /// Of this run. Every fuzzer gets a turn, even if that takes longer.
   double seconds = 60;
   size_t jobs = 1;
+  std::vector<KnownFailure> known;
 };
 
 struct CampaignResult {

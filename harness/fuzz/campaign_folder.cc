@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/fuzz/review.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -15,8 +16,6 @@ namespace {
 
 // An engine can hit one bug several times a second, for hours.
 constexpr uint64_t kKeptHits = 20;
-// Some bugs show only now and then.
-constexpr int kReplaysToBeFixed = 10;
 
 // Never replaces other contents: the name grows until it is free. Returns it.
 std::string Store(std::string path, const std::string& contents,
@@ -72,9 +71,8 @@ void CampaignFolder::MoveTo(const char* part, const Fuzzer& fuzzer,
 
 void CampaignFolder::Prepare(const Fuzzer& fuzzer) {
   progress_.Show("preparing " + fuzzer.Name());
-  Replayer replayer(fuzzer);
-  replayer.RequireStart();
-  ReviewFindings(fuzzer, replayer);
+  ReplayerOf(fuzzer).RequireStart();
+  ReviewFindings(fuzzer, path_, ledger_);
   for (const std::string& path : ListFiles(Part("set-aside", fuzzer))) {
     const Outcome outcome = Triage(fuzzer, path, Source::kSetAside);
     if (outcome == Outcome::kPasses) MoveTo("corpus", fuzzer, path);
@@ -84,47 +82,43 @@ void CampaignFolder::Prepare(const Fuzzer& fuzzer) {
     Collect(fuzzer, left);
   const std::string seeds = fuzzer.target.SeedFolder(DataRoot());
   for (const std::string& seed : ListFiles(seeds)) AddToCorpus(fuzzer, seed);
-  SetAsideFailingInputs(fuzzer, replayer);
+  SetAsideFailingInputs(fuzzer);
 }
 
-void CampaignFolder::ReviewFindings(const Fuzzer& fuzzer, Replayer& replayer) {
-  for (CampaignFinding& finding : ledger_.findings) {
-    const std::string input = path_ + "/" + finding.input;
-    if (finding.fuzzer != fuzzer.Name() || !Exists(input)) continue;
-    // Another program of the same name says nothing of it. One that moved does.
-    if (finding.users_fuzzer != fuzzer.program && Exists(finding.users_fuzzer))
-      continue;
-    if (finding.cause == kFlakyCause && !finding.fixed) {
-      if (finding.build.empty()) finding.build = fuzzer.Build();
-      if (finding.build == fuzzer.Build()) continue;
-    }
-    int replays = finding.fixed ? 1 : kReplaysToBeFixed;
-    while (replays > 0 && replayer.Pass({input})) --replays;
-    finding.fixed = replays == 0;
+Replayer& CampaignFolder::ReplayerOf(const Fuzzer& fuzzer) {
+  return replayers_.try_emplace(fuzzer.Name(), fuzzer).first->second;
+}
+
+// Returns how many. It halves a run that fails, as most inputs pass.
+size_t CampaignFolder::SetAsideFailing(const Fuzzer& fuzzer,
+                                       std::span<const std::string> paths) {
+  try {
+    if (ReplayerOf(fuzzer).Pass({paths.begin(), paths.end()},
+                                ToPassOver(fuzzer)))
+      return 0;
+  } catch (const ReplayKilled& error) {
+    if (paths.size() == 1) progress_.Note(error.what());
   }
+  progress_.Show("sorting out the crashing inputs of " + fuzzer.Name());
+  if (const size_t half = paths.size() / 2; half > 0) {
+    const size_t moved = SetAsideFailing(fuzzer, paths.first(half));
+    return moved + SetAsideFailing(fuzzer, paths.subspan(half));
+  }
+  if (Triage(fuzzer, paths[0], Source::kSuspect) == Outcome::kPasses) return 0;
+  MoveTo("set-aside", fuzzer, paths[0]);
+  return 1;
 }
 
 // libFuzzer would stop at such an input at every start, and AFL++ would skip it
 // without a word.
-void CampaignFolder::SetAsideFailingInputs(const Fuzzer& fuzzer,
-                                           Replayer& replayer) {
+void CampaignFolder::SetAsideFailingInputs(const Fuzzer& fuzzer) {
   constexpr size_t kInputsPerRun = 200;
   const std::vector<std::string> paths = ListFiles(Part("corpus", fuzzer));
   size_t moved = 0;
   for (size_t start = 0; start < paths.size(); start += kInputsPerRun) {
-    const auto run = std::span(paths).subspan(
-        start, std::min(kInputsPerRun, paths.size() - start));
-    try {
-      if (replayer.Pass({run.begin(), run.end()})) continue;
-    } catch (const ReplayKilled& error) {
-      progress_.Note(error.what());
-    }
-    for (const std::string& path : run) {
-      progress_.Show("sorting out the crashing inputs of " + fuzzer.Name());
-      if (Triage(fuzzer, path, Source::kSuspect) == Outcome::kPasses) continue;
-      MoveTo("set-aside", fuzzer, path);
-      ++moved;
-    }
+    moved += SetAsideFailing(
+        fuzzer, std::span(paths).subspan(
+                    start, std::min(kInputsPerRun, paths.size() - start)));
   }
   if (moved == 0) return;
   progress_.Note(Format("moved {} from the corpus to {}",
@@ -135,75 +129,132 @@ void CampaignFolder::SetAsideFailingInputs(const Fuzzer& fuzzer,
 std::unique_ptr<Worker> CampaignFolder::Start(const Fuzzer& fuzzer) {
   const std::string own =
       Format("{}/w{}", Part("work", fuzzer), ++workers_started_);
-  return std::make_unique<Worker>(fuzzer,
-                                  WorkerPlan{Part("corpus", fuzzer), own});
+  return std::make_unique<Worker>(
+      fuzzer, WorkerPlan{.corpus = Part("corpus", fuzzer),
+                         .folder = own,
+                         .passed_over = ToPassOver(fuzzer)});
 }
 
-CampaignFolder::Outcome CampaignFolder::Triage(const Fuzzer& fuzzer,
-                                               const std::string& path,
-                                               Source source) try {
+PassedOver CampaignFolder::ToPassOver(const Fuzzer& fuzzer) {
+  if (!ReplayerOf(fuzzer).passes_over()) return {};
+  PassedOver entries = passed_over_[GroupOf(fuzzer)];
+  if (fuzzer.users) entries.merge(starvation_[fuzzer.Name()].Resting());
+  return entries;
+}
+
+void CampaignFolder::Spend(const Fuzzer& fuzzer, double seconds,
+                           double wasted) {
+  Starvation& starvation = starvation_[fuzzer.Name()];
+  starvation.Spend(seconds, wasted);
+  ledger_.starved.erase(fuzzer.Name());
+  if (const auto causes = starvation.Causes(); !causes.empty())
+    ledger_.starved[fuzzer.Name()] = causes;
+}
+
+// What the engine `passed_over` is not what it died of.
+CampaignFolder::Outcome CampaignFolder::Triage(
+    const Fuzzer& fuzzer, const std::string& path, Source source,
+    const PassedOver& passed_over) try {
   const std::string input = ReadFile(path);
-  Replayer replayer(fuzzer);
-  const std::optional<std::string> quick = replayer.QuickCause(input);
-  if (!quick && source != Source::kCrash) return Outcome::kPasses;
-  const std::string key = fuzzer.Name() + " " + quick.value_or("");
-  const size_t known = ledger_.findings.size();
-  if (!finding_of_quick_cause_.contains(key)) {
-    const Crash crash =
-        quick == kHangCause
-            ? Crash{kHangCause}
-            : replayer.Replay(input).value_or(Crash{kFlakyCause});
-    finding_of_quick_cause_[key] = Record(fuzzer, replayer, {input, crash});
+  // A crash that the engine has reported word for word before needs no replay.
+  const std::string log = DirectoryName(path) + "/log";
+  const std::optional<Crash> told = source == Source::kCrash && Exists(log)
+                                        ? targets::ReadCrash(ReadFile(log))
+                                        : std::nullopt;
+  const std::string key = told && Contains(told->signature, "+0x")
+                              ? fuzzer.Name() + " " + told->signature
+                              : "";
+  std::vector<Crash> causes = replayed_.contains(key)
+                                  ? std::vector{replayed_.at(key)}
+                                  : ReplayerOf(fuzzer).Causes(input);
+  if (!key.empty() && !causes.empty() && !causes.back().id.empty())
+    replayed_[key] = causes.back();
+  std::erase_if(causes, [&](const Crash& crash) {
+    return ReplayerOf(fuzzer).passes_over() &&
+           passed_over.contains(fuzzer.PassOverEntry(input, crash.cause));
+  });
+  if (causes.empty() && source != Source::kCrash) return Outcome::kPasses;
+  if (causes.empty()) causes = {{kFlakyCause}};
+  Outcome outcome = Outcome::kFailsAsManyDid;
+  for (const Crash& crash : causes) {
+    if (Record(fuzzer, {input, crash}, source) == Outcome::kFails)
+      outcome = Outcome::kFails;
   }
-  CampaignFinding& finding = ledger_.findings[finding_of_quick_cause_[key]];
-  if (ledger_.findings.size() == known && source != Source::kSetAside)
-    ++finding.hits;
-  if (quick == kHangCause) return Outcome::kHangs;
-  return finding.hits > kKeptHits ? Outcome::kFailsAsManyDid : Outcome::kFails;
+  return causes.back().cause == kHangCause ? Outcome::kHangs : outcome;
 } catch (const ReplayKilled& error) {
   ledger_.untried.push_back(Format("set-aside/{}/{}: {}", fuzzer.Name(),
                                    BaseName(path), error.what()));
   return Outcome::kKilled;
 }
 
-// Returns the index of the open finding with that cause, which may be new.
-size_t CampaignFolder::Record(const Fuzzer& fuzzer, Replayer& replayer,
-                              FailingInput failing) {
-  const std::string cause = failing.crash.cause;
+// Counts it toward the open finding with that cause, which may be new.
+CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
+                                               const FailingInput& failing,
+                                               Source source) {
+  const std::string& cause = failing.crash.cause;
+  if (failing.crash.witness == Crash::kCheck &&
+      ReplayerOf(fuzzer).passes_over()) {
+    passed_over_[GroupOf(fuzzer)].insert(
+        fuzzer.PassOverEntry(failing.bytes, cause));
+  } else {
+    starvation_[fuzzer.Name()].NoteDeath(fuzzer.VariantOf(failing.bytes),
+                                         cause);
+  }
+  const std::string id = fuzzer.IdOf(failing.crash);
+  const std::string variant = VariantOfFinding(fuzzer, failing);
   std::vector<CampaignFinding>& findings = ledger_.findings;
-  const auto same = [&](const CampaignFinding& old) {
-    return old.group == GroupOf(fuzzer) && old.cause == cause && !old.fixed;
-  };
-  const size_t index =
-      std::find_if(findings.begin(), findings.end(), same) - findings.begin();
-  if (index < findings.size() && !findings[index].missing) return index;
+  // On a variant where it is not known, a known cause needs its own example.
+  const auto same = std::find_if(
+      findings.begin(), findings.end(), [&](const CampaignFinding& old) {
+        return old.group == GroupOf(fuzzer) && old.cause == cause &&
+               !old.fixed &&
+               ledger_.IsKnown(id, old.variants[0]) ==
+                   ledger_.IsKnown(id, variant);
+      });
+  if (same == findings.end()) {
+    CampaignFinding finding;
+    Open(fuzzer, failing, finding);
+    findings.push_back(std::move(finding));
+    Save();
+    return Outcome::kFails;
+  }
+  if (same->missing) Open(fuzzer, failing, *same);
+  if (source != Source::kSetAside) ++same->hits;
+  std::vector<std::string>& variants = same->variants;
+  if (std::find(variants.begin(), variants.end(), variant) == variants.end()) {
+    variants.push_back(variant);
+    return Outcome::kFails;
+  }
+  return same->hits > kKeptHits ? Outcome::kFailsAsManyDid : Outcome::kFails;
+}
+
+// Gives the finding a stored input.
+void CampaignFolder::Open(const Fuzzer& fuzzer, FailingInput failing,
+                          CampaignFinding& finding) {
+  const std::string cause = failing.crash.cause;
   progress_.Note(Format("finding in {}: {}", Printable(fuzzer.Name()), cause));
-  if (cause != kFlakyCause) failing = replayer.Minimise(failing);
+  if (cause != kFlakyCause) failing = ReplayerOf(fuzzer).Minimise(failing);
   const std::string file =
       Store(Part("findings", fuzzer) + "/crash-" + Fingerprint(failing.bytes),
             failing.bytes);
-  if (index == findings.size()) findings.emplace_back();
-  findings[index] = {
+  finding = {
       .fuzzer = fuzzer.Name(),
       .group = GroupOf(fuzzer),
-      .cause = cause,
       .input = file.substr(path_.size() + 1),
       .meaning =
           fuzzer.target.target->decode(AsBytes(failing.bytes))->Describe(),
-      .report = failing.crash.report,
-      .command = fuzzer.ReproCommand(file),
-      .users_fuzzer = fuzzer.users ? fuzzer.program : "",
       .planted = fuzzer.planted,
-      .hits = findings[index].hits,
+      .hits = finding.hits,
       .build = cause == kFlakyCause ? fuzzer.Build() : ""};
-  Save();
-  return index;
+  DescribeFailure(fuzzer, failing, file, finding);
 }
 
 void CampaignFolder::CollectCrashes(const Fuzzer& fuzzer,
                                     const std::string& worker_folder) {
-  for (const std::string& path : ListWorkerFiles(worker_folder).crashes) {
-    if (Triage(fuzzer, path, Source::kCrash) == Outcome::kFailsAsManyDid) {
+  const WorkerFiles files = ListWorkerFiles(worker_folder);
+  for (const std::string& path : files.crashes) {
+    if (Triage(fuzzer, path, Source::kCrash, files.passed_over) ==
+        Outcome::kFailsAsManyDid) {
       RemoveAll(path);
     } else {
       MoveTo("set-aside", fuzzer, path);
@@ -248,7 +299,7 @@ std::optional<size_t> CampaignFolder::MinimiseInto(const Fuzzer& fuzzer,
   // Edges alone: with hit counts, seeds would run into the thousands.
   MustRun({{fuzzer.program, "-merge=1", "-use_counters=0", "merged",
             Part("corpus", fuzzer)},
-           {PlantedSetting(fuzzer.planted)},
+           fuzzer.Environment(),
            scratch.path()},
           3600);
   size_t added = 0;

@@ -13,9 +13,11 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "harness/fuzz/ledger.h"
+#include "harness/fuzz/starvation.h"
 #include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
 #include "harness/report/progress.h"
@@ -35,6 +37,11 @@ class CampaignFolder {
   void Prepare(const Fuzzer& fuzzer);
 
   std::unique_ptr<Worker> Start(const Fuzzer& fuzzer);
+
+  /// What its engines should pass over by now, so as to find something new.
+  PassedOver ToPassOver(const Fuzzer& fuzzer);
+  /// See Starvation::Spend.
+  void Spend(const Fuzzer& fuzzer, double seconds, double wasted);
 
   /// Triages a running worker's crashes.
   void CollectCrashes(const Fuzzer& fuzzer, const std::string& worker_folder);
@@ -62,17 +69,28 @@ class CampaignFolder {
   [[nodiscard]] std::string Part(const char* part, const Fuzzer& fuzzer) const;
   void AddToCorpus(const Fuzzer& fuzzer, const std::string& path);
   void MoveTo(const char* part, const Fuzzer& fuzzer, const std::string& path);
-  void ReviewFindings(const Fuzzer& fuzzer, Replayer& replayer);
-  void SetAsideFailingInputs(const Fuzzer& fuzzer, Replayer& replayer);
-  Outcome Triage(const Fuzzer& fuzzer, const std::string& path, Source source);
-  size_t Record(const Fuzzer& fuzzer, Replayer& replayer, FailingInput failing);
+  Replayer& ReplayerOf(const Fuzzer& fuzzer);
+  size_t SetAsideFailing(const Fuzzer& fuzzer,
+                         std::span<const std::string> paths);
+  void SetAsideFailingInputs(const Fuzzer& fuzzer);
+  Outcome Triage(const Fuzzer& fuzzer, const std::string& path, Source source,
+                 const PassedOver& passed_over = {});
+  Outcome Record(const Fuzzer& fuzzer, const FailingInput& failing,
+                 Source source);
+  void Open(const Fuzzer& fuzzer, FailingInput failing,
+            CampaignFinding& finding);
 
   std::string path_;
   Progress& progress_;
   std::unique_ptr<DIR, int (*)(DIR*)> lock_{nullptr, closedir};
   Ledger ledger_;
   size_t workers_started_ = 0;
-  std::map<std::string, size_t> finding_of_quick_cause_;
+  std::map<std::string, PassedOver> passed_over_;  // By group.
+  // By fuzzer.
+  std::map<std::string, Replayer> replayers_;
+  std::map<std::string, Starvation> starvation_;
+  // What replays made of a crash, by the fuzzer and the engine's own report.
+  std::map<std::string, Crash> replayed_;
 };
 
 }  // namespace plumbline::harness

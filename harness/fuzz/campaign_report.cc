@@ -31,10 +31,26 @@ std::string Conclusion(const Ledger& ledger) {
   double seconds = 0;
   for (const Series& series : ledger.series) seconds += series.seconds;
   const size_t fixed = ledger.findings.size() - ledger.OpenFindings();
-  return Format(
-      "{}{} in {} and {} of fuzzing", Counted(ledger.OpenFindings(), "finding"),
-      fixed > 0 ? Format(" (and {} fixed)", fixed) : "",
-      Counted(ledger.Executions(), "execution"), FormatDuration(seconds));
+  const size_t known =
+      std::count_if(ledger.findings.begin(), ledger.findings.end(),
+                    [&](const CampaignFinding& one) {
+                      return !one.fixed && ledger.IsKnown(one);
+                    });
+  return Format("{}{}{} in {} and {} of fuzzing{}",
+                Counted(ledger.OpenFindings(), "finding"),
+                known > 0 ? Format(" ({} known)", known) : "",
+                fixed > 0 ? Format(" (and {} fixed)", fixed) : "",
+                Counted(ledger.Executions(), "execution"),
+                FormatDuration(seconds),
+                ledger.starved.empty() ? "" : "; the run was starved");
+}
+
+// "3 hits", and the versions of a user's decoder on which it was seen.
+std::string Sightings(const CampaignFinding& finding) {
+  const bool on_variants =
+      !finding.users_fuzzer.empty() && finding.variants[0] != kAnyVariant;
+  return Counted(finding.hits, "hit") +
+         (on_variants ? " on " + Join(finding.variants, ", ") : "");
 }
 
 // What was got and wanted, or a sanitizer's headline.
@@ -79,14 +95,19 @@ std::string Ledger::Text(const std::string& folder) const {
     table.push_back({Printable(one.name), Printable(one.engine),
                      FormatDuration(one.seconds), WithCommas(one.executions),
                      WithCommas(one.coverage()), WithCommas(one.corpus_size)});
+    if (!one.stability) continue;
+    table.back().push_back(Format("{:.2f}%", *one.stability));
+    table[0].resize(table.back().size(), "Stability");
   }
-  std::string text = LayOutTable(table, "<<>>>>") + "\n";
+  std::string text = LayOutTable(table, "<<>>>>>") + "\n";
   for (const CampaignFinding& finding : findings) {
     if (finding.fixed || finding.missing) continue;
     text += Format(
-        "{} in {}: {} ({})\n{}\n", Paint(Colour::kRed, "FINDING"),
+        "{} in {}: {} ({})\n{}\n",
+        IsKnown(finding) ? Paint(Colour::kYellow, "KNOWN")
+                         : Paint(Colour::kRed, "FINDING"),
         Printable(finding.fuzzer), Printable(finding.cause),
-        Counted(finding.hits, "hit"),
+        Printable(Sightings(finding)),
         Indent(PrintableLines(finding.meaning + FirstLines(finding.report) +
                               finding.command),
                "  "));
@@ -94,7 +115,11 @@ std::string Ledger::Text(const std::string& folder) const {
   for (const std::string& reason : NotRun())
     text += Format("{}: {}\n", Paint(Colour::kYellow, "NOT RUN"),
                    Printable(reason));
-  return text + Format("Report: {}/report.html\n", Printable(folder)) +
+  for (const std::string& reason : Starved())
+    text += Format("{}: {}\n", Paint(Colour::kYellow, "STARVED"),
+                   Printable(reason));
+  return text + ToReport().Remarks() +
+         Format("Report: {}/report.html\n", Printable(folder)) +
          Count().Footer(Conclusion(*this));
 }
 
@@ -104,15 +129,23 @@ std::string Ledger::Html() const {
                  Count().ok() ? "pass" : "fail", Conclusion(*this));
   for (const std::string& reason : NotRun())
     html += Format("<p>Not run: {}</p>\n", EscapeMarkup(reason));
+  for (const std::string& reason : Starved())
+    html += Format("<p>Starved: {}</p>\n", EscapeMarkup(reason));
+  const std::string remarks = WithoutColour(ToReport().Remarks());
+  for (const std::string_view remark : Split(remarks, "\n"))
+    html += Format("<p>{}</p>\n", EscapeMarkup(remark));
   if (!findings.empty()) html += "<h2>Findings</h2>\n";
   for (const CampaignFinding& finding : findings) {
     html += Format(
         "<article><h3 class=\"{}\">{}{}</h3><small>{}, "
         "{}</small><pre>{}</pre><pre>{}</pre>"
         "To reproduce:<pre class=\"command\">{}</pre></article>\n",
-        finding.fixed ? "pass" : "fail", finding.fixed ? "Fixed: " : "",
+        finding.fixed ? "pass" : "fail",
+        finding.fixed      ? "Fixed: "
+        : IsKnown(finding) ? "Known: "
+                           : "",
         EscapeMarkup(finding.cause), EscapeMarkup(finding.fuzzer),
-        Counted(finding.hits, "hit"), EscapeMarkup(finding.meaning),
+        EscapeMarkup(Sightings(finding)), EscapeMarkup(finding.meaning),
         EscapeMarkup(finding.report), EscapeMarkup(finding.command));
   }
   html += R"(<h2>Edges covered over time</h2>
@@ -121,10 +154,11 @@ std::string Ledger::Html() const {
 )";
   for (const Series& one : series) {
     html += Format(
-        "<figure><figcaption><strong>{}</strong><br><small>{}, {}, {}</small>"
+        "<figure><figcaption><strong>{}</strong><br><small>{}, {}, {}{}</small>"
         "</figcaption>{}</figure>\n",
         EscapeMarkup(one.name), EscapeMarkup(one.engine),
         Counted(one.executions, "execution"), Counted(one.corpus_size, "input"),
+        one.stability ? Format(", {:.2f}% stability", *one.stability) : "",
         Chart(one));
   }
   return html + "</div>\n</html>\n";

@@ -1,5 +1,6 @@
 #include "harness/fuzz/fuzzer.h"
 
+#include "harness/report/environment.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -77,7 +78,40 @@ std::string Fuzzer::ReproCommand(const std::string& input) const {
   words.insert(words.end(), {users ? "--fuzzer" : "--target",
                              users ? program : target.target->name});
   if (!planted.empty()) words.insert(words.end(), {"--planted", planted});
-  return ShellCommand(words);
+  return WithConventions(conventions, ShellCommand(words));
+}
+
+std::vector<std::string> Fuzzer::Environment(
+    const PassedOver& passed_over) const {
+  return {PlantedSetting(planted),
+          Format("{}={}", kConventionsVariable, conventions),
+          Format("{}={}", targets::kKnownFaultsVariable, known_faults),
+          Format("{}={}", targets::kPassOverVariable,
+                 Join({passed_over.begin(), passed_over.end()}, "\n"))};
+}
+
+const KitTerms* Fuzzer::Terms() const {
+  for (const KitTerms& terms : Registered<KitTerms>::All()) {
+    if (users && terms.subject == target.subject->name) return &terms;
+  }
+  return nullptr;
+}
+
+std::string Fuzzer::VariantOf(const std::string& input) const {
+  if (Terms() == nullptr) return target.subject->name;
+  return Terms()->variant_of(*target.target->decode(AsBytes(input)));
+}
+
+std::string Fuzzer::IdOf(const targets::Crash& crash) const {
+  const std::string id = crash.id.empty() && Terms() != nullptr
+                             ? Terms()->id_of(crash.cause)
+                             : crash.id;
+  return id.empty() ? targets::AsId(crash.cause) : id;
+}
+
+std::string Fuzzer::PassOverEntry(const std::string& input,
+                                  const std::string& cause) const {
+  return Terms() == nullptr ? cause : VariantOf(input) + " " + cause;
 }
 
 Fuzzer OurFuzzer(const targets::SubjectTarget& target, Engine engine,
@@ -97,8 +131,12 @@ Fuzzer UsersFuzzer(const std::string& path) {
     for (const targets::Subject* subject : targets::Subjects()) {
       if (subject->kit_mark.empty() || !Contains(program, subject->kit_mark))
         continue;
-      return {targets::FindTarget(subject->kit_target), RealPath(path), engine,
-              "", true};
+      return {targets::FindTarget(subject->kit_target),
+              RealPath(path),
+              engine,
+              "",
+              true,
+              Inherited(kConventionsVariable)};
     }
     for (const targets::SubjectTarget& target : targets::AllTargets()) {
       if (target.target->name == BaseName(path))

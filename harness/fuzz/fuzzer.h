@@ -2,9 +2,12 @@
 #ifndef HARNESS_FUZZ_FUZZER_H_
 #define HARNESS_FUZZ_FUZZER_H_
 
+#include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "targets/engine/crash.h"
 #include "targets/engine/subject.h"
 
 namespace plumbline::harness {
@@ -18,12 +21,27 @@ inline constexpr int kHangSeconds = 10;
 std::string EngineName(Engine engine);
 Engine ParseEngine(const std::string& name);
 
+/// Register one for a subject with a kit, so that `fuzz` lists a failure in the
+/// terms that `conform` does.
+struct KitTerms {
+  std::string subject;
+  std::function<std::string(const targets::Case&)> variant_of;
+  /// Of a check's cause. Empty if it has none.
+  std::function<std::string(std::string_view cause)> id_of;
+  std::string strictest_conventions;
+};
+
+/// Entries of targets::kPassOverVariable.
+using PassedOver = std::set<std::string>;
+
 struct Fuzzer {
   targets::SubjectTarget target;  ///< Says what its inputs mean.
   std::string program;
   Engine engine = Engine::kLibFuzzer;
   std::string planted;  ///< The planted bug that it checks, if any.
   bool users = false;
+  std::string conventions;  ///< Those that a user's takes from its environment.
+  std::string known_faults;  ///< See targets::kKnownFaultsVariable.
 
   /// Names its folders in a campaign.
   [[nodiscard]] std::string Name() const;
@@ -33,6 +51,19 @@ struct Fuzzer {
   [[nodiscard]] std::string Build() const;
   /// The `plumbline repro` command for an input of this fuzzer.
   [[nodiscard]] std::string ReproCommand(const std::string& input) const;
+  /// All of its settings, so that it inherits none.
+  [[nodiscard]] std::vector<std::string> Environment(
+      const PassedOver& passed_over = {}) const;
+
+  /// Null unless it is a user's.
+  [[nodiscard]] const KitTerms* Terms() const;
+  /// What the input asks a user's decoder about: "3.12". For ours, the subject.
+  [[nodiscard]] std::string VariantOf(const std::string& input) const;
+  /// What a known-failures file calls it.
+  [[nodiscard]] std::string IdOf(const targets::Crash& crash) const;
+  /// The entry that passes over a check's cause in inputs such as this.
+  [[nodiscard]] std::string PassOverEntry(const std::string& input,
+                                          const std::string& cause) const;
 };
 
 /// The entry of a child's environment that makes it check that planted bug.

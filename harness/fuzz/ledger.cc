@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
+#include "targets/engine/crash.h"
 
 namespace plumbline::harness {
 namespace {
@@ -26,6 +27,9 @@ Ledger Ledger::Load(const std::string& path) {
     series.seconds = item["seconds"].Real();
     series.executions = item["executions"].Integer<uint64_t>();
     series.corpus_size = item["corpus_size"].Integer<size_t>();
+    if (const auto stability = item.Find("stability");
+        stability && !stability->IsNull())
+      series.stability = stability->Real();
     for (const JsonView& point : item["coverage_over_time"].Items()) {
       series.points.push_back(
           {point["seconds"].Real(), point["edges"].Integer<uint64_t>()});
@@ -41,6 +45,17 @@ Ledger Ledger::Load(const std::string& path) {
          item["fixed"].Bool()});
     CampaignFinding& finding = ledger.findings.back();
     if (const auto build = item.Find("build")) finding.build = build->String();
+    const auto id = item.Find("id");
+    finding.id = id ? id->String() : targets::AsId(finding.cause);
+    if (const auto variants = item.Find("variants");
+        variants && !variants->Items().empty()) {
+      finding.variants.clear();
+      for (const JsonView& variant : variants->Items())
+        finding.variants.push_back(variant.String());
+    }
+    if (const auto conventions = item.Find("conventions");
+        conventions && !conventions->IsNull())
+      finding.conventions = conventions->String();
     finding.missing =
         !finding.fixed && !Exists(DirectoryName(path) + "/" + finding.input);
   }
@@ -53,35 +68,48 @@ Json Ledger::ToJson() const {
     Json points = Json::array();
     for (const auto& [seconds, edges] : one.points)
       points.push_back({{"seconds", Rounded(seconds)}, {"edges", edges}});
-    targets.push_back({{"name", one.name},
-                       {"engine", one.engine},
-                       {"seconds", Rounded(one.seconds)},
-                       {"executions", one.executions},
-                       {"edges", one.coverage()},
-                       {"corpus_size", one.corpus_size},
-                       {"coverage_over_time", points}});
+    targets.push_back(
+        {{"name", one.name},
+         {"engine", one.engine},
+         {"seconds", Rounded(one.seconds)},
+         {"executions", one.executions},
+         {"edges", one.coverage()},
+         {"corpus_size", one.corpus_size},
+         {"stability", one.stability ? Json(*one.stability) : Json()},
+         {"starved", starved.contains(one.name)},
+         {"coverage_over_time", points}});
   }
   Json found = Json::array();
   for (const CampaignFinding& finding : findings) {
-    found.push_back({{"target", finding.fuzzer},
-                     {"group", finding.group},
-                     {"cause", finding.cause},
-                     {"input", finding.input},
-                     {"meaning", finding.meaning},
-                     {"report", finding.report},
-                     {"command", finding.command},
-                     {"fuzzer", finding.users_fuzzer},
-                     {"planted", finding.planted},
-                     {"hits", finding.hits},
-                     {"fixed", finding.fixed},
-                     {"build", finding.build},
-                     {"missing", finding.missing}});
+    found.push_back(
+        {{"target", finding.fuzzer},
+         {"group", finding.group},
+         {"cause", finding.cause},
+         {"input", finding.input},
+         {"meaning", finding.meaning},
+         {"report", finding.report},
+         {"command", finding.command},
+         {"fuzzer", finding.users_fuzzer},
+         {"planted", finding.planted},
+         {"hits", finding.hits},
+         {"fixed", finding.fixed},
+         {"build", finding.build},
+         {"missing", finding.missing},
+         {"id", finding.id},
+         {"variants", finding.variants},
+         {"conventions",
+          finding.conventions ? Json(*finding.conventions) : Json()},
+         {"known", IsKnown(finding)}});
   }
+  const Report report = ToReport();
   return {{"version", kLedgerVersion},
           {"ok", Count().ok()},
           {"targets", targets},
           {"findings", found},
-          {"not_run", NotRun()}};
+          {"not_run", NotRun()},
+          {"starved", Starved()},
+          {"unexpected_passes", report.unexpected_passes},
+          {"notes", report.notes}};
 }
 
 Series& Ledger::SeriesOf(const std::string& name, const std::string& engine) {
@@ -116,13 +144,16 @@ std::vector<std::string> Ledger::NotRun() const {
   return reasons;
 }
 
-Tally Ledger::Count() const {
-  Tally tally{.not_run = NotRun().size()};
-  for (const auto& [name, count] : executed) tally.passed += count;
-  for (const CampaignFinding& finding : findings) {
-    if (!finding.fixed && !finding.missing) ++tally.failed;
+std::vector<std::string> Ledger::Starved() const {
+  std::vector<std::string> reasons;
+  for (const auto& [name, causes] : starved) {
+    reasons.push_back(
+        Format("{} kept dying, so the code behind these got little fuzzing: {}",
+               name, Join({causes.begin(), causes.end()}, "; ")));
   }
-  return tally;
+  return reasons;
 }
+
+Tally Ledger::Count() const { return ToReport().Count(); }
 
 }  // namespace plumbline::harness

@@ -4,11 +4,15 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "harness/report/known_failures.h"
 #include "support/json.h"
 #include "support/tally.h"
+#include "targets/engine/subject.h"
 
 namespace plumbline::harness {
 
@@ -25,6 +29,8 @@ struct Series {
   uint64_t executions = 0;
   size_t corpus_size = 0;
   std::vector<Point> points;  ///< Where the coverage changed.
+  /// AFL++'s percentage: the lowest of the last run's turns.
+  std::optional<double> stability;
 
   [[nodiscard]] uint64_t coverage() const {
     return points.empty() ? 0 : points.back().coverage;
@@ -33,6 +39,9 @@ struct Series {
 
 inline constexpr const char* kFlakyCause =
     "a crash that does not repeat on its own";
+
+/// In a known-failures file, stands for every variant.
+inline constexpr const char* kAnyVariant = "any";
 
 struct CampaignFinding {
   std::string fuzzer;  ///< The first to find it.
@@ -50,6 +59,13 @@ struct CampaignFinding {
   /// proves nothing.
   std::string build;
   bool missing = false;  ///< It is open, and its input is gone.
+  std::string id;        ///< For a known-failures file.
+  /// That of its input, then others on which it was seen. A place tells a
+  /// user's crash from another, so that has kAnyVariant.
+  std::vector<std::string> variants = {kAnyVariant};
+  /// Those that it was found under. Release 0.1.0 did not record them.
+  std::optional<std::string> conventions;
+  bool reviewed = false;  ///< This run replayed it.
 };
 
 struct Ledger {
@@ -59,6 +75,10 @@ struct Ledger {
   // Of this run alone.
   std::map<std::string, uint64_t> executed;  ///< By each fuzzer asked for.
   std::vector<std::string> untried;  ///< What could not be run, and why.
+  std::map<std::string, std::set<std::string>>
+      starved;  ///< Fuzzer, and causes.
+  std::vector<KnownFailure> known;
+  std::vector<std::string> notes;
 
   static Ledger Load(const std::string& path);
   [[nodiscard]] Json ToJson() const;
@@ -72,8 +92,28 @@ struct Ledger {
   [[nodiscard]] uint64_t Executions() const;
   /// What could not be tried in this run, and why.
   [[nodiscard]] std::vector<std::string> NotRun() const;
+  [[nodiscard]] std::vector<std::string> Starved() const;
   [[nodiscard]] Tally Count() const;
+
+  // Defined in known_findings.cc.
+  [[nodiscard]] bool IsKnown(const std::string& id,
+                             const std::string& variant) const;
+  [[nodiscard]] bool IsKnown(const CampaignFinding& finding) const;
+  /// The known failures that this run neither saw nor showed to be fixed, and
+  /// those of other commands.
+  [[nodiscard]] std::vector<KnownFailure> KnownToKeep() const;
+  /// The open findings as failures, with what became of the known ones.
+  [[nodiscard]] Report ToReport() const;
 };
+
+/// The usual spelling of a variant that a finding may have. Empty if it is
+/// none.
+std::string FindingVariantName(std::string_view text);
+
+/// What to tell the subject's kit of the known failures: a
+/// Fuzzer::known_faults.
+std::string KnownFaultsOf(const targets::Subject& subject,
+                          const std::vector<KnownFailure>& known);
 
 }  // namespace plumbline::harness
 

@@ -1,10 +1,12 @@
 #include "harness/fuzz/repro.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
 #include "harness/fuzz/ledger.h"
 #include "harness/process/memory_limit.h"
+#include "harness/report/environment.h"
 #include "harness/report/progress.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -66,18 +68,31 @@ CampaignFinding RecordOf(const std::string& path) {
   for (const CampaignFinding& finding : Ledger::Load(ledger).findings) {
     if (file.ends_with(finding.input)) return finding;
     if (finding.fuzzer != BaseName(folder)) continue;
-    record = {.users_fuzzer = finding.users_fuzzer, .planted = finding.planted};
+    record = {.users_fuzzer = finding.users_fuzzer,
+              .planted = finding.planted,
+              .conventions = finding.conventions};
   }
   return record;
 }
 
 Reproduced ResultOf(const std::string& path, const Fuzzer& fuzzer,
                     const std::string& input) {
-  return {{path},
-          fuzzer.Name(),
-          fuzzer.target.subject,
-          fuzzer.target.target->decode(AsBytes(input)),
-          Counted(input.size(), "byte")};
+  return {.files = {path},
+          .target = fuzzer.Name(),
+          .subject = fuzzer.target.subject,
+          .input = fuzzer.target.target->decode(AsBytes(input)),
+          .sizes = Counted(input.size(), "byte"),
+          .conventions = fuzzer.conventions,
+          .command = fuzzer.ReproCommand(path == "-" ? path : RealPath(path))};
+}
+
+// Conventions in the environment win over those that the campaign recorded.
+Fuzzer UsersFuzzerFor(const std::string& program,
+                      const CampaignFinding& record) {
+  Fuzzer fuzzer = UsersFuzzer(program);
+  if (fuzzer.users && std::getenv(kConventionsVariable) == nullptr)
+    fuzzer.conventions = record.conventions.value_or("");
+  return fuzzer;
 }
 
 class Session {
@@ -159,7 +174,7 @@ class Session {
     const CampaignFinding record = RecordOf(path);
     const std::optional<Fuzzer> fuzzer = FuzzerOf(path, record);
     if (!fuzzer) return ReplayInAll(path, contents);
-    if (Fails(path, contents, *fuzzer)) return;
+    if (Fails(path, contents, *fuzzer, record.cause)) return;
     results_.push_back(ResultOf(path, *fuzzer, contents));
     if (record.cause == kFlakyCause && !record.fixed &&
         (record.build.empty() || !Exists(fuzzer->program) ||
@@ -174,11 +189,12 @@ class Session {
 
   [[nodiscard]] std::optional<Fuzzer> FuzzerOf(
       const std::string& path, const CampaignFinding& record) const {
-    if (!options_.fuzzer.empty()) return UsersFuzzer(options_.fuzzer);
+    if (!options_.fuzzer.empty())
+      return UsersFuzzerFor(options_.fuzzer, record);
     const bool as_recorded =
         options_.target.empty() && options_.planted.empty();
     if (as_recorded && !record.users_fuzzer.empty())
-      return UsersFuzzer(record.users_fuzzer);
+      return UsersFuzzerFor(record.users_fuzzer, record);
     const std::optional<targets::SubjectTarget> target =
         options_.target.empty() ? TargetOfFile(path)
                                 : targets::FindTarget(options_.target);
@@ -210,16 +226,18 @@ class Session {
                         .not_run = Reproduced::kNoTarget});
   }
 
-  bool AddToDuplicate(const std::string& path, const targets::Subject* subject,
-                      const Crash& crash) {
+  // Null if there is none.
+  Reproduced* AddToDuplicate(const std::string& path,
+                             const targets::Subject* subject,
+                             const Crash& crash) {
     for (Reproduced& earlier : results_) {
       if (earlier.subject != subject || !earlier.crash ||
           earlier.crash->cause != crash.cause)
         continue;
       if (earlier.files.back() != path) earlier.files.push_back(path);
-      return true;
+      return &earlier;
     }
-    return false;
+    return nullptr;
   }
 
   void ReplayFile(const std::string& path, const std::string& text) {
@@ -230,25 +248,31 @@ class Session {
     }
     auto [subject, input] = targets::ReadRegression(ParseJson(text, path));
     const std::optional<Crash> crash = ReplayRegression(text, options_.planted);
-    if (crash && AddToDuplicate(path, subject, *crash)) return;
+    if (crash && AddToDuplicate(path, subject, *crash) != nullptr) return;
     results_.push_back(
         {{path}, "regression", subject, std::move(input), "", crash});
   }
 
-  // Records the finding, if there is one.
+  // Records the finding, if there is one: of several, that with this cause.
   bool Fails(const std::string& path, const std::string& contents,
-             const Fuzzer& fuzzer) {
+             const Fuzzer& fuzzer, const std::string& cause = "") {
     Replayer replayer(fuzzer);
-    const std::optional<Crash> crash = replayer.Replay(contents);
-    if (!crash) return false;
-    if (AddToDuplicate(path, fuzzer.target.subject, *crash)) return true;
-    const FailingInput small = replayer.Minimise({contents, *crash});
-    Reproduced& result =
-        results_.emplace_back(ResultOf(path, fuzzer, small.bytes));
-    result.crash = small.crash;
-    result.sizes = Counted(contents.size(), "byte");
-    if (small.bytes != contents)
-      result.sizes += Format(", minimised to {}", small.bytes.size());
+    std::vector<Crash> causes = replayer.Causes(contents);
+    if (causes.empty()) return false;
+    std::stable_partition(
+        causes.begin(), causes.end(),
+        [&](const Crash& crash) { return crash.cause == cause; });
+    Reproduced* result = AddToDuplicate(path, fuzzer.target.subject, causes[0]);
+    if (result == nullptr) {
+      const FailingInput small = replayer.Minimise({contents, causes[0]});
+      result = &results_.emplace_back(ResultOf(path, fuzzer, small.bytes));
+      result->crash = small.crash;
+      result->sizes = Counted(contents.size(), "byte");
+      if (small.bytes != contents)
+        result->sizes += Format(", minimised to {}", small.bytes.size());
+    }
+    for (const Crash& other : std::span(causes).subspan(1))
+      result->other_causes.insert(other.cause);
     return true;
   }
 

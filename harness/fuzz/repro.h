@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ struct Reproduced {
   std::string sizes;                           ///< "40 bytes, minimised to 9"
   std::optional<Crash> crash;
   std::string not_run;  ///< Why there is no verdict, if there is none.
+  std::set<std::string> other_causes;  ///< That the files also fail with.
+  std::string conventions;  ///< From the environment or the campaign.
+  std::string command;      ///< Repeats it, in any shell.
 };
 
 struct ReproReport {

@@ -32,9 +32,16 @@ std::string ReproReport::Text() const {
     }
     if (result.input)
       text += Indent(PrintableLines(result.input->Describe()), "  ");
+    if (!result.conventions.empty())
+      text += Format("  conventions: {}\n", Printable(result.conventions));
     if (result.crash) {
-      text += Format("  {}: {}\n{}\n", Paint(Colour::kRed, "FINDING"),
+      text += Format("  {}: {}\n{}", Paint(Colour::kRed, "FINDING"),
                      result.crash->cause, Indent(result.crash->report, "    "));
+      for (const std::string& cause : result.other_causes)
+        text += Format("  also: {}\n", cause);
+      if (!result.command.empty())
+        text += Format("  repeat: {}\n", PrintableLines(result.command));
+      text += "\n";
     } else if (result.not_run.empty()) {
       text += Format("  {}\n\n", Paint(Colour::kGreen, "ok"));
     } else {
@@ -66,6 +73,11 @@ Json ReproReport::ToJson() const {
     if (result.crash) {
       item["cause"] = result.crash->cause;
       item["report"] = result.crash->report;
+      item["other_causes"] = result.other_causes;
+    }
+    if (!result.command.empty()) {
+      item["conventions"] = result.conventions;
+      item["command"] = result.command;
     }
     items.push_back(std::move(item));
   }

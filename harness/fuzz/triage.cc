@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "harness/report/environment.h"
 #include "harness/runtime/install.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -19,11 +20,9 @@ std::string ReplayProgram() { return FuzzerFolder() + "/replay"; }
 
 // Tries again if it is killed.
 Completed RunChild(Command command, bool symbolize, double seconds) {
-  const std::string options =
-      Format("symbolize={}:abort_on_error=0:handle_abort=1", symbolize ? 1 : 0);
-  command.environment.push_back("ASAN_OPTIONS=" + options);
-  command.environment.push_back(
-      "UBSAN_OPTIONS=print_stacktrace=1:halt_on_error=1:" + options);
+  for (const std::string& setting : StackTraceSettings(
+           symbolize, "abort_on_error=0", "abort_on_error=0:halt_on_error=1"))
+    command.environment.push_back(setting);
   const Completed run = Run(command, seconds);
   return run.status && WasKilled(*run.status) ? Run(command, seconds) : run;
 }
@@ -71,9 +70,7 @@ bool WasKilled(const ExitStatus& status) {
 // In the scratch folder, as libFuzzer may write the input again where it runs.
 Replayer::Replayer(Fuzzer fuzzer)
     : fuzzer_(std::move(fuzzer)),
-      command_{{fuzzer_.program},
-               {PlantedSetting(fuzzer_.planted)},
-               scratch_.path()},
+      command_{{fuzzer_.program}, fuzzer_.Environment(), scratch_.path()},
       control_(command_) {
   if (fuzzer_.users || Exists(fuzzer_.program)) {
     control_.argv.push_back(scratch_.Write("warm-up", targets::kAflWarmUp));
@@ -89,8 +86,12 @@ void Replayer::RequireStart() {
 }
 
 std::optional<Crash> Replayer::RunOn(const std::vector<std::string>& paths,
-                                     bool symbolize) {
+                                     bool symbolize,
+                                     const PassedOver& passed_over) {
   Command command = command_;
+  // Of two entries for one name, the later holds.
+  for (const std::string& setting : fuzzer_.Environment(passed_over))
+    command.environment.push_back(setting);
   for (const std::string& path : paths) command.argv.push_back(RealPath(path));
   const Completed run = RunChild(command, symbolize, kHangSeconds);
   if (run.ok()) return std::nullopt;
@@ -98,33 +99,62 @@ std::optional<Crash> Replayer::RunOn(const std::vector<std::string>& paths,
   return CrashOf(command, run);
 }
 
-std::optional<Crash> Replayer::Replay(const std::string& input) {
-  return RunOn({scratch_.Write("input", input)}, true);
+std::optional<Crash> Replayer::FirstCause(const std::string& input,
+                                          const PassedOver& passed_over) {
+  const std::string path = scratch_.Write("input", input);
+  std::optional<Crash> quick = RunOn({path}, false, passed_over);
+  if (!quick || quick->id.empty()) return quick;
+  if (!symbolized_.contains(quick->signature)) {
+    const std::optional<Crash> again = RunOn({path}, true, passed_over);
+    if (!again) return quick;
+    symbolized_[quick->signature] = *again;
+  }
+  return symbolized_.at(quick->signature);
 }
 
-std::optional<std::string> Replayer::QuickCause(const std::string& input) {
-  const std::optional<Crash> crash =
-      RunOn({scratch_.Write("input", input)}, false);
-  return crash ? std::optional(crash->cause) : std::nullopt;
+std::vector<Crash> Replayer::Causes(const std::string& input) {
+  std::vector<Crash> causes;
+  PassedOver seen;
+  while (const std::optional<Crash> crash = FirstCause(input, seen)) {
+    if (!seen.insert(fuzzer_.PassOverEntry(input, crash->cause)).second) {
+      passes_over_ = false;
+      break;
+    }
+    causes.push_back(*crash);
+    if (crash->witness != Crash::kCheck || !passes_over_) break;
+  }
+  return causes;
 }
 
-bool Replayer::Pass(const std::vector<std::string>& paths) {
-  return !RunOn(paths, false);
+bool Replayer::Pass(const std::vector<std::string>& paths,
+                    const PassedOver& passed_over) {
+  return !RunOn(paths, false, passed_over);
 }
 
 FailingInput Replayer::Minimise(const FailingInput& failing) try {
+  const std::string& cause = failing.crash.cause;
   // Each try would take as long.
-  if (failing.crash.cause == kHangCause) return failing;
-  const std::optional<std::string> cause = QuickCause(failing.bytes);
-  if (!cause) return failing;
-  const std::string small = ShrinkInput(
-      *fuzzer_.target.target, failing.bytes,
-      [&](const std::string& input) { return QuickCause(input) == cause; },
-      kMinimiseSeconds);
-  const std::optional<Crash> again = Replay(small);
-  return again && again->cause == failing.crash.cause
-             ? FailingInput{small, *again}
-             : failing;
+  if (cause == kHangCause) return failing;
+  PassedOver before;
+  for (const Crash& crash : Causes(failing.bytes)) {
+    if (crash.cause == cause) break;
+    before.insert(fuzzer_.PassOverEntry(failing.bytes, crash.cause));
+  }
+  // A wrong answer may be known for one variant and new for another.
+  const std::string variant = fuzzer_.VariantOf(failing.bytes);
+  const auto fails = [&](const std::string& input) {
+    if (failing.crash.witness == Crash::kCheck &&
+        fuzzer_.VariantOf(input) != variant)
+      return false;
+    const std::optional<Crash> crash = FirstCause(input, before);
+    return crash && crash->cause == cause;
+  };
+  const std::string small = ShrinkInput(*fuzzer_.target.target, failing.bytes,
+                                        fails, kMinimiseSeconds);
+  const std::optional<Crash> again =
+      RunOn({scratch_.Write("input", small)},
+            failing.crash.witness != Crash::kCheck, before);
+  return again && again->cause == cause ? FailingInput{small, *again} : failing;
 } catch (const InputError&) {
   return failing;  // It stands, whatever became of a smaller input.
 }

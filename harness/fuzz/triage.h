@@ -4,6 +4,7 @@
 #define HARNESS_FUZZ_TRIAGE_H_
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,27 +42,35 @@ class Replayer {
   /// The control: a run that checks nothing, and so must succeed.
   void RequireStart();
 
-  /// With function names in the cause and the report.
-  std::optional<Crash> Replay(const std::string& input);
-
-  /// A cause with addresses for names, which takes a tenth of the time.
-  std::optional<std::string> QuickCause(const std::string& input);
+  /// Why the input fails; nothing if it passes. A check's finding is followed
+  /// by what shows once that is passed over. A crash's report may be that of an
+  /// earlier input with the same stack.
+  std::vector<Crash> Causes(const std::string& input);
 
   /// Whether all of these files pass, in one run.
-  bool Pass(const std::vector<std::string>& paths);
+  bool Pass(const std::vector<std::string>& paths,
+            const PassedOver& passed_over = {});
 
   /// A smaller input with the same cause, found within a few seconds.
   FailingInput Minimise(const FailingInput& failing);
 
+  /// False once it has reported a cause that it was to pass over, as one that
+  /// was built with the kit of release 0.1.0 does.
+  [[nodiscard]] bool passes_over() const { return passes_over_; }
+
  private:
   std::optional<Crash> RunOn(const std::vector<std::string>& paths,
-                             bool symbolize);
+                             bool symbolize, const PassedOver& passed_over);
+  std::optional<Crash> FirstCause(const std::string& input,
+                                  const PassedOver& passed_over);
 
   Fuzzer fuzzer_;
   ScratchFolder scratch_;
   Command command_;
   Command control_;
   bool started_ = false;
+  bool passes_over_ = true;
+  std::map<std::string, Crash> symbolized_;  // By signature.
 };
 
 /// Checks a regression file's text in the replayer.

@@ -15,16 +15,10 @@ namespace {
 // libFuzzer stops only between inputs. If it is stuck in one, this lets its own
 // alarm go off and save that input.
 constexpr double kStopSeconds = 2 * kHangSeconds + 5;
+constexpr const char* kPassedOverFile = "/passed-over";
 
 std::string ReadIfThere(const std::string& path) {
   return Exists(path) ? ReadFile(path) : "";
-}
-
-uint64_t NumberAfter(std::string_view text, std::string_view label) {
-  const size_t at = text.rfind(label);
-  if (at == std::string_view::npos) return 0;
-  const auto words = Split(text.substr(at + label.size(), 40), " :\t\n,");
-  return words.empty() ? 0 : ParseNumber<uint64_t>(words[0]).value_or(0);
 }
 
 Command LibFuzzerCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
@@ -36,7 +30,7 @@ Command LibFuzzerCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
        "-print_funcs=0", "-entropic_scale_per_exec_time=1"},
       // Triage names the functions later, once per cause.
       {"ASAN_OPTIONS=symbolize=0:malloc_context_size=0",
-       "UBSAN_OPTIONS=symbolize=0:halt_on_error=1"}};
+       "UBSAN_OPTIONS=symbolize=0:halt_on_error=1:print_stacktrace=1"}};
   if (Exists(dictionary)) command.argv.push_back("-dict=" + dictionary);
   if (plan.seed) command.argv.push_back(Format("-seed={}", *plan.seed));
   return command;
@@ -82,8 +76,9 @@ WorkerFiles ListWorkerFiles(const std::string& folder) {
     if (name.starts_with("timeout-") || name.starts_with("oom-"))
       files.suspects.push_back(path);
   }
-  const auto add = [&](const char* child, std::vector<std::string>& paths) {
-    for (const std::string& path : ListFiles(folder + "/" + child)) {
+  const auto add = [&](const std::string& child,
+                       std::vector<std::string>& paths) {
+    for (const std::string& path : ListFiles(child)) {
       const std::string name = BaseName(path);
       if (!name.starts_with("id") || Contains(name, "orig:")) continue;
       // AFL++ takes a child that someone killed for a crash.
@@ -91,9 +86,17 @@ WorkerFiles ListWorkerFiles(const std::string& folder) {
       (killed ? files.suspects : paths).push_back(path);
     }
   };
-  add("queue", files.discoveries);
-  add("crashes", files.crashes);
-  add("hangs", files.suspects);
+  // A resumed AFL++ renames its folders to crashes.DATE and hangs.DATE.
+  for (const std::string& child : ListDirectory(folder)) {
+    const std::string name = BaseName(child);
+    if (!IsDirectory(child)) continue;
+    if (name == "queue") add(child, files.discoveries);
+    if (name.starts_with("crashes")) add(child, files.crashes);
+    if (name.starts_with("hangs")) add(child, files.suspects);
+  }
+  const std::string passed_over = ReadIfThere(folder + kPassedOverFile);
+  for (const std::string_view entry : Split(passed_over, "\n"))
+    files.passed_over.emplace(entry);
   return files;
 }
 
@@ -108,7 +111,12 @@ Worker::Worker(Fuzzer fuzzer, WorkerPlan plan)
   }
   Command command = (afl ? AflCommand : LibFuzzerCommand)(
       fuzzer_, plan_, fuzzer_.target.Dictionary(DataRoot()));
-  command.environment.push_back(PlantedSetting(fuzzer_.planted));
+  for (const std::string& setting : fuzzer_.Environment(plan_.passed_over))
+    command.environment.push_back(setting);
+  WriteFileAtomically(
+      plan_.folder + kPassedOverFile,
+      Join({plan_.passed_over.begin(), plan_.passed_over.end()}, "\n"),
+      Durability::kLoose);
   command.log = plan_.folder + "/log";
   process_.emplace(command);
 }
@@ -125,29 +133,11 @@ Worker::~Worker() {
 }
 
 WorkerStats Worker::Stats() const {
-  if (fuzzer_.engine == Engine::kLibFuzzer) {
-    const std::string log = ReadIfThere(plan_.folder + "/log");
-    const std::string_view status =
-        std::string_view(log).substr(0, log.rfind("cov:"));
-    return {std::max(NumberAfter(log, "number_of_executed_units"),
-                     NumberAfter(status, "\n#")),
-            NumberAfter(log, "cov:")};
-  }
-  const std::string stats = ReadIfThere(plan_.folder + "/fuzzer_stats");
-  WorkerStats read{NumberAfter(stats, "execs_done"),
-                   NumberAfter(stats, "edges_found")};
-  // The plot is written more often. Its rows end in executions and edges.
-  const std::string plot = ReadIfThere(plan_.folder + "/plot_data");
-  const auto cells =
-      Split(std::string_view(plot).substr(0, plot.rfind('\n')), ", \n");
-  if (cells.size() >= 2) {
-    const auto cell = [&](size_t back) {
-      return ParseNumber<uint64_t>(cells[cells.size() - back]).value_or(0);
-    };
-    read = {std::max(read.executions, cell(2)),
-            std::max(read.coverage, cell(1))};
-  }
-  return read;
+  const std::string log = ReadIfThere(plan_.folder + "/log");
+  if (fuzzer_.engine == Engine::kLibFuzzer)
+    return ReadLibFuzzerStats(log, seconds(), died_);
+  return ReadAflStats(log, ReadIfThere(plan_.folder + "/fuzzer_stats"),
+                      ReadIfThere(plan_.folder + "/plot_data"), seconds());
 }
 
 bool Worker::Ended(double deadline) {
@@ -156,6 +146,7 @@ bool Worker::Ended(double deadline) {
   if (!status) return false;
   ended_ = Now();
   const WorkerFiles files = ListWorkerFiles(plan_.folder);
+  died_ = !files.crashes.empty() || !files.suspects.empty();
   if (!files.crashes.empty()) return true;
   const std::string log = WithoutColour(ReadIfThere(plan_.folder + "/log"));
   // afl-fuzz exits 0 on a signal, and gives up if its fork server is killed.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/fuzz/engine_stats.h"
 #include "harness/fuzz/fuzzer.h"
 #include "harness/process/subprocess.h"
 #include "harness/report/progress.h"
@@ -20,11 +21,7 @@ struct WorkerPlan {
   std::string folder;
   std::optional<uint64_t> seed;
   bool stop_at_crash = false;  ///< libFuzzer always does.
-};
-
-struct WorkerStats {
-  uint64_t executions = 0;
-  uint64_t coverage = 0;  ///< Edges, as that engine counts them.
+  PassedOver passed_over;
 };
 
 /// What an engine left in its folder, even if it was killed.
@@ -33,6 +30,7 @@ struct WorkerFiles {
   std::vector<std::string> crashes;
   /// Slow, large or killed: findings only if they fail again.
   std::vector<std::string> suspects;
+  PassedOver passed_over;
 };
 WorkerFiles ListWorkerFiles(const std::string& folder);
 
@@ -43,6 +41,9 @@ class Worker {
 
   [[nodiscard]] const Fuzzer& fuzzer() const { return fuzzer_; }
   [[nodiscard]] const std::string& folder() const { return plan_.folder; }
+  [[nodiscard]] const PassedOver& passed_over() const {
+    return plan_.passed_over;
+  }
   [[nodiscard]] double seconds() const {
     return ended_.value_or(Now()) - started_;
   }
@@ -64,6 +65,7 @@ class Worker {
   double started_ = Now();
   std::optional<double> ended_;
   bool killed_ = false;
+  bool died_ = false;
   std::optional<Subprocess> process_;
 };
 

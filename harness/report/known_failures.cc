@@ -9,7 +9,7 @@
 namespace plumbline::harness {
 namespace {
 
-// Questions are skipped after a few breakdowns, so their count cannot show
+// Questions may be skipped after a few breakdowns, so their count cannot show
 // that an adapter now dies far more often. The number of answers does.
 constexpr const char* kAnswers = "answers";
 
@@ -34,17 +34,57 @@ bool MarkKnown(const KnownFailure& known, Report& report) {
   return false;
 }
 
+// Release 0.1.0 listed crashes by the kind of question, whatever their cause.
+uint64_t FormerCount(const KnownFailure& known, const Report& report) {
+  uint64_t total = 0;
+  for (const FailureGroup& group : report.groups) {
+    for (const FailureGroup::Cell& cell : group.cells) {
+      if (cell.variant == known.variant &&
+          cell.former_counts.contains(known.id))
+        total += cell.former_counts.at(known.id);
+    }
+  }
+  return total;
+}
+
+void MarkKnownByFormerIds(const std::vector<KnownFailure>& known,
+                          Report& report) {
+  std::set<std::pair<std::string, std::string>> accepted;
+  for (const KnownFailure& entry : known) {
+    const uint64_t count = FormerCount(entry, report);
+    if (count > 0 && count <= entry.count.value_or(UINT64_MAX))
+      accepted.emplace(entry.variant, entry.id);
+  }
+  if (accepted.empty()) return;
+  report.notes.push_back(Format(
+      "A line such as '{} {}' accepts any crash on that kind of question. "
+      "Write the file again to list each cause.",
+      accepted.begin()->first, accepted.begin()->second));
+  for (FailureGroup& group : report.groups) {
+    for (FailureGroup::Cell& cell : group.cells) {
+      uint64_t count = 0;
+      for (const auto& [id, part] : cell.former_counts)
+        count += accepted.contains({cell.variant, id}) ? part : 0;
+      cell.known = cell.known || count == cell.count;
+    }
+  }
+}
+
 void RequireAnswers(const VersionRow& row, uint64_t least, Report& report) {
   const uint64_t answered = report.Answered(row);
   if (answered >= least) return;
   report.notes.push_back(
       Format("{} now has {}, where its known breakdowns left {}.", row.variant,
              Counted(answered, "answer"), WithCommas(least)));
+  std::vector<FailureGroup::Cell*> breakdowns;
   for (FailureGroup& group : report.groups) {
     for (FailureGroup::Cell& cell : group.cells) {
-      if (group.breakdown && cell.variant == row.variant) cell.known = false;
+      if (!group.breakdown || cell.variant != row.variant) continue;
+      if (!cell.known) return;  // A new one fails the run, and explains it.
+      breakdowns.push_back(&cell);
     }
   }
+  for (FailureGroup::Cell* cell : breakdowns) cell->known = false;
 }
 
 }  // namespace
@@ -68,7 +108,10 @@ std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
           Format("format version {} is unknown; this Plumbline reads version 1",
                  Excerpt(words[1])));
     }
-    const std::string variant = name_of(words[0]);
+    std::string variant = name_of(words[0]);
+    if (variant.empty() && words.size() == 2 &&
+        words[1].starts_with(kFuzzPrefix))
+      variant = words[0];
     const auto count =
         words.size() == 3 ? ParseNumber<uint64_t>(words[2]) : std::nullopt;
     if (variant.empty() || (words.size() != 2 && !count)) {
@@ -86,20 +129,21 @@ std::vector<KnownFailure> ApplyKnownFailures(
     const std::vector<KnownFailure>& known, Report& report) {
   std::vector<KnownFailure> untried;
   for (const KnownFailure& entry : known) {
-    if (MarkKnown(entry, report)) continue;
-    const bool tried =
-        !report.partial && std::any_of(report.rows.begin(), report.rows.end(),
-                                       [&](const VersionRow& row) {
-                                         return row.variant == entry.variant &&
-                                                row.state == VersionRow::kRan &&
-                                                report.Answered(row) > 0;
-                                       });
+    if (MarkKnown(entry, report) || FormerCount(entry, report) > 0) continue;
+    const bool tried = !report.partial && !entry.id.starts_with(kFuzzPrefix) &&
+                       std::any_of(report.rows.begin(), report.rows.end(),
+                                   [&](const VersionRow& row) {
+                                     return row.variant == entry.variant &&
+                                            row.state == VersionRow::kRan &&
+                                            report.Answered(row) > 0;
+                                   });
     if (!tried) {
       untried.push_back(entry);
     } else if (entry.id != kAnswers) {
       report.unexpected_passes.push_back(entry.variant + " " + entry.id);
     }
   }
+  MarkKnownByFormerIds(known, report);
   for (const KnownFailure& entry : known) {
     for (const VersionRow& row : report.rows) {
       if (entry.id == kAnswers && entry.variant == row.variant &&

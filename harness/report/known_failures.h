@@ -13,6 +13,10 @@
 
 namespace plumbline::harness {
 
+/// Starts the ids that `fuzz` writes. Other commands keep those lines, and pass
+/// over them, so that one file serves all.
+inline constexpr std::string_view kFuzzPrefix = "fuzz.";
+
 struct KnownFailure {
   std::string variant;
   std::string id;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "support/format.h"
 #include "support/json_value.h"
@@ -133,13 +134,14 @@ std::string Conclusion(const Report& report) {
 
 }  // namespace
 
-void FailureGroup::Count(const std::string& variant, uint64_t count) {
+FailureGroup::Cell& FailureGroup::Count(const std::string& variant,
+                                        uint64_t count) {
   for (Cell& cell : cells) {
     if (cell.variant != variant) continue;
     cell.count += count;
-    return;
+    return cell;
   }
-  cells.push_back({variant, count});
+  return cells.emplace_back(Cell{variant, count});
 }
 
 bool FailureGroup::Fails() const {
@@ -176,6 +178,17 @@ Tally Report::Count() const {
   return tally;
 }
 
+std::string Report::Remarks() const {
+  std::string text;
+  for (const std::string& entry : unexpected_passes) {
+    text +=
+        Format("{}: '{}' no longer fails; take it out of the known failures\n",
+               Paint(Colour::kRed, "UNEXPECTED PASS"), Printable(entry));
+  }
+  for (const std::string& note : notes) text += PrintableLines(note) + "\n";
+  return text;
+}
+
 std::string Report::Text() const {
   std::string text = Format("plumbline {}: {}\n\n{}\n", command,
                             Excerpt(subject, 200), Matrix(*this));
@@ -191,12 +204,7 @@ std::string Report::Text() const {
       text += Indent(ExampleText(group), "  ");
     text += "\n";
   }
-  for (const std::string& entry : unexpected_passes) {
-    text +=
-        Format("{}: '{}' no longer fails; take it out of the known failures\n",
-               Paint(Colour::kRed, "UNEXPECTED PASS"), Printable(entry));
-  }
-  for (const std::string& note : notes) text += PrintableLines(note) + "\n";
+  text += Remarks();
   if (const auto options = AcceptingOptions(*this); !options.empty()) {
     text += "Every failure fits a convention. To accept them, add: " +
             Join(options, " ") + "\n";
@@ -222,12 +230,17 @@ Json Report::ToJson() const {
   Json causes = Json::array();
   for (const FailureGroup& group : groups) {
     Json counts = Json::object();
-    for (const FailureGroup::Cell& cell : group.cells)
+    std::set<std::string> former_ids;
+    for (const FailureGroup::Cell& cell : group.cells) {
       counts[cell.variant] = cell.count;
+      for (const auto& former : cell.former_counts)
+        former_ids.insert(former.first);
+    }
     Json example = Json::object();
     for (const Fact& fact : group.example) example[fact.key] = fact.text;
     causes.push_back(Json::object(
         {{"id", group.id},
+         {"former_ids", former_ids},
          {"summary", group.summary},
          {"severity", group.Fails()   ? "failure"
                       : group.warning ? "warning"

@@ -1,9 +1,10 @@
-// What `conform` and `probe` report: a row for each version of a runtime, and
-// failures grouped by cause.
+// What `conform`, `probe` and `fuzz` report: a row for each version of a
+// runtime or each fuzzer, and failures grouped by cause.
 #ifndef HARNESS_REPORT_REPORT_H_
 #define HARNESS_REPORT_REPORT_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct FailureGroup : targets::Cause {
     std::string variant;
     uint64_t count = 0;
     bool known = false;  ///< It is in the known-failures file.
+    /// The same failures, by the ids that release 0.1.0 gave them.
+    std::map<std::string, uint64_t> former_counts;
   };
 
   /// Set if it was seen only in a program that was made to be extreme.
@@ -37,7 +40,7 @@ struct FailureGroup : targets::Cause {
   std::vector<Cell> cells;
   std::vector<Fact> example;
 
-  void Count(const std::string& variant, uint64_t count = 1);
+  Cell& Count(const std::string& variant, uint64_t count = 1);
   /// Whether it has a failure that is not known.
   [[nodiscard]] bool Fails() const;
 };
@@ -63,6 +66,8 @@ struct Report {
   [[nodiscard]] uint64_t Answered(const VersionRow& row) const;
   [[nodiscard]] Tally Count() const;
 
+  /// The unexpected passes and the notes, as Text has them.
+  [[nodiscard]] std::string Remarks() const;
   [[nodiscard]] std::string Text() const;
   [[nodiscard]] Json ToJson() const;
   [[nodiscard]] std::string JUnit() const;

@@ -5,6 +5,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/engine/crash_stack.h"
 #include "targets/engine/finding.h"
 
 namespace plumbline::targets {
@@ -22,34 +23,6 @@ std::string_view Before(std::string_view text, std::string_view any_of) {
   return text.substr(0, text.find_first_of(any_of));
 }
 
-bool IsRuntimeFrame(std::string_view function) {
-  for (const std::string_view prefix :
-       {"__", "std::", "fuzzer::", "operator", "mem", "str", "malloc", "free",
-        "abort", "raise", "pthread_kill", "gsignal", "core::", "rust_"}) {
-    if (function.starts_with(prefix) && !function.starts_with("stream"))
-      return true;
-  }
-  return false;
-}
-
-// The first function of a stack trace that is not the sanitizer's or a
-// library's.
-std::string TopFrame(Lines lines) {
-  std::string addresses;
-  for (const std::string_view line : lines) {
-    if (!Trim(line).starts_with('#')) {
-      if (addresses.empty()) continue;
-      break;
-    }
-    std::string function(Before(
-        ReplaceAll(After(line, " in "), "(anonymous namespace)::", ""), "(< "));
-    if (!function.empty() && !IsRuntimeFrame(function)) return function;
-    if (addresses.size() < 20)
-      addresses.append("+").append(Before(After(line, "+0x"), ")"));
-  }
-  return addresses;
-}
-
 // "dir/file.cc:12:5" becomes "file.cc:12".
 std::string FileAndLine(std::string_view place) {
   const std::vector<std::string_view> parts = Split(place, ":");
@@ -62,39 +35,123 @@ bool IsPlace(std::string_view text) {
   return text.find_last_of("0123456789)>") == text.size() - 1;
 }
 
-// The cause and the witness, if a report starts on the first of these lines.
-std::optional<Crash> CrashAt(Lines lines) {
+// A message without the values and types in it.
+std::string Wording(std::string_view message) {
+  std::vector<std::string> words;
+  for (const std::string_view word : Split(Before(message, ":'\"`[("), " ")) {
+    if (word.find_first_of("0123456789") == std::string_view::npos)
+      words.emplace_back(word);
+  }
+  return Excerpt(Join(words, " "), 80);
+}
+
+// What the start of a report says.
+struct Headline {
+  std::string kind;
+  Crash::Witness witness = Crash::kOther;
+  std::string line;      // "file.cc:12", if it gives one.
+  std::string function;  // For when no stack follows.
+};
+
+Headline SanitizerHeadline(std::string_view what, Lines lines) {
+  if (Contains(lines[0], "LeakSan")) return {"leak", Crash::kSanitizer};
+  std::string access;
+  for (const std::string_view line : lines) {
+    if (line.starts_with("WRITE of size")) access = " write";
+    if (!line.starts_with("SUMMARY: ")) continue;
+    // It says "double-free" where the first line says "attempting".
+    what = After(line, "Sanitizer: ");
+    break;
+  }
+  const std::string kind(Before(what, " :"));
+  // An abort is the program's own doing, whoever prints its stack.
+  return {kind + access, kind == "ABRT" ? Crash::kOther : Crash::kSanitizer};
+}
+
+// "panicked at FILE:1:2:" and then the message, or before Rust 1.73,
+// "panicked at 'MESSAGE', FILE:1:2".
+Headline RustHeadline(std::string_view rest, Lines lines) {
+  std::string_view message = lines.size() > 1 ? lines[1] : "";
+  if (rest.starts_with('\'')) {
+    message = rest.substr(1);
+    rest = Contains(rest, "', ") ? rest.substr(rest.rfind("', ") + 3) : "";
+  }
+  return {"panic: " + Wording(message), Crash::kOther, FileAndLine(rest)};
+}
+
+// "program: file.c:3: FUNCTION: Assertion `n' failed."
+Headline AssertionHeadline(std::string_view line) {
+  const std::string_view start = line.substr(0, line.find(": Assertion "));
+  const size_t at = start.rfind(": ");
+  return {.kind = "assertion " + Excerpt(After(line, "Assertion "), 80),
+          .function = at == std::string_view::npos
+                          ? ""
+                          : PlainFunctionName(start.substr(at + 2))};
+}
+
+std::optional<Headline> HeadlineAt(Lines lines) {
   const std::string_view line = lines[0];
-  if (line.starts_with(kFindingMarker))
-    return Crash{std::string(After(line, kFindingMarker)), "", Crash::kCheck};
-  if (line.starts_with("panic: "))  // Go's.
-    return Crash{Excerpt(Trim(Before(line, "[0123456789")), 120)};
-  if (const auto place = After(line, "panicked at "); !place.empty())
-    return Crash{"panic at " + FileAndLine(place)};
+  if (line.starts_with("panic: ") ||
+      line.starts_with("fatal error: "))  // Go's.
+    return Headline{Excerpt(Trim(Before(line, "[0123456789")), 120)};
+  if (const auto rest = After(line, "panicked at "); !rest.empty())
+    return RustHeadline(rest, lines);
+  if (line.starts_with("Traceback (most recent call last)")) {
+    for (const std::string_view last : lines.subspan(1)) {
+      if (!last.starts_with(' ')) return Headline{Excerpt(Before(last, ":"))};
+    }
+  }
   constexpr std::string_view kUndefined = ": runtime error: ";
   if (const auto what = After(line, kUndefined);
       !what.empty() && IsPlace(line.substr(0, line.find(kUndefined)))) {
-    return Crash{Format("{} at {}", Trim(Before(what, ":0123456789-")),
-                        FileAndLine(line)),
-                 "", Crash::kSanitizer};
+    return Headline{Wording(what), Crash::kSanitizer, FileAndLine(line)};
   }
-  if (const auto what = After(line, "Assertion "); Contains(what, "failed"))
-    return Crash{"assertion " + Excerpt(what, 80)};
-  if (line.starts_with("terminate called")) return Crash{Excerpt(line, 120)};
-  if (const auto what = After(line, "ERROR: libFuzzer: "); !what.empty()) {
-    if (what.starts_with("timeout")) return Crash{kHangCause};
-    if (what.starts_with("out-of-memory")) return Crash{"out of memory"};
-    return Crash{Format("{} in {}", what, TopFrame(lines))};
-  }
+  if (Contains(After(line, "Assertion "), "failed"))
+    return AssertionHeadline(line);
+  if (line.starts_with("terminate called")) return Headline{Excerpt(line, 120)};
+  if (const auto what = After(line, "ERROR: libFuzzer: "); !what.empty())
+    return Headline{std::string(what)};
   for (const std::string_view level : {"ERROR: ", "WARNING: "}) {
-    const auto what = Before(After(After(line, level), "Sanitizer: "), " ");
-    if (what.empty()) continue;
-    // An abort is the program's own doing, whoever prints its stack.
-    return Crash{Format("{} in {}", Contains(line, "LeakSan") ? "leak" : what,
-                        TopFrame(lines)),
-                 "", what == "ABRT" ? Crash::kOther : Crash::kSanitizer};
+    const auto what = After(After(line, level), "Sanitizer: ");
+    if (!what.empty()) return SanitizerHeadline(what, lines);
   }
   return std::nullopt;
+}
+
+Crash Placed(const Headline& headline, const std::vector<CrashFrame>& stack) {
+  const bool recursion = headline.kind.ends_with("stack-overflow") ||
+                         headline.kind.ends_with("stack overflow") ||
+                         headline.kind == "RecursionError";
+  std::vector<std::string> place =
+      recursion ? PlaceOfRecursion(stack) : PlaceOfCrash(stack);
+  if (place.empty() && !headline.function.empty()) place = {headline.function};
+  Crash crash{headline.kind, "", headline.witness};
+  if (!headline.line.empty()) crash.cause += " at " + headline.line;
+  if (!place.empty())
+    crash.cause += " in " + Join(place, recursion ? " and " : " from ");
+  crash.id = Format("crash.{}@{}", AsId(headline.kind),
+                    AsId(place.empty() ? headline.line : Join(place, "/")));
+  crash.signature = crash.cause;
+  if (recursion) return crash;
+  for (const CrashFrame& frame : stack) crash.signature += " " + frame.function;
+  return crash;
+}
+
+// All but the report, if one starts on the first of these lines.
+std::optional<Crash> CrashAt(Lines lines) {
+  const auto unplaced = [](std::string_view cause, Crash::Witness witness) {
+    return Crash{std::string(cause), "", witness, "", std::string(cause)};
+  };
+  const std::string_view line = lines[0];
+  if (line.starts_with(kFindingMarker))
+    return unplaced(After(line, kFindingMarker), Crash::kCheck);
+  if (Contains(line, "ERROR: libFuzzer: timeout"))
+    return unplaced(kHangCause, Crash::kOther);
+  if (Contains(line, "ERROR: libFuzzer: out-of-memory"))
+    return unplaced("out of memory", Crash::kOther);
+  const std::optional<Headline> headline = HeadlineAt(lines);
+  if (!headline) return std::nullopt;
+  return Placed(*headline, ReadCrashStack(lines));
 }
 
 // Whole lines, as the last is a command.
@@ -136,6 +193,11 @@ std::optional<Crash> ReadCrash(std::string_view errors) {
     return crash;
   }
   return std::nullopt;
+}
+
+std::string AsId(std::string_view text) {
+  const std::vector<std::string_view> words = Split(text, " \t#:`'\"");
+  return Printable(Join({words.begin(), words.end()}, "_"));
 }
 
 std::string LastLines(std::string_view errors) {

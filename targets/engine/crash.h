@@ -17,11 +17,20 @@ struct Crash {
   std::string cause;   ///< Equal for duplicates.
   std::string report;  ///< The few lines that matter, safe to print.
   Witness witness = kOther;
+  /// The cause as one word with no line number, so that it outlasts an edit.
+  /// Empty for a check's finding, and where the report tells no place.
+  std::string id;
+  /// Within one build, reports that have the same have one cause, even if they
+  /// were not symbolized.
+  std::string signature;
 };
 
 /// The first check's finding, sanitizer's or libFuzzer's report, failed
 /// assertion, uncaught exception or panic. Nothing for other text.
 std::optional<Crash> ReadCrash(std::string_view errors);
+
+/// Text as one word of a known-failures file.
+std::string AsId(std::string_view text);
 
 /// The last few lines, safe to print: a report for when there is no other.
 std::string LastLines(std::string_view errors);

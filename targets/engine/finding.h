@@ -25,8 +25,14 @@ inline constexpr std::string_view kFindingMarker = "PLUMBLINE FINDING: ";
 /// Writes the marker, the cause and the detail to standard error.
 void PrintFinding(const Finding& finding);
 
-/// Holds, one to a line, the causes that a campaign has already found.
+/// Holds, one to a line, the causes that a campaign has already found. For
+/// a kit's fuzzer each is "VARIANT CAUSE", or a variant to leave out
+/// altogether.
 inline constexpr const char* kPassOverVariable = "PLUMBLINE_PASS_OVER";
+
+/// Holds lines of "VARIANT ID": planted bugs that a user's decoder is known to
+/// have. A kit's fuzzer names the answers that they explain after them.
+inline constexpr const char* kKnownFaultsVariable = "PLUMBLINE_KNOWN_FAULTS";
 
 /// Only fuzzers call this, so the variable changes no other verdict.
 void ReadCausesToPassOver();

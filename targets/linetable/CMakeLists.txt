@@ -1,13 +1,14 @@
 plumbline_add_targets(linetable
   SOURCES check.cc fuzz_input.cc ours.cc request.cc
   PLANTED_SOURCES planted/faulty_decoder.cc
-  COLD_SOURCES conventions.cc diagnosis.cc planted/known_faults.cc protocol.cc
+  COLD_SOURCES blame.cc conventions.cc diagnosis.cc planted/known_faults.cc protocol.cc
     questions.cc recorded.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable)
 
 # A user of the kit links no decoder of ours, so a unity build must not join
 # what the kit needs to what calls one.
-set_source_files_properties(ours.cc conventions.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(ours.cc blame.cc conventions.cc planted/known_faults.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_subdirectory(kit)
 
 plumbline_add_test(linetable_test SOURCES linetable_test.cc

@@ -6,7 +6,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/linetable/planted/faulty_decoder.h"
+#include "targets/linetable/blame.h"
 #include "targets/linetable/protocol.h"
 #include "targets/linetable/questions.h"
 
@@ -98,7 +98,6 @@ FaultSet Fit(const std::vector<Sample>& samples, FaultSet faults) {
 
 // What is wrong with a decoder on one Python version.
 struct FaultModel {
-  FaultSet declared = 0;
   FaultSet faults = 0;
   size_t largest_answered = 0;  // Of the valid tables that got a line.
 };
@@ -106,8 +105,6 @@ struct FaultModel {
 FaultModel Learn(const std::vector<Exchange>& exchanges,
                  const Conventions& conventions) {
   FaultModel decoder;
-  if (conventions.previous_line) decoder.declared |= kPreviousLine;
-  if (conventions.columns_from_one) decoder.declared |= kColumnsFromOne;
   bool any_wrong = false;
   std::vector<Sample> samples;
   for (const Exchange& exchange : exchanges) {
@@ -123,37 +120,8 @@ FaultModel Learn(const std::vector<Exchange>& exchanges,
       if (answer.has_line()) decoder.largest_answered = size;
     }
   }
-  if (any_wrong) decoder.faults = Fit(samples, decoder.declared);
+  if (any_wrong) decoder.faults = Fit(samples, DeclaredFaults(conventions));
   return decoder;
-}
-
-const KnownFault* Blame(const FaultModel& decoder, const Request& request,
-                        const Model& model, const Mismatch& mismatch) {
-  // What a decoder makes of the damage is judged apart, so leave it out.
-  Request whole = request;
-  if (model.damage) {
-    whole.table.resize(model.ranges.empty()
-                           ? 0
-                           : model.ranges.back().first_byte +
-                                 model.ranges.back().byte_count);
-  }
-  const Sample sample{&whole, mismatch.offset, mismatch.got};
-  const FaultSet conventions =
-      decoder.faults & (kPreviousLine | kColumnsFromOne);
-  // A convention takes the blame only where it is the whole story.
-  const bool by_convention = sample.Fits(conventions);
-  const FaultSet faults = by_convention ? conventions : decoder.faults;
-  if (!sample.Fits(faults)) return nullptr;
-  const FaultSet suspects =
-      (by_convention ? conventions : decoder.faults & ~conventions) &
-      ~decoder.declared;
-  const KnownFault* any = nullptr;
-  for (const KnownFault& known : KnownFaults()) {
-    if ((suspects & known.fault) == 0) continue;
-    if (!sample.Fits(faults & ~known.fault)) return &known;
-    if (any == nullptr && sample.Fits(conventions | known.fault)) any = &known;
-  }
-  return any;
 }
 
 Cause CauseOf(const FaultModel& decoder, const TableQuestion& question,
@@ -172,11 +140,10 @@ Cause CauseOf(const FaultModel& decoder, const TableQuestion& question,
                 ? Format("--max-table-size {}", request.table.size() - 2)
                 : ""};
   }
-  if (decoder.faults != 0 && mismatch.wanted.kind != Answer::kError) {
-    if (const KnownFault* known = Blame(decoder, request, model, mismatch)) {
-      return {std::string(known->id), std::string(known->summary),
-              std::string(known->option)};
-    }
+  if (const KnownFault* known = Blame(decoder.faults, question.conventions,
+                                      request, model, mismatch)) {
+    return {std::string(known->id), std::string(known->summary),
+            std::string(known->option)};
   }
   const ProblemText text = Describe(problem);
   return {.id = std::string(text.id),

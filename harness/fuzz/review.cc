@@ -1,0 +1,123 @@
+#include "harness/fuzz/review.h"
+
+#include <algorithm>
+
+#include "support/files.h"
+#include "support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+// Some bugs show only now and then.
+constexpr int kReplaysToBeFixed = 10;
+
+bool AnotherHas(const std::string& cause, const CampaignFinding& finding,
+                const Ledger& ledger) {
+  return std::any_of(ledger.findings.begin(), ledger.findings.end(),
+                     [&](const CampaignFinding& other) {
+                       return &other != &finding && !other.fixed &&
+                              !other.missing && other.group == finding.group &&
+                              other.cause == cause;
+                     });
+}
+
+std::optional<Crash> OwnCause(const std::vector<Crash>& causes,
+                              const CampaignFinding& finding) {
+  for (const Crash& crash : causes) {
+    if (crash.cause == finding.cause) return crash;
+  }
+  return std::nullopt;
+}
+
+std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
+                                const CampaignFinding& finding,
+                                const Ledger& ledger) {
+  Replayer replayer(fuzzer);
+  for (int left = finding.fixed ? 1 : kReplaysToBeFixed; left > 0; --left) {
+    const std::vector<Crash> causes = replayer.Causes(input);
+    if (auto own = OwnCause(causes, finding)) return own;
+    for (const Crash& crash : causes) {
+      // What ends the process may keep the finding's own cause from showing.
+      const bool hides =
+          crash.witness != Crash::kCheck || !replayer.passes_over();
+      if (!AnotherHas(crash.cause, finding, ledger) ||
+          (hides && !finding.fixed))
+        return crash;
+    }
+  }
+  return std::nullopt;
+}
+
+// Release 0.1.0 did not record them, so any under which it shows will do.
+std::string ConventionsOf(const CampaignFinding& finding, Fuzzer fuzzer,
+                          const std::string& input) {
+  if (finding.conventions) return *finding.conventions;
+  std::string current = fuzzer.conventions;
+  if (fuzzer.Terms() == nullptr || finding.fixed ||
+      !Replayer(fuzzer).Causes(input).empty())
+    return current;
+  fuzzer.conventions = fuzzer.Terms()->strictest_conventions;
+  return OwnCause(Replayer(fuzzer).Causes(input), finding) ? fuzzer.conventions
+                                                           : current;
+}
+
+}  // namespace
+
+void ReviewFindings(const Fuzzer& fuzzer, const std::string& folder,
+                    Ledger& ledger) {
+  std::vector<ptrdiff_t> renamed;
+  for (CampaignFinding& finding : ledger.findings) {
+    const std::string file = folder + "/" + finding.input;
+    if (finding.fuzzer != fuzzer.Name() || !Exists(file)) continue;
+    // Another program of the same name says nothing of it. One that moved does.
+    if (finding.users_fuzzer != fuzzer.program && Exists(finding.users_fuzzer))
+      continue;
+    if (finding.cause == kFlakyCause && !finding.fixed) {
+      if (finding.build.empty()) finding.build = fuzzer.Build();
+      if (finding.build == fuzzer.Build()) continue;
+    }
+    const std::string input = ReadFile(file);
+    Fuzzer as_found = fuzzer;
+    as_found.conventions = ConventionsOf(finding, fuzzer, input);
+    const std::optional<Crash> crash =
+        StillFails(as_found, input, finding, ledger);
+    finding.reviewed = true;
+    finding.fixed = !crash;
+    if (!crash) continue;
+    if (crash->cause != finding.cause && finding.conventions)
+      renamed.insert(renamed.begin(), &finding - ledger.findings.data());
+    DescribeFailure(as_found, {input, *crash}, file, finding);
+    if (as_found.conventions == fuzzer.conventions) continue;
+    ledger.notes.push_back(
+        Format("'{}' was replayed under the conventions that found it ({}), "
+               "and stays open.",
+               finding.cause,
+               as_found.conventions.empty() ? "none" : as_found.conventions));
+  }
+  // One that has become another's duplicate leaves only its input.
+  for (const ptrdiff_t index : renamed) {
+    const auto finding = ledger.findings.begin() + index;
+    if (AnotherHas(finding->cause, *finding, ledger)) ledger.findings.erase(finding);
+  }
+}
+
+std::string VariantOfFinding(const Fuzzer& fuzzer,
+                             const FailingInput& failing) {
+  return fuzzer.users && failing.crash.witness != Crash::kCheck
+             ? kAnyVariant
+             : fuzzer.VariantOf(failing.bytes);
+}
+
+void DescribeFailure(const Fuzzer& fuzzer, const FailingInput& failing,
+                     const std::string& file, CampaignFinding& finding) {
+  finding.cause = failing.crash.cause;
+  finding.report = failing.crash.report;
+  finding.command = fuzzer.ReproCommand(file);
+  finding.users_fuzzer = fuzzer.users ? fuzzer.program : "";
+  finding.id = fuzzer.IdOf(failing.crash);
+  // The inputs that were set aside will show the other variants again.
+  finding.variants = {VariantOfFinding(fuzzer, failing)};
+  finding.conventions = fuzzer.conventions;
+}
+
+}  // namespace plumbline::harness
