@@ -1,4 +1,7 @@
 #define FMT_HEADER_ONLY
+// From version 21, clang refuses fmt 10's checks of its own format strings.
+// Those of other files are still checked.
+#define FMT_CONSTEVAL
 #include "support/format.h"
 
 #include <fmt/format.h>

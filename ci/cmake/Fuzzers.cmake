@@ -22,26 +22,28 @@ function(plumbline_find_fuzzing_clang)
   endif()
 endfunction()
 
-# Adds to `list` the objects of a sanitized, instrumented twin of `library`, and
-# of the decoders that it links.
-function(plumbline_add_twins list library)
-  set(twin ${library}_twin)
-  if(NOT TARGET ${twin})
+# Adds to `list` the objects of `library` and of the decoders that it links. In a
+# plain build they are those of sanitized, instrumented twins.
+function(plumbline_add_code_under_test list library)
+  set(objects ${library})
+  if(fuzzers_by STREQUAL "twins")
+    set(objects ${library}_twin)
+  endif()
+  if(NOT TARGET ${objects})
     get_target_property(sources ${library} SOURCES)
     get_target_property(folder ${library} SOURCE_DIR)
     list(TRANSFORM sources PREPEND "${folder}/")
-    add_library(${twin} OBJECT ${sources})
-    set_target_properties(${twin} PROPERTIES PLUMBLINE_SANITIZED ON)
-    target_include_directories(${twin} PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
-    target_compile_options(${twin} PRIVATE $<TARGET_PROPERTY:${library},COMPILE_OPTIONS>
-      -O1 -UNDEBUG -fsanitize=fuzzer-no-link)
+    add_library(${objects} OBJECT ${sources})
+    target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+    target_compile_options(${objects} PRIVATE $<TARGET_PROPERTY:${library},COMPILE_OPTIONS>)
+    plumbline_fuzzed(${objects} libfuzzer)
   endif()
-  set(${list} ${${list}} $<TARGET_OBJECTS:${twin}>)
+  set(${list} ${${list}} $<TARGET_OBJECTS:${objects}>)
   get_target_property(links ${library} LINK_LIBRARIES)
   list(FILTER links INCLUDE REGEX "^plumbline::")
   list(TRANSFORM links REPLACE "::" "_")
   foreach(link IN LISTS links)
-    plumbline_add_twins(${list} ${link})
+    plumbline_add_code_under_test(${list} ${link})
   endforeach()
   list(REMOVE_DUPLICATES ${list})
   set(${list} ${${list}} PARENT_SCOPE)
@@ -67,22 +69,27 @@ endif()
 
 # plumbline_add_program(NAME SOURCE SUBJECT...) makes one of libexec/plumbline.
 function(plumbline_add_program name source)
-  set(twins "")
-  if(fuzzers_by STREQUAL "twins")
-    foreach(subject IN LISTS ARGN)
-      foreach(library plumbline_${subject} plumbline_targets_${subject}_planted)
-        if(TARGET ${library})
-          plumbline_add_twins(twins ${library})
-        endif()
-      endforeach()
+  set(tested "")
+  set(hot "")
+  foreach(subject IN LISTS ARGN)
+    foreach(library plumbline_${subject} plumbline_targets_${subject}_planted)
+      if(TARGET ${library})
+        plumbline_add_code_under_test(tested ${library})
+      endif()
     endforeach()
-  endif()
-  # Objects come before archives, so the linker takes the twins' functions.
-  add_executable(${name} ${twins} "${engine_dir}/${source}")
+    foreach(library plumbline_targets_${subject} plumbline_oracle_${subject})
+      if(TARGET ${library})
+        list(APPEND hot $<TARGET_OBJECTS:${library}>)
+      endif()
+    endforeach()
+  endforeach()
+  add_executable(${name} "${source}")
   list(TRANSFORM ARGN PREPEND plumbline_subject_ OUTPUT_VARIABLE libraries)
-  target_link_libraries(${name} PRIVATE ${libraries})
+  # The linker keeps the first copy of each function: an instrumented one if
+  # there is one, and an unoptimised one only if there is no other.
+  target_link_libraries(${name} PRIVATE ${tested} ${hot} ${libraries})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
-  if(twins)
+  if(fuzzers_by STREQUAL "twins" OR PLUMBLINE_FUZZ_ENGINE MATCHES "libfuzzer|afl")
     set_target_properties(${name} PROPERTIES PLUMBLINE_SANITIZED ON)
   endif()
 endfunction()
@@ -94,23 +101,41 @@ if(fuzzers_by MATCHES "engine|twins")
   endif()
   add_library(plumbline_fuzzer_entry OBJECT "${engine_dir}/fuzzer_entry.cc")
   target_link_libraries(plumbline_fuzzer_entry PRIVATE plumbline_engine)
+  plumbline_hot(plumbline_fuzzer_entry)
+  if(NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
+    add_library(plumbline_sanitizer_tuning OBJECT
+      "${engine_dir}/arena.cc" "${engine_dir}/sanitizer_tuning.cc")
+    target_include_directories(plumbline_sanitizer_tuning PRIVATE "${PROJECT_SOURCE_DIR}")
+    plumbline_without_sanitizers(plumbline_sanitizer_tuning)
+    plumbline_hot(plumbline_sanitizer_tuning)
+    list(APPEND engine plumbline_sanitizer_tuning
+      -Wl,--wrap=__sanitizer_cov_trace_cmp8,--wrap=__sanitizer_cov_trace_const_cmp8)
+  endif()
   add_custom_target(plumbline_fuzzers)
   foreach(subject IN LISTS subjects)
     get_property(names GLOBAL PROPERTY PLUMBLINE_FUZZ_TARGETS_${subject})
     foreach(name IN LISTS names)
-      plumbline_add_program(${name} fuzzer_name.cc ${subject})
+      plumbline_add_program(${name} "${engine_dir}/fuzzer_name.cc" ${subject})
       target_compile_definitions(${name} PRIVATE PLUMBLINE_FUZZ_TARGET="${name}")
       target_link_libraries(${name} PRIVATE plumbline_fuzzer_entry ${engine})
       add_dependencies(plumbline_fuzzers ${name})
     endforeach()
   endforeach()
+  if(TARGET plumbline_bench)
+    plumbline_add_program(bare_lookup "${PROJECT_SOURCE_DIR}/targets/bench/bare_lookup.cc" linetable)
+    target_link_libraries(bare_lookup PRIVATE ${engine})
+    set_target_properties(bare_lookup PROPERTIES
+      EXCLUDE_FROM_ALL ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    add_dependencies(plumbline_bench bare_lookup plumbline_fuzzers)
+  endif()
 elseif(fuzzers_by STREQUAL "tree")
   string(REGEX REPLACE "\\+\\+([^/]*)$" "\\1" clang_c "${PLUMBLINE_CLANG}")
   include(ExternalProject)
   ExternalProject_Add(plumbline_fuzzers
     SOURCE_DIR "${PROJECT_SOURCE_DIR}"
     BINARY_DIR "${PROJECT_BINARY_DIR}/fuzzers"
-    CMAKE_ARGS -DCMAKE_BUILD_TYPE=Debug -DPLUMBLINE_BUILD=fuzzers -DPLUMBLINE_SANITIZE=ON
+    CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DPLUMBLINE_BUILD=fuzzers -DCMAKE_UNITY_BUILD=${CMAKE_UNITY_BUILD}
+      -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
       -DPLUMBLINE_FUZZ_ENGINE=libfuzzer -DPLUMBLINE_INSTALL=OFF
       "-DCMAKE_C_COMPILER=${clang_c}" "-DCMAKE_CXX_COMPILER=${PLUMBLINE_CLANG}"
       "-DPLUMBLINE_LIBEXEC=${PLUMBLINE_LIBEXEC}"
@@ -118,7 +143,7 @@ elseif(fuzzers_by STREQUAL "tree")
 endif()
 
 if(NOT fuzzers_by STREQUAL "tree" AND NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "afl")
-  plumbline_add_program(plumbline_replay replay_main.cc ${subjects})
+  plumbline_add_program(plumbline_replay "${engine_dir}/replay_main.cc" ${subjects})
   set_target_properties(plumbline_replay PROPERTIES OUTPUT_NAME replay)
 endif()
 
@@ -130,6 +155,10 @@ if(PLUMBLINE_BUILD STREQUAL "all")
   plumbline_without_sanitizers(plumbline_afl_mutator)
   set_target_properties(plumbline_afl_mutator PROPERTIES
     PREFIX "" OUTPUT_NAME afl_mutator LIBRARY_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
+endif()
+
+if(PLUMBLINE_SANITIZE AND TARGET plumbline_sanitizer_tuning)
+  plumbline_add_test(arena_test SOURCES "${engine_dir}/arena_test.cc" LINK plumbline_sanitizer_tuning plumbline_support)
 endif()
 
 if(PLUMBLINE_TESTS)
@@ -147,13 +176,4 @@ if(PLUMBLINE_TESTS)
   configure_file("${CMAKE_CURRENT_LIST_DIR}/RegressionTests.cmake.in" RegressionTests.cmake @ONLY)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
     "${PROJECT_BINARY_DIR}/RegressionTests.cmake")
-endif()
-
-if(PLUMBLINE_COVERAGE)
-  # The linker keeps the first copy of an inline function, and only the
-  # decoders' copies count their calls.
-  get_property(subjects GLOBAL PROPERTY PLUMBLINE_SUBJECTS)
-  foreach(subject IN LISTS subjects)
-    target_link_options(plumbline_replay PRIVATE $<TARGET_OBJECTS:plumbline_${subject}>)
-  endforeach()
 endif()

@@ -56,8 +56,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-  add_compile_options(-ffunction-sections -fdata-sections
-    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
+  add_compile_options(-ffunction-sections -fdata-sections)
+  # OSS-Fuzz finds the sources by the paths in the programs.
+  if(NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
+    add_compile_options(
+      "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
+  endif()
   add_link_options(-Wl,--gc-sections)
   # Line tables are all that a sanitizer's report needs, and they build faster.
   set(CMAKE_C_FLAGS_DEBUG -g1)
@@ -70,9 +74,16 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 # A target opts out of a sanitized build, or into the sanitizers in a plain one.
+# Code under test is always sanitized for an engine of ours, so programs in such
+# a tree link the sanitizers' runtime.
 set(sanitized "$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_SANITIZED>>")
+set(not_exempt "$<NOT:$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_UNSANITIZED>>>")
 if(PLUMBLINE_SANITIZE)
-  set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_UNSANITIZED>>>")
+  set(sanitized "${not_exempt}")
+endif()
+set(links_runtime "${sanitized}")
+if(PLUMBLINE_FUZZ_ENGINE MATCHES "libfuzzer|afl")
+  set(links_runtime "${not_exempt}")
 endif()
 # These checks need RTTI, which the decoders are built without.
 set(needs_rtti vptr)
@@ -83,7 +94,20 @@ endif()
 add_compile_options(
   "$<${sanitized}:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-sanitize=${needs_rtti}>"
   "$<${sanitized}:-g1;-fno-omit-frame-pointer;-D_GLIBCXX_ASSERTIONS>")
-add_link_options("$<${sanitized}:-fsanitize=address,undefined>")
+add_link_options("$<${links_runtime}:-fsanitize=address,undefined>")
+if(PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
+  # OSS-Fuzz's `undefined` has this check, and no other that needs RTTI.
+  add_compile_options(-fno-sanitize=vptr)
+endif()
+
+# Only code under test guides an engine: see plumbline_fuzzed. AFL++'s compiler
+# and OSS-Fuzz's flags would instrument everything.
+set(unguided "$<NOT:$<BOOL:$<TARGET_PROPERTY:PLUMBLINE_GUIDES>>>")
+if(CMAKE_CXX_COMPILER MATCHES "afl-[^/]*$")
+  add_compile_options("$<${unguided}:--afl-noopt>")
+elseif(CMAKE_CXX_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
+  add_compile_options("$<${unguided}:-fno-sanitize=fuzzer-no-link>")
+endif()
 if(PLUMBLINE_COVERAGE)
   add_link_options(-fprofile-instr-generate)
 endif()

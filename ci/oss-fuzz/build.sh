@@ -7,7 +7,8 @@ cd "$SRC/plumbline"
 
 programs=$WORK/build/libexec/plumbline
 cmake -S . -B "$WORK/build" -G Ninja -DCMAKE_BUILD_TYPE=None -DPLUMBLINE_BUILD=fuzzers \
-  -DPLUMBLINE_FUZZ_ENGINE=external -DPLUMBLINE_INSTALL=OFF -DZLIB_USE_STATIC_LIBS=ON
+  -DPLUMBLINE_FUZZ_ENGINE=external -DPLUMBLINE_INSTALL=OFF -DZLIB_USE_STATIC_LIBS=ON \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 cmake --build "$WORK/build" --target plumbline_fuzzers plumbline_replay -- -k 0
 
 "$programs/replay" --list | while read -r subject name max_len; do

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace plumbline::oracle::frames {
 namespace {
@@ -20,6 +21,7 @@ struct Region {
 
 template <typename T>
 void Append(const T& value, Bytes& bytes) {
+  bytes.reserve(1024);  // Under a sanitizer, growing is slow.
   bytes.resize(bytes.size() + sizeof value);
   std::memcpy(&bytes[bytes.size() - sizeof value], &value, sizeof value);
 }
@@ -51,8 +53,8 @@ Bytes Notes(const CoreFile& core) {
   }
   Bytes notes;
   AppendNote(NT_PRSTATUS, {1, 2, 3}, notes);
-  AppendNote(NT_AUXV, auxv, notes);
-  AppendNote(NT_FILE, files, notes);
+  AppendNote(NT_AUXV, std::move(auxv), notes);
+  AppendNote(NT_FILE, std::move(files), notes);
   return notes;
 }
 
@@ -98,7 +100,8 @@ std::vector<Region> GenerateRegions(Choices& choices, CoreFile& core) {
 
 CoreFile GenerateCore(Choices& choices) {
   CoreFile core;
-  for (uint8_t byte = 200; byte < 236; ++byte) core.supplied.push_back(byte);
+  core.supplied.resize(36);
+  std::iota(core.supplied.begin(), core.supplied.end(), uint8_t{200});
   core.entry_point = 1 + choices.Below(100);
   std::vector<Region> regions = GenerateRegions(choices, core);
   if (choices.Below(2) == 1) std::reverse(regions.begin(), regions.end());
@@ -120,6 +123,7 @@ CoreFile GenerateCore(Choices& choices) {
 
   Append(Elf64_Phdr{PT_NOTE, 0, notes_at, 0, 0, notes.size(), 0, 4}, bytes);
   Bytes data;
+  data.reserve(data_size + notes.size());
   for (const Region& region : regions) {
     const uint64_t at = body + (notes_first ? notes.size() : 0) + data.size();
     Append(Elf64_Phdr{PT_LOAD, PF_R, at, region.start, 0, region.dumped,
@@ -134,6 +138,7 @@ CoreFile GenerateCore(Choices& choices) {
               notes.end());
   bytes.insert(bytes.end(), data.begin(), data.end());
   bytes.resize(size);
+  bytes.shrink_to_fit();  // So that a sanitizer sees a read past the cut.
   return core;
 }
 

@@ -16,15 +16,18 @@ bool Heap::Read(uint64_t address, std::span<uint8_t> out) const {
   return true;
 }
 
-void Heap::Reserve(uint64_t object, int size) {
+uint8_t* Heap::Reserve(uint64_t object, int size) {
+  // Most objects never outgrow this, and under a sanitizer growing is slow.
+  constexpr size_t kUsualSize = 256;
   std::vector<uint8_t>& bytes = objects[object];
+  bytes.reserve(kUsualSize);
   bytes.resize(std::max(bytes.size(), static_cast<size_t>(size)));
+  return bytes.data();
 }
 
 void Heap::Put(uint64_t object, int offset, uint64_t value, int size) {
-  if (offset < 0) return;
-  Reserve(object, offset + size);
-  std::memcpy(&objects[object][offset], &value, size);
+  if (offset >= 0)
+    std::memcpy(Reserve(object, offset + size) + offset, &value, size);
 }
 
 void Heap::Scribble(Choices& choices) {

@@ -23,8 +23,8 @@ struct Heap {
   /// offset of -1, a field that this build lacks, writes nothing.
   void Put(uint64_t object, int offset, uint64_t value, int size = 8);
 
-  /// Makes the object at least `size` bytes long.
-  void Reserve(uint64_t object, int size);
+  /// Makes the object at least `size` bytes long, and gives its bytes.
+  uint8_t* Reserve(uint64_t object, int size);
 
   /// Overwrites a few fields with small numbers and pointers to other objects.
   void Scribble(Choices& choices);

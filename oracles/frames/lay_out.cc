@@ -72,7 +72,8 @@ class Writer {
   }
 
   void PutBytes(uint64_t object, int offset, std::string_view bytes) {
-    for (const uint8_t byte : bytes) heap_.Put(object, offset++, byte, 1);
+    const int end = offset + static_cast<int>(bytes.size());
+    std::copy(bytes.begin(), bytes.end(), heap_.Reserve(object, end) + offset);
   }
 
   uint64_t NewObject() { return last_object_ += 0x1000; }

@@ -90,6 +90,7 @@ void DamageOneCall(Choices& choices, const Process& process, Damage damage,
 
 Thread GenerateThread(Choices& choices, const Process& process, Damage damage) {
   Thread thread;
+  thread.calls.reserve(8);
   for (size_t n = (choices.Below(8) + 3) % 8; n > 0; --n) {
     thread.calls.push_back(GenerateCall(choices, process, n));
   }
@@ -121,7 +122,8 @@ std::span<const std::string> BuildNames() {
 
 size_t ChooseBuild(Choices& choices, std::span<const std::string> builds) {
   const std::span<const uint8_t> bytes = Choices(choices).Take();
-  const std::string input(bytes.begin(), bytes.end());
+  const std::string_view input(reinterpret_cast<const char*>(bytes.data()),
+                               bytes.size());
   for (size_t i = 0; i < builds.size() && input.starts_with("build="); ++i) {
     const std::string prefix = "build=" + builds[i] + ";";
     if (!input.starts_with(prefix)) continue;

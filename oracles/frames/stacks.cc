@@ -78,7 +78,9 @@ Place PlaceOf(const Code& code, int unit) {
 
 Stack StackOf(const Process& process, const Thread& thread) {
   Stack stack;
+  stack.frames.reserve(thread.calls.size());
   std::vector<size_t> evaluations;
+  evaluations.reserve(thread.calls.size());
   size_t run = 0;
   for (const Call& call : thread.calls) {
     const Code& code = process.codes[call.code];
@@ -97,7 +99,7 @@ Stack StackOf(const Process& process, const Thread& thread) {
       run = 0;
     }
   }
-  stack.evaluations = evaluations;
+  stack.evaluations = std::move(evaluations);
   return stack;
 }
 

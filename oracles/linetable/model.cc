@@ -12,9 +12,17 @@ bool Overflows(int64_t value) { return value != static_cast<int32_t>(value); }
 
 int64_t AsSigned(uint8_t byte) { return byte < 128 ? byte : byte - 256; }
 
+// Under a sanitizer, growing a vector costs more than reading the table.
+Model WithRoomFor(Table table) {
+  Model model;
+  model.ranges.reserve(table.size() / 2 + 1);
+  return model;
+}
+
 // Each pair says: this many bytes on, the line changes by this much.
 Model ReadLnotab(int python, Table table, int64_t line) {
-  Model model{{{0, kEndless, Place{line}, line}}};
+  Model model = WithRoomFor(table);
+  model.ranges.push_back({0, kEndless, Place{line}, line});
   int64_t address = 0;
   for (size_t at = 0; at < table.size(); at += 2) {
     address += table[at];
@@ -31,7 +39,7 @@ Model ReadLnotab(int python, Table table, int64_t line) {
 
 // Each pair says: the line changes by this much, for this many bytes.
 Model ReadRanges(Table table, int64_t line) {
-  Model model;
+  Model model = WithRoomFor(table);
   int64_t address = 0;
   for (size_t at = 0; at < table.size(); at += 2) {
     const int64_t delta = AsSigned(table[at + 1]);
@@ -107,7 +115,7 @@ bool Overflows(const Place& place) {
 }
 
 Model ReadLocations(Table table, int64_t line) {
-  Model model;
+  Model model = WithRoomFor(table);
   int64_t address = 0;
   for (size_t at = 0; at < table.size();) {
     if (table[at] < 128)

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <exception>
 
 #include "oracles/pprof/model.h"
@@ -16,23 +17,26 @@ void Require(bool condition) {
   if (!condition) throw Unreadable();
 }
 
+// Stops soon after `max_size` bytes.
 std::string Gunzip(std::string_view file, size_t max_size) {
-  std::string plain(max_size + 1, '\0');
-  size_t size = 0;
+  std::string plain;
   while (!file.empty()) {
     z_stream stream{};
     stream.next_in = reinterpret_cast<const Bytef*>(file.data());
     stream.avail_in = static_cast<uInt>(file.size());
-    stream.next_out = reinterpret_cast<Bytef*>(plain.data() + size);
-    stream.avail_out = static_cast<uInt>(plain.size() - size);
-    inflateInit2(&stream, 16 + MAX_WBITS);
-    const int status = inflate(&stream, Z_FINISH);
+    int status = inflateInit2(&stream, 16 + MAX_WBITS);
+    while (status == Z_OK && plain.size() <= max_size) {
+      std::array<char, 4096> piece;
+      stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+      stream.avail_out = piece.size();
+      status = inflate(&stream, Z_NO_FLUSH);
+      plain.append(piece.data(), piece.size() - stream.avail_out);
+    }
     inflateEnd(&stream);
     Require(status == Z_STREAM_END);
     file.remove_prefix(stream.total_in);
-    size += stream.total_out;
   }
-  return plain.substr(0, size);
+  return plain;
 }
 
 std::string_view Take(std::string_view& bytes, uint64_t size) {
@@ -55,6 +59,7 @@ uint64_t TakeVarint(std::string_view& bytes) {
 class Message {
  public:
   explicit Message(std::string_view bytes) {
+    fields_.reserve(kUsualFields);
     while (!bytes.empty()) {
       const uint64_t key = TakeVarint(bytes);
       Field field = {key / 8, key % 8};
@@ -92,6 +97,7 @@ class Message {
     for (Field field : fields_) {
       if (field.number != number) continue;
       Require(field.type == kVarint || field.type == kDelimited);
+      values.reserve(kUsualFields);
       if (field.type == kVarint) values.push_back(field.integer);
       while (!field.bytes.empty()) values.push_back(TakeVarint(field.bytes));
     }
@@ -103,12 +109,15 @@ class Message {
     for (const Field& field : fields_) {
       if (field.number != number) continue;
       Require(field.type == kDelimited);
+      values.reserve(kUsualFields);
       values.push_back(field.bytes);
     }
     return values;
   }
 
  private:
+  // Under a sanitizer, growing a vector costs more than filling it.
+  static constexpr size_t kUsualFields = 16;
   enum : uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
 
   struct Field {
@@ -130,11 +139,16 @@ class Decoder {
     strings_ = top.Delimited(6);
     Require(!strings_.empty() && strings_[0].empty());
     ReadHeader(top);
-    ReadEach("sample_type", top.Delimited(1), &Decoder::ReadSampleType);
-    ReadEach("mapping", top.Delimited(3), &Decoder::ReadMapping);
-    ReadEach("function", top.Delimited(5), &Decoder::ReadFunction);
-    ReadEach("location", top.Delimited(4), &Decoder::ReadLocation);
-    ReadEach("sample", top.Delimited(2), &Decoder::ReadSample);
+    ReadEach("sample_type", top.Delimited(1), &Decoder::ReadSampleType,
+             profile_.sample_types);
+    ReadEach("mapping", top.Delimited(3), &Decoder::ReadMapping,
+             profile_.mappings, mapping_ids_);
+    ReadEach("function", top.Delimited(5), &Decoder::ReadFunction,
+             profile_.functions, function_ids_);
+    ReadEach("location", top.Delimited(4), &Decoder::ReadLocation,
+             profile_.locations, location_ids_);
+    ReadEach("sample", top.Delimited(2), &Decoder::ReadSample,
+             profile_.samples);
   }
 
  private:
@@ -163,9 +177,11 @@ class Decoder {
     return found - ids.begin();
   }
 
+  // `tables` are what `read` adds to.
   void ReadEach(std::string_view record,
                 const std::vector<std::string_view>& messages,
-                void (Decoder::*read)(const Message&)) {
+                void (Decoder::*read)(const Message&), auto&... tables) {
+    (tables.reserve(messages.size()), ...);
     record_ = record;
     for (index_ = 0; index_ < messages.size(); ++index_) {
       try {
@@ -212,14 +228,14 @@ class Decoder {
       if (in.Unsigned(7 + bit) != 0) mapping.flags |= 1U << bit;
     }
     Define(mapping_ids_, in.Unsigned(1));
-    profile_.mappings.push_back(mapping);
+    profile_.mappings.push_back(std::move(mapping));
   }
 
   void ReadFunction(const Message& in) {
-    const Function function = {String(in.Unsigned(2)), String(in.Unsigned(3)),
-                               String(in.Unsigned(4)), in.Signed(5)};
+    Function function = {String(in.Unsigned(2)), String(in.Unsigned(3)),
+                         String(in.Unsigned(4)), in.Signed(5)};
     Define(function_ids_, in.Unsigned(1));
-    profile_.functions.push_back(function);
+    profile_.functions.push_back(std::move(function));
   }
 
   void ReadLocation(const Message& in) {
@@ -232,20 +248,20 @@ class Decoder {
       Line line = {{}, fields.Signed(2), fields.Signed(3)};
       const size_t position = Position(function_ids_, fields.Unsigned(1));
       if (faults_.empty()) line.function = profile_.functions[position];
-      location.lines.push_back(line);
+      location.lines.push_back(std::move(line));
     }
     Define(location_ids_, in.Unsigned(1));
-    profile_.locations.push_back(location);
+    profile_.locations.push_back(std::move(location));
   }
 
   void ReadSample(const Message& in) {
+    const std::vector<uint64_t> ids = in.Repeated(1);
     Sample sample;
-    for (const uint64_t id : in.Repeated(1)) {
+    sample.locations.reserve(ids.size());
+    for (const uint64_t id : ids)
       sample.locations.push_back(Position(location_ids_, id));
-    }
-    for (const uint64_t value : in.Repeated(2)) {
-      sample.values.push_back(static_cast<int64_t>(value));
-    }
+    const std::vector<uint64_t> values = in.Repeated(2);
+    sample.values.assign(values.begin(), values.end());
     for (const std::string_view bytes : in.Delimited(3)) {
       const Message label(bytes);
       sample.labels.push_back({String(label.Unsigned(1)),
@@ -256,7 +272,7 @@ class Decoder {
         sample.values.size() != profile_.sample_types.size()) {
       Note("value_count");
     }
-    profile_.samples.push_back(sample);
+    profile_.samples.push_back(std::move(sample));
   }
 
   std::vector<Fault>& faults_;

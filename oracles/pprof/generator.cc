@@ -30,9 +30,15 @@ Field Repeated(uint64_t number, uint64_t value) {
   return {number, Field::Kind::kRepeatedInteger, value};
 }
 
+Field Message(uint64_t number) {
+  Field message = {number, Field::Kind::kMessage};
+  message.children.reserve(8);  // Under a sanitizer, growing is slow.
+  return message;
+}
+
 // A message whose fields are numbered from 1.
 Field Integers(uint64_t number, std::initializer_list<uint64_t> values) {
-  Field message = {number, Field::Kind::kMessage};
+  Field message = Message(number);
   for (const uint64_t value : values) {
     message.children.push_back(Integer(message.children.size() + 1, value));
   }
@@ -75,6 +81,7 @@ struct Dialect {
 class Draft {
  public:
   explicit Draft(const Dialect& dialect) : dialect_(dialect) {
+    fields_.reserve(32);
     std::array<std::string_view, kStrings.size()> table;
     for (size_t i = 0; i < table.size(); ++i) {
       const auto byte = static_cast<uint8_t>(i);
@@ -197,7 +204,7 @@ class Draft {
   }
 
   void AddSample(Choices& step) {
-    Field sample = {kSample, Field::Kind::kMessage};
+    Field sample = Message(kSample);
     const size_t depth = step.OneOf<size_t>({1, 2, 0, 9});
     for (size_t i = Count(kType); i > 0; --i) {
       sample.children.push_back(Repeated(2, dialect_.sign * AnyNumber(step)));

@@ -1,5 +1,6 @@
 // The merge, as docs/pprof.md states it.
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include "oracles/pprof/model.h"
@@ -10,6 +11,7 @@ namespace {
 // Adds `item` to a sorted list unless it is there.
 template <typename T>
 void Insert(std::vector<T>& sorted, const T& item) {
+  sorted.reserve(16);  // Under a sanitizer, growing is slow.
   const auto place = std::lower_bound(sorted.begin(), sorted.end(), item);
   if (place == sorted.end() || *place != item) sorted.insert(place, item);
 }
@@ -104,13 +106,12 @@ std::vector<Label> SortLabels(const std::vector<Label>& labels) {
   return sorted;
 }
 
-Location Relocate(Location location, const Profile& from, const Profile& to) {
-  if (location.mapping == 0) return location;
+void Relocate(Location& location, const Profile& from, const Profile& to) {
+  if (location.mapping == 0) return;
   const Mapping& loaded = from.mappings[location.mapping - 1];
   const size_t position = FindBinary(to.mappings, loaded);
   location.mapping = position + 1;
   location.address += to.mappings[position].start - loaded.start;
-  return location;
 }
 
 size_t PositionOf(const std::vector<Location>& sorted, const Location& item) {
@@ -123,27 +124,29 @@ bool Compatible(const Profile& a, const Profile& b) {
   return a.sample_types == b.sample_types && a.period_type == b.period_type;
 }
 
-std::optional<Profile> Merge(const std::vector<Profile>& profiles) {
+std::optional<Profile> Merge(std::vector<Profile> profiles) {
   Profile merged;
   if (!MergeHeaders(profiles, merged)) return std::nullopt;
   merged.mappings = MergeMappings(profiles);
 
   std::vector<Location> all;
-  for (const Profile& profile : profiles) {
-    for (const Location& location : profile.locations) {
-      Insert(all, Relocate(location, profile, merged));
+  for (Profile& profile : profiles) {
+    for (Location& location : profile.locations) {
+      Relocate(location, profile, merged);
+      Insert(all, location);
     }
   }
   std::vector<Sample> terms;  // Their Locations are positions in `all`.
-  for (const Profile& profile : profiles) {
+  for (Profile& profile : profiles) {
     std::vector<size_t> positions;
+    positions.reserve(profile.locations.size());
     for (const Location& location : profile.locations) {
-      positions.push_back(PositionOf(all, Relocate(location, profile, merged)));
+      positions.push_back(PositionOf(all, location));
     }
-    for (Sample sample : profile.samples) {
+    for (Sample& sample : profile.samples) {
       for (size_t& location : sample.locations) location = positions[location];
       sample.labels = SortLabels(sample.labels);
-      terms.push_back(sample);
+      terms.push_back(std::move(sample));
     }
   }
 
@@ -158,7 +161,8 @@ std::optional<Profile> Merge(const std::vector<Profile>& profiles) {
       if (!Fits(sum)) return std::nullopt;
       total.values[type] = static_cast<int64_t>(sum);
     }
-    if (total.values != std::vector<int64_t>(total.values.size())) {
+    if (std::any_of(total.values.begin(), total.values.end(),
+                    std::identity())) {
       Insert(merged.samples, total);
     }
   }

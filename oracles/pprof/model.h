@@ -137,7 +137,7 @@ Decoded Decode(std::string_view file, size_t max_size);
 bool Compatible(const Profile& a, const Profile& b);
 
 /// Merges one or more compatible profiles. Gives nothing if a sum overflows.
-std::optional<Profile> Merge(const std::vector<Profile>& profiles);
+std::optional<Profile> Merge(std::vector<Profile> profiles);
 
 /// One line for each record, which holds all of its fields. Regression files
 /// store these lines, so their form must not change.

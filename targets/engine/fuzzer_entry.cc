@@ -1,9 +1,11 @@
 // The entry points that libFuzzer, and AFL++'s driver for them, call.
 #include <cstdlib>
+#include <utility>
 
 #include "support/error.h"
 #include "support/format.h"
 #include "targets/engine/afl_warm_up.h"
+#include "targets/engine/arena.h"
 #include "targets/engine/subject.h"
 
 namespace plumbline::targets {
@@ -15,6 +17,7 @@ namespace {
 struct Job {
   const Target* target;
   std::string planted;
+  bool replaying = std::getenv(kReplayVariable) != nullptr;
 };
 
 const Job& ThisJob() {
@@ -30,6 +33,16 @@ const Job& ThisJob() {
   return job;
 }
 
+void Check(ByteView bytes, Laws laws) {
+  const Job& job = ThisJob();
+  const std::unique_ptr<Case> input = job.target->decode(bytes);
+  input->laws = laws;
+  const Verdict finding = input->Check(job.planted);
+  if (!finding || IsPassedOver(finding->cause)) return;
+  PrintFinding(*finding);
+  std::abort();
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
@@ -39,14 +52,18 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  // So that a fuzzer that is given one file misses nothing in it.
+  static bool started = false;
+  const bool first = !std::exchange(started, true);
   if (IsAflWarmUp({data, size})) return 0;
-  const Job& job = ThisJob();
-  const std::unique_ptr<Case> input = job.target->decode({data, size});
-  if (const Verdict finding = input->Check(job.planted)) {
-    if (IsPassedOver(finding->cause)) return 0;
-    PrintFinding(*finding);
-    std::abort();
+  const ByteView input(data, size);
+  if (first || ThisJob().replaying) {
+    Check(input, Laws());
+    return 0;
   }
+  const auto check = [&] { Check(input, Laws(input)); };
+  // What the arena is left with may be a leak: let LeakSanitizer see it.
+  if (RunInArena == nullptr || !RunInArena(check)) check();
   return 0;
 }
 

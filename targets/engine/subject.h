@@ -13,6 +13,7 @@
 #include "support/registry.h"
 #include "support/text.h"
 #include "targets/engine/finding.h"
+#include "targets/engine/laws.h"
 #include "targets/engine/record_mutator.h"
 
 namespace plumbline::targets {
@@ -49,6 +50,8 @@ class Case {
   /// The same ways, in the same order, for every case of a class. They are
   /// valid while the case lives.
   [[nodiscard]] virtual std::vector<Reduction> Reductions() const { return {}; }
+
+  Laws laws;  ///< Those that Check may keep to.
 };
 
 /// One way to read a fuzzer's bytes. Stored corpora depend on it: to change the
@@ -111,6 +114,9 @@ const PlantedBug& FindPlantedBug(const Subject& subject, std::string_view name);
 
 /// Makes a fuzzer or the replayer check that planted bug, not our decoder.
 inline constexpr const char* kPlantedVariable = "PLUMBLINE_PLANTED";
+
+/// If it is set, a fuzzer runs every law on every input, with ASan's allocator.
+inline constexpr const char* kReplayVariable = "PLUMBLINE_REPLAY";
 
 /// The bug that kPlantedVariable names, or "".
 std::string PlantedBugInEnvironment(const Subject& subject);

@@ -8,6 +8,7 @@
 #include "oracles/frames/heap.h"
 #include "plumbline/frames_snapshot.h"
 #include "support/text.h"
+#include "targets/engine/laws.h"
 #include "targets/frames/laws.h"
 
 namespace plumbline::targets::frames {
@@ -43,7 +44,8 @@ inline constexpr std::array kTroubleNames = {
     "damage", "reuse", "change", "failing_reads", "limits", "scribbles"};
 
 HeapCase GenerateHeapCase(oracle::Choices& choices);
-Verdict CheckInput(const HeapCase& input, const Implementation& walker);
+Verdict CheckInput(const HeapCase& input, const Implementation& walker,
+                   Laws laws = {});
 
 /// Function names, leaf first, with a Python frame as `name (file:line)`.
 /// Nothing stands for a mismatch.
@@ -59,38 +61,43 @@ struct MergeCase {
 };
 
 MergeCase GenerateMergeCase(oracle::Choices& choices);
-Verdict CheckInput(const MergeCase& input, const Implementation& walker);
+Verdict CheckInput(const MergeCase& input, const Implementation& walker,
+                   Laws laws = {});
 
 /// A snapshot that must replay to `truth`.
 struct Recording {
   decoder::Snapshot memory;
   model::Stacks truth;
 };
-Verdict CheckInput(const Recording& input, const Implementation& walker);
+Verdict CheckInput(const Recording& input, const Implementation& walker,
+                   Laws laws = {});
 
 /// Any bytes are refused with a reason, or replay as the format says and give
 /// a well-formed sample.
 struct SnapshotBytes {
   Bytes bytes;
 };
-Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker);
+Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker,
+                   Laws laws = {});
 
 // An Implementation has no reader of cores, so the next two always check ours.
 
 /// The reader finds the mappings and the bytes that the core was made from.
-Verdict CheckInput(const model::CoreFile& core, const Implementation&);
+Verdict CheckInput(const model::CoreFile& core, const Implementation&,
+                   Laws laws = {});
 
 /// Any bytes are refused with a reason, or give the same memory whether it is
 /// read at once or byte by byte.
 struct CoreBytes {
   Bytes bytes;
 };
-Verdict CheckInput(const CoreBytes& input, const Implementation&);
+Verdict CheckInput(const CoreBytes& input, const Implementation&,
+                   Laws laws = {});
 
 Runtime RuntimeOf(const model::Process& process);
 
 /// Each object becomes a range.
-decoder::Snapshot ToSnapshot(const model::Heap& heap, const Runtime& runtime);
+decoder::Snapshot ToSnapshot(model::Heap heap, const Runtime& runtime);
 
 /// A new sampler's sample. Throws InputError if the build is refused.
 Sample SampleOf(const decoder::Snapshot& snapshot,

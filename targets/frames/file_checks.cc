@@ -40,16 +40,22 @@ Verdict CheckByte(const Snapshot& snapshot, uint64_t address) {
       Format("the byte at {:#x} does not replay as recorded", address)};
 }
 
+// The bytes at the edges of the first few ranges.
+Verdict CheckEdges(const Snapshot& snapshot, Laws laws) {
+  const size_t spots = std::min(snapshot.reads.size(), kSpotChecks);
+  return laws.OneOf(3 * spots, [&](size_t law) {
+    const Snapshot::Range range =
+        std::next(snapshot.reads.begin(), static_cast<ptrdiff_t>(law / 3))
+            ->first;
+    const uint64_t end = range.address + range.size;
+    return CheckByte(snapshot,
+                     std::array{range.address - 1, end - 1, end}[law % 3]);
+  });
+}
+
 Verdict CheckReplay(const Snapshot& snapshot) {
   decoder::Replay replay(snapshot);
-  size_t spots = 0;
   for (const auto& [range, values] : snapshot.reads) {
-    if (spots++ < kSpotChecks) {
-      const uint64_t end = range.address + range.size;
-      for (const uint64_t address : {range.address - 1, end - 1, end}) {
-        if (Verdict finding = CheckByte(snapshot, address)) return finding;
-      }
-    }
     if (range.size > kOptions.limits.bytes) continue;
     for (size_t turn = 0; turn <= values.size(); ++turn) {
       Snapshot::Value value(range.size);
@@ -78,50 +84,73 @@ Verdict CheckRead(decoder::Memory& memory, uint64_t address,
                                         truth.size(), address)};
 }
 
-Sampler StartOn(const Snapshot& snapshot, const Implementation& walker,
-                const Options& options) {
-  decoder::Replay memory(snapshot);
-  return walker.Start(snapshot.runtime, ReaderOf(memory), options);
+// It takes a copy of `memory`, as each read moves a replay on.
+Sampler StartOn(decoder::Replay memory, const Runtime& runtime,
+                const Implementation& walker, const Options& options) {
+  return walker.Start(runtime, ReaderOf(memory), options);
+}
+
+Verdict CheckReadsBack(const Snapshot& snapshot) {
+  std::string why_not;
+  if (decoder::ParseSnapshot(Serialize(snapshot), why_not) == snapshot)
+    return std::nullopt;
+  return Finding{"a snapshot does not read back",
+                 "the snapshot changes when it is written and read again"};
+}
+
+Verdict CheckWalk(const Snapshot& snapshot, const Implementation& walker,
+                  Laws laws) {
+  const decoder::Replay unread(snapshot);
+  decoder::Replay replay = unread;
+  std::string why_not;
+  if (!LayoutOf(replay, snapshot.runtime, why_not)) return Refusal(why_not);
+  const auto start = [&] {
+    return StartOn(unread, snapshot.runtime, walker, kOptions);
+  };
+  if (laws.OneIn(4))
+    return CheckRecording(start, snapshot.runtime, kOptions.limits, replay);
+  return CheckWellFormed(start()(ReaderOf(replay)), kOptions.limits);
 }
 
 }  // namespace
 
-Snapshot ToSnapshot(const model::Heap& heap, const Runtime& runtime) {
+Snapshot ToSnapshot(model::Heap heap, const Runtime& runtime) {
   Snapshot snapshot = {runtime};
-  for (const auto& [address, bytes] : heap.objects) {
-    if (bytes.empty()) continue;
-    snapshot.reads[{address, static_cast<uint32_t>(bytes.size())}] = {bytes};
+  for (auto& [address, bytes] : heap.objects) {
+    const Snapshot::Range range = {address,
+                                   static_cast<uint32_t>(bytes.size())};
+    if (!bytes.empty()) snapshot.reads[range].push_back(std::move(bytes));
   }
   return snapshot;
 }
 
 Sample SampleOf(const Snapshot& snapshot, const Implementation& walker) {
   decoder::Replay memory(snapshot);
-  return StartOn(snapshot, walker, {})(ReaderOf(memory));
+  return StartOn(memory, snapshot.runtime, walker, {})(ReaderOf(memory));
 }
 
-Verdict CheckInput(const Recording& input, const Implementation& walker) {
+Verdict CheckInput(const Recording& input, const Implementation& walker,
+                   Laws /*laws*/) {
   const Sample sample = SampleOf(input.memory, walker);
   if (Verdict finding = CheckWellFormed(sample, {})) return finding;
   return CheckEqual(ToStacks(sample), input.truth);
 }
 
-Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker) {
+Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker,
+                   Laws laws) {
   std::string why_not;
   const auto snapshot = decoder::ParseSnapshot(input.bytes, why_not);
   if (!snapshot) return Refusal(why_not);
-  if (decoder::ParseSnapshot(Serialize(*snapshot), why_not) != snapshot) {
-    return Finding{"a snapshot does not read back",
-                   "the snapshot changes when it is written and read again"};
-  }
-  if (Verdict finding = CheckReplay(*snapshot)) return finding;
-  decoder::Replay replay(*snapshot);
-  if (!LayoutOf(replay, snapshot->runtime, why_not)) return Refusal(why_not);
-  const auto start = [&] { return StartOn(*snapshot, walker, kOptions); };
-  return CheckRecording(start, snapshot->runtime, kOptions.limits, replay);
+  return laws.OneOf(4, [&](size_t law) {
+    if (law == 0) return CheckReadsBack(*snapshot);
+    if (law == 1) return CheckEdges(*snapshot, laws);
+    return law == 2 ? CheckReplay(*snapshot)
+                    : CheckWalk(*snapshot, walker, laws);
+  });
 }
 
-Verdict CheckInput(const model::CoreFile& core, const Implementation&) {
+Verdict CheckInput(const model::CoreFile& core, const Implementation&,
+                   Laws laws) {
   std::string why_not;
   auto image = decoder::CoreImage::Parse(core.bytes, why_not);
   if (!core.headers_whole) {
@@ -145,18 +174,19 @@ Verdict CheckInput(const model::CoreFile& core, const Implementation&) {
   constexpr size_t kLongRead = 13;
   KnownBytes truth = core.memory;
   truth.resize(truth.size() + 2 * kLongRead);
-  for (size_t address = 0; address + kLongRead < truth.size(); ++address) {
-    for (const size_t size : {size_t{1}, kLongRead}) {
-      if (Verdict finding =
-              CheckRead(*image, address, {&truth[address], size})) {
+  constexpr size_t kStride = 5;
+  return laws.OneOf(2 * kStride, [&](size_t law) -> Verdict {
+    const size_t size = law < kStride ? 1 : kLongRead;
+    for (size_t address = law % kStride; address + kLongRead < truth.size();
+         address += kStride) {
+      if (Verdict finding = CheckRead(*image, address, {&truth[address], size}))
         return finding;
-      }
     }
-  }
-  return std::nullopt;
+    return std::nullopt;
+  });
 }
 
-Verdict CheckInput(const CoreBytes& input, const Implementation&) {
+Verdict CheckInput(const CoreBytes& input, const Implementation&, Laws laws) {
   std::string why_not;
   auto image = decoder::CoreImage::Parse(input.bytes, why_not);
   if (!image) return Refusal(why_not);
@@ -166,15 +196,14 @@ Verdict CheckInput(const CoreBytes& input, const Implementation&) {
     image->Supply(mapping.path, input.bytes);
     places.insert(places.end(), {mapping.start, mapping.end - 8});
   }
-  for (const uint64_t place : places) {
+  return laws.OneOf(places.size(), [&](size_t which) {
     KnownBytes one_by_one(16);
     for (size_t i = 0; i < one_by_one.size(); ++i) {
       uint8_t byte = 0;
-      if (image->Read(place + i, {&byte, 1})) one_by_one[i] = byte;
+      if (image->Read(places[which] + i, {&byte, 1})) one_by_one[i] = byte;
     }
-    if (Verdict finding = CheckRead(*image, place, one_by_one)) return finding;
-  }
-  return std::nullopt;
+    return CheckRead(*image, places[which], one_by_one);
+  });
 }
 
 }  // namespace plumbline::targets::frames

@@ -46,12 +46,12 @@ bool SameCallers(const model::Stack& a, const model::Stack& b) {
 }
 
 Verdict CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
-  std::vector<model::Stack> real = input.first.truth.threads;
+  const std::vector<model::Stack>& first = input.first.truth.threads;
   const std::vector<model::Stack>& later = input.later.truth.threads;
-  real.insert(real.end(), later.begin(), later.end());
   for (const model::Stack& stack : found.threads) {
     const auto same = std::bind_front(SameCallers, std::cref(stack));
-    if (stack.fault.empty() && std::none_of(real.begin(), real.end(), same)) {
+    if (stack.fault.empty() && std::none_of(first.begin(), first.end(), same) &&
+        std::none_of(later.begin(), later.end(), same)) {
       return Finding{"impossible stack",
                      "this stack is called whole, but never existed:\n" +
                          Show(model::Stacks{{stack}, ""})};
@@ -120,7 +120,8 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckInput(const HeapCase& input, const Implementation& walker) {
+Verdict CheckInput(const HeapCase& input, const Implementation& walker,
+                   Laws laws) {
   const ReadMemory calm = ReaderOf(input.first.heap);
   const auto start = [&] {
     return walker.Start(input.runtime, calm, input.options);
@@ -155,7 +156,7 @@ Verdict CheckInput(const HeapCase& input, const Implementation& walker) {
       break;
   }
   // Recording is slow, and starts from a new walker in any case.
-  if (finding || input.warm) return finding;
+  if (finding || input.warm || !laws.OneIn(8)) return finding;
   TroubledMemory again(input);
   return CheckRecording(start, input.runtime, input.options.limits, again);
 }

@@ -99,6 +99,7 @@ model::Stacks ToStacks(const Sample& sample) {
   model::Stacks stacks = {{}, sample.fault};
   for (const Thread& thread : sample.threads) {
     model::Stack stack = {thread.id, {}, thread.fault};
+    stack.frames.reserve(thread.frames.size());
     std::vector<size_t> evaluations(thread.evaluations);
     for (const Frame& frame : thread.frames) {
       stack.frames.push_back(frame.place);

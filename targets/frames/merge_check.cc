@@ -67,7 +67,8 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
       twist == kDamage ? model::GenerateDamage(choices) : model::Damage::kNone);
   process.interpreters.resize(1);
   process.interpreters[0].threads.resize(1);
-  const model::Stack stack = model::StacksOf(process).threads.front();
+  const model::Stack stack =
+      std::move(model::StacksOf(process).threads.front());
   input.memory = ToSnapshot(model::LayOut(process), RuntimeOf(process));
 
   std::vector<size_t> runs = stack.evaluations.value_or(std::vector<size_t>());
@@ -88,7 +89,8 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckInput(const MergeCase& input, const Implementation& walker) {
+Verdict CheckInput(const MergeCase& input, const Implementation& walker,
+                   Laws /*laws*/) {
   Sample sample = SampleOf(input.memory, walker);
   if (sample.threads.empty())
     return Finding{"wrong threads", "the walker finds no thread"};

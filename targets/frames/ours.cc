@@ -39,6 +39,7 @@ Sample ToPlain(const decoder::Sample& sample) {
   for (const decoder::Thread& thread : sample.threads) {
     plain.threads.push_back(
         {thread.thread_id, {}, thread.evaluations, FaultName(thread.fault)});
+    plain.threads.back().frames.reserve(thread.frames.size());
     for (const decoder::Frame& frame : thread.frames) {
       plain.threads.back().frames.push_back(
           {PlaceOf(frame), frame.evaluation, frame.entry});

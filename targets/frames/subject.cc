@@ -241,9 +241,10 @@ class CaseOf final : public Case {
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
     for (const Bug& bug : Bugs()) {
-      if (bug.about.name == planted) return CheckInput(input_, *bug.walker);
+      if (bug.about.name == planted)
+        return CheckInput(input_, *bug.walker, laws);
     }
-    return CheckInput(input_, Ours());
+    return CheckInput(input_, Ours(), laws);
   }
   [[nodiscard]] std::string Describe() const override {
     return Explain(input_);

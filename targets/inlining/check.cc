@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <array>
 #include "support/format.h"
 #include "support/text.h"
 
@@ -125,12 +126,13 @@ Verdict CheckConservation(const Input& input, const Implementation& compress) {
   return Compare("frames are lost or invented", got, wanted);
 }
 
-Verdict Check(const Input& input, const Implementation& compress) {
-  for (const auto check :
-       {CheckAgainstModel, CheckOrder, CheckIdempotence, CheckConservation}) {
-    if (Verdict finding = check(input, compress)) return finding;
-  }
-  return std::nullopt;
+Verdict Check(const Input& input, const Implementation& compress, Laws laws) {
+  constexpr std::array kLaws = {CheckOrder, CheckIdempotence,
+                                CheckConservation};
+  const auto law = [&](size_t i) { return kLaws[i](input, compress); };
+  // The model says the most, and costs the least.
+  return laws.Either([&] { return CheckAgainstModel(input, compress); }, 6,
+                     [&] { return laws.OneOf(kLaws.size(), law); });
 }
 
 }  // namespace plumbline::targets::inlining

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "oracles/inlining/model.h"
-#include "targets/engine/finding.h"
+#include "targets/engine/laws.h"
 
 namespace plumbline::targets::inlining {
 
@@ -29,8 +29,9 @@ Verdict CheckIdempotence(const Input& input, const Implementation& compress);
 /// Fully expanded stacks keep exactly their frames, less exit frames.
 Verdict CheckConservation(const Input& input, const Implementation& compress);
 
-/// All four.
-Verdict Check(const Input& input, const Implementation& compress);
+/// The four above.
+Verdict Check(const Input& input, const Implementation& compress,
+              Laws laws = {});
 
 /// A stack that one profile has and the other lacks, or counts differently.
 std::string DescribeDifference(const Profile& got, const Profile& wanted);

@@ -62,6 +62,31 @@ bool IsCanonical(const decoder::Profile& profile) {
                  [](const auto& s) { return std::tie(s.locations); });
 }
 
+Verdict CheckOwnPromises(const Input& input) {
+  TableSymbolizer symbolizer(input.symbols);
+  const decoder::Profile profile = Build(symbolizer, input.stacks).profile;
+  if (!IsCanonical(profile)) {
+    return Finding{"the profile is not canonical",
+                   "a table is unsorted, repeats itself or has an unused row"};
+  }
+  std::vector<Stack> physical;
+  for (const decoder::Sample& sample : profile.samples) {
+    Stack& stack = physical.emplace_back(Stack{{}, sample.count});
+    for (const size_t id : sample.locations) {
+      stack.pcs.push_back(profile.locations[id].address + 1);
+    }
+  }
+  MarklessSymbolizer markless(input.symbols);
+  decoder::Profile again = Build(markless, physical).profile;
+  bool same = true;
+  for (decoder::Location& location : again.locations) {
+    same = std::exchange(location.mapping, 0) == location.address >> 40 && same;
+  }
+  if (same && again == profile) return std::nullopt;
+  return Finding{"a symbolizer with no marks gives another profile",
+                 DescribeDifference(ByContent({again}), ByContent({profile}))};
+}
+
 }  // namespace
 
 std::optional<decoder::Symbol> TableSymbolizer::Symbolize(decoder::Site site) {
@@ -124,31 +149,9 @@ Profile CompressWithOurs(const Symbols& symbols,
   return ByContent(Build(symbolizer, stacks));
 }
 
-Verdict CheckOurs(const Input& input) {
-  if (Verdict finding = Check(input, CompressWithOurs)) return finding;
-
-  TableSymbolizer symbolizer(input.symbols);
-  const decoder::Profile profile = Build(symbolizer, input.stacks).profile;
-  if (!IsCanonical(profile)) {
-    return Finding{"the profile is not canonical",
-                   "a table is unsorted, repeats itself or has an unused row"};
-  }
-  std::vector<Stack> physical;
-  for (const decoder::Sample& sample : profile.samples) {
-    Stack& stack = physical.emplace_back(Stack{{}, sample.count});
-    for (const size_t id : sample.locations) {
-      stack.pcs.push_back(profile.locations[id].address + 1);
-    }
-  }
-  MarklessSymbolizer markless(input.symbols);
-  decoder::Profile again = Build(markless, physical).profile;
-  bool same = true;
-  for (decoder::Location& location : again.locations) {
-    same = std::exchange(location.mapping, 0) == location.address >> 40 && same;
-  }
-  if (same && again == profile) return std::nullopt;
-  return Finding{"a symbolizer with no marks gives another profile",
-                 DescribeDifference(ByContent({again}), ByContent({profile}))};
+Verdict CheckOurs(const Input& input, Laws laws) {
+  return laws.Either([&] { return Check(input, CompressWithOurs, laws); }, 12,
+                     [&] { return CheckOwnPromises(input); });
 }
 
 }  // namespace plumbline::targets::inlining

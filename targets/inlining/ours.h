@@ -36,7 +36,7 @@ Profile CompressWithOurs(const Symbols& symbols,
 
 /// The check, and what only our builder promises: a canonical profile, and the
 /// same one from a symbolizer that has no marks.
-Verdict CheckOurs(const Input& input);
+Verdict CheckOurs(const Input& input, Laws laws = {});
 
 }  // namespace plumbline::targets::inlining
 

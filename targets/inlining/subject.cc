@@ -31,10 +31,10 @@ class StacksCase final : public Case {
     }
     for (const KnownFault& known : KnownFaults()) {
       if (known.id == planted) {
-        return inlining::Check(input_, FaultyBuilder(known.fault));
+        return inlining::Check(input_, FaultyBuilder(known.fault), laws);
       }
     }
-    return CheckOurs(input_);
+    return CheckOurs(input_, laws);
   }
 
   [[nodiscard]] std::string Describe() const override {

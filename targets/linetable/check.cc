@@ -143,6 +143,7 @@ Verdict Check(const Request& request, const Model& model,
 std::vector<int32_t> TellingOffsets(const Model& model, int step,
                                     size_t ranges) {
   std::vector<int32_t> offsets;
+  offsets.reserve(2 * std::min(ranges, model.ranges.size()) + 6);
   const auto add = [&](int64_t offset) {
     if (offset >= 0 && offset <= INT32_MAX) {
       offsets.push_back(static_cast<int32_t>(offset - offset % step));

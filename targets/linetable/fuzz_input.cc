@@ -66,4 +66,19 @@ FuzzInput ReadKitInput(ByteView input) {
   return Complete(std::move(read), oracle::linetable::CodeUnit(python));
 }
 
+Verdict CheckRoundTrip(const FuzzInput& input) {
+  int64_t start = 0;
+  for (const oracle::linetable::Run& run : input.runs) {
+    for (const int64_t offset : {start, start + run.width - 1}) {
+      const Range* range = input.model.Find(offset);
+      if (range != nullptr && range->place == run.place) continue;
+      return Finding{
+          "the model does not read what the encoder wrote",
+          ExplainCommand(input.request, static_cast<int32_t>(offset))};
+    }
+    start += run.width;
+  }
+  return std::nullopt;
+}
+
 }  // namespace plumbline::targets::linetable

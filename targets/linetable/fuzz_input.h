@@ -3,6 +3,7 @@
 #define TARGETS_LINETABLE_FUZZ_INPUT_H_
 
 #include "oracles/linetable/generator.h"
+#include "targets/engine/finding.h"
 #include "targets/engine/record_mutator.h"
 #include "targets/linetable/request.h"
 
@@ -29,6 +30,9 @@ FuzzInput ReadKitInput(ByteView input);
 inline constexpr RecordLayout kKitLayout{2 + kStructuredLayout.header_size,
                                          kStructuredLayout.record_size};
 inline constexpr const char* kKitTarget = "linetable_kit";
+
+/// Checks that the model reads back what the encoder was told to write.
+Verdict CheckRoundTrip(const FuzzInput& input);
 
 }  // namespace plumbline::targets::linetable
 

@@ -60,8 +60,18 @@ std::vector<Answer> AskScalar(const Request& request) {
   });
 }
 
-// Built through both APIs in storage of the exact size, and read through both.
+// Each API builds its index in storage of the exact size.
 std::vector<Answer> AskIndex(const Request& request) {
+  const ExactCopy copy(request.table);
+  const decoder::Table table = TableOf(request, copy.view());
+  Bytes storage(decoder::Index::SizeFor(table));
+  const decoder::Index index = decoder::Index::Build(table, storage).value();
+  return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) {
+    return AnswerOf(index.LookupLine(offset));
+  });
+}
+
+std::vector<Answer> AskCIndex(const Request& request) {
   const ExactCopy copy(request.table);
   const auto build = [&](uint8_t* index, size_t capacity) {
     return plumbline_index_build(request.python, copy.view().data(),
@@ -70,21 +80,14 @@ std::vector<Answer> AskIndex(const Request& request) {
   };
   Bytes storage(build(nullptr, 0));
   build(storage.data(), storage.size());
-  const decoder::Table table = TableOf(request, copy.view());
-  Bytes other(decoder::Index::SizeFor(table));
-  const bool refuses_less =
-      !decoder::Index::Build(table, std::span(other).subspan(1));
-  const decoder::Index index = decoder::Index::Build(table, other).value();
   return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) {
-    const decoder::Result<int32_t> result = index.LookupLine(offset);
     int32_t line = 0;
     const plumbline_status status =
         plumbline_index_lookup_line(storage.data(), offset, &line);
-    const bool same =
-        refuses_less &&
-        static_cast<int>(status) == static_cast<int>(result.status) &&
-        line == result.value;
-    return same ? AnswerOf(result) : Answer{Answer::kUnsupported};
+    // With no line, it must leave 0.
+    if (status != PLUMBLINE_OK && line != 0)
+      return Answer{Answer::kUnsupported};
+    return Answer{KindOf(status), Place{line}};
   });
 }
 
@@ -110,9 +113,7 @@ const char* CompareArguments(const Request& request) {
                                 nullptr)) {
     return "null outputs change the status";
   }
-  if (decoder::Index::Build(TableOf(request, request.table), {})) {
-    return "an index is built in no storage";
-  }
+
   if (std::string_view(decoder::Name(static_cast<decoder::ErrorKind>(255))) !=
       "unknown") {
     return "an unknown error has a name";
@@ -123,6 +124,16 @@ const char* CompareArguments(const Request& request) {
           decoder::FormatOf(207)) {
     return "a version from 3.0 to 3.5 has not the format of 2.7";
   }
+  return nullptr;
+}
+
+const char* CompareStorage(const Request& request) {
+  const decoder::Table table = TableOf(request, request.table);
+  if (decoder::Index::Build(table, {}))
+    return "an index is built in no storage";
+  Bytes less(decoder::Index::SizeFor(table) - 1);
+  if (decoder::Index::Build(table, less))
+    return "an index is built in too little storage";
   return nullptr;
 }
 
@@ -195,9 +206,30 @@ constexpr EntryPoint kEntryPoints[] = {
     {"Lookup on the scalar path", AskScalar, true},
     {"LookupLine", AskLookupLine, false},
     {"Index", AskIndex, false},
+    {"plumbline_index_lookup_line", AskCIndex, false},
     {"plumbline_lookup_line", AskCLine, false},
     {"plumbline_lookup_position", AskCPosition, true},
 };
+
+Verdict CheckEntryPoint(const EntryPoint& entry_point, const Request& request,
+                        const Model& model) {
+  const auto ask = [&](const Request& asked) {
+    std::vector<Answer> answers = entry_point.ask(asked);
+    if (!entry_point.gives_positions ||
+        !oracle::linetable::HasLocations(asked.python))
+      return answers;
+    // A bare line agrees with any position; here it must not pass for one.
+    for (size_t i = 0; i < answers.size(); ++i) {
+      if (asked.offsets[i] >= 0 && answers[i].has_line())
+        answers[i].kind = Answer::kPosition;
+    }
+    return answers;
+  };
+  Verdict finding = Check(request, model, ask, {.exact = true});
+  if (finding)
+    finding->detail = Format("{}, {}", entry_point.name, finding->detail);
+  return finding;
+}
 
 }  // namespace
 
@@ -241,32 +273,18 @@ std::vector<Answer> AskCLine(const Request& request) {
   return AskFunction(plumbline_lookup_line, request, false);
 }
 
-Verdict CheckOurs(const Request& request, const Model& model) {
-  Conventions conventions;
-  conventions.exact = true;
-  const bool has_positions = oracle::linetable::HasLocations(request.python);
-  for (const EntryPoint& entry_point : kEntryPoints) {
-    const auto ask = [&](const Request& asked) {
-      std::vector<Answer> answers = entry_point.ask(asked);
-      // A bare line agrees with any position; here it must not pass for one.
-      for (size_t i = 0; i < answers.size(); ++i) {
-        if (has_positions && entry_point.gives_positions &&
-            asked.offsets[i] >= 0 && answers[i].has_line()) {
-          answers[i].kind = Answer::kPosition;
-        }
-      }
-      return answers;
-    };
-    if (Verdict finding = Check(request, model, ask, conventions)) {
-      finding->detail = Format("{}, {}", entry_point.name, finding->detail);
-      return finding;
-    }
-  }
-  for (const char* cause :
-       {CompareWholeTable(request, model), CompareArguments(request)}) {
-    if (cause != nullptr) return Finding{cause, ExplainCommand(request, 0)};
-  }
-  return std::nullopt;
+Verdict CheckOurs(const Request& request, const Model& model, Laws laws) {
+  return laws.OneOf(std::size(kEntryPoints) + 1, [&](size_t law) -> Verdict {
+    if (law < std::size(kEntryPoints))
+      return CheckEntryPoint(kEntryPoints[law], request, model);
+    return laws.OneOf(3, [&](size_t part) -> Verdict {
+      const char* cause = part == 0   ? CompareWholeTable(request, model)
+                          : part == 1 ? CompareArguments(request)
+                                      : CompareStorage(request);
+      if (cause == nullptr) return std::nullopt;
+      return Finding{cause, ExplainCommand(request, 0)};
+    });
+  });
 }
 
 }  // namespace plumbline::targets::linetable

@@ -3,7 +3,7 @@
 #define TARGETS_LINETABLE_OURS_H_
 
 #include "plumbline/linetable.h"
-#include "targets/engine/finding.h"
+#include "targets/engine/laws.h"
 #include "targets/linetable/request.h"
 
 namespace plumbline::targets::linetable {
@@ -22,7 +22,7 @@ std::vector<Answer> AskInBulk(const Request& request);
 std::vector<Answer> AskCLine(const Request& request);
 
 /// Checks every way to ask our decoder, exactly, against the model.
-Verdict CheckOurs(const Request& request, const Model& model);
+Verdict CheckOurs(const Request& request, const Model& model, Laws laws = {});
 
 }  // namespace plumbline::targets::linetable
 

@@ -21,23 +21,12 @@ Answer ReadExpected(const JsonView& view) {
 
 }  // namespace
 
-Verdict CheckRoundTrip(const FuzzInput& input) {
-  int64_t start = 0;
-  for (const oracle::linetable::Run& run : input.runs) {
-    for (const int64_t offset : {start, start + run.width - 1}) {
-      const Range* range = input.model.Find(offset);
-      if (range != nullptr && range->place == run.place) continue;
-      return Finding{
-          "the model does not read what the encoder wrote",
-          ExplainCommand(input.request, static_cast<int32_t>(offset))};
-    }
-    start += run.width;
-  }
-  return std::nullopt;
-}
-
 Verdict TableCase::Check(std::string_view planted) const {
-  if (Verdict finding = CheckRoundTrip(input_)) return finding;
+  Laws chosen = laws;
+  // This one checks the model, not the decoder.
+  if (chosen.OneIn(16)) {
+    if (Verdict finding = CheckRoundTrip(input_)) return finding;
+  }
   for (size_t i = 0; i < expected_.size(); ++i) {
     const int32_t offset = request().offsets[i];
     const Answer truth = Truth(request(), input_.model, offset);
@@ -46,7 +35,7 @@ Verdict TableCase::Check(std::string_view planted) const {
                    Format("at offset {}: the model says {}, the file {}",
                           offset, Explain(truth), Explain(expected_[i]))};
   }
-  if (planted.empty()) return CheckOurs(request(), input_.model);
+  if (planted.empty()) return CheckOurs(request(), input_.model, chosen);
   Conventions conventions;
   conventions.strict = true;
   return linetable::Check(request(), input_.model,

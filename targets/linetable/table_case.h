@@ -28,9 +28,6 @@ class TableCase : public Case {
   std::vector<Answer> expected_;
 };
 
-/// Checks that the model reads back what the encoder was told to write.
-Verdict CheckRoundTrip(const FuzzInput& input);
-
 }  // namespace plumbline::targets::linetable
 
 #endif  // TARGETS_LINETABLE_TABLE_CASE_H_

@@ -13,8 +13,7 @@ namespace {
 Verdict CompareFile(const char* cause, std::string_view file,
                     const model::Profile& wanted, bool in_order = true) {
   // Deflate packs no tighter than about 1000 to 1.
-  model::Decoded got =
-      model::Decode(file, file.size() * (file.starts_with('\x1f') ? 1100 : 1));
+  model::Decoded got = model::Decode(file, file.size() * 1100);
   if (!got.faults.empty()) {
     return Finding{"wrote a bad profile", Render(got.faults.front())};
   }
@@ -40,10 +39,23 @@ Verdict CheckRewrite(const Implementation& subject, std::string_view file,
                      truth.profile);
 }
 
-Verdict CheckSum(const Implementation& subject,
-                 std::span<const std::string_view> files, size_t max_size,
-                 const std::optional<model::Profile>& wanted) {
+Verdict CheckSum(const Truth& truth, const Implementation& subject,
+                 bool reversed) {
+  const size_t max_size = truth.input.max_size;
+  std::vector<std::string_view> files;
+  for (size_t i = 0; i < truth.files.size(); ++i) {
+    const std::string_view file = truth.input.files[i];
+    if (truth.summed[i]) {
+      files.push_back(file);
+    } else if (truth.files[i].faults.empty() &&
+               subject.Merge(std::array{files.front(), file}, max_size)
+                   .error.empty()) {
+      return Finding{"merged incompatible profiles", Format("file {}", i)};
+    }
+  }
+  if (reversed) std::reverse(files.begin(), files.end());
   const Reply reply = subject.Merge(files, max_size);
+  const std::optional<model::Profile> wanted = truth.Sum();
   if (!wanted) {
     if (!reply.error.empty()) return std::nullopt;
     return Finding{"missed an overflow", ""};
@@ -52,50 +64,42 @@ Verdict CheckSum(const Implementation& subject,
   return CompareFile("wrong merge", reply.file, *wanted, subject.IsCanonical());
 }
 
-Verdict CheckAll(const Truth& truth, const Implementation& subject,
-                 bool also_reversed) {
-  const size_t max_size = truth.input.max_size;
-  std::vector<std::string_view> files;
-  for (size_t i = 0; i < truth.files.size(); ++i) {
-    const std::string_view file = truth.input.files[i];
-    const model::Decoded& decoded = truth.files[i];
-    if (auto wrong = CheckRewrite(subject, file, max_size, decoded))
-      return wrong;
-    if (!decoded.faults.empty()) continue;
-    if (truth.summed[i]) {
-      files.push_back(file);
-    } else if (subject.Merge(std::array{files.front(), file}, max_size)
-                   .error.empty()) {
-      return Finding{"merged incompatible profiles", Format("file {}", i)};
-    }
-  }
-  if (files.empty()) return std::nullopt;
-  if (auto wrong = CheckSum(subject, files, max_size, truth.sum)) return wrong;
-  if (!also_reversed || files.size() == 1) return std::nullopt;
-  std::reverse(files.begin(), files.end());
-  return CheckSum(subject, files, max_size, truth.sum);
-}
-
 }  // namespace
 
 Truth::Truth(const Input& given) : input(given) {
-  std::vector<model::Profile> terms;
+  files.reserve(input.files.size());
+  const model::Profile* first = nullptr;
   for (const std::string& bytes : input.files) {
     const auto& file = files.emplace_back(model::Decode(bytes, input.max_size));
-    summed.push_back(file.faults.empty() &&
-                     (terms.empty() || Compatible(terms[0], file.profile)));
-    if (summed.back()) terms.push_back(file.profile);
+    if (first == nullptr && file.faults.empty()) first = &file.profile;
+    summed.push_back(file.faults.empty() && Compatible(*first, file.profile));
   }
-  if (!terms.empty()) sum = model::Merge(terms);
+}
+
+std::optional<model::Profile> Truth::Sum() const {
+  std::vector<model::Profile> terms;
+  terms.reserve(files.size());
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (summed[i]) terms.push_back(files[i].profile);
+  }
+  return terms.empty() ? std::nullopt : model::Merge(std::move(terms));
 }
 
 Verdict Check(const Truth& truth, const Implementation& implementation,
-              bool also_reversed) {
-  try {
-    return CheckAll(truth, implementation, also_reversed);
-  } catch (const std::exception& thrown) {
-    return Finding{"exception", thrown.what()};
-  }
+              Laws laws) try {
+  const auto rewrite = [&](size_t i) {
+    return CheckRewrite(implementation, truth.input.files[i],
+                        truth.input.max_size, truth.files[i]);
+  };
+  // One term has one order, and more are summed in two.
+  const size_t orders = std::min<size_t>(
+      std::count(truth.summed.begin(), truth.summed.end(), true), 2);
+  return laws.OneOf(1 + orders, [&](size_t law) {
+    return law == 0 ? laws.OneOf(truth.files.size(), rewrite)
+                    : CheckSum(truth, implementation, law == 2);
+  });
+} catch (const std::exception& thrown) {
+  return Finding{"exception", thrown.what()};
 }
 
 Verdict Compare(const char* cause, const model::Profile& got,

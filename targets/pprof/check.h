@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "oracles/pprof/model.h"
-#include "targets/engine/finding.h"
+#include "targets/engine/laws.h"
 
 namespace plumbline::targets::pprof {
 
@@ -49,17 +49,18 @@ class Implementation {
 struct Truth {
   explicit Truth(const Input& given);
 
+  /// Nothing if it overflows, or has no terms.
+  [[nodiscard]] std::optional<model::Profile> Sum() const;
+
   const Input& input;
   std::vector<model::Decoded> files;
   /// For each, whether it is valid, and compatible with the first valid one.
   std::vector<bool> summed;
-  /// Nothing if it overflows, or has no terms.
-  std::optional<model::Profile> sum;
 };
 
 /// Has each file rewritten, and the valid ones merged.
 Verdict Check(const Truth& truth, const Implementation& implementation,
-              bool also_reversed = true);
+              Laws laws = {});
 
 /// The first record that differs, if one does.
 Verdict Compare(const char* cause, const model::Profile& got,

@@ -294,11 +294,10 @@ Reply Ours::Merge(std::span<const std::string_view> files,
   return Answer(error, merged, ours::Compression::kNone);
 }
 
-Verdict CheckOurs(const Input& input) {
+Verdict CheckOurs(const Input& input, Laws laws) {
   const Truth truth(input);
-  // CheckLaws reverses the merge, without reading the files again.
-  const Verdict finding = Check(truth, Ours(), /*also_reversed=*/false);
-  return finding ? finding : CheckLibrary(truth);
+  return laws.Either([&] { return Check(truth, Ours(), laws); }, 8,
+                     [&] { return CheckLibrary(truth); });
 }
 
 }  // namespace plumbline::targets::pprof

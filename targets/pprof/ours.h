@@ -53,7 +53,7 @@ class Ours : public Implementation {
 
 /// The check, and what only our library promises: its types in memory, the kind
 /// and place of each error, and the same bytes from any grouping of a merge.
-Verdict CheckOurs(const Input& input);
+Verdict CheckOurs(const Input& input, Laws laws = {});
 
 }  // namespace plumbline::targets::pprof
 

@@ -13,7 +13,7 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-// The model takes quadratic time, and sets aside max_size bytes for each file.
+// The model takes quadratic time.
 constexpr size_t kLargestMaxSize = size_t{16} << 20;
 
 // By the model: each file's faults, and then the merge of the valid files that
@@ -29,7 +29,8 @@ Lines Outcome(const Input& input) {
   }
   if (std::count(truth.summed.begin(), truth.summed.end(), true) == 0)
     return lines;
-  const Lines rest = truth.sum ? Render(*truth.sum) : Lines{"overflow"};
+  const std::optional<model::Profile> sum = truth.Sum();
+  const Lines rest = sum ? Render(*sum) : Lines{"overflow"};
   lines.insert(lines.end(), rest.begin(), rest.end());
   return lines;
 }
@@ -48,8 +49,8 @@ class ProfilesCase : public Case {
       if (bug.name == planted) subject = Ours(bug.steps);
     }
     if (Verdict finding = planted.empty()
-                              ? CheckOurs(input_)
-                              : pprof::Check(Truth(input_), subject)) {
+                              ? CheckOurs(input_, laws)
+                              : pprof::Check(Truth(input_), subject, laws)) {
       return finding;
     }
     if (outcome_ && *outcome_ != Outcome(input_)) {
