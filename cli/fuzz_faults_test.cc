@@ -203,6 +203,18 @@ TEST_F(Faults, AFuzzerThatAlwaysDiesIsSaidToBeStarved) {
   EXPECT_THAT(ReadFile(Path("c/report.html")), HasSubstr("Starved: mine"));
 }
 
+TEST_F(Faults, AKnownCrashOnEveryInputIsNoPass) {
+  const auto status = [&](const std::string& replay) {
+    Build(replay +
+          "engine() { echo; echo '#9 cov: 3'; sleep 0.1; leave crash-1 BAD; }");
+    return StatusOf({"fuzz", Path("mine"), "--time", "1", "-j", "1", "--dir",
+                     Path("c"), "--known-failures",
+                     folder.Write("known", "any fuzz.wrong\n")});
+  };
+  EXPECT_EQ(status(kFailsOnBad), 0);
+  EXPECT_EQ(status("replay() { bug; };"), 2);
+}
+
 TEST_F(Faults, AflsStabilityIsReportedAndKept) {
   Build("# ##SIG_AFL_PERSISTENT##");
   const std::string engine = folder.Write("bin/afl-fuzz", R"(#!/bin/sh

@@ -59,11 +59,11 @@ class Kit : public testing::Test {
         {{"clang", "-g", "-fsanitize=address,undefined",
           kind == "fuzz" ? "-fsanitize=fuzzer" : "-g",
           folder.Write("decoder.c", Format(kDecoder, bugs)),
-          "-I" PLUMBLINE_SOURCE_DIR "/decoders/include",
+          Format("-I{}/decoders/include", PLUMBLINE_SOURCE_DIR),
           Format("{}/targets/linetable/kit/libplumbline-{}-linetable.a",
                  PLUMBLINE_BINARY_DIR, kind),
-          PLUMBLINE_BINARY_DIR "/decoders/linetable/libplumbline.a", "-lstdc++",
-          "-lm", "-o", Path(kind)}},
+          Format("{}/decoders/linetable/libplumbline.a", PLUMBLINE_BINARY_DIR),
+          "-lstdc++", "-lm", "-o", Path(kind)}},
         200);
   }
   Outcome Fuzz(std::vector<std::string> words = {},
@@ -102,8 +102,9 @@ class Kit : public testing::Test {
   }
   static harness::Completed Paste(const std::string& command) {
     return harness::Run(
-        {{"env", "-i", "PATH=" PLUMBLINE_BINARY_DIR "/bin:/usr/bin:/bin", "sh",
-          "-c", command}},
+        {{"env", "-i",
+          Format("PATH={}/bin:/usr/bin:/bin", PLUMBLINE_BINARY_DIR), "sh", "-c",
+          command}},
         200);
   }
 
@@ -199,6 +200,7 @@ TEST_F(Kit, AFaultThatConformNamedExcusesOnlyItsOwnAnswers) {
   const Outcome same = Fuzz({"--known-failures", known});
   EXPECT_EQ(same.status, 0) << same.output;
   EXPECT_THAT(same.output, HasSubstr("does not count failures"));
+  EXPECT_THAT(Fuzz().output, Not(HasSubstr("fixed")));
   Build(fault + kWrongOn310 +
         "if (rare && python == 309 && offset == 0) ++*line;");
   EXPECT_EQ(Fuzz({"--known-failures", known}).status, 1);

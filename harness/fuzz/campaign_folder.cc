@@ -233,7 +233,11 @@ void CampaignFolder::Open(const Fuzzer& fuzzer, FailingInput failing,
                           CampaignFinding& finding) {
   const std::string cause = failing.crash.cause;
   progress_.Note(Format("finding in {}: {}", Printable(fuzzer.Name()), cause));
-  if (cause != kFlakyCause) failing = ReplayerOf(fuzzer).Minimise(failing);
+  // A known one is not worth the time that it would take from fuzzing.
+  if (cause != kFlakyCause &&
+      !ledger_.IsKnown(fuzzer.IdOf(failing.crash),
+                       VariantOfFinding(fuzzer, failing)))
+    failing = ReplayerOf(fuzzer).Minimise(failing);
   const std::string file =
       Store(Part("findings", fuzzer) + "/crash-" + Fingerprint(failing.bytes),
             failing.bytes);

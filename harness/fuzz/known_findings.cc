@@ -93,7 +93,7 @@ Report Ledger::ToReport() const {
   size_t not_seen = 0;
   for (const KnownFailure& entry : known) {
     const Fate fate = FateOf(entry, *this);
-    not_seen += fate == Fate::kNotSeen ? 1 : 0;
+    not_seen += fate == Fate::kNotSeen && entry.id != kAnswersId ? 1 : 0;
     if (fate == Fate::kFixed)
       report.unexpected_passes.push_back(entry.variant + " " + entry.id);
   }

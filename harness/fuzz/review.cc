@@ -4,6 +4,7 @@
 
 #include "support/files.h"
 #include "support/format.h"
+#include "targets/engine/protocol.h"
 
 namespace plumbline::harness {
 namespace {
@@ -29,6 +30,15 @@ std::optional<Crash> OwnCause(const std::vector<Crash>& causes,
   return std::nullopt;
 }
 
+// Such a name comes and goes with the known-failures file.
+bool NamesAFault(const std::string& id, const Fuzzer& fuzzer) {
+  const auto& make_protocol = fuzzer.target.subject->make_protocol;
+  if (!fuzzer.users || !make_protocol) return false;
+  const std::vector<targets::PlantedBug> faults = make_protocol()->Faults();
+  return std::any_of(faults.begin(), faults.end(),
+                     [&](const auto& fault) { return fault.name == id; });
+}
+
 std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
                                 const CampaignFinding& finding,
                                 const Ledger& ledger) {
@@ -37,9 +47,12 @@ std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
     const std::vector<Crash> causes = replayer.Causes(input);
     if (auto own = OwnCause(causes, finding)) return own;
     for (const Crash& crash : causes) {
-      // What ends the process may keep the finding's own cause from showing.
-      const bool hides =
-          crash.witness != Crash::kCheck || !replayer.passes_over();
+      // Its own cause may lie behind one that ends the process, or be this one
+      // by another name.
+      const bool hides = crash.witness != Crash::kCheck ||
+                         !replayer.passes_over() ||
+                         NamesAFault(finding.id, fuzzer) ||
+                         NamesAFault(fuzzer.IdOf(crash), fuzzer);
       if (!AnotherHas(crash.cause, finding, ledger) ||
           (hides && !finding.fixed))
         return crash;
@@ -97,7 +110,8 @@ void ReviewFindings(const Fuzzer& fuzzer, const std::string& folder,
   // One that has become another's duplicate leaves only its input.
   for (const ptrdiff_t index : renamed) {
     const auto finding = ledger.findings.begin() + index;
-    if (AnotherHas(finding->cause, *finding, ledger)) ledger.findings.erase(finding);
+    if (AnotherHas(finding->cause, *finding, ledger))
+      ledger.findings.erase(finding);
   }
 }
 

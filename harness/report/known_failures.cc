@@ -9,10 +9,6 @@
 namespace plumbline::harness {
 namespace {
 
-// Questions may be skipped after a few breakdowns, so their count cannot show
-// that an adapter now dies far more often. The number of answers does.
-constexpr const char* kAnswers = "answers";
-
 std::string Line(const KnownFailure& entry) {
   return Format("{} {}{}\n", entry.variant, entry.id,
                 entry.count ? Format(" {}", *entry.count) : "");
@@ -139,14 +135,14 @@ std::vector<KnownFailure> ApplyKnownFailures(
                                    });
     if (!tried) {
       untried.push_back(entry);
-    } else if (entry.id != kAnswers) {
+    } else if (entry.id != kAnswersId) {
       report.unexpected_passes.push_back(entry.variant + " " + entry.id);
     }
   }
   MarkKnownByFormerIds(known, report);
   for (const KnownFailure& entry : known) {
     for (const VersionRow& row : report.rows) {
-      if (entry.id == kAnswers && entry.variant == row.variant &&
+      if (entry.id == kAnswersId && entry.variant == row.variant &&
           !report.partial)
         RequireAnswers(row, entry.count.value_or(1), report);
     }
@@ -178,7 +174,7 @@ std::string ListFailures(const Report& report,
     text += "\n# With fewer answers than these, a breakdown is a new one.\n";
   for (const VersionRow& row : report.rows) {
     if (broken.contains(row.variant))
-      text += Line({row.variant, kAnswers, report.Answered(row)});
+      text += Line({row.variant, kAnswersId, report.Answered(row)});
   }
   if (!untried.empty()) text += "\n# Kept from a run that had these cases.\n";
   for (const KnownFailure& entry : untried) text += Line(entry);

@@ -17,6 +17,10 @@ namespace plumbline::harness {
 /// over them, so that one file serves all.
 inline constexpr std::string_view kFuzzPrefix = "fuzz.";
 
+/// Questions may be skipped after a few breakdowns, so their count cannot show
+/// that an adapter now dies far more often. The number of answers does.
+inline constexpr const char* kAnswersId = "answers";
+
 struct KnownFailure {
   std::string variant;
   std::string id;
