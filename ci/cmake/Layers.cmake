@@ -27,13 +27,14 @@ function(plumbline_fuzzed target engine)
   if(engine MATCHES "libfuzzer|afl")
     set_target_properties(${target} PROPERTIES PLUMBLINE_SANITIZED ON)
     # Inlined, the standard library's helpers lose most of their checks and counters.
-    target_compile_options(${target} PRIVATE -O1 -UNDEBUG "SHELL:-mllvm -inline-threshold=1000")
+    target_compile_options(${target} PRIVATE -O1 -UNDEBUG "SHELL:-mllvm -inline-threshold=600")
     target_compile_definitions(${target} PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
   endif()
   if(engine STREQUAL "libfuzzer")
     # The stack's depth changes with its alignment, and so from run to run.
     target_compile_options(${target} PRIVATE
-      -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,indirect-calls)
+      -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,indirect-calls
+      "-fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/ci/cmake/unguided.txt")
   endif()
 endfunction()
 

@@ -10,21 +10,28 @@ extern "C" {
 const char* __asan_default_options() { return "quarantine_size_mb=10"; }
 
 void __real___sanitizer_cov_trace_cmp8(uint64_t a, uint64_t b);
-void __real___sanitizer_cov_trace_const_cmp8(uint64_t a, uint64_t b);
+void __real___sanitizer_cov_trace_const_cmp8(uint64_t constant, uint64_t b);
+void __real___sanitizer_cov_trace_const_cmp1(uint8_t constant, uint8_t b);
 
-// Most comparisons are UBSan's own checks of pointers. They would put
-// addresses, which differ from run to run, into libFuzzer's mutations.
-// Programs, heaps and stacks all lie between 2^44 and 2^48.
-static bool Guides(uint64_t a, uint64_t b) {
-  return a != b && (a >> 44) - 1 >= 15 && (b >> 44) - 1 >= 15;
+// Most comparisons that reach libFuzzer are UBSan's own: of a bool or an offset
+// with 0, 1 or 2, and of two pointers. Those would put addresses, which differ
+// from run to run, into its mutations.
+static bool IsAddress(uint64_t value) {
+  return value >> 44 != 0 && value >> 48 == 0;
 }
 
 void __wrap___sanitizer_cov_trace_cmp8(uint64_t a, uint64_t b) {
-  if (Guides(a, b)) __real___sanitizer_cov_trace_cmp8(a, b);
+  if (a != b && !IsAddress(a) && !IsAddress(b))
+    __real___sanitizer_cov_trace_cmp8(a, b);
 }
 
-void __wrap___sanitizer_cov_trace_const_cmp8(uint64_t a, uint64_t b) {
-  if (Guides(a, b)) __real___sanitizer_cov_trace_const_cmp8(a, b);
+void __wrap___sanitizer_cov_trace_const_cmp8(uint64_t constant, uint64_t b) {
+  if (constant > 2 && !IsAddress(b))
+    __real___sanitizer_cov_trace_const_cmp8(constant, b);
+}
+
+void __wrap___sanitizer_cov_trace_const_cmp1(uint8_t constant, uint8_t b) {
+  if (constant > 2) __real___sanitizer_cov_trace_const_cmp1(constant, b);
 }
 
 }  // extern "C"
