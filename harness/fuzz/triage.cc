@@ -72,6 +72,7 @@ Replayer::Replayer(Fuzzer fuzzer)
     : fuzzer_(std::move(fuzzer)),
       command_{{fuzzer_.program}, fuzzer_.Environment(), scratch_.path()},
       control_(command_) {
+  command_.environment.push_back(Format("{}=1", targets::kReplayVariable));
   if (fuzzer_.users || Exists(fuzzer_.program)) {
     control_.argv.push_back(scratch_.Write("warm-up", targets::kAflWarmUp));
   } else {

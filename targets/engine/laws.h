@@ -30,7 +30,7 @@ class Laws {
   Verdict OneOf(size_t count, const auto& law) {
     if (random_ && count > 0) return law(random_->Below(count));
     for (size_t i = 0; i < count; ++i) {
-      if (Verdict finding = law(i)) return finding;
+      if (Verdict finding = law(i); IsNews(finding)) return finding;
     }
     return std::nullopt;
   }
@@ -40,10 +40,15 @@ class Laws {
   Verdict Either(const auto& usual, size_t count, const auto& rare) {
     if (random_) return OneIn(count) ? rare() : usual();
     const Verdict finding = usual();
-    return finding ? finding : rare();
+    return IsNews(finding) ? finding : rare();
   }
 
  private:
+  // Or a replay would miss what the fuzzer found with a later law.
+  static bool IsNews(const Verdict& finding) {
+    return finding && !IsPassedOver(finding->cause);
+  }
+
   std::optional<oracle::Random> random_;
 };
 

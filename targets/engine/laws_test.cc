@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <map>
 #include <vector>
 
@@ -26,6 +27,21 @@ TEST(Laws, AllRunUntilOneFails) {
   EXPECT_EQ(LawsRun({}, 1), (std::vector<size_t>{0, 1}));
   EXPECT_EQ(LawsRun({}, 3), (std::vector<size_t>{0, 1, 2, 3}));
   EXPECT_TRUE(Laws().OneIn(1000));
+}
+
+TEST(Laws, ACauseThatIsPassedOverHidesNoOther) {
+  setenv(kPassOverVariable, "old", 1);
+  ReadCausesToPassOver();
+  Laws laws;
+  const auto old = [](auto...) { return Verdict(Finding{"old"}); };
+  const Verdict finding =
+      laws.Either([&] { return laws.OneOf(2, old); }, 2,
+                  [&] {
+                    return laws.OneOf(2, [](size_t i) {
+                      return Verdict(Finding{i == 0 ? "old" : "new"});
+                    });
+                  });
+  EXPECT_EQ(finding.value_or(Finding{}).cause, "new");
 }
 
 TEST(Laws, AnyOneEndOrTheSizeReachesEveryLaw) {
