@@ -71,14 +71,21 @@ class Campaign {
     turn_length_ = std::max(share / turns, kShortestTurn);
   }
 
+  // What a fuzzer gets even if minimising its first finding took all the time.
+  [[nodiscard]] double LeastShare() const {
+    constexpr double kAfterAFinding = 3;
+    if (ledger_.OpenFindings() == 0) return kShortestTurn;
+    return std::clamp(options_.seconds / static_cast<double>(granted_.size()),
+                      kShortestTurn, kAfterAFinding);
+  }
+
   // Returns whether any is running.
   bool StartTurns() {
     while (turns_.size() < options_.jobs) {
       const size_t next =
           std::min_element(granted_.begin(), granted_.end()) - granted_.begin();
       const double left = deadline_ - Now();
-      // Even if its first findings took all the time to minimise.
-      if (left < kShortestTurn && granted_[next] >= kShortestTurn) break;
+      if (left < kShortestTurn && granted_[next] >= LeastShare()) break;
       const double length = std::clamp(left, kShortestTurn, turn_length_);
       turns_.push_back({next, length, folder_.Start(options_.fuzzers[next])});
       granted_[next] += length;

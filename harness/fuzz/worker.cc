@@ -1,6 +1,8 @@
 #include "harness/fuzz/worker.h"
 
+#include <chrono>
 #include <csignal>
+#include <filesystem>
 
 #include "harness/fuzz/triage.h"
 #include "harness/runtime/install.h"
@@ -19,6 +21,13 @@ constexpr const char* kPassedOverFile = "/passed-over";
 
 std::string ReadIfThere(const std::string& path) {
   return Exists(path) ? ReadFile(path) : "";
+}
+
+double SecondsSinceWritten(const std::string& path) {
+  const std::chrono::duration<double> age =
+      std::filesystem::file_time_type::clock::now() -
+      std::filesystem::last_write_time(path);
+  return age.count();
 }
 
 Command LibFuzzerCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
@@ -147,6 +156,13 @@ bool Worker::Ended(double deadline) {
   ended_ = Now();
   const WorkerFiles files = ListWorkerFiles(plan_.folder);
   died_ = !files.crashes.empty() || !files.suspects.empty();
+  // It may have lain dead while another's finding was minimised.
+  if (died_ && fuzzer_.engine == Engine::kLibFuzzer) {
+    constexpr double kShortestLife = 0.05;
+    const double last_words =
+        Now() - SecondsSinceWritten(plan_.folder + "/log");
+    ended_ = std::min(Now(), std::max(last_words, started_ + kShortestLife));
+  }
   if (!files.crashes.empty()) return true;
   const std::string log = WithoutColour(ReadIfThere(plan_.folder + "/log"));
   // afl-fuzz exits 0 on a signal, and gives up if its fork server is killed.
