@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/run_plumbline.h"
+#include "harness/fuzz/worker.h"
 #include "harness/process/scratch.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -111,6 +112,15 @@ class Kit : public testing::Test {
   harness::ScratchFolder folder;
   const std::string known = Path("known");
 };
+
+TEST_F(Kit, TheEngineSeesALeak) {
+  Build("static void* volatile block; if (rare) block = malloc(7), block = 0;");
+  harness::Worker worker(harness::UsersFuzzer(Path("fuzz")),
+                         {Path("c/corpus/fuzz"), Path("w"), 231});
+  ASSERT_TRUE(worker.Ended(Now() + 120));
+  EXPECT_THAT(harness::ListWorkerFiles(Path("w")).crashes,
+              ElementsAre(HasSubstr("/leak-")));
+}
 
 TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
   Build(R"(if (rare && python == 310) strip_pair(table, size);

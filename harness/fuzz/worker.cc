@@ -37,8 +37,9 @@ Command LibFuzzerCommand(const Fuzzer& fuzzer, const WorkerPlan& plan,
        Format("-max_len={}", fuzzer.target.target->max_input_size),
        Format("-timeout={}", kHangSeconds), "-print_final_stats=1",
        "-print_funcs=0", "-entropic_scale_per_exec_time=1"},
-      // Triage names the functions later, once per cause.
-      {"ASAN_OPTIONS=symbolize=0:malloc_context_size=0",
+      // Triage names the functions later, once per cause. No leak is found with
+      // fewer than two frames of each allocation's stack.
+      {"ASAN_OPTIONS=symbolize=0:malloc_context_size=2",
        "UBSAN_OPTIONS=symbolize=0:halt_on_error=1:print_stacktrace=1"}};
   if (Exists(dictionary)) command.argv.push_back("-dict=" + dictionary);
   if (plan.seed) command.argv.push_back(Format("-seed={}", *plan.seed));
