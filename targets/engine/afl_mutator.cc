@@ -38,6 +38,14 @@ extern "C" size_t afl_custom_fuzz(void* state, uint8_t* input, size_t size,
   for (size_t steps = 1 + mutator.random.Below(4); steps > 0; --steps) {
     size = MutateRecords(layout, mutator.buffer, size, mutator.random.Next());
   }
+  // AFL++ can spend 30,000 executions here before its own mutations have a
+  // turn.
+  const size_t header = std::min(layout.header_size, size);
+  for (size_t edits = mutator.random.Below(3); edits > 0 && header > 0;
+       --edits) {
+    mutator.buffer[mutator.random.Below(header)] =
+        static_cast<uint8_t>(mutator.random.Next());
+  }
   *output = mutator.buffer.data();
   return size;
 }
