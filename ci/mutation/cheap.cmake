@@ -1,0 +1,21 @@
+# Read after project() in ci/mutate's copy, to make each mutant cheap to build:
+# a decoder's sources are compiled one by one, and its library is not optimised.
+function(plumbline_cheapen folder)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    string(REPLACE "${PROJECT_SOURCE_DIR}" "" paths "${folder};${sources}")
+    if(paths MATCHES "^/decoders/")
+      target_compile_options(${target} PRIVATE -O0)
+    endif()
+    if(paths MATCHES "(^|;)/decoders/")
+      set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+    endif()
+  endforeach()
+  get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(below IN LISTS folders)
+    plumbline_cheapen("${below}")
+  endforeach()
+endfunction()
+
+cmake_language(DEFER CALL plumbline_cheapen "${PROJECT_SOURCE_DIR}")
