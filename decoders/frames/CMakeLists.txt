@@ -15,5 +15,6 @@ if(PLUMBLINE_ELF_INCLUDE AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
       linux/mapped_file.cc linux/pause.cc linux/procfs.cc
     LINK plumbline::frames elf pthread)
   target_include_directories(plumbline_frames_linux SYSTEM PRIVATE "${PLUMBLINE_ELF_INCLUDE}")
-  plumbline_add_test(frames_linux_test SOURCES linux/readers_test.cc LINK plumbline::frames_linux)
+  plumbline_add_test(frames_linux_test SOURCES linux/locate_test.cc linux/readers_test.cc
+    LINK plumbline::frames_linux)
 endif()

@@ -1,6 +1,10 @@
+#include <sys/mman.h>
+
+#include <bit>
 #include <cstring>
 #include <set>
 
+#include "decoders/frames/chains.h"
 #include "support/files.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
@@ -38,7 +42,8 @@ std::string WhyRefused(const Bytes& file) {
 }
 
 void Publish(Snapshot& snapshot, decoder::Offset place, uint64_t value) {
-  const auto* layout = decoder::FindLayout(snapshot.runtime.python, false);
+  const auto* layout = decoder::FindLayout(snapshot.runtime.python,
+                                           snapshot.runtime.free_threaded);
   Bytes& offsets =
       snapshot.reads.at({snapshot.runtime.address,
                          static_cast<uint32_t>(layout->published.size)})[0];
@@ -92,6 +97,23 @@ TEST(Frames, WalksTenThousandFramesOnEveryBuild) {
   }
 }
 
+TEST(Frames, OnlyTheLeafsInstructionMayDifferBetweenTwoReadings) {
+  using decoder::Chain;
+  const Chain first = {.thread_id = 1, .links = {{1, 2, 3}, {4, 5, 6}}};
+  const auto same_after = [&](void (*change)(Chain&)) {
+    Chain second = first;
+    change(second);
+    return SameCalls(first, second);
+  };
+  EXPECT_TRUE(same_after([](Chain& c) { ++c.links[0].instruction; }));
+  EXPECT_FALSE(same_after([](Chain& c) { ++c.links[1].instruction; }));
+  EXPECT_FALSE(same_after([](Chain& c) { ++c.links[0].code; }));
+  EXPECT_FALSE(same_after([](Chain& c) { ++c.thread_id; }));
+  EXPECT_FALSE(same_after([](Chain& c) { c.links.emplace_back(); }));
+  EXPECT_FALSE(same_after([](Chain& c) { c.links.pop_back(); }));
+  EXPECT_FALSE(same_after([](Chain& c) { c.fault.emplace(); }));
+}
+
 TEST(Frames, ANewBuildChangesNoStoredInputAndCanBeNamed) {
   std::vector<std::string> builds(model::BuildNames().begin(),
                                   model::BuildNames().end());
@@ -137,6 +159,98 @@ TEST(Frames, RefusesAnUnknownBuildByName) {
             "3.12, 3.13, 3.13t, 3.14, 3.14t, 3.15");
 }
 
+// A walk can miss an offset that is one byte out, where that byte is 0.
+TEST(Frames, EachLayoutIsWhatItsInterpretersHeadersSaid) {
+  ASSERT_EQ(decoder::Layouts().size(), model::kBuildCount);
+  for (size_t build = 0; build < model::kBuildCount; ++build) {
+    const decoder::Layout& layout = decoder::Layouts()[build];
+    const auto or_absent = [](int64_t value) {
+      return value == 0 ? -1 : value;
+    };
+    const std::pair<model::Row, int64_t> fields[] = {
+        {model::kPython, layout.python},
+        {model::kFreeThreaded, layout.free_threaded},
+        {model::kFrameCodeTagBits, or_absent(layout.frame.code_tag_bits)},
+        {model::kFrameLowestOffset, or_absent(layout.frame.lowest_offset)},
+        {model::kBytesData, layout.bytes.data},
+        {model::kCframeFrame, layout.cframe.frame},
+        {model::kCframePrevious, layout.cframe.previous},
+        {model::kCodeBytecodeObject, layout.code.bytecode_object},
+        {model::kCodeCopies, layout.code.copies},
+        {model::kCodeFile, layout.code.file},
+        {model::kCodeFirstLine, layout.code.first_line},
+        {model::kCodeFirstTraceable, layout.code.first_traceable},
+        {model::kCodeLineTable, layout.code.line_table},
+        {model::kCodeName, layout.code.name},
+        {model::kCodeSize, layout.code.size},
+        {model::kCopiesCount, layout.copies.count},
+        {model::kCopiesEntries, layout.copies.entries},
+        {model::kFrameBytecodeCopy, layout.frame.bytecode_copy},
+        {model::kFrameCode, layout.frame.code},
+        {model::kFrameGenerator, layout.frame.generator},
+        {model::kFrameInstruction, layout.frame.instruction},
+        {model::kFrameInstructionIndex, layout.frame.instruction_index},
+        {model::kFrameIsEntry, layout.frame.is_entry},
+        {model::kFrameOwner, layout.frame.owner},
+        {model::kFramePrevious, layout.frame.previous},
+        {model::kFrameSize, layout.frame.size},
+        {model::kInterpreterId, layout.interpreter.id},
+        {model::kInterpreterNext, layout.interpreter.next},
+        {model::kInterpreterThreads, layout.interpreter.threads},
+        {model::kObjectLength, layout.object.length},
+        {model::kObjectType, layout.object.type},
+        {model::kOwnerGenerator, layout.owner.generator},
+        {model::kOwnerHidden, layout.owner.hidden},
+        {model::kOwnerShim, layout.owner.shim},
+        {model::kOwnerThread, layout.owner.thread},
+        {model::kRuntimeInterpreters, layout.runtime.interpreters},
+        {model::kStrAsciiData, layout.str.ascii_data},
+        {model::kStrAsciiFlag, layout.str.ascii_flag},
+        {model::kStrCompactData, layout.str.compact_data},
+        {model::kStrCompactFlag, layout.str.compact_flag},
+        {model::kStrDataPointer, layout.str.data_pointer},
+        {model::kStrKindShift, layout.str.kind_shift},
+        {model::kStrLength, layout.str.length},
+        {model::kStrState, layout.str.state},
+        {model::kThreadBaseFrame, layout.thread.base_frame},
+        {model::kThreadCframe, layout.thread.cframe},
+        {model::kThreadFrame, layout.thread.frame},
+        {model::kThreadId, layout.thread.id},
+        {model::kThreadInterpreter, layout.thread.interpreter},
+        {model::kThreadNativeId, layout.thread.native_id},
+        {model::kThreadNext, layout.thread.next},
+        {model::kThreadRootCframe, layout.thread.root_cframe},
+        {model::kTypeBase, layout.type.base},
+        {model::kTypeFlags, layout.type.flags},
+        {model::kTypeHeapFlag, layout.type.heap_flag},
+        {model::kTypeName, layout.type.name}};
+    for (size_t i = 0; i < std::size(fields); ++i) {
+      EXPECT_EQ(fields[i].second, fields[i].first[build]) << build << " " << i;
+    }
+  }
+}
+
+// `_Py_DebugOffsets` is all 64-bit words, and the snapshots hold real ones.
+TEST(Frames, EachPublishedOffsetIsAWordThatIsHeeded) {
+  using Places =
+      std::array<decoder::Offset,
+                 sizeof(decoder::Layout::Published) / sizeof(decoder::Offset)>;
+  for (const decoder::Layout& layout : decoder::Layouts()) {
+    if (layout.python < 313) continue;
+    const std::string build =
+        decoder::BuildName(layout.python, layout.free_threaded);
+    const Snapshot real = Shipped(build);
+    const auto places = std::bit_cast<Places>(layout.published);
+    for (const decoder::Offset place : std::span(places).subspan(1)) {
+      if (place == decoder::kAbsent) continue;
+      EXPECT_EQ(place % 8, 0) << build;
+      Snapshot snapshot = real;
+      Publish(snapshot, place, uint64_t{1} << 32);
+      EXPECT_NE(WhyRefused(snapshot), "accepted") << build << " " << place;
+    }
+  }
+}
+
 TEST(Frames, TakesOverAThreadOffsetThatMoved) {
   Snapshot snapshot = Shipped("3.14");
   Publish(snapshot, decoder::FindLayout(314, false)->published.thread_id, 400);
@@ -165,6 +279,48 @@ TEST(Snapshot, RefusesANewerFormatAndEveryCut) {
   EXPECT_EQ(WhyRefused(file),
             "the snapshot has format version 2, and this release reads up to "
             "version 1");
+}
+
+TEST(Snapshot, HoldsNoRangeThatIsEmptyOrWrapsAround) {
+  struct Zeros : decoder::Memory {
+    bool Read(uint64_t /*address*/, std::span<uint8_t> out) override {
+      std::fill(out.begin(), out.end(), 0);
+      return true;
+    }
+  } zeros;
+  const std::pair<Snapshot::Range, bool> ranges[] = {
+      {{100, 0}, false},
+      {{100, 1}, true},
+      {{UINT64_MAX - 2, 2}, true},
+      {{UINT64_MAX - 2, 3}, false}};
+  for (const auto& [range, possible] : ranges) {
+    Bytes bytes(range.size);
+    Snapshot snapshot;
+    snapshot.reads[range] = {bytes};
+    // The header takes 32 bytes, and the head of a read 13.
+    EXPECT_EQ(WhyRefused(Serialize(snapshot)),
+              possible ? "accepted"
+                       : "the snapshot has an impossible range before byte 45");
+
+    decoder::Recorder recorder(zeros, {});
+    EXPECT_EQ(recorder.Read(range.address, bytes), possible);
+    EXPECT_EQ(std::move(recorder).Finish(), possible ? snapshot : Snapshot{});
+  }
+  Snapshot snapshot;
+  snapshot.reads[{100, 1}] = {{1}};
+  EXPECT_FALSE(decoder::Replay(snapshot).Read(100, {}));
+}
+
+TEST(Snapshot, HoldsEverySizeThatFitsFourBytesAndNoOther) {
+  Snapshot snapshot;
+  snapshot.reads[{100, 1}] = {{1}};
+  snapshot.reads[{200, UINT32_MAX}] = {{}};
+  EXPECT_EQ(WhyRefused(Serialize(snapshot)), "accepted");
+  constexpr size_t kSize = size_t{1} << 32;
+  auto* out = static_cast<uint8_t*>(
+      mmap(nullptr, kSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  EXPECT_FALSE(decoder::Replay(snapshot).Read(100, {out, kSize}));
+  munmap(out, kSize);
 }
 
 TEST(Snapshot, ReplaysByAddress) {

@@ -120,6 +120,19 @@ TEST(Inlining, RecordedCasesCatchTheFaultsTheyWereRecordedFor) {
   }
 }
 
+// Callers name only the fields that they have, and pprof takes 0 for "none".
+TEST(Inlining, AFieldThatIsLeftOutIsZero) {
+  EXPECT_EQ(decoder::Site{}, (decoder::Site{0, 0}));
+  EXPECT_EQ(decoder::Function{}, (decoder::Function{"", "", 0}));
+  EXPECT_EQ(decoder::Line{}, (decoder::Line{0, 0}));
+  EXPECT_EQ(decoder::Location{}, (decoder::Location{0, 0, {}}));
+  EXPECT_EQ(decoder::Sample{}, (decoder::Sample{{}, 0}));
+  const decoder::Symbol symbol;
+  EXPECT_EQ(
+      std::tuple(symbol.line, symbol.start_line, symbol.wrapper, symbol.exit),
+      std::tuple(0, 0, false, false));
+}
+
 TEST(Inlining, RefusalsLeaveTheBuilderAsItWas) {
   Symbols symbols = {{1, {{"kept"}}}, {2, {{"new"}}}, {3, {{"loop"}, 3}}};
   for (uint64_t pc = 100; pc <= 100 + decoder::kMaxInlineDepth; ++pc) {

@@ -13,6 +13,8 @@ add_subdirectory(kit)
 
 plumbline_add_test(linetable_test SOURCES linetable_test.cc
   LINK plumbline_targets_linetable rapidcheck_gtest)
+plumbline_add_test(linetable_paths_test SOURCES paths_test.cc
+  LINK plumbline::linetable plumbline_oracle_linetable)
 
 if(PLUMBLINE_TESTS)
   # Its own optimised copy of the decoder and the model: under sanitizers, 67

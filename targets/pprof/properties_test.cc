@@ -118,6 +118,37 @@ TEST(PprofProperty, ReadsManyRecordsThatTakeTurns) {
   EXPECT_EQ(profile.functions.back().name, kCount);
 }
 
+// In profile.proto, a field that is left out is 0.
+TEST(PprofProperty, AFieldThatIsLeftOutIsZero) {
+  // One record of each sort, with only the ids and the value that it must have.
+  const Bytes file =
+      *FromHex("32000a001a0208012a0208012206080122020801120410001a00");
+  ours::Profile read;
+  ASSERT_FALSE(Read(AsText(file), read));
+  const ours::Profile wanted = {.sample_types = {{}},
+                                .mappings = {{}},
+                                .functions = {{}},
+                                .locations = {{.lines = {{}}}},
+                                .samples = {{.labels = {{}}, .values = {0}}}};
+  EXPECT_TRUE(read == wanted);
+}
+
+TEST(PprofProperty, AFileIsTextIfItsFirst512BytesAre) {
+  const auto is_called_text = [](size_t place, char byte) {
+    std::string file(600, 'w');  // No field has the wire type of a "w".
+    file[place] = byte;
+    ours::Profile profile;
+    return Read(file, profile).value().message.ends_with("it is a text file");
+  };
+  EXPECT_FALSE(is_called_text(511, 0));
+  EXPECT_TRUE(is_called_text(512, 0));
+  for (int byte = 0; byte < 256; ++byte) {
+    EXPECT_EQ(is_called_text(1, static_cast<char>(byte)),
+              byte >= 32 || byte == '\t' || byte == '\n' || byte == '\r')
+        << byte;
+  }
+}
+
 // Once merged, a profile uses its last string, so no cut goes unseen.
 TEST(PprofProperty, EveryCutOfAMergedProfileIsRefused) {
   size_t cuts = 0;

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -101,6 +102,38 @@ TEST_F(OwnPages, ASteadyWalkTakesTwoCallsAndSeesNewBytes) {
   EXPECT_EQ(self_.system_calls() - calls, 2U);
 }
 
+TEST_F(OwnPages, APageInUseIsKeptAndAnIdleOneIsForgotten) {
+  const auto calls_to_read = [&](size_t offset) {
+    const uint64_t before = self_.system_calls();
+    self_.Begin(Step::kChains);
+    EXPECT_EQ(At(offset), 0);
+    return self_.system_calls() - before;
+  };
+  calls_to_read(kPage);
+  calls_to_read(0);
+  // Each round has a call for the pages planned. Any other page costs one more.
+  for (int round = 0; round < 100; ++round) {
+    ASSERT_EQ(calls_to_read(round == 10 ? kPage : 0), 1U) << round;
+  }
+  EXPECT_EQ(calls_to_read(kPage), 2U);
+}
+
+TEST_F(OwnPages, ReadsEveryByteUpToTheEdgesOfAMapping) {
+  std::vector<uint8_t> wanted(kPage);
+  for (size_t i = 0; i < kPage; ++i) bytes_[kPage + i] = wanted[i] = i % 251;
+  mprotect(bytes_, kPage, PROT_NONE);
+  mprotect(bytes_ + 2 * kPage, kPage, PROT_NONE);
+  // Page by page at first, and then as planned.
+  for (int round = 0; round < 2; ++round) {
+    self_.Begin(Step::kChains);
+    std::vector<uint8_t> got(kPage);
+    EXPECT_TRUE(self_.Read(reinterpret_cast<uint64_t>(bytes_ + kPage), got));
+    EXPECT_TRUE(got == wanted);
+    EXPECT_EQ(At(kPage - 1), -1);
+    EXPECT_EQ(At(2 * kPage), -1);
+  }
+}
+
 TEST_F(OwnPages, CodeIsNeverOlderThanTheChainThatLedToIt) {
   self_.Begin(Step::kCode);
   EXPECT_EQ(At(2 * kPage), 0);
@@ -154,6 +187,30 @@ TEST(Pause, LeavesAStoppedTargetStopped) {
   // It passes through the running state on its way back to its stop.
   while (echo.state() == 'R' || echo.state() == 't') usleep(100);
   EXPECT_EQ(echo.state(), 'T');
+}
+
+// Until its child ends, the parent of a vfork sleeps through any stop.
+TEST(Pause, GivesUpOnAThreadThatCannotStop) {
+  static std::array<int, 2> ready;
+  ASSERT_EQ(pipe(ready.data()), 0);
+  const pid_t target = fork();
+  if (target == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0) == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (write(ready[1], "x", 1) == 1) pause();
+    }
+    _exit(0);
+  }
+  close(ready[1]);
+  char byte = 0;
+  EXPECT_EQ(read(ready[0], &byte, 1), 1);
+  while (!HasExited(target) && StatusField(target, "State")[0] != 'D')
+    usleep(100);
+  const std::optional<ReaderError> error = WhilePaused(target, [] { FAIL(); });
+  kill(target, SIGKILL);
+  waitpid(target, nullptr, 0);
+  EXPECT_EQ(error.value().kind, ReaderError::Kind::kCannotPause);
 }
 
 TEST(Pause, NamesAnotherTracer) {
