@@ -116,7 +116,8 @@ Verdict CheckWalk(const Snapshot& snapshot, const Implementation& walker,
 
 Snapshot ToSnapshot(model::Heap heap, const Runtime& runtime) {
   Snapshot snapshot = {runtime};
-  for (auto& [address, bytes] : heap.objects) {
+  auto objects = std::move(heap.objects);
+  for (auto& [address, bytes] : objects) {
     const Snapshot::Range range = {address,
                                    static_cast<uint32_t>(bytes.size())};
     if (!bytes.empty()) snapshot.reads[range].push_back(std::move(bytes));
