@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/run_plumbline.h"
+#include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
 #include "harness/process/scratch.h"
 #include "support/files.h"
@@ -210,10 +211,49 @@ TEST_F(Kit, AFaultThatConformNamedExcusesOnlyItsOwnAnswers) {
   const Outcome same = Fuzz({"--known-failures", known});
   EXPECT_EQ(same.status, 0) << same.output;
   EXPECT_THAT(same.output, HasSubstr("does not count failures"));
+  EXPECT_THAT(
+      Paste(Open("command").at(1)).output + Paste(Open("command").at(0)).output,
+      HasSubstr("FINDING: empty table"));
   EXPECT_THAT(Fuzz().output, Not(HasSubstr("fixed")));
   Build(fault + kWrongOn310 +
         "if (rare && python == 309 && offset == 0) ++*line;");
   EXPECT_EQ(Fuzz({"--known-failures", known}).status, 1);
+}
+
+TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
+  Build(R"(if (python != 309) return PLUMBLINE_UNSUPPORTED;
+           if (size == 1 || (size == 4 && offset < 0) || rare) abort_decode();)");
+  const auto survives = [&](const char* table, const std::string& resting) {
+    return harness::Run(
+               {{Path("fuzz"),
+                 folder.Write("input", std::string("\x05\x01\x00", 3) + table)},
+                {"PLUMBLINE_PASS_OVER=" + resting, "ASAN_OPTIONS=symbolize=0"},
+                folder.path()},
+               60)
+        .ok();
+  };
+  EXPECT_FALSE(survives("\x02", ""));
+  EXPECT_TRUE(survives("\x02", "3.9 damaged"));
+  EXPECT_FALSE(survives("\x02\x01\x02\x01", "3.9 damaged"));
+  // With no other version to fuzz, it still asks what an interpreter would.
+  EXPECT_TRUE(survives("\x02\x01\x02\x01", "3.9"));
+  EXPECT_FALSE(survives("\x02\x4d", "3.9"));
+  EXPECT_EQ(harness::UsersFuzzer(Path("fuzz"))
+                .RestEntry(std::string("\x05\x01\x00\x02", 4)),
+            "3.9 damaged");
+
+  harness::Replayer replayer(harness::UsersFuzzer(Path("fuzz")));
+  EXPECT_TRUE(
+      replayer.Checks(folder.Write("input", std::string("\x05\x01\x00", 3))));
+  EXPECT_FALSE(replayer.Checks(Path("c/corpus/fuzz/312")));
+}
+
+TEST_F(Kit, AWrongAnswerIsTriedOnEveryVersion) {
+  Build(
+      "if (size == 2 && table[0] == 2 && table[1] == 77 && python > 308 && "
+      "python < 311 && offset == 0) ++*line;");
+  Fuzz({"--write-known-failures", known});
+  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.9 fuzz.wrong_line\n"));
 }
 
 TEST_F(Kit, AFindingKeepsItsConventions) {

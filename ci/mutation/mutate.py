@@ -88,6 +88,8 @@ def main() -> int:
             print(*candidates, sep="\n", flush=True)
         return 0
     equivalents = read_equivalents(ROOT / "ci/mutation/equivalent.txt")
+    if stale := set(equivalents) - set(decoders.mutants):
+        raise CannotRun(f"equivalent.txt lists mutants whose lines have changed: {' '.join(stale)}")
     homes = {file: decoders.homes(file) for file in {mutant.file for mutant in candidates}}
     print("Building and testing with no mutant", file=sys.stderr)
     workshop = Workshop(ROOT, sorted({home for names in homes.values() for home in names}))

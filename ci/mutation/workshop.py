@@ -66,10 +66,10 @@ def watch(child: subprocess.Popen[bytes], deadline: float, memory_cap: int) -> s
     return "hung"
 
 
-def call(*command: object, error: type[CannotRun] = CannotRun) -> str:
+def call(*command: object) -> str:
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise error(f"{command[0]} failed:\n{done.stdout[-4000:]}{done.stderr}")
+        raise CannotRun(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
 
 
@@ -100,7 +100,12 @@ class Workshop:
         mirror(self.out, self.saved)
 
     def build(self, *programs: str) -> None:
-        call("cmake", "--build", self.out, "--target", *programs, error=DoesNotCompile)
+        try:
+            call("cmake", "--build", self.out, "--target", *programs)
+        except CannotRun as error:
+            if re.search(r":\d+:\d+: error:|undefined (symbol|reference)", str(error)):
+                raise DoesNotCompile(error) from None
+            raise
 
     def program_of(self, test: Test) -> str:
         return os.path.relpath(test.command[0], self.out)
@@ -160,6 +165,9 @@ class Workshop:
                 if filecmp.cmp(self.out / program, self.saved / program):
                     continue
                 for test in tests:
-                    if failure := test.run(time_limit=5 + 5 * test.seconds):
+                    failure = test.run(time_limit=5 + 5 * test.seconds)
+                    if failure and failure.endswith(" hung"):  # Or the machine was busy.
+                        failure = test.run(time_limit=30 + 20 * test.seconds)
+                    if failure:
                         return failure
         return None

@@ -54,6 +54,8 @@ class Campaign {
       folder_.Save();
       throw;
     }
+    for (const Fuzzer& fuzzer : options_.fuzzers)
+      folder_.RequireSurvivors(fuzzer);
     folder_.Save();
     return {ledger_, signal};
   }

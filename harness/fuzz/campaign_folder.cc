@@ -197,7 +197,7 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
     passed_over_[GroupOf(fuzzer)].insert(
         fuzzer.PassOverEntry(failing.bytes, cause));
   } else {
-    starvation_[fuzzer.Name()].NoteDeath(fuzzer.VariantOf(failing.bytes),
+    starvation_[fuzzer.Name()].NoteDeath(fuzzer.RestEntry(failing.bytes),
                                          cause);
   }
   const std::string id = fuzzer.IdOf(failing.crash);
@@ -215,6 +215,7 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
     CampaignFinding finding;
     Open(fuzzer, failing, finding);
     findings.push_back(std::move(finding));
+    RecordOnOtherVariants(fuzzer, failing);
     Save();
     return Outcome::kFails;
   }
@@ -226,6 +227,21 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
     return Outcome::kFails;
   }
   return same->hits > kKeptHits ? Outcome::kFailsAsManyDid : Outcome::kFails;
+}
+
+// Left to chance, the next run could meet it on a variant that is not listed.
+void CampaignFolder::RecordOnOtherVariants(const Fuzzer& fuzzer,
+                                           const FailingInput& failing) {
+  if (fuzzer.Terms() == nullptr || failing.crash.witness != Crash::kCheck)
+    return;
+  for (const std::string& sibling : fuzzer.Terms()->siblings(failing.bytes)) {
+    for (const Crash& crash : ReplayerOf(fuzzer).Causes(sibling)) {
+      if (crash.cause != failing.crash.cause) continue;
+      // So that later runs see it again.
+      Store(Part("set-aside", fuzzer) + "/" + Fingerprint(sibling), sibling);
+      Record(fuzzer, {sibling, crash}, Source::kSetAside);
+    }
+  }
 }
 
 // Gives the finding a stored input.
@@ -280,6 +296,17 @@ void CampaignFolder::Collect(const Fuzzer& fuzzer,
   ledger_.SeriesOf(fuzzer.Name(), EngineName(fuzzer.engine)).corpus_size =
       ListFiles(Part("corpus", fuzzer)).size();
   RemoveAll(worker_folder);
+}
+
+void CampaignFolder::RequireSurvivors(const Fuzzer& fuzzer) {
+  if (!ledger_.starved.contains(fuzzer.Name())) return;
+  // An engine keeps its first input whatever that does.
+  size_t survivors = 0;
+  for (const std::string& path : ListFiles(Part("corpus", fuzzer))) {
+    if (ReplayerOf(fuzzer).Checks(path) && ++survivors == 2) return;
+  }
+  ledger_.untried.push_back(fuzzer.Name() +
+                            " dies of every input that it checks");
 }
 
 void CampaignFolder::Save() {

@@ -48,6 +48,10 @@ class CampaignFolder {
   /// Takes all that an ended worker found, then removes its folder.
   void Collect(const Fuzzer& fuzzer, const std::string& worker_folder);
 
+  /// At the end of a run. Or a known crash that now meets every input would
+  /// pass.
+  void RequireSurvivors(const Fuzzer& fuzzer);
+
   /// Writes the ledger and the report.
   void Save();
 
@@ -77,6 +81,7 @@ class CampaignFolder {
                  const PassedOver& passed_over = {});
   Outcome Record(const Fuzzer& fuzzer, const FailingInput& failing,
                  Source source);
+  void RecordOnOtherVariants(const Fuzzer& fuzzer, const FailingInput& failing);
   void Open(const Fuzzer& fuzzer, FailingInput failing,
             CampaignFinding& finding);
 

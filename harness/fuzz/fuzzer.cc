@@ -73,12 +73,19 @@ std::string PlantedSetting(const std::string& planted) {
 
 std::string Fuzzer::Build() const { return Fingerprint(ReadFile(program)); }
 
-std::string Fuzzer::ReproCommand(const std::string& input) const {
+std::string Fuzzer::ReproCommand(const std::string& input,
+                                 const std::string& id) const {
   std::vector<std::string> words = {"plumbline", "repro", input};
   words.insert(words.end(), {users ? "--fuzzer" : "--target",
                              users ? program : target.target->name});
   if (!planted.empty()) words.insert(words.end(), {"--planted", planted});
-  return WithConventions(conventions, ShellCommand(words));
+  std::string command = WithConventions(conventions, ShellCommand(words));
+  // Otherwise the kit would name only the symptom.
+  if (Contains(known_faults + ",", Format(" {},", id))) {
+    command.insert(0, Format("{}={} ", targets::kKnownFaultsVariable,
+                             ShellQuote(known_faults)));
+  }
+  return command;
 }
 
 std::vector<std::string> Fuzzer::Environment(
@@ -100,6 +107,13 @@ const KitTerms* Fuzzer::Terms() const {
 std::string Fuzzer::VariantOf(const std::string& input) const {
   if (Terms() == nullptr) return target.subject->name;
   return Terms()->variant_of(*target.target->decode(AsBytes(input)));
+}
+
+std::string Fuzzer::RestEntry(const std::string& input) const {
+  const bool damaged =
+      Terms() != nullptr &&
+      Terms()->is_damaged(*target.target->decode(AsBytes(input)));
+  return VariantOf(input) + (damaged ? " damaged" : "");
 }
 
 std::string Fuzzer::IdOf(const targets::Crash& crash) const {
@@ -136,7 +150,8 @@ Fuzzer UsersFuzzer(const std::string& path) {
               engine,
               "",
               true,
-              Inherited(kConventionsVariable)};
+              Inherited(kConventionsVariable),
+              Inherited(targets::kKnownFaultsVariable)};
     }
     for (const targets::SubjectTarget& target : targets::AllTargets()) {
       if (target.target->name == BaseName(path))

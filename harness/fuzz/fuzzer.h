@@ -29,6 +29,9 @@ struct KitTerms {
   /// Of a check's cause. Empty if it has none.
   std::function<std::string(std::string_view cause)> id_of;
   std::string strictest_conventions;
+  std::function<bool(const targets::Case&)> is_damaged;
+  /// Inputs that are as like this one as may be, for each variant.
+  std::function<std::vector<std::string>(const std::string& input)> siblings;
 };
 
 /// Entries of targets::kPassOverVariable.
@@ -49,8 +52,9 @@ struct Fuzzer {
   [[nodiscard]] std::string FullName() const;
   /// Changes when the program does.
   [[nodiscard]] std::string Build() const;
-  /// The `plumbline repro` command for an input of this fuzzer.
-  [[nodiscard]] std::string ReproCommand(const std::string& input) const;
+  /// The `plumbline repro` command for an input that fails with that id.
+  [[nodiscard]] std::string ReproCommand(const std::string& input,
+                                         const std::string& id = "") const;
   /// All of its settings, so that it inherits none.
   [[nodiscard]] std::vector<std::string> Environment(
       const PassedOver& passed_over = {}) const;
@@ -59,6 +63,8 @@ struct Fuzzer {
   [[nodiscard]] const KitTerms* Terms() const;
   /// What the input asks a user's decoder about: "3.12". For ours, the subject.
   [[nodiscard]] std::string VariantOf(const std::string& input) const;
+  /// The entry that leaves out inputs such as this.
+  [[nodiscard]] std::string RestEntry(const std::string& input) const;
   /// What a known-failures file calls it.
   [[nodiscard]] std::string IdOf(const targets::Crash& crash) const;
   /// The entry that passes over a check's cause in inputs such as this.

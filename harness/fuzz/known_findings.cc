@@ -82,8 +82,9 @@ Report Ledger::ToReport() const {
   report.subject = Join(names, " ");
   for (const std::string& reason : NotRun())
     report.rows.push_back({reason, VersionRow::kCouldNotRun});
-  for (const std::string& reason : Starved())
-    report.rows.push_back({reason, VersionRow::kSkipped});
+  for (const auto& [name, causes] : starved)
+    report.rows.push_back(
+        {name + ": the code behind its crashes", VersionRow::kSkipped});
   bool any_known = false;
   for (const CampaignFinding& finding : findings) {
     if (finding.fixed || finding.missing) continue;
@@ -133,7 +134,7 @@ std::string KnownFaultsOf(const targets::Subject& subject,
       }
     }
   }
-  return Join({lines.begin(), lines.end()}, "\n");
+  return Join({lines.begin(), lines.end()}, ",");
 }
 
 }  // namespace plumbline::harness

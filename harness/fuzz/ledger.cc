@@ -141,11 +141,7 @@ std::vector<std::string> Ledger::NotRun() const {
   for (const auto& [name, count] : executed) {
     if (count == 0) reasons.push_back(name + " executed no input in this run");
   }
-  // Else a known crash that now meets every input would pass.
-  for (const Series& one : series) {
-    if (starved.contains(one.name) && one.corpus_size <= 1)
-      reasons.push_back(one.name + " dies of every input");
-  }
+
   return reasons;
 }
 

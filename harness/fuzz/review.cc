@@ -126,7 +126,7 @@ void DescribeFailure(const Fuzzer& fuzzer, const FailingInput& failing,
                      const std::string& file, CampaignFinding& finding) {
   finding.cause = failing.crash.cause;
   finding.report = failing.crash.report;
-  finding.command = fuzzer.ReproCommand(file);
+  finding.command = fuzzer.ReproCommand(file, fuzzer.IdOf(failing.crash));
   finding.users_fuzzer = fuzzer.users ? fuzzer.program : "";
   finding.id = fuzzer.IdOf(failing.crash);
   // The inputs that were set aside will show the other variants again.

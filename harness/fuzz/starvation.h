@@ -1,6 +1,6 @@
 // A cause that kills a fuzzer cannot be passed over, and may take all its time.
 // This notices that. It then has the fuzzer leave out, for most of the time,
-// the variants that die.
+// the kinds of input that die.
 #ifndef HARNESS_FUZZ_STARVATION_H_
 #define HARNESS_FUZZ_STARVATION_H_
 
@@ -11,6 +11,7 @@ namespace plumbline::harness {
 
 class Starvation {
  public:
+  /// `variant` is a Fuzzer::RestEntry.
   void NoteDeath(const std::string& variant, const std::string& cause);
   /// Adds to the fuzzer's time, and to the part of it that was wasted.
   void Spend(double seconds, double wasted);

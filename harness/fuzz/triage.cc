@@ -132,6 +132,13 @@ bool Replayer::Pass(const std::vector<std::string>& paths,
   return !RunOn(paths, false, passed_over);
 }
 
+bool Replayer::Checks(const std::string& path) {
+  Command command = command_;
+  command.argv.push_back(RealPath(path));
+  return !Contains(RunChild(command, false, kHangSeconds).errors,
+                   targets::kUncheckedMarker);
+}
+
 FailingInput Replayer::Minimise(const FailingInput& failing) try {
   const std::string& cause = failing.crash.cause;
   // Each try would take as long.

@@ -164,9 +164,11 @@ std::string ListFailures(const Report& report,
     if (group.warning) continue;
     text += Format("\n# {}\n", Printable(group.summary));
     for (const FailureGroup::Cell& cell : group.cells) {
-      text +=
+      const std::string line =
           Line({cell.variant, group.id,
                 group.catch_all ? std::optional(cell.count) : std::nullopt});
+      // Two of UBSan's findings in one function have one id.
+      if (!Contains(text, "\n" + line)) text += line;
       if (group.breakdown) broken.insert(cell.variant);
     }
   }

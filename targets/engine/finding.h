@@ -25,13 +25,16 @@ inline constexpr std::string_view kFindingMarker = "PLUMBLINE FINDING: ";
 /// Writes the marker, the cause and the detail to standard error.
 void PrintFinding(const Finding& finding);
 
-/// Holds, one to a line, the causes that a campaign has already found. For
-/// a kit's fuzzer each is "VARIANT CAUSE", or a variant to leave out
-/// altogether.
+/// A kit's fuzzer prints this for each replayed input that it does not check.
+inline constexpr std::string_view kUncheckedMarker = "PLUMBLINE UNCHECKED";
+
+/// Holds, one to a line, the causes that a campaign has already found. For a
+/// kit's fuzzer each is "VARIANT CAUSE", or inputs to leave out altogether:
+/// "VARIANT", or "VARIANT damaged".
 inline constexpr const char* kPassOverVariable = "PLUMBLINE_PASS_OVER";
 
-/// Holds lines of "VARIANT ID": planted bugs that a user's decoder is known to
-/// have. A kit's fuzzer names the answers that they explain after them.
+/// Holds "VARIANT ID,VARIANT ID": planted bugs that a user's decoder is known
+/// to have. A kit's fuzzer names the answers that they explain after them.
 inline constexpr const char* kKnownFaultsVariable = "PLUMBLINE_KNOWN_FAULTS";
 
 /// Only fuzzers call this, so the variable changes no other verdict.

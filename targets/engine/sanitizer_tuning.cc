@@ -15,7 +15,8 @@ void __real___sanitizer_cov_trace_const_cmp1(uint8_t constant, uint8_t b);
 
 // Most comparisons that reach libFuzzer are UBSan's own: of a bool or an offset
 // with 0, 1 or 2, and of two pointers. Those would put addresses, which differ
-// from run to run, into its mutations.
+// from run to run, into its mutations. An input's own numbers of that size are
+// dropped too, so the engine must reach those without this help.
 static bool IsAddress(uint64_t value) {
   return value >> 44 != 0 && value >> 48 == 0;
 }

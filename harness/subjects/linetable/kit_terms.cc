@@ -7,10 +7,25 @@
 namespace plumbline::harness {
 namespace {
 
+const targets::linetable::Request& RequestOf(const targets::Case& input) {
+  return static_cast<const targets::linetable::TableCase&>(input).request();
+}
+
 std::string PythonOfCase(const targets::Case& input) {
-  return PythonName(static_cast<const targets::linetable::TableCase&>(input)
-                        .request()
-                        .python);
+  return PythonName(RequestOf(input).python);
+}
+
+bool IsDamaged(const targets::Case& input) {
+  return RequestOf(input).ReadModel().damage.has_value();
+}
+
+// The first byte chooses the version.
+std::vector<std::string> OnEachPython(const std::string& input) {
+  std::vector<std::string> siblings(std::size(targets::linetable::kPythons),
+                                    input.empty() ? "." : input);
+  for (size_t i = 0; i < siblings.size(); ++i)
+    siblings[i][0] = static_cast<char>(i);
+  return siblings;
 }
 
 std::string IdOfCause(std::string_view cause) {
@@ -26,7 +41,7 @@ std::string IdOfCause(std::string_view cause) {
 }
 
 const Registered<KitTerms> kKitTerms({"linetable", PythonOfCase, IdOfCause,
-                                      "--strict"});
+                                      "--strict", IsDamaged, OnEachPython});
 
 }  // namespace
 }  // namespace plumbline::harness

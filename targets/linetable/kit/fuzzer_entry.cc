@@ -5,6 +5,7 @@
 
 #include "support/format.h"
 #include "targets/engine/afl_warm_up.h"
+#include "targets/engine/subject.h"
 #include "targets/linetable/blame.h"
 #include "targets/linetable/fuzz_input.h"
 #include "targets/linetable/kit/user_decoder.h"
@@ -39,27 +40,57 @@ std::set<int> FindSupportedVersions() {
 
 FaultSet ListedFaults(int python) {
   const char* listed = std::getenv(kKnownFaultsVariable);
-  const std::string lines = Format("\n{}\n", listed == nullptr ? "" : listed);
+  const std::string entries = Format(",{},", listed == nullptr ? "" : listed);
   FaultSet faults = 0;
   for (const KnownFault& known : KnownFaults()) {
     if (known.shows == KnownFault::kInAnswers &&
-        Contains(lines, Format("\n{} {}\n", PythonName(python), known.id)))
+        Contains(entries, Format(",{} {},", PythonName(python), known.id)))
       faults |= known.fault | DeclaredFaults(UserConventions());
   }
   return faults;
 }
 
-// The versions to fuzz, each with the faults that it is known to have.
-std::map<int, FaultSet> ChooseVersions() {
+struct Version {
+  FaultSet faults;  ///< Those that it is known to have.
+  bool rests;
+  bool damage_rests;
+};
+
+struct Plan {
+  std::map<int, Version> versions;
+  /// If every version rests, all are fuzzed, but only with what a running
+  /// interpreter would ask: the commonest crashes need something else.
+  bool ordinary = true;
+};
+
+Plan MakePlan() {
   ReadCausesToPassOver();
-  std::map<int, FaultSet> supported;
-  for (const int python : FindSupportedVersions())
-    supported[python] = ListedFaults(python);
-  std::map<int, FaultSet> chosen = supported;
-  std::erase_if(chosen, [](const auto& version) {
-    return IsPassedOver(PythonName(version.first));
+  Plan plan;
+  for (const int python : FindSupportedVersions()) {
+    const std::string name = PythonName(python);
+    plan.versions[python] = {ListedFaults(python), IsPassedOver(name),
+                             IsPassedOver(name + " damaged")};
+    plan.ordinary = plan.ordinary && plan.versions[python].rests;
+  }
+  return plan;
+}
+
+// Drops the offsets that are not to be asked. False if the input is left out.
+bool Narrow(const Plan& plan, FuzzInput& input) {
+  Request& request = input.request;
+  const auto found = plan.versions.find(request.python);
+  if (found == plan.versions.end() ||
+      request.table.size() > UserConventions().max_table_size ||
+      (found->second.rests && !plan.ordinary) ||
+      (input.model.damage && (found->second.damage_rests || plan.ordinary))) {
+    return false;
+  }
+  DropWaivedOffsets(request, input.model, UserConventions());
+  if (!plan.ordinary) return true;
+  std::erase_if(request.offsets, [&](int32_t offset) {
+    return offset < 0 || input.model.Find(offset) == nullptr;
   });
-  return chosen.empty() ? supported : chosen;
+  return !request.table.empty();
 }
 
 // The check, on each wrong answer whose cause is not passed over.
@@ -90,19 +121,17 @@ Verdict CheckUserDecoder(const FuzzInput& input, FaultSet faults) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (IsAflWarmUp({data, size})) return 0;
-  static const std::map<int, FaultSet> versions = ChooseVersions();
-  const Conventions& conventions = UserConventions();
+  static const Plan plan = MakePlan();
+  static const bool replaying = std::getenv(kReplayVariable) != nullptr;
   FuzzInput input = ReadKitInput({data, size});
-  Request& request = input.request;
-  if (!versions.contains(request.python) ||
-      request.table.size() > conventions.max_table_size) {
+  if (!Narrow(plan, input)) {
+    if (replaying) PrintNote(kUncheckedMarker);
     // libFuzzer gives up if its first inputs reach none of the user's code.
-    AskPlainly(versions.begin()->first);
+    AskPlainly(plan.versions.begin()->first);
     return 0;
   }
-  DropWaivedOffsets(request, input.model, conventions);
-  if (const Verdict finding =
-          CheckUserDecoder(input, versions.at(request.python))) {
+  if (const Verdict finding = CheckUserDecoder(
+          input, plan.versions.at(input.request.python).faults)) {
     PrintFinding(*finding);
     std::abort();
   }
