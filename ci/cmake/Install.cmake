@@ -28,6 +28,8 @@ function(plumbline_install_pc PC_NAME PC_DESCRIPTION PC_LIBS)
     DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endfunction()
 plumbline_install_pc(plumbline "Checked CPython line-table decoder" "-lplumbline")
+plumbline_install_pc(plumbline-pclntab "Checked decoder of Go's symbol table"
+  "-lplumbline_pclntab -lstdc++")
 
 if(NOT PLUMBLINE_BUILD STREQUAL "all")
   return()

@@ -1,7 +1,7 @@
 // Our builder against Go: stored recordings, and new ones. Each toolchain that
 // can build the recorder makes some, and llvm-symbolizer and Go's builder
 // judge.
-#include "harness/check/step.h"
+#include "harness/check/vectors.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "harness/runtime/gos.h"
@@ -9,8 +9,6 @@
 #include "harness/subjects/inlining/go_recording.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "support/json.h"
-#include "targets/engine/regression.h"
 
 namespace plumbline::harness {
 namespace {
@@ -19,27 +17,15 @@ constexpr const char* kWhat = "inlined frames";
 constexpr double kToolSeconds = 600;
 
 void CheckVectors(CheckContext& context) {
-  CheckRow row{"inline locations: vectors", "Go's inline trees, recorded", 0,
-               "stack"};
-  for (const std::string& path :
-       ListFiles(DataRoot() + "/corpus/inlining/vectors", ".json")) {
-    context.progress.Show("vectors: " + BaseName(path));
-    const JsonView json = LoadJson(path);
-    row.count += json["input"]["samples"].Items().size();
-    if (const auto finding = targets::ReadRegression(json).input->Check("")) {
-      row.failures.push_back(Format("{}: {}\nplumbline repro {}",
-                                    finding->cause, finding->detail,
-                                    ShellQuote(path)));
-    }
-  }
-  context.rows.push_back(row);
+  CheckStoredCases(
+      context, "inlining", "samples",
+      {"inline locations: vectors", "Go's inline trees, recorded", 0, "stack"});
 }
 
 std::string RecorderSource() { return DataRoot() + "/oracles/inlining/go"; }
 
 bool IsSupported(const Go& go) {
-  return Exists(
-      Format("{}/_overlay/runtime_go1{}.go", RecorderSource(), go.minor));
+  return go.minor == 17 || go.minor == 19 || go.minor == 26;
 }
 
 std::string AddressesOf(const Chains& chains) {

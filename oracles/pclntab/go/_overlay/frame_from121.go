@@ -1,17 +1,16 @@
-// Added to package runtime of Go 1.26 by `go build -overlay`.
+//go:build go1.21 && !go1.22
+// +build go1.21,!go1.22
 
 package runtime
 
 import "internal/abi"
 
-// PlumblineFrame describes the logical frame at pc, an instruction's address
-// plus 1. parent is 0 unless the frame was inlined.
 func PlumblineFrame(pc uintptr) (name, file string, line, startLine int, entry, parent uintptr, wrapper bool) {
 	f := findfunc(pc - 1)
 	if !f.valid() {
 		return
 	}
-	unwinder, frame := newInlineUnwinder(f, pc-1)
+	unwinder, frame := newInlineUnwinder(f, pc-1, nil)
 	source := unwinder.srcFunc(frame)
 	file, line = unwinder.fileLine(frame)
 	if caller := unwinder.next(frame); caller.valid() {

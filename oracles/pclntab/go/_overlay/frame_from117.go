@@ -1,10 +1,8 @@
-// Added to package runtime of Go 1.17 and 1.19 by `go build -overlay`.
+//go:build !go1.20
+// +build !go1.20
 
 package runtime
 
-// PlumblineFrame describes the logical frame at pc, an instruction's address
-// plus 1. parent is 0 unless the frame was inlined. These releases record no
-// start lines.
 func PlumblineFrame(pc uintptr) (name, file string, line, startLine int, entry, parent uintptr, wrapper bool) {
 	f := findfunc(pc - 1)
 	if !f.valid() {

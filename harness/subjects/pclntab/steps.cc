@@ -1,0 +1,116 @@
+// Our Go table decoder against Go: stored vectors, and programs that report
+// what their own runtime says of every address.
+#include "harness/check/step.h"
+#include "harness/check/vectors.h"
+#include "harness/process/scratch.h"
+#include "harness/process/subprocess.h"
+#include "harness/runtime/gos.h"
+#include "harness/runtime/install.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "targets/pclntab/runtime_report.h"
+
+namespace plumbline::harness {
+namespace {
+
+constexpr double kBuildSeconds = 900;
+
+struct Variant {
+  std::string name;
+  std::vector<std::string> flags;
+  bool cgo = false;
+  bool arm64 = false;
+  std::string linker;  ///< If it is not the C compiler's usual one.
+};
+
+// The first is the quick check's.
+std::vector<Variant> Variants() {
+  const std::string pie = "-buildmode=pie";
+  const std::string external = "-ldflags=-linkmode=external";
+  const std::string lld =
+      "-ldflags=-s -w -linkmode=external -extldflags=-fuse-ld=lld";
+  return {{"stripped", {"-ldflags=-s -w"}},
+          {"plain", {}},
+          {"PIE", {pie}},
+          {"cgo", {external}, true},
+          {"cgo PIE", {pie, external}, true},
+          {"cgo PIE, lld, stripped", {pie, lld}, true, false, "ld.lld"},
+          {"large", {"-tags=large"}},
+          {"arm64, stripped", {"-ldflags=-s -w"}, false, true},
+          {"arm64, cgo PIE", {pie, external}, true, true}};
+}
+
+void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
+  const std::string compiler = variant.arm64 ? "aarch64-linux-gnu-gcc" : "gcc";
+  const std::string emulator = variant.arm64 ? "qemu-aarch64" : "";
+  for (const std::string& tool :
+       {variant.cgo ? compiler : "", variant.linker, emulator}) {
+    if (!tool.empty() && !FindProgram(tool))
+      row.skipped = tool + " is not on PATH";
+  }
+  if (!row.skipped.empty()) return;
+
+  ScratchFolder scratch;
+  const std::string binary = scratch.path() + "/program";
+  const std::string source = DataRoot() + "/oracles/pclntab/go";
+  Command build = {
+      {"sh", source + "/build", RealPath(go.path), binary},
+      {variant.cgo ? "CGO_ENABLED=1" : "CGO_ENABLED=0", "CC=" + compiler,
+       variant.arm64 ? "GOARCH=arm64" : "GOARCH"},
+      source};
+  build.argv.insert(build.argv.end(), variant.flags.begin(),
+                    variant.flags.end());
+  MustRun(build, kBuildSeconds);
+  Command run = {.argv = {binary}, .output_limit = size_t{256} << 20};
+  if (variant.arm64)
+    run.argv = {emulator, "-L", "/usr/aarch64-linux-gnu", binary};
+  const targets::pclntab::RuntimeReport report(
+      MustRun(run, kBuildSeconds).output);
+
+  row.count = report.starts().back() - report.starts().front();
+  if (const auto differs = report.FirstDifference(AsBytes(ReadFile(binary)))) {
+    scratch.Keep();
+    row.failures.push_back(
+        Format("{}: {}\nplumbline symbolize {} {:#x}", differs->finding.cause,
+               differs->finding.detail, ShellQuote(binary), differs->address));
+  }
+}
+
+void CheckGoTables(CheckContext& context) {
+  std::vector<Go> gos = FindGos();
+  std::erase_if(gos,
+                [](const Go& go) { return go.minor < 17 || go.minor > 26; });
+  if (gos.empty()) {
+    context.rows.push_back({.what = "Go tables",
+                            .against = "real Go",
+                            .unit = "PC",
+                            .skipped = "no Go from 1.17 to 1.26 was found"});
+  }
+  std::vector<Variant> variants = Variants();
+  if (!context.full) {
+    variants.resize(1);
+    // Each build takes seconds, so only the newest is tried.
+    if (!gos.empty()) gos = {gos.back()};
+  }
+  for (const Go& go : gos) {
+    for (const Variant& variant : variants) {
+      CheckRow row = {"Go tables: " + variant.name,
+                      Format("Go {}'s runtime", go.release), 0, "PC"};
+      context.progress.Show(Format("Go {}: {}", go.release, variant.name));
+      CheckVariant(go, variant, row);
+      context.rows.push_back(row);
+    }
+  }
+}
+
+void CheckGoVectors(CheckContext& context) {
+  CheckStoredCases(
+      context, "pclntab", "addresses",
+      {"Go tables: vectors", "Go 1.17 to 1.26, recorded", 0, "PC"});
+}
+
+const Registered<CheckStep> kGoVectors({"pclntab", 11, 0, CheckGoVectors});
+const Registered<CheckStep> kGoTables({"go-tables", 41, 1, CheckGoTables});
+
+}  // namespace
+}  // namespace plumbline::harness

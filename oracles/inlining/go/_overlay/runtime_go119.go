@@ -1,1 +1,0 @@
-runtime_go117.go

@@ -1,0 +1,3 @@
+module plumbline/pclntab
+
+go 1.17

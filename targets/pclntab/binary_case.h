@@ -1,0 +1,36 @@
+#ifndef TARGETS_PCLNTAB_BINARY_CASE_H_
+#define TARGETS_PCLNTAB_BINARY_CASE_H_
+
+#include "targets/engine/subject.h"
+#include "targets/pclntab/check.h"
+
+namespace plumbline::targets::pclntab {
+
+/// An ELF file, and the answers at some addresses.
+class BinaryCase final : public Case {
+ public:
+  /// `stated` means that the answers are not the model's, which must agree.
+  BinaryCase(ByteView file, Answers wanted, bool stated)
+      : file_(file.begin(), file.end()),
+        wanted_(std::move(wanted)),
+        stated_(stated) {}
+
+  static std::unique_ptr<Case> Load(const JsonView& regression);
+
+  [[nodiscard]] Verdict Check(std::string_view planted) const override;
+  [[nodiscard]] std::string Describe() const override;
+  [[nodiscard]] Json ToRegression() const override;
+
+  /// Zeroes the bytes that the model's answers do not depend on. A stored case
+  /// leaves zeros out, so this makes a small one of a real binary.
+  [[nodiscard]] std::vector<Reduction> Reductions() const override;
+
+ private:
+  Bytes file_;  // Of the exact size, so that ASan sees an overread.
+  Answers wanted_;
+  bool stated_;
+};
+
+}  // namespace plumbline::targets::pclntab
+
+#endif  // TARGETS_PCLNTAB_BINARY_CASE_H_

@@ -1,0 +1,200 @@
+#include "plumbline/pclntab.h"
+
+#include <cstring>
+
+#include "oracles/pclntab/generator.h"
+#include "support/files.h"
+#include "support/json_value.h"
+#include "targets/engine/property.h"
+#include "targets/engine/regression.h"
+#include "targets/pclntab/ours.h"
+#include "targets/pclntab/planted/faulty_table.h"
+
+namespace plumbline::targets::pclntab {
+namespace {
+
+namespace decoder = plumbline::pclntab;
+namespace model = oracle::pclntab;
+using model::Program;
+
+Program DrawProgram() {
+  const Bytes bytes = DrawBytes();
+  return model::Generate(oracle::Choices(bytes));
+}
+
+RC_GTEST_PROP(GoTable, GivesWhatWasLinked, ()) {
+  const Program program = DrawProgram();
+  const Bytes file = Link(program);
+  const Answers truth = program.Truth();
+  RC_ASSERT(Said(CheckOurs(file, truth)) == "ok");
+  RC_ASSERT(Said(Check(file, truth, OpenWithModel)) == "ok");
+  RC_ASSERT(Said(Check(file, truth, FaultyTable(Fault::kNone))) == "ok");
+}
+
+RC_GTEST_PROP(GoTable, SavedCasesReadBack, ()) {
+  Bytes file = Link(DrawProgram());
+  file[*rc::gen::inRange<size_t>(0, file.size())] ^= 0x80;
+  const SubjectTarget raw = FindTarget("pclntab_raw");
+  const std::string text =
+      DumpRegression(*raw.subject, *raw.target->decode(file), {});
+  const Regression loaded = ReadRegression(ParseJson(text, "saved"));
+  RC_ASSERT(Said(loaded.input->Check("")) == "ok");
+  RC_ASSERT(DumpRegression(*raw.subject, *loaded.input, {}) == text);
+}
+
+// `main.f` is inlined into `main.main`, at its first byte.
+Program Small(int release, model::Pointers pointers = model::Pointers::kFixed) {
+  return {.release = release,
+          .pointers = pointers,
+          .files = {"a.go"},
+          .functions = {{{"main.main", 1},
+                         {{1, 0, 2}, {3, 0, 9, 0}},
+                         {{{"main.f", 8}, 0}},
+                         2},
+                        {{"runtime.deferreturn", 1, true}, {{}}}}};
+}
+
+TEST(GoTable, EveryCutAndChangedByteIsJudgedAsTheModelDoes) {
+  for (const Program& program :
+       {Small(17, model::Pointers::kOnlyRelocated), Small(26)}) {
+    const Bytes whole = Link(program);
+    for (size_t at = 0; at < whole.size(); ++at) {
+      Bytes changed = whole;
+      changed[at] ^= static_cast<uint8_t>(1 << at % 7);
+      for (const Bytes& file :
+           {changed, Bytes(whole.data(), whole.data() + at)}) {
+        ASSERT_EQ(Said(CheckOurs(file, AskModel(file), Laws(file))), "ok")
+            << at;
+      }
+    }
+  }
+}
+
+uint64_t WordAt(const Bytes& file, size_t at) {
+  uint64_t word = 0;
+  std::memcpy(&word, &file.at(at), sizeof word);
+  return word;
+}
+
+// "KIND at BYTE", from opening the file or from a lookup in the inlined call.
+std::string FaultOf(const Bytes& file) {
+  decoder::Table table;
+  std::optional<decoder::Error> error = table.Open(file);
+  if (!error) error = table.Lookup(0x401001, {}).error;
+  return error ? Name(error->kind) + (" at " + std::to_string(error->byte))
+               : "none";
+}
+
+TEST(GoTable, NamesEachFaultAndItsByte) {
+  const Bytes good = Link(Small(26));
+  constexpr size_t kHeader = 64 + 4 * 56;
+  const auto table = [&](size_t i) {
+    return kHeader + WordAt(good, kHeader + 32 + 8 * i);
+  };
+  const size_t record = table(4) + good[table(4) + 4];
+  const size_t lines = table(3) + good[record + 24];
+  const size_t call = table(4) - 16;
+  const size_t module = good.size() - size_t{41} * 8;
+  const struct {
+    size_t at;
+    const char* hex;
+    const char* kind;
+    size_t byte;
+  } cases[] = {{1, "00", "not_elf", 0},
+               {18, "03", "unsupported", 18},
+               {57, "01", "truncated", 32},
+               {64 + 56 + 35, "01", "truncated", 64 + 56},
+               {module, "00", "no_table", 0},
+               {kHeader, "f2", "unsupported", kHeader},
+               {kHeader + 6, "02", "unsupported", kHeader},
+               {kHeader + 7, "04", "unsupported", kHeader},
+               {kHeader + 9, "01", "out_of_bounds", kHeader + 8},
+               {module + size_t{14} * 8 + 2, "01", "out_of_bounds", kHeader},
+               {table(4) + 8, "ff", "out_of_order", table(4) + 16},
+               {table(4) + 6, "01", "out_of_bounds", table(4) + 4},
+               {record + 29, "01", "out_of_bounds", record},
+               {record + 25, "01", "out_of_bounds", record + 24},
+               {record + 32, "02", "out_of_bounds", record + 32},
+               {record + 44 + 24 + 2, "01", "out_of_bounds", record + 44 + 24},
+               {lines, "8080808010", "bad_varint", lines + 4},
+               {table(2), "7878787878787878", "missing_nul", table(2)},
+               {call + 5, "01", "out_of_bounds", call + 4},
+               {call + 8, "06", "bad_mark", call + 8},
+               {call + 8, "02", "endless_chain", call}};
+  EXPECT_EQ(FaultOf(good), "none");
+  for (const auto& [at, hex, kind, byte] : cases) {
+    Bytes file = good;
+    const Bytes patch = *FromHex(hex);
+    std::copy(patch.begin(), patch.end(), &file[at]);
+    EXPECT_EQ(FaultOf(file), kind + (" at " + std::to_string(byte))) << at;
+    EXPECT_EQ(Said(CheckOurs(file, AskModel(file))), "ok") << at;
+  }
+}
+
+TEST(GoTable, AChainMayHold1024Frames) {
+  for (const int depth : {1024, 1025}) {
+    Program program = Small(26);
+    model::Function& function = program.functions[0] = {{"main.main"}, {{}}};
+    for (int32_t call = 0; call + 1 < depth; ++call) {
+      function.calls.push_back({{"main.f"}, function.runs.size() - 1});
+      function.runs.push_back({1, 0, 1, call});
+    }
+    const Bytes file = Link(program);
+    const uint64_t address = program.Entries()[1] - 1;
+    for (const auto open : {OpenWithOurs, OpenWithOurIndex, OpenWithModel}) {
+      const Answer answer = open(file)(address);
+      EXPECT_EQ(answer.frames.size(), depth == 1024 ? 1024U : 0U);
+      EXPECT_EQ(answer.refusal, depth == 1024 ? "" : "malformed");
+    }
+  }
+}
+
+TEST(GoTable, TheIndexLeavesLongNamesAndCostlyTablesToThePlainLookup) {
+  for (const size_t size : {32767, 32768, 70000}) {
+    Program program = Small(26);
+    program.files[0] = std::string(size, 'f');
+    for (int32_t line = 0; line < 300; ++line)
+      program.functions[0].runs.push_back({1, 0, line});
+    const Answers all = program.Truth();
+    const Answers ends = {*std::next(all.begin(), 3), *std::next(all.rbegin())};
+    EXPECT_EQ(Said(Check(Link(program), ends, OpenWithOurIndex)), "ok");
+  }
+}
+
+// No answer shows which of the two gave it.
+TEST(GoTable, AnIndexedLookupReadsNoValueTable) {
+  Bytes file = Link(Small(26));
+  decoder::Table table;
+  ASSERT_FALSE(table.Open(file));
+  table.BuildIndex();
+  constexpr size_t kHeader = 64 + 4 * 56;
+  std::fill(&file[kHeader + WordAt(file, kHeader + 56)], &file.back(), 0xff);
+  for (const auto& [address, answer] : Small(26).Truth()) {
+    EXPECT_EQ(table.Lookup(address, {}).depth, answer.frames.size()) << address;
+  }
+}
+
+TEST(GoTable, VectorsCatchTheFaultsOfRealDecoders) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"no_inlined_frames", "go1.19-stripped"},
+      {"text_section_start", "go1.26-cgo"},
+      {"zero_text_start", "go1.26-stripped"},
+      {"relocations_ignored", "go1.25-lld"},
+      {"quantum_ignored", "go1.26-arm64"},
+      {"fixed_wrapper_id", "go1.22-stripped"}};
+  for (const auto& [bug, name] : cases) {
+    const Regression vector =
+        LoadRegression(PLUMBLINE_SOURCE_DIR "/corpus/pclntab/vectors/" +
+                       std::string(name) + ".json");
+    EXPECT_TRUE(vector.input->Check(bug)) << bug;
+  }
+  const std::vector<std::string> all =
+      ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/pclntab/vectors");
+  EXPECT_GE(all.size(), 10U);
+  for (const std::string& path : all) {
+    EXPECT_EQ(Said(LoadRegression(path).input->Check("")), "ok") << path;
+  }
+}
+
+}  // namespace
+}  // namespace plumbline::targets::pclntab

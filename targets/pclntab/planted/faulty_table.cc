@@ -1,0 +1,246 @@
+#include "targets/pclntab/planted/faulty_table.h"
+
+#include <array>
+#include <cstring>
+
+namespace plumbline::targets::pclntab {
+namespace {
+
+constexpr auto kFaults = std::to_array<KnownFault>({
+    {Fault::kNoInlinedFrames, "no_inlined_frames",
+     "the outermost function is given the innermost's line"},
+    {Fault::kTextSectionStart, "text_section_start",
+     "the start of the code is taken for runtime.text, though C comes first"},
+    {Fault::kZeroTextStart, "zero_text_start",
+     "Go 1.26's textStart of 0 is believed"},
+    {Fault::kRelocationsIgnored, "relocations_ignored",
+     "pointers that lld writes only as relocations are read as 0"},
+    {Fault::kDecoyTable, "decoy_table",
+     "the table of an embedded Go binary is used"},
+    {Fault::kFirstStepOfZero, "first_step_of_zero",
+     "a value table that starts by keeping -1 is taken to end there"},
+    {Fault::kQuantumIgnored, "quantum_ignored",
+     "arm64's steps of 4 bytes are taken as bytes"},
+    {Fault::kFuncdataZeroIsNone, "funcdata_zero_is_none",
+     "an inline tree at offset 0 is taken for none"},
+    {Fault::kPaddingMissed, "padding_missed",
+     "the padding before Go 1.17's funcdata pointers is not skipped"},
+    {Fault::kFixedWrapperId, "fixed_wrapper_id",
+     "one release's number for a wrapper is used in all"},
+    {Fault::kMarkNotSteppedBack, "pc_not_stepped_back",
+     "a parent is looked up at its PC, not at the instruction before"},
+});
+
+class Reader {
+ public:
+  Reader(ByteView file, Fault fault) : file_(file), fault_(fault) {
+    for (uint64_t i = 0; i < InFile(56, 2) && i < 16; ++i) {
+      const uint64_t at = InFile(32, 8) + 56 * i;
+      const Segment segment = {InFile(at + 16, 8), InFile(at + 8, 8),
+                               InFile(at + 32, 8)};
+      if (InFile(at, 4) == 1) segments_.push_back(segment);
+      if (InFile(at, 4) == 1 && (InFile(at + 4, 4) & 1) != 0)
+        code_ = segment.address;
+      if (InFile(at, 4) == 2 && !Has(Fault::kRelocationsIgnored))
+        Relocate(segment);
+    }
+    FindHeader();
+    const uint64_t magic = Read(header_, 4);
+    width_ = magic == 0xfffffffa ? 8 : 4;
+    has_start_ = magic == 0xfffffff1;
+    text_ = Word(module_ + 8 * 22);
+    if (Has(Fault::kTextSectionStart)) text_ = code_;
+    if (Has(Fault::kZeroTextStart)) text_ = Word(header_ + 24);
+    count_ = std::min<uint64_t>(Read(header_ + 8, 8), file.size() / 8);
+    for (uint64_t i = 0; i < count_ && !Has(Fault::kFixedWrapperId); ++i) {
+      if (Text(Table(0) + Read(Fields(i), 4)) == "runtime.deferreturn") {
+        wrapper_ = Read(Fields(i) + (has_start_ ? 36 : 32), 1);
+      }
+    }
+  }
+
+  Answer operator()(uint64_t address) const {
+    for (uint64_t i = 0; i < count_; ++i) {
+      if (address >= Entry(i) && address < Entry(i + 1)) {
+        return Chain(Fields(i), Entry(i), address);
+      }
+    }
+    return {};
+  }
+
+ private:
+  struct Segment {
+    uint64_t address, offset, size;
+  };
+
+  [[nodiscard]] bool Has(Fault fault) const { return fault_ == fault; }
+
+  [[nodiscard]] uint64_t InFile(uint64_t at, size_t size) const {
+    uint64_t number = 0;
+    if (at < file_.size() && size <= file_.size() - at)
+      std::memcpy(&number, &file_[at], size);
+    return number;
+  }
+
+  [[nodiscard]] uint64_t Read(uint64_t address, size_t size) const {
+    for (const Segment& each : segments_) {
+      if (address - each.address < each.size) {
+        return InFile(address - each.address + each.offset, size);
+      }
+    }
+    return 0;
+  }
+
+  [[nodiscard]] uint64_t Word(uint64_t address) const {
+    const auto found = relocated_.find(address);
+    return found != relocated_.end() ? found->second : Read(address, 8);
+  }
+
+  [[nodiscard]] std::string Text(uint64_t address) const {
+    std::string text;
+    while (const auto c = static_cast<char>(Read(address++, 1))) text += c;
+    return text;
+  }
+
+  void Relocate(const Segment& dynamic) {
+    uint64_t table = 0;
+    uint64_t size = 0;
+    for (uint64_t at = dynamic.offset; InFile(at, 8) != 0; at += 16) {
+      if (InFile(at, 8) == 7) table = InFile(at + 8, 8);
+      if (InFile(at, 8) == 8) size = InFile(at + 8, 8);
+    }
+    for (uint64_t at = 0; at < size && at < file_.size(); at += 24) {
+      relocated_[Read(table + at, 8)] = Read(table + at + 16, 8);
+    }
+  }
+
+  void FindHeader() {
+    std::vector<uint64_t> headers;
+    const auto each_word = [&](auto visit) {
+      for (const Segment& each : segments_) {
+        for (uint64_t at = 0; at < each.size && at < file_.size(); at += 8) {
+          visit(each.address + at, InFile(each.offset + at, 8));
+        }
+      }
+    };
+    each_word([&](uint64_t address, uint64_t word) {
+      if ((word & 0xff00fffffffffff0) == 0x08000000fffffff0)
+        headers.push_back(address);
+    });
+    const auto consider = [&](uint64_t address, uint64_t word) {
+      if (std::find(headers.begin(), headers.end(), word) == headers.end())
+        return;
+      header_ = word;
+      module_ = address;
+    };
+    each_word(consider);
+    for (const auto& [address, word] : relocated_) consider(address, word);
+    if (Has(Fault::kDecoyTable) && !headers.empty()) header_ = headers[0];
+  }
+
+  [[nodiscard]] uint64_t Table(uint64_t index) const {
+    return header_ + Read(header_ + (width_ == 8 ? 24 : 32) + 8 * index, 8);
+  }
+
+  [[nodiscard]] uint64_t Entry(uint64_t i) const {
+    return width_ == 8 ? Word(Table(4) + 16 * i)
+                       : text_ + Read(Table(4) + 8 * i, 4);
+  }
+
+  // Its `_func`, from the name on.
+  [[nodiscard]] uint64_t Fields(uint64_t i) const {
+    return Table(4) + Read(Table(4) + (2 * i + 1) * width_, width_) + width_;
+  }
+
+  [[nodiscard]] int32_t Value(uint64_t table, uint64_t offset) const {
+    uint64_t at = Table(3) + table;
+    const auto varint = [&] {
+      uint32_t number = 0;
+      for (unsigned shift = 0;; shift += 7) {
+        const auto byte = static_cast<uint32_t>(Read(at++, 1));
+        number |= (byte & 127) << (shift & 31);
+        if (byte < 128) return number;
+      }
+    };
+    const uint64_t quantum =
+        Has(Fault::kQuantumIgnored) ? 1 : Read(header_ + 6, 1);
+    uint32_t value = UINT32_MAX;
+    uint64_t covered = 0;
+    for (bool first = !Has(Fault::kFirstStepOfZero); table != 0;
+         first = false) {
+      const uint32_t change = varint();
+      if (change == 0 && !first) break;
+      value += (change >> 1) ^ (0 - (change & 1));
+      covered += varint() * quantum;
+      if (offset < covered) return static_cast<int32_t>(value);
+    }
+    return -1;
+  }
+
+  [[nodiscard]] uint64_t Tree(uint64_t fields, uint64_t pcdata) const {
+    uint64_t funcdata = pcdata + 4 * Read(fields + 24, 4);
+    if (Read(pcdata - 1, 1) < 4 || Has(Fault::kNoInlinedFrames)) return 0;
+    if (width_ == 8) {
+      if (!Has(Fault::kPaddingMissed)) funcdata += funcdata & 4;
+      return Word(funcdata + 24);
+    }
+    const uint64_t offset = Read(funcdata + 12, 4);
+    if (offset == UINT32_MAX ||
+        (offset == 0 && Has(Fault::kFuncdataZeroIsNone)))
+      return 0;
+    return Word(module_ + (has_start_ ? 8 * 40 : 8 * 38)) + offset;
+  }
+
+  [[nodiscard]] Answer Chain(uint64_t fields, uint64_t entry,
+                             uint64_t address) const {
+    const uint64_t pcdata = fields + (has_start_ ? 40 : 36);
+    const uint64_t tree = Tree(fields, pcdata);
+    Answer answer;
+    for (uint64_t offset = address - entry; answer.frames.size() < 100;) {
+      const int32_t file = Value(Read(fields + 16, 4), offset);
+      const int32_t line = Value(Read(fields + 20, 4), offset);
+      const int64_t index = tree == 0 ? -1 : Value(Read(pcdata + 8, 4), offset);
+      const uint64_t call = tree + index * (has_start_ ? 16 : 20);
+      const uint64_t name = index < 0 ? fields : call + (has_start_ ? 4 : 12);
+      const uint64_t id = index < 0 ? pcdata - 4 : call + (has_start_ ? 0 : 2);
+      const uint64_t path =
+          Read(Table(1) + 4 * (Read(fields + 28, 4) + file), 4);
+      const bool placed = file != -1 && line != -1;
+      answer.frames.push_back(
+          {Text(Table(0) + Read(name, 4)),
+           placed && path != UINT32_MAX ? Text(Table(2) + path) : "?", address,
+           placed ? line : 0,
+           has_start_
+               ? static_cast<int32_t>(Read(name + (index < 0 ? 32 : 8), 4))
+               : 0,
+           Read(id, 1) == wrapper_});
+      if (index < 0) break;
+      address = entry + Read(name + 4, 4);
+      offset = address - entry + (Has(Fault::kMarkNotSteppedBack) ? 1 : 0);
+    }
+    return answer;
+  }
+
+  ByteView file_;
+  Fault fault_;
+  std::vector<Segment> segments_;
+  std::map<uint64_t, uint64_t> relocated_;
+  uint64_t code_ = 0;
+  uint64_t header_ = 0;
+  uint64_t module_ = 0;
+  uint64_t text_ = 0;
+  uint64_t count_ = 0;
+  uint64_t width_ = 4;
+  uint64_t wrapper_ = 23;
+  bool has_start_ = false;
+};
+
+}  // namespace
+
+std::span<const KnownFault> KnownFaults() { return kFaults; }
+
+Implementation FaultyTable(Fault fault) {
+  return [fault](ByteView file) { return Reader(file, fault); };
+}
+
+}  // namespace plumbline::targets::pclntab

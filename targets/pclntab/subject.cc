@@ -1,0 +1,36 @@
+#include "oracles/pclntab/generator.h"
+#include "targets/pclntab/binary_case.h"
+#include "targets/pclntab/planted/faulty_table.h"
+
+namespace plumbline::targets::pclntab {
+namespace {
+
+namespace model = oracle::pclntab;
+
+std::unique_ptr<Case> Raw(ByteView input) {
+  return std::make_unique<BinaryCase>(input, AskModel(input), false);
+}
+
+std::unique_ptr<Case> Structured(ByteView input) {
+  const model::Program program = model::Generate(oracle::Choices(input));
+  return std::make_unique<BinaryCase>(Link(program), program.Truth(), true);
+}
+
+Subject MakeSubject() {
+  Subject subject{"pclntab"};
+  subject.targets = {{"pclntab_raw", Raw},
+                     {"pclntab_structured",
+                      Structured,
+                      {model::kHeaderSize, model::kRecordSize},
+                      model::kMaxChoices}};
+  for (const KnownFault& known : KnownFaults()) {
+    subject.planted.push_back({known.id, known.summary, "pclntab_structured"});
+  }
+  subject.load_regression = BinaryCase::Load;
+  return subject;
+}
+
+const Registered<Subject> kSubject(MakeSubject());
+
+}  // namespace
+}  // namespace plumbline::targets::pclntab
