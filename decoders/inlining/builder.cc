@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <map>
+#include <numeric>
 #include <utility>
 
+#include "decoders/inlining/chain.h"
 #include "decoders/inlining/frame_table.h"
 #include "decoders/support/interner.h"
 #include "plumbline/inlining.h"
@@ -16,13 +19,14 @@ class Builder::State {
  public:
   explicit State(Symbolizer& symbolizer) : symbolizer_(symbolizer) {}
 
-  std::optional<Error> Add(std::span<const uint64_t> stack, uint64_t count);
-  [[nodiscard]] Profile Build() const;
+  std::optional<Error> Add(std::span<const uint64_t> stack, uint64_t count,
+                           uint32_t& id);
+  [[nodiscard]] Profile Build(std::vector<uint32_t>& ids) const;
 
  private:
   std::optional<ErrorKind> Resolve(uint64_t mapping, uint64_t pc);
   std::optional<Error> Count(std::span<const uint32_t> locations,
-                             uint64_t count);
+                             uint64_t count, uint32_t& id);
 
   Symbolizer& symbolizer_;
 
@@ -42,31 +46,18 @@ std::optional<ErrorKind> Builder::State::Resolve(uint64_t mapping,
                                                  uint64_t pc) {
   Frame frame{mapping, pc, marks_.size()};
   Location location{mapping, pc - 1};
-  std::vector<Site> chain;
   std::vector<uint64_t> marks;
-  for (std::optional<Site> site = Site{pc}; site;) {
-    const std::optional<Symbol> symbol = symbolizer_.Symbolize(*site);
-    if (!symbol) break;
-    const bool is_parent = !chain.empty();
-    if (!is_parent && symbol->exit) {
-      frame.exit = true;
-      break;
-    }
-    if (std::find(chain.begin(), chain.end(), *site) != chain.end()) {
-      return ErrorKind::kParentCycle;
-    }
-    if (chain.size() == kMaxInlineDepth) return ErrorKind::kChainTooDeep;
-    chain.push_back(*site);
-    if (!is_parent || !symbol->wrapper) {
-      Function function{std::string(symbol->function),
-                        std::string(symbol->file), symbol->start_line};
-      const auto entry =
-          function_ids_.try_emplace(std::move(function), function_ids_.size());
-      location.lines.push_back({entry.first->second, symbol->line});
-      if (is_parent && site->depth == 0) marks.push_back(site->pc);
-    }
-    site = symbol->parent;
-  }
+  const internal::Walked walked = internal::WalkChain(
+      symbolizer_, pc, [&](const Symbol& symbol, std::optional<uint64_t> mark) {
+        Function function{std::string(symbol.function),
+                          std::string(symbol.file), symbol.start_line};
+        const auto entry = function_ids_.try_emplace(std::move(function),
+                                                     function_ids_.size());
+        location.lines.push_back({entry.first->second, symbol.line});
+        if (mark) marks.push_back(*mark);
+      });
+  if (walked.fault) return walked.fault;
+  frame.exit = walked.exit;
   frame.mark_count = static_cast<uint16_t>(marks.size());
   frame.location = static_cast<uint32_t>(locations_.size());
   marks_.insert(marks_.end(), marks.begin(), marks.end());
@@ -76,7 +67,7 @@ std::optional<ErrorKind> Builder::State::Resolve(uint64_t mapping,
 }
 
 std::optional<Error> Builder::State::Add(std::span<const uint64_t> stack,
-                                         uint64_t count) {
+                                         uint64_t count, uint32_t& id) {
   if (current_.size() < stack.size()) current_.resize(stack.size());
   size_t depth = 0;
   for (size_t next = 0; next < stack.size();) {
@@ -95,21 +86,21 @@ std::optional<Error> Builder::State::Add(std::span<const uint64_t> stack,
       if (stack[next] == marks_[frame->first_mark + i]) ++next;
     }
   }
-  return Count({current_.data(), depth}, count);
+  return Count({current_.data(), depth}, count, id);
 }
 
 std::optional<Error> Builder::State::Count(std::span<const uint32_t> locations,
-                                           uint64_t count) {
+                                           uint64_t count, uint32_t& id) {
   // Checked first, so that a new stack is never interned and then refused.
   if (count > kMaxCount) return Error{ErrorKind::kCountOverflow};
-  const uint32_t id = samples_.Intern(locations);
+  id = samples_.Intern(locations);
   if (id == counts_.size()) counts_.push_back(0);
   if (count > kMaxCount - counts_[id]) return Error{ErrorKind::kCountOverflow};
   counts_[id] += count;
   return std::nullopt;
 }
 
-Profile Builder::State::Build() const {
+Profile Builder::State::Build(std::vector<uint32_t>& ids) const {
   std::vector<bool> location_used(locations_.size());
   std::vector<bool> function_used(function_ids_.size());
   std::vector<size_t> order;
@@ -141,15 +132,22 @@ Profile Builder::State::Build() const {
       line.function = function_index[line.function];
     }
   }
-  for (uint32_t id = 0; id < samples_.size(); ++id) {
+  ids.resize(samples_.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  std::sort(ids.begin(), ids.end(), [&](uint32_t a, uint32_t b) {
+    const std::span<const uint32_t> left = samples_[a];
+    const std::span<const uint32_t> right = samples_[b];
+    const auto [x, y] =
+        std::mismatch(left.begin(), left.end(), right.begin(), right.end());
+    return y != right.end() &&
+           (x == left.end() || location_index[*x] < location_index[*y]);
+  });
+  profile.samples.reserve(ids.size());
+  for (const uint32_t id : ids) {
     Sample sample{{samples_[id].begin(), samples_[id].end()}, counts_[id]};
     for (size_t& each : sample.locations) each = location_index[each];
     profile.samples.push_back(std::move(sample));
   }
-  std::sort(profile.samples.begin(), profile.samples.end(),
-            [](const Sample& a, const Sample& b) {
-              return a.locations < b.locations;
-            });
   return profile;
 }
 
@@ -161,14 +159,28 @@ Builder::~Builder() = default;
 
 std::optional<Error> Builder::Add(std::span<const uint64_t> stack,
                                   uint64_t count) {
-  return state_->Add(stack, count);
+  uint32_t id = 0;
+  return state_->Add(stack, count, id);
 }
 
-Profile Builder::Build() const { return state_->Build(); }
+std::optional<Error> Builder::Identify(std::span<const uint64_t> stack,
+                                       uint32_t& id) {
+  return state_->Add(stack, 0, id);
+}
+
+Profile Builder::Build() const {
+  std::vector<uint32_t> ids;
+  return state_->Build(ids);
+}
+
+Profile Builder::BuildWithIds(std::vector<uint32_t>& ids) const {
+  return state_->Build(ids);
+}
 
 const char* Name(ErrorKind kind) noexcept {
-  if (kind == ErrorKind::kParentCycle) return "parent_cycle";
-  return kind == ErrorKind::kChainTooDeep ? "chain_too_deep" : "count_overflow";
+  static constexpr auto kNames = std::to_array<const char*>(
+      {"parent_cycle", "chain_too_deep", "count_overflow", "value_count"});
+  return kNames[static_cast<size_t>(kind)];
 }
 
 }  // namespace plumbline::inlining

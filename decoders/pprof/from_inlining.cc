@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "decoders/pprof/finish.h"
 #include "plumbline/inlining.h"
 #include "plumbline/pprof.h"
 
@@ -29,13 +30,9 @@ Profile FromInlining(const inlining::Profile& stacks) {
 
   const inlining::Location* previous = nullptr;
   for (const inlining::Location& source : stacks.locations) {
-    // The Locations come sorted by mapping. Without these flags, pprof would
-    // look for a binary to symbolize them again.
+    // The Locations come sorted by mapping.
     if (previous == nullptr || previous->mapping != source.mapping) {
-      profile.mappings.push_back({.has_functions = true,
-                                  .has_filenames = true,
-                                  .has_line_numbers = true,
-                                  .has_inline_frames = true});
+      profile.mappings.emplace_back();
     }
     previous = &source;
     Location& location = profile.locations.emplace_back();
@@ -53,6 +50,7 @@ Profile FromInlining(const inlining::Profile& stacks) {
     }
     sample.values.push_back(static_cast<int64_t>(source.count));
   }
+  SetFlags(profile, std::vector<bool>(profile.mappings.size(), true));
   return profile;
 }
 

@@ -139,6 +139,21 @@ Verdict CheckSpoilt(ours::Profile spoilt, ours::Merger& merger) {
   return Finding{"accepted an inconsistent profile", ""};
 }
 
+// Bits 0 to 3 say that it has functions, files, lines and inlined frames.
+int TrueFlags(const model::Profile& profile, size_t mapping) {
+  int flags = 1;
+  for (const model::Location& location : profile.locations) {
+    if (location.mapping != mapping) continue;
+    if (location.lines.empty()) return 0;
+    if (location.lines.size() > 1) flags |= 8;
+    for (const model::Line& line : location.lines) {
+      flags |=
+          (line.function.file.empty() ? 0 : 2) | (line.line == 0 ? 0 : 4 | 8);
+    }
+  }
+  return flags;
+}
+
 // Turns a merged profile into a builder's result, and has that converted back.
 Verdict CheckFromInlining(const model::Profile& source) {
   inlining::Profile stacks;
@@ -152,7 +167,7 @@ Verdict CheckFromInlining(const model::Profile& source) {
   for (const model::Location& in : source.locations) {
     if (stacks.locations.empty() ||
         stacks.locations.back().mapping != in.mapping) {
-      wanted.mappings.push_back({.flags = 15});
+      wanted.mappings.emplace_back();
     }
     stacks.locations.push_back({in.mapping, in.address});
     wanted.locations.push_back({wanted.mappings.size(), in.address});
@@ -164,6 +179,9 @@ Verdict CheckFromInlining(const model::Profile& source) {
       wanted.locations.back().lines.push_back(
           {wanted.functions[function], line.line});
     }
+  }
+  for (size_t i = 0; i < wanted.mappings.size(); ++i) {
+    wanted.mappings[i].flags = TrueFlags(wanted, i + 1);
   }
   for (const model::Sample& in : source.samples) {
     const int64_t count = in.values.front() & INT64_MAX;

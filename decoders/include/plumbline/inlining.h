@@ -57,6 +57,11 @@ class Symbolizer {
   /// The caller's id for the mapping that holds `pc` now. Give a new id when
   /// other code is loaded at the same address.
   virtual uint64_t MappingOf(uint64_t /*pc*/) { return 0; }
+
+  /// What a pprof profile shows for a Symbol's `function`, if that is mangled.
+  virtual std::string ReadableName(std::string_view function) {
+    return std::string(function);
+  }
 };
 
 struct Function {
@@ -107,6 +112,7 @@ enum class ErrorKind : uint8_t {
   kParentCycle,    ///< A frame is its own inline ancestor.
   kChainTooDeep,   ///< A chain holds more than kMaxInlineDepth frames.
   kCountOverflow,  ///< A stack's total would pass kMaxCount.
+  kValueCount,     ///< pprof::Builder wants one value for each sample type.
 };
 
 /// A static string such as "parent_cycle".
@@ -114,7 +120,7 @@ enum class ErrorKind : uint8_t {
 
 struct Error {
   ErrorKind kind = ErrorKind::kParentCycle;
-  size_t frame = 0;  ///< The index of the PC at fault; 0 for kCountOverflow.
+  size_t frame = 0;  ///< The index of the PC at fault, or else 0.
 
   friend bool operator==(const Error&, const Error&) = default;
 };
@@ -136,6 +142,14 @@ class Builder {
 
   /// The profile so far. More stacks may be added afterwards.
   [[nodiscard]] Profile Build() const;
+
+  /// For a caller that keeps more than a count: adds `stack` with none, and
+  /// gives an id that all stacks with the same Locations share.
+  [[nodiscard]] std::optional<Error> Identify(std::span<const uint64_t> stack,
+                                              uint32_t& id);
+
+  /// Build(), and the id of each of its samples.
+  [[nodiscard]] Profile BuildWithIds(std::vector<uint32_t>& ids) const;
 
  private:
   class State;

@@ -229,7 +229,7 @@ class Merger {
 
 /// Converts the result of inlining::Builder; its sample type is samples/count.
 /// Each mapping id in use gets a Mapping, in ascending order, whose addresses
-/// and file are left for the caller to fill in.
+/// and file are left for the caller to fill in. pprof_builder.h does more.
 [[nodiscard]] Profile FromInlining(const inlining::Profile& stacks);
 
 }  // namespace plumbline::pprof
