@@ -21,5 +21,7 @@ endforeach()
 
 if(PLUMBLINE_TESTS AND tests)
   plumbline_add_test(cli_test SOURCES ${tests} LINK plumbline_harness)
-  add_dependencies(cli_test plumbline)
+  add_executable(profile_template ../docs/templates/profile.cc)
+  target_link_libraries(profile_template PRIVATE plumbline::pclntab plumbline::pprof)
+  add_dependencies(cli_test plumbline profile_template)
 endif()

@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "harness/process/memory_limit.h"
 #include "harness/subjects/pprof/profile_files.h"
-#include "support/error.h"
 #include "support/format.h"
 
 namespace plumbline::cli {
@@ -17,15 +16,9 @@ class Audit : public Command {
               "A pprof profile, gzipped or plain; - is standard input")
         .Require()
         .Reads("profile");
-    Argument& binary =
-        arguments.Text("--binary", "EXE", binary_,
-                       "Compare every Location with this ELF file's DWARF");
-    binary.Reads("binary");
-    // An unset shell variable must not turn the comparison off.
-    binary.take = [this](const std::string& path) {
-      if (path.empty()) throw InputError("--binary: the path is empty");
-      binary_ = path;
-    };
+    harness::DeclareBinary(
+        arguments, binary_,
+        "Compare every Location with this ELF file's Go table or DWARF");
     arguments.Flag("--strict", strict_, "Exit with 1 on a warning too");
     harness::DeclareProfileLimits(arguments, limits_);
     arguments.Flag("--json", json_, "Print JSON");

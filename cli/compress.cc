@@ -1,57 +1,45 @@
+#include "harness/subjects/inlining/compress.h"
+
+#include <algorithm>
+
 #include "cli/command.h"
 #include "harness/process/memory_limit.h"
 #include "harness/subjects/pprof/profile_files.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/read_text.h"
-#include "targets/inlining/ours.h"
-#include "targets/inlining/stacks_json.h"
 
 namespace plumbline::cli {
 namespace {
 
-namespace subject = targets::inlining;
-
-std::string WhyRefused(const inlining::Error& error, size_t sample,
-                       const subject::Stack& stack) {
-  if (error.kind == inlining::ErrorKind::kCountOverflow) {
-    return Format(
-        "samples[{}].count: the stack's total overflows the limit of {}",
-        sample, inlining::kMaxCount);
-  }
-  return Format("samples[{}].stack[{}]: the inline parents of {:#x} {}", sample,
-                error.frame, stack.pcs[error.frame],
-                error.kind == inlining::ErrorKind::kParentCycle
-                    ? "form a cycle"
-                    : Format("go deeper than the limit of {} frames",
-                             inlining::kMaxInlineDepth));
-}
-
-void WarnOfUnknownParent(const subject::Symbols& symbols) {
-  for (const auto& [pc, symbol] : symbols) {
-    if (!symbol.parent || symbols.contains(*symbol.parent)) continue;
-    PrintNote(
-        Format("warning: the parent {:#x} of {:#x} has no symbol, so the "
-               "chain ends there",
-               *symbol.parent, pc));
-    return;
-  }
+// A profile's first fields are lengths and small numbers, and gzip's first byte
+// is 0x1f. Text has none of those.
+bool IsProfile(std::string_view input) {
+  const std::string_view start = input.substr(0, 32);
+  return !Trim(start).starts_with('{') &&
+         std::any_of(start.begin(), start.end(), [](char c) {
+           return static_cast<uint8_t>(c) < ' ' && !Contains("\t\n\r", {&c, 1});
+         });
 }
 
 class Compress : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments
-        .Text("STACKS", "FILE", path_,
-              "JSON with \"symbols\" and \"samples\", or - for standard input")
+        .Text("INPUT", "FILE", path_,
+              "Stacks as JSON, or with --binary a pprof profile to repair; - "
+              "is standard input")
         .Require()
-        .Reads("stacks file");
+        .Reads(Peek("--binary") ? "input" : "stacks file");
+    harness::DeclareBinary(
+        arguments, binary_path_,
+        "Take symbols from this ELF file's Go table, DWARF or symbol table");
     arguments
         .Text("-o,--output", "OUT.pb.gz", output_,
               "Write a pprof profile; - is standard output")
         .Writes("profile");
     arguments.Flag("--json", json_, "Print the Locations and samples");
-    harness::DeclareMaxMemory(arguments);
+    harness::DeclareProfileLimits(arguments, limits_);
   }
 
   int Run() override {
@@ -59,44 +47,56 @@ class Compress : public Command {
       throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
     }
     harness::EnforceMemoryLimit();
-    std::optional<inlining::Profile> profile = Build();
+    if (!binary_path_.empty())
+      binary_.emplace(binary_path_, "--binary " + Printable(binary_path_));
+    const std::optional<pprof::Profile> profile = Build();
     if (!profile) return kFinding;
-    if (!output_.empty()) {
-      const pprof::Profile converted = pprof::FromInlining(*profile);
-      if (!json_) profile.reset();
-      harness::SaveProfile(converted, output_);
-    }
-    if (json_) subject::PrintAsJson(*profile);
+    if (!output_.empty()) harness::SaveProfile(*profile, output_);
+    if (json_) harness::PrintAsJson(*profile);
     return kAllWell;
   }
 
  private:
-  [[nodiscard]] std::optional<inlining::Profile> Build() const {
-    subject::Input input = subject::ParseInput(
-        harness::ReadInput([&] { return ReadText(path_); }), path_);
-    WarnOfUnknownParent(input.symbols);
-    subject::TableSymbolizer symbolizer(input.symbols);
-    inlining::Builder builder(symbolizer);
-    for (size_t i = 0; i < input.stacks.size(); ++i) {
-      const subject::Stack stack = std::move(input.stacks[i]);  // Frees it.
-      if (const auto error = builder.Add(stack.pcs, stack.count)) {
-        PrintNote(Format("plumbline: {}: {}", Printable(path_),
-                         WhyRefused(*error, i, stack)));
-        return std::nullopt;
-      }
+  std::optional<pprof::Profile> Build() {
+    std::string input = harness::ReadInput([&] {
+      std::string bytes =
+          ReadText(path_, std::max<size_t>(kMaxFileSize, limits_.max_size));
+      if (const auto error = pprof::Decompress(bytes, limits_))
+        harness::FailOnProfile(path_, *error);
+      return bytes;
+    });
+    if (!IsProfile(input)) {
+      harness::StacksFile file = harness::ParseStacks(input, path_, !binary_);
+      std::string().swap(input);
+      return CompressStacks(std::move(file), path_,
+                            binary_ ? &*binary_ : nullptr);
     }
-    input = {};
-    return builder.Build();
+    pprof::Profile profile;
+    if (const auto error = Read(input, profile, limits_))
+      harness::FailOnProfile(path_, *error);
+    if (!binary_) {
+      throw InputError(Printable(path_) +
+                       ": it is a pprof profile; to repair it, give --binary");
+    }
+    std::string().swap(input);
+    RepairProfile(profile, *binary_);
+    return profile;
   }
 
   std::string path_;
+  std::string binary_path_;
+  std::optional<harness::Binary> binary_;
   std::string output_;
+  pprof::Limits limits_;
   bool json_ = false;
 };
 
 const Registered<CommandSpec> kCompressCommand(
-    {"compress", "Re-compress stacks of inlined frames into Locations",
-     "plumbline compress stacks.json -o cpu.pb.gz\n"
+    {"compress",
+     "Turn raw stacks into a pprof profile, or repair a profile's inlined "
+     "frames",
+     "plumbline compress stacks.json --binary ./server -o cpu.pb.gz\n"
+     "plumbline compress cpu.pb.gz --binary ./server -o repaired.pb.gz\n"
      "plumbline compress regressions/inlining/go50996.json --json",
      Make<Compress>});
 

@@ -186,6 +186,41 @@ TEST_F(AuditWithBinary, RefusesWhatItCannotCompareWith) {
   EXPECT_TRUE(Says(Audit(), 2, "no debug information"));
 }
 
+TEST_F(AuditWithBinary, SuggestsARepairThatItThenPasses) {
+  Record({"-g", "-pie", "-fPIE"});
+  const std::vector<pprof::Line> right = profile_.locations[0].lines;
+  profile_.locations[0].lines.pop_back();
+  profile_.locations.push_back({0, profile_.locations[0].address});
+  profile_.samples[1].locations = {1};
+  EXPECT_TRUE(
+      Says(Audit(), 1, "plumbline compress " + path_ + " --binary " + binary_));
+  const Outcome run =
+      RunPlumbline({"compress", path_, "--binary", binary_, "-o", "-"});
+  ASSERT_TRUE(
+      Says(run, 0, "2 Locations, of which 1 had too few Lines and 0 too many"));
+  EXPECT_EQ(RunPlumbline({"compress", "-", "--binary", binary_, "-o", "-"},
+                         run.output)
+                .output,
+            run.output);
+  ASSERT_FALSE(Read(run.output, profile_));
+  ASSERT_EQ(profile_.locations.size(), 1U);
+  EXPECT_EQ(profile_.locations[0].lines, right);
+  EXPECT_TRUE(profile_.mappings[0].has_inline_frames);
+  EXPECT_TRUE(Says(Audit(), 0, "Nothing found"));
+
+  // A symbol table has less to say, and the wrong binary has other names.
+  harness::MustRun({{"objcopy", "--strip-debug", binary_}}, 60);
+  EXPECT_EQ(
+      RunPlumbline({"compress", path_, "--binary", binary_, "-o", "-"}).output,
+      run.output);
+  Compile({"-g"});
+  EXPECT_TRUE(Says(RunPlumbline({"compress", Recorded("go117_cpu_split"),
+                                 "--binary", binary_, "--json"}),
+                   2, "does not match the profile"));
+  EXPECT_TRUE(
+      Says(RunPlumbline({"compress", path_, "--json"}), 2, "give --binary"));
+}
+
 TEST(Compress, WritesInlinedFramesAsLinesOfOneLocation) {
   const Outcome run = RunPlumbline({"compress", "-", "-o", "-"}, R"({
     "symbols": [

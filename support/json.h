@@ -36,6 +36,7 @@ class JsonView {
   /// Nothing if the key is absent or null.
   [[nodiscard]] std::optional<JsonView> Find(std::string_view key) const;
   [[nodiscard]] std::vector<JsonView> Items() const;
+  [[nodiscard]] std::vector<std::pair<std::string, JsonView>> Members() const;
 
   [[nodiscard]] const Json& json() const { return *json_; }
   [[nodiscard]] bool IsNull() const;

@@ -223,6 +223,15 @@ std::vector<JsonView> JsonView::Items() const {
   return views;
 }
 
+std::vector<std::pair<std::string, JsonView>> JsonView::Members() const {
+  Expect(json_->is_object(), "an object");
+  std::vector<std::pair<std::string, JsonView>> members;
+  for (const auto& [name, value] : json_->get_ref<const Json::object_t&>()) {
+    members.emplace_back(name, JsonView(document_, value));
+  }
+  return members;
+}
+
 bool JsonView::IsNull() const { return json_->is_null(); }
 bool JsonView::IsString() const { return json_->is_string(); }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <random>
@@ -7,6 +8,7 @@
 #include "harness/process/scratch.h"
 #include "harness/runtime/install.h"
 #include "plumbline/inlining.h"
+#include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/bench/bench.h"
@@ -190,6 +192,44 @@ void Compress(const Measure& measure) {
   }
 }
 
+// Stacks that the recorder took of itself. Each is one's leaf half on another's
+// root half, so that few repeat.
+void CompressWithBinary(const Measure& measure) {
+  const harness::ScratchFolder scratch;
+  const std::string recorder = scratch.path() + "/recorder";
+  OutputOf({harness::DataRoot() + "/oracles/inlining/go/build",
+            Runtime("go-1.26") + "/bin/go", recorder, "-ldflags=-s -w"});
+  OutputOf({recorder, "record", "-time", "10s", scratch.path()});
+  std::array<std::vector<std::string>, 2> halves;
+  for (const std::string& path : ListFiles(scratch.path(), ".json")) {
+    for (const auto& stack : subject::ReadInput(LoadJson(path)).stacks) {
+      if (stack.pcs.size() < 2) continue;
+      for (auto& half : halves) half.emplace_back();
+      for (size_t i = 0; i < stack.pcs.size(); ++i) {
+        halves[2 * i / stack.pcs.size()].back() +=
+            Format("\"{:#x}\",", stack.pcs[i]);
+      }
+      halves[1].back().pop_back();
+    }
+  }
+  measure(CommandRow("compress --binary, a million stacks", [&](size_t scale) {
+    std::minstd_rand random;
+    std::string text = R"({"samples":[)";
+    for (size_t i = 0; i < 100'000 * scale; ++i) {
+      const std::string& leaf = halves[0][random() % halves[0].size()];
+      text += Format(R"({{"stack":[{}{}],"labels":{{"shard":{}}}}},)", leaf,
+                     halves[1][random() % halves[1].size()], 1 + random() % 8);
+    }
+    text.replace(text.size() - 1, 1, "]}");
+    return Job{{"compress", scratch.Write(std::to_string(scale), text),
+                "--binary", recorder, "-o-"},
+               text.size()};
+  }));
+}
+
+const Registered<Benchmark> kWithBinary({"commands/compress-binary",
+                                         {"go-1.26"},
+                                         CompressWithBinary});
 const Registered<Benchmark> kCompress({"commands/compress", {}, Compress});
 const Registered<Benchmark> kAgainstGo({"inlining/warm",
                                         {"go-1.26"},

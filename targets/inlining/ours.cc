@@ -1,6 +1,7 @@
 #include "targets/inlining/ours.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace plumbline::targets::inlining {
@@ -150,8 +151,14 @@ Profile CompressWithOurs(const Symbols& symbols,
 }
 
 Verdict CheckOurs(const Input& input, Laws laws) {
-  return laws.Either([&] { return Check(input, CompressWithOurs, laws); }, 12,
-                     [&] { return CheckOwnPromises(input); });
+  constexpr std::array kOwn = {CheckOwnPromises, CheckWholeProfile,
+                               CheckRepair};
+  return laws.Either([&] { return Check(input, CompressWithOurs, laws); }, 8,
+                     [&] {
+                       return laws.OneOf(kOwn.size(), [&](size_t i) {
+                         return kOwn[i](input);
+                       });
+                     });
 }
 
 }  // namespace plumbline::targets::inlining

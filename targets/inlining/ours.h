@@ -34,8 +34,14 @@ Profile ByContent(const Built& built);
 Profile CompressWithOurs(const Symbols& symbols,
                          const std::vector<Stack>& stacks);
 
-/// The check, and what only our builder promises: a canonical profile, and the
-/// same one from a symbolizer that has no marks.
+/// pprof::Builder sums values by the model's Locations and by labels.
+Verdict CheckWholeProfile(const Input& input);
+
+/// pprof::Symbolize gives the model's Locations, from bare and from split ones.
+Verdict CheckRepair(const Input& input);
+
+/// The check, the two above, and what only our builder promises: a canonical
+/// profile, and the same one from a symbolizer that has no marks.
 Verdict CheckOurs(const Input& input, Laws laws = {});
 
 }  // namespace plumbline::targets::inlining

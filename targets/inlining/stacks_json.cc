@@ -2,7 +2,6 @@
 
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/inlining/ours.h"
 
 namespace plumbline::targets::inlining {
 namespace {
@@ -46,14 +45,6 @@ Json ToJson(const Location& location) {
   return {{"address", Hex(location.address)}, {"lines", std::move(lines)}};
 }
 
-void AddSymbol(const JsonView& item, Input& input) {
-  const Symbol symbol = ReadSymbol(item);
-  const auto pc = item["pc"].Integer<uint64_t>();
-  if (input.symbols.try_emplace(pc, symbol).first->second != symbol) {
-    item.Fail("an earlier symbol says something else of pc " + Hex(pc));
-  }
-}
-
 void AddStack(const JsonView& item, Input& input) {
   Stack& stack = input.stacks.emplace_back();
   const std::vector<JsonView> pcs = item["stack"].Items();
@@ -64,35 +55,27 @@ void AddStack(const JsonView& item, Input& input) {
   }
 }
 
+}  // namespace
+
+void AddSymbol(const JsonView& item, Symbols& symbols) {
+  const Symbol symbol = ReadSymbol(item);
+  const auto pc = item["pc"].Integer<uint64_t>();
+  if (symbols.try_emplace(pc, symbol).first->second != symbol) {
+    item.Fail("an earlier symbol says something else of pc " + Hex(pc));
+  }
+}
+
 bool IsUnderInput(const JsonView& file) {
   return !file.Find("samples") && file.Find("input");
 }
 
-}  // namespace
-
 Input ReadInput(const JsonView& file) {
   const JsonView view = IsUnderInput(file) ? file["input"] : file;
   Input input;
-  for (const JsonView& item : view["symbols"].Items()) AddSymbol(item, input);
+  for (const JsonView& item : view["symbols"].Items())
+    AddSymbol(item, input.symbols);
   for (const JsonView& item : view["samples"].Items()) AddStack(item, input);
   return input;
-}
-
-Input ParseInput(std::string_view text, std::string_view source) {
-  Input top;
-  Input nested;
-  const auto drop = [](const JsonView&) {};
-  const JsonView rest = ParseJson(
-      text, source,
-      {{"symbols", [&](const JsonView& item) { AddSymbol(item, top); }},
-       {"samples", [&](const JsonView& item) { AddStack(item, top); }},
-       {"input.symbols",
-        [&](const JsonView& item) { AddSymbol(item, nested); }},
-       {"input.samples", [&](const JsonView& item) { AddStack(item, nested); }},
-       {"expected.locations", drop},
-       {"expected.samples", drop}});
-  ReadInput(rest);  // Fails unless both arrays were there, once each.
-  return std::move(IsUnderInput(rest) ? nested : top);
 }
 
 Json ToJson(const Input& input) {
@@ -168,21 +151,6 @@ Json ToJson(const Profile& profile) {
                                {"frame", refusal.frame}});
   }
   return json;
-}
-
-void PrintAsJson(const plumbline::inlining::Profile& profile) {
-  const auto locations = [&](const JsonSink& sink) {
-    for (const plumbline::inlining::Location& location : profile.locations) {
-      sink(ToJson(ByContent(profile, location)));
-    }
-  };
-  const auto samples = [&](const JsonSink& sink) {
-    for (const plumbline::inlining::Sample& sample : profile.samples) {
-      sink({{"locations", sample.locations}, {"count", sample.count}});
-    }
-  };
-  PrintJson({{"locations", nullptr}, {"samples", nullptr}},
-            {{"locations", locations}, {"samples", samples}});
 }
 
 }  // namespace plumbline::targets::inlining

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "harness/subjects/pprof/profile_files.h"
+#include "harness/symbolize/binary.h"
 
 namespace plumbline::harness {
 namespace {
@@ -130,6 +131,23 @@ void FindLikelySplits(const pprof::Profile& profile,
   }
 }
 
+void CompareAndSuggest(const std::string& path, Audit& audit) {
+  Binary binary(path, "--binary " + Printable(path));
+  binary.RequireInlineChains();
+  const size_t duplicates = audit.flaws.size();
+  audit.binary =
+      CompareWithBinary(audit.inspection.profile, binary, audit.flaws);
+  if (audit.binary->compared == 0) {
+    binary.Fail(
+        "nothing could be compared: no Location has both Lines and an address "
+        "that the binary's DWARF or Go table covers");
+  }
+  if (audit.flaws.size() > duplicates && binary.go_problem().empty()) {
+    audit.repair = ShellCommand({"plumbline", "compress", audit.path,
+                                 "--binary", path, "-o", "repaired.pb.gz"});
+  }
+}
+
 }  // namespace
 
 Tally Audit::Count() const {
@@ -162,7 +180,7 @@ Audit AuditProfile(const std::string& path, const std::string& binary_path,
   if (binary_path.empty()) {
     FindLikelySplits(profile, audit.flaws);
   } else {
-    audit.binary = CompareWithBinary(profile, binary_path, audit.flaws);
+    CompareAndSuggest(binary_path, audit);
   }
   return audit;
 }

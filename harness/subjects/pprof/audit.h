@@ -44,10 +44,11 @@ struct BinaryComparison {
   bool by_build_id = false;  ///< Otherwise only names tie it to the profile.
 };
 
-/// Adds to `flaws`. Throws InputError if the binary is not the profile's, or
-/// has no DWARF.
+class Binary;
+
+/// Adds to `flaws`. Throws InputError if the binary is not the profile's.
 BinaryComparison CompareWithBinary(const pprof::Profile& profile,
-                                   const std::string& binary_path,
+                                   Binary& binary,
                                    std::vector<FlawedLocation>& flaws);
 
 struct Audit {
@@ -55,6 +56,7 @@ struct Audit {
   pprof::Inspection inspection;
   std::vector<FlawedLocation> flaws;  ///< None are sought if there are faults.
   std::optional<BinaryComparison> binary;
+  std::string repair;   ///< A command that mends the flaws, if there is one.
   bool strict = false;  ///< A warning fails too.
 
   /// The structure counts once, and so does each Location.

@@ -161,7 +161,7 @@ std::string ComparisonText(const BinaryComparison& binary) {
   };
   skip(binary.in_other_files, "in other files");
   skip(binary.without_lines, "with no Lines");
-  skip(binary.without_dwarf, "outside its DWARF");
+  skip(binary.without_dwarf, "that it cannot place");
   if (!skips.empty()) text += Format(" Skipped {}.", Join(skips, ", "));
   return text + "\n";
 }
@@ -211,6 +211,8 @@ std::string Audit::Text() const {
     }
   }
   if (flaws.empty()) text += Paint(Colour::kGreen, "Nothing found.") + "\n";
+  if (!repair.empty())
+    text += Format("\nTo repair it: {}\n", Printable(repair));
   return text + footer;
 }
 
@@ -242,6 +244,8 @@ void Audit::PrintAsJson() const {
                         {"without_lines", binary->without_lines},
                         {"without_dwarf", binary->without_dwarf}};
   }
+
+  if (!repair.empty()) report["repair"] = repair;
 
   std::vector<FlawedLocation> chosen;
   const auto findings = [&](const JsonSink& sink) {

@@ -4,9 +4,7 @@
 
 #include "harness/process/interrupt.h"
 #include "harness/subjects/pprof/audit.h"
-#include "harness/subjects/pprof/binary.h"
-#include "support/error.h"
-#include "support/files.h"
+#include "harness/symbolize/mapped_binary.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -67,75 +65,27 @@ bool IsNameOf(std::string_view name, const SourceFrame& frame) {
 
 class Comparer {
  public:
-  Comparer(const pprof::Profile& profile, const std::string& path,
+  Comparer(const pprof::Profile& profile, Binary& binary,
            std::vector<FlawedLocation>& flaws)
-      : profile_(profile), path_(path), binary_(path), flaws_(flaws) {}
+      : profile_(profile),
+        binary_(binary),
+        flaws_(flaws),
+        mappings_(MappingsOf(profile)) {}
 
   BinaryComparison Run() {
-    ChooseMappings();
+    MappingChoice choice = ChooseMappings(binary_, mappings_);
+    ours_ = std::move(choice.ours);
+    result_.by_build_id = choice.by_build_id;
     for (Index i = 0; i < profile_.locations.size(); ++i) {
       ThrowIfInterrupted();
       Compare(i);
     }
+    binary_.ThrowIfDamaged();
     if (!result_.by_build_id) RequireLikeNames();
-    if (result_.compared == 0) {
-      throw InputError(Format(
-          "--binary {}: nothing could be compared: no Location has both Lines "
-          "and an address that the binary's DWARF covers",
-          Printable(path_)));
-    }
     return result_;
   }
 
  private:
-  [[noreturn]] void Refuse(std::string_view reason) const {
-    throw InputError(Format("--binary {}: it does not match the profile: {}",
-                            Printable(path_), reason));
-  }
-
-  template <typename Predicate>
-  bool Choose(Predicate is_ours) {
-    ours_.clear();
-    for (const pprof::Mapping& each : profile_.mappings) {
-      ours_.push_back(is_ours(each));
-    }
-    return std::count(ours_.begin(), ours_.end(), true) > 0;
-  }
-
-  // By build id, or else by file name, or else the profile's main binary.
-  void ChooseMappings() {
-    const std::string id = binary_.BuildId();
-    // An id that is not hex is of another kind, and cannot be checked.
-    const auto id_of = [&](const pprof::Mapping& mapping) {
-      const std::string& text = profile_.strings[mapping.build_id];
-      const std::optional<Bytes> bytes = FromHex(text);
-      return bytes ? ToHex(*bytes) : "";
-    };
-    result_.by_build_id = !id.empty() && Choose([&](const auto& mapping) {
-      // perf pads a short id with zeros.
-      const std::string given = id_of(mapping);
-      return given.starts_with(id) &&
-             given.find_first_not_of('0', id.size()) == std::string::npos;
-    });
-    if (result_.by_build_id || profile_.mappings.empty()) return;
-    if (Choose([&](const auto& mapping) {
-          return id_of(mapping).empty() &&
-                 BaseName(profile_.strings[mapping.file]) == BaseName(path_);
-        })) {
-      return;
-    }
-    const pprof::Mapping& main = profile_.mappings.front();
-    if (!id_of(main).empty()) {
-      Refuse(Format("its build id is {}, and that of the profile's {} is {}",
-                    id.empty() ? "missing" : id,
-                    Excerpt(profile_.strings[main.file], 200),
-                    Excerpt(id_of(main), 200)));
-    }
-    Choose([&](const auto& mapping) {
-      return profile_.strings[mapping.file] == profile_.strings[main.file];
-    });
-  }
-
   // A builder's faults leave some function of a Location right, while in
   // another binary other functions are at the addresses.
   void RequireLikeNames() const {
@@ -150,9 +100,9 @@ class Comparer {
     }
     const bool resized = segments == 1 && !same_size;
     if (strangers_ * 3 > all || (strangers_ > 0 && resized)) {
-      Refuse(
-          Format("{} of {} name functions that it does not have at their "
-                 "addresses",
+      binary_.Fail(
+          Format("it does not match the profile: {} of {} name functions that "
+                 "it does not have at their addresses",
                  WithCommas(strangers_), Counted(all, "Location")));
     }
   }
@@ -193,9 +143,8 @@ class Comparer {
       return;
     }
     const std::optional<uint64_t> address = binary_.LinkedAddress(
-        location.address, location.mapping
-                              ? profile_.mappings[*location.mapping]
-                              : pprof::Mapping{});
+        location.address,
+        location.mapping ? mappings_[*location.mapping] : pprof::MappedFile{});
     std::vector<SourceFrame> chain;
     if (address) chain = binary_.InlineChain(*address);
     if (address && chain.empty()) {
@@ -212,15 +161,15 @@ class Comparer {
     FlawedLocation& found = flaws_.emplace_back(FlawedLocation{*flaw, index});
     for (const SourceFrame& frame : chain) {
       if (!frame.is_wrapper || found.wanted.empty()) {
-        found.wanted.push_back({std::string(frame.name), frame.line});
+        found.wanted.push_back({frame.name, frame.line});
       }
     }
   }
 
   const pprof::Profile& profile_;
-  std::string path_;
-  Binary binary_;
+  Binary& binary_;
   std::vector<FlawedLocation>& flaws_;
+  std::vector<pprof::MappedFile> mappings_;
   std::vector<bool> ours_;  // For each mapping, whether it is of the binary.
   size_t strangers_ = 0;    // Locations that share no function with its chain.
   BinaryComparison result_;
@@ -229,9 +178,9 @@ class Comparer {
 }  // namespace
 
 BinaryComparison CompareWithBinary(const pprof::Profile& profile,
-                                   const std::string& binary_path,
+                                   Binary& binary,
                                    std::vector<FlawedLocation>& flaws) {
-  return Comparer(profile, binary_path, flaws).Run();
+  return Comparer(profile, binary, flaws).Run();
 }
 
 }  // namespace plumbline::harness

@@ -18,6 +18,17 @@ void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits) {
   DeclareMaxMemory(arguments);
 }
 
+void DeclareBinary(Arguments& arguments, std::string& path,
+                   const std::string& help) {
+  Argument& binary = arguments.Text("--binary", "EXE", path, help);
+  binary.Reads("binary");
+  // An unset shell variable must not turn the option off.
+  binary.take = [&path](const std::string& given) {
+    if (given.empty()) throw InputError("--binary: the path is empty");
+    path = given;
+  };
+}
+
 std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
                                              const pprof::Limits& limits,
                                              std::string& plain) {

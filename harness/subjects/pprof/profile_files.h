@@ -14,6 +14,10 @@ namespace plumbline::harness {
 /// Declares --max-size and --max-memory.
 void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits);
 
+/// Declares --binary.
+void DeclareBinary(Arguments& arguments, std::string& path,
+                   const std::string& help);
+
 /// The file's bytes, decompressed and counted as input. "-" is standard input.
 /// Gives a fault in them, and throws if there are none to be had.
 std::optional<pprof::Error> ReadPlainProfile(const std::string& path,

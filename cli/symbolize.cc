@@ -1,0 +1,139 @@
+#include <array>
+#include <iostream>
+
+#include "cli/command.h"
+#include "harness/process/interrupt.h"
+#include "harness/process/memory_limit.h"
+#include "harness/symbolize/binary.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/json_value.h"
+#include "support/read_text.h"
+
+namespace plumbline::cli {
+namespace {
+
+using harness::SourceFrame;
+
+uint64_t ParseAddress(std::string_view text, std::string_view place) {
+  const bool prefixed = text.starts_with("0x") || text.starts_with("0X");
+  const auto address = ParseNumber<uint64_t>(text.substr(prefixed ? 2 : 0), 16);
+  if (address) return *address;
+  throw InputError(Format(
+      "{}: '{}' is not a hexadecimal address of up to 64 bits{}", place,
+      Excerpt(text),
+      Contains(text, {"", 1}) ? "; if this is UTF-16, save it as UTF-8" : ""));
+}
+
+std::string AddressText(uint64_t address,
+                        const std::vector<SourceFrame>& frames) {
+  std::string text =
+      Format("{:#x}\n{}", address, frames.empty() ? "  in no function\n" : "");
+  for (const SourceFrame& frame : frames) {
+    text += Format("  {}{}{}{}\n", Printable(harness::Demangle(frame.symbol())),
+                   frame.file.empty()
+                       ? ""
+                       : Format(" at {}:{}", Printable(frame.file), frame.line),
+                   &frame == &frames.back() ? "" : " (inlined)",
+                   frame.is_wrapper ? " (wrapper)" : "");
+  }
+  return text;
+}
+
+Json AddressJson(uint64_t address, const std::vector<SourceFrame>& frames) {
+  Json list = Json::array();
+  for (const SourceFrame& frame : frames) {
+    const std::string name = harness::Demangle(frame.symbol());
+    Json item = {{"function", name},
+                 {"file", frame.file},
+                 {"line", frame.line},
+                 {"start_line", frame.start_line}};
+    if (name != frame.symbol()) item["linkage_name"] = frame.symbol();
+    if (frame.is_wrapper) item["wrapper"] = true;
+    list.push_back(std::move(item));
+  }
+  return {{"address", Format("{:#x}", address)}, {"frames", std::move(list)}};
+}
+
+class Symbolize : public Command {
+ public:
+  void Declare(Arguments& arguments) override {
+    arguments
+        .Text("EXE", "EXE", path_,
+              "A Go binary, stripped or not, or any ELF file with DWARF or a "
+              "symbol table")
+        .Require()
+        .Reads("binary");
+    arguments.List("ADDRESS", "ADDRESS", words_,
+                   "In hex, as objdump shows it; with none, one a line from "
+                   "standard input");
+    arguments.Flag("--json", json_, "Print JSON");
+ harness::DeclareMaxMemory(arguments);
+  }
+
+  int Run() override {
+    std::vector<uint64_t> addresses;
+    addresses.reserve(words_.size());
+    for (const std::string& word : words_)
+      addresses.push_back(ParseAddress(Trim(word), "ADDRESS"));
+    if (path_ == "-" && addresses.empty()) {
+      throw InputError(
+          "standard input cannot hold both the binary and the addresses");
+    }
+    harness::EnforceMemoryLimit();
+ binary_.emplace(path_, Printable(path_));
+    if (!binary_->go_problem().empty()) {
+      PrintNote(Format("warning: {}: {}, so its other symbols are used",
+                       Printable(path_), binary_->go_problem()));
+    }
+    for (const uint64_t address : addresses) Answer(address);
+    if (addresses.empty()) AnswerStandardInput();
+    if (json_) Print(started_ ? "]}\n" : "{\"addresses\": []}\n");
+    return kAllWell;
+  }
+
+ private:
+  void AnswerStandardInput() {
+    std::array<char, 4096> line{};
+    size_t number = 1;
+    for (; std::cin.getline(line.data(), line.size()); ++number) {
+      const size_t size = std::cin.gcount() - (std::cin.eof() ? 0 : 1);
+      const std::string text = DecodeText({line.data(), size});
+      for (const std::string_view word : Split(text, " \t\r")) {
+        Answer(ParseAddress(word, Format("standard input, line {}", number)));
+      }
+    }
+    harness::ThrowIfInterrupted();
+    if (!std::cin.eof()) {
+      throw InputError(
+          Format("standard input, line {}: it is longer than {} bytes", number,
+                 line.size() - 1));
+    }
+  }
+
+  // Each answer ends a line, for a caller that waits for it.
+  void Answer(uint64_t address) {
+    harness::ThrowIfInterrupted();
+    const std::vector<SourceFrame> frames = binary_->FramesAt(address);
+    binary_->ThrowIfDamaged();
+    if (!json_) return Print(AddressText(address, frames));
+    Print((std::exchange(started_, true) ? ", " : "{\"addresses\": [") +
+          Dump(AddressJson(address, frames)));
+  }
+
+  std::string path_;
+  std::vector<std::string> words_;
+  std::optional<harness::Binary> binary_;
+  bool json_ = false;
+  bool started_ = false;
+};
+
+const Registered<CommandSpec> kSymbolizeCommand(
+    {"symbolize",
+     "Print the frames at a binary's addresses, inlined ones included",
+     "plumbline symbolize ./server 0x47b2c4 0x47b2e0\n"
+     "plumbline symbolize ./server --json <addresses.txt",
+     Make<Symbolize>});
+
+}  // namespace
+}  // namespace plumbline::cli

@@ -1,0 +1,173 @@
+// symbolize, and compress on raw stacks, run as a user would.
+#include <gmock/gmock.h>
+
+#include "cli/run_plumbline.h"
+#include "harness/process/scratch.h"
+#include "oracles/pclntab/generator.h"
+#include "oracles/pprof/model.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/json_value.h"
+
+namespace plumbline::cli {
+namespace {
+
+// `main.f` is inlined into a wrapper, and that into `main.main`.
+class GoBinary : public testing::Test {
+ protected:
+  Outcome Compress(std::string_view json, const std::string& output = "-o-") {
+    return RunPlumbline({"compress", "-", "--binary", path_, output}, json);
+  }
+
+  static std::vector<std::string> Shown(const std::string& profile) {
+    return Render(oracle::pprof::Decode(profile, 10000).profile);
+  }
+
+  harness::ScratchFolder scratch_;
+  Bytes file_ = Link(oracle::pclntab::Program{
+      .pointers = oracle::pclntab::Pointers::kOnlyRelocated,
+      .files = {"a.go"},
+      .functions = {{{"main.main", 1},
+                     {{1, 0, 2}, {1, 0, 5, 0}, {2, 0, 9, 1}},
+                     {{{"main.w\x1b", 4, true}, 0}, {{"main.f", 8}, 1}}},
+                    {{"runtime.goexit"}, {{}}},
+                    {{"runtime.deferreturn", 1, true}, {{}}}}});
+  std::string path_ = scratch_.Write("app", AsText(file_));
+};
+
+TEST_F(GoBinary, SymbolizePrintsEachFrame) {
+  EXPECT_EQ(
+      RunPlumbline({"symbolize", path_, "1002", "0x10"}).output,
+      "0x1002\n  main.f at a.go:9 (inlined)\n"
+      "  main.w\\x1b at a.go:5 (inlined) (wrapper)\n  main.main at a.go:2\n"
+      "0x10\n  in no function\n");
+  const Outcome run = RunPlumbline({"symbolize", path_, "--json"},
+                                   "\xef\xbb\xbf"
+                                   "0X1001\r\n\r\n 10");
+  EXPECT_EQ(ParseJson(run.output, "output").json(), ParseJson(R"({"addresses": [
+    {"address": "0x1001", "frames": [
+      {"function": "main.w\u001b", "file": "a.go", "line": 5, "start_line": 4, "wrapper": true},
+      {"function": "main.main", "file": "a.go", "line": 2, "start_line": 1}]},
+    {"address": "0x10", "frames": []}]})",
+                                                              "wanted")
+                                                        .json());
+}
+
+TEST_F(GoBinary, SymbolizeAnswersBeforeItsInputEnds) {
+  harness::Subprocess child({{kPlumbline, "symbolize", path_}});
+  child.Send("1000\n");
+  EXPECT_EQ(child.ReadLine(Now() + 120), "0x1000");
+  EXPECT_EQ(child.ReadLine(Now() + 120), "  main.main at a.go:2");
+}
+
+TEST_F(GoBinary, BadInputIsNamed) {
+  const auto says = [](const Outcome& run, const char* words) {
+    EXPECT_EQ(run.status, 2) << words;
+    EXPECT_THAT(run.errors, testing::HasSubstr(words));
+  };
+  says(RunPlumbline({"symbolize", path_}, "10\nmain\n"),
+       "line 2: 'main' is not");
+  says(RunPlumbline({"symbolize", path_}, std::string(5000, '1')),
+       "longer than");
+  says(Compress(R"({"samples": [{"stack": [], "values": [1, 2]}]})"),
+       "samples[0]: it has 2 values for 1 sample type");
+  says(Compress(R"({"samples": [{"stack": [], "labels": {"a": true}}]})"),
+       "samples[0].labels.a");
+  says(
+      Compress(
+          R"({"samples": [], "mappings": [{"start": 1, "limit": 9}, {"start": 8, "limit": 12}]})"),
+      "mappings[1]: it overlaps");
+  for (const char* id : {"abcd", "no hex"}) {
+    says(
+        Compress(Format(
+            R"({{"samples": [], "mappings": [{{"start": 1, "limit": 9, "build_id": "{}"}}]}})",
+            id)),
+        id);
+  }
+  const size_t name = AsText(file_).find("a.go");
+  std::fill_n(&file_[name], 8, 'x');
+  scratch_.Write("app", AsText(file_));
+  says(RunPlumbline({"symbolize", path_, "1000"}),
+       "damaged: a name has no end (byte");
+  says(Compress(R"({"samples": [{"stack": [4097]}]})"),
+       "damaged: a name has no end");
+}
+
+TEST_F(GoBinary, CompressCarriesEverythingToTheProfile) {
+  const Outcome run = Compress(R"({
+    "samples": [
+      {"stack": ["0x7003", "0x7001", "0x9001", "0x7005"], "values": [1, 10], "labels": {"r": "/a", "n": 5}},
+      {"stack": ["0x7003", "0x9001"], "values": [2, 20], "labels": {"n": 5, "r": "/a"}},
+      {"stack": ["0x7003", "0x9001"], "values": [4, -1], "labels": {"t": [{"number": 3, "unit": "ms"}]}}],
+    "sample_types": [{"type": "samples", "unit": "count"}, {"type": "cpu", "unit": "ns"}],
+    "period_type": {"type": "cpu", "unit": "ns"}, "period": 10, "time_nanos": 6, "duration_nanos": 7,
+    "mappings": [{"start": "0x9000", "limit": "0xa000", "offset": 8, "file": "/lib/c", "build_id": "ab"},
+                 {"start": "0x7000", "limit": "0x8000", "file": "/srv/app"}]})");
+  ASSERT_EQ(run.status, 0) << run.errors;
+  EXPECT_THAT(run.errors, testing::HasSubstr("no symbol for 1 of 2 Locations"));
+  const oracle::pprof::Profile profile =
+      oracle::pprof::Decode(run.output, 10000).profile;
+  const oracle::pprof::Function f = {"main.f", "main.f", "a.go", 8};
+  const oracle::pprof::Function main = {"main.main", "main.main", "a.go", 1};
+  const oracle::pprof::Profile wanted = {
+      .sample_types = {{"samples", "count"}, {"cpu", "ns"}},
+      .mappings = {{0x9000, 0xa000, 8, "/lib/c", "ab", 0},
+                   {0x7000, 0x8000, 0, "/srv/app", "", 15}},
+      .functions = {f, main},
+      .locations = {{2, 0x7002, false, {{f, 9}, {main, 2}}}, {1, 0x9000}},
+      .samples = {{{0, 1}, {{"n", "", 5}, {"r", "/a"}}, {3, 30}},
+                  {{0, 1}, {{"t", "", 3, "ms"}}, {4, -1}}},
+      .period_type = {"cpu", "ns"},
+      .period = 10,
+      .time_nanos = 6,
+      .duration_nanos = 7};
+  EXPECT_EQ(Render(profile), Render(wanted));
+}
+
+TEST_F(GoBinary, TheLibraryTemplateGivesTheCommandsLocations) {
+  const harness::Completed run =
+      harness::MustRun({{PLUMBLINE_BINARY_DIR "/cli/profile_template", path_}},
+                       60, "1003 1001 1005\n0x1003\n");
+  const std::vector<std::string> theirs = Shown(run.output);
+  const std::vector<std::string> ours = Shown(
+      Compress(R"({"samples": [{"stack": ["0x1003"], "count": 2}]})").output);
+  EXPECT_EQ(theirs.back(), "sample 1: stack 1; values 2");
+  EXPECT_THAT(theirs.end()[-2],
+              testing::HasSubstr("'main.f' 'main.f' 'a.go' 8 line 9"));
+  EXPECT_EQ(theirs.end()[-2], ours.end()[-2]);
+}
+
+TEST(Symbolize, NamesCppFunctionsByDwarfOrBySymbols) {
+  const harness::ScratchFolder scratch;
+  const std::string source =
+      scratch.Write("a.cc", R"(extern "C" int printf(const char*, ...);
+    namespace n { [[gnu::noinline]] void Say(int) { printf("%lx", (long)__builtin_return_address(0) - 1); }
+    struct S { [[gnu::always_inline]] static void In() { Say(1); } }; }
+    int main() { n::S::In(); printf(" %lx", (long)n::Say); })");
+  const std::string binary = scratch.path() + "/a";
+  harness::MustRun({{"c++", "-g", "-no-pie", "-o", binary, source}}, 120);
+  const std::string addresses = harness::MustRun({{binary}}, 60).output;
+  const auto symbolize = [&] {
+    return RunPlumbline({"symbolize", binary}, addresses).output;
+  };
+  const std::string with_dwarf = symbolize();
+  EXPECT_THAT(
+      with_dwarf,
+      testing::HasSubstr(Format(
+          "  n::S::In() at {0}:3 (inlined)\n  main at {0}:4\n", source)));
+  EXPECT_THAT(with_dwarf,
+              testing::EndsWith(Format("  n::Say(int) at {}:2\n", source)));
+
+  harness::MustRun(
+      {{"objcopy", "--only-keep-debug", binary, binary + ".debug"}}, 60);
+  harness::MustRun({{"objcopy", "--strip-debug", "--add-gnu-debuglink",
+                     binary + ".debug", binary}},
+                   60);
+  EXPECT_EQ(symbolize(), with_dwarf);
+  RemoveAll(binary + ".debug");
+  EXPECT_THAT(symbolize(),
+              testing::MatchesRegex("0x.*\n  main\n0x.*\n  n::Say.int.\n"));
+}
+
+}  // namespace
+}  // namespace plumbline::cli

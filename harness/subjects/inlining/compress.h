@@ -1,0 +1,22 @@
+// What `plumbline compress` does. Each function throws InputError, and prints
+// its warnings.
+#ifndef HARNESS_SUBJECTS_INLINING_COMPRESS_H_
+#define HARNESS_SUBJECTS_INLINING_COMPRESS_H_
+
+#include "harness/subjects/inlining/stacks_file.h"
+#include "harness/symbolize/binary.h"
+
+namespace plumbline::harness {
+
+/// `binary` may be null. Gives nothing, once it has said why, if a stack is
+/// refused.
+std::optional<pprof::Profile> CompressStacks(StacksFile file,
+                                             const std::string& path,
+                                             Binary* binary);
+
+/// Symbolizes and regroups the Locations that are in `binary`.
+void RepairProfile(pprof::Profile& profile, Binary& binary);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SUBJECTS_INLINING_COMPRESS_H_

@@ -1,0 +1,174 @@
+#include "harness/subjects/inlining/stacks_file.h"
+
+#include <map>
+
+#include "support/format.h"
+#include "support/json_value.h"
+#include "targets/inlining/stacks_json.h"
+
+namespace plumbline::harness {
+namespace {
+
+pprof::Tag ReadTag(const std::string& key, const JsonView& value) {
+  if (value.IsString()) return {key, value.String()};
+  if (value.json().is_number()) return {key, "", value.Integer<int64_t>()};
+  if (!value.json().is_object())
+    value.Fail("expected a string or a whole number");
+  return {key, "", value["number"].Integer<int64_t>(), value["unit"].String()};
+}
+
+RawSample ReadSample(const JsonView& item) {
+  RawSample sample;
+  const std::vector<JsonView> pcs = item["stack"].Items();
+  sample.stack.reserve(pcs.size());
+  for (const JsonView& pc : pcs) sample.stack.push_back(pc.Integer<uint64_t>());
+
+  const std::optional<JsonView> count = item.Find("count");
+  if (const auto values = item.Find("values")) {
+    if (count) item.Fail(R"(give "count" or "values", not both)");
+    for (const JsonView& each : values->Items())
+      sample.values.push_back(each.Integer<int64_t>());
+  } else {
+    sample.counted = true;
+    const uint64_t number = count ? count->Integer<uint64_t>() : 1;
+    if (number <= inlining::kMaxCount)
+      sample.values = {static_cast<int64_t>(number)};
+  }
+  if (const auto labels = item.Find("labels")) {
+    for (const auto& [key, value] : labels->Members()) {
+      for (const JsonView& each :
+           value.json().is_array() ? value.Items() : std::vector{value}) {
+        sample.labels.push_back(ReadTag(key, each));
+      }
+    }
+  }
+  return sample;
+}
+
+std::vector<pprof::MappedFile> ReadMappings(const JsonView& list) {
+  std::vector<pprof::MappedFile> mappings;
+  std::map<uint64_t, uint64_t> start_by_limit;
+  for (const JsonView& item : list.Items()) {
+    pprof::MappedFile mapping = {item["start"].Integer<uint64_t>(),
+                                 item["limit"].Integer<uint64_t>()};
+    if (const auto offset = item.Find("offset"))
+      mapping.offset = offset->Integer<uint64_t>();
+    if (const auto file = item.Find("file")) mapping.file = file->String();
+    if (const auto id = item.Find("build_id")) mapping.build_id = id->String();
+    if (mapping.limit <= mapping.start)
+      item.Fail("its limit is not above its start");
+    const auto next = start_by_limit.upper_bound(mapping.start);
+    if (next != start_by_limit.end() && next->second < mapping.limit) {
+      item.Fail(Format("it overlaps the mapping at {:#x}", next->second));
+    }
+    start_by_limit[mapping.limit] = mapping.start;
+    mappings.push_back(std::move(mapping));
+  }
+  return mappings;
+}
+
+pprof::Header ReadHeader(const JsonView& file) {
+  const auto quantity = [](const JsonView& view) {
+    return pprof::Quantity{view["type"].String(), view["unit"].String()};
+  };
+  pprof::Header header;
+  if (const auto types = file.Find("sample_types")) {
+    header.sample_types.clear();
+    for (const JsonView& each : types->Items())
+      header.sample_types.push_back(quantity(each));
+    if (header.sample_types.empty()) types->Fail("there must be at least one");
+  } else {
+    header.period_type = header.sample_types[0];
+    header.period = 1;
+  }
+  if (const auto type = file.Find("period_type"))
+    header.period_type = quantity(*type);
+  for (const auto& [key, field] :
+       {std::pair("period", &header.period),
+        std::pair("time_nanos", &header.time_nanos),
+        std::pair("duration_nanos", &header.duration_nanos)}) {
+    if (const auto number = file.Find(key)) *field = number->Integer<int64_t>();
+  }
+  if (const auto mappings = file.Find("mappings"))
+    header.mappings = ReadMappings(*mappings);
+  return header;
+}
+
+Json LabelsJson(const pprof::Profile& profile, const pprof::Sample& sample) {
+  std::map<std::string, Json> by_key;
+  for (const pprof::Label& label : sample.labels) {
+    Json value = label.number;
+    if (label.text != 0) value = profile.strings[label.text];
+    if (label.unit != 0)
+      value = {{"number", label.number}, {"unit", profile.strings[label.unit]}};
+    by_key[profile.strings[label.key]].push_back(std::move(value));
+  }
+  Json labels = Json::object();
+  for (const auto& [key, values] : by_key) {
+    labels.get_ref<Json::object_t&>().emplace_back(
+        key, values.size() == 1 ? values[0] : values);
+  }
+  return labels;
+}
+
+}  // namespace
+
+StacksFile ParseStacks(std::string_view text, std::string_view source,
+                       bool needs_symbols) {
+  StacksFile top;
+  StacksFile nested;
+  const auto drop = [](const JsonView&) {};
+  JsonStreams streams = {{"expected.locations", drop},
+                         {"expected.samples", drop}};
+  for (StacksFile* file : {&top, &nested}) {
+    const std::string prefix = file == &top ? "" : "input.";
+    streams[prefix + "symbols"] = [file](const JsonView& item) {
+      targets::inlining::AddSymbol(item, file->symbols);
+    };
+    streams[prefix + "samples"] = [file](const JsonView& item) {
+      file->samples.push_back(ReadSample(item));
+    };
+  }
+  const JsonView rest = ParseJson(text, source, streams);
+  const bool is_nested = targets::inlining::IsUnderInput(rest);
+  const JsonView view = is_nested ? rest["input"] : rest;
+  // The arrays are empty by now, but must have been there, once each.
+  const std::optional<JsonView> symbols = view.Find("symbols");
+  if (needs_symbols && !symbols) {
+    view.Fail(R"(the key "symbols" is missing, and no --binary is given)");
+  }
+  if (symbols) std::ignore = symbols->Items();
+  std::ignore = view["samples"].Items();
+  StacksFile& file = is_nested ? nested : top;
+  file.header = ReadHeader(view);
+  return std::move(file);
+}
+
+void PrintAsJson(const pprof::Profile& profile) {
+  const auto locations = [&](const JsonSink& sink) {
+    for (const pprof::Location& location : profile.locations) {
+      Json lines = Json::array();
+      for (const pprof::Line& line : location.lines) {
+        const pprof::Function& function = profile.functions[line.function];
+        lines.push_back({{"function", profile.strings[function.name]},
+                         {"file", profile.strings[function.file]},
+                         {"line", line.line}});
+      }
+      sink({{"address", Format("{:#x}", location.address)},
+            {"lines", std::move(lines)}});
+    }
+  };
+  const auto samples = [&](const JsonSink& sink) {
+    for (const pprof::Sample& sample : profile.samples) {
+      Json item = {{"locations", sample.locations},
+                   {"count", sample.values.at(0)}};
+      if (sample.values.size() > 1) item["values"] = sample.values;
+      if (!sample.labels.empty()) item["labels"] = LabelsJson(profile, sample);
+      sink(item);
+    }
+  };
+  PrintJson({{"locations", nullptr}, {"samples", nullptr}},
+            {{"locations", locations}, {"samples", samples}});
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,34 @@
+// The JSON that `compress` reads and prints.
+#ifndef HARNESS_SUBJECTS_INLINING_STACKS_FILE_H_
+#define HARNESS_SUBJECTS_INLINING_STACKS_FILE_H_
+
+#include <deque>
+
+#include "plumbline/pprof_builder.h"
+#include "targets/inlining/check.h"
+
+namespace plumbline::harness {
+
+struct RawSample {
+  std::vector<uint64_t> stack;
+  std::vector<int64_t> values;  ///< Empty if its "count" is too large.
+  std::vector<pprof::Tag> labels;
+  bool counted = false;  ///< It had no "values".
+};
+
+struct StacksFile {
+  pprof::Header header;
+  targets::inlining::Symbols symbols;
+  std::deque<RawSample> samples;
+};
+
+/// It holds one symbol or sample at a time as JSON. Throws InputError.
+StacksFile ParseStacks(std::string_view text, std::string_view source,
+                       bool needs_symbols);
+
+/// Its Locations and samples.
+void PrintAsJson(const pprof::Profile& profile);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SUBJECTS_INLINING_STACKS_FILE_H_

@@ -1,0 +1,78 @@
+// An ELF file, with all its sources of symbols.
+#ifndef HARNESS_SYMBOLIZE_BINARY_H_
+#define HARNESS_SYMBOLIZE_BINARY_H_
+
+#include "harness/symbolize/source.h"
+#include "plumbline/pprof_builder.h"
+
+namespace plumbline::harness {
+
+class Binary {
+ public:
+  /// Throws InputError unless `path` is an ELF file with some source, and any
+  /// Go table in it is sound. Errors call it `label`.
+  Binary(const std::string& path, std::string label);
+  Binary(const Binary&) = delete;
+  Binary& operator=(const Binary&) = delete;
+
+  /// At an address as linked, innermost first, by Go's table or else by DWARF.
+  std::vector<SourceFrame> InlineChain(uint64_t address);
+
+  /// The same, or else the name that the symbol table has.
+  std::vector<SourceFrame> FramesAt(uint64_t address);
+
+  /// Throws InputError if a lookup has met damage, and so gave nothing.
+  void ThrowIfDamaged() const;
+
+  /// Throws InputError if it has only a symbol table.
+  void RequireInlineChains() const;
+
+  /// Why Go's table cannot be used, if this is a Go program; or else empty.
+  [[nodiscard]] const std::string& go_problem() const { return go_problem_; }
+
+  [[noreturn]] void Fail(std::string_view reason) const;
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool movable() const { return movable_; }
+
+  /// The GNU build id in hex, or empty.
+  [[nodiscard]] std::string BuildId() const;
+  /// What `go tool buildid` prints, or empty.
+  [[nodiscard]] std::string GoBuildId() const;
+
+  /// The address, as linked, of `address` in a process that had the file at
+  /// `mapping`. Nothing if no code of the file is there.
+  [[nodiscard]] std::optional<uint64_t> LinkedAddress(
+      uint64_t address, const pprof::MappedFile& mapping) const;
+
+  /// Its code, in a process that loaded it where it was linked.
+  [[nodiscard]] std::vector<pprof::MappedFile> MappingsAsLinked() const;
+
+  /// Whether a segment of code would make a mapping of that size.
+  [[nodiscard]] bool HasCodeOfSize(uint64_t size) const;
+
+ private:
+  [[nodiscard]] Elf_Scn* Section(std::string_view name) const;
+  [[nodiscard]] int OpenFile() const;
+  void OpenGo();
+  SymbolSource* Dwarf();
+
+  std::string path_;
+  std::string label_;
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
+  Dwfl_Module* module_ = nullptr;
+  Elf* elf_ = nullptr;
+  bool movable_ = false;
+  std::vector<GElf_Phdr> code_;
+
+  std::optional<pclntab::Error> go_error_;
+  std::string go_problem_;
+  std::unique_ptr<SymbolSource> go_;
+  // A Go program seldom needs these, and they are slow to open.
+  std::optional<std::unique_ptr<SymbolSource>> dwarf_;
+  std::optional<std::unique_ptr<SymbolSource>> symbols_;
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SYMBOLIZE_BINARY_H_

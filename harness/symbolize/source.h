@@ -1,0 +1,60 @@
+// Each way of knowing what is at an address is a file behind this interface.
+#ifndef HARNESS_SYMBOLIZE_SOURCE_H_
+#define HARNESS_SYMBOLIZE_SOURCE_H_
+
+#include <elfutils/libdwfl.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plumbline/pclntab.h"
+#include "support/text.h"
+
+namespace plumbline::harness {
+
+struct SourceFrame {
+  std::string name;  ///< With its namespaces and classes, if they are known.
+  std::string linkage_name;  ///< Mangled; empty in Go and C.
+  std::string file;
+  int64_t line = 0;
+  int64_t start_line = 0;
+  bool is_go = false;
+  /// Made by the compiler; profiles may leave it out.
+  bool is_wrapper = false;
+  /// In an inline parent, the address by which Go's stacks list it.
+  std::optional<uint64_t> mark;
+
+  /// The most exact of its names.
+  [[nodiscard]] const std::string& symbol() const {
+    return linkage_name.empty() ? name : linkage_name;
+  }
+};
+
+class SymbolSource {
+ public:
+  virtual ~SymbolSource() = default;
+
+  /// At an address as linked, innermost first. Empty if this source cannot
+  /// tell.
+  virtual std::vector<SourceFrame> FramesAt(uint64_t address) = 0;
+};
+
+// Each gives null if the file has no such thing. What it takes must outlive it.
+
+/// Sets `error` when it gives null, and when a lookup meets damage.
+std::unique_ptr<SymbolSource> OpenGoTable(ByteView file,
+                                          std::optional<pclntab::Error>& error);
+std::unique_ptr<SymbolSource> OpenDwarf(Dwfl_Module* module);
+/// It knows only the outermost function's name.
+std::unique_ptr<SymbolSource> OpenSymbolTable(Dwfl_Module* module);
+
+/// A C++ or Rust symbol as its source spells it; any other as it is.
+std::string Demangle(const std::string& symbol);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SYMBOLIZE_SOURCE_H_
