@@ -68,7 +68,7 @@ class Symbolize : public Command {
                    "In hex, as objdump shows it; with none, one a line from "
                    "standard input");
     arguments.Flag("--json", json_, "Print JSON");
- harness::DeclareMaxMemory(arguments);
+    harness::DeclareMaxMemory(arguments);
   }
 
   int Run() override {
@@ -81,7 +81,7 @@ class Symbolize : public Command {
           "standard input cannot hold both the binary and the addresses");
     }
     harness::EnforceMemoryLimit();
- binary_.emplace(path_, Printable(path_));
+    binary_.emplace(path_, Printable(path_));
     if (!binary_->go_problem().empty()) {
       PrintNote(Format("warning: {}: {}, so its other symbols are used",
                        Printable(path_), binary_->go_problem()));

@@ -42,6 +42,15 @@ RC_GTEST_PROP(GoTable, SavedCasesReadBack, ()) {
   RC_ASSERT(DumpRegression(*raw.subject, *loaded.input, {}) == text);
 }
 
+TEST(GoTable, EachPlantedBugFailsTheRegressionOfItsName) {
+  for (const KnownFault& known : KnownFaults()) {
+    const Regression file = ReadRegression(
+        LoadJson(std::string(PLUMBLINE_SOURCE_DIR "/regressions/pclntab/") +
+                 known.id + ".json"));
+    EXPECT_NE(Said(file.input->Check(known.id)), "ok") << known.id;
+  }
+}
+
 // `main.f` is inlined into `main.main`, at its first byte.
 Program Small(int release, model::Pointers pointers = model::Pointers::kFixed) {
   return {.release = release,
