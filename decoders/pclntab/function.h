@@ -3,11 +3,14 @@
 #ifndef DECODERS_PCLNTAB_FUNCTION_H_
 #define DECODERS_PCLNTAB_FUNCTION_H_
 
+#include <algorithm>
+
 #include "decoders/pclntab/module.h"
 
 namespace plumbline::pclntab::internal {
 
 inline constexpr std::string_view kNoFile = "?";
+inline constexpr uint32_t kNearby = 256;  // Bytes of code.
 
 /// From a function's `_func` on. Empty unless its fixed part is there.
 inline Bytes RecordOf(const Module& module, size_t function) {
@@ -43,13 +46,18 @@ struct Cursor {
   bool Next(const uint8_t* end, uint32_t quantum) {
     uint32_t change = 0;
     uint32_t length = 0;
-    // At the entry, 0 is a change that keeps -1.
-    if (next != end && *next == 0 && until != 0) {
+    if (end - next >= 2 && next[0] != 0 && (next[0] | next[1]) < 0x80) {
+      change = next[0];  // The usual step: a byte for each number.
+      length = next[1];
+      next += 2;
+    } else if (next != end && *next == 0 && until != 0) {
+      // At the entry, 0 is a change that keeps -1. Later it ends the table.
       until = UINT64_MAX;
       value = -1;
       return true;
+    } else if (!Varint(end, change) || !Varint(end, length)) {
+      return false;
     }
-    if (!Varint(end, change) || !Varint(end, length)) return false;
     value = static_cast<int32_t>(static_cast<uint32_t>(value) +
                                  ((change >> 1) ^ (0 - (change & 1))));
     until += uint64_t{length} * quantum;
@@ -115,6 +123,15 @@ class Function {
     // A cycle comes back to the offset of some depth that is a power of two.
     std::optional<uint32_t> seen;
     size_t depth = 0;
+    // Most inline marks lie a little before the code, so few parents need the
+    // tables read from their start again.
+    uint32_t near = *offset - std::min(*offset, kNearby);
+    Position at_near = start_;
+    if (!at_near.file.Seek(near, module_) ||
+        !at_near.line.Seek(near, module_) ||
+        !at_near.call.Seek(near, module_)) {
+      near = UINT32_MAX;  // The fault is met again, in the usual order.
+    }
     for (Frame frame; offset; take(depth++, frame)) {
       if (offset == seen || depth == inlining::kMaxInlineDepth) {
         Fail(ErrorKind::kEndlessChain, tree_.data(),
@@ -122,7 +139,7 @@ class Function {
         return 0;
       }
       if (std::has_single_bit(depth)) seen = offset;
-      Position position = start_;
+      Position position = *offset >= near ? at_near : start_;
       if (!Read(*offset, position, frame, offset)) return 0;
     }
     return depth;
