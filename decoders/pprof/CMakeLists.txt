@@ -11,8 +11,8 @@ if(NOT ZLIB_FOUND OR NOT PLUMBLINE_PROTOZERO_INCLUDE)
 endif()
 
 plumbline_add_decoder(pprof
-  SOURCES builder.cc errors.cc finish.cc from_inlining.cc gzip.cc merged_header.cc merger.cc
-    outline.cc reader.cc references.cc symbolize.cc writer.cc
+  SOURCES builder.cc errors.cc finish.cc from_inlining.cc gzip.cc merged_header.cc
+    merged_types.cc merger.cc outline.cc reader.cc references.cc symbolize.cc writer.cc
   LINK plumbline::inlining ZLIB::ZLIB)
 target_include_directories(plumbline_pprof PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(plumbline_pprof SYSTEM PRIVATE "${PLUMBLINE_PROTOZERO_INCLUDE}")

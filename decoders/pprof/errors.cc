@@ -18,19 +18,38 @@ struct Signature {
 constexpr std::string_view kLegacyText =
     "a legacy text profile (`go tool pprof -proto` converts it)";
 constexpr std::string_view kLegacyCpu =
-    "a legacy binary CPU profile (`go tool pprof -proto` converts it)";
+    "a legacy binary CPU profile, as gperftools writes (`go tool pprof -proto` "
+    "converts it)";
+constexpr std::string_view kThreadDump =
+    "a legacy text profile, a dump of threads (`go tool pprof -proto` converts "
+    "it)";
 
-constexpr auto kSignatures = std::to_array<Signature>({
+// Of the first line that is neither blank nor a comment.
+constexpr auto kTextSignatures = std::to_array<Signature>({
     {"heap profile:", kLegacyText},
-    {"goroutine profile:", kLegacyText},
-    {"threadcreate profile:", kLegacyText},
     {"--- contention", kLegacyText},
     {"--- mutex", kLegacyText},
     {"--- heapz", kLegacyText},
-    {"--- threadz", kLegacyText},
+    {"--- threadz", kThreadDump},
+    {"--- Thread ", kThreadDump},
+    {"heap_v2/",
+     "a jemalloc heap profile (`jeprof` reads it, but pprof does not)"},
+    {"--- symbol",
+     "a symbolized profile for `jeprof` or gperftools' own `pprof`"},
     {"goroutine ", "a text dump of goroutines (ask for it with debug=0)"},
+    {"{", "a JSON file"},
+    {"<", "an HTML or XML file"},
+});
+
+constexpr auto kSignatures = std::to_array<Signature>({
+    // The words 0 and 3, of 64 or 32 bits, in either byte order.
     {"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"sv, kLegacyCpu},
-    {"\0\0\0\0\3\0\0\0\0\0\0\0"sv, kLegacyCpu},
+    {"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\3"sv, kLegacyCpu},
+    {"\0\0\0\0\3\0\0\0"sv, kLegacyCpu},
+    {"\0\0\0\0\0\0\0\3"sv, kLegacyCpu},
+    {"\4\"M\30", "an lz4 file (decompress it first)"},
+    {"\2!L\30", "an lz4 file of the legacy kind (`lz4 -d` decompresses it)"},
+    {"P*M\30", "a Zstandard file from pzstd (decompress it first)"},
     {"go 1.", "a Go execution trace"},
     {"PERFILE2", "a perf.data file"},
     {"FLR\0"sv, "a Java Flight Recorder file"},
@@ -41,9 +60,18 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"BZh", "a bzip2 file (decompress it first)"},
     {"PK\3\4", "a zip archive"},
     {"\xff\xfe", "UTF-16 text (PowerShell's > does that to a binary file)"},
-    {"{", "a JSON file"},
-    {"<", "an HTML or XML file"},
 });
+
+std::string_view FirstStatement(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  while (true) {
+    text.remove_prefix(
+        std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (!line.starts_with('#')) return line;
+    text.remove_prefix(line.size());
+  }
+}
 
 bool IsText(std::string_view bytes) {
   constexpr size_t kSniffedSize = 512;
@@ -98,12 +126,16 @@ std::string_view DescribeOtherFormat(std::string_view bytes) {
   for (const Signature& signature : kSignatures) {
     if (bytes.starts_with(signature.prefix)) return signature.description;
   }
-  if (!IsText(bytes)) return {};
-  // Go's custom profiles begin with their own name.
-  const std::string_view first_line = bytes.substr(0, bytes.find('\n'));
-  return first_line.find(" profile: total ") != std::string_view::npos
-             ? kLegacyText
-             : "a text file";
+  // A profile often begins with a line feed, and may go on like any text.
+  const bool is_text = IsText(bytes);
+  const std::string_view line = is_text ? FirstStatement(bytes) : bytes;
+  // Go's profiles of counts begin with their own name.
+  if (is_text && line.find(" profile: total ") != std::string_view::npos)
+    return kLegacyText;
+  for (const Signature& signature : kTextSignatures) {
+    if (line.starts_with(signature.prefix)) return signature.description;
+  }
+  return is_text ? "a text file" : "";
 }
 
 }  // namespace plumbline::pprof

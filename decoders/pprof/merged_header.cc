@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
-#include <utility>
-
-#include "decoders/pprof/errors.h"
 
 namespace plumbline::pprof {
 namespace {
@@ -31,17 +28,18 @@ struct MappingKey {
 
 }  // namespace
 
-std::optional<Error> MergedHeader::Add(const Profile& profile) {
-  if (auto error = AddTypes(profile)) return error;
-  fields_.period = std::max(fields_.period, profile.period);
-  duration_.Add(profile.duration_nanos);
+bool IsLibrary(std::string_view file) noexcept {
+  return file.starts_with('[') || file.ends_with(".so") ||
+         file.find(".so.") != std::string_view::npos;
+}
+
+void MergedHeader::Add(const Profile& profile) {
+  duration_ += profile.duration_nanos;
   if (profile.time_nanos != 0 &&
       (fields_.time_nanos == 0 || profile.time_nanos < fields_.time_nanos)) {
     fields_.time_nanos = profile.time_nanos;
   }
-  fields_.default_sample_type =
-      strings_.Preferred(fields_.default_sample_type,
-                         strings_.Import(profile.default_sample_type));
+
   fields_.doc_url =
       strings_.Preferred(fields_.doc_url, strings_.Import(profile.doc_url));
   AddFrameFilters(profile);
@@ -58,46 +56,7 @@ std::optional<Error> MergedHeader::Add(const Profile& profile) {
   for (const Mapping& mapping : profile.mappings) {
     imported_.push_back(AddMapping(mapping));
   }
-  if (!imported_.empty()) AddMainMapping(imported_.front());
-  return std::nullopt;
-}
-
-std::string MergedHeader::Name(std::span<const ValueType> types) const {
-  constexpr size_t kLongEnough = 200;
-  std::string names;
-  for (const ValueType type : types) {
-    if (names.size() > kLongEnough) return names + ", ...";
-    names += Concat({names.empty() ? "" : ", ", strings_[type.type], "/",
-                     strings_[type.unit]});
-  }
-  return names;
-}
-
-ValueType MergedHeader::Import(ValueType type) {
-  return {strings_.Import(type.type), strings_.Import(type.unit)};
-}
-
-std::optional<Error> MergedHeader::AddTypes(const Profile& profile) {
-  std::vector<ValueType> sample_types = profile.sample_types;
-  for (ValueType& type : sample_types) type = Import(type);
-  const ValueType period_type = Import(profile.period_type);
-  const auto refuse = [&](const char* what, std::span<const ValueType> added,
-                          std::span<const ValueType> earlier) {
-    return FileError(ErrorKind::kIncompatible,
-                     Concat({"incompatible ", what, ": [", Name(added),
-                             "] cannot be merged with [", Name(earlier), "]"}));
-  };
-  if (empty_) {
-    empty_ = false;
-    fields_.sample_types = std::move(sample_types);
-    fields_.period_type = period_type;
-    fields_.period = profile.period;
-  } else if (sample_types != fields_.sample_types) {
-    return refuse("sample types", sample_types, fields_.sample_types);
-  } else if (period_type != fields_.period_type) {
-    return refuse("period types", {&period_type, 1}, {&fields_.period_type, 1});
-  }
-  return std::nullopt;
+  if (!imported_.empty()) first_mappings_.insert(imported_.front());
 }
 
 // keep_frames lists exceptions to drop_frames, so both come from one input.
@@ -135,14 +94,21 @@ Index MergedHeader::AddMapping(const Mapping& source) {
 }
 
 // pprof takes the first mapping for the main binary. Where the inputs disagree,
-// the least key wins.
-void MergedHeader::AddMainMapping(Index candidate) {
+// the likeliest wins, and then the least key.
+Index MergedHeader::MainMapping() const {
   const auto rank = [&](Index index) {
-    const MappingKey key(fields_.mappings[index]);
-    return std::tuple(strings_[key.build_id], strings_[key.file], key.offset,
-                      key.pages);
+    const Mapping& mapping = fields_.mappings[index];
+    const std::string_view file =
+        rules_ == Rules::kLenient ? strings_[mapping.file] : "";
+
+    const MappingKey key(mapping);
+    return std::tuple(file.empty(), IsLibrary(file), strings_[key.build_id],
+                      strings_[key.file], key.offset, key.pages);
   };
-  if (rank(candidate) < rank(main_mapping_)) main_mapping_ = candidate;
+  const auto main =
+      std::min_element(first_mappings_.begin(), first_mappings_.end(),
+                       [&](Index a, Index b) { return rank(a) < rank(b); });
+  return main == first_mappings_.end() ? 0 : *main;
 }
 
 }  // namespace plumbline::pprof

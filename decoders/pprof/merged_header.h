@@ -3,67 +3,44 @@
 #ifndef DECODERS_PPROF_MERGED_HEADER_H_
 #define DECODERS_PPROF_MERGED_HEADER_H_
 
-#include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
+#include <set>
 #include <vector>
 
+#include "decoders/pprof/merged_types.h"
 #include "decoders/pprof/string_pool.h"
 #include "decoders/support/interner.h"
 #include "plumbline/pprof.h"
 
 namespace plumbline::pprof {
 
-/// An exact sum, which may leave the range of int64_t and come back.
-class WideSum {
- public:
-  void Add(int64_t term) {
-    if (__builtin_add_overflow(low_, term, &low_)) wraps_ += term < 0 ? -1 : 1;
-  }
-
-  [[nodiscard]] bool fits() const { return wraps_ == 0; }
-  [[nodiscard]] int64_t value() const { return low_; }
-
- private:
-  int64_t low_ = 0;
-  int64_t wraps_ = 0;
-};
-
 class MergedHeader {
  public:
-  explicit MergedHeader(StringPool& strings) : strings_(strings) {}
+  MergedHeader(StringPool& strings, Rules rules)
+      : strings_(strings), rules_(rules) {}
 
-  /// `profile` must be the pool's current input. If it is refused, nothing here
-  /// changes.
-  [[nodiscard]] std::optional<Error> Add(const Profile& profile);
+  /// `profile` must be the pool's current input.
+  void Add(const Profile& profile);
 
   /// The merged mapping for one of the last profile's.
   [[nodiscard]] Index MappingOf(Index index) const { return imported_[index]; }
 
   /// The fields so far, with the pool's string indexes and no strings.
   [[nodiscard]] const Profile& fields() const { return fields_; }
-  [[nodiscard]] const WideSum& duration() const { return duration_; }
-  [[nodiscard]] Index main_mapping() const { return main_mapping_; }
-
-  /// Such as "samples/count, cpu/nanoseconds".
-  [[nodiscard]] std::string Name(std::span<const ValueType> types) const;
+  [[nodiscard]] Wide duration() const { return duration_; }
+  [[nodiscard]] Index MainMapping() const;
 
  private:
-  ValueType Import(ValueType type);
-  std::optional<Error> AddTypes(const Profile& profile);
   void AddFrameFilters(const Profile& profile);
   Index AddMapping(const Mapping& source);
-  void AddMainMapping(Index candidate);
 
   StringPool& strings_;
-  bool empty_ = true;
+  Rules rules_;
   Profile fields_;
-  WideSum duration_;
+  Wide duration_ = 0;
   support::Interner<StringIndex> comments_;
   support::Interner<uint64_t> mapping_keys_;
-  Index main_mapping_ = 0;
+  std::set<Index> first_mappings_;
   std::vector<Index> imported_;
 };
 

@@ -31,6 +31,12 @@ uint32_t Low(uint64_t word) { return static_cast<uint32_t>(word); }
 uint64_t Bits(int64_t value) { return static_cast<uint64_t>(value); }
 int64_t Signed(uint64_t word) { return static_cast<int64_t>(word); }
 
+// Only 2^14 of the largest terms reach 2^127. Such a sum stays out of range.
+void Accumulate(Wide& sum, Wide term) {
+  constexpr auto kLost = static_cast<Wide>(__uint128_t{1} << 127);
+  if (sum == kLost || __builtin_add_overflow(sum, term, &sum)) sum = kLost;
+}
+
 bool AllZero(const std::vector<int64_t>& values) {
   return std::all_of(values.begin(), values.end(),
                      [](int64_t value) { return value == 0; });
@@ -40,12 +46,13 @@ bool AllZero(const std::vector<int64_t>& values) {
 
 class Merger::State {
  public:
-  State() { label_sets_.Intern({}); }
+  explicit State(Rules rules) : rules_(rules) { label_sets_.Intern({}); }
 
-  std::optional<Error> Add(const Profile& profile) {
+  std::optional<Error> Add(std::string_view name, const Profile& profile) {
     if (auto error = CheckConsistent(profile)) return error;
     strings_.BeginInput(profile.strings);
-    if (auto error = header_.Add(profile)) return error;
+    if (auto error = types_.Add(name, profile)) return error;
+    header_.Add(profile);
     imported_functions_.assign(profile.functions.size(), kUnseen);
     imported_locations_.assign(profile.locations.size(), kUnseen);
     for (const Sample& sample : profile.samples) {
@@ -55,24 +62,37 @@ class Merger::State {
   }
 
   std::optional<Error> Build(Profile& result) const {
-    if (!header_.duration().fits()) {
+    if (rules_ == Rules::kStrict && DurationOverflows()) {
       return FileError(ErrorKind::kOverflow,
                        "the sum of the durations overflows 64 bits");
     }
     Profile merged = header_.fields();
-    merged.duration_nanos = header_.duration().value();
+    std::vector<MergedTypes::Term> kept;
+    if (auto error = types_.Build(merged, kept)) return error;
+    merged.duration_nanos = Clamp(header_.duration());
     for (StringIndex i = 1; i < strings_.size(); ++i) {
       merged.strings.emplace_back(strings_[i]);
     }
     ExportFunctions(merged);
     ExportLocations(merged);
-    if (auto error = ExportSamples(merged)) return error;
-    Canonicalize(merged, header_.main_mapping());
+    if (auto error = ExportSamples(kept, merged)) return error;
+    Canonicalize(merged, header_.MainMapping());
     result = std::move(merged);
     return std::nullopt;
   }
 
+  [[nodiscard]] std::vector<std::string> Notes() const {
+    std::vector<std::string> notes = types_.Notes();
+    if (DurationOverflows())
+      notes.emplace_back("capped the duration, whose sum overflows 64 bits");
+    return notes;
+  }
+
  private:
+  [[nodiscard]] bool DurationOverflows() const {
+    return Clamp(header_.duration()) != header_.duration();
+  }
+
   Index ImportFunction(const Profile& profile, Index index) {
     Index& imported = imported_functions_[index];
     if (imported != kUnseen) return imported;
@@ -129,9 +149,14 @@ class Merger::State {
     if (labels.empty()) return 0;
     labels_.clear();
     for (const Label& label : labels) {
-      labels_.push_back({strings_.Import(label.key),
-                         strings_.Import(label.text), label.number,
-                         strings_.Import(label.unit)});
+      Label imported = {strings_.Import(label.key), strings_.Import(label.text),
+                        label.number, strings_.Import(label.unit)};
+      if (rules_ == Rules::kLenient) {
+        // pprof looks at a number only if there is no text.
+        if (imported.text != 0) imported = {imported.key, imported.text};
+        if (imported == Label{imported.key}) continue;
+      }
+      labels_.push_back(imported);
     }
     SortLabels(labels_);
     rows_.clear();
@@ -155,14 +180,18 @@ class Merger::State {
     }
     *out = ImportLabels(sample.labels);
 
-    const size_t width = sample.values.size();
-    const size_t first = samples_.Intern(key_) * width;
-    if (first == sums_.size()) sums_.resize(first + width);
-    for (size_t i = 0; i < width; ++i) sums_[first + i].Add(sample.values[i]);
+    const std::vector<MergedTypes::Term>& terms = types_.terms();
+    const size_t first = samples_.Intern(key_) * terms.size();
+    if (first == sums_.size()) sums_.resize(first + terms.size());
+    for (size_t i = 0; i < terms.size(); ++i) {
+      Accumulate(sums_[first + i],
+                 Wide{sample.values[terms[i].position]} * terms[i].factor);
+    }
   }
 
-  std::optional<Error> ExportSamples(Profile& merged) const {
-    const size_t width = merged.sample_types.size();
+  std::optional<Error> ExportSamples(std::span<const MergedTypes::Term> kept,
+                                     Profile& merged) const {
+    const size_t width = types_.terms().size();
     merged.samples.reserve(samples_.size());
     std::set<Overflow> overflows;
     for (Index i = 0; i < samples_.size(); ++i) {
@@ -173,11 +202,13 @@ class Merger::State {
         sample.labels.push_back(
             {High(strings), Low(strings), Signed(number), Low(unit)});
       }
-      sample.values.resize(width);
-      for (size_t type = 0; type < width; ++type) {
-        const WideSum& sum = sums_[i * width + type];
-        if (!sum.fits()) overflows.insert({type, LeafName(merged, sample)});
-        sample.values[type] = sum.value();
+      sample.values.resize(kept.size());
+      for (size_t type = 0; type < kept.size(); ++type) {
+        const Wide sum =
+            sums_[i * width + kept[type].position] / kept[type].factor;
+        sample.values[type] = Clamp(sum);
+        if (sample.values[type] != sum)
+          overflows.insert({type, LeafName(merged, sample)});
       }
       if (!AllZero(sample.values)) merged.samples.push_back(std::move(sample));
     }
@@ -204,18 +235,20 @@ class Merger::State {
     }
     return FileError(
         ErrorKind::kOverflow,
-        Concat({"the sum of ", header_.Name({&merged.sample_types[type], 1}),
+        Concat({"the sum of ", types_.Name({&merged.sample_types[type], 1}),
                 " overflows 64 bits for a stack whose leaf is in ",
                 leaf.value_or("no named function")}));
   }
 
+  Rules rules_;
   StringPool strings_;
-  MergedHeader header_{strings_};
+  MergedTypes types_{strings_, rules_};
+  MergedHeader header_{strings_, rules_};
   support::Interner<Row> functions_;
   support::Interner<Row> locations_;  // Addresses are relative to the mapping.
   support::Interner<Row> label_sets_;
   support::Interner<Index> samples_;
-  std::vector<WideSum> sums_;  // For each sample, one for each sample type.
+  std::vector<Wide> sums_;  // For each sample, one for each column.
 
   // From the current input's indexes to those above.
   std::vector<Index> imported_functions_;
@@ -227,14 +260,22 @@ class Merger::State {
   std::vector<Index> key_;
 };
 
-Merger::Merger() : state_(std::make_unique<State>()) {}
+Merger::Merger() : Merger(Rules::kStrict) {}
+Merger::Merger(Rules rules) : state_(std::make_unique<State>(rules)) {}
 Merger::Merger(Merger&& other) noexcept = default;
 Merger& Merger::operator=(Merger&& other) noexcept = default;
 Merger::~Merger() = default;
 
 std::optional<Error> Merger::Add(const Profile& profile) {
-  return state_->Add(profile);
+  return state_->Add("", profile);
 }
+
+std::optional<Error> Merger::AddNamed(std::string_view name,
+                                      const Profile& profile) {
+  return state_->Add(name, profile);
+}
+
+std::vector<std::string> Merger::Notes() const { return state_->Notes(); }
 
 std::optional<Error> Merger::Build(Profile& merged) const {
   return state_->Build(merged);

@@ -62,9 +62,11 @@ size_t Room(size_t read, size_t count) {
 class RecordReader {
  public:
   RecordReader(std::string_view plain, const Outline& outline,
-               size_t max_faults, Inspection& result)
+               size_t max_faults, Rules rules, Inspection& result)
       : plain_(plain),
         outline_(outline),
+        ignores_mapping_ids_(rules == Rules::kLenient &&
+                             outline.mappings.count() == 0),
         max_faults_(max_faults),
         result_(result),
         mapping_ids_(Record::kMapping, outline.mappings, plain.size()),
@@ -259,7 +261,8 @@ class RecordReader {
     }
     Define(location_ids_, id);
     result_.location_ids.push_back(id);
-    if (mapping_id != 0) location.mapping = Resolve(mapping_ids_, mapping_id);
+    if (mapping_id != 0 && !ignores_mapping_ids_)
+      location.mapping = Resolve(mapping_ids_, mapping_id);
     location.lines.reserve(lines_.size());
     for (const auto& line : lines_) {
       if (auto found = Resolve(function_ids_, line[LineField::kFunctionId])) {
@@ -315,6 +318,7 @@ class RecordReader {
 
   std::string_view plain_;
   const Outline& outline_;
+  bool ignores_mapping_ids_;
   size_t max_faults_;
   Inspection& result_;
   IdTable mapping_ids_;
@@ -365,7 +369,7 @@ Inspection ReadUpTo(size_t max_faults, std::string_view bytes,
     result.faults.push_back(other.empty() ? std::move(*error)
                                           : NotAProfile(other));
   } else {
-    RecordReader(bytes, outline, max_faults, result).Run();
+    RecordReader(bytes, outline, max_faults, limits.rules, result).Run();
   }
   return result;
 }

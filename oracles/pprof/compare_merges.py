@@ -26,7 +26,8 @@ def read_locations(locations: str, mappings: str) -> Dict[str, str]:
     binaries = {"": (0, "")}
     for line in mappings.splitlines():
         number, bounds, file, build_id = (line.split(" ") + [""])[:4]
-        binaries[number[:-1]] = (int(bounds.split("/")[0], 16), build_id or file)
+        start, _, offset = (int(word, 16) for word in bounds.split("/"))
+        binaries[number[:-1]] = (start - offset, build_id or file)
     described = {}
     for record in re.split(r"\n(?= *\d+: 0x)", locations.strip("\n")):
         match = re.fullmatch(r" *(\d+): (0x\w+) (?:M=(\d+) )?(.*)", record, re.S)
@@ -37,8 +38,8 @@ def read_locations(locations: str, mappings: str) -> Dict[str, str]:
     return described
 
 
-def read(go: str, path: str) -> Tuple[str, Samples]:
-    """The header, and the values of each stack and set of labels."""
+def read(go: str, path: str, is_sum: bool = True) -> Tuple[str, Samples]:
+    """The header with the main binary and the types, and the values of each stack and set of labels."""
     raw = run(go, "tool", "pprof", "-raw", "-symbolize=none", path)
     header, body, locations, mappings = re.split(
         r"^(?:Samples:|Locations|Mappings)\n", raw, flags=re.M)
@@ -49,10 +50,12 @@ def read(go: str, path: str) -> Tuple[str, Samples]:
         first, *labels = record.split("\n")
         values, stack = first.split(":")
         key = (tuple(described[each] for each in stack.split()), tuple(labels))
-        if key in samples:
+        if key in samples and is_sum:
             sys.exit(f"{path} has one sample twice: {key}")
-        samples[key] = [int(value) for value in values.split()]
-    return header + types, samples
+        added = [int(value) for value in values.split()]
+        samples[key] = [a + b for a, b in zip(added, samples.get(key, [0] * len(added)))]
+    main_binary = mappings.split(" ")[2]
+    return f"{header}{main_binary}\n{types}", samples
 
 
 def main() -> None:
@@ -64,7 +67,8 @@ def main() -> None:
         run(go, "tool", "pprof", "-proto", "-symbolize=none",
             f"-output={folder}/theirs", *profiles)
         our_header, ours = read(go, f"{folder}/ours")
-        their_header, theirs = read(go, f"{folder}/theirs")
+        # pprof leaves a lone profile as it is.
+        their_header, theirs = read(go, f"{folder}/theirs", len(profiles) > 1)
     if our_header != their_header:
         sys.exit(f"ours:\n{our_header}\npprof:\n{their_header}")
     for key in sorted(ours.keys() | theirs.keys()):

@@ -132,13 +132,14 @@ class Message {
 
 class Decoder {
  public:
-  explicit Decoder(Decoded& result)
-      : faults_(result.faults), profile_(result.profile) {}
+  Decoder(Decoded& result, bool lenient)
+      : lenient_(lenient), faults_(result.faults), profile_(result.profile) {}
 
   void Run(const Message& top) {
     strings_ = top.Delimited(6);
     Require(!strings_.empty() && strings_[0].empty());
     ReadHeader(top);
+    has_mappings_ = !top.Delimited(3).empty();
     ReadEach("sample_type", top.Delimited(1), &Decoder::ReadSampleType,
              profile_.sample_types);
     ReadEach("mapping", top.Delimited(3), &Decoder::ReadMapping,
@@ -240,7 +241,7 @@ class Decoder {
 
   void ReadLocation(const Message& in) {
     Location location = {0, in.Unsigned(3), in.Unsigned(5) != 0};
-    if (in.Unsigned(2) != 0) {
+    if (in.Unsigned(2) != 0 && !(lenient_ && !has_mappings_)) {
       location.mapping = Position(mapping_ids_, in.Unsigned(2)) + 1;
     }
     for (const std::string_view bytes : in.Delimited(4)) {
@@ -275,6 +276,8 @@ class Decoder {
     profile_.samples.push_back(std::move(sample));
   }
 
+  bool lenient_;
+  bool has_mappings_ = false;
   std::vector<Fault>& faults_;
   Profile& profile_;
   std::vector<std::string_view> strings_;
@@ -287,14 +290,14 @@ class Decoder {
 
 }  // namespace
 
-Decoded Decode(std::string_view file, size_t max_size) {
+Decoded Decode(std::string_view file, size_t max_size, bool lenient) {
   Decoded result;
   try {
     const std::string plain = file.starts_with("\x1f\x8b")
                                   ? Gunzip(file, max_size)
                                   : std::string(file);
     Require(plain.size() <= max_size);
-    Decoder(result).Run(Message(plain));
+    Decoder(result, lenient).Run(Message(plain));
   } catch (const Unreadable&) {
     result.faults = {{kUnreadable, "profile", 0}};
   }

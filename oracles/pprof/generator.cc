@@ -1,5 +1,6 @@
 #include "oracles/pprof/generator.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <initializer_list>
@@ -15,7 +16,6 @@ namespace {
 constexpr auto kStrings = std::to_array<std::string_view>(
     {"", "b", "a", "b", "", {"a\0\xff", 3}, "a long name, in several words"});
 
-constexpr size_t kMaxFiles = 4;
 constexpr uint64_t kLargest = INT64_MAX;
 constexpr uint64_t kMinusOne = UINT64_MAX;
 
@@ -267,6 +267,45 @@ void Damage(std::vector<Field>& fields, Choices& step) {
   }
 }
 
+// Gives a valid file the types, units and mappings of another profiler.
+void Estrange(std::vector<Field>& fields, Choices step) {
+  static constexpr auto kUnits = std::to_array<std::string_view>(
+      {"ns", "Milliseconds", "hrs", "μs", "nanoseconds", "s", "bytes", "KB",
+       "petabytes", "count", "s sec"});
+  const auto text = [&](std::string_view added) -> uint64_t {
+    const auto index =
+        std::count_if(fields.begin(), fields.end(),
+                      [](const Field& each) { return each.number == kString; });
+    fields.push_back({kString, Field::Kind::kText, 0, added});
+    return index;
+  };
+  const auto unit = [&] { return text(kUnits[step.Below(kUnits.size())]); };
+  const std::array names = {text("cpu"), text("wall"), text("alloc")};
+  const std::array units = {unit(), unit(), unit()};
+  const uint64_t file = text(step.OneOf<std::string_view>(
+      {"", "app", "libc.so", "libc.so.6", "[vdso]", "a.sop"}));
+  const size_t shifts = step.Byte();
+  const size_t choice = step.Byte();
+  size_t types = 0;
+  bool is_first = true;
+  for (Field& field : fields) {
+    if (field.number == kType) {
+      const size_t name = (types + (shifts >> (2 * types % 8) & 3)) % 3;
+      field = Integers(kType, {names[name], units[name]});
+      ++types;
+    } else if (field.number == kMapping && std::exchange(is_first, false)) {
+      field.children[4].integer = file;
+    }
+  }
+  std::erase_if(fields, [&](const Field& field) {
+    return field.number == 11 || field.number == 14 ||
+           (field.number == kMapping && choice % 8 == 7);
+  });
+  fields.push_back(Integers(11, {names[choice / 128], units[0]}));
+  if (choice / 8 % 4 != 0)
+    fields.push_back(Integer(14, names[choice / 8 % 4 - 1]));
+}
+
 std::string Wrap(const std::string& plain, Choices& step) {
   const size_t way = step.Below(8);
   const size_t cut = step.Number(2) % (plain.size() + 1);
@@ -302,13 +341,15 @@ std::string GenerateFile(Choices choices) {
   return wrappings.empty() ? plain : Wrap(plain, wrappings.back());
 }
 
-std::vector<std::string> GenerateFilesToMerge(Choices choices) {
+std::vector<std::string> GenerateFilesToMerge(Choices choices, bool unlike) {
+  Choices differences = choices.Record(unlike ? kMaxFiles * kStepSize : 0);
   std::vector<std::string> files;
   Dialect dialect(choices.Record(kHeaderSize));
   std::vector<Choices> steps;
   const auto finish_file = [&] {
     Draft draft(dialect);
     for (const Choices step : steps) draft.Apply(step);
+    if (unlike) Estrange(draft.fields(), differences.Record(kStepSize));
     files.push_back(Encode(draft.fields(), dialect.style));
   };
   while (!choices.empty()) {

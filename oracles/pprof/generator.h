@@ -13,13 +13,17 @@ namespace plumbline::oracle::pprof {
 
 inline constexpr size_t kHeaderSize = 4;
 inline constexpr size_t kStepSize = 8;
+inline constexpr size_t kMaxFiles = 4;
 
 /// One file, in any style and wrapping, and perhaps damaged.
 std::string GenerateFile(Choices choices);
 
 /// One to four valid files. Each may be a variant of the one before: the same
 /// binary at another address, with other ids and strings in another order.
-std::vector<std::string> GenerateFilesToMerge(Choices choices);
+/// If they are `unlike`, a first step for each file picks its types, its units
+/// and its main binary, and only a lenient reader may take it.
+std::vector<std::string> GenerateFilesToMerge(Choices choices,
+                                              bool unlike = false);
 
 }  // namespace plumbline::oracle::pprof
 

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <functional>
 #include <tuple>
+#include <utility>
 
 #include "oracles/pprof/model.h"
+#include "oracles/pprof/reconcile.h"
 
 namespace plumbline::oracle::pprof {
 namespace {
@@ -36,9 +38,16 @@ size_t FindBinary(const std::vector<Mapping>& mappings, const Mapping& sought) {
   return i;
 }
 
-std::vector<Mapping> MergeMappings(const std::vector<Profile>& profiles) {
+// 0 for what looks like a program, 1 for a library, 2 for no name.
+int Doubt(const std::string& file) {
+  if (file.empty()) return 2;
+  return file[0] == '[' || (file + ".").find(".so.") != std::string::npos ? 1
+                                                                          : 0;
+}
+
+std::vector<Mapping> MergeMappings(const std::vector<Profile>& profiles,
+                                   bool lenient) {
   std::vector<Mapping> joined;
-  const Mapping* main = nullptr;
   for (const Profile& profile : profiles) {
     for (const Mapping& mapping : profile.mappings) {
       const size_t found = FindBinary(joined, mapping);
@@ -51,17 +60,22 @@ std::vector<Mapping> MergeMappings(const std::vector<Profile>& profiles) {
       all.file = LeastNonEmpty(all.file, mapping.file);
       all.flags &= mapping.flags;
     }
-    if (!profile.mappings.empty() &&
-        (main == nullptr || Binary(profile.mappings[0]) < Binary(*main))) {
-      main = profile.mappings.data();
-    }
+  }
+  const auto rank = [&](const Mapping& mapping) {
+    return std::pair(lenient ? Doubt(mapping.file) : 0, Binary(mapping));
+  };
+  const Mapping* main = nullptr;
+  for (const Profile& profile : profiles) {
+    if (profile.mappings.empty()) continue;
+    const Mapping& first = joined[FindBinary(joined, profile.mappings[0])];
+    if (main == nullptr || rank(first) < rank(*main)) main = &first;
   }
   std::vector<Mapping> sorted;
   if (main == nullptr) return sorted;
   for (const Mapping& mapping : joined) {
     if (Binary(mapping) != Binary(*main)) Insert(sorted, mapping);
   }
-  sorted.insert(sorted.begin(), joined[FindBinary(joined, *main)]);
+  sorted.insert(sorted.begin(), *main);
   return sorted;
 }
 
@@ -88,7 +102,7 @@ bool MergeHeaders(const std::vector<Profile>& profiles, Profile& merged) {
     merged.keep_frames = LeastNonEmpty(merged.keep_frames, profile.keep_frames);
   }
   merged.time_nanos = times.empty() ? 0 : times[0];
-  merged.duration_nanos = static_cast<int64_t>(duration);
+  merged.duration_nanos = Capped(duration);
   return Fits(duration);
 }
 
@@ -118,16 +132,13 @@ size_t PositionOf(const std::vector<Location>& sorted, const Location& item) {
   return std::lower_bound(sorted.begin(), sorted.end(), item) - sorted.begin();
 }
 
-}  // namespace
-
-bool Compatible(const Profile& a, const Profile& b) {
-  return a.sample_types == b.sample_types && a.period_type == b.period_type;
-}
-
-std::optional<Profile> Merge(std::vector<Profile> profiles) {
+// With `scales`, it is lenient.
+std::optional<Profile> Sum(std::vector<Profile>& profiles,
+                           const Scales* scales) {
+  const bool lenient = scales != nullptr;
   Profile merged;
-  if (!MergeHeaders(profiles, merged)) return std::nullopt;
-  merged.mappings = MergeMappings(profiles);
+  if (!MergeHeaders(profiles, merged) && !lenient) return std::nullopt;
+  merged.mappings = MergeMappings(profiles, lenient);
 
   std::vector<Location> all;
   for (Profile& profile : profiles) {
@@ -137,6 +148,7 @@ std::optional<Profile> Merge(std::vector<Profile> profiles) {
     }
   }
   std::vector<Sample> terms;  // Their Locations are positions in `all`.
+  std::vector<size_t> origins;
   for (Profile& profile : profiles) {
     std::vector<size_t> positions;
     positions.reserve(profile.locations.size());
@@ -147,15 +159,18 @@ std::optional<Profile> Merge(std::vector<Profile> profiles) {
       for (size_t& location : sample.locations) location = positions[location];
       sample.labels = SortLabels(sample.labels);
       terms.push_back(std::move(sample));
+      origins.push_back(&profile - profiles.data());
     }
   }
 
   for (Sample total : terms) {
     for (size_t type = 0; type < total.values.size(); ++type) {
       __int128_t sum = 0;
-      for (const Sample& term : terms) {
+      for (size_t i = 0; i < terms.size(); ++i) {
+        const Sample& term = terms[i];
         if (term.locations == total.locations && term.labels == total.labels) {
-          sum += term.values[type];
+          sum += __int128_t{term.values[type]} *
+                 (lenient ? (*scales)[origins[i]][type] : 1);
         }
       }
       if (!Fits(sum)) return std::nullopt;
@@ -183,6 +198,32 @@ std::optional<Profile> Merge(std::vector<Profile> profiles) {
     }
   }
   return merged;
+}
+
+}  // namespace
+
+bool Compatible(const Profile& a, const Profile& b) {
+  return a.sample_types == b.sample_types && a.period_type == b.period_type;
+}
+
+std::optional<Profile> Merge(std::vector<Profile> profiles) {
+  return Sum(profiles, nullptr);
+}
+
+std::optional<Profile> MergeLeniently(std::vector<Profile> profiles) {
+  for (Profile& profile : profiles) {
+    for (Sample& sample : profile.samples) {
+      for (const Label& label : std::exchange(sample.labels, {})) {
+        if (!label.text.empty()) {
+          sample.labels.push_back({label.key, label.text});
+        } else if (label.number != 0 || !label.unit.empty()) {
+          sample.labels.push_back(label);
+        }
+      }
+    }
+  }
+  const std::optional<Scales> scales = Reconcile(profiles);
+  return scales ? Sum(profiles, &*scales) : std::nullopt;
 }
 
 }  // namespace plumbline::oracle::pprof

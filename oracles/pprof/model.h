@@ -131,13 +131,18 @@ struct Decoded {
   Profile profile;            ///< Means nothing if there are faults.
 };
 
-/// Reads a plain or gzipped file of at most `max_size` uncompressed bytes.
-Decoded Decode(std::string_view file, size_t max_size);
+/// Reads a plain or gzipped file of at most `max_size` uncompressed bytes. A
+/// lenient reader ignores mapping ids if there is no mapping.
+Decoded Decode(std::string_view file, size_t max_size, bool lenient = false);
 
 bool Compatible(const Profile& a, const Profile& b);
 
 /// Merges one or more compatible profiles. Gives nothing if a sum overflows.
 std::optional<Profile> Merge(std::vector<Profile> profiles);
+
+/// Merges one or more profiles as pprof does. Gives nothing if a sum overflows,
+/// or their types cannot be reconciled.
+std::optional<Profile> MergeLeniently(std::vector<Profile> profiles);
 
 /// One line for each record, which holds all of its fields. Regression files
 /// store these lines, so their form must not change.

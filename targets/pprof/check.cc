@@ -58,7 +58,9 @@ Verdict CheckSum(const Truth& truth, const Implementation& subject,
   const std::optional<model::Profile> wanted = truth.Sum();
   if (!wanted) {
     if (!reply.error.empty()) return std::nullopt;
-    return Finding{"missed an overflow", ""};
+    return Finding{
+        truth.input.lenient ? "merged what has no sum" : "missed an overflow",
+        ""};
   }
   if (!reply.error.empty()) return Finding{"refused to merge", reply.error};
   return CompareFile("wrong merge", reply.file, *wanted, subject.IsCanonical());
@@ -70,9 +72,11 @@ Truth::Truth(const Input& given) : input(given) {
   files.reserve(input.files.size());
   const model::Profile* first = nullptr;
   for (const std::string& bytes : input.files) {
-    const auto& file = files.emplace_back(model::Decode(bytes, input.max_size));
+    const auto& file =
+        files.emplace_back(model::Decode(bytes, input.max_size, input.lenient));
     if (first == nullptr && file.faults.empty()) first = &file.profile;
-    summed.push_back(file.faults.empty() && Compatible(*first, file.profile));
+    summed.push_back(file.faults.empty() &&
+                     (input.lenient || Compatible(*first, file.profile)));
   }
 }
 
@@ -82,7 +86,9 @@ std::optional<model::Profile> Truth::Sum() const {
   for (size_t i = 0; i < files.size(); ++i) {
     if (summed[i]) terms.push_back(files[i].profile);
   }
-  return terms.empty() ? std::nullopt : model::Merge(std::move(terms));
+  if (terms.empty()) return std::nullopt;
+  return (input.lenient ? model::MergeLeniently
+                        : model::Merge)(std::move(terms));
 }
 
 Verdict Check(const Truth& truth, const Implementation& implementation,

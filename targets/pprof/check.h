@@ -20,6 +20,8 @@ struct Input {
   std::vector<std::string> files;
   /// The limit on each file's uncompressed size. It also bounds the model.
   size_t max_size = 16 << 10;
+  /// Whether they are read and merged by the lenient rules, as pprof does.
+  bool lenient = false;
 };
 
 struct Reply {
@@ -49,12 +51,13 @@ class Implementation {
 struct Truth {
   explicit Truth(const Input& given);
 
-  /// Nothing if it overflows, or has no terms.
+  /// Nothing if it overflows, has no terms, or is lenient and still refused.
   [[nodiscard]] std::optional<model::Profile> Sum() const;
 
   const Input& input;
   std::vector<model::Decoded> files;
-  /// For each, whether it is valid, and compatible with the first valid one.
+  /// For each, whether it is valid and, by the strict rules, compatible with
+  /// the first valid one.
   std::vector<bool> summed;
 };
 

@@ -248,8 +248,32 @@ ours::Profile Leftovers() {
           .comments = {1}};
 }
 
+// The notes must tell of every loss, and of nothing else.
+Verdict CheckLenientMerger(const std::vector<ours::Profile>& terms) {
+  ours::Merger merger(ours::Rules::kLenient);
+  for (const ours::Profile& term : terms) {
+    if (merger.AddNamed(term.strings.back(), term)) return std::nullopt;
+  }
+  ours::Profile merged;
+  const bool refused = merger.Build(merged).has_value();
+  const std::string notes = Join(merger.Notes(), "\n");
+  if (refused) return std::nullopt;
+  const bool drops =
+      std::any_of(terms.begin(), terms.end(), [&](const ours::Profile& term) {
+        return term.sample_types.size() > merged.sample_types.size();
+      });
+  if (drops != Contains(notes, "dropped "))
+    return Finding{"wrong notes", notes};
+  ours::Profile again;
+  if (MergeLeniently({merged}, again) || again != merged)
+    return Finding{"merge is not idempotent", ""};
+  return std::nullopt;
+}
+
 Verdict CheckLibrary(const Truth& truth) {
-  const ours::Limits limits = {truth.input.max_size};
+  const ours::Limits limits = {
+      truth.input.max_size,
+      truth.input.lenient ? ours::Rules::kLenient : ours::Rules::kStrict};
   std::vector<ours::Profile> valid;
   for (size_t i = 0; i < truth.files.size(); ++i) {
     std::string file = truth.input.files[i];
@@ -269,20 +293,32 @@ Verdict CheckLibrary(const Truth& truth) {
     valid.push_back(std::move(profile));
   }
   if (valid.empty()) return std::nullopt;
+  if (truth.input.lenient) return CheckLenientMerger(valid);
   return CheckMerger(std::move(valid), truth.input.files.front().size());
 }
 
-}  // namespace
-
-// NOLINTNEXTLINE(performance-unnecessary-value-param): planted bugs edit it.
-std::optional<ours::Error> MergeAll(std::vector<ours::Profile> inputs,
-                                    ours::Profile& merged) {
-  ours::Merger merger;
+std::optional<ours::Error> MergeWith(ours::Merger merger,
+                                     const std::vector<ours::Profile>& inputs,
+                                     ours::Profile& merged) {
   for (const ours::Profile& input : inputs) {
     if (auto error = merger.Add(input)) return error;
   }
   return merger.Build(merged);
 }
+
+}  // namespace
+
+// NOLINTBEGIN(performance-unnecessary-value-param): planted bugs edit it.
+std::optional<ours::Error> MergeAll(std::vector<ours::Profile> inputs,
+                                    ours::Profile& merged) {
+  return MergeWith({}, inputs, merged);
+}
+
+std::optional<ours::Error> MergeLeniently(std::vector<ours::Profile> inputs,
+                                          ours::Profile& merged) {
+  return MergeWith(ours::Merger(ours::Rules::kLenient), inputs, merged);
+}
+// NOLINTEND(performance-unnecessary-value-param)
 
 Reply Ours::Answer(std::optional<ours::Error> error,
                    const ours::Profile& profile,
@@ -295,7 +331,7 @@ Reply Ours::Answer(std::optional<ours::Error> error,
 
 Reply Ours::Rewrite(std::string_view file, size_t max_size) const {
   ours::Profile profile;
-  return Answer(steps_.read(file, profile, {max_size}), profile,
+  return Answer(steps_.read(file, profile, {max_size, rules_}), profile,
                 file.starts_with('\x1f') ? ours::Compression::kGzip
                                          : ours::Compression::kNone);
 }
@@ -305,17 +341,20 @@ Reply Ours::Merge(std::span<const std::string_view> files,
   std::vector<ours::Profile> profiles(files.size());
   std::optional<ours::Error> error;
   for (size_t i = 0; i < files.size() && !error; ++i) {
-    error = steps_.read(files[i], profiles[i], {max_size});
+    error = steps_.read(files[i], profiles[i], {max_size, rules_});
   }
   ours::Profile merged;
-  if (!error) error = steps_.merge(std::move(profiles), merged);
+  const auto merge =
+      rules_ == ours::Rules::kLenient ? steps_.merge_leniently : steps_.merge;
+  if (!error) error = merge(std::move(profiles), merged);
   return Answer(error, merged, ours::Compression::kNone);
 }
 
 Verdict CheckOurs(const Input& input, Laws laws) {
   const Truth truth(input);
-  return laws.Either([&] { return Check(truth, Ours(), laws); }, 8,
-                     [&] { return CheckLibrary(truth); });
+  return laws.Either(
+      [&] { return Check(truth, Ours({}, input.lenient), laws); }, 8,
+      [&] { return CheckLibrary(truth); });
 }
 
 }  // namespace plumbline::targets::pprof

@@ -15,11 +15,15 @@ namespace ours = ::plumbline::pprof;
 std::optional<ours::Error> MergeAll(std::vector<ours::Profile> inputs,
                                     ours::Profile& merged);
 
+std::optional<ours::Error> MergeLeniently(std::vector<ours::Profile> inputs,
+                                          ours::Profile& merged);
+
 /// A planted bug replaces one of them.
 struct Steps {
   decltype(&ours::Read) read = ours::Read;
   decltype(&ours::Write) write = ours::Write;
   decltype(&MergeAll) merge = MergeAll;
+  decltype(&MergeAll) merge_leniently = MergeLeniently;
 };
 
 struct Planted {
@@ -35,7 +39,9 @@ std::span<const Planted> PlantedBugs();
 /// Its errors are "kind: message".
 class Ours : public Implementation {
  public:
-  explicit Ours(Steps steps = {}) : steps_(steps) {}
+  explicit Ours(Steps steps = {}, bool lenient = false)
+      : steps_(steps),
+        rules_(lenient ? ours::Rules::kLenient : ours::Rules::kStrict) {}
 
   [[nodiscard]] Reply Rewrite(std::string_view file,
                               size_t max_size) const override;
@@ -49,6 +55,7 @@ class Ours : public Implementation {
                              ours::Compression compression) const;
 
   Steps steps_;
+  ours::Rules rules_;
 };
 
 /// The check, and what only our library promises: its types in memory, the kind

@@ -44,6 +44,53 @@ RC_GTEST_PROP(PprofProperty, MergeObeysTheModelAndTheLaws,
   RC_ASSERT(Said(CheckOurs({files})) == "ok");
 }
 
+TEST(PprofProperty, ALenientMergeObeysTheModelAndTheLaws) {
+  size_t sums = 0;
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    Bytes bytes = oracle::Random(seed).Bytes(120);
+    // Few choices of units, so that most can be converted.
+    for (size_t i = 0; i < model::kMaxFiles * model::kStepSize; ++i) {
+      if (i % model::kStepSize < 3) bytes[i] %= 6;
+      if (i % model::kStepSize == 5) bytes[i] %= 128;
+    }
+    const Input input = {
+        .files = model::GenerateFilesToMerge(oracle::Choices(bytes), true),
+        .lenient = true};
+    EXPECT_EQ(Said(CheckOurs(input)), "ok") << seed;
+    sums += input.files.size() > 1 && Truth(input).Sum() ? 1 : 0;
+  }
+  EXPECT_GT(sums, 50U);
+}
+
+// The sizes are what `go tool pprof` converts each to.
+TEST(PprofProperty, EachUnitHasItsSize) {
+  const auto merge = [](const char* unit, int64_t value, const char* other,
+                        size_t samples = 1) -> std::optional<int64_t> {
+    ours::Profile profile = {.strings = {"", unit}, .sample_types = {{0, 1}}};
+    profile.samples.assign(samples, {.values = {value}});
+    ours::Profile sum;
+    if (MergeLeniently(
+            {profile, {.strings = {"", other}, .sample_types = {{0, 1}}}}, sum))
+      return std::nullopt;
+    return sum.samples.at(0).values.at(0);
+  };
+  const std::vector<std::pair<const char*, int64_t>> times = {
+      {"Nanoseconds", 1}, {"us", 1000},         {"μs", 1000},
+      {"ms", 1000000},    {"SECS", 1000000000}, {"hours", 3600000000000}};
+  for (const auto& [unit, size] : times)
+    EXPECT_EQ(merge(unit, 1, "ns"), size) << unit;
+  int64_t size = 1;
+  for (const char* unit : {"B", "kb", "megabytes", "gbyte", "TB", "pb"}) {
+    EXPECT_EQ(merge(unit, 1, "bytes"), size) << unit;
+    size *= 1024;
+  }
+  for (const char* unit : {"ss", "bs", "count", "ns nanosecond", ""}) {
+    EXPECT_FALSE(merge(unit, 1, "ns") || merge(unit, 1, "b")) << unit;
+  }
+  // These would wrap 128 bits to 0.
+  EXPECT_FALSE(merge("pb", int64_t{1} << 62, "b", 1 << 16));
+}
+
 RC_GTEST_PROP(PprofProperty, AProfileLessItselfIsEmpty,
               (const std::vector<uint8_t>& seeds)) {
   ours::Profile profile;
@@ -146,6 +193,25 @@ TEST(PprofProperty, AFileIsTextIfItsFirst512BytesAre) {
     EXPECT_EQ(is_called_text(1, static_cast<char>(byte)),
               byte >= 32 || byte == '\t' || byte == '\n' || byte == '\r')
         << byte;
+  }
+}
+
+TEST(PprofProperty, EachOtherFormatIsNamed) {
+  using namespace std::string_literals;
+  const std::vector<std::pair<std::string, std::string>> files = {
+      {"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\3"s, "legacy binary CPU"},
+      {"\0\0\0\0\0\0\0\3"s, "legacy binary CPU"},
+      {"\xef\xbb\xbf# a comment\r\n\r\n  heap profile: 1: 2", "legacy text"},
+      {"\n\ngoroutine profile: total 7\n", "`go tool pprof -proto`"},
+      {"--- Thread 7f (name: a/1) stack: ---", "dump of threads"},
+      {"heap_v2/524288\n", "jemalloc"},
+      {"# only a comment", "a text file"},
+      {"\4\"M\30", "lz4"},
+      {"P*M\30", "pzstd"}};
+  for (const auto& [file, words] : files) {
+    ours::Profile profile;
+    const std::string message = Read(file, profile).value().message;
+    EXPECT_NE(message.find(words), std::string::npos) << message;
   }
 }
 

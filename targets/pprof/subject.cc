@@ -30,7 +30,8 @@ Lines Outcome(const Input& input) {
   if (std::count(truth.summed.begin(), truth.summed.end(), true) == 0)
     return lines;
   const std::optional<model::Profile> sum = truth.Sum();
-  const Lines rest = sum ? Render(*sum) : Lines{"overflow"};
+  const Lines rest =
+      sum ? Render(*sum) : Lines{input.lenient ? "no sum" : "overflow"};
   lines.insert(lines.end(), rest.begin(), rest.end());
   return lines;
 }
@@ -44,9 +45,9 @@ class ProfilesCase : public Case {
         error_(std::move(error)) {}
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
-    Ours subject;
+    Ours subject({}, input_.lenient);
     for (const Planted& bug : PlantedBugs()) {
-      if (bug.name == planted) subject = Ours(bug.steps);
+      if (bug.name == planted) subject = Ours(bug.steps, input_.lenient);
     }
     if (Verdict finding = planted.empty()
                               ? CheckOurs(input_, laws)
@@ -76,7 +77,8 @@ class ProfilesCase : public Case {
     std::string text;
     for (size_t i = 0; i < input_.files.size(); ++i) {
       const std::string& bytes = input_.files[i];
-      const model::Decoded file = model::Decode(bytes, input_.max_size);
+      const model::Decoded file =
+          model::Decode(bytes, input_.max_size, input_.lenient);
       Lines lines = file.faults.empty() ? Render(file.profile) : Lines();
       for (const model::Fault& fault : file.faults) {
         lines.push_back(Render(fault));
@@ -97,6 +99,7 @@ class ProfilesCase : public Case {
         {"expected", {{"outcome", Outcome(input_)}}}};
     for (const std::string& file : input_.files)
       saved["input"]["files"].push_back({{"hex", ToHex(AsBytes(file))}});
+    if (input_.lenient) saved["input"]["lenient"] = true;
     if (error_) saved["expected"]["error"] = *error_;
     return saved;
   }
@@ -119,6 +122,8 @@ std::unique_ptr<Case> LoadCase(const JsonView& file) {
   if (const auto max_size = file["input"].Find("max_size")) {
     input.max_size = max_size->Integer<size_t>(kLargestMaxSize);
   }
+  if (const auto lenient = file["input"].Find("lenient"))
+    input.lenient = lenient->Bool();
   Lines outcome;
   for (const JsonView& line : file["expected"]["outcome"].Items()) {
     outcome.push_back(line.String());
@@ -143,10 +148,20 @@ Subject MakeSubject() {
     return std::make_unique<ProfilesCase>(Input{
         model::GenerateFilesToMerge(oracle::Choices(bytes).Record(kMaxSize))});
   };
+  constexpr RecordLayout kUnlikeSteps = {
+      kSteps.header_size + model::kMaxFiles * kSteps.record_size,
+      kSteps.record_size};
+  const auto unlike = [](ByteView bytes) {
+    return std::make_unique<ProfilesCase>(
+        Input{.files = model::GenerateFilesToMerge(
+                  oracle::Choices(bytes).Record(kMaxSize), true),
+              .lenient = true});
+  };
   Subject subject = {"pprof"};
   subject.targets = {{"pprof_read", raw},
                      {"pprof_roundtrip", one, kSteps, kMaxSize},
-                     {"pprof_merge", several, kSteps, kMaxSize}};
+                     {"pprof_merge", several, kSteps, kMaxSize},
+                     {"pprof_lenient", unlike, kUnlikeSteps, kMaxSize}};
   for (const Planted& bug : PlantedBugs()) {
     subject.planted.push_back({bug.name, bug.fault, bug.target});
   }

@@ -159,6 +159,15 @@ struct Error {
   std::string message;
 };
 
+enum class Rules : uint8_t {
+  /// Profiles must have the same types, in the same order and units.
+  kStrict,
+  /// As `go tool pprof`. A merge keeps the sample types that all inputs have,
+  /// converts units, drops labels with no value and caps the duration. A reader
+  /// ignores the mapping ids of a profile that has no mappings.
+  kLenient,
+};
+
 struct Limits {
   /// No `max_size` goes past this, so that every table fits an Index.
   static constexpr uint64_t kLargestMaxSize = uint64_t{4} << 30;
@@ -166,6 +175,8 @@ struct Limits {
   /// Bytes after decompression. To refuse a larger profile takes at most a
   /// sixteenth of this much memory.
   uint64_t max_size = uint64_t{1} << 30;
+
+  Rules rules = Rules::kStrict;
 };
 
 /// Reads a plain or gzipped profile. Unknown fields are skipped. It reuses the
@@ -206,23 +217,34 @@ enum class Compression : uint8_t { kNone, kGzip };
 /// nothing of an input besides. It is not thread-safe.
 class Merger {
  public:
-  Merger();
+  Merger();  ///< A strict one.
+  explicit Merger(Rules rules);
   Merger(Merger&& other) noexcept;
   Merger& operator=(Merger&& other) noexcept;
   ~Merger();
 
   /// A profile that is refused changes no later result.
   [[nodiscard]] std::optional<Error> Add(const Profile& profile);
+  /// The same, with a name for Build()'s errors and Notes() to call it by.
+  [[nodiscard]] std::optional<Error> AddNamed(std::string_view name,
+                                              const Profile& profile);
 
   /// The sum so far, in canonical form: it depends neither on the order of the
   /// inputs nor on the order and ids of their records. Overflow is judged here,
   /// on the final sums. More profiles may be added afterwards.
   [[nodiscard]] std::optional<Error> Build(Profile& merged) const;
 
+  /// What the lenient rules drop, convert or cap in that sum. A note may quote
+  /// the profiles' strings unescaped.
+  [[nodiscard]] std::vector<std::string> Notes() const;
+
  private:
   class State;
   std::unique_ptr<State> state_;
 };
+
+/// Whether a mapping's file is named like a shared library, or like "[vdso]".
+[[nodiscard]] bool IsLibrary(std::string_view file) noexcept;
 
 /// Puts `profile` into canonical form, by merging it alone.
 [[nodiscard]] std::optional<Error> Normalize(Profile& profile);

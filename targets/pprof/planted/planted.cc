@@ -2,6 +2,7 @@
 // before or after it.
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "targets/pprof/ours.h"
@@ -126,6 +127,34 @@ Outcome MergeByFirstValue(std::vector<Profile> inputs, Profile& merged) {
   return MergeAll(std::move(inputs), merged);
 }
 
+Outcome MergeByPosition(std::vector<Profile> inputs, Profile& merged) {
+  for (Profile& input : inputs) {
+    for (size_t i = 0;
+         i < input.sample_types.size() && i < inputs[0].sample_types.size();
+         ++i) {
+      input.strings.push_back(
+          std::string(inputs[0].strings[inputs[0].sample_types[i].type]));
+      input.sample_types[i].type =
+          static_cast<ours::StringIndex>(input.strings.size() - 1);
+    }
+  }
+  return MergeLeniently(std::move(inputs), merged);
+}
+
+Outcome MergeInFirstUnits(std::vector<Profile> inputs, Profile& merged) {
+  std::map<std::string, std::string> units;
+  for (Profile& input : inputs) {
+    for (ours::ValueType& type : input.sample_types) {
+      const auto first =
+          units.try_emplace(input.strings[type.type], input.strings[type.unit])
+              .first;
+      type.unit = static_cast<ours::StringIndex>(input.strings.size());
+      input.strings.push_back(first->second);
+    }
+  }
+  return MergeLeniently(std::move(inputs), merged);
+}
+
 constexpr auto kPlanted = std::to_array<Planted>({
     {"inner_column",
      "joins Locations that differ only in an inner column (google/pprof 1016)",
@@ -155,6 +184,14 @@ constexpr auto kPlanted = std::to_array<Planted>({
      "drops a sample whose first value is 0, though another is not",
      "pprof_merge",
      {.merge = MergeByFirstValue}},
+    {"types_by_position",
+     "adds sample types by their position, whatever their names",
+     "pprof_lenient",
+     {.merge_leniently = MergeByPosition}},
+    {"unconverted_units",
+     "adds milliseconds to nanoseconds as they are",
+     "pprof_lenient",
+     {.merge_leniently = MergeInFirstUnits}},
     {"id_zero",
      "accepts a record whose id is 0",
      "pprof_roundtrip",

@@ -1,0 +1,238 @@
+#include "decoders/pprof/merged_types.h"
+
+#include <array>
+#include <set>
+#include <tuple>
+
+#include "decoders/pprof/errors.h"
+
+namespace plumbline::pprof {
+namespace {
+
+struct Unit {
+  std::string_view names;  // In the singular, each between spaces.
+  std::string_view base;
+  int64_t factor;  // A multiple of each lesser one of that base.
+};
+
+// The spellings that pprof converts.
+constexpr auto kUnits = std::to_array<Unit>({
+    {" ns nanosecond ", "ns", 1},
+    {" us \xce\xbcs microsecond ", "ns", 1'000},
+    {" ms millisecond ", "ns", 1'000'000},
+    {" s sec second ", "ns", 1'000'000'000},
+    {" hr hour ", "ns", 3'600'000'000'000},
+    {" b byte ", "b", 1},
+    {" kb kbyte kilobyte ", "b", int64_t{1} << 10},
+    {" mb mbyte megabyte ", "b", int64_t{1} << 20},
+    {" gb gbyte gigabyte ", "b", int64_t{1} << 30},
+    {" tb tbyte terabyte ", "b", int64_t{1} << 40},
+    {" pb pbyte petabyte ", "b", int64_t{1} << 50},
+});
+
+// An unknown unit is its own base.
+Unit UnitNamed(std::string_view name) {
+  constexpr size_t kLongerThanAny = 16;
+  std::string word(name.substr(0, kLongerThanAny));
+  for (char& c : word) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+    if (c == ' ') c = '_';
+  }
+  const std::string plural = Concat({" ", word, " "});
+  if (word.size() > 2 && word.back() == 's') word.pop_back();
+  const std::string singular = Concat({" ", word, " "});
+  for (const Unit& unit : kUnits) {
+    if (unit.names.find(singular) != std::string_view::npos ||
+        unit.names.find(plural) != std::string_view::npos)
+      return unit;
+  }
+  return {"", name, 1};
+}
+
+std::string Called(std::string_view name) {
+  return std::string(name.empty() ? "an input" : name);
+}
+
+}  // namespace
+
+int64_t MergedTypes::Factor(ValueType type) const {
+  return rules_ == Rules::kStrict ? 1 : UnitNamed(strings_[type.unit]).factor;
+}
+
+bool MergedTypes::Convertible(ValueType a, ValueType b) const {
+  return a == b ||
+         (rules_ == Rules::kLenient && a.type == b.type &&
+          UnitNamed(strings_[a.unit]).base == UnitNamed(strings_[b.unit]).base);
+}
+
+ValueType MergedTypes::Finer(ValueType a, ValueType b) const {
+  return std::pair(Factor(a), strings_[a.unit]) <
+                 std::pair(Factor(b), strings_[b.unit])
+             ? a
+             : b;
+}
+
+// Of several types with one name, the first goes with the first, and so on.
+std::vector<std::optional<size_t>> MergedTypes::ColumnsOf(
+    std::span<const ValueType> types) const {
+  std::set<std::pair<StringIndex, size_t>> free;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (terms_[i].factor != 0) free.emplace(columns_[i].type, i);
+  }
+  std::vector<std::optional<size_t>> columns(types.size());
+  for (size_t i = 0; i < types.size(); ++i) {
+    const auto found = free.lower_bound({types[i].type, 0});
+    if (found == free.end() || found->first != types[i].type) continue;
+    columns[i] = found->second;
+    free.erase(found);
+  }
+  return columns;
+}
+
+std::vector<ValueType> MergedTypes::Shared() const {
+  std::vector<ValueType> shared;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (terms_[i].factor != 0) shared.push_back(columns_[i]);
+  }
+  return shared;
+}
+
+std::optional<Error> MergedTypes::Add(std::string_view name,
+                                      const Profile& profile) {
+  const auto import = [&](ValueType type) {
+    return ValueType{strings_.Import(type.type), strings_.Import(type.unit)};
+  };
+  Header header = {profile.sample_types, import(profile.period_type),
+                   strings_.Import(profile.default_sample_type)};
+  std::vector<ValueType>& types = header.sample_types;
+  for (ValueType& type : types) type = import(type);
+  const Wide period = Wide{profile.period} * Factor(header.period_type);
+  if (headers_.empty()) {
+    columns_ = types;
+    terms_.assign(types.size(), {0, 1});
+    period_type_ = header.period_type;
+    period_ = period;
+  }
+
+  std::vector<Term> terms(columns_.size());
+  const std::vector<std::optional<size_t>> columns = ColumnsOf(types);
+  bool shares = false;
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (!columns[i]) continue;
+    terms[*columns[i]] = {i, Factor(types[i])};
+    shares = true;
+  }
+  const auto refuse = [&](const char* what, std::span<const ValueType> added,
+                          std::span<const ValueType> earlier) {
+    return FileError(ErrorKind::kIncompatible,
+                     Concat({"incompatible ", what, ": [", Name(added),
+                             "] cannot be merged with [", Name(earlier), "]"}));
+  };
+  if (types != columns_ && (rules_ == Rules::kStrict || !shares)) {
+    return refuse("sample types", types, Shared());
+  }
+  if (!Convertible(header.period_type, period_type_)) {
+    return refuse("period types", {&header.period_type, 1}, {&period_type_, 1});
+  }
+  terms_ = std::move(terms);
+  period_type_ = Finer(period_type_, header.period_type);
+  period_ = std::max(period_, period);
+  std::string& least =
+      headers_.try_emplace(std::move(header), name).first->second;
+  if (name < least) least = name;
+  return std::nullopt;
+}
+
+std::optional<Error> MergedTypes::Build(Profile& merged,
+                                        std::vector<Term>& kept) const {
+  // Units are judged only now, as a later input may have dropped their type.
+  std::vector<ValueType> finest = columns_;
+  std::vector<std::pair<std::string_view, size_t>> least_order;
+  std::set<StringIndex> dropped;
+  for (const auto& [header, name] : headers_) {
+    const std::vector<std::optional<size_t>> columns =
+        ColumnsOf(header.sample_types);
+    std::vector<std::pair<std::string_view, size_t>> order;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const ValueType type = header.sample_types[i];
+      if (!columns[i]) {
+        dropped.insert(type.type);
+        continue;
+      }
+      ValueType& common = finest[*columns[i]];
+      if (!Convertible(type, common)) {
+        return FileError(
+            ErrorKind::kIncompatible,
+            Concat({"incompatible units: ", Name({&type, 1}), " of ",
+                    Called(name), " cannot be merged with ",
+                    Name({&common, 1})}));
+      }
+      common = Finer(common, type);
+      order.emplace_back(strings_[type.type], *columns[i]);
+    }
+    if (least_order.empty() || order < least_order) least_order = order;
+  }
+  for (const auto& [name, column] : least_order) {
+    merged.sample_types.push_back(finest[column]);
+    kept.push_back({column, Factor(finest[column])});
+    dropped.erase(finest[column].type);
+  }
+  for (const auto& [header, name] : headers_) {
+    if (dropped.contains(header.default_sample_type)) continue;
+    merged.default_sample_type = strings_.Preferred(merged.default_sample_type,
+                                                    header.default_sample_type);
+  }
+  merged.period_type = period_type_;
+  merged.period = Clamp(period_ / Factor(period_type_));
+  return std::nullopt;
+}
+
+std::vector<std::string> MergedTypes::Notes() const {
+  Profile merged;
+  std::vector<Term> kept;
+  if (Build(merged, kept)) return {};
+  std::vector<ValueType> finest(columns_.size());
+  for (size_t i = 0; i < kept.size(); ++i)
+    finest[kept[i].position] = merged.sample_types[i];
+
+  std::vector<std::string> notes;
+  for (const auto& [header, name] : headers_) {
+    const std::vector<std::optional<size_t>> columns =
+        ColumnsOf(header.sample_types);
+    std::vector<ValueType> dropped;
+    std::vector<ValueType> from;
+    std::vector<ValueType> to;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (!columns[i]) {
+        dropped.push_back(header.sample_types[i]);
+      } else if (Factor(header.sample_types[i]) !=
+                 Factor(finest[*columns[i]])) {
+        from.push_back(header.sample_types[i]);
+        to.push_back(finest[*columns[i]]);
+      }
+    }
+    if (!dropped.empty()) {
+      notes.push_back(Concat({"dropped ", Name(dropped), ", which ",
+                              Called(name), " has and another input lacks"}));
+    }
+    if (!from.empty()) {
+      notes.push_back(Concat({"converted ", Name(from), ", as in ",
+                              Called(name), ", to ", Name(to)}));
+    }
+  }
+  std::sort(notes.begin(), notes.end());
+  return notes;
+}
+
+std::string MergedTypes::Name(std::span<const ValueType> types) const {
+  constexpr size_t kLongEnough = 200;
+  std::string names;
+  for (const ValueType type : types) {
+    if (names.size() > kLongEnough) return names + ", ...";
+    names += Concat({names.empty() ? "" : ", ", strings_[type.type], "/",
+                     strings_[type.unit]});
+  }
+  return names;
+}
+
+}  // namespace plumbline::pprof
