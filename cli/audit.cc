@@ -1,8 +1,10 @@
 #include "harness/subjects/pprof/audit.h"
 
 #include "cli/command.h"
+#include "cli/report_options.h"
 #include "harness/process/memory_limit.h"
 #include "harness/subjects/pprof/profile_files.h"
+#include "support/error.h"
 #include "support/format.h"
 
 namespace plumbline::cli {
@@ -12,32 +14,51 @@ class Audit : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments
-        .Text("PROFILE", "PROFILE", profile_,
-              "A pprof profile, gzipped or plain; - is standard input")
+        .Text("PROFILE", "PROFILE", options_.path,
+              "A profile, in any format that merge reads; - is standard input")
         .Require()
         .Reads("profile");
     harness::DeclareBinary(
-        arguments, binary_,
+        arguments, options_.binary,
         "Compare every Location with this ELF file's Go table or DWARF");
-    arguments.Flag("--strict", strict_, "Exit with 1 on a warning too");
-    harness::DeclareProfileLimits(arguments, limits_);
-    arguments.Flag("--json", json_, "Print JSON");
+    arguments.Flag("--strict", options_.strict, "Exit with 1 on a warning too");
+    std::vector<std::string> keys;
+    keys.reserve(harness::kFlawKinds.size());
+    for (const harness::FlawKind& kind : harness::kFlawKinds)
+      keys.emplace_back(kind.key);
+    const std::string kinds = Join(keys, ", ");
+    const auto ignore = [this, kinds](const std::string& given) {
+      for (const std::string_view key : Split(given, ",")) {
+        const harness::FlawKind* kind = harness::FindFlawKind(key);
+        if (kind == nullptr)
+          throw InputError(
+              Format("--ignore: '{}' is not one of {}", Excerpt(key), kinds));
+        options_.ignored.insert(kind->flaw);
+      }
+    };
+    arguments.Add({"--ignore", "KIND",
+                   "Leave out findings of this kind: " + kinds, ignore, true});
+    harness::DeclareProfileLimits(arguments, options_.limits);
+    report_.Declare(arguments);
   }
 
   int Run() override {
+    const auto known = report_.ReadKnown(
+        [](std::string_view key) {
+          return std::string(harness::FindFlawKind(key) != nullptr ? key : "");
+        },
+        "a kind of finding and a place, such as 'split main.work:12'");
     harness::EnforceMemoryLimit();
-    harness::Audit audit = harness::AuditProfile(profile_, binary_, limits_);
-    audit.strict = strict_;
-    json_ ? audit.PrintAsJson() : Print(audit.Text());
+    harness::Audit audit = harness::AuditProfile(options_);
+    const auto untried = audit.Judge(known);
+    report_.json() ? audit.PrintAsJson() : Print(audit.Text());
+    report_.WriteFiles(audit.report, untried);
     return audit.Count().ExitStatus();
   }
 
  private:
-  std::string profile_;
-  std::string binary_;
-  pprof::Limits limits_;
-  bool strict_ = false;
-  bool json_ = false;
+  harness::AuditOptions options_;
+  ReportOptions report_;
 };
 
 const Registered<CommandSpec> kAuditCommand(

@@ -32,7 +32,7 @@ class Compress : public Command {
         .Require()
         .Reads(Peek("--binary") ? "input" : "stacks file");
     harness::DeclareBinary(
-        arguments, binary_path_,
+        arguments, binary_options_,
         "Take symbols from this ELF file's Go table, DWARF or symbol table");
     arguments
         .Text("-o,--output", "OUT.pb.gz", output_,
@@ -47,9 +47,10 @@ class Compress : public Command {
       throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
     }
     harness::EnforceMemoryLimit();
-    if (!binary_path_.empty())
-      binary_.emplace(binary_path_, "--binary " + Printable(binary_path_));
+    if (!binary_options_.path.empty())
+      binary_.emplace(binary_options_, "--binary ");
     const std::optional<pprof::Profile> profile = Build();
+    if (binary_) binary_->WarnOfMissingDwarf();
     if (!profile) return kFinding;
     if (!output_.empty()) harness::SaveProfile(*profile, output_);
     if (json_) harness::PrintAsJson(*profile);
@@ -58,13 +59,12 @@ class Compress : public Command {
 
  private:
   std::optional<pprof::Profile> Build() {
-    std::string input = harness::ReadInput([&] {
-      std::string bytes =
-          ReadText(path_, std::max<size_t>(kMaxFileSize, limits_.max_size));
-      if (const auto error = pprof::Decompress(bytes, limits_))
-        harness::FailOnProfile(path_, *error);
-      return bytes;
-    });
+    std::string input;
+    const auto read = [&] {
+      return ReadText(path_, std::max<size_t>(kMaxFileSize, limits_.max_size));
+    };
+    if (const auto error = harness::Unpack(read, limits_, input))
+      harness::FailOnProfile(path_, *error);
     if (!IsProfile(input)) {
       harness::StacksFile file = harness::ParseStacks(input, path_, !binary_);
       std::string().swap(input);
@@ -84,10 +84,10 @@ class Compress : public Command {
   }
 
   std::string path_;
-  std::string binary_path_;
+  harness::BinaryOptions binary_options_;
   std::optional<harness::Binary> binary_;
   std::string output_;
-  pprof::Limits limits_;
+  pprof::Limits limits_ = {.rules = pprof::Rules::kLenient};
   bool json_ = false;
 };
 

@@ -12,7 +12,8 @@ class Merge : public Command {
   void Declare(Arguments& arguments) override {
     arguments
         .List("IN", "IN", inputs_,
-              "pprof profiles, gzipped or plain; - is standard input")
+              "Profiles: pprof's or gperftools' CPU ones, plain or compressed; "
+              "- is standard input")
         .Require()
         .Reads("profile");
     arguments
@@ -20,12 +21,16 @@ class Merge : public Command {
               "Where to write the sum; - is standard output")
         .Require()
         .Writes("profile");
+    arguments.Flag("--strict", strict_,
+                   "Refuse inputs whose sample types or units differ");
     harness::DeclareProfileLimits(arguments, limits_);
   }
 
   int Run() override {
     harness::EnforceMemoryLimit();
+    limits_.rules = strict_ ? pprof::Rules::kStrict : pprof::Rules::kLenient;
     const pprof::Profile merged = harness::MergeProfileFiles(inputs_, limits_);
+    harness::RequireNoFormatLost(inputs_, output_, limits_);
     harness::SaveProfile(merged, output_);
     PrintNote(Format("Merged {}: {}, {}", Counted(inputs_.size(), "profile"),
                      Counted(merged.samples.size(), "sample"),
@@ -37,6 +42,7 @@ class Merge : public Command {
   std::vector<std::string> inputs_;
   std::string output_;
   pprof::Limits limits_;
+  bool strict_ = false;
 };
 
 const Registered<CommandSpec> kMergeCommand(

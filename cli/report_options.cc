@@ -27,12 +27,12 @@ bool ReportOptions::Writes(const std::string& path) const {
 }
 
 std::vector<harness::KnownFailure> ReportOptions::ReadKnown(
-    const harness::VariantNamer& name_of) const {
+    const harness::VariantNamer& name_of, const char* expected) const {
   constexpr size_t kMaxKnownFailuresSize = size_t{1} << 20;
   if (!reads_known()) return {};
   return harness::ParseKnownFailures(
       ReadText(known_failures_, kMaxKnownFailuresSize), known_failures_,
-      name_of);
+      name_of, expected);
 }
 
 int ReportOptions::Deliver(const std::vector<harness::KnownFailure>& known,

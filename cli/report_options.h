@@ -23,7 +23,8 @@ class ReportOptions {
   [[nodiscard]] bool Writes(const std::string& path) const;
 
   [[nodiscard]] std::vector<harness::KnownFailure> ReadKnown(
-      const harness::VariantNamer& name_of) const;
+      const harness::VariantNamer& name_of,
+      const char* expected = harness::kUsualLine) const;
 
   /// Applies the known failures, prints the report, writes its files, and
   /// returns the exit status.

@@ -5,6 +5,7 @@
 #include "harness/process/interrupt.h"
 #include "harness/process/memory_limit.h"
 #include "harness/symbolize/binary.h"
+#include "harness/symbolize/names.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json_value.h"
@@ -59,7 +60,7 @@ class Symbolize : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments
-        .Text("EXE", "EXE", path_,
+        .Text("EXE", "EXE", options_.path,
               "A Go binary, stripped or not, or any ELF file with DWARF or a "
               "symbol table")
         .Require()
@@ -67,6 +68,7 @@ class Symbolize : public Command {
     arguments.List("ADDRESS", "ADDRESS", words_,
                    "In hex, as objdump shows it; with none, one a line from "
                    "standard input");
+    harness::DeclareDebugSearch(arguments, options_);
     arguments.Flag("--json", json_, "Print JSON");
     harness::DeclareMaxMemory(arguments);
   }
@@ -76,15 +78,16 @@ class Symbolize : public Command {
     addresses.reserve(words_.size());
     for (const std::string& word : words_)
       addresses.push_back(ParseAddress(Trim(word), "ADDRESS"));
-    if (path_ == "-" && addresses.empty()) {
+    if (options_.path == "-" && addresses.empty()) {
       throw InputError(
           "standard input cannot hold both the binary and the addresses");
     }
     harness::EnforceMemoryLimit();
-    binary_.emplace(path_, Printable(path_));
+    binary_.emplace(options_, "");
+    binary_->WarnOfMissingDwarf();
     if (!binary_->go_problem().empty()) {
       PrintNote(Format("warning: {}: {}, so its other symbols are used",
-                       Printable(path_), binary_->go_problem()));
+                       Printable(options_.path), binary_->go_problem()));
     }
     for (const uint64_t address : addresses) Answer(address);
     if (addresses.empty()) AnswerStandardInput();
@@ -121,7 +124,7 @@ class Symbolize : public Command {
           Dump(AddressJson(address, frames)));
   }
 
-  std::string path_;
+  harness::BinaryOptions options_;
   std::vector<std::string> words_;
   std::optional<harness::Binary> binary_;
   bool json_ = false;

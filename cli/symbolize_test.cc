@@ -1,7 +1,7 @@
 // symbolize, and compress on raw stacks, run as a user would.
 #include <gmock/gmock.h>
 
-#include "cli/run_plumbline.h"
+#include "cli/recorded_profiles.h"
 #include "harness/process/scratch.h"
 #include "oracles/pclntab/generator.h"
 #include "oracles/pprof/model.h"
@@ -135,6 +135,23 @@ TEST_F(GoBinary, TheLibraryTemplateGivesTheCommandsLocations) {
   EXPECT_THAT(theirs.end()[-2],
               testing::HasSubstr("'main.f' 'main.f' 'a.go' 8 line 9"));
   EXPECT_EQ(theirs.end()[-2], ours.end()[-2]);
+}
+
+TEST(Compress, WritesInlinedFramesAsLinesOfOneLocation) {
+  const Outcome run = RunPlumbline({"compress", "-", "-o", "-"}, R"({
+    "symbols": [
+      {"pc": 11, "function": "inner", "file": "a.go", "line": 3, "parent": 21},
+      {"pc": 21, "function": "outer", "file": "a.go", "line": 8}],
+    "samples": [{"stack": [11, 21, 99], "count": 4}]})");
+  ASSERT_EQ(run.status, 0) << run.errors;
+  const auto written = oracle::pprof::Decode(run.output, 1000);
+  ASSERT_TRUE(written.faults.empty());
+  const Words lines = Render(written.profile);
+  EXPECT_EQ(Words(lines.end() - 3, lines.end()),
+            (Words{"location 1: at a in mapping 1; 'inner' 'inner' 'a.go' 0 "
+                   "line 3 column 0; 'outer' 'outer' 'a.go' 0 line 8 column 0",
+                   "location 2: at 62 in mapping 1",
+                   "sample 1: stack 1 2; values 4"}));
 }
 
 TEST(Symbolize, NamesCppFunctionsByDwarfOrBySymbols) {

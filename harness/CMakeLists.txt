@@ -13,8 +13,11 @@ target_link_libraries(plumbline_harness PUBLIC Threads::Threads)
 find_library(PLUMBLINE_DW_LIBRARY dw REQUIRED)
 find_library(PLUMBLINE_ELF_LIBRARY elf REQUIRED)
 find_library(PLUMBLINE_DEMANGLER_LIBRARY iberty REQUIRED)
+find_library(PLUMBLINE_ZSTD_LIBRARY zstd REQUIRED)
+find_library(PLUMBLINE_LZ4_LIBRARY lz4 REQUIRED)
 target_link_libraries(plumbline_harness PUBLIC
-  "${PLUMBLINE_DW_LIBRARY}" "${PLUMBLINE_ELF_LIBRARY}" "${PLUMBLINE_DEMANGLER_LIBRARY}")
+  "${PLUMBLINE_DW_LIBRARY}" "${PLUMBLINE_ELF_LIBRARY}" "${PLUMBLINE_DEMANGLER_LIBRARY}"
+  "${PLUMBLINE_ZSTD_LIBRARY}" "${PLUMBLINE_LZ4_LIBRARY}")
 plumbline_cold(plumbline_harness plumbline_headers)
 # A unity build takes each folder as one file.
 set_target_properties(plumbline_harness PROPERTIES UNITY_BUILD_MODE GROUP)

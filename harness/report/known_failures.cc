@@ -87,7 +87,8 @@ void RequireAnswers(const VersionRow& row, uint64_t least, Report& report) {
 
 std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
                                              const std::string& source,
-                                             const VariantNamer& name_of) {
+                                             const VariantNamer& name_of,
+                                             const char* expected) {
   std::vector<KnownFailure> known;
   size_t number = 0;
   for (const std::string_view line : SplitLines(text)) {
@@ -111,10 +112,7 @@ std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
     const auto count =
         words.size() == 3 ? ParseNumber<uint64_t>(words[2]) : std::nullopt;
     if (variant.empty() || (words.size() != 2 && !count)) {
-      throw fail(
-          Format("expected a version and a group, such as '3.12 wrong_line'; "
-                 "found '{}'",
-                 Excerpt(line)));
+      throw fail(Format("expected {}; found '{}'", expected, Excerpt(line)));
     }
     known.push_back({variant, std::string(words[1]), count});
   }
@@ -160,6 +158,7 @@ std::string ListFailures(const Report& report,
       "# Known failures, for plumbline {} --known-failures.\nversion 1\n",
       report.command);
   std::set<std::string> broken;
+  std::set<std::string> listed;
   for (const FailureGroup& group : report.groups) {
     if (group.warning) continue;
     text += Format("\n# {}\n", Printable(group.summary));
@@ -168,7 +167,7 @@ std::string ListFailures(const Report& report,
           Line({cell.variant, group.id,
                 group.catch_all ? std::optional(cell.count) : std::nullopt});
       // Two of UBSan's findings in one function have one id.
-      if (!Contains(text, "\n" + line)) text += line;
+      if (listed.insert(line).second) text += line;
       if (group.breakdown) broken.insert(cell.variant);
     }
   }

@@ -32,10 +32,14 @@ struct KnownFailure {
 /// Gives a variant's usual spelling, or nothing if the text is no variant.
 using VariantNamer = std::function<std::string(std::string_view)>;
 
+inline constexpr const char* kUsualLine =
+    "a version and a group, such as '3.12 wrong_line'";
+
 /// Throws an InputError that names `source` and the line.
 std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
                                              const std::string& source,
-                                             const VariantNamer& name_of);
+                                             const VariantNamer& name_of,
+                                             const char* expected = kUsualLine);
 
 /// Marks the listed failures as known. One that did not happen, though it had
 /// the chance, is an unexpected pass. Returns those that had no chance.

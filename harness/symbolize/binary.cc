@@ -7,8 +7,10 @@
 
 #include <cerrno>
 #include <cstring>
+#include <set>
 
 #include "harness/process/memory_limit.h"
+#include "harness/symbolize/names.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -26,7 +28,12 @@ int FindDebugFile(Arguments... arguments) {
   return fd;
 }
 
-constexpr Dwfl_Callbacks kCallbacks = {.find_debuginfo = FindDebugFile};
+// The empty entry is the binary's own folder.
+std::string SearchPath(const std::vector<std::string>& folders) {
+  std::string path = ":.debug";
+  for (const std::string& folder : folders) path += ":" + folder;
+  return path + ":/usr/lib/debug";
+}
 
 std::string Describe(const pclntab::Error& error) {
   if (error.kind == pclntab::ErrorKind::kNoTable) return error.message;
@@ -35,13 +42,49 @@ std::string Describe(const pclntab::Error& error) {
 
 }  // namespace
 
-Binary::Binary(const std::string& path, std::string label)
-    : path_(path),
-      label_(std::move(label)),
-      session_(dwfl_begin(&kCallbacks), dwfl_end) {
+void DeclareDebugSearch(Arguments& arguments, BinaryOptions& options) {
+  arguments
+      .List("--debug-dir", "DIR", options.debug_folders,
+            "Also look here for separate debug files")
+      .take = [&options](const std::string& given) {
+    const std::string folder = RealPath(given);
+    if (!IsDirectory(given) || Contains(folder, ":")) {
+      throw InputError(Format(
+          "--debug-dir {}: {}", Printable(given),
+          IsDirectory(given) ? "elfutils cannot search a path that has a colon"
+                             : "it is not a folder"));
+    }
+    options.debug_folders.push_back(folder);
+  };
+  arguments.Flag("--debuginfod", options.debuginfod,
+                 "Also ask the servers in $DEBUGINFOD_URLS for them");
+}
+
+void DeclareBinary(Arguments& arguments, BinaryOptions& options,
+                   const std::string& help) {
+  Argument& binary = arguments.Text("--binary", "EXE", options.path, help);
+  binary.Reads("binary");
+  // An unset shell variable must not turn the option off.
+  binary.take = [&options](const std::string& given) {
+    if (given.empty()) throw InputError("--binary: the path is empty");
+    options.path = given;
+  };
+  DeclareDebugSearch(arguments, options);
+}
+
+Binary::Binary(BinaryOptions options, const std::string& option)
+    : options_(std::move(options)),
+      label_(option + Printable(path())),
+      search_path_(SearchPath(options_.debug_folders)),
+      callbacks_{.find_debuginfo = FindDebugFile,
+                 .debuginfo_path = &search_path_text_},
+      session_(dwfl_begin(&callbacks_), dwfl_end) {
+  // Some distributions set it for everyone, so it is not a request.
+  if (!options_.debuginfod) unsetenv("DEBUGINFOD_URLS");
   const int fd = OpenFile();
   // With no bias, libdwfl's addresses are those as linked.
-  module_ = dwfl_report_elf(session_.get(), "", path.c_str(), fd, 0, true);
+  module_ = dwfl_report_elf(session_.get(), "", RealPath(path()).c_str(), fd, 0,
+                            true);
   if (module_ == nullptr) {
     close(fd);
     Fail(Format("not an ELF file that can be loaded: {}", dwfl_errmsg(-1)));
@@ -55,26 +98,35 @@ Binary::Binary(const std::string& path, std::string label)
     Fail("not an executable or a shared library");
   }
   movable_ = header.e_type == ET_DYN;
-  GElf_Phdr segment;
-  for (int i = 0; gelf_getphdr(elf_, i, &segment) != nullptr; ++i) {
-    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0)
-      code_.push_back(segment);
-  }
+  ReadSegments();
   OpenGo();
-  if (go_ || Dwarf() != nullptr) return;
-  symbols_ = OpenSymbolTable(module_);
-  if (!*symbols_) RequireInlineChains();
+  if (!go_ && Dwarf() == nullptr && Symbols() == nullptr) RequireInlineChains();
+}
+
+void Binary::ReadSegments() {
+  GElf_Phdr segment;
+  uint64_t end = 0;
+  for (int i = 0; gelf_getphdr(elf_, i, &segment) != nullptr; ++i) {
+    if (segment.p_type != PT_LOAD) continue;
+    // A debug file has lost its segments' offsets. A linker gives each the
+    // first that is free and in step with its address.
+    const uint64_t laid_at =
+        end + (segment.p_vaddr - end) % std::max(segment.p_align, kPage);
+    end = laid_at + segment.p_memsz;
+    if (segment.p_filesz < segment.p_memsz) segment.p_offset = laid_at;
+    if ((segment.p_flags & PF_X) != 0) code_.push_back(segment);
+  }
 }
 
 int Binary::OpenFile() const {
-  if (const std::optional<uint64_t> size = RegularFileSize(path_)) {
+  if (const std::optional<uint64_t> size = RegularFileSize(path())) {
     CountInput(*size);
-    const int fd = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+    const int fd = open(path().c_str(), O_RDONLY | O_CLOEXEC);
     if (fd < 0) Fail(std::strerror(errno));
     return fd;
   }
   // libelf cannot read a pipe.
-  const std::string piped = ReadInput([&] { return ReadFile(path_); });
+  const std::string piped = ReadInput([&] { return ReadFile(path()); });
   const int fd = memfd_create("binary", MFD_CLOEXEC);
   if (write(fd, piped.data(), piped.size()) != std::ssize(piped))
     Fail(std::strerror(errno));
@@ -92,16 +144,24 @@ void Binary::OpenGo() {
   const bool damaged =
       kind != ErrorKind::kNoTable && kind != ErrorKind::kUnsupported;
   if (damaged && Dwarf() == nullptr) ThrowIfDamaged();
-  if (Section(".note.go.buildid") != nullptr ||
-      Section(".go.buildinfo") != nullptr) {
+  if (SectionNamed(elf_, ".note.go.buildid") != nullptr ||
+      SectionNamed(elf_, ".go.buildinfo") != nullptr) {
     go_problem_ = Describe(*go_error_);
   }
   go_error_.reset();
 }
 
 SymbolSource* Binary::Dwarf() {
-  if (!dwarf_) dwarf_ = OpenDwarf(module_);
-  return dwarf_->get();
+  if (!debug_files_) {
+    debug_files_.emplace(module_, path(), options_.debug_folders);
+    dwarf_ = OpenDwarf(debug_files_->dwarf(), debug_files_->bias());
+  }
+  return dwarf_.get();
+}
+
+SymbolSource* Binary::Symbols() {
+  if (!symbols_) symbols_ = OpenSymbolTable(module_);
+  return symbols_->get();
 }
 
 std::vector<SourceFrame> Binary::InlineChain(uint64_t address) {
@@ -113,9 +173,28 @@ std::vector<SourceFrame> Binary::InlineChain(uint64_t address) {
 
 std::vector<SourceFrame> Binary::FramesAt(uint64_t address) {
   std::vector<SourceFrame> chain = InlineChain(address);
-  if (!chain.empty()) return chain;
-  if (!symbols_) symbols_ = OpenSymbolTable(module_);
-  return *symbols_ ? (*symbols_)->FramesAt(address) : chain;
+  return chain.empty() && Symbols() != nullptr ? Symbols()->FramesAt(address)
+                                               : chain;
+}
+
+std::vector<std::string> Binary::SymbolsAt(uint64_t address) {
+  if (Symbols() == nullptr) return {};
+  return Symbols()->SymbolsAt(address);
+}
+
+bool Binary::AreFolded(const std::vector<std::string>& symbols) {
+  // A constructor has two symbols, which demangle alike.
+  std::set<std::string> functions;
+  for (const std::string& symbol : symbols) {
+    if (Dwarf() != nullptr && Dwarf()->Defines(symbol))
+      functions.insert(Demangle(symbol));
+  }
+  return functions.size() > 1;
+}
+
+void Binary::WarnOfMissingDwarf() const {
+  if (!DwarfProblem().empty())
+    PrintNote(Format("warning: {}: {}", label_, DwarfProblem()));
 }
 
 void Binary::Fail(std::string_view reason) const {
@@ -127,26 +206,15 @@ void Binary::ThrowIfDamaged() const {
 }
 
 void Binary::RequireInlineChains() const {
-  if (go_ || *dwarf_) return;
+  if (go_ || dwarf_) return;
+  if (!DwarfProblem().empty()) Fail(DwarfProblem());
   if (!go_problem_.empty())
     Fail(go_problem_ + ", and it has no debug information (DWARF)");
   Fail(
-      "it has no debug information (DWARF) and no Go table. Build it with -g, "
-      "and do not "
-      "strip it. A new build has a new build id, so record any profile again "
-      "from it");
-}
-
-Elf_Scn* Binary::Section(std::string_view name) const {
-  size_t names = 0;
-  elf_getshdrstrndx(elf_, &names);
-  Elf_Scn* section = nullptr;
-  for (GElf_Shdr header; gelf_getshdr(section = elf_nextscn(elf_, section),
-                         &header) != nullptr;) {
-    const char* text = elf_strptr(elf_, names, header.sh_name);
-    if (text != nullptr && text == name) return section;
-  }
-  return nullptr;
+      "it has no debug information (DWARF) and no Go table. If it has a debug "
+      "file, give that file's folder with --debug-dir. "
+      "Otherwise build it with -g, do not strip it, and record any profile "
+      "again, as a new build has a new build id");
 }
 
 std::string Binary::BuildId() const {
@@ -157,7 +225,7 @@ std::string Binary::BuildId() const {
 }
 
 std::string Binary::GoBuildId() const {
-  Elf_Data* data = elf_getdata(Section(".note.go.buildid"), nullptr);
+  Elf_Data* data = elf_getdata(SectionNamed(elf_, ".note.go.buildid"), nullptr);
   GElf_Nhdr note;
   size_t name = 0;
   size_t id = 0;
@@ -174,12 +242,8 @@ std::optional<uint64_t> Binary::LinkedAddress(
       return address;
   }
   for (const GElf_Phdr& segment : code_) {
-    // A file of debug information alone has lost its segments' offsets.
-    const uint64_t linked =
-        address - mapping.start +
-        (segment.p_filesz != 0
-             ? mapping.offset - segment.p_offset + segment.p_vaddr
-             : segment.p_vaddr / kPage * kPage);
+    const uint64_t linked = address - mapping.start + mapping.offset -
+                            segment.p_offset + segment.p_vaddr;
     if (bounded && linked - segment.p_vaddr < segment.p_memsz) return linked;
   }
   return std::nullopt;
@@ -194,16 +258,21 @@ std::vector<pprof::MappedFile> Binary::MappingsAsLinked() const {
         {segment.p_vaddr - before,
          (segment.p_vaddr + segment.p_memsz + kPage - 1) / kPage * kPage,
          segment.p_offset - before,
-         RegularFileSize(path_) ? RealPath(path_) : "", BuildId()});
+         RegularFileSize(path()) ? RealPath(path()) : "", BuildId()});
   }
   return mappings;
 }
 
-bool Binary::HasCodeOfSize(uint64_t size) const {
+bool Binary::HasCodeLike(const pprof::MappedFile& mapping) const {
+  const uint64_t size = mapping.limit - mapping.start;
   for (const GElf_Phdr& segment : code_) {
     for (const uint64_t page : {4096, 16384, 65536}) {
       const uint64_t end = segment.p_vaddr + segment.p_memsz + page - 1;
       if ((end / page - segment.p_vaddr / page) * page == size) return true;
+      // pprof may stretch it back to the start of the file.
+      if (mapping.offset == 0 &&
+          (end - segment.p_vaddr + segment.p_offset) / page * page == size)
+        return true;
     }
   }
   return false;

@@ -2,16 +2,30 @@
 #ifndef HARNESS_SYMBOLIZE_BINARY_H_
 #define HARNESS_SYMBOLIZE_BINARY_H_
 
+#include "harness/symbolize/debug_files.h"
 #include "harness/symbolize/source.h"
 #include "plumbline/pprof_builder.h"
+#include "support/arguments.h"
 
 namespace plumbline::harness {
 
+struct BinaryOptions {
+  std::string path;
+  std::vector<std::string> debug_folders;
+  bool debuginfod = false;
+};
+
+/// Declares --debug-dir and --debuginfod.
+void DeclareDebugSearch(Arguments& arguments, BinaryOptions& options);
+/// Declares those and --binary.
+void DeclareBinary(Arguments& arguments, BinaryOptions& options,
+                   const std::string& help);
+
 class Binary {
  public:
-  /// Throws InputError unless `path` is an ELF file with some source, and any
-  /// Go table in it is sound. Errors call it `label`.
-  Binary(const std::string& path, std::string label);
+  /// Throws InputError unless it is an ELF file with some source, and any Go
+  /// table in it is sound. Errors put `option` before its path.
+  Binary(BinaryOptions options, const std::string& option);
   Binary(const Binary&) = delete;
   Binary& operator=(const Binary&) = delete;
 
@@ -20,6 +34,19 @@ class Binary {
 
   /// The same, or else the name that the symbol table has.
   std::vector<SourceFrame> FramesAt(uint64_t address);
+
+  /// The symbol table's names for the function at an address.
+  std::vector<std::string> SymbolsAt(uint64_t address);
+
+  /// Whether those are different functions, which were made to share one body.
+  bool AreFolded(const std::vector<std::string>& symbols);
+
+  /// Why some of its DWARF is out of reach, once that was sought; or else
+  /// empty.
+  [[nodiscard]] std::string DwarfProblem() const {
+    return debug_files_ ? debug_files_->problem() : "";
+  }
+  void WarnOfMissingDwarf() const;
 
   /// Throws InputError if a lookup has met damage, and so gave nothing.
   void ThrowIfDamaged() const;
@@ -32,7 +59,7 @@ class Binary {
 
   [[noreturn]] void Fail(std::string_view reason) const;
 
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& path() const { return options_.path; }
   [[nodiscard]] bool movable() const { return movable_; }
 
   /// The GNU build id in hex, or empty.
@@ -49,16 +76,20 @@ class Binary {
   [[nodiscard]] std::vector<pprof::MappedFile> MappingsAsLinked() const;
 
   /// Whether a segment of code would make a mapping of that size.
-  [[nodiscard]] bool HasCodeOfSize(uint64_t size) const;
+  [[nodiscard]] bool HasCodeLike(const pprof::MappedFile& mapping) const;
 
  private:
-  [[nodiscard]] Elf_Scn* Section(std::string_view name) const;
   [[nodiscard]] int OpenFile() const;
+  void ReadSegments();
   void OpenGo();
+  SymbolSource* Symbols();
   SymbolSource* Dwarf();
 
-  std::string path_;
+  BinaryOptions options_;
   std::string label_;
+  std::string search_path_;
+  char* search_path_text_ = search_path_.data();
+  Dwfl_Callbacks callbacks_;
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwfl_Module* module_ = nullptr;
   Elf* elf_ = nullptr;
@@ -69,7 +100,8 @@ class Binary {
   std::string go_problem_;
   std::unique_ptr<SymbolSource> go_;
   // A Go program seldom needs these, and they are slow to open.
-  std::optional<std::unique_ptr<SymbolSource>> dwarf_;
+  std::optional<DebugFiles> debug_files_;
+  std::unique_ptr<SymbolSource> dwarf_;
   std::optional<std::unique_ptr<SymbolSource>> symbols_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "harness/symbolize/source.h"
 
@@ -62,6 +64,12 @@ std::string_view TextOf(Dwarf_Die die, unsigned name) {
       dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute)));
 }
 
+std::string_view LinkageName(Dwarf_Die die) {
+  const std::string_view name = TextOf(die, DW_AT_linkage_name);
+  return name.empty() ? TextOf(die, DW_AT_MIPS_linkage_name)
+                      : name;  // Before DWARF 4.
+}
+
 Dwarf_Word NumberOf(Dwarf_Die die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word value = 0;
@@ -101,8 +109,7 @@ bool IsNamedAsGoWrapper(const SourceFrame& frame) {
 
 class DebugInformation : public SymbolSource {
  public:
-  explicit DebugInformation(Dwfl_Module* module) {
-    Dwarf* dwarf = dwfl_module_getdwarf(module, &bias_);
+  DebugInformation(Dwarf* dwarf, Dwarf_Addr bias) : bias_(bias) {
     Dwarf_Die root;
     Dwarf_Die split;
     for (Dwarf_CU* unit = nullptr;
@@ -111,6 +118,7 @@ class DebugInformation : public SymbolSource {
       const bool is_split =
           split.addr != nullptr && dwarf_tag(&split) == DW_TAG_compile_unit;
       AddRanges(is_split ? split : root, units_);
+      roots_.push_back(is_split ? split : root);
     }
   }
 
@@ -140,13 +148,14 @@ class DebugInformation : public SymbolSource {
       int start_line = 0;
       dwarf_decl_line(&*scope, &start_line);
       SourceFrame frame = {QualifiedName(*scope, 0),
-                           std::string(TextOf(*scope, DW_AT_linkage_name)),
+                           std::string(LinkageName(*scope)),
                            PathOf(OrEmpty(file), *unit),
                            line,
                            start_line,
                            dwarf_srclang(&*unit) == DW_LANG_Go};
       frame.is_wrapper =
           IsTrampoline(*scope) || (frame.is_go && IsNamedAsGoWrapper(frame));
+      frame.lacks_scopes = frame.linkage_name.empty() && IsOnlyLines(*unit);
       chain.push_back(std::move(frame));
       // An inlined call says where in its caller it was made.
       line = static_cast<int64_t>(NumberOf(*scope, DW_AT_call_line));
@@ -162,7 +171,20 @@ class DebugInformation : public SymbolSource {
     return chain;
   }
 
+  bool Defines(std::string_view symbol) override {
+    for (const Dwarf_Die& unit : std::exchange(roots_, {})) FunctionsOf(unit);
+    return defined_.contains(symbol);
+  }
+
  private:
+  // As from -g1 or -gline-tables-only. C has no scopes to leave out.
+  [[nodiscard]] bool IsOnlyLines(Dwarf_Die unit) const {
+    const int language = dwarf_srclang(&unit);
+    return !with_scopes_.contains(unit.cu) && language != DW_LANG_C &&
+           language != DW_LANG_C89 && language != DW_LANG_C99 &&
+           language != DW_LANG_C11 && language != DW_LANG_Mips_Assembler;
+  }
+
   static std::string PathOf(std::string_view file, Dwarf_Die unit) {
     const std::string_view folder = TextOf(unit, DW_AT_comp_dir);
     if (file.empty() || file.starts_with('/') || !folder.starts_with('/')) {
@@ -175,8 +197,15 @@ class DebugInformation : public SymbolSource {
   void IndexFunctions(Dwarf_Die scope, int depth, RangeIndex& functions) {
     if (depth == kMaxNesting) return;
     ForEachChild(scope, [&](Dwarf_Die child) {
-      const bool is_function = dwarf_tag(&child) == DW_TAG_subprogram;
+      const int tag = dwarf_tag(&child);
+      const bool is_function = tag == DW_TAG_subprogram;
       if (is_function) AddRanges(child, functions);
+      if (is_function && dwarf_hasattr(&child, DW_AT_declaration) == 0) {
+        const std::string_view symbol = LinkageName(child);
+        defined_.insert(symbol.empty() ? TextOf(child, DW_AT_name) : symbol);
+      }
+      if (depth == 0 && !is_function && tag != DW_TAG_variable)
+        with_scopes_.insert(child.cu);
       if (depth > 0 && (is_function || dwarf_haschildren(&child) > 0)) {
         parents_.emplace(child.addr, scope);
       }
@@ -220,16 +249,19 @@ class DebugInformation : public SymbolSource {
     return scope + (scope.empty() || name.empty() ? "" : "::") + name;
   }
 
-  Dwarf_Addr bias_ = 0;
+  Dwarf_Addr bias_;
   RangeIndex units_;
+  std::vector<Dwarf_Die> roots_;  // Until all are indexed.
+  std::set<std::string_view> defined_;
+  std::set<const Dwarf_CU*> with_scopes_;
   std::map<const void*, RangeIndex> scopes_;
   std::map<const void*, Dwarf_Die> parents_;  // Other than the unit.
 };
 
 }  // namespace
 
-std::unique_ptr<SymbolSource> OpenDwarf(Dwfl_Module* module) {
-  auto source = std::make_unique<DebugInformation>(module);
+std::unique_ptr<SymbolSource> OpenDwarf(Dwarf* dwarf, Dwarf_Addr bias) {
+  auto source = std::make_unique<DebugInformation>(dwarf, bias);
   if (source->empty()) source.reset();
   return source;
 }

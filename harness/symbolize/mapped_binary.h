@@ -3,6 +3,7 @@
 #define HARNESS_SYMBOLIZE_MAPPED_BINARY_H_
 
 #include "harness/symbolize/binary.h"
+#include "harness/symbolize/names.h"
 
 namespace plumbline::harness {
 

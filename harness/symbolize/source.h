@@ -28,6 +28,9 @@ struct SourceFrame {
   /// In an inline parent, the address by which Go's stacks list it.
   std::optional<uint64_t> mark;
 
+  /// Set if the binary does not say which class or namespace it is in.
+  bool lacks_scopes = false;
+
   /// The most exact of its names.
   [[nodiscard]] const std::string& symbol() const {
     return linkage_name.empty() ? name : linkage_name;
@@ -41,6 +44,15 @@ class SymbolSource {
   /// At an address as linked, innermost first. Empty if this source cannot
   /// tell.
   virtual std::vector<SourceFrame> FramesAt(uint64_t address) = 0;
+
+  /// The symbols of the function at an address, if this is a symbol table.
+  virtual std::vector<std::string> SymbolsAt(uint64_t /*address*/) {
+    return {};
+  }
+
+  /// Whether a function of that symbol has a body in the source, as an alias
+  /// has not. Only DWARF can tell.
+  virtual bool Defines(std::string_view /*symbol*/) { return false; }
 };
 
 // Each gives null if the file has no such thing. What it takes must outlive it.
@@ -48,12 +60,9 @@ class SymbolSource {
 /// Sets `error` when it gives null, and when a lookup meets damage.
 std::unique_ptr<SymbolSource> OpenGoTable(ByteView file,
                                           std::optional<pclntab::Error>& error);
-std::unique_ptr<SymbolSource> OpenDwarf(Dwfl_Module* module);
+std::unique_ptr<SymbolSource> OpenDwarf(Dwarf* dwarf, Dwarf_Addr bias);
 /// It knows only the outermost function's name.
 std::unique_ptr<SymbolSource> OpenSymbolTable(Dwfl_Module* module);
-
-/// A C++ or Rust symbol as its source spells it; any other as it is.
-std::string Demangle(const std::string& symbol);
 
 }  // namespace plumbline::harness
 

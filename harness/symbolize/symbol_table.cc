@@ -1,11 +1,7 @@
+#include <algorithm>
 #include <map>
 
 #include "harness/symbolize/source.h"
-
-// Without this, libiberty declares a basename() that clashes with the C
-// library's.
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
 
 namespace plumbline::harness {
 namespace {
@@ -13,17 +9,29 @@ namespace {
 // libdwfl's own lookup reads the whole table for each address.
 struct SymbolTable : SymbolSource {
   struct Function {
-    uint64_t size;
-    const char* name;
-    bool global;
+    uint64_t size = 0;
+    std::vector<const char*> names;
+    const char* global = nullptr;  // Of its aliases, callers know this one.
   };
 
-  std::vector<SourceFrame> FramesAt(uint64_t address) override {
+  [[nodiscard]] const Function* At(uint64_t address) const {
     const auto after = functions.upper_bound(address);
-    if (after == functions.begin()) return {};
+    if (after == functions.begin()) return nullptr;
     const auto& [start, function] = *std::prev(after);
-    if (address - start >= function.size) return {};
-    return {{function.name}};
+    return address - start < function.size ? &function : nullptr;
+  }
+
+  std::vector<SourceFrame> FramesAt(uint64_t address) override {
+    const Function* function = At(address);
+    if (function == nullptr) return {};
+    return {{function->global != nullptr ? function->global
+                                         : function->names.back()}};
+  }
+
+  std::vector<std::string> SymbolsAt(uint64_t address) override {
+    const Function* function = At(address);
+    if (function == nullptr) return {};
+    return {function->names.begin(), function->names.end()};
   }
 
   std::map<uint64_t, Function> functions;
@@ -42,22 +50,15 @@ std::unique_ptr<SymbolSource> OpenSymbolTable(Dwfl_Module* module) {
       continue;
     const int type = GELF_ST_TYPE(symbol.st_info);
     if (type != STT_FUNC && type != STT_GNU_IFUNC) continue;
-    // Of a function's aliases, callers know a global one.
     SymbolTable::Function& function = table->functions[address];
-    if (!function.global) {
-      function = {symbol.st_size, name,
-                  GELF_ST_BIND(symbol.st_info) == STB_GLOBAL};
-    }
+    function.size = std::max(function.size, symbol.st_size);
+    function.names.push_back(name);
+    if (function.global == nullptr &&
+        GELF_ST_BIND(symbol.st_info) == STB_GLOBAL)
+      function.global = name;
   }
   if (table->functions.empty()) table.reset();
   return table;
-}
-
-std::string Demangle(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      cplus_demangle(symbol.c_str(), DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI),
-      std::free);
-  return plain ? plain.get() : symbol;
 }
 
 }  // namespace plumbline::harness

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "harness/subjects/pprof/profile_files.h"
-#include "harness/symbolize/binary.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {
@@ -131,56 +131,59 @@ void FindLikelySplits(const pprof::Profile& profile,
   }
 }
 
-void CompareAndSuggest(const std::string& path, Audit& audit) {
-  Binary binary(path, "--binary " + Printable(path));
+void CompareAndSuggest(Audit& audit) {
+  const BinaryOptions& options = audit.options.binary;
+  Binary binary(options, "--binary ");
   binary.RequireInlineChains();
   const size_t duplicates = audit.flaws.size();
   audit.binary =
       CompareWithBinary(audit.inspection.profile, binary, audit.flaws);
+  const bool can_repair = binary.go_problem().empty();
+  std::vector<std::string> repair = {
+      "plumbline",  "compress", audit.options.path, "--binary",
+      options.path, "-o",       "repaired.pb.gz"};
+  for (const std::string& folder : options.debug_folders)
+    repair.insert(repair.end(), {"--debug-dir", folder});
+  if (options.debuginfod) repair.emplace_back("--debuginfod");
   if (audit.binary->compared == 0) {
-    binary.Fail(
-        "nothing could be compared: no Location has both Lines and an address "
-        "that the binary's DWARF or Go table covers");
+    const std::string unchecked = audit.binary->UncheckedText();
+    binary.Fail(Format(
+        "nothing could be compared. {}.{}",
+        unchecked.empty()
+            ? "The profile has no Location"
+            : "Of the profile's Locations, there are " + unchecked,
+        !binary.DwarfProblem().empty()
+            ? " The reason may be that " + binary.DwarfProblem()
+        : can_repair && audit.binary->unchecked.contains(Unchecked::kNoLines)
+            ? " To give them Lines: " + Printable(ShellCommand(repair))
+            : ""));
   }
-  if (audit.flaws.size() > duplicates && binary.go_problem().empty()) {
-    audit.repair = ShellCommand({"plumbline", "compress", audit.path,
-                                 "--binary", path, "-o", "repaired.pb.gz"});
-  }
+  if (audit.flaws.size() > duplicates && can_repair)
+    audit.repair = ShellCommand(repair);
 }
 
 }  // namespace
 
-Tally Audit::Count() const {
-  if (!inspection.faults.empty()) return {.failed = 1};
-  std::vector<bool> fails(inspection.profile.locations.size());
-  for (const FlawedLocation& each : flaws) {
-    if (strict || each.flaw != Flaw::kLikelySplit) fails[each.location] = true;
-  }
-  const uint64_t checked = binary ? binary->compared : fails.size();
-  const uint64_t failed = std::count(fails.begin(), fails.end(), true);
-  // A Location that was skipped can still fail, as a duplicate.
-  return {.passed = 1 + checked - std::min(checked, failed),
-          .failed = failed,
-          .skipped = fails.size() - std::max(checked, failed)};
-}
-
-Audit AuditProfile(const std::string& path, const std::string& binary_path,
-                   const pprof::Limits& limits) {
-  Audit audit = {path, InspectFile(path, limits)};
+Audit AuditProfile(const AuditOptions& options) {
+  Audit audit = {options, InspectFile(options.path, options.limits)};
   if (!audit.inspection.faults.empty()) {
     const pprof::Error& first = audit.inspection.faults.front();
     if (first.kind == pprof::ErrorKind::kNotAProfile ||
         first.kind == pprof::ErrorKind::kTooLarge) {
-      FailOnProfile(path, first);
+      FailOnProfile(options.path, first);
     }
     return audit;
   }
   const pprof::Profile& profile = audit.inspection.profile;
   FindDuplicates(profile, audit.flaws);
-  if (binary_path.empty()) {
+  if (options.binary.path.empty()) {
     FindLikelySplits(profile, audit.flaws);
   } else {
-    CompareAndSuggest(binary_path, audit);
+    CompareAndSuggest(audit);
+  }
+  for (FlawedLocation& each : std::exchange(audit.flaws, {})) {
+    (options.ignored.contains(each.flaw) ? audit.ignored : audit.flaws)
+        .push_back(std::move(each));
   }
   return audit;
 }

@@ -2,24 +2,57 @@
 #ifndef HARNESS_SUBJECTS_PPROF_AUDIT_H_
 #define HARNESS_SUBJECTS_PPROF_AUDIT_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "harness/report/known_failures.h"
+#include "harness/symbolize/binary.h"
 #include "plumbline/pprof.h"
-#include "support/tally.h"
 
 namespace plumbline::harness {
 
 enum class Flaw : uint8_t {
-  kDuplicate,    ///< An earlier Location has the same contents.
-  kSplit,        ///< Its Lines stop short of the binary's inline chain.
-  kFalseMerge,   ///< Its Lines go on past the end of that chain.
-  kWrong,        ///< It differs from that chain in some other way.
-  kLikelySplit,  ///< A warning, from the profile alone.
+  kDuplicate,        ///< An earlier Location has the same contents.
+  kSplit,            ///< Its Lines stop short of the binary's inline chain.
+  kFalseMerge,       ///< Its Lines go on past the end of that chain.
+  kWrong,            ///< It differs from that chain in some other way.
+  kLikelySplit,      ///< From the profile alone.
+  kNoInlinedFrames,  ///< It has one Line of that chain, like all the others.
 };
+
+struct FlawKind {
+  Flaw flaw;
+  const char* key;
+  const char* noun;
+  const char* meaning;
+  bool is_warning = false;
+};
+
+inline constexpr auto kFlawKinds = std::to_array<FlawKind>({
+    {Flaw::kSplit, "split", "split Location",
+     "inlined calls are shown as real ones"},
+    {Flaw::kFalseMerge, "false_merge", "falsely merged Location",
+     "real calls are shown as inlined"},
+    {Flaw::kWrong, "wrong", "wrong Location",
+     "the binary has another function or line there"},
+    {Flaw::kDuplicate, "duplicate", "duplicate Location",
+     "`plumbline merge` joins them", true},
+    {Flaw::kLikelySplit, "likely_split", "likely split Location",
+     "the same two Lines are one Location elsewhere (golang/go 50996); "
+     "--binary can confirm it",
+     true},
+    {Flaw::kNoInlinedFrames, "no_inlined_frames", "flat Location",
+     "the profile has no inlined frames, and the binary has some there", true},
+});
+
+/// Null if no kind has that key.
+const FlawKind* FindFlawKind(std::string_view key);
 
 struct NamedLine {
   std::string function;
@@ -33,31 +66,62 @@ struct FlawedLocation {
   std::optional<pprof::Index> other;
   /// The binary's chain, less wrappers, where it was compared.
   std::vector<NamedLine> wanted;
+  bool known = false;  ///< It is in the known-failures file.
+};
+
+/// Why a Location could not be compared with the binary.
+enum class Unchecked : uint8_t {
+  kInOtherFile,
+  kNoLines,
+  kNoAddress,
+  kUnknown,
+  kFolded,
+  kUnconfirmed
 };
 
 struct BinaryComparison {
   size_t compared = 0;
-  // The Locations that could not be compared.
-  size_t in_other_files = 0;
-  size_t without_lines = 0;
-  size_t without_dwarf = 0;
+  std::map<Unchecked, size_t> unchecked;
+  /// For each Location that was compared, the binary's innermost Line there.
+  std::vector<std::optional<NamedLine>> leaves;
   bool by_build_id = false;  ///< Otherwise only names tie it to the profile.
-};
+  std::string dwarf_problem;
 
-class Binary;
+  /// Such as "3 in other files, 1 with no Lines".
+  [[nodiscard]] std::string UncheckedText() const;
+};
 
 /// Adds to `flaws`. Throws InputError if the binary is not the profile's.
 BinaryComparison CompareWithBinary(const pprof::Profile& profile,
                                    Binary& binary,
                                    std::vector<FlawedLocation>& flaws);
 
-struct Audit {
+struct AuditOptions {
   std::string path;
+  BinaryOptions binary;  ///< Its path may be empty.
+  pprof::Limits limits;
+  std::set<Flaw> ignored;
+  bool strict = false;  ///< A warning fails too.
+};
+
+struct Audit {
+  AuditOptions options;
   pprof::Inspection inspection;
   std::vector<FlawedLocation> flaws;  ///< None are sought if there are faults.
+  std::vector<FlawedLocation> ignored;
   std::optional<BinaryComparison> binary;
-  std::string repair;   ///< A command that mends the flaws, if there is one.
-  bool strict = false;  ///< A warning fails too.
+  std::string repair;  ///< A command that mends the flaws, if there is one.
+  /// A row for each kind of flaw, and a group for each place.
+  Report report;
+
+  /// Fills `report`, and marks the known flaws. Returns the known failures at
+  /// places that this profile does not have.
+  std::vector<KnownFailure> Judge(const std::vector<KnownFailure>& known);
+
+  [[nodiscard]] bool Fails(Flaw flaw) const;
+  [[nodiscard]] std::vector<NamedLine> LinesOf(pprof::Index location) const;
+  /// What the report says of one.
+  [[nodiscard]] std::vector<Fact> Facts(const FlawedLocation& each) const;
 
   /// The structure counts once, and so does each Location.
   [[nodiscard]] Tally Count() const;
@@ -65,9 +129,8 @@ struct Audit {
   void PrintAsJson() const;
 };
 
-/// `binary_path` may be empty. Throws InputError for a file that is no profile.
-Audit AuditProfile(const std::string& path, const std::string& binary_path,
-                   const pprof::Limits& limits);
+/// Throws InputError for a file that is no profile.
+Audit AuditProfile(const AuditOptions& options);
 
 }  // namespace plumbline::harness
 

@@ -14,25 +14,21 @@ namespace {
 
 using pprof::Index;
 
-struct FlawWords {
-  Flaw flaw;
+struct UncheckedWords {
+  Unchecked reason;
   const char* key;
-  const char* noun;
-  const char* meaning;
+  const char* phrase;
 };
 
-constexpr auto kFlaws = std::to_array<FlawWords>({
-    {Flaw::kSplit, "split", "split Location",
-     "inlined calls are shown as real ones"},
-    {Flaw::kFalseMerge, "false_merge", "falsely merged Location",
-     "real calls are shown as inlined"},
-    {Flaw::kWrong, "wrong", "wrong Location",
-     "the binary has another function or line there"},
-    {Flaw::kDuplicate, "duplicate", "duplicate Location",
-     "`plumbline merge` joins them"},
-    {Flaw::kLikelySplit, "likely_split", "likely split Location",
-     "the same two Lines are one Location elsewhere (golang/go 50996); "
-     "--binary can confirm it"},
+constexpr auto kUnchecked = std::to_array<UncheckedWords>({
+    {Unchecked::kInOtherFile, "in_other_files", "in other files"},
+    {Unchecked::kNoLines, "without_lines", "with no Lines"},
+    {Unchecked::kNoAddress, "without_address", "with no address"},
+    {Unchecked::kUnknown, "without_dwarf",
+     "in code that has no debug information"},
+    {Unchecked::kFolded, "folded", "in code that several functions share"},
+    {Unchecked::kUnconfirmed, "unconfirmed",
+     "with a name or line that the binary cannot confirm"},
 });
 
 // Weighs samples by the sample type that pprof would show.
@@ -89,7 +85,8 @@ class Shares {
   std::vector<double> of_location_;
 };
 
-// The flaws of one sort, those that touch the most samples first.
+// The flaws of one sort: the new ones, and those that touch the most samples
+// first.
 std::vector<FlawedLocation> Select(const Audit& audit, Flaw flaw,
                                    const Shares& shares) {
   std::vector<FlawedLocation> chosen;
@@ -97,19 +94,10 @@ std::vector<FlawedLocation> Select(const Audit& audit, Flaw flaw,
     if (each.flaw == flaw) chosen.push_back(each);
   }
   std::sort(chosen.begin(), chosen.end(), [&](const auto& a, const auto& b) {
-    return std::pair(-shares.Of(a.location), a.location) <
-           std::pair(-shares.Of(b.location), b.location);
+    return std::tuple(a.known, -shares.Of(a.location), a.location) <
+           std::tuple(b.known, -shares.Of(b.location), b.location);
   });
   return chosen;
-}
-
-std::vector<NamedLine> LinesOf(const pprof::Profile& profile, Index location) {
-  std::vector<NamedLine> lines;
-  for (const pprof::Line& line : profile.locations[location].lines) {
-    lines.push_back(
-        {profile.strings[profile.functions[line.function].name], line.line});
-  }
-  return lines;
 }
 
 std::string ChainText(const std::vector<NamedLine>& lines) {
@@ -133,20 +121,14 @@ Json ChainJson(const std::vector<NamedLine>& lines) {
 std::string FlawText(const Audit& audit, const FlawedLocation& each,
                      const Shares& shares) {
   const pprof::Profile& profile = audit.inspection.profile;
-  const std::vector<uint64_t>& ids = audit.inspection.location_ids;
-  std::string text = Format(
-      "  Location {} at {:#x}, {:.1f}%\n    profile: {}\n", ids[each.location],
-      profile.locations[each.location].address, 100 * shares.Of(each.location),
-      ChainText(LinesOf(profile, each.location)));
-  if (each.flaw == Flaw::kDuplicate) {
-    return text + Format("    same as: Location {}\n", ids[*each.other]);
-  }
-  if (each.flaw == Flaw::kLikelySplit) {
-    return text + Format("    caller:  {} (Location {})\n",
-                         ChainText(LinesOf(profile, *each.other)),
-                         ids[*each.other]);
-  }
-  return text + Format("    binary:  {}\n", ChainText(each.wanted));
+  std::string text =
+      Format("  Location {} at {:#x}, {:.1f}%{}\n",
+             audit.inspection.location_ids[each.location],
+             profile.locations[each.location].address,
+             100 * shares.Of(each.location), each.known ? " (known)" : "");
+  for (const Fact& fact : audit.Facts(each))
+    text += Format("    {:<8} {}\n", fact.key + ":", fact.text);
+  return text;
 }
 
 std::string ComparisonText(const BinaryComparison& binary) {
@@ -155,23 +137,20 @@ std::string ComparisonText(const BinaryComparison& binary) {
              Counted(binary.compared, "Location"),
              binary.by_build_id ? "build id"
                                 : "function names (there is no build id)");
-  std::vector<std::string> skips;
-  const auto skip = [&](size_t count, const char* why) {
-    if (count > 0) skips.push_back(Format("{} {}", WithCommas(count), why));
-  };
-  skip(binary.in_other_files, "in other files");
-  skip(binary.without_lines, "with no Lines");
-  skip(binary.without_dwarf, "that it cannot place");
-  if (!skips.empty()) text += Format(" Skipped {}.", Join(skips, ", "));
+  if (!binary.unchecked.empty())
+    text += Format("\nNot checked: {}.", binary.UncheckedText());
+  if (!binary.dwarf_problem.empty())
+    text += "\nwarning: " + binary.dwarf_problem;
   return text + "\n";
 }
 
 std::string FaultsText(const Audit& audit) {
   const std::vector<pprof::Error>& faults = audit.inspection.faults;
-  std::string text = Format(
-      "{}: {}{}, so its Locations were not examined\n", Printable(audit.path),
-      faults.size() == pprof::Inspection::kMaxFaults ? "at least " : "",
-      Paint(Colour::kRed, Counted(faults.size(), "structural fault")));
+  std::string text =
+      Format("{}: {}{}, so its Locations were not examined\n",
+             Printable(audit.options.path),
+             faults.size() == pprof::Inspection::kMaxFaults ? "at least " : "",
+             Paint(Colour::kRed, Counted(faults.size(), "structural fault")));
   for (const pprof::Error& fault : faults) {
     text += Format("  {}\n", Printable(fault.message));
   }
@@ -180,6 +159,37 @@ std::string FaultsText(const Audit& audit) {
 
 }  // namespace
 
+std::string BinaryComparison::UncheckedText() const {
+  std::vector<std::string> parts;
+  for (const UncheckedWords& words : kUnchecked) {
+    if (unchecked.contains(words.reason))
+      parts.push_back(Format("{} {}", WithCommas(unchecked.at(words.reason)),
+                             words.phrase));
+  }
+  return Join(parts, ", ");
+}
+
+std::vector<NamedLine> Audit::LinesOf(Index location) const {
+  const pprof::Profile& profile = inspection.profile;
+  std::vector<NamedLine> lines;
+  for (const pprof::Line& line : profile.locations[location].lines) {
+    lines.push_back(
+        {profile.strings[profile.functions[line.function].name], line.line});
+  }
+  return lines;
+}
+
+std::vector<Fact> Audit::Facts(const FlawedLocation& each) const {
+  const Fact own = {"profile", ChainText(LinesOf(each.location))};
+  if (!each.other) return {own, {"binary", ChainText(each.wanted)}};
+  const std::string other =
+      Format("Location {}", inspection.location_ids[*each.other]);
+  if (each.flaw == Flaw::kDuplicate) return {own, {"same as", other}};
+  return {
+      own,
+      {"caller", Format("{} ({})", ChainText(LinesOf(*each.other)), other)}};
+}
+
 std::string Audit::Text() const {
   constexpr size_t kMaxListed = 20;
   const Tally tally = Count();
@@ -187,21 +197,21 @@ std::string Audit::Text() const {
   if (!inspection.faults.empty()) return FaultsText(*this) + footer;
   const pprof::Profile& profile = inspection.profile;
   const Shares shares(profile);
-  std::string text = Format("{}: {}, {}, {}\n", Printable(path),
+  std::string text = Format("{}: {}, {}, {}\n", Printable(options.path),
                             Counted(profile.samples.size(), "sample"),
                             Counted(profile.locations.size(), "Location"),
                             Counted(profile.functions.size(), "function"));
   if (binary) text += ComparisonText(*binary);
-  for (const FlawWords& words : kFlaws) {
+  for (const FlawKind& words : kFlawKinds) {
     const std::vector<FlawedLocation> all = Select(*this, words.flaw, shares);
     if (all.empty()) continue;
     const std::string count = Counted(all.size(), words.noun);
-    text += Format("\n{}, in {:.1f}% of samples (by {}): {}\n",
-                   words.flaw == Flaw::kLikelySplit
-                       ? Paint(Colour::kYellow, "warning: " + count)
-                       : Paint(Colour::kRed, count),
-                   100 * shares.OfAny(all), Excerpt(shares.TypeName()),
-                   words.meaning);
+    text += Format(
+        "\n{}, in {:.1f}% of samples (by {}): {}\n",
+        !Fails(words.flaw) ? Paint(Colour::kYellow, "warning: " + count)
+        : all[0].known     ? Paint(Colour::kYellow, "known: " + count)
+                           : Paint(Colour::kRed, count),
+        100 * shares.OfAny(all), Excerpt(shares.TypeName()), words.meaning);
     for (size_t i = 0; i < std::min(all.size(), kMaxListed); ++i) {
       text += FlawText(*this, all[i], shares);
     }
@@ -210,49 +220,62 @@ std::string Audit::Text() const {
                      WithCommas(all.size() - kMaxListed));
     }
   }
-  if (flaws.empty()) text += Paint(Colour::kGreen, "Nothing found.") + "\n";
+  if (!ignored.empty())
+    text += Format("Ignored {}.\n", Counted(ignored.size(), "finding"));
+  if (flaws.empty() && ignored.empty())
+    text += Paint(Colour::kGreen, "Nothing found.") + "\n";
+  text += report.Remarks();
   if (!repair.empty())
     text += Format("\nTo repair it: {}\n", Printable(repair));
   return text + footer;
 }
 
 void Audit::PrintAsJson() const {
-  Json report = {{"version", 1},
-                 {"profile", path},
-                 {"ok", Count().ok()},
-                 {"faults", Json::array()}};
+  Json json = {{"version", 1},
+               {"profile", options.path},
+               {"ok", Count().ok()},
+               {"faults", Json::array()}};
   for (const pprof::Error& fault : inspection.faults) {
-    report["faults"].push_back({{"kind", Name(fault.kind)},
-                                {"record", Name(fault.record)},
-                                {"index", fault.index},
-                                {"message", fault.message}});
+    json["faults"].push_back({{"kind", Name(fault.kind)},
+                              {"record", Name(fault.record)},
+                              {"index", fault.index},
+                              {"message", fault.message}});
   }
   if (!inspection.faults.empty()) {
-    report["findings"] = Json::array();
-    return PrintJson(report);
+    json["findings"] = Json::array();
+    return PrintJson(json);
   }
 
   const pprof::Profile& profile = inspection.profile;
   const Shares shares(profile);
-  report["samples"] = profile.samples.size();
-  report["locations"] = profile.locations.size();
-  report["share_by"] = shares.TypeName();
+  json["samples"] = profile.samples.size();
+  json["locations"] = profile.locations.size();
+  json["share_by"] = shares.TypeName();
   if (binary) {
-    report["binary"] = {{"by_build_id", binary->by_build_id},
-                        {"compared", binary->compared},
-                        {"in_other_files", binary->in_other_files},
-                        {"without_lines", binary->without_lines},
-                        {"without_dwarf", binary->without_dwarf}};
+    json["binary"] = {{"by_build_id", binary->by_build_id},
+                      {"compared", binary->compared}};
+    for (const UncheckedWords& words : kUnchecked) {
+      json["binary"][words.key] = binary->unchecked.contains(words.reason)
+                                      ? binary->unchecked.at(words.reason)
+                                      : 0;
+    }
+    if (!binary->dwarf_problem.empty())
+      json["binary"]["warning"] = binary->dwarf_problem;
   }
 
-  if (!repair.empty()) report["repair"] = repair;
+  if (!repair.empty()) json["repair"] = repair;
+  json["ignored"] = ignored.size();
+  json["unexpected_passes"] = report.unexpected_passes;
 
   std::vector<FlawedLocation> chosen;
   const auto findings = [&](const JsonSink& sink) {
-    for (const FlawWords& words : kFlaws) {
+    for (const FlawKind& words : kFlawKinds) {
       chosen = Select(*this, words.flaw, shares);
       if (chosen.empty()) continue;
       sink({{"kind", words.key},
+            {"severity", !Fails(words.flaw) ? "warning"
+                         : chosen[0].known  ? "known"
+                                            : "failure"},
             {"share", shares.OfAny(chosen)},
             {"locations", nullptr}});
     }
@@ -263,7 +286,8 @@ void Audit::PrintAsJson() const {
                    {"address",
                     Format("{:#x}", profile.locations[each.location].address)},
                    {"share", shares.Of(each.location)},
-                   {"lines", ChainJson(LinesOf(profile, each.location))}};
+                   {"lines", ChainJson(LinesOf(each.location))}};
+      if (each.known) item["known"] = true;
       if (each.other) {
         item["other_id"] = inspection.location_ids[*each.other];
       } else {
@@ -272,8 +296,8 @@ void Audit::PrintAsJson() const {
       sink(item);
     }
   };
-  report["findings"] = flaws.empty() ? Json::array() : Json();
-  PrintJson(report, {{"findings", findings}, {"locations", locations}});
+  json["findings"] = flaws.empty() ? Json::array() : Json();
+  PrintJson(json, {{"findings", findings}, {"locations", locations}});
 }
 
 }  // namespace plumbline::harness

@@ -1,6 +1,5 @@
 #include <algorithm>
-#include <functional>
-#include <string_view>
+#include <tuple>
 
 #include "harness/process/interrupt.h"
 #include "harness/subjects/pprof/audit.h"
@@ -13,55 +12,17 @@ namespace {
 
 using pprof::Index;
 
-// Drops what stands between brackets, at any depth, and the brackets.
-std::string WithoutBrackets(std::string_view name, std::string_view opening,
-                            std::string_view closing) {
-  std::string rest;
-  int depth = 0;
-  for (const char c : name) {
-    if (opening.find(c) != std::string_view::npos) {
-      ++depth;
-    } else if (depth > 0 && closing.find(c) != std::string_view::npos) {
-      --depth;
-    } else if (depth == 0) {
-      rest += c;
-    }
-  }
-  return rest;
-}
+// What the binary has at one address.
+struct Truth {
+  std::vector<SourceFrame> chain;
+  /// Other names of the outermost function, or of those folded with it.
+  std::vector<std::string> symbols;
+};
 
-// Go's linker writes "·" as "." in some places, and symbol tables add ".abi0".
-std::string PlainGoName(std::string_view name) {
-  if (name.ends_with(".abi0")) name.remove_suffix(5);
-  return ReplaceAll(name, "·", ".");
-}
-
-// "void ns::Set<int>::Add(int) const" and "Add.cold" both give "Add".
-std::string BareName(std::string_view name) {
-  std::string bare = WithoutBrackets(name, "<([", ">)]");
-  if (const size_t scope = bare.rfind("::"); scope != std::string::npos) {
-    bare.erase(0, scope + 2);
-  }
-  std::vector<std::string_view> words = Split(bare, " ");
-  std::erase(words, "const");
-  const std::string_view last = words.empty() ? "" : words.back();
-  return std::string(last.substr(0, last.find('.')));
-}
-
-bool IsNameOf(std::string_view name, const SourceFrame& frame) {
-  if (name.empty()) return false;
-  if (name == frame.name || name == frame.linkage_name) return true;
-  if (!frame.is_go) {
-    return name.substr(0, name.find('.')) == frame.linkage_name ||
-           BareName(name) == BareName(frame.name);
-  }
-  // Some releases print every instance of a generic function as "F[...]".
-  if (Contains(name, "[...]")) {
-    return WithoutBrackets(name, "[", "]") ==
-           WithoutBrackets(frame.name, "[", "]");
-  }
-  return PlainGoName(name) == PlainGoName(frame.name);
-}
+struct Judgement {
+  std::optional<Flaw> flaw;
+  bool unsure = false;
+};
 
 class Comparer {
  public:
@@ -70,16 +31,25 @@ class Comparer {
       : profile_(profile),
         binary_(binary),
         flaws_(flaws),
-        mappings_(MappingsOf(profile)) {}
+        mappings_(MappingsOf(profile)),
+        is_caller_(profile.locations.size()) {}
 
   BinaryComparison Run() {
     MappingChoice choice = ChooseMappings(binary_, mappings_);
     ours_ = std::move(choice.ours);
     result_.by_build_id = choice.by_build_id;
+    result_.leaves.resize(profile_.locations.size());
+    for (const pprof::Location& each : profile_.locations)
+      has_inlining_ |= IsOurs(each) && each.lines.size() > 1;
+    for (const pprof::Sample& sample : profile_.samples) {
+      for (size_t i = 1; i < sample.locations.size(); ++i)
+        is_caller_[sample.locations[i]] = true;
+    }
     for (Index i = 0; i < profile_.locations.size(); ++i) {
       ThrowIfInterrupted();
-      Compare(i);
+      if (const auto reason = Compare(i)) ++result_.unchecked[*reason];
     }
+    result_.dwarf_problem = binary_.DwarfProblem();
     binary_.ThrowIfDamaged();
     if (!result_.by_build_id) RequireLikeNames();
     return result_;
@@ -89,80 +59,167 @@ class Comparer {
   // A builder's faults leave some function of a Location right, while in
   // another binary other functions are at the addresses.
   void RequireLikeNames() const {
-    const size_t all = result_.compared + result_.without_dwarf;
     size_t segments = 0;
     bool same_size = true;
     for (size_t i = 0; i < ours_.size(); ++i) {
-      const pprof::Mapping& mapping = profile_.mappings[i];
-      if (!ours_[i] || mapping.limit == 0) continue;
+      if (!ours_[i] || mappings_[i].limit == 0) continue;
       ++segments;
-      same_size = binary_.HasCodeOfSize(mapping.limit - mapping.start);
+      same_size = binary_.HasCodeLike(mappings_[i]);
     }
     const bool resized = segments == 1 && !same_size;
-    if (strangers_ * 3 > all || (strangers_ > 0 && resized)) {
+    if (strangers_ * 3 > looked_up_ || (strangers_ > 0 && resized)) {
       binary_.Fail(
           Format("it does not match the profile: {} of {} name functions that "
                  "it does not have at their addresses",
-                 WithCommas(strangers_), Counted(all, "Location")));
+                 WithCommas(strangers_), Counted(looked_up_, "Location")));
     }
   }
 
-  [[nodiscard]] bool SameFunction(const pprof::Line& line,
-                                  const SourceFrame& frame) const {
-    const pprof::Function& function = profile_.functions[line.function];
-    const std::string& name = profile_.strings[function.name];
-    const std::string& system_name = profile_.strings[function.system_name];
-    // Go's runtime has no name for the first function of a binary.
-    return (name.empty() && system_name.empty()) || IsNameOf(name, frame) ||
-           IsNameOf(system_name, frame);
+  [[nodiscard]] bool IsOurs(const pprof::Location& location) const {
+    return location.mapping ? ours_[*location.mapping]
+                            : profile_.mappings.empty();
   }
 
-  // A wrapper may be there or not. Line 0 is one that is not known.
-  [[nodiscard]] std::optional<Flaw> Judge(
-      const std::vector<pprof::Line>& lines,
-      const std::vector<SourceFrame>& chain) const {
+  Match CompareOnce(pprof::StringIndex name, const SourceFrame& frame) {
+    if (profile_.strings[name] == frame.symbol()) return Match::kYes;
+    const auto [entry, is_new] = matches_.try_emplace(
+        {name, frame.name, frame.linkage_name, frame.lacks_scopes});
+    if (is_new) entry->second = CompareName(profile_.strings[name], frame);
+    return entry->second;
+  }
+
+  // Neither of its names may be wrong, and one that is right settles the other.
+  // Go's runtime has no name for the first function of a binary.
+  Match SameFunction(const pprof::Line& line, const Truth& truth,
+                     const SourceFrame& frame) {
+    const pprof::Function& function = profile_.functions[line.function];
+    std::set<Match> matches;
+    for (const pprof::StringIndex name :
+         {function.name, function.system_name}) {
+      if (profile_.strings[name].empty()) continue;
+      Match match = CompareOnce(name, frame);
+      if (match != Match::kYes && &frame == &truth.chain.back() &&
+          !truth.symbols.empty()) {
+        if (frame.lacks_scopes) match = Match::kNo;
+        for (const std::string& symbol : truth.symbols)
+          match = std::max(match, CompareOnce(name, {symbol, symbol}));
+      }
+      matches.insert(match);
+    }
+    if (matches.contains(Match::kNo)) return Match::kNo;
+    return matches.empty() ? Match::kYes : *matches.rbegin();
+  }
+
+  // Line 0 is one that is not known.
+  static bool SameLine(const pprof::Line& line, const SourceFrame& frame) {
+    return line.line == frame.line || line.line == 0 || frame.line == 0;
+  }
+
+  // A wrapper may be there or not.
+  Judgement JudgeChain(const std::vector<pprof::Line>& lines,
+                       const Truth& truth) {
     auto line = lines.begin();
-    for (const SourceFrame& frame : chain) {
-      if (line != lines.end() && SameFunction(*line, frame) &&
-          (line->line == frame.line || line->line == 0 || frame.line == 0)) {
+    bool unsure = false;
+    for (const SourceFrame& frame : truth.chain) {
+      const Match match = line != lines.end() && SameLine(*line, frame)
+                              ? SameFunction(*line, truth, frame)
+                              : Match::kNo;
+      if (match != Match::kNo) {
+        unsure |=
+            match == Match::kUnsure || (frame.line == 0 && line->line != 0);
         ++line;
       } else if (!frame.is_wrapper) {
-        return line == lines.end() ? Flaw::kSplit : Flaw::kWrong;
+        return {line == lines.end() ? Flaw::kSplit : Flaw::kWrong};
       }
     }
-    if (line == lines.end()) return std::nullopt;
-    return line == lines.begin() ? Flaw::kWrong : Flaw::kFalseMerge;
+    if (line == lines.end()) return {.unsure = unsure};
+    return {line == lines.begin() ? Flaw::kWrong : Flaw::kFalseMerge};
   }
 
-  void Compare(Index index) {
+  // A tool that knows nothing of inlining names the outermost function, or the
+  // innermost. Go's runtime never sets has_inline_frames, and `go tool pprof`
+  // sets it on C++ that it names in this way, so the Lines decide.
+  Judgement Judge(const pprof::Location& location, const Truth& truth) {
+    const Judgement whole = JudgeChain(location.lines, truth);
+    if (!whole.flaw || has_inlining_ || truth.chain.size() < 2) return whole;
+    const pprof::Line& line = location.lines.front();
+    const SourceFrame& inner = truth.chain.front();
+    const SourceFrame& outer = truth.chain.back();
+    // The innermost alone is also what a split gives.
+    const bool is_promised =
+        inner.is_go || (location.mapping &&
+                        profile_.mappings[*location.mapping].has_inline_frames);
+    const bool is_flat = ((SameLine(line, inner) || SameLine(line, outer)) &&
+                          SameFunction(line, truth, outer) != Match::kNo) ||
+                         (whole.flaw == Flaw::kSplit && !is_promised);
+    return is_flat ? Judgement{Flaw::kNoInlinedFrames} : whole;
+  }
+
+  Truth TruthAt(uint64_t address) {
+    Truth truth = {binary_.InlineChain(address)};
+    if (!truth.chain.empty() && !truth.chain.back().is_go)
+      truth.symbols = binary_.SymbolsAt(address);
+    return truth;
+  }
+
+  std::optional<Unchecked> Compare(Index index) {
     const pprof::Location& location = profile_.locations[index];
-    const bool is_ours =
-        location.mapping ? ours_[*location.mapping] : profile_.mappings.empty();
-    if (!is_ours || location.lines.empty()) {
-      ++(is_ours ? result_.without_lines : result_.in_other_files);
-      return;
-    }
-    const std::optional<uint64_t> address = binary_.LinkedAddress(
-        location.address,
-        location.mapping ? mappings_[*location.mapping] : pprof::MappedFile{});
-    std::vector<SourceFrame> chain;
-    if (address) chain = binary_.InlineChain(*address);
-    if (address && chain.empty()) {
-      ++result_.without_dwarf;
-      return;
-    }
-    ++result_.compared;
-    const std::optional<Flaw> flaw = Judge(location.lines, chain);
-    if (!flaw) return;
-    const auto shared = std::find_first_of(
-        location.lines.begin(), location.lines.end(), chain.begin(),
-        chain.end(), std::bind_front(&Comparer::SameFunction, this));
-    if (shared == location.lines.end()) ++strangers_;
-    FlawedLocation& found = flaws_.emplace_back(FlawedLocation{*flaw, index});
-    for (const SourceFrame& frame : chain) {
-      if (!frame.is_wrapper || found.wanted.empty()) {
-        found.wanted.push_back({frame.name, frame.line});
+    if (!IsOurs(location)) return Unchecked::kInOtherFile;
+    if (location.lines.empty()) return Unchecked::kNoLines;
+    if (location.address == 0) return Unchecked::kNoAddress;
+    ++looked_up_;
+    const pprof::MappedFile unbounded;
+    const pprof::MappedFile& mapping =
+        location.mapping ? mappings_[*location.mapping] : unbounded;
+    const std::optional<uint64_t> address =
+        binary_.LinkedAddress(location.address, mapping);
+    Truth truth = address ? TruthAt(*address) : Truth();
+    Judgement judgement = Judge(location, truth);
+    // The format allows a return address here, with the Lines of the call
+    // before it. Go never writes one.
+    if (const auto call = binary_.LinkedAddress(location.address - 1, mapping);
+        call && is_caller_[index] && (judgement.flaw || judgement.unsure) &&
+        (truth.chain.empty() || !truth.chain[0].is_go)) {
+      Truth before = TruthAt(*call);
+      const Judgement second = Judge(location, before);
+      if (!second.flaw || second.flaw == Flaw::kNoInlinedFrames) {
+        truth = std::move(before);
+        judgement = second;
       }
+    }
+    if (address && truth.chain.empty()) return Unchecked::kUnknown;
+    if (judgement.unsure) return Unchecked::kUnconfirmed;
+    // The DWARF of folded code may be that of any of its functions.
+    if (judgement.flaw && truth.symbols.size() > 1 &&
+        SameFunction(location.lines.back(), truth, truth.chain.back()) !=
+            Match::kNo &&
+        (location.is_folded || binary_.AreFolded(truth.symbols)))
+      return Unchecked::kFolded;
+
+    ++result_.compared;
+    result_.leaves[index] =
+        truth.chain.empty()
+            ? NamedLine{}
+            : NamedLine{truth.chain[0].name, truth.chain[0].line};
+    if (judgement.flaw) AddFlaw(*judgement.flaw, index, truth);
+    return std::nullopt;
+  }
+
+  void AddFlaw(Flaw flaw, Index index, const Truth& truth) {
+    const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
+    const auto shared = std::find_first_of(
+        lines.begin(), lines.end(), truth.chain.begin(), truth.chain.end(),
+        [&](const pprof::Line& line, const SourceFrame& frame) {
+          return SameFunction(line, truth, frame) != Match::kNo;
+        });
+    if (shared == lines.end()) ++strangers_;
+    FlawedLocation& found = flaws_.emplace_back(FlawedLocation{flaw, index});
+    for (const SourceFrame& frame : truth.chain) {
+      if (frame.is_wrapper && !found.wanted.empty()) continue;
+      found.wanted.push_back({frame.linkage_name.empty()
+                                  ? frame.name
+                                  : Demangle(frame.linkage_name),
+                              frame.line});
     }
   }
 
@@ -171,7 +228,13 @@ class Comparer {
   std::vector<FlawedLocation>& flaws_;
   std::vector<pprof::MappedFile> mappings_;
   std::vector<bool> ours_;  // For each mapping, whether it is of the binary.
-  size_t strangers_ = 0;    // Locations that share no function with its chain.
+  std::vector<bool> is_caller_;  // For each Location, whether it ever is one.
+  bool has_inlining_ = false;
+  std::map<std::tuple<pprof::StringIndex, std::string, std::string, bool>,
+           Match>
+      matches_;
+  size_t looked_up_ = 0;
+  size_t strangers_ = 0;  // Locations that share no function with its chain.
   BinaryComparison result_;
 };
 

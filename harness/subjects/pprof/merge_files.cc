@@ -10,6 +10,7 @@
 #include "harness/subjects/pprof/profile_files.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace plumbline::harness {
@@ -31,10 +32,13 @@ bool IsSmallFile(const std::string& path) {
 class FileMerger {
  public:
   FileMerger(const std::vector<std::string>& paths, const pprof::Limits& limits)
-      : paths_(paths), limits_(limits), added_(paths.size()) {}
+      : paths_(paths),
+        limits_(limits),
+        merger_(limits.rules),
+        added_(paths.size()) {}
 
   pprof::Profile Run() {
-    // The first input has the sample types that the others must have.
+    // The first input has the sample types that an error compares with.
     if (!paths_.empty()) AddOrFail(0);
     AddSmallFilesInParallel();
     for (size_t i = 1; i < paths_.size(); ++i) {
@@ -44,6 +48,8 @@ class FileMerger {
     if (const auto error = merger_.Build(merged)) {
       throw InputError(Excerpt(error->message, 1000));
     }
+    for (const std::string& note : merger_.Notes())
+      PrintNote("warning: " + Excerpt(note, 1000));
     return merged;
   }
 
@@ -51,7 +57,7 @@ class FileMerger {
   void AddOrFail(size_t i) {
     ThrowIfInterrupted();
     const pprof::Profile profile = LoadProfile(paths_[i], limits_);
-    if (auto error = merger_.Add(profile)) {
+    if (auto error = merger_.AddNamed(paths_[i], profile)) {
       error->message += " of " + paths_.front();
       FailOnProfile(paths_[i], *error);
     }
@@ -79,7 +85,8 @@ class FileMerger {
   // False if the file has a fault, or memory is short.
   bool AddIfSmall(size_t i, pprof::Profile& profile) {
     if (!IsSmallFile(paths_[i])) return true;
-    const pprof::Limits small{std::min(limits_.max_size, kLargestSmallProfile)};
+    const pprof::Limits small{std::min(limits_.max_size, kLargestSmallProfile),
+                              limits_.rules};
     try {
       std::string plain;
       if (auto error = ReadPlainProfile(paths_[i], small, plain))
@@ -91,7 +98,7 @@ class FileMerger {
       return false;
     }
     const std::lock_guard lock(mutex_);
-    added_[i] = !merger_.Add(profile);
+    added_[i] = !merger_.AddNamed(paths_[i], profile);
     return added_[i];
   }
 

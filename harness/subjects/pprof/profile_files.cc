@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "harness/process/memory_limit.h"
+#include "harness/subjects/pprof/other_formats.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -18,15 +21,17 @@ void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits) {
   DeclareMaxMemory(arguments);
 }
 
-void DeclareBinary(Arguments& arguments, std::string& path,
-                   const std::string& help) {
-  Argument& binary = arguments.Text("--binary", "EXE", path, help);
-  binary.Reads("binary");
-  // An unset shell variable must not turn the option off.
-  binary.take = [&path](const std::string& given) {
-    if (given.empty()) throw InputError("--binary: the path is empty");
-    path = given;
-  };
+std::optional<pprof::Error> Unpack(const std::function<std::string()>& read,
+                                   const pprof::Limits& limits,
+                                   std::string& plain) {
+  std::optional<pprof::Error> error;
+  plain = ReadInput([&] {
+    std::string bytes = read();
+    error = ExpandFrames(bytes, limits.max_size);
+    if (!error) error = Decompress(bytes, limits);
+    return error ? std::string() : std::move(bytes);
+  });
+  return error ? error : ConvertGperftools(plain);
 }
 
 std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
@@ -40,14 +45,7 @@ std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
         .message = Format("the file is larger than the limit of {} bytes",
                           limits.max_size)};
   }
-  std::optional<pprof::Error> error;
-  plain = ReadInput([&] {
-    std::string bytes = ReadFile(path, most);
-    error = Decompress(bytes, limits);
-    if (error) return std::string();
-    return bytes;
-  });
-  return error;
+  return Unpack([&] { return ReadFile(path, most); }, limits, plain);
 }
 
 void FailOnProfile(const std::string& path, const pprof::Error& error) {
@@ -65,6 +63,25 @@ pprof::Profile LoadProfile(const std::string& path,
   if (!error) error = Read(plain, profile, limits);
   if (error) FailOnProfile(path, *error);
   return profile;
+}
+
+void RequireNoFormatLost(const std::vector<std::string>& inputs,
+                         const std::string& output,
+                         const pprof::Limits& limits) {
+  for (const std::string& input : inputs) {
+    std::error_code ignored;
+    if (!RegularFileSize(output) ||
+        !std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input,
+                                     output, ignored))
+      continue;
+    pprof::Profile profile;
+    const auto error = Read(ReadFile(output, SIZE_MAX), profile, limits);
+    if (!error || error->kind != pprof::ErrorKind::kNotAProfile) return;
+    throw InputError(
+        Format("-o {} would overwrite an input of another format than gzipped "
+               "pprof; choose another name",
+               Printable(output)));
+  }
 }
 
 void SaveProfile(const pprof::Profile& profile, const std::string& path) {

@@ -1,38 +1,18 @@
-// The commands that read or write profiles: audit, merge and compress -o.
-#include <gtest/gtest.h>
-
+// audit, run as a user would.
 #include <algorithm>
-#include <string>
-#include <vector>
 
-#include "cli/run_plumbline.h"
+#include "cli/recorded_profiles.h"
 #include "harness/process/scratch.h"
 #include "harness/subjects/pprof/profile_files.h"
-#include "oracles/pprof/model.h"
 #include "support/files.h"
+#include "support/format.h"
 #include "support/json.h"
-#include "support/text.h"
 
 namespace plumbline::cli {
 namespace {
 
-using Words = std::vector<std::string>;
-
 constexpr const char* kProgram =
     PLUMBLINE_SOURCE_DIR "/oracles/pprof/inlined_calls.c";
-
-std::string Recorded(const std::string& name) {
-  return PLUMBLINE_SOURCE_DIR "/corpus/pprof/profiles/" + name + ".pb.gz";
-}
-
-testing::AssertionResult Says(const Outcome& run, int status,
-                              std::string_view phrase) {
-  const std::string all = run.output + run.errors;
-  if (run.status == status && Contains(all, phrase)) {
-    return testing::AssertionSuccess();
-  }
-  return testing::AssertionFailure() << "status " << run.status << "\n" << all;
-}
 
 TEST(Audit, WarnsOfTheOneSplitThatAProfileAloneCanShow) {
   const auto all = ListFiles(DirectoryName(Recorded("")), ".pb.gz");
@@ -157,7 +137,12 @@ TEST_F(AuditWithBinary, FindsADuplicateByItsContents) {
   profile_.functions.push_back({6});
   profile_.locations.push_back(profile_.locations[0]);
   profile_.locations[1].lines[0].function = 4;
-  EXPECT_TRUE(Says(Audit({}), 1, "same as: Location 1"));
+  EXPECT_TRUE(Says(Audit({}), 0, "warning: 1 duplicate Location"));
+  EXPECT_TRUE(Says(Audit({"--strict"}), 1, "same as: Location 1"));
+  EXPECT_TRUE(Says(Audit({"--strict", "--ignore", "duplicate"}), 0,
+                   "Ignored 1 finding"));
+  EXPECT_TRUE(
+      Says(Audit({"--ignore", "twin"}), 2, "'twin' is not one of split,"));
   profile_.locations[1].lines[0].column = 9;
   EXPECT_TRUE(Says(Audit({}), 0, "Nothing found."));
 }
@@ -221,115 +206,177 @@ TEST_F(AuditWithBinary, SuggestsARepairThatItThenPasses) {
       Says(RunPlumbline({"compress", path_, "--json"}), 2, "give --binary"));
 }
 
-TEST(Compress, WritesInlinedFramesAsLinesOfOneLocation) {
-  const Outcome run = RunPlumbline({"compress", "-", "-o", "-"}, R"({
-    "symbols": [
-      {"pc": 11, "function": "inner", "file": "a.go", "line": 3, "parent": 21},
-      {"pc": 21, "function": "outer", "file": "a.go", "line": 8}],
-    "samples": [{"stack": [11, 21, 99], "count": 4}]})");
-  ASSERT_EQ(run.status, 0) << run.errors;
-  const auto written = oracle::pprof::Decode(run.output, 1000);
-  ASSERT_TRUE(written.faults.empty());
-  const Words lines = Render(written.profile);
-  EXPECT_EQ(Words(lines.end() - 3, lines.end()),
-            (Words{"location 1: at a in mapping 1; 'inner' 'inner' 'a.go' 0 "
-                   "line 3 column 0; 'outer' 'outer' 'a.go' 0 line 8 column 0",
-                   "location 2: at 62 in mapping 1",
-                   "sample 1: stack 1 2; values 4"}));
-}
-
-TEST(Merge, GivesTheSameBytesInAnyOrderAndAgain) {
-  const std::string a = Recorded("go126_cpu");
-  const std::string b = Recorded("go126_cpu_unsplit");
-  const Outcome sum = RunPlumbline({"merge", a, b, "-o", "-"});
-  // `go tool pprof -proto -symbolize=none` gives these counts.
-  ASSERT_TRUE(Says(sum, 0, "200 samples, 635 Locations"));
-  EXPECT_EQ(RunPlumbline({"merge", b, a, "-o", "-"}).output, sum.output);
-  EXPECT_EQ(RunPlumbline({"merge", "-", "-o", "-"}, sum.output).output,
-            sum.output);
-}
-
-TEST(Merge, LeavesTheOutputAloneWhenItRefuses) {
-  const harness::ScratchFolder scratch;
-  const std::string out = scratch.Write("out", "kept");
-  const std::string cpu = Recorded("go126_cpu");
-  EXPECT_TRUE(
-      Says(RunPlumbline({"merge", cpu, Recorded("go126_mutex"), "-o", out}), 2,
-           "[contentions/count, delay/nanoseconds] cannot be merged with "
-           "[samples/count, cpu/nanoseconds] of " +
-               cpu));
-  EXPECT_TRUE(Says(
-      RunPlumbline({"merge", cpu, "-", "-o", out}, ReadFile(cpu).substr(0, 99)),
-      2, "cut short"));
-  EXPECT_EQ(ReadFile(out), "kept");
-}
-
-// Small files are merged by several threads, and the others afterwards.
-TEST(Merge, AddsEachOfManyInputsOnceWhateverItsKind) {
-  const harness::ScratchFolder scratch;
-  const std::string cpu = Recorded("go126_cpu");
-  pprof::Profile expected = harness::LoadProfile(cpu);
-  ASSERT_FALSE(Normalize(expected));
-  pprof::Profile padded = expected;
-  padded.strings.emplace_back(size_t{2} << 20, 'x');
-  const std::string large = scratch.path() + "/large";
-  harness::SaveProfile(padded, large);
-
-  Words words = {"merge", "-o", scratch.path() + "/sum", cpu, large, "-"};
-  words.insert(words.end(), 37, cpu);
-  ASSERT_TRUE(Says(RunPlumbline(words, ReadFile(cpu)), 0, "40 profiles"));
-  for (pprof::Sample& sample : expected.samples) {
-    for (int64_t& value : sample.values) value *= 40;
+TEST_F(AuditWithBinary, AProfileWithNoInlinedFramesIsOnlyWarnedOf) {
+  Record({"-g"});
+  const std::vector<pprof::Line> right = profile_.locations[0].lines;
+  std::vector<pprof::Line>& lines = profile_.locations[0].lines;
+  for (const pprof::Line& only :
+       {right[0], right[2], pprof::Line{2, right[0].line}}) {
+    lines = {only};
+    EXPECT_TRUE(Says(Audit(), 0, "warning: 1 flat Location"));
   }
-  EXPECT_TRUE(harness::LoadProfile(words[2]).samples == expected.samples);
+  lines = {{2, right[1].line}};
+  EXPECT_TRUE(Says(Audit(), 1, "1 wrong Location"));
+  lines = {right[0]};
+  profile_.mappings[0].has_inline_frames = true;
+  EXPECT_TRUE(Says(Audit(), 1, "1 split Location"));
+  profile_.mappings[0].has_inline_frames = false;
+  profile_.locations.push_back(
+      {0, profile_.locations[0].address, false, right});
+  EXPECT_TRUE(Says(Audit(), 1, "1 split Location"));
 }
 
-TEST(Merge, NamesTheSameOverflowInAnyOrder) {
-  const harness::ScratchFolder scratch;
-  pprof::Profile profile = harness::LoadProfile(Recorded("go126_cpu"));
-  for (pprof::Sample& sample : profile.samples) sample.values[1] = INT64_MAX;
-  const std::string forward = scratch.path() + "/forward";
-  const std::string backward = scratch.path() + "/backward";
-  harness::SaveProfile(profile, forward);
-  std::reverse(profile.samples.begin(), profile.samples.end());
-  harness::SaveProfile(profile, backward);
-  const Outcome first = RunPlumbline({"merge", forward, backward, "-o", "-"});
-  EXPECT_TRUE(Says(first, 2, "cpu/nanoseconds overflows 64 bits"));
-  EXPECT_EQ(RunPlumbline({"merge", backward, forward, "-o", "-"}).errors,
-            first.errors);
+TEST_F(AuditWithBinary, OnlyACallerMayHaveItsReturnAddress) {
+  Record({"-g", "-O2"});
+  ++profile_.locations[0].address;
+  profile_.locations.push_back({0, 0, false, {{0}}});
+  EXPECT_TRUE(Says(Audit(), 0, "Not checked: 1 with no address."));
+  profile_.samples[0].locations = {0};
+  EXPECT_NE(Audit().status, 0);
 }
 
-TEST(Merge, NamesTheFirstBadInputOfMany) {
-  const harness::ScratchFolder scratch;
-  const Words bad = {Recorded("go126_mutex"), scratch.Write("text", "hello"),
-                     scratch.path() + "/missing"};
-  for (size_t first = 0; first < bad.size(); ++first) {
-    Words words = {"merge", "-o", "-"};
-    words.insert(words.end(), 20, Recorded("go126_cpu"));
-    for (size_t i = 0; i < bad.size(); ++i)
-      words.push_back(bad[(first + i) % bad.size()]);
-    EXPECT_TRUE(Says(RunPlumbline(words), 2, bad[first] + ": "));
-  }
-}
-
-TEST(Merge, AgreesWithTheModelOnRecordedProfiles) {
-  EXPECT_TRUE(
-      Says(RunPlumbline({"check", "--only", "profiles"}), 0, "9 profiles"));
-}
-
-TEST(Merge, HasAnAdjustableSizeLimit) {
-  const auto merge = [](const char* size) {
-    return RunPlumbline(
-        {"merge", Recorded("go126_cpu"), "-o", "-", "--max-size", size});
+TEST_F(AuditWithBinary, TakesKnownFailuresAndWritesJUnit) {
+  Record({"-g"});
+  const std::string known = scratch_.path() + "/known";
+  const std::string junit = scratch_.path() + "/junit";
+  const auto audit = [&](const char* option) {
+    return Audit({"--binary", binary_, option, known, "--junit", junit});
   };
-  EXPECT_TRUE(Says(merge("20K"), 2, "limit of 20480 bytes; --max-size"));
-  EXPECT_TRUE(Says(merge("100"), 2, "limit of 100 bytes; --max-size"));
-  for (const char* size : {"100000", "0.1M", "1 MiB", "1gb"}) {
-    EXPECT_TRUE(Says(merge(size), 0, "Merged 1 profile")) << size;
+  const pprof::Location right = profile_.locations[0];
+  const std::string entry = Format("split Inner:{}", right.lines[0].line);
+  profile_.locations[0].lines.pop_back();
+  EXPECT_TRUE(Says(audit("--write-known-failures"), 1, "1 split Location"));
+  EXPECT_TRUE(Contains(ReadFile(known), "\n" + entry + " 1\n"));
+  EXPECT_TRUE(Contains(ReadFile(junit), entry + R"("><failure)"));
+  EXPECT_TRUE(Says(audit("--known-failures"), 0, "known: 1 split Location"));
+  EXPECT_TRUE(Contains(ReadFile(junit), R"(failures="0")"));
+
+  profile_.locations.push_back(right);
+  ++profile_.locations[1].lines[1].line;
+  EXPECT_TRUE(
+      Says(audit("--known-failures"), 1, "1 passed, 1 failed, 1 skipped"));
+  profile_.locations = {right};
+  EXPECT_TRUE(
+      Says(audit("--known-failures"), 1, "'" + entry + "' no longer fails"));
+  scratch_.Write("known", "split elsewhere:3\n");
+  EXPECT_TRUE(Says(audit("--known-failures"), 0,
+                   "not in this profile: 1 known failure"));
+  scratch_.Write("known", "structure zero_id\n");
+  EXPECT_TRUE(
+      Says(audit("--known-failures"), 2, "line 1: expected a kind of finding"));
+}
+
+TEST_F(AuditWithBinary, KnowsAliasesAndFoldedFunctions) {
+  const std::string source = scratch_.Write("a.c", R"(int sink;
+    void copy(void) { sink += 3; }
+    void twin(void) __attribute__((alias("copy")));
+    void get(void) { sink ^= 5; }
+    void put(void) { sink ^= 5; }
+    int main(void) { __builtin_printf("%lu %lu", (long)copy, (long)get); put(); })");
+  harness::MustRun(
+      {{"cc", "-g", "-no-pie", "-ffunction-sections", "-fuse-ld=gold",
+        "-Wl,--icf=all,--build-id=0xab", "-o", binary_, source}},
+      60);
+  const std::string output = harness::MustRun({{binary_}}, 60).output;
+  const uint64_t copy = ParseNumber<uint64_t>(Split(output, " ").at(0)).value();
+  const uint64_t get = ParseNumber<uint64_t>(Split(output, " ").at(1)).value();
+  profile_ = {.strings = {"", "twin", "get", "put", "ab"},
+              .mappings = {{.build_id = 4}},
+              .functions = {{1}, {2}, {3}},
+              .locations = {{0, copy, false, {{0, 2}}},
+                            {0, get, false, {{1, 4}}},
+                            {0, get, false, {{2, 5}}}}};
+  EXPECT_TRUE(
+      Says(Audit(), 0, "Not checked: 1 in code that several functions share"));
+  profile_.locations[0].lines[0].line = 9;
+  profile_.locations[1].lines[0].function = 0;
+  EXPECT_TRUE(Says(Audit(), 1, "2 wrong Locations"));
+}
+
+TEST_F(AuditWithBinary, PlacesAMappingThatIsSplitWithOnlyTheDebugFile) {
+  Record({"-g", "-pie", "-fPIE"});
+  pprof::Mapping& mapping = profile_.mappings[0];
+  mapping.offset += profile_.locations[0].address - mapping.start;
+  mapping.start = profile_.locations[0].address;
+  harness::MustRun({{"objcopy", "--only-keep-debug", binary_}}, 60);
+  EXPECT_TRUE(Says(Audit(), 0, "Compared 1 Location"));
+}
+
+class MovedDebugFiles : public AuditWithBinary {
+ protected:
+  void Shell(const std::string& script) {
+    harness::MustRun(
+        {{"sh", "-ec", "mkdir -p debug; " + script}, {}, scratch_.path()}, 60);
   }
-  for (const char* size : {"0", "-1", "5G", "1x", "nan", "M"}) {
-    EXPECT_TRUE(Says(merge(size), 2, "expected a size")) << size;
+
+  Outcome AuditInFolder() {
+    return Audit(
+        {"--binary", binary_, "--debug-dir", scratch_.path() + "/debug"});
   }
+};
+
+TEST_F(MovedDebugFiles, AreFoundByLinkByBuildIdAndOnAServerIfAsked) {
+  Record({"-g", "-Wl,--build-id=0xabcdef01"});
+  Shell(
+      "objcopy --only-keep-debug program debug/a.debug; objcopy -S "
+      "--add-gnu-debuglink=debug/a.debug program");
+  EXPECT_TRUE(Says(Audit(), 2, "is in a.debug, which is missing"));
+  EXPECT_TRUE(Says(AuditInFolder(), 0, "Compared 1"));
+  Shell(
+      "mkdir -p debug/.build-id/ab; mv debug/a.debug "
+      "debug/.build-id/ab/cdef01.debug");
+  EXPECT_TRUE(Says(AuditInFolder(), 0, "Compared 1"));
+  EXPECT_TRUE(Says(Audit({"--debug-dir", binary_}), 2, "it is not a folder"));
+
+  Shell(
+      "mkdir -p buildid/abcdef01; cp debug/.build-id/ab/cdef01.debug "
+      "buildid/abcdef01/debuginfo");
+  const Words server = {"DEBUGINFOD_URLS=file://" + scratch_.path(),
+                        "DEBUGINFOD_CACHE_PATH=" + scratch_.path() + "/cache"};
+  EXPECT_TRUE(
+      Says(RunPlumbline({"audit", path_, "--binary", binary_}, "", server), 2,
+           "missing"));
+  EXPECT_TRUE(
+      Says(RunPlumbline({"audit", path_, "--binary", binary_, "--debuginfod"},
+                        "", server),
+           0, "Compared 1"));
+}
+
+TEST_F(MovedDebugFiles, DwzsCommonFileIsFoundByARelativeLink) {
+  Record({"-g"});
+  Shell(
+      "cp program other; mkdir sub; dwz -m sub/common -M sub/../sub/common "
+      "program other");
+  EXPECT_TRUE(Says(Audit(), 0, "Compared 1"));
+  Shell("mv sub/common debug");
+  EXPECT_TRUE(Says(Audit(), 2, "dwz's sub/../sub/common, which is missing"));
+  EXPECT_TRUE(Says(AuditInFolder(), 0, "Compared 1"));
+}
+
+TEST_F(MovedDebugFiles, ADwoFileIsFoundBesideTheBinaryOrInTheFolder) {
+  for (const char* version : {"-gdwarf-5", "-gdwarf-4"}) {
+    Record({version, "-gsplit-dwarf"});
+    EXPECT_TRUE(Says(Audit(), 0, "Compared 1"));
+    Shell("mv *.dwo debug");
+    EXPECT_TRUE(Says(Audit(), 2, "inlined_calls.dwo, is missing"));
+    EXPECT_TRUE(Says(AuditInFolder(), 0, "Compared 1"));
+  }
+  Shell("mv debug/*.dwo .; mkdir moved; mv program *.dwo moved");
+  binary_ = scratch_.path() + "/moved/program";
+  EXPECT_TRUE(Says(Audit(), 0, "Compared 1"));
+}
+
+TEST_F(MovedDebugFiles, WhatElfutilsCannotReadIsNamed) {
+  const auto read_or_named = [&](const char* words) {
+    const Outcome run = Audit();
+    return run.status == 0 ? Says(run, 0, "Compared 1") : Says(run, 2, words);
+  };
+  Record({"-gdwarf-4", "-gsplit-dwarf"});
+  Shell("dwp -e program; rm *.dwo");
+  EXPECT_TRUE(read_or_named("program.dwp, which this elfutils"));
+  Record({"-g"});
+  Shell("objcopy --compress-debug-sections=zstd program");
+  EXPECT_TRUE(read_or_named("compressed with zstd, which this elfutils"));
 }
 
 }  // namespace

@@ -1,0 +1,161 @@
+#include "harness/symbolize/names.h"
+
+#include <algorithm>
+
+#include "harness/symbolize/qualified_name.h"
+
+// Without this, libiberty declares a basename() that clashes with the C
+// library's.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+namespace plumbline::harness {
+namespace {
+
+std::string DemangleAs(const std::string& symbol, int style) {
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      cplus_demangle(symbol.c_str(), style | DMGL_PARAMS | DMGL_ANSI),
+      std::free);
+  return plain ? plain.get() : symbol;
+}
+
+std::string WithoutTypeArguments(std::string_view name) {
+  std::string rest;
+  int depth = 0;
+  for (const char c : name) {
+    if (c == '[') ++depth;
+    if (depth == 0) rest += c;
+    if (c == ']' && depth > 0) --depth;
+  }
+  return rest;
+}
+
+// Go's linker writes "·" as "." in some places, and symbol tables add ".abi0".
+std::string PlainGoName(std::string_view name) {
+  if (name.ends_with(".abi0")) name.remove_suffix(5);
+  return ReplaceAll(name, "·", ".");
+}
+
+bool IsSameGoName(std::string_view name, std::string_view theirs) {
+  // Some releases print every instance of a generic function as "F[...]".
+  return Contains(name, "[...]")
+             ? WithoutTypeArguments(name) == WithoutTypeArguments(theirs)
+             : PlainGoName(name) == PlainGoName(theirs);
+}
+
+// A clone is "f.cold", "f() [clone .cold]" or "f() (.cold)". Rust's mangling
+// has
+// ".." for "::".
+std::string WithoutSuffix(std::string_view name) {
+  name = name.substr(0, name.find(" [clone ."));
+  if (const size_t found = name.rfind(" (.");
+      found != std::string_view::npos && name.substr(found + 3, 1) != ".")
+    name = name.substr(0, found);
+  const size_t last_part = name.find_last_of(":)>$") + 1;
+  return std::string(name.substr(0, name.find('.', last_part)));
+}
+
+// Takes it off a name that has one.
+std::string TakeRustHash(std::string& name) {
+  constexpr size_t kSize = 19;  // "::h" and 16 digits.
+  if (name.size() < kSize) return "";
+  std::string hash = name.substr(name.size() - kSize);
+  if (!hash.starts_with("::h") || !FromHex(hash.substr(3))) return "";
+  name.resize(name.size() - kSize);
+  return hash;
+}
+
+struct Spelling {
+  explicit Spelling(const std::string& name, int style = DMGL_AUTO) {
+    const std::string symbol =
+        name.substr(0, name.find('@'));  // As in "f@@V1".
+    std::string as_cpp = WithoutSuffix(DemangleAs(symbol, DMGL_GNU_V3));
+    hash = TakeRustHash(as_cpp);
+    text = DemangleAs(symbol, style);
+    was_mangled = text != symbol;
+    text = WithoutSuffix(text);
+    TakeRustHash(text);
+    parts = ParseQualifiedName(text);
+  }
+
+  bool was_mangled;
+  std::string text;
+  std::string hash;
+  std::vector<NamePart> parts;
+};
+
+// A name may leave them out. Tools agree on how to write plain types, but not
+// on casts, expressions or characters. Around a lambda or a local class, they
+// do not even agree on what the other arguments are.
+Match CompareLists(const std::optional<std::string>& a,
+                   const std::optional<std::string>& b) {
+  if (!a || !b || a == b) return Match::kYes;
+  const size_t same =
+      std::mismatch(a->begin(), a->end(), b->begin(), b->end()).first -
+      a->begin();
+  const auto is_plain = [&](std::string_view list) {
+    return list.find_first_of("('") >= list.find(',', same) &&
+           !Contains(list, "{") && !Contains(list, "auto ") &&
+           !Contains(list, ") :: ");
+  };
+  return is_plain(*a) && is_plain(*b) ? Match::kNo : Match::kUnsure;
+}
+
+Match CompareParts(std::span<const NamePart> a, std::span<const NamePart> b) {
+  Match match = a.size() == b.size() && !a.empty() ? Match::kYes : Match::kNo;
+  for (size_t i = 0; i < a.size() && match != Match::kNo; ++i) {
+    match = std::min({match, a[i].word == b[i].word ? Match::kYes : Match::kNo,
+                      CompareLists(a[i].arguments, b[i].arguments),
+                      CompareLists(a[i].parameters, b[i].parameters)});
+  }
+  return match;
+}
+
+}  // namespace
+
+std::string Demangle(const std::string& symbol) {
+  return DemangleAs(symbol, DMGL_AUTO);
+}
+
+Match CompareName(const std::string& name, const SourceFrame& frame) {
+  if (name == frame.name || name == frame.linkage_name) {
+    return Match::kYes;
+  }
+  if (frame.is_go)
+    return IsSameGoName(name, frame.name) ? Match::kYes : Match::kNo;
+  const Spelling given(name);
+  const Spelling declared(frame.name);
+  if (given.parts.empty() || declared.parts.empty()) return Match::kNo;
+  const bool is_linked = !frame.linkage_name.empty();
+
+  Match match = Match::kNo;
+  if (is_linked) {
+    // The second is how a C++ demangler shows Rust, and spells out
+    // std::ostream.
+    for (const int style : {DMGL_AUTO, DMGL_GNU_V3 | DMGL_VERBOSE}) {
+      const Spelling linked(frame.linkage_name, style);
+      if (!given.hash.empty() && !linked.hash.empty() &&
+          given.hash != linked.hash)
+        return Match::kNo;
+      if (given.was_mangled && linked.was_mangled)
+        return given.text == linked.text ? Match::kYes : Match::kNo;
+      match = std::max(match, CompareParts(given.parts, linked.parts));
+    }
+  }
+  // DWARF's name has no parameters, so it cannot tell overloads apart.
+  if (!is_linked || !given.parts.back().parameters) {
+    match = std::max(match, CompareParts(given.parts, declared.parts));
+  }
+  if (match != Match::kNo) return match;
+
+  const Match last = CompareParts(std::span(given.parts).last(1),
+                                  std::span(declared.parts).last(1));
+  // With no linkage name, tools print DWARF's name without its scopes.
+  if (given.parts.size() == 1 && !given.parts[0].parameters &&
+      !given.was_mangled) {
+    return is_linked ? std::min(last, Match::kUnsure) : last;
+  }
+  return frame.lacks_scopes ? std::min(last, Match::kUnsure) : Match::kNo;
+}
+
+}  // namespace plumbline::harness

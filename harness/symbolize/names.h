@@ -1,0 +1,28 @@
+// The spellings of a function's name.
+#ifndef HARNESS_SYMBOLIZE_NAMES_H_
+#define HARNESS_SYMBOLIZE_NAMES_H_
+
+#include <cstdint>
+#include <string>
+
+#include "harness/symbolize/source.h"
+
+namespace plumbline::harness {
+
+/// A C++ or Rust symbol as its source spells it; any other as it is.
+std::string Demangle(const std::string& symbol);
+
+/// In rising order of likeness.
+enum class Match : uint8_t {
+  kNo,
+  kUnsure,  ///< One of the two says too little, as with no class or namespace.
+  kYes,
+};
+
+/// Whether `name` is that function's: mangled or not, and with or without its
+/// arguments, a Rust hash or a compiler's suffix for a clone.
+Match CompareName(const std::string& name, const SourceFrame& frame);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SYMBOLIZE_NAMES_H_
