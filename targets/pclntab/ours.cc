@@ -65,8 +65,10 @@ Answer Symbolize(const decoder::Table& table, ByteView file, uint64_t address) {
 
 template <auto kAsk, bool kIndexed>
 Lookup Open(ByteView file) {
+  decoder::Table opened;
+  const std::optional<decoder::Error> error = opened.Open(file);
   const auto table = std::make_shared<decoder::Table>();
-  const std::optional<decoder::Error> error = table->Open(file);
+  *table = decoder::Table(std::move(opened));
   if (kIndexed) table->BuildIndex();
   return [=](uint64_t address) {
     const Answer answer = kAsk(*table, file, address);
