@@ -43,28 +43,28 @@ struct Cursor {
   int32_t value = -1;
 
  private:
-  bool Next(const uint8_t* end, uint32_t quantum) {
+  // Inlined, so that Seek's copy stays in registers.
+  [[gnu::always_inline]] bool Next(const uint8_t* end, uint32_t quantum) {
     uint32_t change = 0;
     uint32_t length = 0;
-    if (end - next >= 2 && next[0] != 0 && (next[0] | next[1]) < 0x80) {
-      change = next[0];  // The usual step: a byte for each number.
-      length = next[1];
-      next += 2;
-    } else if (next != end && *next == 0 && until != 0) {
+    if (next != end && *next == 0 && until != 0) {
       // At the entry, 0 is a change that keeps -1. Later it ends the table.
       until = UINT64_MAX;
       value = -1;
       return true;
-    } else if (!Varint(end, change) || !Varint(end, length)) {
-      return false;
     }
+    if (!Varint(end, change) || !Varint(end, length)) return false;
     value = static_cast<int32_t>(static_cast<uint32_t>(value) +
                                  ((change >> 1) ^ (0 - (change & 1))));
     until += uint64_t{length} * quantum;
     return true;
   }
 
-  bool Varint(const uint8_t* end, uint32_t& number) {
+  [[gnu::always_inline]] bool Varint(const uint8_t* end, uint32_t& number) {
+    if (next != end && *next < 0x80) {
+      number = *next++;
+      return true;
+    }
     for (unsigned shift = 0; next != end; shift += 7) {
       if (shift == 28 && *next > 0x0f) return false;
       number |= (*next & 0x7fU) << shift;
