@@ -28,8 +28,8 @@ func main() {
 	records := make([]runtime.MemProfileRecord, 1000)
 	count, _ := runtime.MemProfile(records, true)
 	samples := []object{}
-	for _, r := range records[:count] {
-		if r.AllocObjects > 0 {
+	for i := range records[:count] {
+		if r := &records[i]; r.AllocObjects > 0 {
 			samples = append(samples, object{"stack": r.Stack(),
 				"values": []int64{r.AllocObjects, r.AllocBytes},
 				"labels": object{"bytes": r.AllocBytes / r.AllocObjects}})
