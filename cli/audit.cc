@@ -62,7 +62,8 @@ class Audit : public Command {
 };
 
 const Registered<CommandSpec> kAuditCommand(
-    {"audit", "Check a pprof profile's structure and its inlined frames",
+    {"audit",
+     "Check a pprof profile's structure, names, lines and inlined frames",
      "plumbline audit cpu.pb.gz\nplumbline audit cpu.pb.gz --binary ./server",
      Make<Audit>});
 

@@ -124,6 +124,9 @@ TEST_F(AuditWithBinary, TellsSplitFalselyMergedAndWrongApart) {
   lines = right;
   ++lines[1].line;
   EXPECT_TRUE(Says(Audit(), 1, "1 wrong Location"));
+  EXPECT_TRUE(
+      Says(RunPlumbline({"compress", path_, "--binary", binary_, "--json"}), 0,
+           "1 Location had other functions or lines"));
   lines = right;
   lines[1].function = 3;
   const Outcome run = Audit();
@@ -145,6 +148,24 @@ TEST_F(AuditWithBinary, FindsADuplicateByItsContents) {
       Says(Audit({"--ignore", "twin"}), 2, "'twin' is not one of split,"));
   profile_.locations[1].lines[0].column = 9;
   EXPECT_TRUE(Says(Audit({}), 0, "Nothing found."));
+}
+
+TEST_F(AuditWithBinary, FindsALibrarysMappingByItsRealName) {
+  Record({"-g"});
+  harness::MustRun(
+      {{"sh", "-ec",
+        "cp program other.so; mv program a.so.1; ln -s a.so.1 a.so"},
+       {},
+       scratch_.path()},
+      60);
+  profile_.strings.insert(profile_.strings.end(), {"/srv/app", "/lib/a.so.1"});
+  profile_.mappings[0].file = 7;
+  profile_.mappings.insert(profile_.mappings.begin(), {.file = 6});
+  profile_.locations[0].mapping = 1;
+  EXPECT_TRUE(
+      Says(Audit({"--binary", scratch_.path() + "/a.so"}), 0, "Compared 1"));
+  EXPECT_TRUE(Says(Audit({"--binary", scratch_.path() + "/other.so"}), 2,
+                   "no mapping has its build id or its name"));
 }
 
 TEST_F(AuditWithBinary, ComparesBuildIds) {
@@ -231,6 +252,11 @@ TEST_F(AuditWithBinary, OnlyACallerMayHaveItsReturnAddress) {
   ++profile_.locations[0].address;
   profile_.locations.push_back({0, 0, false, {{0}}});
   EXPECT_TRUE(Says(Audit(), 0, "Not checked: 1 with no address."));
+  const Outcome repaired =
+      RunPlumbline({"compress", path_, "--binary", binary_, "-o", "-"});
+  pprof::Profile read;
+  ASSERT_FALSE(Read(repaired.output, read));
+  EXPECT_EQ(read.locations.at(0).lines.size(), 3U);
   profile_.samples[0].locations = {0};
   EXPECT_NE(Audit().status, 0);
 }

@@ -16,6 +16,10 @@ namespace {
 // is 0x1f. Text has none of those.
 bool IsProfile(std::string_view input) {
   const std::string_view start = input.substr(0, 32);
+  // The reader names a legacy one.
+  if (start.starts_with("--- ") ||
+      Contains(start.substr(0, start.find_first_of("{/")), " profile: "))
+    return true;
   return !Trim(start).starts_with('{') &&
          std::any_of(start.begin(), start.end(), [](char c) {
            return static_cast<uint8_t>(c) < ' ' && !Contains("\t\n\r", {&c, 1});

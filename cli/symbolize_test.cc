@@ -77,6 +77,12 @@ TEST_F(GoBinary, BadInputIsNamed) {
       Compress(
           R"({"samples": [], "mappings": [{"start": 1, "limit": 9}, {"start": 8, "limit": 12}]})"),
       "mappings[1]: it overlaps");
+  says(
+      Compress(
+          R"({"samples": [], "mappings": [{"start": "00400000", "limit": 9}]})"),
+      "start: expected a number, or hex");
+  says(Compress("heap profile: 1: 2 [3: 4] @ heap/1"),
+       "legacy text profile of a heap");
   for (const char* id : {"abcd", "no hex"}) {
     says(
         Compress(Format(

@@ -15,8 +15,13 @@ struct Signature {
   std::string_view description;
 };
 
-constexpr std::string_view kLegacyText =
-    "a legacy text profile (`go tool pprof -proto` converts it)";
+constexpr std::string_view kCounts =
+    "a legacy text profile of counts, as of goroutines (`go tool pprof -proto` "
+    "converts it)";
+constexpr std::string_view kHeap =
+    "a legacy text profile of a heap (`go tool pprof -proto` converts it)";
+constexpr std::string_view kContention =
+    "a legacy text profile of contention (`go tool pprof -proto` converts it)";
 constexpr std::string_view kLegacyCpu =
     "a legacy binary CPU profile, as gperftools writes (`go tool pprof -proto` "
     "converts it)";
@@ -26,10 +31,10 @@ constexpr std::string_view kThreadDump =
 
 // Of the first line that is neither blank nor a comment.
 constexpr auto kTextSignatures = std::to_array<Signature>({
-    {"heap profile:", kLegacyText},
-    {"--- contention", kLegacyText},
-    {"--- mutex", kLegacyText},
-    {"--- heapz", kLegacyText},
+    {"heap profile:", kHeap},
+    {"--- contention", kContention},
+    {"--- mutex", kContention},
+    {"--- heapz", kHeap},
     {"--- threadz", kThreadDump},
     {"--- Thread ", kThreadDump},
     {"heap_v2/",
@@ -131,7 +136,7 @@ std::string_view DescribeOtherFormat(std::string_view bytes) {
   const std::string_view line = is_text ? FirstStatement(bytes) : bytes;
   // Go's profiles of counts begin with their own name.
   if (is_text && line.find(" profile: total ") != std::string_view::npos)
-    return kLegacyText;
+    return kCounts;
   for (const Signature& signature : kTextSignatures) {
     if (line.starts_with(signature.prefix)) return signature.description;
   }

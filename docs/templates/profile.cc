@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   plumbline::pclntab::Symbolizer symbolizer(table, /*load_bias=*/0);
-  plumbline::pprof::Builder builder(symbolizer, {{{"samples", "count"}}});
+  plumbline::pprof::Builder builder(symbolizer, {});  // Of samples/count.
   for (std::string line; std::getline(std::cin, line);) {
     std::istringstream words(line);
     std::vector<uint64_t> stack;

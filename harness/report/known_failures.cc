@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "support/error.h"
 #include "support/format.h"
@@ -159,9 +160,11 @@ std::string ListFailures(const Report& report,
       report.command);
   std::set<std::string> broken;
   std::set<std::string> listed;
+  std::string_view summary;
   for (const FailureGroup& group : report.groups) {
     if (group.warning) continue;
-    text += Format("\n# {}\n", Printable(group.summary));
+    if (std::exchange(summary, group.summary) != group.summary)
+      text += Format("\n# {}\n", Printable(summary));
     for (const FailureGroup::Cell& cell : group.cells) {
       const std::string line =
           Line({cell.variant, group.id,

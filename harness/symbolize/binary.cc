@@ -10,6 +10,7 @@
 #include <set>
 
 #include "harness/process/memory_limit.h"
+#include "harness/report/environment.h"
 #include "harness/symbolize/names.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -42,36 +43,6 @@ std::string Describe(const pclntab::Error& error) {
 
 }  // namespace
 
-void DeclareDebugSearch(Arguments& arguments, BinaryOptions& options) {
-  arguments
-      .List("--debug-dir", "DIR", options.debug_folders,
-            "Also look here for separate debug files")
-      .take = [&options](const std::string& given) {
-    const std::string folder = RealPath(given);
-    if (!IsDirectory(given) || Contains(folder, ":")) {
-      throw InputError(Format(
-          "--debug-dir {}: {}", Printable(given),
-          IsDirectory(given) ? "elfutils cannot search a path that has a colon"
-                             : "it is not a folder"));
-    }
-    options.debug_folders.push_back(folder);
-  };
-  arguments.Flag("--debuginfod", options.debuginfod,
-                 "Also ask the servers in $DEBUGINFOD_URLS for them");
-}
-
-void DeclareBinary(Arguments& arguments, BinaryOptions& options,
-                   const std::string& help) {
-  Argument& binary = arguments.Text("--binary", "EXE", options.path, help);
-  binary.Reads("binary");
-  // An unset shell variable must not turn the option off.
-  binary.take = [&options](const std::string& given) {
-    if (given.empty()) throw InputError("--binary: the path is empty");
-    options.path = given;
-  };
-  DeclareDebugSearch(arguments, options);
-}
-
 Binary::Binary(BinaryOptions options, const std::string& option)
     : options_(std::move(options)),
       label_(option + Printable(path())),
@@ -81,6 +52,8 @@ Binary::Binary(BinaryOptions options, const std::string& option)
       session_(dwfl_begin(&callbacks_), dwfl_end) {
   // Some distributions set it for everyone, so it is not a request.
   if (!options_.debuginfod) unsetenv("DEBUGINFOD_URLS");
+  if (options_.debuginfod && Inherited("DEBUGINFOD_URLS").empty())
+    throw InputError("--debuginfod: DEBUGINFOD_URLS names no server");
   const int fd = OpenFile();
   // With no bias, libdwfl's addresses are those as linked.
   module_ = dwfl_report_elf(session_.get(), "", RealPath(path()).c_str(), fd, 0,
@@ -210,11 +183,16 @@ void Binary::RequireInlineChains() const {
   if (!DwarfProblem().empty()) Fail(DwarfProblem());
   if (!go_problem_.empty())
     Fail(go_problem_ + ", and it has no debug information (DWARF)");
+  const std::string id = BuildId();
   Fail(
-      "it has no debug information (DWARF) and no Go table. If it has a debug "
-      "file, give that file's folder with --debug-dir. "
-      "Otherwise build it with -g, do not strip it, and record any profile "
-      "again, as a new build has a new build id");
+      Format("it has no debug information (DWARF) and no Go table. If it has a "
+             "debug file, give that in its place{}. "
+             "Otherwise build it with -g, do not strip it, and record any "
+             "profile again, as a new build has a new build id",
+             id.size() > 2
+                 ? Format(", or a --debug-dir that has .build-id/{}/{}.debug",
+                          id.substr(0, 2), id.substr(2))
+                 : ""));
 }
 
 std::string Binary::BuildId() const {
@@ -258,7 +236,8 @@ std::vector<pprof::MappedFile> Binary::MappingsAsLinked() const {
         {segment.p_vaddr - before,
          (segment.p_vaddr + segment.p_memsz + kPage - 1) / kPage * kPage,
          segment.p_offset - before,
-         RegularFileSize(path()) ? RealPath(path()) : "", BuildId()});
+         RegularFileSize(path()) ? RealPath(path()) : "",
+         BuildId().empty() ? GoBuildId() : BuildId()});
   }
   return mappings;
 }

@@ -30,9 +30,20 @@ MappingChoice ChooseMappings(const Binary& binary,
   });
   if (choice.by_build_id || mappings.empty()) return choice;
 
+  // A process has a library under its real name, not that of a link to it.
+  const std::string name = BaseName(RealPath(binary.path()));
   if (!choose([&](const auto& each) {
-        return BaseName(each.file) == BaseName(binary.path());
+        const std::string mapped = BaseName(each.file);
+        return mapped == BaseName(binary.path()) || mapped == name ||
+               mapped + ".debug" == name;
       })) {
+    if (pprof::IsLibrary(name) && !mappings[0].file.empty() &&
+        !pprof::IsLibrary(mappings[0].file)) {
+      binary.Fail(
+          "it does not match the profile: no mapping has its build id or its "
+          "name, " +
+          Printable(name));
+    }
     choose([&](const auto& each) {
       return &each == mappings.data() ||
              (!each.file.empty() && each.file == mappings[0].file);

@@ -67,8 +67,9 @@ std::string TakeRustHash(std::string& name) {
 
 struct Spelling {
   explicit Spelling(const std::string& name, int style = DMGL_AUTO) {
+    // "f@@V1" is a version of f, but "f@plt" is other code.
     const std::string symbol =
-        name.substr(0, name.find('@'));  // As in "f@@V1".
+        name.ends_with("@plt") ? name : name.substr(0, name.find('@'));
     std::string as_cpp = WithoutSuffix(DemangleAs(symbol, DMGL_GNU_V3));
     hash = TakeRustHash(as_cpp);
     text = DemangleAs(symbol, style);
@@ -84,12 +85,13 @@ struct Spelling {
   std::vector<NamePart> parts;
 };
 
-// A name may leave them out. Tools agree on how to write plain types, but not
+// Tools agree on how to write plain types, but not
 // on casts, expressions or characters. Around a lambda or a local class, they
 // do not even agree on what the other arguments are.
 Match CompareLists(const std::optional<std::string>& a,
-                   const std::optional<std::string>& b) {
-  if (!a || !b || a == b) return Match::kYes;
+                   const std::optional<std::string>& b, Match if_only_a) {
+  if (!a || a == b) return Match::kYes;
+  if (!b) return if_only_a;
   const size_t same =
       std::mismatch(a->begin(), a->end(), b->begin(), b->end()).first -
       a->begin();
@@ -101,12 +103,16 @@ Match CompareLists(const std::optional<std::string>& a,
   return is_plain(*a) && is_plain(*b) ? Match::kNo : Match::kUnsure;
 }
 
-Match CompareParts(std::span<const NamePart> a, std::span<const NamePart> b) {
+// `a` may leave out arguments and parameters. `if_only_a` is for those that
+// `b` lacks.
+Match CompareParts(std::span<const NamePart> a, std::span<const NamePart> b,
+                   Match if_only_a) {
   Match match = a.size() == b.size() && !a.empty() ? Match::kYes : Match::kNo;
   for (size_t i = 0; i < a.size() && match != Match::kNo; ++i) {
-    match = std::min({match, a[i].word == b[i].word ? Match::kYes : Match::kNo,
-                      CompareLists(a[i].arguments, b[i].arguments),
-                      CompareLists(a[i].parameters, b[i].parameters)});
+    match =
+        std::min({match, a[i].word == b[i].word ? Match::kYes : Match::kNo,
+                  CompareLists(a[i].arguments, b[i].arguments, if_only_a),
+                  CompareLists(a[i].parameters, b[i].parameters, if_only_a)});
   }
   return match;
 }
@@ -133,23 +139,33 @@ Match CompareName(const std::string& name, const SourceFrame& frame) {
     // The second is how a C++ demangler shows Rust, and spells out
     // std::ostream.
     for (const int style : {DMGL_AUTO, DMGL_GNU_V3 | DMGL_VERBOSE}) {
-      const Spelling linked(frame.linkage_name, style);
+      Spelling linked(frame.linkage_name, style);
       if (!given.hash.empty() && !linked.hash.empty() &&
           given.hash != linked.hash)
         return Match::kNo;
       if (given.was_mangled && linked.was_mangled)
         return given.text == linked.text ? Match::kYes : Match::kNo;
-      match = std::max(match, CompareParts(given.parts, linked.parts));
+      match =
+          std::max(match, CompareParts(given.parts, linked.parts, Match::kNo));
+      // An inherited constructor has its base's name, or by LLVM its own
+      // class's.
+      if (linked.parts.size() > 1 && (Contains(frame.linkage_name, "CI1") ||
+                                      Contains(frame.linkage_name, "CI2"))) {
+        linked.parts.back().word = linked.parts.end()[-2].word;
+        match = std::max(match,
+                         CompareParts(given.parts, linked.parts, Match::kNo));
+      }
     }
   }
   // DWARF's name has no parameters, so it cannot tell overloads apart.
-  if (!is_linked || !given.parts.back().parameters) {
-    match = std::max(match, CompareParts(given.parts, declared.parts));
-  }
+  match =
+      std::max(match, CompareParts(given.parts, declared.parts,
+                                   is_linked ? Match::kNo : Match::kUnsure));
   if (match != Match::kNo) return match;
 
-  const Match last = CompareParts(std::span(given.parts).last(1),
-                                  std::span(declared.parts).last(1));
+  const Match last =
+      CompareParts(std::span(given.parts).last(1),
+                   std::span(declared.parts).last(1), Match::kUnsure);
   // With no linkage name, tools print DWARF's name without its scopes.
   if (given.parts.size() == 1 && !given.parts[0].parameters &&
       !given.was_mangled) {

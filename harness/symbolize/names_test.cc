@@ -28,7 +28,9 @@ TEST(Names, ACppFunctionHasManySpellingsButOneScope) {
       {"shop::Basket::Add", "store::Cart::Add", "Cart::Add",
        "a::shop::Cart::Add", "shop::Cart::Add2", "shop::Cart<long>::Add",
        "shop::Cart::Add(int)", "_ZNK4shop4CartIlE3AddERKNS_4ItemE", "_Z3Addv",
-       "Add()", "::", ")", "<", "Other"});
+       "Add()", "::", ")", "<", "Other", "shop::Cart::Add<int>",
+       "shop<int>::Cart::Add", "shop::Cart::Add@plt", "shop::Cart::Add[x]",
+       "shop::Cart::Add) x"});
   ExpectNames(frame, Match::kUnsure, {"Add", "shop::Cart<(shop::Unit)1>::Add"});
 }
 
@@ -44,6 +46,11 @@ TEST(Names, ToolsDifferOnLambdasAndOperators) {
   ExpectNames(
       less, Match::kNo,
       {"A::operator<<", "A::operator<=", "A::operator>", "B::operator<"});
+  ExpectNames({"operator< <X>", "_ZltIN12_GLOBAL__N_11XEEbT_S2_"}, Match::kYes,
+              {"bool operator<<(anonymous namespace)::X>((anonymous "
+               "namespace)::X, (anonymous namespace)::X)"});
+  ExpectNames({"D::B", "_ZN1DCI21BEi"}, Match::kYes,
+              {"D::D(int)", "D::B(int)"});
   const SourceFrame conversion = {"A::operator size_t", "_ZN1AcvmEv"};
   ExpectNames(conversion, Match::kYes, {"A::operator unsigned long()"});
   ExpectNames(conversion, Match::kNo, {"A::operator bool()"});
@@ -73,7 +80,8 @@ TEST(Names, ARustFunctionIsInOneModule) {
 
 TEST(Names, WithNoLinkageNameDwarfsScopesDecide) {
   SourceFrame frame = {"shop::(anonymous namespace)::Add"};
-  ExpectNames(frame, Match::kYes, {"Add", "_ZN4shop12_GLOBAL__N_13AddEi"});
+  ExpectNames(frame, Match::kYes, {"Add", "shop::(anonymous namespace)::Add"});
+  ExpectNames(frame, Match::kUnsure, {"_ZN4shop12_GLOBAL__N_13AddEi"});
   ExpectNames(frame, Match::kNo,
               {"shop::Add", "_ZN5store12_GLOBAL__N_13AddEi"});
   frame = {.name = "Add", .lacks_scopes = true};

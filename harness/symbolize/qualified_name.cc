@@ -48,7 +48,8 @@ std::string_view TakeSign(std::string_view& text) {
       {"<=>", "<<=", ">>=", "->*", "()", "[]", "->", "<<", ">>", "&&", "||",
        "++", "--", "\"\""});
   // LLVM writes an instance of operator< as "operator<<int>".
-  if (text.starts_with("<<") && text.size() > 2 && IsLetter(text[2]))
+  if (text.starts_with("<<") && text.size() > 2 &&
+      (IsLetter(text[2]) || text.starts_with("<<(anonymous")))
     return Take(text, 1);
   for (const std::string_view sign : kLongSigns) {
     if (text.starts_with(sign)) return Take(text, sign.size());
@@ -81,7 +82,10 @@ std::string TakeWordOfName(std::string_view& text) {
       std::find_if_not(text.begin(), text.end(), IsLetter) - text.begin()));
   if (word == "operator") return word.append(TakeSign(text));
   // An ABI tag, or the hash of a Rust crate.
-  while (text.starts_with('[')) TakeGroup(text);
+  while (text.starts_with("[abi:") ||
+         (text.starts_with('[') && text.find(']') > 8 &&
+          text.find(']') == text.find_first_not_of("0123456789abcdef", 1)))
+    TakeGroup(text);
   if (word.starts_with("$_") &&
       std::isdigit(static_cast<uint8_t>(word.back())) != 0)
     return "{}";
@@ -156,7 +160,9 @@ std::vector<NamePart> ParseQualifiedName(std::string_view name) {
   const Tokens tokens = Tokenize(name);
   std::vector<NamePart> parts;
   bool follows_scope = false;
-  for (size_t i = 0; i < tokens.size() && tokens[i] != ")"; ++i) {
+  bool is_within_type = false;
+  for (size_t i = 0; i < tokens.size() && !(is_within_type && tokens[i] == ")");
+       ++i) {
     const std::string& token = tokens[i];
     const std::string next = i + 1 < tokens.size() ? tokens[i + 1] : "";
     const bool continues = std::exchange(follows_scope, token == "::");
@@ -166,6 +172,7 @@ std::vector<NamePart> ParseQualifiedName(std::string_view name) {
       parts.back().arguments = Inside(tokens, i);
     } else if (token == "(") {
       // The name of a function that returns a function is within its type.
+      is_within_type |= next == "*" || next == "&";
       if (!parts.empty() && next != "*" && next != "&")
         parts.back().parameters = Inside(tokens, i);
     } else if (token == "~") {

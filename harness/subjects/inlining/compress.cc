@@ -1,5 +1,6 @@
 #include "harness/subjects/inlining/compress.h"
 
+#include <algorithm>
 #include <map>
 
 #include "harness/process/interrupt.h"
@@ -18,7 +19,8 @@ MappingChoice MustChooseMappings(
     const Binary& binary, const std::vector<pprof::MappedFile>& mappings) {
   if (!binary.go_problem().empty()) {
     binary.Fail("Go's stacks can be grouped only by Go's own table, but " +
-                binary.go_problem());
+                binary.go_problem() +
+                ". If it is a debug file, give the program itself");
   }
   MappingChoice choice = ChooseMappings(binary, mappings);
   if (!choice.foreign_id.empty()) {
@@ -140,11 +142,13 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
 void RepairProfile(pprof::Profile& profile, Binary& binary) {
   const std::vector<pprof::MappedFile> mappings = MappingsOf(profile);
   const MappingChoice choice = MustChooseMappings(binary, mappings);
-  if (!choice.by_build_id) {
-    std::vector<FlawedLocation> flaws;
-    CompareWithBinary(profile, binary,
-                      flaws);  // It refuses other functions' names.
-  }
+  std::vector<FlawedLocation> flaws;
+  for (const pprof::Index each :
+       CompareWithBinary(profile, binary, flaws).return_addresses)
+    --profile.locations[each].address;
+  const auto wrong = std::count_if(
+      flaws.begin(), flaws.end(),
+      [](const FlawedLocation& each) { return each.flaw == Flaw::kWrong; });
   std::map<std::optional<pprof::Index>, MappedBinary> ours;
   if (mappings.empty())
     ours.try_emplace(std::nullopt, binary, pprof::MappedFile{});
@@ -165,6 +169,14 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
       Format("Symbolized {}, of which {} had too few Lines and {} too many.",
              Counted(counts.known, "Location"), WithCommas(counts.extended),
              WithCommas(counts.shortened)));
+  if (wrong > 0) {
+    PrintNote(
+        Format("warning: {} had other functions or lines, which are replaced{}",
+               Counted(wrong, "Location"),
+               choice.by_build_id ? ""
+                                  : ". There is no build id: if the binary is "
+                                    "another build, the new ones are wrong"));
+  }
   if (counts.shortened > 0) {
     PrintNote(
         "warning: the profile has no address for those extra Lines, so they "

@@ -17,6 +17,9 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
 /// Symbolizes and regroups the Locations that are in `binary`.
 void RepairProfile(pprof::Profile& profile, Binary& binary);
 
+/// Its Locations and samples.
+void PrintAsJson(const pprof::Profile& profile);
+
 }  // namespace plumbline::harness
 
 #endif  // HARNESS_SUBJECTS_INLINING_COMPRESS_H_

@@ -1,6 +1,7 @@
 #include "harness/subjects/inlining/stacks_file.h"
 
 #include <map>
+#include <set>
 
 #include "support/format.h"
 #include "support/json_value.h"
@@ -17,7 +18,27 @@ pprof::Tag ReadTag(const std::string& key, const JsonView& value) {
   return {key, "", value["number"].Integer<int64_t>(), value["unit"].String()};
 }
 
+// These are pprof's names for them. Like any unknown key, they are passed over.
+void WarnOfSingular(const JsonView& object,
+                    std::initializer_list<const char*> keys) {
+  static std::set<std::string> warned;
+  for (const char* key : keys) {
+    if (object.Find(key) && warned.insert(key).second)
+      PrintNote(Format(
+          R"(warning: the key "{0}" is not read; did you mean "{0}s"?)", key));
+  }
+}
+
+// Digits from /proc/PID/maps would be taken for decimal.
+uint64_t ReadAddress(const JsonView& view) {
+  if (view.IsString() && !view.String().starts_with("0x") &&
+      !view.String().starts_with("0X"))
+    view.Fail("expected a number, or hex that starts with 0x");
+  return view.Integer<uint64_t>();
+}
+
 RawSample ReadSample(const JsonView& item) {
+  WarnOfSingular(item, {"value", "label"});
   RawSample sample;
   const std::vector<JsonView> pcs = item["stack"].Items();
   sample.stack.reserve(pcs.size());
@@ -49,10 +70,10 @@ std::vector<pprof::MappedFile> ReadMappings(const JsonView& list) {
   std::vector<pprof::MappedFile> mappings;
   std::map<uint64_t, uint64_t> start_by_limit;
   for (const JsonView& item : list.Items()) {
-    pprof::MappedFile mapping = {item["start"].Integer<uint64_t>(),
-                                 item["limit"].Integer<uint64_t>()};
+    pprof::MappedFile mapping = {ReadAddress(item["start"]),
+                                 ReadAddress(item["limit"])};
     if (const auto offset = item.Find("offset"))
-      mapping.offset = offset->Integer<uint64_t>();
+      mapping.offset = ReadAddress(*offset);
     if (const auto file = item.Find("file")) mapping.file = file->String();
     if (const auto id = item.Find("build_id")) mapping.build_id = id->String();
     if (mapping.limit <= mapping.start)
@@ -71,6 +92,7 @@ pprof::Header ReadHeader(const JsonView& file) {
   const auto quantity = [](const JsonView& view) {
     return pprof::Quantity{view["type"].String(), view["unit"].String()};
   };
+  WarnOfSingular(file, {"sample_type", "mapping"});
   pprof::Header header;
   if (const auto types = file.Find("sample_types")) {
     header.sample_types.clear();
@@ -92,23 +114,6 @@ pprof::Header ReadHeader(const JsonView& file) {
   if (const auto mappings = file.Find("mappings"))
     header.mappings = ReadMappings(*mappings);
   return header;
-}
-
-Json LabelsJson(const pprof::Profile& profile, const pprof::Sample& sample) {
-  std::map<std::string, Json> by_key;
-  for (const pprof::Label& label : sample.labels) {
-    Json value = label.number;
-    if (label.text != 0) value = profile.strings[label.text];
-    if (label.unit != 0)
-      value = {{"number", label.number}, {"unit", profile.strings[label.unit]}};
-    by_key[profile.strings[label.key]].push_back(std::move(value));
-  }
-  Json labels = Json::object();
-  for (const auto& [key, values] : by_key) {
-    labels.get_ref<Json::object_t&>().emplace_back(
-        key, values.size() == 1 ? values[0] : values);
-  }
-  return labels;
 }
 
 }  // namespace
@@ -142,33 +147,6 @@ StacksFile ParseStacks(std::string_view text, std::string_view source,
   StacksFile& file = is_nested ? nested : top;
   file.header = ReadHeader(view);
   return std::move(file);
-}
-
-void PrintAsJson(const pprof::Profile& profile) {
-  const auto locations = [&](const JsonSink& sink) {
-    for (const pprof::Location& location : profile.locations) {
-      Json lines = Json::array();
-      for (const pprof::Line& line : location.lines) {
-        const pprof::Function& function = profile.functions[line.function];
-        lines.push_back({{"function", profile.strings[function.name]},
-                         {"file", profile.strings[function.file]},
-                         {"line", line.line}});
-      }
-      sink({{"address", Format("{:#x}", location.address)},
-            {"lines", std::move(lines)}});
-    }
-  };
-  const auto samples = [&](const JsonSink& sink) {
-    for (const pprof::Sample& sample : profile.samples) {
-      Json item = {{"locations", sample.locations},
-                   {"count", sample.values.at(0)}};
-      if (sample.values.size() > 1) item["values"] = sample.values;
-      if (!sample.labels.empty()) item["labels"] = LabelsJson(profile, sample);
-      sink(item);
-    }
-  };
-  PrintJson({{"locations", nullptr}, {"samples", nullptr}},
-            {{"locations", locations}, {"samples", samples}});
 }
 
 }  // namespace plumbline::harness

@@ -26,9 +26,6 @@ struct StacksFile {
 StacksFile ParseStacks(std::string_view text, std::string_view source,
                        bool needs_symbols);
 
-/// Its Locations and samples.
-void PrintAsJson(const pprof::Profile& profile);
-
 }  // namespace plumbline::harness
 
 #endif  // HARNESS_SUBJECTS_INLINING_STACKS_FILE_H_

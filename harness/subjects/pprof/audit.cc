@@ -149,9 +149,8 @@ void CompareAndSuggest(Audit& audit) {
     const std::string unchecked = audit.binary->UncheckedText();
     binary.Fail(Format(
         "nothing could be compared. {}.{}",
-        unchecked.empty()
-            ? "The profile has no Location"
-            : "Of the profile's Locations, there are " + unchecked,
+        unchecked.empty() ? "The profile has no Location"
+                          : "The profile's Locations: " + unchecked,
         !binary.DwarfProblem().empty()
             ? " The reason may be that " + binary.DwarfProblem()
         : can_repair && audit.binary->unchecked.contains(Unchecked::kNoLines)

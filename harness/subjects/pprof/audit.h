@@ -66,7 +66,8 @@ struct FlawedLocation {
   std::optional<pprof::Index> other;
   /// The binary's chain, less wrappers, where it was compared.
   std::vector<NamedLine> wanted;
-  bool known = false;  ///< It is in the known-failures file.
+  size_t right_lines = 0;  ///< If it is wrong: how many come before that.
+  bool known = false;      ///< It is in the known-failures file.
 };
 
 /// Why a Location could not be compared with the binary.
@@ -84,6 +85,8 @@ struct BinaryComparison {
   std::map<Unchecked, size_t> unchecked;
   /// For each Location that was compared, the binary's innermost Line there.
   std::vector<std::optional<NamedLine>> leaves;
+  /// The Locations whose Lines are those of the call before their address.
+  std::vector<pprof::Index> return_addresses;
   bool by_build_id = false;  ///< Otherwise only names tie it to the profile.
   std::string dwarf_problem;
 

@@ -21,7 +21,7 @@ struct UncheckedWords {
 };
 
 constexpr auto kUnchecked = std::to_array<UncheckedWords>({
-    {Unchecked::kInOtherFile, "in_other_files", "in other files"},
+    {Unchecked::kInOtherFile, "in_other_files", "in another mapping or none"},
     {Unchecked::kNoLines, "without_lines", "with no Lines"},
     {Unchecked::kNoAddress, "without_address", "with no address"},
     {Unchecked::kUnknown, "without_dwarf",
@@ -181,7 +181,21 @@ std::vector<NamedLine> Audit::LinesOf(Index location) const {
 
 std::vector<Fact> Audit::Facts(const FlawedLocation& each) const {
   const Fact own = {"profile", ChainText(LinesOf(each.location))};
-  if (!each.other) return {own, {"binary", ChainText(each.wanted)}};
+  if (!each.other) {
+    std::vector<Fact> facts = {own, {"binary", ChainText(each.wanted)}};
+    // The chains above are cut, and may look alike.
+    if (const size_t at = each.right_lines; each.flaw == Flaw::kWrong &&
+                                            own.text.size() > 100 &&
+                                            at < each.wanted.size()) {
+      const NamedLine got = LinesOf(each.location).at(at);
+      facts.push_back({Format("Line {}", at + 1),
+                       Format("{}:{}", Excerpt(got.function, 4000), got.line)});
+      facts.push_back(
+          {"wanted", Format("{}:{}", Excerpt(each.wanted[at].function, 4000),
+                            each.wanted[at].line)});
+    }
+    return facts;
+  }
   const std::string other =
       Format("Location {}", inspection.location_ids[*each.other]);
   if (each.flaw == Flaw::kDuplicate) return {own, {"same as", other}};
@@ -206,12 +220,13 @@ std::string Audit::Text() const {
     const std::vector<FlawedLocation> all = Select(*this, words.flaw, shares);
     if (all.empty()) continue;
     const std::string count = Counted(all.size(), words.noun);
-    text += Format(
-        "\n{}, in {:.1f}% of samples (by {}): {}\n",
-        !Fails(words.flaw) ? Paint(Colour::kYellow, "warning: " + count)
-        : all[0].known     ? Paint(Colour::kYellow, "known: " + count)
-                           : Paint(Colour::kRed, count),
-        100 * shares.OfAny(all), Excerpt(shares.TypeName()), words.meaning);
+    text +=
+        Format("\n{}, in {:.1f}% of samples (by {}): {} [{}]\n",
+               !Fails(words.flaw) ? Paint(Colour::kYellow, "warning: " + count)
+               : all[0].known     ? Paint(Colour::kYellow, "known: " + count)
+                                  : Paint(Colour::kRed, count),
+               100 * shares.OfAny(all), Excerpt(shares.TypeName()),
+               words.meaning, words.key);
     for (size_t i = 0; i < std::min(all.size(), kMaxListed); ++i) {
       text += FlawText(*this, all[i], shares);
     }
@@ -225,6 +240,12 @@ std::string Audit::Text() const {
   if (flaws.empty() && ignored.empty())
     text += Paint(Colour::kGreen, "Nothing found.") + "\n";
   text += report.Remarks();
+  if (binary && !binary->by_build_id &&
+      !Select(*this, Flaw::kWrong, shares).empty()) {
+    text +=
+        "\nWith no build id, wrong Locations may also mean that the binary is "
+        "another build.\n";
+  }
   if (!repair.empty())
     text += Format("\nTo repair it: {}\n", Printable(repair));
   return text + footer;

@@ -32,6 +32,24 @@ std::string PlaceOf(const Audit& audit, Flaw flaw, pprof::Index location) {
   return place;
 }
 
+// JUnit has no warnings, so they are shown as skips.
+VersionRow RowOf(const Audit& audit, const FlawKind& kind, size_t checked) {
+  const auto found = std::count_if(
+      audit.flaws.begin(), audit.flaws.end(),
+      [&](const FlawedLocation& each) { return each.flaw == kind.flaw; });
+  if (found > 0 && !audit.Fails(kind.flaw)) {
+    return {.variant = kind.key,
+            .state = VersionRow::kSkipped,
+            .note = Format("warning: {}: {}", Counted(found, kind.noun),
+                           kind.meaning)};
+  }
+  if (checked > 0) return {.variant = kind.key, .checked = checked};
+  return {.variant = kind.key,
+          .state = VersionRow::kSkipped,
+          .note = audit.options.ignored.contains(kind.flaw) ? "ignored"
+                                                            : "not sought"};
+}
+
 void AddStructure(const Audit& audit, Report& report) {
   report.rows.push_back({.variant = "structure", .checked = 1});
   for (const pprof::Error& fault : audit.inspection.faults) {
@@ -64,6 +82,11 @@ std::vector<KnownFailure> Audit::Judge(const std::vector<KnownFailure>& known) {
             .unit = "Location",
             .runtime = "Finding"};
   AddStructure(*this, report);
+  if (binary && !binary->unchecked.empty()) {
+    report.rows.push_back({.variant = "not checked",
+                           .state = VersionRow::kSkipped,
+                           .note = binary->UncheckedText()});
+  }
   const size_t locations = inspection.profile.locations.size();
   std::map<std::pair<std::string, std::string>, size_t> groups;
   std::vector<std::pair<FlawedLocation*, size_t>> grouped;
@@ -74,9 +97,7 @@ std::vector<KnownFailure> Audit::Judge(const std::vector<KnownFailure>& known) {
                            : binary && kind.flaw != Flaw::kDuplicate
                                ? binary->compared
                                : locations;
-    report.rows.push_back(
-        {kind.key, checked > 0 ? VersionRow::kRan : VersionRow::kSkipped,
-         checked, locations - checked});
+    report.rows.push_back(RowOf(*this, kind, checked));
     if (!is_sought || !Fails(kind.flaw)) continue;
     for (pprof::Index i = 0; i < locations && !known.empty(); ++i)
       tried.emplace(kind.key, PlaceOf(*this, kind.flaw, i));

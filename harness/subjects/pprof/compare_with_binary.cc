@@ -22,6 +22,7 @@ struct Truth {
 struct Judgement {
   std::optional<Flaw> flaw;
   bool unsure = false;
+  size_t right_lines = 0;  ///< Before the first that is wrong.
 };
 
 class Comparer {
@@ -100,7 +101,8 @@ class Comparer {
       Match match = CompareOnce(name, frame);
       if (match != Match::kYes && &frame == &truth.chain.back() &&
           !truth.symbols.empty()) {
-        if (frame.lacks_scopes) match = Match::kNo;
+        if (frame.linkage_name.empty())
+          match = Match::kNo;  // The symbols say more.
         for (const std::string& symbol : truth.symbols)
           match = std::max(match, CompareOnce(name, {symbol, symbol}));
       }
@@ -129,7 +131,8 @@ class Comparer {
             match == Match::kUnsure || (frame.line == 0 && line->line != 0);
         ++line;
       } else if (!frame.is_wrapper) {
-        return {line == lines.end() ? Flaw::kSplit : Flaw::kWrong};
+        return {line == lines.end() ? Flaw::kSplit : Flaw::kWrong, false,
+                static_cast<size_t>(line - lines.begin())};
       }
     }
     if (line == lines.end()) return {.unsure = unsure};
@@ -182,7 +185,10 @@ class Comparer {
         (truth.chain.empty() || !truth.chain[0].is_go)) {
       Truth before = TruthAt(*call);
       const Judgement second = Judge(location, before);
-      if (!second.flaw || second.flaw == Flaw::kNoInlinedFrames) {
+      if (!second.flaw ||
+          (judgement.flaw == Flaw::kWrong && second.flaw != Flaw::kWrong) ||
+          second.flaw == Flaw::kNoInlinedFrames) {
+        result_.return_addresses.push_back(index);
         truth = std::move(before);
         judgement = second;
       }
@@ -201,11 +207,11 @@ class Comparer {
         truth.chain.empty()
             ? NamedLine{}
             : NamedLine{truth.chain[0].name, truth.chain[0].line};
-    if (judgement.flaw) AddFlaw(*judgement.flaw, index, truth);
+    if (judgement.flaw) AddFlaw(judgement, index, truth);
     return std::nullopt;
   }
 
-  void AddFlaw(Flaw flaw, Index index, const Truth& truth) {
+  void AddFlaw(const Judgement& judgement, Index index, const Truth& truth) {
     const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
     const auto shared = std::find_first_of(
         lines.begin(), lines.end(), truth.chain.begin(), truth.chain.end(),
@@ -213,7 +219,10 @@ class Comparer {
           return SameFunction(line, truth, frame) != Match::kNo;
         });
     if (shared == lines.end()) ++strangers_;
-    FlawedLocation& found = flaws_.emplace_back(FlawedLocation{flaw, index});
+    FlawedLocation& found = flaws_.emplace_back(
+        FlawedLocation{.flaw = *judgement.flaw,
+                       .location = index,
+                       .right_lines = judgement.right_lines});
     for (const SourceFrame& frame : truth.chain) {
       if (frame.is_wrapper && !found.wanted.empty()) continue;
       found.wanted.push_back({frame.linkage_name.empty()

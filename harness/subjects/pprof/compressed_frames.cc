@@ -23,6 +23,11 @@ struct Zstandard {
   static constexpr const char* kName = "zstd";
   static constexpr std::string_view kMagic = "\x28\xb5\x2f\xfd";
 
+  // For `zstd --long`. No more of the window is touched than is written.
+  Zstandard() {
+    ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, 31);
+  }
+
   Advance Step(std::string_view in, std::span<char> out) const {
     ZSTD_inBuffer source = {in.data(), in.size()};
     ZSTD_outBuffer target = {out.data(), out.size()};
