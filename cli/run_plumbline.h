@@ -24,7 +24,8 @@ inline Outcome RunPlumbline(std::vector<std::string> words,
                             std::vector<std::string> environment = {}) {
   words.insert(words.begin(), kPlumbline);
   // A sanitizer's default exit status, 1, would pass for a finding.
-  environment.emplace_back("ASAN_OPTIONS=exitcode=99");
+  // Short stacks for each allocation save much of the time.
+  environment.emplace_back("ASAN_OPTIONS=exitcode=99:malloc_context_size=2");
   environment.emplace_back("UBSAN_OPTIONS=exitcode=99");
   harness::Completed run =
       harness::Run({std::move(words), std::move(environment)}, 240, input);

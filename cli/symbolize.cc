@@ -20,10 +20,12 @@ uint64_t ParseAddress(std::string_view text, std::string_view place) {
   const bool prefixed = text.starts_with("0x") || text.starts_with("0X");
   const auto address = ParseNumber<uint64_t>(text.substr(prefixed ? 2 : 0), 16);
   if (address) return *address;
-  throw InputError(Format(
-      "{}: '{}' is not a hexadecimal address of up to 64 bits{}", place,
-      Excerpt(text),
-      Contains(text, {"", 1}) ? "; if this is UTF-16, save it as UTF-8" : ""));
+  throw InputError(
+      Format("{}: '{}' is not a hexadecimal address of up to 64 bits{}", place,
+             Excerpt(text),
+             Contains(text, std::string(1, '\0'))
+                 ? "; if this is UTF-16, save it as UTF-8"
+                 : ""));
 }
 
 std::string AddressText(uint64_t address,

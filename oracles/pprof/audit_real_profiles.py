@@ -35,9 +35,11 @@ def symbolized(binary: str, path: str, option: str) -> str:
     for number, (address, answer) in enumerate(zip(returns, answers.splitlines()), 1):
         frames = json.loads(answer)["Symbol"]
         lines: List[proto.Field] = [
-            (4, proto.record(functions.setdefault(frame["FunctionName"], len(functions) + 1), frame["Line"]))
+            (4, proto.record(functions.setdefault(frame["FunctionName"], len(functions) + 1),
+                             frame["Line"]))
             for frame in frames if any(each["Line"] for each in frames)]
-        draft.fields.append((proto.LOCATION, proto.record(number, 0, address) + proto.encode(lines)))
+        location = proto.record(number, 0, address) + proto.encode(lines)
+        draft.fields.append((proto.LOCATION, location))
         draft.fields.append((proto.SAMPLE, proto.encode([(1, number), (1, number), (2, 1)])))
     for name, number in functions.items():
         draft.add(proto.FUNCTION, number, name)
@@ -69,11 +71,13 @@ def alterations(fields: List[proto.Field]) -> Iterator[Tuple[str, int, List[prot
             wrong = b"other"
         line[1] = 2**40
         location[at] = (4, proto.encode(list(line.items())))
-        added: List[proto.Field] = [(proto.STRING, wrong), (proto.FUNCTION, proto.record(2**40, len(strings)))]
+        added: List[proto.Field] = [(proto.STRING, wrong),
+                                    (proto.FUNCTION, proto.record(2**40, len(strings)))]
         number = dict(location)[1]
         assert isinstance(number, int)
         yield (f"{wrong!r} line {line.get(2)!r} for {name!r}", number,
-               fields[:place] + [(proto.LOCATION, proto.encode(location))] + fields[place + 1:] + added)
+               [*fields[:place], (proto.LOCATION, proto.encode(location)), *fields[place + 1:],
+                *added])
 
 
 def check(plumbline: str, binary: str, path: str, scratch: str) -> None:
@@ -101,14 +105,16 @@ def check(plumbline: str, binary: str, path: str, scratch: str) -> None:
         if found == [number]:
             continue
         # It may be left unchecked, but not passed: then as many are compared without it.
-        proto.save([(kind, proto.record(number) if kind == proto.LOCATION and proto.decode(value)[0] == (1, number)
-                     else value) for kind, value in fields], scratch)
+        proto.save([(kind, proto.record(number))
+                    if kind == proto.LOCATION and proto.decode(value)[0] == (1, number)
+                    else (kind, value) for kind, value in fields], scratch)
         if found or audit(scratch)["binary"]["compared"] != report["binary"]["compared"]:
             sys.exit(f"{path}: with {what} in Location {number}, audit fails {found}")
     if failed * 3 < ALTERATIONS * 2:
         sys.exit(f"{path}: only {failed} of {ALTERATIONS} alterations fail")
     print(f"ok: {path.split('/')[-1]}: {right['binary']['compared']} Locations pass, "
-          f"{unchecked(right)} are not checked; {failed} of {ALTERATIONS} alterations fail, and none passes")
+          f"{unchecked(right)} are not checked; "
+          f"{failed} of {ALTERATIONS} alterations fail, and none passes")
 
 
 def main() -> None:

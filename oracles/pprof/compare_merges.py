@@ -39,7 +39,7 @@ def read_locations(locations: str, mappings: str) -> Dict[str, str]:
 
 
 def read(go: str, path: str, is_sum: bool = True) -> Tuple[str, Samples]:
-    """The header with the main binary and the types, and the values of each stack and set of labels."""
+    """The header, main binary and types; and the values of each stack and set of labels."""
     raw = run(go, "tool", "pprof", "-raw", "-symbolize=none", path)
     header, body, locations, mappings = re.split(
         r"^(?:Samples:|Locations|Mappings)\n", raw, flags=re.M)

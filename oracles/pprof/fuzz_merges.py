@@ -41,26 +41,32 @@ def write_profile(rng: random.Random, path: str, is_first: bool) -> None:
         draft.add(proto.FUNCTION, number, f"f{number}", f"f{number}", "a.c", 1)
     for number in range(1, 6):
         mapping = rng.randint(1, max(len(files), 1))
-        lines: List[proto.Field] = [(4, proto.record(rng.randint(1, 3), 7)) for _ in range(rng.randrange(3))]
+        lines: List[proto.Field] = [(4, proto.record(rng.randint(1, 3), 7))
+                                    for _ in range(rng.randrange(3))]
         address = base + mapping * 0x10000 + rng.randrange(2)
-        draft.fields.append((proto.LOCATION, proto.record(number, mapping, address) + proto.encode(lines)))
+        location = proto.record(number, mapping, address) + proto.encode(lines)
+        draft.fields.append((proto.LOCATION, location))
     for _ in range(rng.randint(1, 12)):
         sample: List[proto.Field] = [(1, rng.randint(1, 5)) for _ in range(rng.randint(1, 2))]
         sample += [(2, rng.randint(1, 1000)) for _ in names]
         for key in rng.sample(["tenant", "size"], rng.randrange(3)):
-            text, number, unit = rng.choice([("", 0, ""), ("a", 0, ""), ("a", 5, ""), ("", 5, ""), ("", 0, "kb")])
-            sample.append((3, proto.record(draft.text(key), draft.text(text), number, draft.text(unit))))
+            text, number, unit = rng.choice(
+                [("", 0, ""), ("a", 0, ""), ("a", 5, ""), ("", 5, ""), ("", 0, "kb")])
+            label = proto.record(draft.text(key), draft.text(text), number, draft.text(unit))
+            sample.append((3, label))
         draft.fields.append((proto.SAMPLE, proto.encode(sample)))
     draft.save(path)
 
 
-def result(go: str, command: List[str], path: str) -> Optional[Tuple[str, Dict[object, Dict[str, int]]]]:
+def result(go: str, command: List[str],
+           path: str) -> Optional[Tuple[str, Dict[object, Dict[str, int]]]]:
     """The header, and each sample's values by their types; or nothing if it is refused."""
     if subprocess.run(command, capture_output=True).returncode != 0:
         return None
     header, samples = compare_merges.read(go, path)
     *rest, types = header.replace("[dflt]", "").split("\n")
-    return "\n".join(rest), {key: dict(zip(types.split(), values)) for key, values in samples.items()}
+    return "\n".join(rest), {key: dict(zip(types.split(), values))
+                             for key, values in samples.items()}
 
 
 def main() -> None:
@@ -75,7 +81,8 @@ def main() -> None:
             for path in inputs:
                 write_profile(rng, path, path == inputs[0])
             out = f"{folder}/out"
-            theirs = result(go, [go, "tool", "pprof", "-proto", "-symbolize=none", f"-output={out}", *inputs], out)
+            pprof = [go, "tool", "pprof", "-proto", "-symbolize=none", f"-output={out}"]
+            theirs = result(go, pprof + inputs, out)
             rng.shuffle(inputs)
             ours = result(go, [plumbline, "merge", *inputs, "-o", out], out)
         if ours != theirs:

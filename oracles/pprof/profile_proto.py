@@ -65,7 +65,8 @@ class Draft:
         return self.strings.setdefault(string, len(self.strings))
 
     def add(self, number: int, *values: Union[int, str]) -> None:
-        self.fields.append((number, record(*(self.text(v) if isinstance(v, str) else v for v in values))))
+        numbers = [self.text(value) if isinstance(value, str) else value for value in values]
+        self.fields.append((number, record(*numbers)))
 
     def save(self, path: str) -> None:
         save(self.fields + [(STRING, string.encode()) for string in self.strings], path)
