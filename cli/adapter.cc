@@ -10,9 +10,8 @@ namespace {
 class Adapter : public Command {
  public:
   void Declare(Arguments& arguments) override {
-    arguments.List(
-        "--planted", "BUG", planted_,
-        "Serve a decoder with this fault, to see `conform` catch it");
+    arguments.List("--planted", "BUG", planted_,
+                   "Serve it with this fault, to see `conform` catch it");
   }
 
   int Run() override {
@@ -44,7 +43,8 @@ class Adapter : public Command {
 };
 
 const Registered<CommandSpec> kAdapterCommand(
-    {"adapter", "Serve our line-table decoder over the adapter protocol",
+    {"adapter",
+     "Serve our own code for every subject over the adapter protocol",
      "echo 3.12 1 8000d90405d80809f503020506 0 8 400 | plumbline adapter",
      Make<Adapter>});
 

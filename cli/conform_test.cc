@@ -76,6 +76,7 @@ TEST_P(PlantedBug, IsCaughtAndNamed) {
   const std::map<std::string_view, std::pair<std::string, std::string>>
       symptoms = {
           {"unsigned_offset", {"negative_offset", "wanted"}},
+          {"last_line_past_end", {"past_end", "--waive-past-end"}},
           {"cut_table_gives_line", {"line_past_damage", "truncated"}},
           {"varint_overread", {"crash_on_malformed", "heap-buffer-overflow"}},
           {"scan_to_nul", {"crash_on_past_end", "heap-buffer-overflow"}},
@@ -109,6 +110,69 @@ TEST(Conform, NamesSeveralFaultsAtOnce) {
   EXPECT_THAT(Causes(run),
               testing::IsSupersetOf({"inclusive_range_end",
                                      "zero_width_skipped", "previous_line"}));
+}
+
+// As most real decoders do, these give their running line wherever they stop.
+TEST(Conform, NamesFaultsBehindCommonHabitsWithTheWidestFirst) {
+  for (const Words& bugs :
+       {Words{"bytes_as_units"}, Words{"signed_address_delta"},
+        Words{"units_as_bytes", "no_line_keeps_address"}}) {
+    Words all = bugs;
+    all.insert(all.end(), {"previous_line", "last_line_past_end"});
+    const Outcome run =
+        Conform("--json --sampling --versions 3.10", Adapter(all));
+    const std::vector<JsonView> groups =
+        ParseJson(run.output, "the report")["groups"].Items();
+    for (size_t i = 0; i < bugs.size(); ++i)
+      EXPECT_EQ(groups.at(i)["id"].String(), bugs[i]);
+    EXPECT_THAT(Causes(run), Not(testing::Contains("wrong_line")));
+    EXPECT_THAT(Causes(run), Not(testing::Contains("past_end")));
+  }
+}
+
+TEST(Conform, GivesTheShareALookalikeAndAnExampleOfEachFormat) {
+  const Outcome run =
+      Conform("--versions 3.10,3.12", Adapter({"inclusive_range_end"}));
+  EXPECT_THAT(
+      run.output,
+      HasSubstr("; or offset_stepped_back, which gives nearly the same"));
+  EXPECT_THAT(run.output,
+              testing::ContainsRegex(
+                  "; [1-9][0-9.]*% of those on ordinary input, on 3.12"));
+  EXPECT_THAT(run.output, HasSubstr("repeat: echo 3.10 "));
+  EXPECT_THAT(run.output, HasSubstr("repeat: echo 3.12 "));
+}
+
+TEST(Conform, ALineForASymptomAcceptsAsManyFailuresOfANamedFault) {
+  const harness::ScratchFolder folder;
+  const auto run = [&](const char* count) {
+    const std::string lines = Format("3.9 wrong_line {}\n", count);
+    return Conform("--sampling --versions 3.9 --known-failures " +
+                       folder.Write("known", lines),
+                   Adapter({"offset_stepped_on"}));
+  };
+  EXPECT_EQ(run("100000").status, 0);
+  EXPECT_EQ(run("10").status, 1);
+}
+
+TEST(Conform, AsksAboutAUsersOwnRegressions) {
+  const harness::ScratchFolder folder;
+  const std::string options = "--versions 3.9 --regressions " + folder.path();
+  const Words adapter = Shell("$REAL | sed -u 's/424243/1/'");
+  EXPECT_THAT(Conform(options, adapter).errors,
+              HasSubstr("no regression file for linetable"));
+  const auto write = [&](int line) {
+    folder.Write(
+        "a.json",
+        Format(R"({{"version": 1, "subject": "linetable", "expected": [{}],
+      "input": {{"python": "3.8", "first_line": 424242, "table": "0201", "offsets": [2]}}}})",
+               line));
+  };
+  write(424243);
+  EXPECT_THAT(Conform(options, adapter).output, HasSubstr("wanted: 424243"));
+  write(7);
+  EXPECT_THAT(Conform(options, adapter).errors,
+              HasSubstr("a.json: it cannot judge"));
 }
 
 TEST(Conform, NamesNoFaultThatIsNotThere) {
@@ -270,10 +334,16 @@ TEST(Conform, AKnownSymptomDoesNotHideANewBug) {
   EXPECT_EQ(
       Conform("--versions 3.9 --write-known-failures " + known, old_bug).status,
       1);
-  EXPECT_EQ(Conform("--versions 3.9 --known-failures " + known, old_bug).status,
-            0);
-  const Outcome worse = Conform("--versions 3.9 --known-failures " + known,
-                                Shell("$REAL | sed -u 's/^[23] /77 /'"));
+  for (const char* seed : {"1", "2", "3"}) {
+    EXPECT_EQ(Conform(Format("--versions 3.9 --seed {} --known-failures {}",
+                             seed, known),
+                      old_bug)
+                  .status,
+              0);
+  }
+  const Outcome worse =
+      Conform("--versions 3.9 --seed 2 --known-failures " + known,
+              Shell("$REAL | sed -u 's/^[23] /77 /'"));
   EXPECT_EQ(worse.status, 1);
   EXPECT_THAT(worse.output, HasSubstr("3.9 wrong_line now has"));
 }
@@ -299,9 +369,9 @@ TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {
               HasSubstr("<failure message=\"unexpected pass\">"));
   EXPECT_THAT(ReadFile(junit), Not(HasSubstr("<&>")));
 
-  folder.Write("known", "version 2\n");
+  folder.Write("known", "version 3\n");
   EXPECT_THAT(Conform("--known-failures " + known, buggy).errors,
-              HasSubstr("line 1: format version 2"));
+              HasSubstr("line 1: format version 3"));
 }
 
 }  // namespace

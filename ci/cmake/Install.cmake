@@ -35,10 +35,15 @@ if(NOT PLUMBLINE_BUILD STREQUAL "all")
   return()
 endif()
 
-plumbline_install_pc(plumbline-fuzz-linetable "Fuzzes your line-table decoder against a model"
-  "-Wl,-u,LLVMFuzzerTestOneInput -lplumbline-fuzz-linetable -lstdc++ -lm")
-plumbline_install_pc(plumbline-adapter-linetable "Serves your line-table decoder to plumbline conform"
-  "-lplumbline-adapter-linetable -lstdc++ -lm")
+get_property(kits GLOBAL PROPERTY PLUMBLINE_KITS)
+foreach(subject IN LISTS kits)
+  get_property(libraries GLOBAL PROPERTY PLUMBLINE_KIT_LIBRARIES_${subject})
+  list(JOIN libraries " -l" libraries)
+  plumbline_install_pc(plumbline-fuzz-${subject} "Fuzzes your ${subject} code against a model"
+    "-Wl,-u,LLVMFuzzerTestOneInput -lplumbline-fuzz-${subject} -l${libraries}")
+  plumbline_install_pc(plumbline-adapter-${subject} "Serves your ${subject} code to plumbline conform"
+    "-lplumbline-adapter-${subject} -l${libraries}")
+endforeach()
 
 install(TARGETS plumbline DESTINATION bin)
 install(DIRECTORY "${PLUMBLINE_LIBEXEC}/" DESTINATION libexec/plumbline USE_SOURCE_PERMISSIONS)

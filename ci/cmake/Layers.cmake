@@ -26,8 +26,12 @@ function(plumbline_fuzzed target engine)
   set_target_properties(${target} PROPERTIES PLUMBLINE_GUIDES ON)
   if(engine MATCHES "libfuzzer|afl")
     set_target_properties(${target} PROPERTIES PLUMBLINE_SANITIZED ON)
-    # Inlined, the standard library's helpers lose most of their checks and counters.
-    target_compile_options(${target} PRIVATE -O1 -UNDEBUG "SHELL:-mllvm -inline-threshold=600")
+    target_compile_options(${target} PRIVATE -O1 -UNDEBUG)
+    # Inlined, the standard library's helpers lose most of their checks and
+    # counters. The tests gain less by that than their build loses.
+    if(NOT PLUMBLINE_TESTS)
+      target_compile_options(${target} PRIVATE "SHELL:-mllvm -inline-threshold=600")
+    endif()
     target_compile_definitions(${target} PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
   endif()
   if(engine STREQUAL "libfuzzer")
@@ -145,6 +149,35 @@ function(plumbline_add_targets subject)
   set(seeds "${PROJECT_SOURCE_DIR}/corpus/${subject}/seeds")
   file(GLOB names CONFIGURE_DEPENDS RELATIVE "${seeds}" "${seeds}/${subject}_*")
   set_property(GLOBAL PROPERTY PLUMBLINE_FUZZ_TARGETS_${subject} ${names})
+endfunction()
+
+# plumbline_add_kit(SUBJECT PARTS ... [LINK ...]) makes plumbline::fuzz_SUBJECT and
+# plumbline::adapter_SUBJECT from kit.cc, beside the caller. Each is one archive,
+# which has the objects of the targets plumbline_PART too.
+function(plumbline_add_kit subject)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PARTS;LINK")
+  add_library(plumbline_kit_${subject} OBJECT kit.cc)
+  target_link_libraries(plumbline_kit_${subject} PRIVATE plumbline_targets_${subject})
+  plumbline_cold(plumbline_kit_${subject} plumbline_headers)
+  foreach(kind fuzz adapter)
+    set(target plumbline_${kind}_${subject})
+    add_library(${target} STATIC)
+    foreach(part kit_${kind} kit_${subject} targets_${subject} targets_${subject}_registration
+        targets_${subject}_cold ${arg_PARTS} engine support)
+      target_sources(${target} PRIVATE $<TARGET_OBJECTS:plumbline_${part}>)
+    endforeach()
+    add_library(plumbline::${kind}_${subject} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX
+      OUTPUT_NAME plumbline-${kind}-${subject} EXPORT_NAME ${kind}_${subject})
+    target_include_directories(${target}
+      PUBLIC $<TARGET_PROPERTY:plumbline_linetable,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_libraries(${target} INTERFACE ${arg_LINK} stdc++ m)
+    set_property(GLOBAL APPEND PROPERTY PLUMBLINE_EXPORTS ${target})
+  endforeach()
+  # Nothing in a user's own objects refers to the entry point.
+  target_link_options(plumbline_fuzz_${subject} INTERFACE -Wl,-u,LLVMFuzzerTestOneInput)
+  set_property(GLOBAL APPEND PROPERTY PLUMBLINE_KITS ${subject})
+  set_property(GLOBAL PROPERTY PLUMBLINE_KIT_LIBRARIES_${subject} ${arg_LINK} stdc++ m)
 endfunction()
 
 # plumbline_add_test(NAME [OPTIMISED] SOURCES ... LINK ...) makes a GoogleTest program. The

@@ -83,7 +83,9 @@ class Decoders:
         self.subjects = sorted(path.parent.name for path in root.glob("decoders/*/CMakeLists.txt"))
         self.sources = {str(path.relative_to(root)): path.read_text()
                         for path in sorted(root.glob("decoders/**/*"))
-                        if path.suffix in (".cc", ".h", ".inc") and not path.stem.endswith("_test")}
+                        # The kits' header declares what users and targets/ define.
+                        if path.suffix in (".cc", ".h", ".inc")
+                        and not path.stem.endswith(("_test", "_kit"))}
         self.mutants = {mutant.name: mutant for file, source in self.sources.items()
                         for mutant in mutants_of(file, source)}
 

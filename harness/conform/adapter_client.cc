@@ -5,6 +5,7 @@
 
 #include "harness/report/environment.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/format.h"
 
 namespace plumbline::harness {
@@ -19,15 +20,6 @@ constexpr double kLongestStart = 5;
 
 Reply Broken(Breakdown::Kind kind, std::string what) {
   return {.breakdown = Breakdown{kind, std::move(what)}};
-}
-
-Reply Judge(const Question& question, const std::string& line) {
-  try {
-    return {line, question.IsRight(line)};
-  } catch (const InputError& error) {
-    return Broken(Breakdown::kNonsense,
-                  Format("it replied '{}': {}", Excerpt(line), error.what()));
-  }
 }
 
 // The user's own options win.
@@ -74,6 +66,40 @@ AdapterClient::AdapterClient(std::vector<std::string> command, double timeout,
   if (Now() - start < longest) start_seconds_ = Now() - start;
 }
 
+std::string WriteFilesOf(const Question& question, const std::string& folder) {
+  for (const targets::File& file : *question.files) {
+    WriteFileAtomically(folder + "/" + file.name, file.bytes,
+                        Durability::kLoose);
+  }
+  return question.names_folder ? folder
+                               : folder + "/" + question.files->front().name;
+}
+
+// Other files get another path, as an adapter may keep what it has opened.
+std::string AdapterClient::RequestOf(const Question& question) {
+  if (!question.files) return question.Line() + "\n";
+  if (std::exchange(files_, question.files) != question.files ||
+      question.names_folder) {
+    path_ = WriteFilesOf(question, folder_.emplace().path());
+  }
+  return Format("{} {}\n", question.Line(), path_);
+}
+
+Reply AdapterClient::Judge(const Question& question, std::string line) const {
+  const std::string shown = Excerpt(line);
+  try {
+    if (question.names_folder && Trim(line) == "ok") {
+      line =
+          std::string(targets::kOkWithFile) +
+          ReadFile(Format("{}/{}", path_, targets::kOutputFile), kMaxReplySize);
+    }
+    return {line, question.IsRight(line)};
+  } catch (const InputError& error) {
+    return Broken(Breakdown::kNonsense,
+                  Format("it replied '{}': {}", shown, error.what()));
+  }
+}
+
 // A request that was never read cannot be to blame.
 void AdapterClient::RequireThatItRuns(const Breakdown& breakdown) {
   const std::optional<ExitStatus> status =
@@ -90,7 +116,7 @@ void AdapterClient::RequireThatItRuns(const Breakdown& breakdown) {
 bool AdapterClient::RepliesOnceInputCloses(const Question& question,
                                            double seconds) {
   Subprocess child(command_);
-  child.Send(question.Line() + "\n");
+  child.Send(RequestOf(question));
   child.CloseInput();
   return child.ReadLine(Now() + seconds) ||
          (child.output_ended() && !child.output().empty());
@@ -120,7 +146,7 @@ targets::Crash AdapterClient::Symbolized(targets::Crash crash,
     return crash;
   if (!crash_of_signature_.contains(crash.signature)) {
     const Completed run = Run(WithStackTraces(command_, true),
-                              kLongestStart * timeout_, question.Line() + "\n");
+                              kLongestStart * timeout_, RequestOf(question));
     const std::optional<targets::Crash> again = targets::ReadCrash(run.errors);
     if (!again) return crash;
     crash_of_signature_[crash.signature] = *again;
@@ -129,6 +155,7 @@ targets::Crash AdapterClient::Symbolized(targets::Crash crash,
 }
 
 Reply AdapterClient::AskOnce(const Question& question, double timeout) {
+  const std::string request = RequestOf(question);
   double deadline = Now() + timeout;
   if (!child_) {
     child_ =
@@ -136,7 +163,7 @@ Reply AdapterClient::AskOnce(const Question& question, double timeout) {
     replies_ = 0;
     deadline += 2 * start_seconds_;
   }
-  child_->Send(question.Line() + "\n");
+  child_->Send(request);
   const std::optional<std::string> line = child_->ReadLine(deadline);
   Reply reply =
       line ? Judge(question, *line) : Reply{.breakdown = Silence(timeout)};

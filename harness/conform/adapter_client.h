@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "targets/engine/crash.h"
 #include "targets/engine/protocol.h"
@@ -43,6 +44,10 @@ struct Reply {
   std::optional<Breakdown> breakdown;  ///< If set, there is no line.
 };
 
+/// Returns the path with which the question's line ends.
+std::string WriteFilesOf(const targets::Question& question,
+                         const std::string& folder);
+
 class AdapterClient {
  public:
   /// Runs the adapter once on `plain`, to learn how long it takes to start.
@@ -70,6 +75,10 @@ class AdapterClient {
   [[nodiscard]] double timeout() const { return timeout_; }
 
  private:
+  /// With its newline. It puts the question's files in place.
+  std::string RequestOf(const targets::Question& question);
+  [[nodiscard]] Reply Judge(const targets::Question& question,
+                            std::string line) const;
   bool RepliesOnceInputCloses(const targets::Question& question,
                               double seconds);
   Breakdown Silence(double timeout);
@@ -78,6 +87,9 @@ class AdapterClient {
   void RequireThatItRuns(const Breakdown& breakdown);
 
   Command command_;
+  std::optional<ScratchFolder> folder_;
+  targets::Files files_;  // Those in `folder_`.
+  std::string path_;
   double timeout_;
   double start_seconds_ = 0;
   std::unique_ptr<Subprocess> child_;

@@ -1,6 +1,7 @@
 #include "harness/conform/conform.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "targets/engine/regression.h"
 
 namespace plumbline::harness {
 namespace {
@@ -30,7 +32,9 @@ class Session {
       : protocol_(protocol),
         options_(options),
         report_{"conform", ShellCommand(options.adapter), "answer",
-                protocol.Runtime()} {}
+                protocol.Runtime()} {
+    report_.has_fixed_cases = options.with_fixed_cases;
+  }
 
   Report Run() {
     for (const Variant& variant : protocol_.Variants()) CheckVariant(variant);
@@ -39,18 +43,15 @@ class Session {
       report_.notes.push_back("Warning: " + trouble);
     }
     for (FailureGroup& group : report_.groups) {
-      if (!specimens_.contains(group.id)) continue;
-      progress_.Show("shrinking an example of " + group.id);
-      WriteExample(
-          specimens_.at(group.id), *adapter_,
-          WithConventions(Inherited(kConventionsVariable), report_.subject),
-          group);
-      if (specimens_.contains(group.voided_by)) group.option.clear();
+      if (specimens_.contains(group.id)) WriteExamples(group);
     }
+    const auto rank = [&](const FailureGroup& group) {
+      return std::tuple(group.warning, !group.option.empty(),
+                        -report_.Share(group).value_or(std::pair(0, "")).first);
+    };
     std::stable_sort(report_.groups.begin(), report_.groups.end(),
-                     [](const FailureGroup& a, const FailureGroup& b) {
-                       return std::pair(a.warning, !a.option.empty()) <
-                              std::pair(b.warning, !b.option.empty());
+                     [&](const FailureGroup& a, const FailureGroup& b) {
+                       return rank(a) < rank(b);
                      });
     if (cut_short_) {
       report_.notes.emplace_back(
@@ -61,13 +62,43 @@ class Session {
   }
 
  private:
-  void Record(const Variant& variant, Specimen specimen) {
+  // One for each format, the clearest first. What may be on purpose, or is
+  // about the adapter, needs only that one.
+  void WriteExamples(FailureGroup& group) {
+    std::vector<const Specimen*> all;
+    for (const auto& entry : specimens_.at(group.id))
+      all.push_back(&entry.second);
+    std::stable_sort(all.begin(), all.end(),
+                     [](const Specimen* a, const Specimen* b) {
+                       return a->mistake.obscurity < b->mistake.obscurity;
+                     });
+    for (const Specimen* specimen : all) {
+      progress_.Show("shrinking an example of " + group.id);
+      Example example = MakeExample(
+          *specimen, *adapter_,
+          WithConventions(Inherited(kConventionsVariable), report_.subject),
+          targets::FindSubject(options_.subject));
+      if (specimen != all.front()) {
+        group.other_examples.push_back(std::move(example.facts));
+        continue;
+      }
+      group.example = std::move(example.facts);
+      group.option = specimens_.contains(group.voided_by) ? "" : example.option;
+      if (!example.option.empty() || group.warning || group.breakdown) break;
+    }
+  }
+
+  void Record(const Variant& variant, const targets::Question& asked,
+              Specimen specimen) {
     const targets::Mistake& mistake = specimen.mistake;
     FailureGroup::Cell& cell =
         report_.Group(mistake.cause).Count(variant.name, mistake.count);
     if (!mistake.cause.former_id.empty())
       cell.former_counts[mistake.cause.former_id] += mistake.count;
-    Specimen& clearest = specimens_[mistake.cause.id];
+    if (loose_.contains(&asked)) cell.loose += mistake.count;
+    if (asked.is_everyday)
+      cell.everyday += specimen.breakdown ? asked.answers : mistake.count;
+    Specimen& clearest = specimens_[mistake.cause.id][variant.family];
     if (!clearest.mistake.alone ||
         mistake.obscurity < clearest.mistake.obscurity)
       clearest = std::move(specimen);
@@ -93,8 +124,8 @@ class Session {
     std::map<std::string_view, size_t> breakdowns;
     std::set<std::string_view> given_up;
     for (const QuestionPtr& question : questions) {
-      progress_.Show(
-          Format("asking about {} {}...", report_.runtime, variant.name));
+      progress_.Show(Format("{} {}: {} so far", report_.runtime, variant.name,
+                            Counted(row.checked, "answer")));
       row.skipped += question->answers + question->waived;
       if (question->answers == 0) continue;
       const std::string_view topic = question->topic.id;
@@ -116,6 +147,8 @@ class Session {
       const size_t judged = reply.breakdown ? 1 : question->answers;
       row.checked += judged;
       row.skipped -= judged;
+      if (loose_.contains(question.get())) row.loose += judged;
+      if (question->is_everyday) row.everyday += question->answers;
       if (!reply.breakdown) {
         exchanges.push_back({question, std::move(reply.line), reply.right});
         continue;
@@ -126,27 +159,58 @@ class Session {
       if (reply.breakdown->timed_out) hangs_.emplace(variant.family, topic);
       stopped_ = reply.breakdown->kind == Breakdown::kNoFlush ||
                  hangs_.size() >= (answered_ ? kHangsInAll : 2);
-      Record(variant, std::move(specimen));
+      Record(variant, *question, std::move(specimen));
     }
+  }
+
+  // Marks the loose ones, which a count in a known-failures file leaves out.
+  std::vector<QuestionPtr> QuestionsOf(const Variant& variant) {
+    using targets::Source;
+    std::vector<QuestionPtr> questions =
+        protocol_.Questions(variant, DataRoot(), options_.seed);
+    loose_.clear();
+    for (const QuestionPtr& each : questions) {
+      if (each->source == Source::kShipped || options_.seed != kFixedSeed)
+        loose_.insert(each.get());
+    }
+    if (options_.with_fixed_cases && options_.seed != kFixedSeed) {
+      for (const QuestionPtr& each :
+           protocol_.Questions(variant, DataRoot(), kFixedSeed)) {
+        if (each->source == Source::kGenerated) questions.push_back(each);
+      }
+    }
+    for (const JsonView& file : options_.regressions)
+      protocol_.AddRegression(variant, file, Source::kUsers, questions);
+    if (options_.with_fixed_cases) {
+      std::stable_partition(questions.begin(), questions.end(),
+                            [&](const QuestionPtr& each) {
+                              return !loose_.contains(each.get());
+                            });
+    }
+    return questions;
   }
 
   void CheckVariant(const Variant& variant) {
     VersionRow row{variant.name};
     std::vector<Exchange> exchanges;
-    std::vector<QuestionPtr> questions =
-        protocol_.Questions(variant, DataRoot(), options_.seed);
+    std::vector<QuestionPtr> questions = QuestionsOf(variant);
     // The first reply says whether the variant is supported.
     Ask(variant, std::span(questions).first(1), row, exchanges);
     if (row.state != VersionRow::kUnsupported) {
+      const size_t before = questions.size();
       if (!stopped_) row.note = protocol_.AddRealQuestions(variant, questions);
+      for (size_t i = before; i < questions.size(); ++i)
+        loose_.insert(questions[i].get());
       Ask(variant, std::span(questions).subspan(1), row, exchanges);
     }
     const targets::Diagnosis diagnosis = protocol_.Diagnose(exchanges);
     for (const Exchange& exchange : exchanges) {
       if (exchange.right) continue;
+      progress_.Show(
+          Format("{} {}: naming causes", report_.runtime, variant.name));
       for (targets::Mistake& mistake :
            diagnosis(*exchange.question, exchange.reply)) {
-        Record(variant, {std::move(mistake), diagnosis});
+        Record(variant, *exchange.question, {std::move(mistake), diagnosis});
       }
     }
     if (row.state == VersionRow::kUnsupported && variant.required) {
@@ -163,7 +227,9 @@ class Session {
   std::optional<AdapterClient> adapter_;
   Report report_;
   Progress progress_;
-  std::map<std::string, Specimen> specimens_;
+  // By cause, and by family.
+  std::map<std::string, std::map<std::string, Specimen>> specimens_;
+  std::set<const targets::Question*> loose_;
   std::set<std::pair<std::string, std::string_view>>
       hangs_;  // Family and topic.
   bool answered_ = false;
@@ -184,6 +250,31 @@ std::shared_ptr<targets::Protocol> MakeProtocol(const std::string& subject) {
     known.push_back(each->name);
   }
   FailUnknown("protocol for the subject", subject, known);
+}
+
+std::vector<JsonView> LoadUsersRegressions(const std::string& folder,
+                                           const std::string& subject) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(folder, error)) {
+    if (entry.path().extension() == ".json") paths.push_back(entry.path());
+  }
+  std::sort(paths.begin(), paths.end());
+  std::vector<JsonView> files;
+  for (const std::string& path : paths) {
+    const JsonView file = LoadJson(path);
+    if (!file.Find("subject") || file["subject"].String() != subject) continue;
+    if (const auto finding = targets::ReadRegression(file).input->Check("")) {
+      throw InputError(Format("{}: it cannot judge: {}: {}", Printable(path),
+                              finding->cause, PrintableLines(finding->detail)));
+    }
+    files.push_back(file);
+  }
+  if (!files.empty()) return files;
+  throw InputError(Format(
+      "--regressions {}: {}", Printable(folder),
+      error ? error.message() : "it has no regression file for " + subject));
 }
 
 Report Conform(const targets::Protocol& protocol,

@@ -20,10 +20,16 @@ struct Specimen {
                      const targets::QuestionPtr& question);
 };
 
-/// Shrinks the specimen by asking the adapter again, and makes it the group's
-/// example.
-void WriteExample(const Specimen& specimen, AdapterClient& adapter,
-                  const std::string& adapter_command, FailureGroup& group);
+struct Example {
+  std::vector<Fact> facts;
+  std::string option;  ///< That would accept it, if any.
+};
+
+/// Shrinks the specimen by asking the adapter again. If it has files, they are
+/// left in a temporary folder, which the example names.
+Example MakeExample(const Specimen& specimen, AdapterClient& adapter,
+                    const std::string& adapter_command,
+                    const targets::Subject& subject);
 
 }  // namespace plumbline::harness
 

@@ -1,5 +1,8 @@
 #include "harness/fuzz/fuzzer.h"
 
+#include <algorithm>
+#include <map>
+
 #include "harness/report/environment.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
@@ -101,7 +104,11 @@ const KitTerms* Fuzzer::Terms() const {
   for (const KitTerms& terms : Registered<KitTerms>::All()) {
     if (users && terms.subject == target.subject->name) return &terms;
   }
-  return nullptr;
+  if (!users || !target.subject->course) return nullptr;
+  static std::map<std::string, KitTerms> of_courses;
+  return &of_courses
+              .try_emplace(target.subject->name, TermsOfCourse(*target.subject))
+              .first->second;
 }
 
 std::string Fuzzer::VariantOf(const std::string& input) const {
@@ -142,7 +149,12 @@ Fuzzer UsersFuzzer(const std::string& path) {
   const Engine engine = afl ? Engine::kAfl : Engine::kLibFuzzer;
   if (IsExecutable(path) && Contains(program, targets::kFindingMarker) &&
       (afl || Contains(program, "libFuzzer"))) {
-    for (const targets::Subject* subject : targets::Subjects()) {
+    // A course's mark is its own, and its kit may hold another's too.
+    std::vector<const targets::Subject*> subjects = targets::Subjects();
+    std::stable_partition(
+        subjects.begin(), subjects.end(),
+        [](const auto* each) { return each->course != nullptr; });
+    for (const targets::Subject* subject : subjects) {
       if (subject->kit_mark.empty() || !Contains(program, subject->kit_mark))
         continue;
       return {targets::FindTarget(subject->kit_target),

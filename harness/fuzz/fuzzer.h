@@ -34,6 +34,8 @@ struct KitTerms {
   std::function<std::vector<std::string>(const std::string& input)> siblings;
 };
 
+KitTerms TermsOfCourse(const targets::Subject& subject);
+
 /// Entries of targets::kPassOverVariable.
 using PassedOver = std::set<std::string>;
 

@@ -10,20 +10,25 @@
 namespace plumbline::harness {
 namespace {
 
+constexpr std::string_view kFixed = "fixed=";
+
 std::string Line(const KnownFailure& entry) {
   return Format("{} {}{}\n", entry.variant, entry.id,
-                entry.count ? Format(" {}", *entry.count) : "");
+                entry.count
+                    ? Format(" {}{}", entry.fixed ? kFixed : "", *entry.count)
+                    : "");
 }
 
 bool MarkKnown(const KnownFailure& known, Report& report) {
   for (FailureGroup& group : report.groups) {
     for (FailureGroup::Cell& cell : group.cells) {
       if (group.id != known.id || cell.variant != known.variant) continue;
-      cell.known = cell.count <= known.count.value_or(UINT64_MAX);
+      const uint64_t count = cell.count - (known.fixed ? cell.loose : 0);
+      cell.known = count <= known.count.value_or(UINT64_MAX);
       if (!cell.known) {
         report.notes.push_back(Format(
             "{} {} now has {}, where {} are known.", cell.variant, group.id,
-            Counted(cell.count, "failure"), WithCommas(*known.count)));
+            Counted(count, "failure"), WithCommas(*known.count)));
       }
       return true;
     }
@@ -31,12 +36,14 @@ bool MarkKnown(const KnownFailure& known, Report& report) {
   return false;
 }
 
-// Release 0.1.0 listed crashes by the kind of question, whatever their cause.
+// Release 0.1.0 listed crashes by the kind of question, whatever their cause,
+// and some faults that now have names by their symptoms.
 uint64_t FormerCount(const KnownFailure& known, const Report& report) {
   uint64_t total = 0;
   for (const FailureGroup& group : report.groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
-      if (cell.variant == known.variant &&
+      if (cell.variant == known.variant && !(known.fixed && known.count) &&
+          (group.breakdown || !cell.known) &&
           cell.former_counts.contains(known.id))
         total += cell.former_counts.at(known.id);
     }
@@ -44,19 +51,31 @@ uint64_t FormerCount(const KnownFailure& known, const Report& report) {
   return total;
 }
 
+uint64_t OwnCount(const KnownFailure& known, const Report& report) {
+  for (const FailureGroup& group : report.groups) {
+    for (const FailureGroup::Cell& cell : group.cells) {
+      if (group.id == known.id && cell.variant == known.variant)
+        return cell.count;
+    }
+  }
+  return 0;
+}
+
 void MarkKnownByFormerIds(const std::vector<KnownFailure>& known,
                           Report& report) {
   std::set<std::pair<std::string, std::string>> accepted;
   for (const KnownFailure& entry : known) {
     const uint64_t count = FormerCount(entry, report);
-    if (count > 0 && count <= entry.count.value_or(UINT64_MAX))
+    if (count > 0 &&
+        count + OwnCount(entry, report) <= entry.count.value_or(UINT64_MAX))
       accepted.emplace(entry.variant, entry.id);
   }
   if (accepted.empty()) return;
-  report.notes.push_back(Format(
-      "A line such as '{} {}' accepts any crash on that kind of question. "
-      "Write the file again to list each cause.",
-      accepted.begin()->first, accepted.begin()->second));
+  report.notes.push_back(
+      Format("A line such as '{} {}' accepts failures that now have names of "
+             "their own. "
+             "Write the file again to list each cause.",
+             accepted.begin()->first, accepted.begin()->second));
   for (FailureGroup& group : report.groups) {
     for (FailureGroup::Cell& cell : group.cells) {
       uint64_t count = 0;
@@ -67,8 +86,33 @@ void MarkKnownByFormerIds(const std::vector<KnownFailure>& known,
   }
 }
 
-void RequireAnswers(const VersionRow& row, uint64_t least, Report& report) {
-  const uint64_t answered = report.Answered(row);
+// A known fault can show a new symptom on another seed, or show on one more
+// version. The fixed cases say whether there is a new fault.
+void ExcuseLooseFailures(const std::vector<KnownFailure>& known,
+                         Report& report) {
+  for (FailureGroup& group : report.groups) {
+    for (FailureGroup::Cell& cell : group.cells) {
+      const auto excuses = [&](const KnownFailure& entry) {
+        return entry.fixed && (group.catch_all ? entry.variant == cell.variant
+                                               : entry.id == group.id);
+      };
+      if (cell.known || group.breakdown || group.warning ||
+          cell.loose < cell.count ||
+          std::none_of(known.begin(), known.end(), excuses))
+        continue;
+      cell.known = true;
+      report.notes.push_back(
+          Format("{} {} is not listed, but no fixed case has it, so it is "
+                 "taken for a known fault.",
+                 cell.variant, group.id));
+    }
+  }
+}
+
+void RequireAnswers(const VersionRow& row, const KnownFailure& entry,
+                    Report& report) {
+  const uint64_t least = entry.count.value_or(1);
+  const uint64_t answered = report.Answered(row, entry.fixed);
   if (answered >= least) return;
   report.notes.push_back(
       Format("{} now has {}, where its known breakdowns left {}.", row.variant,
@@ -92,6 +136,7 @@ std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
                                              const char* expected) {
   std::vector<KnownFailure> known;
   size_t number = 0;
+  bool is_second = false;
   for (const std::string_view line : SplitLines(text)) {
     ++number;
     const auto words = Split(line.substr(0, line.find('#')), " \t");
@@ -101,31 +146,43 @@ std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
           Format("{}, line {}: {}", Printable(source), number, problem));
     };
     if (words.size() == 2 && words[0] == "version") {
-      if (words[1] == "1") continue;
+      is_second |= words[1] == "2";
+      if (words[1] == "1" || words[1] == "2") continue;
       throw fail(
-          Format("format version {} is unknown; this Plumbline reads version 1",
+          Format("format version {} is unknown; this Plumbline reads 1 and 2",
                  Excerpt(words[1])));
     }
     std::string variant = name_of(words[0]);
     if (variant.empty() && words.size() == 2 &&
         words[1].starts_with(kFuzzPrefix))
       variant = words[0];
+    const bool fixed = words.back().starts_with(kFixed) && words.size() == 3;
     const auto count =
-        words.size() == 3 ? ParseNumber<uint64_t>(words[2]) : std::nullopt;
+        words.size() == 3
+            ? ParseNumber<uint64_t>(words[2].substr(fixed ? kFixed.size() : 0))
+            : std::nullopt;
     if (variant.empty() || (words.size() != 2 && !count)) {
       throw fail(Format("expected {}; found '{}'", expected, Excerpt(line)));
     }
-    known.push_back({variant, std::string(words[1]), count});
+    known.push_back({variant, std::string(words[1]), count, fixed});
+    is_second |= fixed;
   }
+  for (KnownFailure& entry : known) entry.fixed |= is_second && !entry.count;
   return known;
 }
 
 std::vector<KnownFailure> ApplyKnownFailures(
     const std::vector<KnownFailure>& known, Report& report) {
   std::vector<KnownFailure> untried;
+  std::vector<KnownFailure> absent;
   for (const KnownFailure& entry : known) {
-    if (MarkKnown(entry, report) || FormerCount(entry, report) > 0) continue;
-    const bool tried = !report.partial && !entry.id.starts_with(kFuzzPrefix) &&
+    if (!MarkKnown(entry, report)) absent.push_back(entry);
+  }
+  for (const KnownFailure& entry : absent) {
+    if (FormerCount(entry, report) > 0) continue;
+    // One that no fixed case has may need another seed.
+    const bool tried = !report.partial && !(entry.fixed && entry.count == 0) &&
+                       !entry.id.starts_with(kFuzzPrefix) &&
                        std::any_of(report.rows.begin(), report.rows.end(),
                                    [&](const VersionRow& row) {
                                      return row.variant == entry.variant &&
@@ -139,11 +196,12 @@ std::vector<KnownFailure> ApplyKnownFailures(
     }
   }
   MarkKnownByFormerIds(known, report);
+  if (report.has_fixed_cases) ExcuseLooseFailures(known, report);
   for (const KnownFailure& entry : known) {
     for (const VersionRow& row : report.rows) {
       if (entry.id == kAnswersId && entry.variant == row.variant &&
           !report.partial)
-        RequireAnswers(row, entry.count.value_or(1), report);
+        RequireAnswers(row, entry, report);
     }
   }
   if (!untried.empty()) {
@@ -155,9 +213,7 @@ std::vector<KnownFailure> ApplyKnownFailures(
 
 std::string ListFailures(const Report& report,
                          const std::vector<KnownFailure>& untried) {
-  std::string text = Format(
-      "# Known failures, for plumbline {} --known-failures.\nversion 1\n",
-      report.command);
+  std::string text;
   std::set<std::string> broken;
   std::set<std::string> listed;
   std::string_view summary;
@@ -166,9 +222,12 @@ std::string ListFailures(const Report& report,
     if (std::exchange(summary, group.summary) != group.summary)
       text += Format("\n# {}\n", Printable(summary));
     for (const FailureGroup::Cell& cell : group.cells) {
-      const std::string line =
-          Line({cell.variant, group.id,
-                group.catch_all ? std::optional(cell.count) : std::nullopt});
+      const uint64_t count =
+          cell.count - (report.has_fixed_cases ? cell.loose : 0);
+      const std::string line = Line(
+          {cell.variant, group.id,
+           group.catch_all || count == 0 ? std::optional(count) : std::nullopt,
+           report.has_fixed_cases});
       // Two of UBSan's findings in one function have one id.
       if (listed.insert(line).second) text += line;
       if (group.breakdown) broken.insert(cell.variant);
@@ -178,11 +237,21 @@ std::string ListFailures(const Report& report,
     text += "\n# With fewer answers than these, a breakdown is a new one.\n";
   for (const VersionRow& row : report.rows) {
     if (broken.contains(row.variant))
-      text += Line({row.variant, kAnswersId, report.Answered(row)});
+      text += Line({row.variant, kAnswersId,
+                    report.Answered(row, report.has_fixed_cases),
+                    report.has_fixed_cases});
   }
   if (!untried.empty()) text += "\n# Kept from a run that had these cases.\n";
   for (const KnownFailure& entry : untried) text += Line(entry);
-  return text;
+  return Format(
+      "# Known failures, for plumbline {} --known-failures.\nversion {}\n{}",
+      report.command,
+      report.has_fixed_cases ||
+              std::any_of(untried.begin(), untried.end(),
+                          [](const KnownFailure& each) { return each.fixed; })
+          ? 2
+          : 1,
+      text);
 }
 
 }  // namespace plumbline::harness

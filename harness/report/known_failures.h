@@ -1,5 +1,6 @@
-// A known-failures file: "version 1", then lines of "VERSION GROUP_ID [MOST]",
-// or of "VERSION answers LEAST". A # starts a comment.
+// A known-failures file: "version 1" or 2, then lines of "VERSION GROUP_ID
+// [MOST]", or of "VERSION answers LEAST". In version 2 the number may be
+// "fixed=N", which counts only the fixed cases. A # starts a comment.
 #ifndef HARNESS_REPORT_KNOWN_FAILURES_H_
 #define HARNESS_REPORT_KNOWN_FAILURES_H_
 
@@ -25,6 +26,7 @@ struct KnownFailure {
   std::string variant;
   std::string id;
   std::optional<uint64_t> count;
+  bool fixed = false;  ///< It is judged by the fixed cases alone.
 
   bool operator==(const KnownFailure&) const = default;
 };

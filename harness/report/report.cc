@@ -53,11 +53,7 @@ uint64_t Total(const FailureGroup& group) {
   return total;
 }
 
-std::string ExampleText(const FailureGroup& group) {
-  std::vector<Fact> facts = group.example;
-  if (!group.option.empty()) {
-    facts.push_back({"option", "if this is on purpose, add " + group.option});
-  }
+std::string FactsText(const std::vector<Fact>& facts) {
   size_t width = 0;
   for (const Fact& fact : facts) width = std::max(width, fact.key.size() + 2);
   std::string text;
@@ -72,13 +68,40 @@ std::string ExampleText(const FailureGroup& group) {
   return text;
 }
 
+std::string ExampleText(const FailureGroup& group) {
+  std::vector<Fact> facts = group.example;
+  if (!group.option.empty()) {
+    facts.push_back({"option", "if this is on purpose, add " + group.option});
+  }
+  std::string text = FactsText(facts);
+  for (const std::vector<Fact>& other : group.other_examples)
+    text += "\n" + FactsText(other);
+  return text;
+}
+
+Json FactsJson(const std::vector<Fact>& facts) {
+  Json json = Json::object();
+  for (const Fact& fact : facts) json[fact.key] = fact.text;
+  return json;
+}
+
+std::string ShareText(const Report& report, const FailureGroup& group) {
+  const auto share = report.Share(group);
+  if (!share) return "";
+  if (share->first == 0) return "; none on ordinary input";
+  return Format(
+      "; {:.3g}% of those on ordinary input{}", 100 * share->first,
+      group.cells.size() > 1 ? ", on " + Printable(share->second) : "");
+}
+
 // The options that would accept every failure, if there are such.
 std::vector<std::string> AcceptingOptions(const Report& report) {
   std::vector<std::string> options;
   for (const FailureGroup& group : report.groups) {
     if (!group.Fails()) continue;
     if (group.option.empty()) return {};
-    options.push_back(group.option);
+    if (std::count(options.begin(), options.end(), group.option) == 0)
+      options.push_back(group.option);
   }
   return options;
 }
@@ -151,20 +174,38 @@ bool FailureGroup::Fails() const {
 
 FailureGroup& Report::Group(const targets::Cause& cause) {
   for (FailureGroup& group : groups) {
-    if (group.id == cause.id) return group;
+    if (group.id != cause.id) continue;
+    // What only some variants can add to it, such as a lookalike, is kept.
+    if (cause.summary.starts_with(group.summary)) group.summary = cause.summary;
+    return group;
   }
   return groups.emplace_back(FailureGroup{cause});
 }
 
-uint64_t Report::Answered(const VersionRow& row) const {
-  uint64_t answered = row.checked;
+uint64_t Report::Answered(const VersionRow& row, bool only_fixed) const {
+  uint64_t answered = row.checked - (only_fixed ? row.loose : 0);
   for (const FailureGroup& group : groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
       if (group.breakdown && cell.variant == row.variant)
-        answered -= std::min(answered, cell.count);
+        answered -=
+            std::min(answered, cell.count - (only_fixed ? cell.loose : 0));
     }
   }
   return answered;
+}
+
+std::optional<std::pair<double, std::string>> Report::Share(
+    const FailureGroup& group) const {
+  std::optional<std::pair<double, std::string>> largest;
+  for (const FailureGroup::Cell& cell : group.cells) {
+    for (const VersionRow& row : rows) {
+      if (row.variant != cell.variant || row.everyday == 0) continue;
+      const double share = static_cast<double>(cell.everyday) /
+                           static_cast<double>(row.everyday);
+      if (!largest || share >= largest->first) largest = {share, row.variant};
+    }
+  }
+  return largest;
 }
 
 Tally Report::Count() const {
@@ -191,15 +232,15 @@ std::string Report::Remarks() const {
 
 std::string Report::Text() const {
   std::string text = Format("plumbline {}: {}\n\n{}\n", command,
-                            Excerpt(subject, 200), Matrix(*this));
+                            Printable(subject), Matrix(*this));
   for (const FailureGroup& group : groups) {
     const std::string label = group.Fails() ? Paint(Colour::kRed, "FAILED")
                               : group.warning
                                   ? Paint(Colour::kYellow, "WARNING")
                                   : Paint(Colour::kYellow, "KNOWN");
-    text += Format("{} {}: {}\n  {} on {}\n", label, group.id,
+    text += Format("{} {}: {}\n  {} on {}{}\n", label, group.id,
                    Printable(group.summary), Counted(Total(group), unit),
-                   Printable(Versions(group)));
+                   Printable(Versions(group)), ShareText(*this, group));
     if (group.Fails() || group.warning)
       text += Indent(ExampleText(group), "  ");
     text += "\n";
@@ -234,10 +275,12 @@ Json Report::ToJson() const {
     for (const FailureGroup::Cell& cell : group.cells) {
       counts[cell.variant] = cell.count;
       for (const auto& former : cell.former_counts)
-        former_ids.insert(former.first);
+        if (group.breakdown) former_ids.insert(former.first);
     }
-    Json example = Json::object();
-    for (const Fact& fact : group.example) example[fact.key] = fact.text;
+    Json others = Json::array();
+    for (const auto& other : group.other_examples)
+      others.push_back(FactsJson(other));
+    const auto share = Share(group);
     causes.push_back(Json::object(
         {{"id", group.id},
          {"former_ids", former_ids},
@@ -248,7 +291,9 @@ Json Report::ToJson() const {
          {"option", group.option.empty() ? Json() : Json(group.option)},
          {"extreme", group.extreme},
          {"counts", counts},
-         {"example", example}}));
+         {"ordinary_share", share ? Json(share->first) : Json()},
+         {"example", FactsJson(group.example)},
+         {"other_examples", others}}));
   }
   return Json::object({{"version", 1},
                        {"command", command},
@@ -303,7 +348,7 @@ std::string Report::JUnit() const {
       "  <testsuite name=\"plumbline {}: {}\" tests=\"{}\" failures=\"{}\" "
       "errors=\"{}\" "
       "skipped=\"{}\">\n{}  </testsuite>\n</testsuites>\n",
-      command, EscapeMarkup(Excerpt(subject, 200)), tests, counts["failure"],
+      command, EscapeMarkup(Printable(subject)), tests, counts["failure"],
       counts["error"], counts["skipped"], cases);
 }
 

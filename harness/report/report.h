@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct VersionRow {
   uint64_t checked = 0;
   uint64_t skipped = 0;
   std::string note;
+  /// Of `checked`, those that another seed or release would not have.
+  uint64_t loose = 0;
+  uint64_t everyday = 0;  ///< Answers that were asked for about ordinary input.
 };
 
 struct FailureGroup : targets::Cause {
@@ -33,12 +37,15 @@ struct FailureGroup : targets::Cause {
     bool known = false;  ///< It is in the known-failures file.
     /// The same failures, by the ids that release 0.1.0 gave them.
     std::map<std::string, uint64_t> former_counts;
+    uint64_t loose = 0;  ///< Of `count`, as in VersionRow.
+    uint64_t everyday = 0;
   };
 
   /// Set if it was seen only in a program that was made to be extreme.
   bool extreme = false;
   std::vector<Cell> cells;
   std::vector<Fact> example;
+  std::vector<std::vector<Fact>> other_examples;  ///< Of other formats.
 
   Cell& Count(const std::string& variant, uint64_t count = 1);
   /// Whether it has a failure that is not known.
@@ -58,12 +65,19 @@ struct Report {
   /// Set if the user chose some of the cases, so a failure's absence says
   /// nothing.
   bool partial = false;
+  /// Set if all the cases that are not loose were run.
+  bool has_fixed_cases = false;
 
   /// The group of this cause; a new one if there is none.
   FailureGroup& Group(const targets::Cause& cause);
 
   /// How much of what the row checked had an answer, right or wrong.
-  [[nodiscard]] uint64_t Answered(const VersionRow& row) const;
+  [[nodiscard]] uint64_t Answered(const VersionRow& row,
+                                  bool only_fixed = false) const;
+  /// The share of ordinary input that the group gets wrong, on the version
+  /// where that is largest. Nothing if there was no such input.
+  [[nodiscard]] std::optional<std::pair<double, std::string>> Share(
+      const FailureGroup& group) const;
   [[nodiscard]] Tally Count() const;
 
   /// The unexpected passes and the notes, as Text has them.

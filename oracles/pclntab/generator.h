@@ -74,6 +74,10 @@ Program Generate(Choices choices);
 
 std::vector<uint8_t> Link(const Program& program);
 
+/// Gives a file with a sound table the section headers by which most decoders
+/// find it: .text, .gopclntab and .noptrdata.
+std::vector<uint8_t> WithSections(std::span<const uint8_t> file);
+
 }  // namespace plumbline::oracle::pclntab
 
 #endif  // ORACLES_PCLNTAB_GENERATOR_H_

@@ -128,6 +128,9 @@ bool Model::TryModule(const Area& data) {
   if (agrees && word(0) < word(1) && word(1) < word(13) &&
       word(13) == word(16)) {
     ReadModule(data, header);
+    landmarks_ = {header.bytes.first(functab_.address + functab_.bytes.size() -
+                                     header.address),
+                  header.address, data.bytes, data.address};
     return true;
   }
   Require(magic != 0xfffffffb || word(1) != word(2) || word(3) != word(0) + 16,

@@ -43,6 +43,15 @@ class Model {
     return entries_;
   }
 
+  /// Where its parts are, if it has entries.
+  struct Landmarks {
+    std::span<const uint8_t> table;
+    uint64_t table_address = 0;
+    std::span<const uint8_t> data;  ///< From `moduledata` to its segment's end.
+    uint64_t data_address = 0;
+  };
+  [[nodiscard]] const Landmarks& landmarks() const { return landmarks_; }
+
  private:
   /// Bytes of the file, and the address of the first.
   struct Area {
@@ -74,6 +83,7 @@ class Model {
                                           uint64_t offset) const;
 
   std::string refusal_;
+  Landmarks landmarks_;
   std::multimap<uint64_t, std::pair<Area, bool>> segments_;  // If writable.
   std::map<uint64_t, uint64_t> relocated_;
   int release_ = 0;  // The first with this magic number: 17, 18 or 20.

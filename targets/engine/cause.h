@@ -16,7 +16,7 @@ struct Cause {
   bool catch_all = false;
   bool breakdown = false;  ///< Set if there was no answer to judge.
   std::string voided_by;   ///< A cause beside which `option` would hide a bug.
-  std::string former_id;   ///< Release 0.1.0's, which its files still hold.
+  std::string former_id;   ///< What release 0.1.0 may have listed it as.
 };
 
 /// One labelled part of an example. The text may have several lines.

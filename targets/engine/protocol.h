@@ -30,8 +30,25 @@ struct Topic {
   std::string_view words;  ///< "a malformed table"
 };
 
+enum class Source : uint8_t {
+  kShipped,    ///< It may change with a release, or with a runtime.
+  kGenerated,  ///< A seed gives the same ones in every release.
+  kUsers,
+};
+
+struct File {
+  std::string name;
+  std::string bytes;
+};
+using Files = std::shared_ptr<const std::vector<File>>;
+
+/// The reply "ok" to a request that names a folder stands for this file there.
+/// We then hold the reply as kOkWithFile and the file's bytes.
+inline constexpr const char* kOutputFile = "out.pb.gz";
+inline constexpr std::string_view kOkWithFile = "ok\n";
+
 /// A case that can be put to an adapter. Its reductions are questions too.
-class Question : public Case {
+class Question : public Case, public std::enable_shared_from_this<Question> {
  public:
   /// The line to send, and the same as words for a shell's `echo`.
   [[nodiscard]] virtual std::string Line() const = 0;
@@ -41,6 +58,19 @@ class Question : public Case {
   /// Throws InputError if the reply breaks the protocol.
   [[nodiscard]] virtual bool IsRight(std::string_view reply) const = 0;
 
+  /// It, and any others that the same input gives. A smaller input may show a
+  /// fault in another of them.
+  [[nodiscard]] virtual std::vector<std::shared_ptr<const Question>> Siblings()
+      const {
+    return {shared_from_this()};
+  }
+
+  /// If set, the line ends with the path of the one file, or of their folder.
+  Files files;
+  bool names_folder = false;
+
+  Source source = Source::kShipped;
+  bool is_everyday = false;  ///< It is what real programs mostly give.
   Topic topic;
   size_t answers = 1;  ///< That it asks for. With none, it is not sent.
   size_t waived = 0;   ///< Answers that the user's conventions left out.
@@ -87,6 +117,10 @@ class Protocol {
   /// Never empty.
   [[nodiscard]] virtual std::vector<QuestionPtr> Questions(
       const Variant& variant, const std::string& root, uint64_t seed) const = 0;
+  /// Adds what a regression file asks of that variant, if anything.
+  virtual void AddRegression(const Variant& variant, const JsonView& file,
+                             Source source,
+                             std::vector<QuestionPtr>& questions) const = 0;
   /// Adds those that take a real runtime, and returns a note for the row.
   virtual std::string AddRealQuestions(
       const Variant& /*variant*/,

@@ -75,6 +75,7 @@ struct PlantedBug {
 };
 
 class Protocol;
+struct Course;
 
 /// Register one in targets/<name>/subject.cc, as a Registered<Subject>.
 struct Subject {
@@ -87,6 +88,8 @@ struct Subject {
 
   /// Set if `conform` can check other programs' implementations.
   std::function<std::shared_ptr<Protocol>()> make_protocol;
+  /// Set, by Offer, if that protocol and the kit are those of course.h.
+  std::shared_ptr<const Course> course;
 
   /// Set if users can link their own code into a fuzzer: the target whose
   /// inputs that fuzzer reads, and text that only such a program holds.

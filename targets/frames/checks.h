@@ -43,6 +43,10 @@ struct HeapCase {
 inline constexpr std::array kTroubleNames = {
     "damage", "reuse", "change", "failing_reads", "limits", "scribbles"};
 
+/// Where memory changes during a sample: each whole stack is one that existed.
+Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
+                       const model::Stacks& after);
+
 HeapCase GenerateHeapCase(oracle::Choices& choices);
 Verdict CheckInput(const HeapCase& input, const Implementation& walker,
                    Laws laws = {});

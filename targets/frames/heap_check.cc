@@ -45,21 +45,6 @@ bool SameCallers(const model::Stack& a, const model::Stack& b) {
                     b.frames.rbegin());
 }
 
-Verdict CheckNoMixture(const model::Stacks& found, const HeapCase& input) {
-  const std::vector<model::Stack>& first = input.first.truth.threads;
-  const std::vector<model::Stack>& later = input.later.truth.threads;
-  for (const model::Stack& stack : found.threads) {
-    const auto same = std::bind_front(SameCallers, std::cref(stack));
-    if (stack.fault.empty() && std::none_of(first.begin(), first.end(), same) &&
-        std::none_of(later.begin(), later.end(), same)) {
-      return Finding{"impossible stack",
-                     "this stack is called whole, but never existed:\n" +
-                         Show(model::Stacks{{stack}, ""})};
-    }
-  }
-  return std::nullopt;
-}
-
 // Often the same calls into other code: only the names show that change.
 model::Process GenerateLater(oracle::Choices& choices,
                              const model::Process& process) {
@@ -82,6 +67,22 @@ KnownHeap Known(const model::Process& process) {
 }
 
 }  // namespace
+
+Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
+                       const model::Stacks& after) {
+  const std::vector<model::Stack>& first = before.threads;
+  const std::vector<model::Stack>& later = after.threads;
+  for (const model::Stack& stack : found.threads) {
+    const auto same = std::bind_front(SameCallers, std::cref(stack));
+    if (stack.fault.empty() && std::none_of(first.begin(), first.end(), same) &&
+        std::none_of(later.begin(), later.end(), same)) {
+      return Finding{"impossible stack",
+                     "this stack is called whole, but never existed:\n" +
+                         Show(model::Stacks{{stack}, ""})};
+    }
+  }
+  return std::nullopt;
+}
 
 Runtime RuntimeOf(const model::Process& process) {
   return {process.python(), process.free_threaded(), model::Heap::kRuntime};
@@ -146,7 +147,7 @@ Verdict CheckInput(const HeapCase& input, const Implementation& walker,
       if (!finding) finding = CheckEqual(ToStacks(sampler(calm)), truth);
       break;
     case Trouble::kChange:
-      finding = CheckNoMixture(found, input);
+      finding = CheckNoMixture(found, truth, input.later.truth);
       break;
     case Trouble::kFailingReads:
     case Trouble::kLimits:

@@ -7,6 +7,7 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/frames/checks.h"
+#include "targets/frames/course.h"
 #include "targets/frames/ours.h"
 #include "targets/frames/planted/bugs.h"
 #include "targets/frames/stacks_text.h"
@@ -251,6 +252,8 @@ class CaseOf final : public Case {
   }
   [[nodiscard]] Json ToRegression() const override { return Save(input_); }
 
+  [[nodiscard]] const Input& input() const { return input_; }
+
  private:
   Input input_;
 };
@@ -298,11 +301,26 @@ Subject MakeSubject() {
       {"frames_core_structured", Generated<model::GenerateCore>, {}, 64},
       {"frames_core_raw", Raw<CoreBytes>, {}, 2048}};
   for (const Bug& bug : Bugs()) subject.planted.push_back(bug.about);
+  Offer(MakeCourse(), "frames_heap", subject);
   subject.load_regression = LoadCase;
   return subject;
 }
 
-const Registered<Subject> kSubject(MakeSubject());
-
 }  // namespace
+
+const HeapCase* HeapOf(const Case& input) {
+  const auto* heap = dynamic_cast<const CaseOf<HeapCase>*>(&input);
+  return heap == nullptr ? nullptr : &heap->input();
+}
+
+const Recording* RecordingOf(const Case& input) {
+  const auto* recording = dynamic_cast<const CaseOf<Recording>*>(&input);
+  return recording == nullptr ? nullptr : &recording->input();
+}
+
+CasePtr CaseOfRecording(Recording recording) {
+  return MakeCase(std::move(recording));
+}
+
+extern const Registered<Subject> kSubject(MakeSubject());
 }  // namespace plumbline::targets::frames

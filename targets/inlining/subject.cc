@@ -3,6 +3,7 @@
 #include "oracles/inlining/generator.h"
 #include "support/format.h"
 #include "support/json_value.h"
+#include "targets/inlining/course.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
@@ -13,7 +14,7 @@ namespace {
 constexpr size_t kShownStacks = 12;
 
 // Symbols, and the stacks to compress.
-class StacksCase final : public Case {
+class StacksCase final : public HasStacks {
  public:
   // `expected` was recorded, and has no start lines.
   explicit StacksCase(Input input, std::optional<Profile> expected = {})
@@ -60,6 +61,8 @@ class StacksCase final : public Case {
             {"expected", ToJson(Compress(input_.symbols, input_.stacks))}};
   }
 
+  [[nodiscard]] const Input& input() const override { return input_; }
+
  private:
   Input input_;
   std::optional<Profile> expected_;
@@ -82,6 +85,7 @@ Subject MakeSubject() {
   for (const KnownFault& known : KnownFaults()) {
     subject.planted.push_back({known.id, known.summary, "inlining_structured"});
   }
+  Offer(MakeCourse(), "inlining_structured", subject);
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<StacksCase>(ReadInput(file["input"]),
                                         ReadProfile(file["expected"]));
@@ -89,7 +93,7 @@ Subject MakeSubject() {
   return subject;
 }
 
-const Registered<Subject> kSubject(MakeSubject());
-
 }  // namespace
+
+extern const Registered<Subject> kSubject(MakeSubject());
 }  // namespace plumbline::targets::inlining

@@ -1,7 +1,7 @@
 plumbline_add_targets(linetable
   SOURCES check.cc fuzz_input.cc ours.cc request.cc
   PLANTED_SOURCES planted/faulty_decoder.cc
-  COLD_SOURCES blame.cc conventions.cc diagnosis.cc planted/known_faults.cc protocol.cc
+  COLD_SOURCES blame.cc conventions.cc diagnosis.cc fit.cc planted/known_faults.cc protocol.cc
     questions.cc recorded.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable)
 

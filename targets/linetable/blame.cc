@@ -25,13 +25,15 @@ const KnownFault* Blame(FaultSet faults, const Conventions& conventions,
     return Agree(FaultyLookup(some, request, whole, mismatch.offset),
                  mismatch.got);
   };
-  const FaultSet habits = faults & (kPreviousLine | kColumnsFromOne);
+  const FaultSet habits = faults & kHabits;
+  // That has a name already, as a symptom.
+  if (mismatch.problem == Problem::kPastEnd && fits(habits)) return nullptr;
   // A convention takes the blame only where it is the whole story.
   const bool by_convention = fits(habits);
   if (by_convention) faults = habits;
   if (!fits(faults)) return nullptr;
   const FaultSet suspects = (by_convention ? habits : faults & ~habits) &
-                            ~DeclaredFaults(conventions);
+                            ~DeclaredFaults(conventions) & ~kLastLinePastEnd;
   const KnownFault* any = nullptr;
   for (const KnownFault& known : KnownFaults()) {
     if ((suspects & known.fault) == 0) continue;

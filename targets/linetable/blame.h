@@ -7,6 +7,10 @@
 
 namespace plumbline::targets::linetable {
 
+/// What many decoders do on purpose. Each changes what their faults give.
+inline constexpr FaultSet kHabits =
+    kPreviousLine | kColumnsFromOne | kLastLinePastEnd;
+
 /// The faults that the conventions make right.
 FaultSet DeclaredFaults(const Conventions& conventions);
 

@@ -63,6 +63,14 @@ void DeclareConventions(Arguments& arguments, Conventions& conventions) {
   arguments.Flag(
       "--waive-negative-lines", conventions.waive_negative_lines,
       "Do not ask about lines below 0, which only rewritten code has");
+  arguments.Add({"--sampling", "",
+                 "Waive the three above: a sampling profiler asks only about "
+                 "running code",
+                 [&](const std::string&) {
+                   conventions.waive_negative_offsets =
+                       conventions.waive_past_end =
+                           conventions.waive_negative_lines = true;
+                 }});
   arguments.Add({"--max-table-size", "N",
                  "Do not ask about tables of more bytes than this",
                  [&](const std::string& text) {

@@ -1,12 +1,11 @@
-// Names the cause of a decoder's wrong answers: it finds the known faults that,
-// put into a decoder of ours, make that decoder give the same answers.
+// Names the cause of each of a decoder's wrong answers.
 #include <algorithm>
 #include <set>
 
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/linetable/blame.h"
+#include "targets/linetable/fit.h"
 #include "targets/linetable/protocol.h"
 #include "targets/linetable/questions.h"
 
@@ -19,19 +18,6 @@ constexpr size_t kMostSamples = 4000;
 // No real cap is this small; below it, a refusal is about something else.
 constexpr size_t kSmallestCap = 128;
 constexpr const char* kSizeCapId = "size_cap";
-
-struct Sample {
-  const Request* request;
-  int32_t offset;
-  Answer got;
-
-  [[nodiscard]] Answer With(FaultSet faults) const {
-    return FaultyLookup(faults, *request, request->table, offset);
-  }
-  [[nodiscard]] bool Fits(FaultSet faults) const {
-    return Agree(With(faults), got);
-  }
-};
 
 // Spread over the offsets, with the first wrong answer among them.
 void TakeSamples(const TableQuestion& question, const Exchange& exchange,
@@ -50,55 +36,10 @@ void TakeSamples(const TableQuestion& question, const Exchange& exchange,
   }
 }
 
-size_t Misses(const std::vector<Sample>& samples, FaultSet faults) {
-  return std::count_if(
-      samples.begin(), samples.end(),
-      [&](const Sample& sample) { return !sample.Fits(faults); });
-}
-
-// A fault is named only if it predicts: nearly wherever it would change an
-// answer, the decoder gives that very answer. Chance agreement does not.
-bool Predicts(const std::vector<Sample>& samples, FaultSet faults,
-              FaultSet fault) {
-  size_t changed = 0;
-  size_t right = 0;
-  for (const Sample& sample : samples) {
-    const bool fits = sample.Fits(faults);
-    const bool fits_without = sample.Fits(faults & ~fault);
-    if ((fits && fits_without) ||
-        Agree(sample.With(faults), sample.With(faults & ~fault)))
-      continue;
-    ++changed;
-    right += fits ? 1 : 0;
-  }
-  return right > 0 && 10 * right >= 9 * changed;
-}
-
-FaultSet Fit(const std::vector<Sample>& samples, FaultSet faults) {
-  for (size_t fewest = Misses(samples, faults); fewest > 0;) {
-    FaultSet best = faults;
-    for (const KnownFault& known : KnownFaults()) {
-      if (known.shows != KnownFault::kInAnswers) continue;
-      const size_t misses = Misses(samples, faults | known.fault);
-      if (misses >= fewest) continue;
-      fewest = misses;
-      best = faults | known.fault;
-    }
-    if (best == faults) break;
-    faults = best;
-  }
-  for (const KnownFault& known : KnownFaults()) {
-    if ((faults & known.fault) != 0 &&
-        !Predicts(samples, faults, known.fault)) {
-      faults &= ~known.fault;
-    }
-  }
-  return faults;
-}
-
 // What is wrong with a decoder on one Python version.
 struct FaultModel {
   FaultSet faults = 0;
+  std::map<Fault, const KnownFault*> lookalikes;
   size_t largest_answered = 0;  // Of the valid tables that got a line.
 };
 
@@ -120,7 +61,9 @@ FaultModel Learn(const std::vector<Exchange>& exchanges,
       if (answer.has_line()) decoder.largest_answered = size;
     }
   }
-  if (any_wrong) decoder.faults = Fit(samples, DeclaredFaults(conventions));
+  if (!any_wrong) return decoder;
+  decoder.faults = Fit(samples, DeclaredFaults(conventions));
+  decoder.lookalikes = Lookalikes(samples, decoder.faults);
   return decoder;
 }
 
@@ -140,12 +83,21 @@ Cause CauseOf(const FaultModel& decoder, const TableQuestion& question,
                 ? Format("--max-table-size {}", request.table.size() - 2)
                 : ""};
   }
+  const ProblemText text = Describe(problem);
   if (const KnownFault* known = Blame(decoder.faults, question.conventions,
                                       request, model, mismatch)) {
-    return {std::string(known->id), std::string(known->summary),
-            std::string(known->option)};
+    Cause cause = {.id = std::string(known->id),
+                   .summary = std::string(known->summary),
+                   .option = std::string(known->option),
+                   .former_id = std::string(text.id)};
+    if (decoder.lookalikes.contains(known->fault)) {
+      const KnownFault& other = *decoder.lookalikes.at(known->fault);
+      cause.summary +=
+          Format("; or {}, which gives nearly the same answers: {}", other.id,
+                 other.summary);
+    }
+    return cause;
   }
-  const ProblemText text = Describe(problem);
   return {.id = std::string(text.id),
           .summary = std::string(text.summary),
           .option = std::string(text.option),

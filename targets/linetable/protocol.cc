@@ -40,16 +40,18 @@ std::vector<QuestionPtr> TableProtocol::Questions(const Variant& variant,
   constexpr size_t kMalformedTables = 100;
   const int python = ParsePythonVersion(variant.name).value();
   std::vector<QuestionPtr> questions;
-  const auto add = [&](Request request,
+  const auto add = [&](Request request, Source source,
                        const std::shared_ptr<Origin>& origin = nullptr) {
     request.python = python;
-    AddQuestions(std::move(request), origin, conventions_, questions);
+    AddQuestions(std::move(request), origin, conventions_, source, questions);
   };
   const auto add_plain = [&](int32_t size, std::vector<int32_t> offsets) {
     const Request request{python, 1, PlainTable(python, size),
                           std::move(offsets)};
-    questions.push_back(std::make_shared<TableQuestion>(
-        request, request.ReadModel(), conventions_));
+    const auto question = std::make_shared<TableQuestion>(
+        request, request.ReadModel(), conventions_);
+    question->source = Source::kGenerated;
+    questions.push_back(question);
   };
   oracle::Random random(seed * 1000 + python);
   const auto generate = [&](generator::Harm harm, size_t runs) {
@@ -62,26 +64,36 @@ std::vector<QuestionPtr> TableProtocol::Questions(const Variant& variant,
   // 3.0 to 3.5 have no vectors of their own.
   for (const Recorded& recorded :
        LoadVectors(root, generator::HasWordcode(python) ? python : 207)) {
-    add(recorded.request, std::make_shared<Origin>(recorded.origin));
+    add(recorded.request, Source::kShipped,
+        std::make_shared<Origin>(recorded.origin));
   }
-  add({python, 7});
+  add({python, 7}, Source::kGenerated);
   for (const std::string& path : RegressionFiles(root, "linetable")) {
-    Request request = TableCase::FromRegression(LoadJson(path)).request();
-    if (FirstOfFormat(request.python) != FirstOfFormat(python)) continue;
-    std::erase_if(request.offsets, [&](int32_t offset) {
-      return offset % generator::CodeUnit(python) != 0;
-    });
-    add(std::move(request));
+    AddRegression(variant, LoadJson(path), Source::kShipped, questions);
   }
   for (size_t i = 0; i < kValidTables; ++i)
-    add(generate(generator::Harm::kNever, 1 + i / 8));
+    add(generate(generator::Harm::kNever, 1 + i / 8), Source::kGenerated);
   for (size_t i = 0; i < kMalformedTables; ++i) {
     Request request = generate(generator::Harm::kAlways, 1 + i / 16);
-    if (request.ReadModel().damage) add(std::move(request));
+    if (request.ReadModel().damage) add(std::move(request), Source::kGenerated);
   }
   // Past the caps that real decoders have had, and past 16 bits.
   for (const int32_t size : {4200, 8400, 66000}) add_plain(size, {0, size - 2});
   return questions;
+}
+
+// It is asked of each version that has its format.
+void TableProtocol::AddRegression(const Variant& variant, const JsonView& file,
+                                  Source source,
+                                  std::vector<QuestionPtr>& questions) const {
+  const int python = ParsePythonVersion(variant.name).value();
+  Request request = TableCase::FromRegression(file).request();
+  if (FirstOfFormat(request.python) != FirstOfFormat(python)) return;
+  request.python = python;
+  std::erase_if(request.offsets, [&](int32_t offset) {
+    return offset % oracle::linetable::CodeUnit(python) != 0;
+  });
+  AddQuestions(std::move(request), nullptr, conventions_, source, questions);
 }
 
 std::vector<PlantedBug> TableProtocol::Faults() const {

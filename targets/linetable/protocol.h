@@ -20,6 +20,9 @@ class TableProtocol : public Protocol {
   [[nodiscard]] std::vector<QuestionPtr> Questions(
       const Variant& variant, const std::string& root,
       uint64_t seed) const override;
+  void AddRegression(const Variant& variant, const JsonView& file,
+                     Source source,
+                     std::vector<QuestionPtr>& questions) const override;
   /// Defined in diagnosis.cc.
   [[nodiscard]] Diagnosis Diagnose(
       const std::vector<Exchange>& exchanges) const override;

@@ -64,6 +64,13 @@ void MoveToRangeStart(const Model& model, int unit, int32_t& offset) {
   if (start < offset) offset = static_cast<int32_t>(start + start % unit);
 }
 
+// These sources of the vectors were written to reach the formats' limits.
+bool IsContrived(const Origin& origin) {
+  static const std::set<std::string> contrived = {
+      "back_gaps", "columns", "empty", "gaps", "large", "wide"};
+  return contrived.contains(origin.file);
+}
+
 TableCase CaseOf(const Request& request) {
   return TableCase({request, request.ReadModel()});
 }
@@ -179,7 +186,7 @@ Bytes PlainTable(int python, size_t size) {
 }
 
 void AddQuestions(Request request, const std::shared_ptr<const Origin>& origin,
-                  const Conventions& conventions,
+                  const Conventions& conventions, Source source,
                   std::vector<QuestionPtr>& questions) {
   const Model model = request.ReadModel();
   const std::vector<int32_t> telling =
@@ -195,8 +202,12 @@ void AddQuestions(Request request, const std::shared_ptr<const Origin>& origin,
   }
   for (auto& [topic, asked] : by_topic) {
     request.offsets = std::move(asked);
-    questions.push_back(
-        std::make_shared<TableQuestion>(request, model, conventions, origin));
+    const auto question =
+        std::make_shared<TableQuestion>(request, model, conventions, origin);
+    question->source = source;
+    question->is_everyday =
+        origin && question->IsOrdinary() && !IsContrived(*origin);
+    questions.push_back(question);
   }
 }
 

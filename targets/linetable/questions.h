@@ -46,7 +46,7 @@ Bytes PlainTable(int python, size_t size);
 /// Adds a question for each topic of the request's offsets and the telling
 /// ones.
 void AddQuestions(Request request, const std::shared_ptr<const Origin>& origin,
-                  const Conventions& conventions,
+                  const Conventions& conventions, Source source,
                   std::vector<QuestionPtr>& questions);
 
 }  // namespace plumbline::targets::linetable

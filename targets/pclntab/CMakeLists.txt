@@ -1,8 +1,9 @@
 plumbline_add_targets(pclntab
   SOURCES check.cc ours.cc runtime_report.cc
   PLANTED_SOURCES planted/faulty_table.cc
-  COLD_SOURCES binary_case.cc
+  COLD_SOURCES binary_case.cc course.cc
   LINK plumbline::pclntab plumbline_oracle_pclntab)
+plumbline_add_kit(pclntab PARTS targets_pclntab_planted oracle_pclntab pclntab)
 
 plumbline_add_test(pclntab_test SOURCES pclntab_test.cc
   LINK plumbline_subject_pclntab rapidcheck_gtest)

@@ -25,6 +25,10 @@ class BinaryCase final : public Case {
   /// leaves zeros out, so this makes a small one of a real binary.
   [[nodiscard]] std::vector<Reduction> Reductions() const override;
 
+  [[nodiscard]] const Bytes& file() const { return file_; }
+  [[nodiscard]] const Answers& wanted() const { return wanted_; }
+  [[nodiscard]] bool stated() const { return stated_; }
+
  private:
   Bytes file_;  // Of the exact size, so that ASan sees an overread.
   Answers wanted_;

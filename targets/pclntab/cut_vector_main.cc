@@ -8,6 +8,7 @@
 #include "targets/engine/regression.h"
 #include "targets/engine/shrink.h"
 #include "targets/pclntab/binary_case.h"
+#include "targets/pclntab/planted/faulty_table.h"
 #include "targets/pclntab/runtime_report.h"
 
 int main(int argc, char** argv) {
@@ -27,7 +28,15 @@ int main(int argc, char** argv) {
   const targets::CasePtr cut = targets::Shrink(
       std::make_shared<targets::pclntab::BinaryCase>(plumbline::AsBytes(file),
                                                      wanted, true),
-      [](const targets::Case&) { return true; }, 3600);
+      // The model reads on through zeros at a function's entry, as the runtime
+      // does. A decoder that does not must find the same.
+      [&](const targets::Case& each) {
+        using targets::pclntab::Fault;
+        return !targets::pclntab::Check(
+            static_cast<const targets::pclntab::BinaryCase&>(each).file(),
+            wanted, FaultyTable(Fault::kNone));
+      },
+      3600);
   plumbline::Print(DumpRegression(
       targets::FindSubject("pclntab"), *cut,
       {{"note", argv[3]}, {"truth", "the program's own runtime"}}));

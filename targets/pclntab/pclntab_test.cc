@@ -7,6 +7,8 @@
 #include "support/json_value.h"
 #include "targets/engine/property.h"
 #include "targets/engine/regression.h"
+#include "targets/pclntab/binary_case.h"
+#include "targets/pclntab/course.h"
 #include "targets/pclntab/ours.h"
 #include "targets/pclntab/planted/faulty_table.h"
 
@@ -180,6 +182,16 @@ TEST(GoTable, AnIndexedLookupReadsNoValueTable) {
   std::fill(&file[kHeader + WordAt(file, kHeader + 56)], &file.back(), 0xff);
   for (const auto& [address, answer] : Small(26).Truth()) {
     EXPECT_EQ(table.Lookup(address, {}).depth, answer.frames.size()) << address;
+  }
+}
+
+TEST(GoTable, VectorsHoldForADecoderThatIsWrittenAnotherWay) {
+  for (const CasePtr& each :
+       LoadStoredVectors(PLUMBLINE_SOURCE_DIR, "pclntab")) {
+    const auto& vector = static_cast<const BinaryCase&>(*each);
+    EXPECT_EQ(
+        Said(Check(vector.file(), vector.wanted(), FaultyTable(Fault::kNone))),
+        "ok");
   }
 }
 

@@ -1,5 +1,6 @@
 #include "oracles/pclntab/generator.h"
 #include "targets/pclntab/binary_case.h"
+#include "targets/pclntab/course.h"
 #include "targets/pclntab/planted/faulty_table.h"
 
 namespace plumbline::targets::pclntab {
@@ -26,11 +27,12 @@ Subject MakeSubject() {
   for (const KnownFault& known : KnownFaults()) {
     subject.planted.push_back({known.id, known.summary, "pclntab_structured"});
   }
+  Offer(MakeCourse(), "pclntab_structured", subject);
   subject.load_regression = BinaryCase::Load;
   return subject;
 }
 
-const Registered<Subject> kSubject(MakeSubject());
-
 }  // namespace
+
+extern const Registered<Subject> kSubject(MakeSubject());
 }  // namespace plumbline::targets::pclntab

@@ -1,6 +1,8 @@
 plumbline_add_targets(pprof
   SOURCES check.cc ours.cc planted/planted.cc
+  COLD_SOURCES course.cc
   LINK plumbline::pprof plumbline_oracle_pprof)
+plumbline_add_kit(pprof PARTS oracle_pprof inlining pprof LINK z)
 
 plumbline_add_test(pprof_properties_test
   SOURCES properties_test.cc

@@ -6,6 +6,7 @@
 #include "oracles/pprof/generator.h"
 #include "support/format.h"
 #include "support/json_value.h"
+#include "targets/pprof/course.h"
 #include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
@@ -36,7 +37,7 @@ Lines Outcome(const Input& input) {
   return lines;
 }
 
-class ProfilesCase : public Case {
+class ProfilesCase : public HasProfiles {
  public:
   explicit ProfilesCase(Input input, std::optional<Lines> outcome = {},
                         std::optional<std::string> error = {})
@@ -104,6 +105,8 @@ class ProfilesCase : public Case {
     return saved;
   }
 
+  [[nodiscard]] const Input& input() const override { return input_; }
+
  private:
   Input input_;
   std::optional<Lines> outcome_;
@@ -165,11 +168,16 @@ Subject MakeSubject() {
   for (const Planted& bug : PlantedBugs()) {
     subject.planted.push_back({bug.name, bug.fault, bug.target});
   }
+  Offer(MakeCourse(), "pprof_merge", subject);
   subject.load_regression = LoadCase;
   return subject;
 }
 
-const Registered<Subject> kSubject(MakeSubject());
-
 }  // namespace
+
+CasePtr CaseOf(Input input) {
+  return std::make_shared<ProfilesCase>(std::move(input));
+}
+
+extern const Registered<Subject> kSubject(MakeSubject());
 }  // namespace plumbline::targets::pprof

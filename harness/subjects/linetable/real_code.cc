@@ -43,7 +43,7 @@ class WithRealCode : public subject::TableProtocol {
             }
             AddQuestions(recorded.request,
                          std::make_shared<subject::Origin>(recorded.origin),
-                         conventions_, questions);
+                         conventions_, targets::Source::kShipped, questions);
           });
     }
     return library.empty() ? "" : "with " + library;

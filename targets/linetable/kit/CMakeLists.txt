@@ -24,6 +24,8 @@ add_kit_library(fuzz fuzzer_entry.cc)
 add_kit_library(adapter adapter_main.cc)
 # Nothing in a user's own objects refers to the entry point.
 target_link_options(plumbline_fuzz_linetable INTERFACE -Wl,-u,LLVMFuzzerTestOneInput)
+set_property(GLOBAL APPEND PROPERTY PLUMBLINE_KITS linetable)
+set_property(GLOBAL PROPERTY PLUMBLINE_KIT_LIBRARIES_linetable stdc++ m)
 
 if(PLUMBLINE_TESTS)
   foreach(language c rust go python)

@@ -43,8 +43,9 @@ class Scan {
       if (!AddToLine(delta)) return {Answer::kError};
       if (covers) return no_line ? NoLine() : Answer::Line(line_);
     }
-    if (Has(kHalfTable) && !lnotab) return Answer::Line(request_.first_line);
-    return lnotab ? Answer::Line(line_) : Answer{Answer::kNone};
+    if (lnotab || Has(kLastLinePastEnd)) return Answer::Line(line_);
+    return Has(kHalfTable) ? Answer::Line(request_.first_line)
+                           : Answer{Answer::kNone};
   }
 
   Answer Locations() {
@@ -59,7 +60,8 @@ class Scan {
         return code == 15 ? NoLine() : Answer{Answer::kPosition, place};
       }
     }
-    return {next_ < stop ? Answer::kError : Answer::kNone};
+    if (next_ < stop) return {Answer::kError};
+    return Has(kLastLinePastEnd) ? Answer::Line(line_) : Answer{Answer::kNone};
   }
 
  private:
@@ -76,6 +78,7 @@ class Scan {
   bool Advance(int width, bool no_line) {
     if (no_line && Has(kNoLineSetsMinusOne)) line_ = -1;
     if (no_line && Has(kNoLineSetsZero)) line_ = 0;
+    if (no_line && Has(kNoLineResetsLine)) line_ = request_.first_line;
     if (no_line && Has(kNoLineKeepsAddress)) return false;
     address_ += width;
     return Has(kInclusiveRangeEnd) ? address_ >= offset_ : address_ > offset_;
@@ -165,6 +168,8 @@ Answer FaultyLookup(FaultSet faults, const Request& request, ByteView table,
   if (has(kUnsignedOffset)) asked = static_cast<uint32_t>(offset);
   if (has(kOffsetSteppedBack))
     asked -= oracle::linetable::CodeUnit(request.python);
+  if (has(kOffsetSteppedOn))
+    asked += oracle::linetable::CodeUnit(request.python);
   if (asked < 0) return Answer::Line(request.first_line);
   if (has(kUnitsAsBytes)) asked /= 2;
   if (has(kBytesAsUnits)) asked *= 2;

@@ -39,6 +39,9 @@ enum Fault : uint32_t {
   kPreviousLine = 1U << 22,
   kColumnsFromOne = 1U << 23,
   kBytesAsUnits = 1U << 24,
+  kLastLinePastEnd = 1U << 25,
+  kOffsetSteppedOn = 1U << 26,
+  kNoLineResetsLine = 1U << 27,
 };
 using FaultSet = uint32_t;
 

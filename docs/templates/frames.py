@@ -1,0 +1,45 @@
+"""An adapter for `plumbline conform --subject frames`."""
+import sys
+from typing import Dict, List, Optional
+
+
+class Memory:
+    """The process during one sample. It may change after so many reads."""
+
+    def __init__(self, text: str) -> None:
+        self.states: List[Dict[int, int]] = [{}]
+        self.reads_left = sys.maxsize
+        for first, second in (line.split() for line in text.splitlines()):
+            if first == "after":
+                self.reads_left = int(second)
+                self.states.append({})
+            else:
+                self.states[-1].update(enumerate(bytes.fromhex(second), int(first, 16)))
+        self.pages = [{address // 4096 for address in state} for state in self.states]
+
+    def read(self, address: int, size: int) -> Optional[bytes]:
+        self.reads_left -= 1
+        now = int(self.reads_left < 0)
+        if address // 4096 not in self.pages[now]:
+            return None
+        return bytes(self.states[now].get(address + i, 0) for i in range(size))
+
+
+def frame(function: bytes, file: bytes, line: Optional[int]) -> str:
+    return f"{function.hex()}:{file.hex()}:{'none' if line is None else line}"
+
+
+def walk(python: str, runtime: int, samples: List[Memory]) -> List[str]:
+    """For each sample: "thread=ID", that thread's frames and so on, and then "end"."""
+    # YOUR WALKER HERE
+    return ["unsupported"]
+
+
+for request in sys.stdin:
+    words = request.rstrip("\n").split(" ", 3)
+    if words[0] != "frames":
+        print("unsupported", flush=True)
+        continue
+    with open(words[3], encoding="ascii") as image:
+        memories = [Memory(text) for text in image.read().split("sample\n")[1:]]
+    print(*walk(words[1], int(words[2], 16), memories), flush=True)

@@ -1,0 +1,54 @@
+//! An adapter for `plumbline conform --subject frames`.
+#![allow(dead_code, unused_variables)]
+use std::collections::BTreeMap;
+
+/// The process during one sample. It may change after so many reads.
+struct Memory {
+    states: [BTreeMap<u64, u8>; 2],
+    reads_left: u64,
+}
+
+impl Memory {
+    fn parse(text: &str) -> Memory {
+        let mut memory = Memory { states: Default::default(), reads_left: u64::MAX };
+        for (first, second) in text.lines().filter_map(|line| line.split_once(' ')) {
+            let Ok(start) = u64::from_str_radix(first, 16) else {
+                memory.reads_left = second.parse().unwrap(); // "after READS"
+                continue;
+            };
+            let bytes = (0..second.len()).step_by(2).map(|i| u8::from_str_radix(&second[i..i + 2], 16).unwrap());
+            memory.states[usize::from(memory.reads_left != u64::MAX)].extend((start..).zip(bytes));
+        }
+        memory
+    }
+
+    fn read(&mut self, address: u64, size: u64) -> Option<Vec<u8>> {
+        let state = &self.states[usize::from(self.reads_left == 0)];
+        self.reads_left = self.reads_left.saturating_sub(1);
+        state.range(address & !4095..=address | 4095).next()?;
+        Some((0..size).map(|i| *state.get(&address.wrapping_add(i)).unwrap_or(&0)).collect())
+    }
+}
+
+fn frame(function: &[u8], file: &[u8], line: Option<i32>) -> String {
+    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    format!("{}:{}:{}", hex(function), hex(file), line.map_or("none".into(), |line| line.to_string()))
+}
+
+/// For each sample: "thread=ID", that thread's frames and so on, and then "end".
+fn walk(python: &str, runtime: u64, samples: Vec<Memory>) -> Vec<String> {
+    // YOUR WALKER HERE
+    vec!["unsupported".into()]
+}
+
+fn main() {
+    for request in std::io::stdin().lines().map_while(Result::ok) {
+        let ["frames", python, runtime, path] = request.splitn(4, ' ').collect::<Vec<_>>()[..] else {
+            println!("unsupported");
+            continue;
+        };
+        let image = std::fs::read_to_string(path).unwrap();
+        let runtime = u64::from_str_radix(runtime.trim_start_matches("0x"), 16).unwrap();
+        println!("{}", walk(python, runtime, image.split("sample\n").skip(1).map(Memory::parse).collect()).join(" "));
+    }
+}

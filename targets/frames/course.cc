@@ -1,0 +1,389 @@
+#include "targets/frames/course.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "targets/frames/image.h"
+#include "targets/frames/ours.h"
+#include "targets/frames/planted/bugs.h"
+#include "targets/frames/replies.h"
+#include "targets/frames/stacks_text.h"
+
+namespace plumbline::targets::frames {
+namespace {
+
+using Trouble = HeapCase::Trouble;
+using SampleJudge = std::function<Verdict(const model::Stacks& found)>;
+
+constexpr Topic kTorn = {"torn", "memory that changes as it is read"};
+constexpr Topic kDeep = {"deep", "a deep stack"};
+constexpr Topic kMismatch = {"mismatch", "stacks that do not match"};
+constexpr const char* kAnyLine = "--any-line-for-none";
+constexpr size_t kDeepStack = 1100;  // Past CPython's usual limit on recursion.
+
+// Walkers differ on whether to list a thread that runs no Python.
+model::Stacks Plain(model::Stacks stacks) {
+  std::erase_if(stacks.threads, [](const model::Stack& each) {
+    return each.frames.empty() && each.fault.empty();
+  });
+  for (model::Stack& stack : stacks.threads) stack.evaluations.reset();
+  return stacks;
+}
+
+// Takes away a line for which the truth has none.
+void ForgiveLines(const model::Stacks& truth, model::Stacks& found) {
+  for (model::Stack& stack : found.threads) {
+    for (const model::Stack& right : truth.threads) {
+      for (size_t i = 0; right.thread_id == stack.thread_id &&
+                         i < std::min(stack.frames.size(), right.frames.size());
+           ++i) {
+        if (!right.frames[i].line &&
+            right.frames[i].function == stack.frames[i].function)
+          stack.frames[i].line.reset();
+      }
+    }
+  }
+}
+
+// CheckEqual, with what is wrong about a frame.
+Verdict CheckSame(const model::Stacks& found, const model::Stacks& truth) {
+  Verdict finding = CheckEqual(found, truth);
+  if (!finding || finding->cause != "wrong frame") return finding;
+  const auto count = [](const model::Stacks& stacks) {
+    size_t frames = 0;
+    for (const model::Stack& each : stacks.threads)
+      frames += each.frames.size();
+    return frames;
+  };
+  const auto without_lines = [](model::Stacks stacks) {
+    for (model::Stack& stack : stacks.threads) {
+      for (model::Place& place : stack.frames) place.line.reset();
+    }
+    return stacks;
+  };
+  finding->cause = count(found) < count(truth)   ? "missing frame"
+                   : count(found) > count(truth) ? "extra frame"
+                   : CheckEqual(without_lines(found), without_lines(truth))
+                       ? "wrong name"
+                       : "wrong line";
+  return finding;
+}
+
+// Up to the damage, the frames are known. Past it, the stack is not whole.
+Verdict CheckDamaged(const model::Stacks& found, const model::Stacks& truth) {
+  for (const model::Stack& right : truth.threads) {
+    const auto stack = std::find_if(found.threads.begin(), found.threads.end(),
+                                    [&](const model::Stack& each) {
+                                      return each.thread_id == right.thread_id;
+                                    });
+    const bool is_listed = stack != found.threads.end();
+    if (!is_listed && !found.fault.empty()) continue;
+    model::Stack got = is_listed ? *stack : model::Stack{right.thread_id};
+    model::Stack wanted = right;
+    if (got.fault.empty() && !right.fault.empty()) {
+      return Finding{
+          "no cut",
+          Format("thread {} is not marked as cut, though its next frame is {}",
+                 right.thread_id, right.fault)};
+    }
+    if (!got.fault.empty()) {
+      const size_t known = std::min(got.frames.size(), wanted.frames.size());
+      if (!right.fault.empty()) got.frames.resize(known);
+      wanted.frames.resize(known);
+    }
+    got.fault = wanted.fault = "";
+    if (Verdict finding = CheckSame({{got}}, {{wanted}})) return finding;
+  }
+  return std::nullopt;
+}
+
+// A run of samples of one process.
+class Walk {
+ public:
+  explicit Walk(const Runtime& runtime) : runtime_(runtime) {}
+
+  void Add(const std::string& memory, const model::Stacks& truth,
+           SampleJudge judge) {
+    image_ += "sample\n" + memory;
+    samples_.emplace_back(truth, std::move(judge));
+  }
+
+  void AddCalm(const std::string& memory, const model::Stacks& truth) {
+    Add(memory, truth, [wanted = Plain(truth)](const model::Stacks& found) {
+      return CheckSame(found, wanted);
+    });
+  }
+
+  [[nodiscard]] Exercise Finish(const Topic& topic,
+                                const std::string& description) const {
+    const std::string build =
+        decoder::BuildName(runtime_.python, runtime_.free_threaded);
+    const auto judge = [samples = samples_, topic](
+                           std::string_view reply,
+                           const Declared& declared) -> Verdict {
+      if (Trim(reply) == kError || Trim(reply) == kUnsupported) {
+        return topic.id == kValid.id
+                   ? Verdict({"sound memory refused", std::string(reply)})
+                   : std::nullopt;
+      }
+      std::vector<model::Stacks> found = ParseSamples(reply);
+      if (found.size() != samples.size()) {
+        throw InputError(Format("{} for {}", Counted(found.size(), "end"),
+                                Counted(samples.size(), "sample")));
+      }
+      for (size_t i = 0; i < found.size(); ++i) {
+        if (declared.contains(kAnyLine))
+          ForgiveLines(samples[i].first, found[i]);
+        Verdict finding = samples[i].second(Plain(found[i]));
+        if (finding && found.size() > 1)
+          finding->detail.insert(0, Format("sample {}: ", i + 1));
+        if (finding) return finding;
+      }
+      return std::nullopt;
+    };
+    return {build,
+            topic,
+            {{"frames", build, Format("{:#x}", runtime_.address)},
+             std::make_shared<const std::vector<File>>(
+                 std::vector<File>{{"image", image_}})},
+            [=] { return description; },
+            judge};
+  }
+
+ private:
+  Runtime runtime_;
+  std::string image_;
+  std::vector<std::pair<model::Stacks, SampleJudge>> samples_;
+};
+
+// With the native stack that would run it, and `surplus` evaluation frames
+// more.
+Exercise MergeOf(Exercise exercise, const model::Stack& stack, int surplus) {
+  const bool matches = surplus == 0;
+  std::vector<std::string> native;
+  std::vector<std::string> wanted;
+  std::vector<size_t> runs = *stack.evaluations;
+  runs.resize(runs.size() + surplus);
+  auto frame = stack.frames.begin();
+  for (size_t run : runs) {
+    native.emplace_back(native.size() % 3 == 2 ? "_PyEval_EvalFrameDefault.cold"
+                                               : "_PyEval_EvalFrameDefault");
+    for (; run > 0; --run) wanted.push_back(Show(*frame++));
+    native.emplace_back("PyObject_Call");
+    wanted.push_back(Format("native {}", native.size() - 1));
+  }
+  exercise.variant += "-native";
+  exercise.topic = matches ? kValid : kMismatch;
+  exercise.task.words[0] = "native";
+  exercise.task.words.insert(
+      exercise.task.words.end(),
+      {std::to_string(stack.thread_id), Join(native, ",")});
+  exercise.describe = [=] {
+    return Show(model::Stacks{{stack}}) + "with the native frames " +
+           Join(native, ", ");
+  };
+  exercise.judge = [=, right = matches ? Join(wanted, ", ") : kError](
+                       std::string_view reply,
+                       const Declared& declared) -> Verdict {
+    std::vector<std::string> got;
+    auto truth = stack.frames.begin();
+    for (const std::string_view word : Split(reply, " \t\r")) {
+      if (word == kError || word == kUnsupported) {
+        got.emplace_back(kError);
+      } else if (const auto index = ParseNumber<size_t>(word)) {
+        got.push_back(Format("native {}", *index));
+      } else {
+        model::Place place = ParsePlace(word);
+        if (truth != stack.frames.end() && !truth++->line &&
+            declared.contains(kAnyLine))
+          place.line.reset();
+        got.push_back(Show(place));
+      }
+    }
+    if (Join(got, ", ") == right) return std::nullopt;
+    return Finding{"wrong merge",
+                   Format("got:    {}\nwanted: {}",
+                          Excerpt(Join(got, ", "), 1000), right)};
+  };
+  return exercise;
+}
+
+std::vector<Exercise> ExercisesOfHeap(const HeapCase& input,
+                                      const std::string& description) {
+  const model::Stacks& truth = input.first.truth;
+  const std::string first = ImageLines(input.first.heap.objects);
+  const std::string later = ImageLines(input.later.heap.objects);
+  Walk walk(input.runtime);
+  const bool is_sound =
+      truth.fault.empty() &&
+      std::all_of(truth.threads.begin(), truth.threads.end(),
+                  [](const auto& each) { return each.fault.empty(); });
+  if (input.trouble == Trouble::kScribbles) {
+    walk.Add(first, truth, [](const model::Stacks&) { return Verdict(); });
+    return {walk.Finish(kDamaged, description)};
+  }
+  if (!is_sound) {
+    walk.Add(first, truth, [wanted = Plain(truth)](const model::Stacks& found) {
+      return CheckDamaged(found, wanted);
+    });
+    return {walk.Finish(kDamaged, description)};
+  }
+  if (input.trouble == Trouble::kChange) {
+    if (input.warm)
+      walk.Add(first, truth, [](const model::Stacks&) { return Verdict(); });
+    walk.Add(Format("{}after {}\n{}", first, input.first_read, later), truth,
+             [truth, after = input.later.truth](const model::Stacks& found) {
+               return CheckNoMixture(found, truth, after);
+             });
+    return {walk.Finish(kTorn, description)};
+  }
+  walk.AddCalm(first, truth);
+  std::vector<Exercise> exercises = {walk.Finish(kValid, Show(truth))};
+  for (const model::Stack& stack : truth.threads) {
+    if (stack.frames.empty()) continue;
+    exercises.push_back(MergeOf(exercises[0], stack, 0));
+    // With one too few, some frame must be left over.
+    const bool may_lack =
+        stack.evaluations->size() > 1 && stack.evaluations->back() > 0;
+    if (input.warm)
+      exercises.push_back(MergeOf(exercises[0], stack, may_lack ? -1 : 1));
+  }
+  if (input.trouble == Trouble::kReuse) {
+    walk.AddCalm(later, input.later.truth);
+    exercises[0] = walk.Finish(kValid, description);
+  }
+  return exercises;
+}
+
+std::vector<Exercise> ExercisesOf(const Case& input) {
+  if (const HeapCase* heap = HeapOf(input))
+    return ExercisesOfHeap(*heap, input.Describe());
+  const Recording* recording = RecordingOf(input);
+  if (recording == nullptr) return {};
+  Pages pages;
+  for (const auto& [range, values] : recording->memory.reads)
+    pages.Put(range.address, values.back());
+  std::map<uint64_t, std::vector<uint8_t>> objects;
+  for (const auto& [number, bytes] : pages.pages)
+    objects[number * 4096] = bytes;
+  const model::Stacks& truth = recording->truth;
+  Walk walk(recording->memory.runtime);
+  const auto any_stack = [&](auto is) {
+    return std::any_of(truth.threads.begin(), truth.threads.end(), is);
+  };
+  const bool is_damaged =
+      any_stack([](const model::Stack& each) { return !each.fault.empty(); });
+  // A walker may have a limit, if it says where that cuts.
+  if (is_damaged || any_stack([](const model::Stack& each) {
+        return each.frames.size() >= kDeepStack;
+      })) {
+    walk.Add(ImageLines(objects), truth,
+             [wanted = Plain(truth)](const model::Stacks& found) {
+               return CheckDamaged(found, wanted);
+             });
+    return {walk.Finish(is_damaged ? kDamaged : kDeep,
+                        Excerpt(input.Describe(), 200))};
+  }
+  walk.AddCalm(ImageLines(objects), truth);
+  return {walk.Finish(kValid, Excerpt(input.Describe(), 200))};
+}
+
+std::vector<CasePtr> Large() {
+  std::vector<CasePtr> cases;
+  for (size_t build = 0; build < model::BuildNames().size(); ++build) {
+    model::Process named = model::DeepProcess(build, 20);
+    named.codes[0].file.characters.insert(0, 300, U'd');
+    for (const model::Process& process :
+         {named, model::DeepProcess(build, kDeepStack)}) {
+      cases.push_back(
+          CaseOfRecording({ToSnapshot(LayOut(process), RuntimeOf(process)),
+                           StacksOf(process)}));
+    }
+  }
+  return cases;
+}
+
+std::vector<CasePtr> Vectors(const std::string& root) {
+  std::vector<CasePtr> cases;
+  for (const std::string& path :
+       ListFiles(root + "/corpus/frames/snapshots", ".snapshot")) {
+    std::string why_not;
+    const auto snapshot =
+        decoder::ParseSnapshot(AsBytes(ReadFile(path)), why_not);
+    if (!snapshot) throw InputError(Format("{}: {}", Printable(path), why_not));
+    cases.push_back(CaseOfRecording(
+        {*snapshot,
+         StacksFromJson(LoadJson(path.substr(0, path.rfind('.')) + ".json"))}));
+  }
+  return cases;
+}
+
+std::string Merged(const Implementation& walker, const Sample& sample,
+                   const Task& task) {
+  for (const Thread& thread : sample.threads) {
+    if (thread.id != ThreadOf(task)) continue;
+    const MergedStack merged = walker.Merge(NativeOf(task), thread);
+    if (!merged) break;
+    std::vector<std::string> words;
+    for (const auto& [python, index] : *merged)
+      words.push_back(python ? WordOf(thread.frames.at(index).place)
+                             : std::to_string(index));
+    return Join(words, " ");
+  }
+  return kError;
+}
+
+Solver SolverWith(std::string_view planted) {
+  std::shared_ptr<const Implementation> walker = std::make_shared<Ours>();
+  for (const Bug& bug : Bugs()) {
+    if (bug.about.name == planted) walker = bug.walker;
+  }
+  return [walker](const Task& task) -> std::string {
+    const std::optional<Runtime> runtime = RuntimeOf(task);
+    if (!runtime) return kUnsupported;
+    std::deque<Moment> moments = ParseImage(task.files->front().bytes);
+    Sampler sampler;
+    try {
+      sampler = walker->Start(*runtime, ReaderOf(moments.front().first), {});
+    } catch (const InputError&) {
+      return kError;
+    }
+    if (task.words[0] == "native")
+      return Merged(*walker, sampler(ReaderOf(moments.front())), task);
+    std::vector<std::string> samples;
+    samples.reserve(moments.size());
+    for (Moment& moment : moments)
+      samples.push_back(WordsOf(ToStacks(sampler(ReaderOf(moment)))));
+    return Join(samples, " ");
+  };
+}
+
+}  // namespace
+
+Course MakeCourse() {
+  std::vector<std::string> variants;
+  for (const char* kind : {"", "-native"}) {
+    for (const std::string& build : model::BuildNames())
+      variants.push_back(build + kind);
+  }
+  return {.runtime = "Python",
+          .variants = variants,
+          .requests = {{"frames PYTHON RUNTIME PATH"},
+                       {"native PYTHON RUNTIME THREAD NAMES PATH"}},
+          .conventions =
+              {{kAnyLine, "An instruction with no line may get any"},
+               {"--paused",
+                "It pauses its target: do not send torn or damaged memory",
+                {kTorn.id, kDamaged.id}}},
+          .seeded = {"frames_heap"},
+          .generators = {"frames_heap"},
+          .generated = 480,
+          .large = Large,
+          .exercises = ExercisesOf,
+          .vectors = Vectors,
+          .solver = SolverWith};
+}
+
+}  // namespace plumbline::targets::frames

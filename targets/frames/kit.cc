@@ -1,0 +1,67 @@
+// Calls a user's functions, as plumbline/plumbline_kit.h declares them.
+#include "targets/engine/kit.h"
+
+#include "support/format.h"
+#include "targets/frames/course.h"
+#include "targets/frames/image.h"
+#include "targets/frames/replies.h"
+
+#pragma weak plumbline_subject_interleave
+
+namespace plumbline::targets {
+namespace {
+
+std::string Spell(std::string_view function, std::string_view file,
+                  int64_t line) {
+  return Format("{}:{}:{}", ToHex(AsBytes(function)), ToHex(AsBytes(file)),
+                line == PLUMBLINE_LINE_NONE ? "none" : std::to_string(line));
+}
+
+int ReadMoment(const plumbline_process* process, uint64_t address, void* out,
+               size_t size) {
+  return static_cast<frames::Moment*>(process->memory)
+                 ->Read(address, {static_cast<uint8_t*>(out), size})
+             ? 1
+             : 0;
+}
+
+std::string Interleave(const plumbline_process& process, const Task& task) {
+  if (plumbline_subject_interleave == nullptr) return kUnsupported;
+  const std::vector<std::string> names = frames::NativeOf(task);
+  std::vector<const char*> native;
+  native.reserve(names.size());
+  for (const std::string& name : names) native.push_back(name.c_str());
+  plumbline_reply reply = {Spell};
+  const plumbline_outcome outcome = plumbline_subject_interleave(
+      &process, frames::ThreadOf(task), native.data(), native.size(), &reply);
+  return ReplyFor(outcome, Join(reply.words, " "));
+}
+
+}  // namespace
+
+const char* const kThisKit = "PLUMBLINE KIT FOR frames";
+extern const void* const kKeptSubject = &frames::kSubject;
+
+Solver UsersSolver() {
+  return [](const Task& task) -> std::string {
+    const std::optional<frames::Runtime> runtime = frames::RuntimeOf(task);
+    if (!runtime) return kUnsupported;
+    plumbline_process process = {runtime->python,
+                                 runtime->free_threaded ? 1 : 0,
+                                 runtime->address, 0, ReadMoment};
+    plumbline_reply reply = {Spell};
+    for (frames::Moment& moment :
+         frames::ParseImage(task.files->front().bytes)) {
+      process.memory = &moment;
+      if (task.words[0] == "native") return Interleave(process, task);
+      if (const plumbline_outcome outcome =
+              plumbline_subject_walk(&process, &reply))
+        return ReplyFor(outcome, "");
+      reply.words.emplace_back("end");
+      ++process.sample;
+    }
+    return Join(reply.words, " ");
+  };
+}
+
+}  // namespace plumbline::targets

@@ -1,0 +1,28 @@
+// Requests and replies about frames, as words.
+#ifndef TARGETS_FRAMES_REPLIES_H_
+#define TARGETS_FRAMES_REPLIES_H_
+
+#include "targets/engine/course.h"
+#include "targets/frames/implementation.h"
+
+namespace plumbline::targets::frames {
+
+/// From a request's first words. Nothing if the build is not one of ours.
+std::optional<Runtime> RuntimeOf(const Task& task);
+/// Of a `native` request. Both of these throw InputError.
+uint64_t ThreadOf(const Task& task);
+std::vector<std::string> NativeOf(const Task& task);
+
+/// "FUNCTION:FILE:LINE", with the names in hex.
+std::string WordOf(const model::Place& place);
+/// Throws InputError.
+model::Place ParsePlace(std::string_view word);
+
+/// One sample's part of a reply, up to its "end".
+std::string WordsOf(const model::Stacks& stacks);
+/// Throws InputError.
+std::vector<model::Stacks> ParseSamples(std::string_view reply);
+
+}  // namespace plumbline::targets::frames
+
+#endif  // TARGETS_FRAMES_REPLIES_H_

@@ -1,0 +1,28 @@
+// Calls a user's functions, as plumbline/plumbline_kit.h declares them.
+#include "targets/engine/kit.h"
+
+#include <list>
+
+#include "targets/pprof/course.h"
+
+namespace plumbline::targets {
+
+const char* const kThisKit = "PLUMBLINE KIT FOR pprof";
+extern const void* const kKeptSubject = &pprof::kSubject;
+
+Solver UsersSolver() {
+  return [](const Task& task) {
+    std::list<ExactBytes> copies;
+    std::vector<plumbline_bytes> files;
+    for (const File& file : *task.files) {
+      if (file.name.starts_with("in-"))
+        files.push_back(copies.emplace_back(file.bytes).get());
+    }
+    plumbline_reply reply;
+    const plumbline_outcome outcome =
+        plumbline_subject_merge(files.data(), files.size(), &reply);
+    return ReplyFor(outcome, reply.profile);
+  };
+}
+
+}  // namespace plumbline::targets
