@@ -68,8 +68,8 @@ TEST(Names, ARustFunctionIsInOneModule) {
       frame, Match::kYes,
       {"<app::shop::Cart as app::shop::Weigh>::weigh",
        "<app::shop::Cart as app::shop::Weigh>::weigh::h0123456789abcdef",
-       "_$LT$app..shop..Cart$u20$as$u20$app..shop..Weigh$GT$::weigh::"
-       "h0123456789abcdef",
+       ("_$LT$app..shop..Cart$u20$as$u20$app..shop..Weigh$GT$::weigh::"
+        "h0123456789abcdef"),
        "app::shop::{impl#0}::weigh", frame.linkage_name + ".llvm.123"});
   ExpectNames(
       frame, Match::kNo,

@@ -48,7 +48,7 @@ Verdict Check(ByteView file, const Answers& wanted,
               const Implementation& open) {
   const Lookup lookup = open(file);
   for (const auto& [address, answer] : wanted) {
-    const Verdict finding = Compare(address, lookup(address), answer);
+    Verdict finding = Compare(address, lookup(address), answer);
     if (finding && !IsPassedOver(finding->cause)) return finding;
   }
   return std::nullopt;
