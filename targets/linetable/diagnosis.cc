@@ -63,6 +63,8 @@ FaultModel Learn(const std::vector<Exchange>& exchanges,
   }
   if (!any_wrong) return decoder;
   decoder.faults = Fit(samples, DeclaredFaults(conventions));
+  // Decoders that share a fault still differ on what comes before offset 0.
+  std::erase_if(samples, [](const Sample& each) { return each.offset <= 0; });
   decoder.lookalikes = Lookalikes(samples, decoder.faults);
   return decoder;
 }
