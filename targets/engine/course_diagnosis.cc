@@ -42,11 +42,12 @@ struct Evidence {
   // What the adapter said where only it is wrong.
   std::multiset<std::string> unexplained;
 
-  // Another fault may spoil some of its predictions, but few may be refuted. A
+  // Other faults may spoil most of its predictions, but few may be refuted. A
   // refusal is like any other, so one that is common elsewhere shows nothing.
   [[nodiscard]] bool Supports(const std::string& said) const {
     constexpr size_t kHitsForEachMiss = 9;
-    return same >= unlike &&
+    constexpr size_t kSpoiltForEachHit = 3;
+    return unlike <= kSpoiltForEachHit * same &&
            kHitsForEachMiss * std::max(refuted, unexplained.count(said)) <=
                same;
   }

@@ -59,9 +59,10 @@ Outcome WriteNarrowLines(const Profile& profile, std::string& bytes,
 }
 
 // Only the outermost Line's column is part of the key, so the first of two such
-// Locations stands for both.
+// Locations stands for both. As in `go tool pprof`, one input is left alone.
 Outcome MergeIgnoringInnerColumns(std::vector<Profile> inputs,
                                   Profile& merged) {
+  if (inputs.size() == 1) return MergeAll(std::move(inputs), merged);
   if (Outcome error = MergeAll(std::move(inputs), merged)) return error;
   const auto key = [](ours::Location location) {
     for (size_t i = 0; i + 1 < location.lines.size(); ++i) {
