@@ -81,7 +81,7 @@ bool Index::AddRanges(const Module& module, size_t function, int64_t& budget) {
          .name = from_header(frame.function),
          .file = frame.file == kNoFile ? 0 : from_header(frame.file),
          .name_size = static_cast<uint16_t>(frame.function.size()),
-         .file_size = static_cast<uint16_t>(frame.file.size()),
+         .file_size = static_cast<uint16_t>(frame.file.size() & kLongestName),
          .wrapper = frame.wrapper,
          .line = frame.line,
          .start_line = frame.start_line,

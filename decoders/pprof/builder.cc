@@ -10,16 +10,6 @@
 namespace plumbline::pprof {
 namespace {
 
-struct ByTags {
-  bool operator()(const std::vector<Tag>& a, const std::vector<Tag>& b) const {
-    return std::lexicographical_compare(
-        a.begin(), a.end(), b.begin(), b.end(), [](const Tag& x, const Tag& y) {
-          return std::tie(x.key, x.text, x.number, x.unit) <
-                 std::tie(y.key, y.text, y.number, y.unit);
-        });
-  }
-};
-
 void SetHeader(const Header& header, Profile& profile) {
   const auto add = [&](const Quantity& quantity) {
     return ValueType{AddString(profile, quantity.type),
@@ -55,6 +45,18 @@ void SetMappings(const std::vector<MappedFile>& files, Profile& profile) {
 }  // namespace
 
 struct Builder::State {
+  struct ByTags {
+    bool operator()(const std::vector<Tag>& a,
+                    const std::vector<Tag>& b) const {
+      return std::lexicographical_compare(
+          a.begin(), a.end(), b.begin(), b.end(),
+          [](const Tag& x, const Tag& y) {
+            return std::tie(x.key, x.text, x.number, x.unit) <
+                   std::tie(y.key, y.text, y.number, y.unit);
+          });
+    }
+  };
+
   State(inlining::Symbolizer& source, Header given)
       : symbolizer(source), header(std::move(given)), stacks(source) {}
 

@@ -50,7 +50,7 @@ TEST(Interner, NumbersAsAMapWould) {
   std::mt19937 random(14);
   for (int i = 0; i < 3000; ++i) {
     std::vector<uint8_t> sequence(random() % 6);
-    for (uint8_t& each : sequence) each = random() % 5;
+    for (uint8_t& each : sequence) each = static_cast<uint8_t>(random() % 5);
     const uint32_t number = interner.Intern(sequence);
     ASSERT_EQ(number,
               numbers.try_emplace(sequence, numbers.size()).first->second);

@@ -30,7 +30,7 @@ Field Repeated(uint64_t number, uint64_t value) {
   return {number, Field::Kind::kRepeatedInteger, value};
 }
 
-Field Message(uint64_t number) {
+Field EmptyMessage(uint64_t number) {
   Field message = {number, Field::Kind::kMessage};
   message.children.reserve(8);  // Under a sanitizer, growing is slow.
   return message;
@@ -38,7 +38,7 @@ Field Message(uint64_t number) {
 
 // A message whose fields are numbered from 1.
 Field Integers(uint64_t number, std::initializer_list<uint64_t> values) {
-  Field message = Message(number);
+  Field message = EmptyMessage(number);
   for (const uint64_t value : values) {
     message.children.push_back(Integer(message.children.size() + 1, value));
   }
@@ -204,7 +204,7 @@ class Draft {
   }
 
   void AddSample(Choices& step) {
-    Field sample = Message(kSample);
+    Field sample = EmptyMessage(kSample);
     const size_t depth = step.OneOf<size_t>({1, 2, 0, 9});
     for (size_t i = Count(kType); i > 0; --i) {
       sample.children.push_back(Repeated(2, dialect_.sign * AnyNumber(step)));

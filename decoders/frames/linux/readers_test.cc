@@ -120,7 +120,8 @@ TEST_F(OwnPages, APageInUseIsKeptAndAnIdleOneIsForgotten) {
 
 TEST_F(OwnPages, ReadsEveryByteUpToTheEdgesOfAMapping) {
   std::vector<uint8_t> wanted(kPage);
-  for (size_t i = 0; i < kPage; ++i) bytes_[kPage + i] = wanted[i] = i % 251;
+  for (size_t i = 0; i < kPage; ++i)
+    bytes_[kPage + i] = wanted[i] = static_cast<uint8_t>(i % 251);
   mprotect(bytes_, kPage, PROT_NONE);
   mprotect(bytes_ + 2 * kPage, kPage, PROT_NONE);
   // Page by page at first, and then as planned.
