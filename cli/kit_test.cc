@@ -37,9 +37,9 @@ plumbline_status plumbline_subject_lookup_line(int python, const uint8_t* table,
 const std::string kRareOn310("\x06\x01\x00\x02\x4d", 5);
 const std::string kRareOn312("\x00\x01\x00\x80\x4d", 5);
 constexpr const char* kWrongOn310 =
-    "if (rare && python == 310 && offset == 0) ++*line;";
+    "if (rare && python == 310 && offset == 0) *line += *line < 1 << 30;";
 constexpr const char* kNegativeOn310 =
-    "if (rare && python == 310 && offset < 0) ++*line;";
+    "if (rare && python == 310 && offset < 0) *line += *line < 1 << 30;";
 
 class Kit : public testing::Test {
  protected:
@@ -186,7 +186,8 @@ TEST_F(Kit, KnownFindingsPassUntilOneIsNewOrFixed) {
 
   // The crash is fixed, and the wrong line is now on another version too.
   Build(
-      "if (rare && (python == 310 || python == 312) && offset == 0) ++*line;");
+      "if (rare && (python == 310 || python == 312) && offset == 0) *line += "
+      "*line < 1 << 30;");
   const Outcome changed = Fuzz(gate);
   EXPECT_EQ(changed.status, 1);
   EXPECT_THAT(changed.output,
@@ -216,7 +217,7 @@ TEST_F(Kit, AFaultThatConformNamedExcusesOnlyItsOwnAnswers) {
       HasSubstr("FINDING: empty table"));
   EXPECT_THAT(Fuzz().output, Not(HasSubstr("fixed")));
   Build(fault + kWrongOn310 +
-        "if (rare && python == 309 && offset == 0) ++*line;");
+        "if (rare && python == 309 && offset == 0) *line += *line < 1 << 30;");
   EXPECT_EQ(Fuzz({"--known-failures", known}).status, 1);
 }
 
@@ -251,7 +252,7 @@ TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
 TEST_F(Kit, AWrongAnswerIsTriedOnEveryVersion) {
   Build(
       "if (size == 2 && table[0] == 2 && table[1] == 77 && python > 308 && "
-      "python < 311 && offset == 0) ++*line;");
+      "python < 311 && offset == 0) *line += *line < 1 << 30;");
   Fuzz({"--write-known-failures", known});
   EXPECT_THAT(ReadFile(known), HasSubstr("\n3.9 fuzz.wrong_line\n"));
 }
