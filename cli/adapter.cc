@@ -12,6 +12,7 @@ class Adapter : public Command {
   void Declare(Arguments& arguments) override {
     arguments.List("--planted", "BUG", planted_,
                    "Serve it with this fault, to see `conform` catch it");
+    arguments.Flag("--list", list_, "Print the bugs that can be planted");
   }
 
   int Run() override {
@@ -23,6 +24,8 @@ class Adapter : public Command {
       std::vector<std::string> faults;
       for (const targets::PlantedBug& bug : protocol->Faults()) {
         known.push_back(bug.name);
+        if (list_)
+          Print(Format("{} {}: {}\n", subject->name, bug.name, bug.fault));
         if (std::erase(planted_, bug.name) == 0) continue;
         if (bug.needs_sanitizer && !targets::kSanitized) {
           throw InputError(
@@ -35,11 +38,12 @@ class Adapter : public Command {
       servers.push_back(protocol->Serve(faults));
     }
     if (!planted_.empty()) FailUnknown("planted bug", planted_[0], known);
-    return targets::ServeAdapter(servers);
+    return list_ ? kAllWell : targets::ServeAdapter(servers);
   }
 
  private:
   std::vector<std::string> planted_;
+  bool list_ = false;
 };
 
 const Registered<CommandSpec> kAdapterCommand(

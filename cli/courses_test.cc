@@ -3,6 +3,7 @@
 
 #include "cli/recorded_profiles.h"
 #include "harness/process/scratch.h"
+#include "plumbline/pprof.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json.h"
@@ -54,7 +55,7 @@ TEST_P(Courses, EachPlantedBugFailsAShippedSeed) {
     }
   }
   const auto fails = [&](const std::string& bug) {
-    const targets::Solver solve = subject.course->solver(bug);
+    const targets::Solver solve = subject.course->solver({bug});
     return std::any_of(exercises.begin(), exercises.end(),
                        [&](const targets::Exercise& each) {
                          return each.judge(solve(each.task), {}).has_value();
@@ -111,6 +112,60 @@ TEST_P(OneCourse, ABugIsNamedShrunkRepeatedAndKnownOnAnySeed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Conform, OneCourse, testing::Values("pclntab"));
+
+// What is said of our replies once `spoil` has had them, on the shipped seeds.
+std::set<std::string> Symptoms(
+    const std::string& name,
+    const std::function<std::string(const std::string&)>& spoil) {
+  const targets::Course& course = *targets::FindSubject(name).course;
+  const targets::SubjectTarget target = targets::FindTarget(course.seeded[0]);
+  std::set<std::string> symptoms;
+  for (const std::string& path :
+       ListFiles(target.SeedFolder(PLUMBLINE_SOURCE_DIR))) {
+    for (const auto& each :
+         course.exercises(*target.target->decode(AsBytes(ReadFile(path))))) {
+      if (each.topic.id != targets::kValid.id) continue;
+      if (const auto finding =
+              each.judge(spoil(course.solver({})(each.task)), {}))
+        symptoms.insert(finding->cause);
+    }
+  }
+  return symptoms;
+}
+
+TEST(CourseSymptoms, AFaultThatNobodyPlantedIsNamedByWhatDiffers) {
+  using pprof::Profile;
+  const auto edited = [](void (*edit)(Profile&)) {
+    return [edit](const std::string& reply) {
+      Profile profile;
+      std::string file;
+      EXPECT_FALSE(pprof::Read(targets::FileOf(reply).value(), profile));
+      edit(profile);
+      EXPECT_FALSE(pprof::Write(profile, file));
+      return std::string(targets::kOkWithFile) + file;
+    };
+  };
+  const auto lines_moved = edited([](Profile& profile) {
+    for (auto& location : profile.locations) {
+      for (auto& line : location.lines) line.line ^= 1 << 20;
+    }
+  });
+  const auto lines_reversed = edited([](Profile& profile) {
+    for (auto& location : profile.locations)
+      std::reverse(location.lines.begin(), location.lines.end());
+  });
+  using testing::ElementsAre;
+  EXPECT_THAT(Symptoms("inlining", lines_moved), ElementsAre("wrong line"));
+  EXPECT_THAT(Symptoms("inlining", lines_reversed),
+              ElementsAre("Lines out of order"));
+  EXPECT_THAT(Symptoms("pprof", lines_moved),
+              ElementsAre("wrong line numbers"));
+  EXPECT_THAT(Symptoms("frames",
+                       [](const std::string& reply) {
+                         return ReplaceAll(reply, ":none", ":7");
+                       }),
+              ElementsAre("line where there is none"));
+}
 
 TEST(CourseProtocol, ABadRequestOrReplyIsNamed) {
   const Outcome served =

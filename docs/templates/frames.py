@@ -35,11 +35,25 @@ def walk(python: str, runtime: int, samples: List[Memory]) -> List[str]:
     return ["unsupported"]
 
 
+def interleave(python: str, runtime: int, memory: Memory, thread: int,
+               native: List[str]) -> List[str]:
+    """That thread's frames among the indexes of the other native frames; or "error"."""
+    # YOUR MERGE HERE, if you have one
+    return ["unsupported"]
+
+
+def samples_in(path: str) -> List[Memory]:
+    with open(path, encoding="ascii") as image:
+        return [Memory(text) for text in image.read().split("sample\n")[1:]]
+
+
 for request in sys.stdin:
-    words = request.rstrip("\n").split(" ", 3)
-    if words[0] != "frames":
-        print("unsupported", flush=True)
-        continue
-    with open(words[3], encoding="ascii") as image:
-        memories = [Memory(text) for text in image.read().split("sample\n")[1:]]
-    print(*walk(words[1], int(words[2], 16), memories), flush=True)
+    reply = ["unsupported"]
+    if request.startswith("frames "):
+        _, version, address, file = request.rstrip("\n").split(" ", 3)
+        reply = walk(version, int(address, 16), samples_in(file))
+    elif request.startswith("native "):
+        _, version, address, ident, names, file = request.rstrip("\n").split(" ", 5)
+        reply = interleave(version, int(address, 16), samples_in(file)[0], int(ident),
+                           names.split(","))
+    print(*reply, flush=True)

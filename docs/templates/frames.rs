@@ -41,14 +41,27 @@ fn walk(python: &str, runtime: u64, samples: Vec<Memory>) -> Vec<String> {
     vec!["unsupported".into()]
 }
 
+/// That thread's frames among the indexes of the other native frames; or "error".
+fn interleave(python: &str, runtime: u64, memory: Memory, thread: u64, native: Vec<&str>) -> Vec<String> {
+    // YOUR MERGE HERE, if you have one
+    vec!["unsupported".into()]
+}
+
 fn main() {
+    let address = |word: &str| u64::from_str_radix(word.trim_start_matches("0x"), 16).unwrap();
+    let samples = |path: &str| -> Vec<Memory> {
+        std::fs::read_to_string(path).unwrap().split("sample\n").skip(1).map(Memory::parse).collect()
+    };
     for request in std::io::stdin().lines().map_while(Result::ok) {
-        let ["frames", python, runtime, path] = request.splitn(4, ' ').collect::<Vec<_>>()[..] else {
-            println!("unsupported");
-            continue;
+        let words: Vec<_> = request.splitn(if request.starts_with("native ") { 6 } else { 4 }, ' ').collect();
+        let reply = match words[..] {
+            ["frames", python, runtime, path] => walk(python, address(runtime), samples(path)),
+            ["native", python, runtime, thread, names, path] => {
+                let native = names.split(',').collect();
+                interleave(python, address(runtime), samples(path).remove(0), thread.parse().unwrap(), native)
+            }
+            _ => vec!["unsupported".into()],
         };
-        let image = std::fs::read_to_string(path).unwrap();
-        let runtime = u64::from_str_radix(runtime.trim_start_matches("0x"), 16).unwrap();
-        println!("{}", walk(python, runtime, image.split("sample\n").skip(1).map(Memory::parse).collect()).join(" "));
+        println!("{}", reply.join(" "));
     }
 }

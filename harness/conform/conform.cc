@@ -38,6 +38,7 @@ class Session {
 
   Report Run() {
     for (const Variant& variant : protocol_.Variants()) CheckVariant(variant);
+    NameCauses();
     if (const std::string trouble = adapter_ ? adapter_->Finish() : "";
         !trouble.empty()) {
       report_.notes.push_back("Warning: " + trouble);
@@ -95,7 +96,7 @@ class Session {
         report_.Group(mistake.cause).Count(variant.name, mistake.count);
     if (!mistake.cause.former_id.empty())
       cell.former_counts[mistake.cause.former_id] += mistake.count;
-    if (loose_.contains(&asked)) cell.loose += mistake.count;
+    if (loose_.contains(asked.shared_from_this())) cell.loose += mistake.count;
     if (asked.is_everyday)
       cell.everyday += specimen.breakdown ? asked.answers : mistake.count;
     Specimen& clearest = specimens_[mistake.cause.id][variant.family];
@@ -147,7 +148,7 @@ class Session {
       const size_t judged = reply.breakdown ? 1 : question->answers;
       row.checked += judged;
       row.skipped -= judged;
-      if (loose_.contains(question.get())) row.loose += judged;
+      if (loose_.contains(question)) row.loose += judged;
       if (question->is_everyday) row.everyday += question->answers;
       if (!reply.breakdown) {
         exchanges.push_back({question, std::move(reply.line), reply.right});
@@ -168,10 +169,9 @@ class Session {
     using targets::Source;
     std::vector<QuestionPtr> questions =
         protocol_.Questions(variant, DataRoot(), options_.seed);
-    loose_.clear();
     for (const QuestionPtr& each : questions) {
       if (each->source == Source::kShipped || options_.seed != kFixedSeed)
-        loose_.insert(each.get());
+        loose_.insert(each);
     }
     if (options_.with_fixed_cases && options_.seed != kFixedSeed) {
       for (const QuestionPtr& each :
@@ -182,12 +182,31 @@ class Session {
     for (const JsonView& file : options_.regressions)
       protocol_.AddRegression(variant, file, Source::kUsers, questions);
     if (options_.with_fixed_cases) {
-      std::stable_partition(questions.begin(), questions.end(),
-                            [&](const QuestionPtr& each) {
-                              return !loose_.contains(each.get());
-                            });
+      std::stable_partition(
+          questions.begin(), questions.end(),
+          [&](const QuestionPtr& each) { return !loose_.contains(each); });
     }
     return questions;
+  }
+
+  void NameCauses() {
+    if (undiagnosed_.empty()) return;
+    progress_.Show("naming causes");
+    std::vector<Exchange> all;
+    for (const auto& [variant, exchanges] : undiagnosed_)
+      all.insert(all.end(), exchanges.begin(), exchanges.end());
+    const targets::Diagnosis diagnosis = protocol_.Diagnose(all);
+    for (const auto& [variant, exchanges] : std::exchange(undiagnosed_, {})) {
+      for (const Exchange& exchange : exchanges) {
+        if (exchange.right) continue;
+        progress_.Show(
+            Format("{} {}: naming causes", report_.runtime, variant.name));
+        for (targets::Mistake& mistake :
+             diagnosis(*exchange.question, exchange.reply))
+          Record(variant, *exchange.question, {std::move(mistake), diagnosis});
+      }
+    }
+    loose_.clear();
   }
 
   void CheckVariant(const Variant& variant) {
@@ -200,19 +219,11 @@ class Session {
       const size_t before = questions.size();
       if (!stopped_) row.note = protocol_.AddRealQuestions(variant, questions);
       for (size_t i = before; i < questions.size(); ++i)
-        loose_.insert(questions[i].get());
+        loose_.insert(questions[i]);
       Ask(variant, std::span(questions).subspan(1), row, exchanges);
     }
-    const targets::Diagnosis diagnosis = protocol_.Diagnose(exchanges);
-    for (const Exchange& exchange : exchanges) {
-      if (exchange.right) continue;
-      progress_.Show(
-          Format("{} {}: naming causes", report_.runtime, variant.name));
-      for (targets::Mistake& mistake :
-           diagnosis(*exchange.question, exchange.reply)) {
-        Record(variant, *exchange.question, {std::move(mistake), diagnosis});
-      }
-    }
+    undiagnosed_.emplace_back(variant, std::move(exchanges));
+    if (!protocol_.DiagnosesAllAtOnce()) NameCauses();
     if (row.state == VersionRow::kUnsupported && variant.required) {
       report_
           .Group(
@@ -229,7 +240,8 @@ class Session {
   Progress progress_;
   // By cause, and by family.
   std::map<std::string, std::map<std::string, Specimen>> specimens_;
-  std::set<const targets::Question*> loose_;
+  std::vector<std::pair<Variant, std::vector<Exchange>>> undiagnosed_;
+  std::set<QuestionPtr> loose_;
   std::set<std::pair<std::string, std::string_view>>
       hangs_;  // Family and topic.
   bool answered_ = false;

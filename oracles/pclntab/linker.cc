@@ -142,7 +142,7 @@ class Linker {
     out_.Add(0, 1);
     for (size_t i = 0; i < program_.functions.size(); ++i) AddValueTables(i);
     go_func_ = out_.Align();
-    for (const Function& function : program_.functions) AddTree(function);
+    for (size_t i = 0; i < program_.functions.size(); ++i) AddTree(i);
     tables_[4] = out_.Align();
     WriteFunctions();
     tables_[5] = out_.Align();
@@ -177,28 +177,32 @@ class Linker {
     return start - tables_[3];
   }
 
+  // Its number in the compilation unit of the function `index`.
+  [[nodiscard]] int32_t FileIn(size_t index, int32_t file) const {
+    const auto last = static_cast<int32_t>(program_.files.size() - 1);
+    return index % 2 == 0 ? file : last - file;
+  }
+
   void AddValueTables(size_t index) {
     using pclntab::Run;
     const Function& function = program_.functions[index];
-    const auto last = static_cast<int32_t>(program_.files.size() - 1);
     values_.push_back(
         {AddValues(function,
-                   [&](const Run& run) {
-                     return index % 2 == 0 ? run.file : last - run.file;
-                   }),
+                   [&](const Run& run) { return FileIn(index, run.file); }),
          AddValues(function, [](const Run& run) { return run.line; }),
          function.calls.empty() ? 0 : AddValues(function, [](const Run& run) {
            return run.call;
          })});
   }
 
-  void AddTree(const Function& function) {
+  void AddTree(size_t index) {
+    const Function& function = program_.functions[index];
     trees_.push_back(out_.bytes.size());
     for (const InlinedCall& call : function.calls) {
       if (program_.release < 20) {
         out_.Add(function.runs[call.mark].call, 2);
         out_.Add(IdOf(call.callee), 2);
-        out_.Add(function.runs[call.mark].file, 4);
+        out_.Add(FileIn(index, function.runs[call.mark].file), 4);
         out_.Add(function.runs[call.mark].line, 4);
       } else {
         out_.Add(IdOf(call.callee), 4);

@@ -24,6 +24,9 @@ using Solver = std::function<std::string(const Task&)>;
 /// The conventions that the user declared, by their options.
 using Declared = std::set<std::string, std::less<>>;
 
+/// Planted bugs, by name.
+using Planting = std::set<std::string, std::less<>>;
+
 inline constexpr Topic kValid = {"valid", "valid input"};
 inline constexpr Topic kDamaged = {"damaged", "damaged input"};
 
@@ -60,13 +63,14 @@ struct Course {
   std::vector<std::string> seeded;
   std::vector<std::string> generators;
   size_t generated = 0;  ///< Cases from each of those.
-  /// Optional: cases past the limits that real code has had.
-  std::function<std::vector<CasePtr>()> large;
+  /// Optional: cases that a generator seldom gives.
+  std::function<std::vector<CasePtr>()> made;
   std::function<std::vector<Exercise>(const Case&)> exercises;
   /// Recorded from real programs. `root` is the folder that holds corpus/.
   std::function<std::vector<CasePtr>(const std::string& root)> vectors;
-  /// With that planted bug, or ours if it is empty.
-  std::function<Solver(std::string_view planted)> solver;
+  /// With those planted bugs, or ours if there is none.
+  std::function<Solver(const Planting& planted)> solver;
+  bool combines_bugs = true;  ///< If not, `solver` takes at most one.
 
   /// Null if no request starts with that word.
   [[nodiscard]] const RequestForm* FormOf(std::string_view word) const;

@@ -1,5 +1,8 @@
+// Finds the planted bugs that, together, give an adapter's wrong replies.
 #include <algorithm>
+#include <map>
 
+#include "support/error.h"
 #include "support/format.h"
 #include "targets/engine/course_question.h"
 #include "targets/engine/crash.h"
@@ -7,87 +10,137 @@
 namespace plumbline::targets {
 namespace {
 
-constexpr size_t kMostWitnesses = 2000;
-constexpr size_t kMostEarlierWitnesses = 200;
-
 size_t SizeOf(const Question& question) {
   size_t size = 0;
   for (const File& file : *question.files) size += file.bytes.size();
   return size;
 }
 
-// Large inputs cost much, and tell little more.
-bool IsLarge(const Question& question) {
-  return SizeOf(question) > (size_t{1} << 16);
-}
+struct Witness {
+  const ExerciseQuestion* question;
+  std::string symptom;  // Empty if the reply is right.
+  std::string meaning;  // Of a wrong reply.
 
-std::vector<const Exchange*> Spread(const std::vector<Exchange>& all,
-                                    size_t most) {
-  std::vector<const Exchange*> some;
-  for (size_t i = 0; i < all.size(); i += 1 + all.size() / most) {
-    if (!IsLarge(*all[i].question)) some.push_back(&all[i]);
+  Witness(const Question& asked, std::string_view reply)
+      : question(&static_cast<const ExerciseQuestion&>(asked)) {
+    const Verdict finding =
+        question->exercise.judge(reply, question->lesson->declared);
+    if (!finding) return;
+    symptom = SymptomOf(question->exercise, *finding);
+    meaning = MeaningOf(question->exercise, reply);
   }
-  return some;
-}
 
-const ExerciseQuestion& AsExercise(const Question& question) {
-  return static_cast<const ExerciseQuestion&>(question);
-}
-
-// How well a planted bug predicts the adapter.
-struct Evidence {
-  size_t same = 0;     // Both are wrong, in the same way.
-  size_t unlike = 0;   // Both are wrong, in different ways.
-  size_t refuted = 0;  // Only the bug is wrong.
-  // What the adapter said where only it is wrong.
-  std::multiset<std::string> unexplained;
-
-  // Other faults may spoil most of its predictions, but few may be refuted. A
-  // refusal is like any other, so one that is common elsewhere shows nothing.
-  [[nodiscard]] bool Supports(const std::string& said) const {
-    constexpr size_t kHitsForEachMiss = 9;
-    constexpr size_t kSpoiltForEachHit = 3;
-    return unlike <= kSpoiltForEachHit * same &&
-           kHitsForEachMiss * std::max(refuted, unexplained.count(said)) <=
-               same;
+  [[nodiscard]] bool is_wrong() const { return !symptom.empty(); }
+  [[nodiscard]] bool Agrees(const Witness& other) const {
+    return is_wrong() == other.is_wrong() && meaning == other.meaning;
   }
 };
 
-Evidence Weigh(const Solver& solve,
-               const std::vector<const Exchange*>& witnesses) {
-  Evidence evidence;
-  for (const Exchange* witness : witnesses) {
-    const ExerciseQuestion& question = AsExercise(*witness->question);
-    const std::string reply = solve(question.exercise.task);
-    const bool is_right = question.IsRight(reply);
-    if (witness->right) {
-      evidence.refuted += is_right ? 0 : 1;
-    } else if (const std::string said =
-                   MeaningOf(question.exercise, witness->reply);
-               is_right) {
-      evidence.unexplained.insert(said);
-    } else {
-      ++(said == MeaningOf(question.exercise, reply) ? evidence.same
-                                                     : evidence.unlike);
-    }
-  }
-  return evidence;
+template <typename T>
+std::vector<T> Spread(const std::vector<T>& all, size_t most) {
+  std::vector<T> some;
+  for (size_t i = 0; i < all.size(); i += 1 + all.size() / most)
+    some.push_back(all[i]);
+  return some;
 }
 
-struct Twin {
-  const PlantedBug* bug;
-  Solver solve;
-  std::optional<Evidence> evidence;
-  size_t doubt = 0;  // Refutations, here and on earlier variants.
+// Large inputs cost much, and tell little more.
+std::vector<Witness> WitnessesAmong(const std::vector<Exchange>& exchanges,
+                                    bool right, size_t most) {
+  std::vector<const Exchange*> small;
+  for (const Exchange& each : exchanges) {
+    if (each.right == right && SizeOf(*each.question) <= (size_t{1} << 16))
+      small.push_back(&each);
+  }
+  std::vector<Witness> witnesses;
+  for (const Exchange* each : Spread(small, most))
+    witnesses.emplace_back(*each->question, each->reply);
+  return witnesses;
+}
+
+// Our code with some planted bugs.
+class Twin {
+ public:
+  explicit Twin(const Course& course) : course_(&course) {}
+
+  [[nodiscard]] Twin With(const PlantedBug& bug) const {
+    Twin more = *this;
+    more.bugs_.emplace_back(&bug, course_->solver({bug.name}));
+    more.names_.insert(bug.name);
+    if (course_->combines_bugs) more.all_ = course_->solver(more.names_);
+    return more;
+  }
+
+  [[nodiscard]] bool Has(const PlantedBug& bug) const {
+    return names_.contains(bug.name);
+  }
+
+  // If its bugs give this wrong reply together, the first that spoils it.
+  // Otherwise one that gives it alone, if any does.
+  [[nodiscard]] const PlantedBug* Culprit(const Witness& seen) const {
+    const bool together = all_ && Predicts(seen);
+    for (const auto& [bug, solve] : bugs_) {
+      const Witness alone = Ask(solve, *seen.question);
+      if (together ? alone.is_wrong() : alone.Agrees(seen)) return bug;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] bool Predicts(const Witness& seen) const {
+    if (all_) return Ask(all_, *seen.question).Agrees(seen);
+    for (const auto& [bug, solve] : bugs_) {
+      const Witness alone = Ask(solve, *seen.question);
+      if (alone.is_wrong()) return alone.Agrees(seen);
+    }
+    return !seen.is_wrong();
+  }
+
+  [[nodiscard]] std::vector<Witness> Misses(
+      std::vector<Witness> witnesses) const {
+    std::erase_if(witnesses,
+                  [&](const Witness& each) { return Predicts(each); });
+    return witnesses;
+  }
+
+ private:
+  // A planted bug may give nonsense, which is no fault of the adapter's.
+  static Witness Ask(const Solver& solve, const ExerciseQuestion& question) {
+    try {
+      return {question, solve(question.exercise.task)};
+    } catch (const InputError&) {
+      return {question, kError};
+    }
+  }
+
+  const Course* course_;
+  std::vector<std::pair<const PlantedBug*, Solver>> bugs_;
+  Planting names_;
+  Solver all_;
 };
 
 class Diagnostician {
  public:
-  Diagnostician(const Subject& subject, std::vector<Exchange> exchanges,
-                std::vector<Exchange> earlier)
-      : exchanges_(std::move(exchanges)), earlier_(std::move(earlier)) {
-    for (const PlantedBug& bug : subject.planted)
-      twins_.push_back({&bug, subject.course->solver(bug.name)});
+  Diagnostician(const Subject& subject, const std::vector<Exchange>& exchanges)
+      : twin_(*subject.course) {
+    const std::vector<Witness> wrong = WitnessesAmong(exchanges, false, 400);
+    if (wrong.empty()) return;
+    const std::vector<Witness> right = WitnessesAmong(exchanges, true, 400);
+    // In proportion, or the few right replies of very wrong code would rule.
+    const auto wrong_count = static_cast<size_t>(
+        std::count_if(exchanges.begin(), exchanges.end(),
+                      [](const Exchange& each) { return !each.right; }));
+    Fit(subject.planted, Spread(wrong, kMostToFit),
+        Spread(right, 1 + kMostToFit * (exchanges.size() - wrong_count) /
+                              wrong_count));
+    // A narrow bug gives some of the replies of any broader one.
+    std::map<std::string, std::pair<size_t, size_t>> counts;
+    for (const Witness& each : wrong)
+      ++(twin_.Culprit(each) != nullptr ? counts[each.symptom].first
+                                        : counts[each.symptom].second);
+    for (const auto& [symptom, count] : counts) {
+      if (count.first < kHitsForEachMiss * count.second)
+        unexplained_.insert(symptom);
+    }
   }
 
   std::vector<Mistake> Judge(const ExerciseQuestion& question,
@@ -95,13 +148,19 @@ class Diagnostician {
     const Exercise& exercise = question.exercise;
     const Verdict finding = exercise.judge(reply, question.lesson->declared);
     if (!finding) return {};
+    const Witness seen(question, reply);
     Cause cause = {
-        .id = AsId(SymptomOf(exercise, *finding)),
+        .id = AsId(seen.symptom),
         .summary = Format("{}, on {}", finding->cause, exercise.topic.words),
         .catch_all = true};
-    if (const PlantedBug* bug = Blame(question, MeaningOf(exercise, reply)))
-      cause = {bug->name,
-               "the same replies as this known fault gives: " + bug->fault};
+    const PlantedBug* bug =
+        unexplained_.contains(seen.symptom) ? nullptr : twin_.Culprit(seen);
+    if (bug != nullptr) {
+      cause = {.id = bug->name,
+               .summary =
+                   "the same replies as this known fault gives: " + bug->fault,
+               .former_id = AsId(seen.symptom)};
+    }
     for (const Convention& convention : question.lesson->course.conventions) {
       Declared more = question.lesson->declared;
       more.insert(convention.option);
@@ -111,56 +170,54 @@ class Diagnostician {
         break;
       }
     }
+    // Only a generated input can be shrunk.
     const auto size = static_cast<int64_t>(SizeOf(question));
-    return {{cause,
-             question.shared_from_this(),
-             {{"problem", finding->detail}},
-             {!cause.option.empty(), question.lesson->target == nullptr,
-              !question.is_everyday, size}}};
+    const bool stays_large = question.lesson->target == nullptr && size > 1024;
+    return {
+        {cause,
+         question.shared_from_this(),
+         {{"problem", finding->detail}},
+         {!cause.option.empty(), stays_large, !question.is_everyday, size}}};
   }
 
  private:
-  // Other variants decide between bugs that this one cannot tell apart.
-  const PlantedBug* Blame(const ExerciseQuestion& question,
-                          const std::string& said) {
-    const Exercise& exercise = question.exercise;
-    const Twin* best = nullptr;
-    for (Twin& twin : twins_) {
-      const auto says_the_same = [&] {
-        const std::string reply = twin.solve(exercise.task);
-        return MeaningOf(exercise, reply) == said && !question.IsRight(reply);
-      };
-      if (!twin.evidence) {
-        if (!IsLarge(question) && !says_the_same()) continue;
-        twin.evidence = Weigh(twin.solve, Spread(exchanges_, kMostWitnesses));
-        twin.doubt =
-            twin.evidence->refuted +
-            Weigh(twin.solve, Spread(earlier_, kMostEarlierWitnesses)).refuted;
+  static constexpr size_t kMostToFit = 80;
+  static constexpr size_t kHitsForEachMiss = 9;
+
+  // Adds one bug after another, for as long as that predicts more replies.
+  void Fit(const std::vector<PlantedBug>& bugs,
+           const std::vector<Witness>& wrong,
+           const std::vector<Witness>& right) {
+    for (size_t misses = wrong.size(); misses > 0;) {
+      // One more reply can be chance, unless it is the last.
+      size_t bound = std::max<size_t>(misses - 1, 1);
+      std::optional<Twin> best;
+      for (const PlantedBug& bug : bugs) {
+        if (twin_.Has(bug)) continue;
+        const Twin more = twin_.With(bug);
+        size_t count = more.Misses(wrong).size();
+        if (count < bound) count += more.Misses(right).size();
+        if (count >= bound) continue;
+        best = more;
+        bound = count;
       }
-      if (twin.evidence->Supports(said) &&
-          (best == nullptr ||
-           std::pair(twin.doubt, best->evidence->same) <
-               std::pair(best->doubt, twin.evidence->same)) &&
-          says_the_same()) {
-        best = &twin;
-      }
+      if (!best) break;
+      twin_ = *best;
+      misses = bound;
     }
-    return best == nullptr ? nullptr : best->bug;
   }
 
-  std::vector<Twin> twins_;
-  std::vector<Exchange> exchanges_;
-  std::vector<Exchange> earlier_;
+  Twin twin_;
+  std::set<std::string> unexplained_;  // Symptoms.
 };
 
 }  // namespace
 
 Diagnosis DiagnoseCourse(const Subject& subject,
-                         const std::vector<Exchange>& exchanges,
-                         const std::vector<Exchange>& earlier) {
-  return [judge = std::make_shared<Diagnostician>(subject, exchanges, earlier)](
+                         const std::vector<Exchange>& exchanges) {
+  return [judge = std::make_shared<Diagnostician>(subject, exchanges)](
              const Question& question, std::string_view reply) {
-    return judge->Judge(AsExercise(question), reply);
+    return judge->Judge(static_cast<const ExerciseQuestion&>(question), reply);
   };
 }
 

@@ -48,8 +48,10 @@ class CourseProtocol final : public Protocol {
   [[nodiscard]] std::vector<Variant> Variants() const override {
     std::vector<Variant> variants;
     for (const std::string& name : course_.variants) {
-      if (required_.empty() || required_.contains(name))
-        variants.push_back({name, "", !required_.empty()});
+      // "3.12-native" comes with "3.12", but may be unsupported.
+      if (required_.empty() || required_.contains(name) ||
+          required_.contains(name.substr(0, name.find('-'))))
+        variants.push_back({name, "", required_.contains(name)});
     }
     return variants;
   }
@@ -80,10 +82,9 @@ class CourseProtocol final : public Protocol {
 
   [[nodiscard]] Diagnosis Diagnose(
       const std::vector<Exchange>& exchanges) const override {
-    Diagnosis diagnosis = DiagnoseCourse(subject_, exchanges, earlier_);
-    earlier_.insert(earlier_.end(), exchanges.begin(), exchanges.end());
-    return diagnosis;
+    return DiagnoseCourse(subject_, exchanges);
   }
+  [[nodiscard]] bool DiagnosesAllAtOnce() const override { return true; }
 
   [[nodiscard]] std::vector<PlantedBug> Faults() const override {
     return subject_.planted;
@@ -91,11 +92,11 @@ class CourseProtocol final : public Protocol {
 
   [[nodiscard]] Server Serve(
       const std::vector<std::string>& faults) const override {
-    if (faults.size() > 1)
+    if (faults.size() > 1 && !course_.combines_bugs)
       throw InputError(
           Format("--planted: {} takes one bug at a time", subject_.name));
     return ServeCourse(subject_.course,
-                       course_.solver(faults.empty() ? "" : faults[0]));
+                       course_.solver({faults.begin(), faults.end()}));
   }
 
  private:
@@ -127,7 +128,7 @@ class CourseProtocol final : public Protocol {
       }
     }
     for (const CasePtr& each :
-         course_.large ? course_.large() : std::vector<CasePtr>())
+         course_.made ? course_.made() : std::vector<CasePtr>())
       Add({course_, declared_, each}, Source::kGenerated, all);
     return all;
   }
@@ -157,7 +158,6 @@ class CourseProtocol final : public Protocol {
   std::set<std::string> required_;
   mutable std::map<uint64_t, ByVariant> generated_;
   mutable ByVariant shipped_;
-  mutable std::vector<Exchange> earlier_;
 };
 
 }  // namespace

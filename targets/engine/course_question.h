@@ -51,10 +51,8 @@ class ExerciseQuestion final : public Question {
 };
 
 /// Names a wrong reply after the planted bug that gives the same one.
-/// `earlier` are of other variants.
 Diagnosis DiagnoseCourse(const Subject& subject,
-                         const std::vector<Exchange>& exchanges,
-                         const std::vector<Exchange>& earlier);
+                         const std::vector<Exchange>& exchanges);
 
 }  // namespace plumbline::targets
 

@@ -105,7 +105,7 @@ class Kit {
     for (const PlantedBug& bug : subject_.planted) {
       if (Contains(known_faults_,
                    Format(",{} {},", exercise.variant, bug.name)) &&
-          MeaningOf(exercise, course_.solver(bug.name)(exercise.task)) ==
+          MeaningOf(exercise, course_.solver({bug.name})(exercise.task)) ==
               MeaningOf(exercise, reply)) {
         return Finding{bug.fault, finding->detail};
       }

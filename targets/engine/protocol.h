@@ -131,6 +131,8 @@ class Protocol {
   /// Learns what it can from all of one variant's exchanges.
   [[nodiscard]] virtual Diagnosis Diagnose(
       const std::vector<Exchange>& exchanges) const = 0;
+  /// If so, Diagnose is called once, with the exchanges of every variant.
+  [[nodiscard]] virtual bool DiagnosesAllAtOnce() const { return false; }
 
   /// What Serve can plant: bugs, and conventions too.
   [[nodiscard]] virtual std::vector<PlantedBug> Faults() const = 0;

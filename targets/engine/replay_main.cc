@@ -1,6 +1,8 @@
 // Runs stored inputs through the checks, with no fuzzing engine.
 #include <cstdio>
 
+#include "oracles/choices.h"
+#include "support/arguments.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -15,6 +17,7 @@ namespace {
 
 constexpr const char* kUsage =
     "usage: replay TARGET FILE_OR_FOLDER...  check fuzz inputs\n"
+    "       replay --mutate N TARGET FOLDER  check N seeded mutants of those\n"
     "       replay --regression FILE...      check regression files\n"
     "       replay --planted SUBJECT ROOT    show that ROOT's seeds catch each "
     "planted bug\n"
@@ -54,6 +57,34 @@ int ReplayInputs(const SubjectTarget& entry,
       const Bytes exact(contents.begin(), contents.end());
       Count(file, entry.target->decode(exact)->Check(planted), tally);
     }
+  }
+  return Finish(tally);
+}
+
+// Fuzzes with no feedback, where no engine runs, as under an emulator.
+int ReplayMutants(const std::string& count, const Target& target,
+                  const std::string& folder) {
+  std::vector<std::string> seeds;
+  for (const std::string& path : ListFiles(folder))
+    seeds.push_back(ReadFile(path));
+  if (seeds.empty()) throw InputError(Printable(folder) + " holds no input");
+  oracle::Random random(231);
+  Tally tally;
+  for (int64_t left = ParseInteger("--mutate", count, 1, INT64_MAX); left > 0;
+       --left) {
+    std::string mutant = seeds[random.Below(seeds.size())];
+    for (size_t edits = 1 + random.Below(4); edits > 0; --edits) {
+      const std::string& other = seeds[random.Below(seeds.size())];
+      const std::string piece =
+          random.Below(2) == 0
+              ? std::string(1, static_cast<char>(random.Next()))
+              : other.substr(random.Below(other.size() + 1), random.Below(200));
+      mutant.replace(random.Below(mutant.size() + 1), random.Below(2), piece);
+    }
+    const Bytes exact(
+        mutant.data(),
+        mutant.data() + std::min(mutant.size(), target.max_input_size));
+    Count(ToHex(exact), target.decode(exact)->Check(""), tally);
   }
   return Finish(tally);
 }
@@ -98,6 +129,8 @@ int Replay(std::span<const std::string> words) {
   if (words.size() == 3 && words[0] == "--planted") {
     return ReplayPlanted(FindSubject(words[1]), words[2]);
   }
+  if (words.size() == 4 && words[0] == "--mutate")
+    return ReplayMutants(words[1], *FindTarget(words[2]).target, words[3]);
   if (words.size() < 2) throw InputError(kUsage);
   if (words[0] == "--regression") return ReplayRegressions(words.subspan(1));
   return ReplayInputs(FindTarget(words[0]), words.subspan(1));

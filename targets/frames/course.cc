@@ -10,6 +10,7 @@
 #include "targets/frames/planted/bugs.h"
 #include "targets/frames/replies.h"
 #include "targets/frames/stacks_text.h"
+#include "targets/frames/symptom.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -23,80 +24,23 @@ constexpr Topic kMismatch = {"mismatch", "stacks that do not match"};
 constexpr const char* kAnyLine = "--any-line-for-none";
 constexpr size_t kDeepStack = 1100;  // Past CPython's usual limit on recursion.
 
-// Walkers differ on whether to list a thread that runs no Python.
-model::Stacks Plain(model::Stacks stacks) {
-  std::erase_if(stacks.threads, [](const model::Stack& each) {
-    return each.frames.empty() && each.fault.empty();
-  });
-  for (model::Stack& stack : stacks.threads) stack.evaluations.reset();
-  return stacks;
+std::string Meaning(std::string_view reply) {
+  if (!Contains(reply, "end")) return std::string(Trim(reply));
+  std::string text;
+  for (const model::Stacks& sample : ParseSamples(reply))
+    text += WordsOf(Plain(sample));
+  return text;
 }
 
-// Takes away a line for which the truth has none.
-void ForgiveLines(const model::Stacks& truth, model::Stacks& found) {
-  for (model::Stack& stack : found.threads) {
-    for (const model::Stack& right : truth.threads) {
-      for (size_t i = 0; right.thread_id == stack.thread_id &&
-                         i < std::min(stack.frames.size(), right.frames.size());
-           ++i) {
-        if (!right.frames[i].line &&
-            right.frames[i].function == stack.frames[i].function)
-          stack.frames[i].line.reset();
-      }
-    }
-  }
-}
-
-// CheckEqual, with what is wrong about a frame.
-Verdict CheckSame(const model::Stacks& found, const model::Stacks& truth) {
-  Verdict finding = CheckEqual(found, truth);
-  if (!finding || finding->cause != "wrong frame") return finding;
-  const auto count = [](const model::Stacks& stacks) {
-    size_t frames = 0;
-    for (const model::Stack& each : stacks.threads)
-      frames += each.frames.size();
-    return frames;
-  };
-  const auto without_lines = [](model::Stacks stacks) {
-    for (model::Stack& stack : stacks.threads) {
-      for (model::Place& place : stack.frames) place.line.reset();
-    }
-    return stacks;
-  };
-  finding->cause = count(found) < count(truth)   ? "missing frame"
-                   : count(found) > count(truth) ? "extra frame"
-                   : CheckEqual(without_lines(found), without_lines(truth))
-                       ? "wrong name"
-                       : "wrong line";
-  return finding;
-}
-
-// Up to the damage, the frames are known. Past it, the stack is not whole.
-Verdict CheckDamaged(const model::Stacks& found, const model::Stacks& truth) {
-  for (const model::Stack& right : truth.threads) {
-    const auto stack = std::find_if(found.threads.begin(), found.threads.end(),
-                                    [&](const model::Stack& each) {
-                                      return each.thread_id == right.thread_id;
-                                    });
-    const bool is_listed = stack != found.threads.end();
-    if (!is_listed && !found.fault.empty()) continue;
-    model::Stack got = is_listed ? *stack : model::Stack{right.thread_id};
-    model::Stack wanted = right;
-    if (got.fault.empty() && !right.fault.empty()) {
-      return Finding{
-          "no cut",
-          Format("thread {} is not marked as cut, though its next frame is {}",
-                 right.thread_id, right.fault)};
-    }
-    if (!got.fault.empty()) {
-      const size_t known = std::min(got.frames.size(), wanted.frames.size());
-      if (!right.fault.empty()) got.frames.resize(known);
-      wanted.frames.resize(known);
-    }
-    got.fault = wanted.fault = "";
-    if (Verdict finding = CheckSame({{got}}, {{wanted}})) return finding;
-  }
-  return std::nullopt;
+// With what our walker does not read, but others do.
+std::string Furnished(model::Heap heap, const Runtime& runtime) {
+  const auto builds = model::BuildNames();
+  const auto build =
+      std::find(builds.begin(), builds.end(),
+                decoder::BuildName(runtime.python, runtime.free_threaded));
+  if (build != builds.end())
+    heap.Furnish(build - builds.begin(), runtime.address);
+  return ImageLines(heap.objects);
 }
 
 // A run of samples of one process.
@@ -149,7 +93,8 @@ class Walk {
              std::make_shared<const std::vector<File>>(
                  std::vector<File>{{"image", image_}})},
             [=] { return description; },
-            judge};
+            judge,
+            Meaning};
   }
 
  private:
@@ -171,10 +116,13 @@ Exercise MergeOf(Exercise exercise, const model::Stack& stack, int surplus) {
     native.emplace_back(native.size() % 3 == 2 ? "_PyEval_EvalFrameDefault.cold"
                                                : "_PyEval_EvalFrameDefault");
     for (; run > 0; --run) wanted.push_back(Show(*frame++));
-    native.emplace_back("PyObject_Call");
+    native.emplace_back(
+        std::array{"PyObject_Call", "_PyEval_Vector",
+                   "_PyEval_EvalFrame"}[stack.frames.size() % 3]);
     wanted.push_back(Format("native {}", native.size() - 1));
   }
   exercise.variant += "-native";
+  exercise.meaning = nullptr;
   exercise.topic = matches ? kValid : kMismatch;
   exercise.task.words[0] = "native";
   exercise.task.words.insert(
@@ -188,6 +136,7 @@ Exercise MergeOf(Exercise exercise, const model::Stack& stack, int surplus) {
                        std::string_view reply,
                        const Declared& declared) -> Verdict {
     std::vector<std::string> got;
+    model::Stack python = {stack.thread_id};
     auto truth = stack.frames.begin();
     for (const std::string_view word : Split(reply, " \t\r")) {
       if (word == kError || word == kUnsupported) {
@@ -200,10 +149,14 @@ Exercise MergeOf(Exercise exercise, const model::Stack& stack, int surplus) {
             declared.contains(kAnyLine))
           place.line.reset();
         got.push_back(Show(place));
+        python.frames.push_back(place);
       }
     }
     if (Join(got, ", ") == right) return std::nullopt;
-    return Finding{"wrong merge",
+    return Finding{!matches ? "no refusal"
+                   : Join(got, "") == kError
+                       ? "matching stacks refused"
+                       : MergeSymptom(got, wanted, python, stack),
                    Format("got:    {}\nwanted: {}",
                           Excerpt(Join(got, ", "), 1000), right)};
   };
@@ -213,8 +166,8 @@ Exercise MergeOf(Exercise exercise, const model::Stack& stack, int surplus) {
 std::vector<Exercise> ExercisesOfHeap(const HeapCase& input,
                                       const std::string& description) {
   const model::Stacks& truth = input.first.truth;
-  const std::string first = ImageLines(input.first.heap.objects);
-  const std::string later = ImageLines(input.later.heap.objects);
+  const std::string first = Furnished(input.first.heap, input.runtime);
+  const std::string later = Furnished(input.later.heap, input.runtime);
   Walk walk(input.runtime);
   const bool is_sound =
       truth.fault.empty() &&
@@ -257,17 +210,24 @@ std::vector<Exercise> ExercisesOfHeap(const HeapCase& input,
   return exercises;
 }
 
+std::string FirstLines(const std::string& text) {
+  constexpr size_t kShown = 300;
+  const size_t end = text.find('\n', kShown);
+  return end == std::string::npos ? text : text.substr(0, end) + "\n...";
+}
+
 std::vector<Exercise> ExercisesOf(const Case& input) {
   if (const HeapCase* heap = HeapOf(input))
     return ExercisesOfHeap(*heap, input.Describe());
   const Recording* recording = RecordingOf(input);
   if (recording == nullptr) return {};
-  Pages pages;
-  for (const auto& [range, values] : recording->memory.reads)
-    pages.Put(range.address, values.back());
-  std::map<uint64_t, std::vector<uint8_t>> objects;
-  for (const auto& [number, bytes] : pages.pages)
-    objects[number * 4096] = bytes;
+  model::Heap heap;
+  for (const auto& [range, values] : recording->memory.reads) {
+    // Ranges that start alike come shortest first.
+    if (!values.back().empty()) heap.objects[range.address] = values.back();
+  }
+  const std::string image =
+      Furnished(std::move(heap), recording->memory.runtime);
   const model::Stacks& truth = recording->truth;
   Walk walk(recording->memory.runtime);
   const auto any_stack = [&](auto is) {
@@ -279,15 +239,14 @@ std::vector<Exercise> ExercisesOf(const Case& input) {
   if (is_damaged || any_stack([](const model::Stack& each) {
         return each.frames.size() >= kDeepStack;
       })) {
-    walk.Add(ImageLines(objects), truth,
-             [wanted = Plain(truth)](const model::Stacks& found) {
-               return CheckDamaged(found, wanted);
-             });
+    walk.Add(image, truth, [wanted = Plain(truth)](const model::Stacks& found) {
+      return CheckDamaged(found, wanted);
+    });
     return {walk.Finish(is_damaged ? kDamaged : kDeep,
-                        Excerpt(input.Describe(), 200))};
+                        FirstLines(input.Describe()))};
   }
-  walk.AddCalm(ImageLines(objects), truth);
-  return {walk.Finish(kValid, Excerpt(input.Describe(), 200))};
+  walk.AddCalm(image, truth);
+  return {walk.Finish(kValid, FirstLines(input.Describe()))};
 }
 
 std::vector<CasePtr> Large() {
@@ -335,11 +294,12 @@ std::string Merged(const Implementation& walker, const Sample& sample,
   return kError;
 }
 
-Solver SolverWith(std::string_view planted) {
-  std::shared_ptr<const Implementation> walker = std::make_shared<Ours>();
-  for (const Bug& bug : Bugs()) {
-    if (bug.about.name == planted) walker = bug.walker;
-  }
+Solver SolverWith(const Planting& planted) {
+  const auto walker = std::make_shared<const Ours>([planted](Parts& parts) {
+    for (const Bug& bug : Bugs()) {
+      if (planted.contains(bug.about.name)) bug.spoil(parts);
+    }
+  });
   return [walker](const Task& task) -> std::string {
     const std::optional<Runtime> runtime = RuntimeOf(task);
     if (!runtime) return kUnsupported;
@@ -380,7 +340,7 @@ Course MakeCourse() {
           .seeded = {"frames_heap"},
           .generators = {"frames_heap"},
           .generated = 480,
-          .large = Large,
+          .made = Large,
           .exercises = ExercisesOf,
           .vectors = Vectors,
           .solver = SolverWith};

@@ -77,11 +77,12 @@ std::deque<Moment> ParseImage(std::string_view text) {
 std::string ImageLines(
     const std::map<uint64_t, std::vector<uint8_t>>& objects) {
   std::string text;
-  for (const auto& [address, bytes] : objects) {
+  for (const auto& object : objects) {
+    const uint64_t address = object.first;
+    const std::vector<uint8_t>& bytes = object.second;
     // Long objects are mostly zeros, but each of their pages must be listed.
     ForEachPiece(address, bytes.size(),
-                 [&, &bytes = bytes, address = address](
-                     uint64_t, size_t, size_t done, size_t length) {
+                 [&](uint64_t, size_t, size_t done, size_t length) {
                    while (length > 1 && bytes[done + length - 1] == 0) --length;
                    for (; length > 1 && bytes[done] == 0; --length) ++done;
                    text += Format("{:x} {}\n", address + done,

@@ -61,11 +61,13 @@ Sampler Ours::Start(const Runtime& runtime, const ReadMemory& read,
   // A std::function must be copyable, and a Walker is not.
   const auto walker = std::make_shared<decoder::Walker>(
       parts.layout, runtime.address, parts.options);
-  return [walker, step = parts.step](const ReadMemory& now) {
+  return [walker, steps = parts.steps](const ReadMemory& now) {
     CallbackMemory memory(now);
-    if (!step) return ToPlain(walker->Walk(memory));
+    if (steps.empty()) return ToPlain(walker->Walk(memory));
     decoder::Sample sample = walker->Walk(memory);
-    for (decoder::Thread& thread : sample.threads) step(thread);
+    for (decoder::Thread& thread : sample.threads) {
+      for (const auto& step : steps) step(thread, now);
+    }
     return ToPlain(sample);
   };
 }
@@ -78,7 +80,10 @@ MergedStack Ours::Merge(std::span<const std::string> native,
     own.frames.push_back(
         {.evaluation = frame.evaluation, .entry = frame.entry});
   }
-  const std::vector<std::string_view> names(native.begin(), native.end());
+  std::vector<std::string_view> names(native.begin(), native.end());
+  Parts parts;
+  if (spoil_ != nullptr) spoil_(parts);
+  if (parts.before_merge != nullptr) parts.before_merge(names, own);
   return decoder::Merge(names, own);
 }
 

@@ -12,14 +12,18 @@ model::Place PlaceOf(const decoder::Frame& frame);
 struct Parts {
   decoder::Layout layout;
   Options options;
-  /// If set, it sees each thread of each sample.
-  std::function<void(decoder::Thread&)> step;
+  /// They see each thread of each sample.
+  std::vector<std::function<void(decoder::Thread&, const ReadMemory&)>> steps;
+  /// If set, it changes what is to be merged.
+  void (*before_merge)(std::vector<std::string_view>& native,
+                       decoder::Thread&) = nullptr;
 };
 
 class Ours : public Implementation {
  public:
   /// `spoil` is where a planted bug goes wrong, once for each sampler.
-  explicit Ours(void (*spoil)(Parts&) = nullptr) : spoil_(spoil) {}
+  explicit Ours(std::function<void(Parts&)> spoil = nullptr)
+      : spoil_(std::move(spoil)) {}
 
   [[nodiscard]] Sampler Start(const Runtime& runtime, const ReadMemory& read,
                               const Options& options) const override;
@@ -27,7 +31,7 @@ class Ours : public Implementation {
                                   const Thread& thread) const override;
 
  private:
-  void (*spoil_)(Parts&);
+  std::function<void(Parts&)> spoil_;
 };
 
 }  // namespace plumbline::targets::frames

@@ -51,6 +51,17 @@ Json StacksToJson(const model::Stacks& stacks) {
   return json;
 }
 
+bool IsNative(const JsonView& frame) {
+  return frame.Find("native") && frame["native"].Bool();
+}
+
+model::Place PlaceFromJson(const JsonView& frame) {
+  model::Place place = {frame["function"].String(), frame["file"].String()};
+  if (const auto line = frame.Find("line"))
+    place.line = line->Integer<int32_t>();
+  return place;
+}
+
 model::Stacks StacksFromJson(const JsonView& json) {
   model::Stacks stacks;
   stacks.fault = FaultFrom(json);
@@ -61,12 +72,7 @@ model::Stacks StacksFromJson(const JsonView& json) {
     }
     stack.fault = FaultFrom(thread);
     for (const JsonView& frame : thread["frames"].Items()) {
-      model::Place& place = stack.frames.emplace_back();
-      place.function = frame["function"].String();
-      place.file = frame["file"].String();
-      if (const auto line = frame.Find("line")) {
-        place.line = line->Integer<int32_t>();
-      }
+      if (!IsNative(frame)) stack.frames.push_back(PlaceFromJson(frame));
     }
     if (const auto evaluations = thread.Find("evaluations")) {
       stack.evaluations.emplace();

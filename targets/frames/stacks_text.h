@@ -17,6 +17,9 @@ std::string Show(const oracle::frames::Stacks& stacks);
 Json StacksToJson(const oracle::frames::Stacks& stacks);
 oracle::frames::Stacks StacksFromJson(const JsonView& json);
 
+bool IsNative(const JsonView& frame);
+oracle::frames::Place PlaceFromJson(const JsonView& frame);
+
 }  // namespace plumbline::targets::frames
 
 #endif  // TARGETS_FRAMES_STACKS_TEXT_H_

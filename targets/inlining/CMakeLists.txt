@@ -1,5 +1,5 @@
 plumbline_add_targets(inlining
-  SOURCES check.cc ours.cc profile_laws.cc stacks_json.cc
+  SOURCES check.cc ours.cc profile_laws.cc stacks_json.cc symptom.cc
   PLANTED_SOURCES planted/faulty_builder.cc
   COLD_SOURCES course.cc
   LINK plumbline::inlining plumbline::pprof plumbline_oracle_inlining plumbline_oracle_pprof)

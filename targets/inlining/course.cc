@@ -10,6 +10,7 @@
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
+#include "targets/inlining/symptom.h"
 
 namespace plumbline::targets::inlining {
 namespace {
@@ -54,20 +55,8 @@ std::optional<Profile> ProfileOf(std::string_view file, std::string& fault) {
   return profile;
 }
 
-// All the Lines of a stack in one Location.
-Profile Ungrouped(const Profile& profile) {
-  Profile flat;
-  for (const auto& [stack, count] : profile.counts) {
-    Location all;
-    for (const Location& each : stack)
-      all.lines.insert(all.lines.end(), each.lines.begin(), each.lines.end());
-    flat.counts[{all}] += count;
-  }
-  return flat;
-}
-
 Verdict Judge(std::string_view reply, const Profile& truth,
-              const Declared& declared) {
+              const Symbols& symbols, const Declared& declared) {
   const std::optional<std::string_view> file = FileOf(reply);
   if (!file) return Finding{"valid stacks refused", std::string(reply)};
   std::string fault;
@@ -77,9 +66,7 @@ Verdict Judge(std::string_view reply, const Profile& truth,
   const Profile got = Plain(*read, exact);
   const Profile wanted = Plain(truth, exact);
   if (got == wanted) return std::nullopt;
-  return Finding{Plain(got, false) == Plain(wanted, false) ? "wrong address"
-                 : Ungrouped(got) == Ungrouped(wanted)     ? "wrong grouping"
-                                                           : "wrong frames",
+  return Finding{Symptom(got, wanted, symbols),
                  DescribeDifference(got, wanted)};
 }
 
@@ -110,9 +97,10 @@ Exercise ExerciseOf(const Input& input, const std::string& description) {
        std::make_shared<const std::vector<File>>(
            std::vector<File>{{kStacksFile, Dump(ToJson(input))}})},
       [=] { return description; }};
-  exercise.judge = [truth](std::string_view reply,
-                           const Declared& declared) -> Verdict {
-    if (truth.refusals.empty()) return Judge(reply, truth, declared);
+  exercise.judge = [truth, symbols = input.symbols](
+                       std::string_view reply,
+                       const Declared& declared) -> Verdict {
+    if (truth.refusals.empty()) return Judge(reply, truth, symbols, declared);
     // No profile is right for a cycle of parents, so only a crash or a hang is
     // wrong.
     FileOf(reply);
@@ -127,7 +115,7 @@ std::vector<Exercise> ExercisesOf(const Case& stacks) {
   std::vector<Exercise> exercises = {ExerciseOf(input, stacks.Describe())};
   for (const Stack& stack : input.stacks) {
     if (stack.pcs.empty() || !input.symbols.contains(stack.pcs[0]) ||
-        input.symbols.size() % 4 != 0)
+        input.symbols.at(stack.pcs[0]).exit || input.symbols.size() % 4 != 0)
       continue;
     input.symbols.at(stack.pcs[0]).parent = stack.pcs[0];
     exercises.push_back(
@@ -166,11 +154,13 @@ std::string Encoded(const Profile& profile) {
   return Write(out, file) ? kError : std::string(kOkWithFile) + file;
 }
 
-Solver SolverWith(std::string_view planted) {
-  Implementation compress = CompressWithOurs;
+Solver SolverWith(const Planting& planted) {
+  Fault faults = Fault::kNone;
   for (const KnownFault& known : KnownFaults()) {
-    if (known.id == planted) compress = FaultyBuilder(known.fault);
+    if (planted.contains(known.id)) faults = Both(faults, known.fault);
   }
+  const Implementation compress =
+      faults == Fault::kNone ? CompressWithOurs : FaultyBuilder(faults);
   return [compress](const Task& task) -> std::string {
     const Input input = InputOf(task);
     // The planted builders take only valid input.

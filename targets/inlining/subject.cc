@@ -50,6 +50,8 @@ class StacksCase final : public HasStacks {
         const bool known = found != input_.symbols.end();
         line += Format(" {}@{:#x}{}", known ? found->second.line.function : "?",
                        pc, known && found->second.parent ? "<" : "");
+        if (known && found->second.wrapper) line += " (wrapper)";
+        if (known && found->second.exit) line += " (exit)";
       }
       text += Excerpt(line, 600) + "\n";
     }

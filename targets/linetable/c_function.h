@@ -9,6 +9,9 @@ namespace plumbline::targets::linetable {
 
 using LookupFunction = decltype(&plumbline_lookup_line);
 
+/// Stands out if a lookup never writes its line.
+inline constexpr int32_t kUnwrittenLine = INT32_MIN + 231;
+
 /// Calls `ask(bytes, offset)` for each offset, on an exact-size copy.
 template <typename Ask>
 std::vector<Answer> AskEach(const Request& request, Ask ask,
@@ -41,7 +44,7 @@ inline std::vector<Answer> AskFunction(LookupFunction lookup,
                                        const Request& request,
                                        bool nul_terminated) {
   const auto ask = [&](ByteView table, int32_t offset) {
-    int32_t line = INT32_MIN + 231;  // Stands out if it is never written.
+    int32_t line = kUnwrittenLine;
     const plumbline_status status =
         lookup(request.python, table.data(), table.size(), request.first_line,
                offset, &line);

@@ -75,7 +75,9 @@ Cause CauseOf(const FaultModel& decoder, const TableQuestion& question,
   const Problem problem = mismatch.problem;
   const bool refused =
       problem == Problem::kRefused || problem == Problem::kMissingLine;
-  if (decoder.largest_answered >= kSmallestCap &&
+  const KnownFault* known =
+      Blame(decoder.faults, question.conventions, request, model, mismatch);
+  if (known == nullptr && decoder.largest_answered >= kSmallestCap &&
       request.table.size() > decoder.largest_answered &&
       (refused || mismatch.got.kind == Answer::kError ||
        mismatch.got.kind == Answer::kUnsupported)) {
@@ -86,8 +88,7 @@ Cause CauseOf(const FaultModel& decoder, const TableQuestion& question,
                 : ""};
   }
   const ProblemText text = Describe(problem);
-  if (const KnownFault* known = Blame(decoder.faults, question.conventions,
-                                      request, model, mismatch)) {
+  if (known != nullptr) {
     Cause cause = {.id = std::string(known->id),
                    .summary = std::string(known->summary),
                    .option = std::string(known->option),

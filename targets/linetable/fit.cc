@@ -21,21 +21,33 @@ size_t Misses(const std::vector<Sample>& samples, FaultSet faults,
 }
 
 // A fault is named only if it predicts: nearly wherever it would change an
-// answer, the decoder gives that very answer. Chance agreement does not.
+// answer, the decoder gives that very answer. Chance agreement does not. A
+// fault that we do not know may spoil as many of those as it does of the
+// others.
 bool Predicts(const std::vector<Sample>& samples, FaultSet faults,
               FaultSet fault) {
   size_t changed = 0;
   size_t right = 0;
+  size_t refuted = 0;
+  size_t others_right = 0;
   for (const Sample& sample : samples) {
     const bool fits = sample.Fits(faults);
     const bool fits_without = sample.Fits(faults & ~fault);
     if ((fits && fits_without) ||
-        Agree(sample.With(faults), sample.With(faults & ~fault)))
+        Agree(sample.With(faults), sample.With(faults & ~fault))) {
+      others_right += fits ? 1 : 0;
       continue;
+    }
     ++changed;
     right += fits ? 1 : 0;
+    refuted += fits_without ? 1 : 0;
   }
-  return right > 0 && 10 * right >= 9 * changed;
+  if (right > 0 && 10 * right >= 9 * changed) return true;
+  constexpr size_t kFewest = 10;
+  const size_t others = samples.size() - changed;
+  return right >= kFewest && 2 * right >= changed && 9 * refuted <= right &&
+         2 * others_right >= others &&
+         4 * right * others >= 3 * changed * others_right;
 }
 
 // Adds one step after another, for as long as one leaves fewer misses.

@@ -73,15 +73,24 @@ const char* Symptom(std::string_view reply, const Answer& wanted,
   }
   if (got.size() != frames.size()) {
     return got.empty()                  ? "no function"
+           : frames.empty()             ? "function where there is none"
            : got.size() < frames.size() ? "missing frame"
                                         : "extra frame";
   }
+  const auto same = [](const Said& a, const Frame& b) {
+    return a.function == b.function &&
+           (b.file == "?" || (a.file == b.file && a.line == b.line));
+  };
+  if (!std::equal(got.begin(), got.end(), frames.begin(), same) &&
+      std::equal(got.rbegin(), got.rend(), frames.begin(), same))
+    return "outermost frame first";
   for (size_t i = 0; i < got.size(); ++i) {
     if (got[i].function != frames[i].function) return "wrong function";
     // Decoders have their own ways to say that there is no place.
     if (frames[i].file == "?") continue;
     if (got[i].file != frames[i].file) return "wrong file";
-    if (got[i].line != frames[i].line) return "wrong line";
+    if (got[i].line != frames[i].line)
+      return i == 0 ? "wrong line" : "wrong line in an inline parent";
     if (got[i].wrapper.value_or(frames[i].wrapper) != frames[i].wrapper)
       return "wrong wrapper flag";
   }
@@ -170,21 +179,26 @@ std::vector<Exercise> ExercisesOf(const Case& input) {
   return exercises;
 }
 
-Solver SolverWith(std::string_view planted) {
-  Implementation open = OpenWithOurs;
-  bool marks_wrappers = false;
+Solver SolverWith(const Planting& planted) {
+  Fault faults = Fault::kNone;
   for (const KnownFault& known : KnownFaults()) {
-    if (known.id != planted) continue;
-    open = FaultyTable(known.fault);
-    marks_wrappers = known.fault == Fault::kFixedWrapperId;
+    if (planted.contains(known.id)) faults = Both(faults, known.fault);
   }
+  const Implementation open =
+      faults == Fault::kNone ? OpenWithOurs : FaultyTable(faults);
+  const bool marks_wrappers = Includes(faults, Fault::kFixedWrapperId);
   return [=, files = Files(), lookup = Lookup()](const Task& task) mutable {
     const uint64_t address = AddressOf(task);
     if (std::exchange(files, task.files) != task.files)
       lookup = open(AsBytes(files->front().bytes));
-    std::string reply = ReplyOf(lookup(address), marks_wrappers);
-    // Only a damaged file has a name with a line's end in it.
-    return Contains(reply, "\n") ? kError : reply;
+    const Answer answer = lookup(address);
+    // Only a damaged or misread file has a name that breaks the reply's form.
+    for (const Frame& frame : answer.frames) {
+      if ((frame.function + frame.file).find_first_of("\t\n") !=
+          std::string::npos)
+        return std::string(kError);
+    }
+    return ReplyOf(answer, marks_wrappers);
   };
 }
 

@@ -1,7 +1,9 @@
 // For ci/vectors. Prints a stored case of a real Go binary: its runtime's
-// answers in the program's own functions, and only the bytes that they need.
+// answers in the program's own functions, and only the records that they need.
 //
 // usage: pclntab_cut_vector BINARY REPORT NOTE
+#include <cstring>
+
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
@@ -11,33 +13,72 @@
 #include "targets/pclntab/planted/faulty_table.h"
 #include "targets/pclntab/runtime_report.h"
 
-int main(int argc, char** argv) {
-  namespace targets = plumbline::targets;
-  if (argc != 4) return 2;
-  const targets::pclntab::RuntimeReport report(plumbline::ReadFile(argv[2]));
-  targets::pclntab::Answers wanted = {{report.starts().back(), {}}};
+namespace plumbline::targets::pclntab {
+namespace {
+
+Answers OwnAnswers(const RuntimeReport& report) {
+  Answers wanted = {{report.starts().back(), {}}};
   for (const uint64_t address : report.starts()) {
-    const targets::pclntab::Answer answer = report.At(address);
+    const Answer answer = report.At(address);
     if (answer.frames.empty()) continue;
     const std::string& name = answer.frames.back().function;
     if (name.starts_with("main.shapes") || name.starts_with("main.(*value)")) {
       wanted[address] = answer;
     }
   }
-  const std::string file = plumbline::ReadFile(argv[1]);
-  const targets::CasePtr cut = targets::Shrink(
-      std::make_shared<targets::pclntab::BinaryCase>(plumbline::AsBytes(file),
-                                                     wanted, true),
+  return wanted;
+}
+
+Bytes WhatWeRead(ByteView file, const Answers& wanted) {
+  const std::vector<uint64_t> entries = oracle::pclntab::Model(file).entries();
+  const CasePtr cut = Shrink(
+      std::make_shared<BinaryCase>(file, wanted, true),
       // The model reads on through zeros at a function's entry, as the runtime
       // does. A decoder that does not must find the same.
-      [&](const targets::Case& each) {
-        using targets::pclntab::Fault;
-        return !targets::pclntab::Check(
-            static_cast<const targets::pclntab::BinaryCase&>(each).file(),
-            wanted, FaultyTable(Fault::kNone));
+      [&](const Case& each) {
+        const Bytes& left = static_cast<const BinaryCase&>(each).file();
+        return oracle::pclntab::Model(left).entries() == entries &&
+               !Check(left, wanted, FaultyTable(Fault::kNone));
       },
       3600);
-  plumbline::Print(DumpRegression(
-      targets::FindSubject("pclntab"), *cut,
-      {{"note", argv[3]}, {"truth", "the program's own runtime"}}));
+  return static_cast<const BinaryCase&>(*cut).file();
+}
+
+// Other right decoders read other fields of the same records, such as the
+// header's start of the code, and that field's relocation.
+Bytes WithWholeRecords(ByteView file, const Bytes& cut) {
+  constexpr size_t kMargin = 48;
+  constexpr size_t kModuleData = 41 * sizeof(uint64_t);
+  const auto places = oracle::pclntab::Model(file).landmarks();
+  const uint64_t text_start = places.table_address + 24;
+  Bytes kept = cut;
+  std::memcpy(&kept[places.data.data() - file.data()], places.data.data(),
+              kModuleData);
+  for (size_t at = 0; at + 8 <= file.size(); ++at) {
+    if (cut[at] == 0 && std::memcmp(&file[at], &text_start, 8) != 0) continue;
+    const size_t first = at - std::min(at, kMargin);
+    std::memcpy(&kept[first], &file[first],
+                std::min(at + kMargin, file.size()) - first);
+  }
+  return kept;
+}
+
+void PrintVector(const std::string& file, const std::string& report,
+                 const char* note) {
+  const Answers wanted = OwnAnswers(RuntimeReport(report));
+  const BinaryCase cut(
+      WithWholeRecords(AsBytes(file), WhatWeRead(AsBytes(file), wanted)),
+      wanted, true);
+  Print(
+      DumpRegression(FindSubject("pclntab"), cut,
+                     {{"note", note}, {"truth", "the program's own runtime"}}));
+}
+
+}  // namespace
+}  // namespace plumbline::targets::pclntab
+
+int main(int argc, char** argv) {
+  if (argc != 4) return 2;
+  plumbline::targets::pclntab::PrintVector(
+      plumbline::ReadFile(argv[1]), plumbline::ReadFile(argv[2]), argv[3]);
 }

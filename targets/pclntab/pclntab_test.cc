@@ -1,5 +1,6 @@
 #include "plumbline/pclntab.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "oracles/pclntab/generator.h"
@@ -85,6 +86,46 @@ uint64_t WordAt(const Bytes& file, size_t at) {
   uint64_t word = 0;
   std::memcpy(&word, &file.at(at), sizeof word);
   return word;
+}
+
+// We read none of these fields, but a right decoder may.
+TEST(GoTable, VectorsKeepTheFieldsThatRepeatOthers) {
+  const std::vector<CasePtr> vectors =
+      LoadStoredVectors(PLUMBLINE_SOURCE_DIR, "pclntab");
+  size_t with_text_start = 0;
+  for (const CasePtr& each : vectors) {
+    const auto& binary = static_cast<const BinaryCase&>(*each);
+    const Bytes& file = binary.file();
+    const model::Model table(file);
+    const std::vector<uint64_t>& entries = table.entries();
+    const size_t header = table.landmarks().table.data() - file.data();
+    EXPECT_NE(WordAt(file, header + 16), 0U) << "the count of files";
+    EXPECT_LT(entries[0], entries[1]);
+    with_text_start += WordAt(file, header + 24) == entries[0] ? 1 : 0;
+    const size_t width = file[header] == 0xfa ? 8 : 4;
+    const size_t functions =
+        header + WordAt(file, header + (width == 8 ? 56 : 64));
+    for (const auto& [address, answer] : binary.wanted()) {
+      if (answer.frames.empty()) continue;
+      const size_t number =
+          std::upper_bound(entries.begin(), entries.end(), address) -
+          entries.begin() - 1;
+      const size_t pair = functions + 2 * width * number;
+      const auto record = static_cast<uint32_t>(WordAt(file, pair + width));
+      EXPECT_EQ(std::memcmp(&file[pair], &file[functions + record], width), 0);
+    }
+  }
+  EXPECT_EQ(with_text_start, 8U) << "Go 1.18 to 1.25, but for lld";
+}
+
+TEST(GoTable, AnOldInlineRecordCountsFilesFromItsUnitsFirst) {
+  Program program = Small(18);
+  program.files.emplace_back("b.go");
+  std::swap(program.functions[0], program.functions[1]);
+  const Bytes file = Link(program);
+  constexpr size_t kHeader = 64 + 4 * 56;
+  const size_t call = kHeader + WordAt(file, kHeader + 64) - 24;
+  EXPECT_EQ(WordAt(file, call + 4), uint64_t{2} << 32 | 1) << "line 2 of a.go";
 }
 
 // "KIND at BYTE", from opening the file or from a lookup in the inlined call.

@@ -1,11 +1,12 @@
 #include "targets/pprof/course.h"
 
 #include <algorithm>
-#include <map>
 
 #include "support/files.h"
 #include "support/format.h"
+#include "targets/pprof/near_pairs.h"
 #include "targets/pprof/ours.h"
+#include "targets/pprof/sum_parts.h"
 
 namespace plumbline::targets::pprof {
 namespace {
@@ -16,102 +17,8 @@ constexpr Topic kUnlike = {
 constexpr Topic kOverflow = {"overflow", "a sum that overflows"};
 constexpr const char* kSamplesOnly = "--samples-only";
 
-// What a sum says, part by part, whatever its ids and order.
-struct Parts {
-  std::set<std::string> types;
-  std::set<std::string> samples;
-  std::set<std::string> header;
-  std::set<std::string> starts;
-};
-
-std::string BinaryOf(const model::Mapping& mapping) {
-  return Format(
-      "{}@{:#x}",
-      Printable(mapping.build_id.empty() ? mapping.file : mapping.build_id),
-      mapping.offset);
-}
-
-// No mapping is the same as one that says nothing, which pprof adds.
-// "[BINARY@OFFSET+ADDRESS NAME(SYSTEM NAME,FILE:START):LINE:COLUMN ...]"
-std::string Shown(const model::Profile& profile,
-                  const model::Location& location, Parts& parts) {
-  const model::Mapping mapping = location.mapping == 0
-                                     ? model::Mapping()
-                                     : profile.mappings[location.mapping - 1];
-  parts.starts.insert(
-      Format("{} starts at {:#x}", BinaryOf(mapping), mapping.start));
-  std::string text =
-      Format("[{}+{:#x}{}", BinaryOf(mapping), location.address - mapping.start,
-             location.is_folded ? " folded" : "");
-  for (const auto& [function, line, column] : location.lines) {
-    text += Printable(Format(" {}({},{}:{}):{}:{}", function.name,
-                             function.system_name, function.file,
-                             function.start_line, line, column));
-  }
-  return text + "]";
-}
-
-Parts PartsOf(const model::Profile& profile) {
-  Parts parts;
-  std::vector<std::string> types;
-  for (const model::ValueType& type : profile.sample_types) {
-    types.push_back(Printable(Format("{}/{}", type.type, type.unit)));
-    while (!parts.types.insert(types.back()).second) types.back() += "'";
-  }
-  std::vector<std::string> locations(profile.locations.size());
-  std::map<std::string, std::map<std::string, uint64_t>> sums;
-  for (const model::Sample& sample : profile.samples) {
-    std::string key;
-    for (const size_t each : sample.locations) {
-      if (locations[each].empty())
-        locations[each] = Shown(profile, profile.locations[each], parts);
-      key += locations[each] + " ";
-    }
-    for (const auto& [name, text, number, unit] : sample.labels)
-      key += Printable(Format("{}={}|{}|{} ", name, text, number, unit));
-    for (size_t i = 0; i < types.size(); ++i)
-      sums[key][types[i]] += sample.values[i];
-  }
-  for (auto& [key, values] : sums) {
-    std::string text;
-    for (const auto& [type, value] : values)
-      text += Format("{} {}, ", static_cast<int64_t>(value), type);
-    parts.samples.insert(text + key);
-  }
-  parts.header = {
-      Printable(Format("period {} {}/{}", profile.period,
-                       profile.period_type.type, profile.period_type.unit)),
-      Format("time {}", profile.time_nanos),
-      Format("duration {}", profile.duration_nanos)};
-  return parts;
-}
-
-// Nothing if it is no valid profile.
-std::optional<Parts> PartsOf(std::string_view file, std::string& fault) {
-  const model::Decoded read = model::Decode(file, kMaxSize);
-  if (read.faults.empty())
-    return PartsOf(
-        model::MergeLeniently({read.profile}).value_or(read.profile));
-  fault = Render(read.faults.front());
-  return std::nullopt;
-}
-
-Verdict CompareParts(const char* symptom, const std::set<std::string>& got,
-                     const std::set<std::string>& wanted) {
-  if (got == wanted) return std::nullopt;
-  const auto first_extra = [](const auto& some, const auto& others) {
-    const auto found = std::find_if(
-        some.begin(), some.end(),
-        [&](const std::string& each) { return !others.contains(each); });
-    return found == some.end() ? "nothing else" : Excerpt(*found, 600);
-  };
-  return Finding{symptom,
-                 Format("got:    {}\nwanted: {}", first_extra(got, wanted),
-                        first_extra(wanted, got))};
-}
-
 struct Expectation {
-  std::optional<Parts> sum;
+  std::optional<model::Profile> sum;
   std::string refusal;  // Why it may be refused. With no sum, it must be.
   bool has_header = true;
 
@@ -123,35 +30,35 @@ struct Expectation {
                  : std::nullopt;
     if (!sum)
       return Finding{"no refusal", "got:    ok\nwanted: error, as " + refusal};
-    std::string fault;
-    const std::optional<Parts> got = PartsOf(*file, fault);
-    if (!got) return Finding{"bad profile written", fault};
-    Verdict finding =
-        CompareParts("wrong sample types", got->types, sum->types);
-    if (!finding)
-      finding = CompareParts("wrong samples", got->samples, sum->samples);
+    const model::Decoded read = model::Decode(*file, kMaxSize);
+    if (!read.faults.empty())
+      return Finding{"bad profile written", Render(read.faults.front())};
+    const model::Profile got =
+        model::MergeLeniently({read.profile}).value_or(read.profile);
+    Verdict finding = CompareSamples(got, *sum);
     if (finding || declared.contains(kSamplesOnly)) return finding;
-    if (has_header)
-      finding = CompareParts("wrong header", got->header, sum->header);
-    return finding
-               ? finding
-               : CompareParts("wrong load address", got->starts, sum->starts);
+    if (has_header) finding = CompareHeaders(got, *sum);
+    return finding ? finding : CompareLoadAddresses(got, *sum);
   }
 };
 
-// Of two Locations that a merger joins, it may keep either's columns.
-std::string Meaning(std::string_view reply) {
+// Of two Locations that a merger joins, it may keep either's columns. Beside
+// wrong samples, wrong load addresses are another fault.
+std::string Meaning(std::string_view reply,
+                    const std::optional<model::Profile>& sum) {
   const std::optional<std::string_view> file = FileOf(reply);
   if (!file) return kError;
   model::Decoded read = model::Decode(*file, kMaxSize);
   if (!read.faults.empty()) return Render(read.faults.front());
   model::Profile profile =
       model::MergeLeniently({read.profile}).value_or(read.profile);
+  const bool has_right_samples = sum && !CompareSamples(profile, *sum);
   std::string text = Format("{} Locations\n", profile.locations.size());
   for (model::Location& location : profile.locations) {
     for (model::Line& line : location.lines) line.column = 0;
   }
-  const Parts parts = PartsOf(profile);
+  Parts parts = PartsOf(profile);
+  if (!has_right_samples) parts.starts.clear();
   for (const auto* part : {&parts.types, &parts.samples, &parts.starts})
     text += Join({part->begin(), part->end()}, "\n");
   return text;
@@ -185,7 +92,7 @@ void AddExercise(const std::vector<std::string>& inputs,
           return Compatible(each, terms[0]);
         });
     const std::optional<model::Profile> sum = model::MergeLeniently(terms);
-    if (sum) expectation.sum = PartsOf(*sum);
+    expectation.sum = sum;
     if (!alike) exercise.topic = kUnlike;
     // Nobody writes these, and mergers differ on them.
     expectation.has_header =
@@ -206,8 +113,10 @@ void AddExercise(const std::vector<std::string>& inputs,
   exercise.describe = [inputs] {
     return CaseOf({inputs, kMaxSize, true})->Describe();
   };
+  exercise.meaning = [sum = expectation.sum](std::string_view reply) {
+    return Meaning(reply, sum);
+  };
   exercise.judge = std::move(expectation);
-  exercise.meaning = Meaning;
   exercises.push_back(std::move(exercise));
 }
 
@@ -233,10 +142,10 @@ std::vector<CasePtr> Vectors(const std::string& root) {
                    ReadFile(folder + "go126_mutex.pb.gz")}})};
 }
 
-Solver SolverWith(std::string_view planted) {
+Solver SolverWith(const Planting& planted) {
   Steps steps;
   for (const Planted& bug : PlantedBugs()) {
-    if (bug.name == planted) steps = bug.steps;
+    if (planted.contains(bug.name)) steps = bug.steps;
   }
   return [steps](const Task& task) -> std::string {
     std::vector<std::string_view> files;
@@ -281,9 +190,11 @@ Course MakeCourse() {
           .seeded = {"pprof_merge", "pprof_lenient", "pprof_roundtrip"},
           .generators = {"pprof_merge", "pprof_lenient", "pprof_roundtrip"},
           .generated = 40,
+          .made = NearPairs,
           .exercises = ExercisesOf,
           .vectors = Vectors,
-          .solver = SolverWith};
+          .solver = SolverWith,
+          .combines_bugs = false};
 }
 
 }  // namespace plumbline::targets::pprof

@@ -2,9 +2,11 @@
 // after it, so decoders/ holds no faulty code.
 #include "targets/frames/planted/bugs.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
+#include "plumbline/linetable.h"
 #include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
@@ -28,7 +30,7 @@ void ReadOnce(Parts& parts) { parts.options.confirm = false; }
 
 void ShowShims(Parts& parts) {
   if (parts.layout.owner.shim == kAbsent) return;
-  parts.step = [](decoder::Thread& thread) {
+  parts.steps.emplace_back([](decoder::Thread& thread, const ReadMemory&) {
     for (decoder::Frame frame : std::exchange(thread.frames, {})) {
       const bool entry = std::exchange(frame.entry, false);
       thread.frames.push_back(frame);
@@ -37,53 +39,109 @@ void ShowShims(Parts& parts) {
       frame.entry = true;
       if (entry) thread.frames.push_back(frame);
     }
-  };
+  });
 }
 
 void CacheByAddress(Parts& parts) {
-  parts.step = [cache =
-                    std::map<uint64_t, model::Place>()](auto& thread) mutable {
+  const auto cache = std::make_shared<std::map<uint64_t, model::Place>>();
+  parts.steps.emplace_back([cache](decoder::Thread& thread, const ReadMemory&) {
     for (decoder::Frame& frame : thread.frames) {
-      const auto cached = cache.try_emplace(frame.code, PlaceOf(frame)).first;
+      const auto cached = cache->try_emplace(frame.code, PlaceOf(frame)).first;
       frame.function = cached->second.function;
       frame.file = cached->second.file;
+    }
+  });
+}
+
+void TrustNullPrevious(Parts& parts) {
+  parts.steps.emplace_back([](decoder::Thread& thread, const ReadMemory&) {
+    if (thread.fault && thread.fault->kind == decoder::FaultKind::kCutShort)
+      thread.fault.reset();
+  });
+}
+
+void FirstThreadOnly(Parts& parts) { parts.layout.thread.next = kAbsent; }
+
+void FirstInterpreterOnly(Parts& parts) {
+  parts.steps.emplace_back([](decoder::Thread& thread, const ReadMemory&) {
+    if (thread.interpreter_id != 0) thread = {.thread_id = thread.thread_id};
+  });
+}
+
+void HideGenerators(Parts& parts) {
+  parts.layout.owner.hidden = parts.layout.owner.generator;
+}
+
+void StopAtEntry(Parts& parts) {
+  if (parts.layout.frame.owner == kAbsent) return;
+  parts.steps.emplace_back([](decoder::Thread& thread, const ReadMemory&) {
+    std::erase_if(thread.frames, [](const decoder::Frame& frame) {
+      return frame.evaluation > 0;
+    });
+  });
+}
+
+// Looks each line up again, at the offset * kTimes / kOver + kPlus.
+template <int kTimes, int kOver, int kPlus>
+void MoveInstruction(Parts& parts) {
+  parts.steps.emplace_back([layout = parts.layout](decoder::Thread& thread,
+                                                   const ReadMemory& read) {
+    const auto word = [&](uint64_t object, decoder::Offset field,
+                          size_t size = 8) {
+      uint64_t value = 0;
+      read(object + field, {reinterpret_cast<uint8_t*>(&value), size});
+      return value;
+    };
+    for (decoder::Frame& frame : thread.frames) {
+      const uint64_t table = word(frame.code, layout.code.line_table);
+      std::vector<uint8_t> bytes(
+          std::min<uint64_t>(word(table, layout.object.length), 1 << 20));
+      read(table + layout.bytes.data, bytes);
+      const auto found = ::plumbline::linetable::LookupLine(
+          {::plumbline::linetable::FormatOf(layout.python).value(), bytes,
+           static_cast<int32_t>(word(frame.code, layout.code.first_line, 4))},
+          static_cast<int32_t>(int64_t{frame.offset} * kTimes / kOver + kPlus));
+      frame.line = found.found() ? std::optional(found.value) : std::nullopt;
+    }
+  });
+}
+
+void MissColdParts(Parts& parts) {
+  parts.before_merge = [](std::vector<std::string_view>& native,
+                          decoder::Thread&) {
+    for (std::string_view& name : native) {
+      if (name.ends_with(".cold")) name = "";
     }
   };
 }
 
-void TrustNullPrevious(Parts& parts) {
-  parts.step = [](decoder::Thread& thread) {
-    if (thread.fault && thread.fault->kind == decoder::FaultKind::kCutShort)
-      thread.fault.reset();
+void OneFrameEach(Parts& parts) {
+  parts.before_merge = [](std::vector<std::string_view>&,
+                          decoder::Thread& thread) {
+    thread.evaluations = 0;
+    for (decoder::Frame& frame : thread.frames)
+      frame.evaluation = thread.evaluations++;
   };
 }
 
 // Takes the frames before the entry frame, then the entry frame, and then one
 // more for the shim, which the walker has already dropped.
-class MergeOvercounting final : public Ours {
-  [[nodiscard]] MergedStack Merge(std::span<const std::string> native,
-                                  const Thread& thread) const override {
-    const std::vector<Frame>& frames = thread.frames;
-    std::vector<MergedFrame> merged;
-    size_t next = 0;
-    for (size_t i = 0; i < native.size(); ++i) {
-      if (!decoder::IsEvaluationFunction(native[i])) {
-        merged.push_back({false, i});
-        continue;
-      }
-      while (next < frames.size() && !frames[next].entry) {
-        merged.push_back({true, next++});
-      }
-      merged.push_back({true, next++});
-      merged.push_back({true, next++});
+void Overcount(Parts& parts) {
+  parts.before_merge = [](std::vector<std::string_view>&,
+                          decoder::Thread& thread) {
+    uint32_t evaluation = 0;
+    bool after_entry = false;
+    for (decoder::Frame& frame : thread.frames) {
+      frame.evaluation = after_entry ? evaluation++ : evaluation;
+      after_entry = !after_entry && frame.entry;
     }
-    if (!thread.fault.empty() || next != frames.size()) return std::nullopt;
-    return merged;
-  }
-};
+    if (evaluation != thread.evaluations) thread.fault.emplace();
+  };
+}
 
-Bug WalkerBug(const char* name, void (*spoil)(Parts&), const char* fault) {
-  return {{name, fault, "frames_heap"}, std::make_shared<Ours>(spoil)};
+Bug WalkerBug(const char* name, void (*spoil)(Parts&), const char* fault,
+              const char* target = "frames_heap") {
+  return {{name, fault, target}, std::make_shared<Ours>(spoil), spoil};
 }
 
 }  // namespace
@@ -108,10 +166,34 @@ std::span<const Bug> Bugs() {
                 "Takes a generator that has just yielded for the root."),
       WalkerBug("read_once", ReadOnce,
                 "Joins frames and names from before and after a change."),
-      {{"merge_overcounts",
-        "Counts one frame too many for each evaluation frame (py-spy 635).",
-        "frames_merge"},
-       std::make_shared<MergeOvercounting>()}};
+      WalkerBug("first_thread_only", FirstThreadOnly,
+                "Walks only the first thread of an interpreter."),
+      WalkerBug("first_interpreter_only", FirstInterpreterOnly,
+                "Walks only the first interpreter."),
+      WalkerBug("generators_hidden", HideGenerators,
+                "Leaves out the frames that a generator owns."),
+      WalkerBug("stops_at_entry_frame", StopAtEntry,
+                "Takes a shim or an entry frame for the root."),
+      WalkerBug("first_line_only", MoveInstruction<0, 1, -1>,
+                "Gives each frame its function's first line."),
+      WalkerBug("instruction_early", MoveInstruction<1, 1, -2>,
+                "Gives the line of the instruction before the frame's."),
+      WalkerBug("instruction_late", MoveInstruction<1, 1, 2>,
+                "Gives the line of the instruction after the frame's."),
+      WalkerBug("instruction_halved", MoveInstruction<1, 2, 0>,
+                "Takes an offset in code units for one in bytes."),
+      WalkerBug("instruction_doubled", MoveInstruction<2, 1, 0>,
+                "Takes an offset in bytes for one in code units."),
+      WalkerBug("cold_part_missed", MissColdParts,
+                "Does not know an evaluation frame whose name ends in .cold.",
+                "frames_merge"),
+      WalkerBug("one_frame_per_evaluation", OneFrameEach,
+                "Gives each evaluation frame one Python frame, as before 3.11.",
+                "frames_merge"),
+      WalkerBug(
+          "merge_overcounts", Overcount,
+          "Counts one frame too many for each evaluation frame (py-spy 635).",
+          "frames_merge")};
   return bugs;
 }
 

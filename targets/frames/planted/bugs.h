@@ -6,13 +6,14 @@
 #include <span>
 
 #include "targets/engine/subject.h"
-#include "targets/frames/implementation.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 
 struct Bug {
   PlantedBug about;
   std::shared_ptr<const Implementation> walker;
+  void (*spoil)(Parts&);  ///< What makes it differ from ours.
 };
 
 std::span<const Bug> Bugs();

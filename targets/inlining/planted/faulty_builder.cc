@@ -58,9 +58,10 @@ class Builder {
   [[nodiscard]] bool Splits(uint64_t inner, uint64_t outer) const {
     const std::string& a = symbols_.at(inner).line.function;
     const std::string& b = symbols_.at(outer).line.function;
-    return (fault_ == Fault::kCachedMarkSplits && groups_.contains(outer)) ||
-           (fault_ == Fault::kSelfInliningSplit && a == b) ||
-           (fault_ == Fault::kGenericsByShortName && a != b &&
+    return (Includes(fault_, Fault::kCachedMarkSplits) &&
+            groups_.contains(outer)) ||
+           (Includes(fault_, Fault::kSelfInliningSplit) && a == b) ||
+           (Includes(fault_, Fault::kGenericsByShortName) && a != b &&
             ShortName(a) == ShortName(b));
   }
 
@@ -69,11 +70,12 @@ class Builder {
     for (size_t i = 1; i < group.size(); ++i) {
       if (Splits(group[i - 1], group[i])) group.resize(i);
     }
-    if (fault_ == Fault::kCutGroupCached && stack.size() < group.size()) {
+    if (Includes(fault_, Fault::kCutGroupCached) &&
+        stack.size() < group.size()) {
       group.resize(stack.size());
     }
     // With its wrapper left out, a group does not look finished.
-    if (fault_ == Fault::kWrapperRecursionMerged && group.size() > 1 &&
+    if (Includes(fault_, Fault::kWrapperRecursionMerged) && group.size() > 1 &&
         symbols_.at(group.back()).parent && Recurses(group, stack)) {
       group.assign(stack.data(), stack.data() + 2 * group.size());
     }
@@ -87,10 +89,10 @@ class Builder {
   }
 
   [[nodiscard]] size_t EntriesTaken(Pcs group, Pcs stack, bool cached) const {
-    if (cached && fault_ == Fault::kUnexpandedLeaf) {
+    if (cached && Includes(fault_, Fault::kUnexpandedLeaf)) {
       return std::clamp<size_t>(group.size(), 1, stack.size());
     }
-    if (fault_ == Fault::kRecursionDuplicated && Recurses(group, stack))
+    if (Includes(fault_, Fault::kRecursionDuplicated) && Recurses(group, stack))
       return 1;
     size_t taken = 1;
     for (size_t i = 1; i < group.size(); ++i) {
@@ -101,7 +103,7 @@ class Builder {
 
   Line LineOf(uint64_t pc) {
     Line line = symbols_.at(pc).line;
-    if (fault_ == Fault::kFunctionKeyedByName) {
+    if (Includes(fault_, Fault::kFunctionKeyedByName)) {
       line.file = files_.try_emplace(line.function, line.file).first->second;
     }
     return line;

@@ -5,20 +5,22 @@
 
 #include <span>
 
+#include "targets/engine/fault_bits.h"
 #include "targets/inlining/check.h"
 
 namespace plumbline::targets::inlining {
 
-enum class Fault : uint8_t {
-  kNone,
-  kCachedMarkSplits,
-  kRecursionDuplicated,
-  kCutGroupCached,
-  kGenericsByShortName,
-  kWrapperRecursionMerged,
-  kSelfInliningSplit,
-  kFunctionKeyedByName,
-  kUnexpandedLeaf,
+/// Bits, so that one value can have several.
+enum class Fault : uint32_t {
+  kNone = 0,
+  kCachedMarkSplits = 1U << 0,
+  kRecursionDuplicated = 1U << 1,
+  kCutGroupCached = 1U << 2,
+  kGenericsByShortName = 1U << 3,
+  kWrapperRecursionMerged = 1U << 4,
+  kSelfInliningSplit = 1U << 5,
+  kFunctionKeyedByName = 1U << 6,
+  kUnexpandedLeaf = 1U << 7,
 };
 
 struct KnownFault {

@@ -30,7 +30,7 @@ class Scan {
     }
     const uint8_t* stop = Has(kHalfTable) ? next_ + size / 2 : end_;
     for (; next_ < stop; next_ += 2) {
-      const bool no_line = !lnotab && next_[1] == 0x80;
+      const bool no_line = !lnotab && next_[1] == 0x80 && !Has(kNoLineAsDelta);
       const int width =
           Has(kSignedAddressDelta) ? static_cast<int8_t>(next_[0]) : next_[0];
       const int delta = no_line ? 0 : LineDelta(next_[1]);
@@ -56,7 +56,8 @@ class Scan {
       const Place place = ReadPlace(code);
       if (cut_ && Has(kCutTableGivesLine)) return Answer::Line(line_);
       if (head < 0x80 || cut_ || malformed_) return {Answer::kError};
-      if (Advance(2 * (head % 8 + 1), code == 15)) {
+      if (Advance(2 * (head % 8 + (Has(kLengthFromZero) ? 0 : 1)),
+                  code == 15)) {
         return code == 15 ? NoLine() : Answer{Answer::kPosition, place};
       }
     }
@@ -135,7 +136,9 @@ class Scan {
       end_column = Byte();
     } else if (code < 15) {
       delta = Varint();
-      delta = delta % 2 == 0 ? delta / 2 : -(delta / 2);
+      delta = delta % 2 == 0 || Has(kVarintSignIgnored)
+                  ? delta / 2
+                  : -(delta / 2) - (Has(kZigzagSign) ? 1 : 0);
     }
     if (code == 14) {
       span = Varint();

@@ -42,6 +42,10 @@ enum Fault : uint32_t {
   kLastLinePastEnd = 1U << 25,
   kOffsetSteppedOn = 1U << 26,
   kNoLineResetsLine = 1U << 27,
+  kNoLineAsDelta = 1U << 28,
+  kVarintSignIgnored = 1U << 29,
+  kZigzagSign = 1U << 30,
+  kLengthFromZero = 1U << 31,
 };
 using FaultSet = uint32_t;
 

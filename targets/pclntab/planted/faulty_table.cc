@@ -29,6 +29,20 @@ constexpr auto kFaults = std::to_array<KnownFault>({
      "one release's number for a wrapper is used in all"},
     {Fault::kMarkNotSteppedBack, "pc_not_stepped_back",
      "a parent is looked up at its PC, not at the instruction before"},
+    {Fault::kInclusivePcEnd, "inclusive_pc_end",
+     "a run of a value table is taken to cover the address at its end"},
+    {Fault::kUnitOffsetIgnored, "cu_offset_ignored",
+     "a file's number is not counted from its compilation unit's first"},
+    {Fault::kZigzagIgnored, "zigzag_sign_ignored",
+     "a value table's steps down are taken as steps up"},
+    {Fault::kOneByteVarint, "one_byte_varint",
+     "only the first byte of a varint counts"},
+    {Fault::kEntryExcluded, "entry_excluded",
+     "a function's first address is given to the function before"},
+    {Fault::kOneInlineLevel, "one_inline_level",
+     "the chain of inlined calls ends after the first parent"},
+    {Fault::kParentAtLeafLine, "parent_at_leaf_line",
+     "an inline parent is given the innermost's file and line"},
 });
 
 class Reader {
@@ -61,7 +75,8 @@ class Reader {
 
   Answer operator()(uint64_t address) const {
     for (uint64_t i = 0; i < count_; ++i) {
-      if (address >= Entry(i) && address < Entry(i + 1)) {
+      const uint64_t sought = address - (Has(Fault::kEntryExcluded) ? 1 : 0);
+      if (sought >= Entry(i) && sought < Entry(i + 1)) {
         return Chain(Fields(i), Entry(i), address);
       }
     }
@@ -73,7 +88,7 @@ class Reader {
     uint64_t address, offset, size;
   };
 
-  [[nodiscard]] bool Has(Fault fault) const { return fault_ == fault; }
+  [[nodiscard]] bool Has(Fault fault) const { return Includes(fault_, fault); }
 
   [[nodiscard]] uint64_t InFile(uint64_t at, size_t size) const {
     uint64_t number = 0;
@@ -158,7 +173,8 @@ class Reader {
       uint32_t number = 0;
       for (unsigned shift = 0;; shift += 7) {
         const auto byte = static_cast<uint32_t>(Read(at++, 1));
-        number |= (byte & 127) << (shift & 31);
+        if (shift == 0 || !Has(Fault::kOneByteVarint))
+          number |= (byte & 127) << (shift & 31);
         if (byte < 128) return number;
       }
     };
@@ -170,9 +186,11 @@ class Reader {
          first = false) {
       const uint32_t change = varint();
       if (change == 0 && !first) break;
-      value += (change >> 1) ^ (0 - (change & 1));
+      value +=
+          (change >> 1) ^ (Has(Fault::kZigzagIgnored) ? 0 : 0 - (change & 1));
       covered += varint() * quantum;
-      if (offset < covered) return static_cast<int32_t>(value);
+      if (offset < covered + (Has(Fault::kInclusivePcEnd) ? 1 : 0))
+        return static_cast<int32_t>(value);
     }
     return -1;
   }
@@ -203,8 +221,9 @@ class Reader {
       const uint64_t call = tree + index * (has_start_ ? 16 : 20);
       const uint64_t name = index < 0 ? fields : call + (has_start_ ? 4 : 12);
       const uint64_t id = index < 0 ? pcdata - 4 : call + (has_start_ ? 0 : 2);
-      const uint64_t path =
-          Read(Table(1) + 4 * (Read(fields + 28, 4) + file), 4);
+      const uint64_t unit =
+          Has(Fault::kUnitOffsetIgnored) ? 0 : Read(fields + 28, 4);
+      const uint64_t path = Read(Table(1) + 4 * (unit + file), 4);
       const bool placed = file != -1 && line != -1;
       answer.frames.push_back(
           {Text(Table(0) + Read(name, 4)),
@@ -214,7 +233,13 @@ class Reader {
                ? static_cast<int32_t>(Read(name + (index < 0 ? 32 : 8), 4))
                : 0,
            Read(id, 1) == wrapper_});
-      if (index < 0) break;
+      if (Has(Fault::kParentAtLeafLine)) {
+        answer.frames.back().file = answer.frames[0].file;
+        answer.frames.back().line = answer.frames[0].line;
+      }
+      if (index < 0 ||
+          (Has(Fault::kOneInlineLevel) && answer.frames.size() > 1))
+        break;
       address = entry + Read(name + 4, 4);
       offset = address - entry + (Has(Fault::kMarkNotSteppedBack) ? 1 : 0);
     }

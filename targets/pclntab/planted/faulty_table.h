@@ -5,23 +5,32 @@
 
 #include <span>
 
+#include "targets/engine/fault_bits.h"
 #include "targets/pclntab/check.h"
 
 namespace plumbline::targets::pclntab {
 
-enum class Fault : uint8_t {
-  kNone,
-  kNoInlinedFrames,
-  kTextSectionStart,
-  kZeroTextStart,
-  kRelocationsIgnored,
-  kDecoyTable,
-  kFirstStepOfZero,
-  kQuantumIgnored,
-  kFuncdataZeroIsNone,
-  kPaddingMissed,
-  kFixedWrapperId,
-  kMarkNotSteppedBack,
+/// Bits, so that one value can have several.
+enum class Fault : uint32_t {
+  kNone = 0,
+  kNoInlinedFrames = 1U << 0,
+  kTextSectionStart = 1U << 1,
+  kZeroTextStart = 1U << 2,
+  kRelocationsIgnored = 1U << 3,
+  kDecoyTable = 1U << 4,
+  kFirstStepOfZero = 1U << 5,
+  kQuantumIgnored = 1U << 6,
+  kFuncdataZeroIsNone = 1U << 7,
+  kPaddingMissed = 1U << 8,
+  kFixedWrapperId = 1U << 9,
+  kMarkNotSteppedBack = 1U << 10,
+  kInclusivePcEnd = 1U << 11,
+  kUnitOffsetIgnored = 1U << 12,
+  kZigzagIgnored = 1U << 13,
+  kOneByteVarint = 1U << 14,
+  kEntryExcluded = 1U << 15,
+  kOneInlineLevel = 1U << 16,
+  kParentAtLeafLine = 1U << 17,
 };
 
 struct KnownFault {
