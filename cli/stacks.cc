@@ -20,9 +20,14 @@ class Stacks : public Command {
         .Reads("snapshot");
     arguments.Flag("--nonblocking", nonblocking_,
                    "With --pid: read the process without pausing it");
+    arguments.Flag("--native", options_.native,
+                   "Show native frames among the Python ones");
+    arguments.Flag("--greenlets", options_.greenlets,
+                   "Show parked greenlets too");
+    harness::DeclareDebugSearch(arguments, options_.debug_search);
     arguments
         .List("--binary", "PATH", binaries_,
-              "With --core: the executable or libpython, or its folder, "
+              "With --core: the executable or a library, or its folder, "
               "if it has moved")
         .Reads("binary");
     arguments
@@ -35,16 +40,19 @@ class Stacks : public Command {
 
   int Run() override {
     const frames::Snapshot snapshot = Capture();
-    frames::Replay memory(snapshot);
-    frames::Walker walker = harness::WalkerFor(memory, snapshot.runtime);
-    const frames::Sample& sample = walker.Walk(memory);
+    const harness::Details details =
+        harness::FromAnnex(snapshot.annex, Printable(snapshot_));
+    if (options_.native && !snapshot_.empty() &&
+        (details.threads.empty() || !details.threads.begin()->second.native))
+      throw InputError("--native: the snapshot was recorded without it");
+    if (options_.greenlets && !details.greenlets)
+      throw InputError("--greenlets: the snapshot was recorded without it");
     // Printed first, so that a bad path for the record loses no sample.
-    json_ ? harness::PrintSampleJson(snapshot.runtime, sample)
-          : harness::PrintSampleText(snapshot.runtime, sample);
+    const bool whole = harness::PrintSample(snapshot, details, json_);
     if (!record_.empty()) {
       WriteFileAtomically(record_, AsText(frames::Serialize(snapshot)));
     }
-    return sample.whole() ? kAllWell : kFinding;
+    return whole ? kAllWell : kFinding;
   }
 
  private:
@@ -56,8 +64,12 @@ class Stacks : public Command {
     if (!binaries_.empty() && core_.empty()) {
       throw InputError("--binary needs --core");
     }
+    if (nonblocking_ && options_.native)
+      throw InputError(
+          "--native needs the pause, so it cannot go with --nonblocking");
+    options_.pause = !nonblocking_;
     if (pid_) {
-      return harness::CaptureProcess(static_cast<pid_t>(*pid_), !nonblocking_);
+      return harness::CaptureProcess(static_cast<pid_t>(*pid_), options_);
     }
     harness::EnforceMemoryLimit();
     if (core_.empty()) return harness::LoadSnapshot(snapshot_);
@@ -68,9 +80,10 @@ class Stacks : public Command {
       const std::string core =
           harness::ReadInput([&] { return ReadFile(core_); });
       const harness::ScratchFolder scratch;
-      return harness::CaptureCore(scratch.Write("piped-core", core), binaries_);
+      return harness::CaptureCore(scratch.Write("piped-core", core), binaries_,
+                                  options_);
     }
-    return harness::CaptureCore(core_, binaries_);
+    return harness::CaptureCore(core_, binaries_, options_);
   }
 
   std::optional<int64_t> pid_;
@@ -78,6 +91,7 @@ class Stacks : public Command {
   std::string snapshot_;
   std::string record_;
   std::vector<std::string> binaries_;
+  harness::CaptureOptions options_;
   bool nonblocking_ = false;
   bool json_ = false;
 };
@@ -85,6 +99,7 @@ class Stacks : public Command {
 const Registered<CommandSpec> kStacksCommand(
     {"stacks", "Print the Python stacks of a process, a core or a snapshot",
      "plumbline stacks --pid 1234 --record bug.snapshot\n"
+     "plumbline stacks --pid 1234 --native --greenlets\n"
      "plumbline stacks --snapshot bug.snapshot --json\n"
      "plumbline stacks --core core.1234 --binary ./python3.12",
      Make<Stacks>});

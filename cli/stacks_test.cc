@@ -74,6 +74,9 @@ TEST(Stacks, SaysWhyItCannotRun) {
   ExpectRefusal({}, "give one of --pid, --core and --snapshot");
   ExpectRefusal({"--pid", "2147483647"}, "does not exist, or has exited");
   ExpectRefusal({"--snapshot", text}, "not a Plumbline snapshot");
+  ExpectRefusal(
+      {"--native", "--snapshot", std::string(kSnapshots) + "/3.12.snapshot"},
+      "recorded without it");
   ExpectRefusal({"--core", text}, "not an ELF file");
   ExpectRefusal({"--core", kPlumbline}, "an ELF file, but not a core");
   ExpectRefusal({"--core", kSnapshots}, "not a regular file");
@@ -160,8 +163,14 @@ TEST_F(RealStacks, WholeMovedAndCutCores) {
       if (Exists(path)) words.insert(words.end(), {"--binary", path});
     }
   }
-  WriteFileAtomically(core, bytes);
-  ExpectRefusal({"--core", core}, "give the same build of it with --binary");
+  std::string foreign = bytes;
+  foreign[offsetof(Elf64_Ehdr, e_machine)] = EM_PPC64;
+  WriteFileAtomically(core, foreign, Durability::kLoose);
+  ExpectRefusal(words, "only cores of x86-64 and arm64");
+  WriteFileAtomically(core, bytes, Durability::kLoose);
+  ExpectStacks({"--core", core}, program_->report());
+  EXPECT_THAT(RunPlumbline({"stacks", "--core", core}).errors,
+              HasSubstr("give the same build of it with --binary"));
   ExpectStacks(words, program_->report());
 
   // `strip` changes the count of sections. Here only the unused name table

@@ -104,8 +104,29 @@ MaybeFault ChainReader::ReadLinks(Memory& memory, const Record& thread,
   }
   // Null where the layout has no base frame.
   const uint64_t end = thread.Get(layout_.thread.base_frame);
+  if (auto fault = Follow(memory, address, end, chain)) return fault;
+  return CheckRoot(memory, thread, chain);
+}
+
+void ChainReader::ReadParked(Memory& memory, std::span<const uint64_t> leaves,
+                             Chains& chains) {
+  link_count_ = 0;
+  chains = {};
+  for (const uint64_t leaf : leaves) {
+    Chain& chain = chains.threads.emplace_back(Chain{.address = leaf});
+    chain.fault = Follow(memory, leaf, 0, chain);
+  }
+}
+
+MaybeFault ChainReader::Follow(Memory& memory, uint64_t address, uint64_t end,
+                               Chain& chain) {
   while (address != end) {
-    if (address == 0) return Fault{FaultKind::kCutShort, chain.address};
+    if (address == 0) {
+      // A greenlet's chain has no base frame, and ends in its own shim.
+      if (!chain.links.empty() && chain.links.back().role == Link::Role::kShim)
+        break;
+      return Fault{FaultKind::kCutShort, chain.address};
+    }
     if (TrimCycle(chain.links, address)) {
       return Fault{FaultKind::kCycle, address};
     }
@@ -116,7 +137,7 @@ MaybeFault ChainReader::ReadLinks(Memory& memory, const Record& thread,
     if (auto fault = ReadLink(memory, link, address)) return fault;
     chain.links.push_back(link);
   }
-  return CheckRoot(memory, thread, chain);
+  return std::nullopt;
 }
 
 MaybeFault ChainReader::ReadLink(Memory& memory, Link& link,

@@ -51,6 +51,14 @@ class ChainReader {
   /// Replaces `chains`, and reuses its storage.
   void Read(Memory& memory, Chains& chains);
 
+  /// The same for chains that no thread runs, each from its leaf.
+  void ReadParked(Memory& memory, std::span<const uint64_t> leaves,
+                  Chains& chains);
+
+  /// Appends the links from `address` to `end`, or to a null pointer.
+  MaybeFault Follow(Memory& memory, uint64_t address, uint64_t end,
+                    Chain& chain);
+
  private:
   MaybeFault ReadInterpreters(Memory& memory, Chains& chains);
   MaybeFault ReadThreads(Memory& memory, uint64_t interpreter, Chains& chains);
@@ -63,7 +71,7 @@ class ChainReader {
   const Layout& layout_;
   uint64_t runtime_;
   Limits limits_;
-  BuiltinType frame_type_{"frame"};
+  BuiltinType frame_type_{"frame", layout_.frame_object.size};
 
   // For the current Read.
   std::unordered_set<uint64_t> states_;

@@ -55,6 +55,7 @@ MaybeFault CodeReader::ReadHead(Memory& memory, uint64_t address, Head& head) {
   head.copies = code.Get(fields.copies);
   head.first_line = code.Get<int32_t>(fields.first_line);
   head.first_traceable = code.Get<int32_t>(fields.first_traceable);
+  head.version = code.Get<uint32_t>(fields.version);
   if (Has(fields.bytecode_object)) {
     return objects_.ReadBytesLength(memory, code.Get(fields.bytecode_object),
                                     head.bytecode_size);
@@ -76,6 +77,33 @@ MaybeFault CodeReader::Load(Memory& memory, uint64_t address, Texts& texts,
   }
   news_ += text->changed_in == pass_;
   return text->fault;
+}
+
+MaybeFault CodeReader::LoadTexts(Memory& memory, Code& code) {
+  const Head& head = code.value;
+  const auto last_change = [&] {
+    return std::max({code.changed_in, code.name->changed_in,
+                     code.file->changed_in, code.table->changed_in});
+  };
+  // Its version shows that it is the very object whose texts were read.
+  if (head.version != 0 && code.settled_in != 0 &&
+      last_change() < code.settled_in) {
+    used_ += 3 * kEntryCost + code.table->value.capacity();
+    return std::nullopt;
+  }
+  constexpr TextReader kStr = &ObjectReader::ReadStr;
+  if (auto fault = Load(memory, head.name, names_, kStr, code.name)) {
+    return fault;
+  }
+  if (auto fault = Load(memory, head.file, names_, kStr, code.file)) {
+    return fault;
+  }
+  if (auto fault = Load(memory, head.line_table, tables_,
+                        &ObjectReader::ReadBytes, code.table)) {
+    return fault;
+  }
+  code.settled_in = pass_;
+  return std::nullopt;
 }
 
 MaybeFault CodeReader::FindOffset(Memory& memory, const Link& link,
@@ -137,11 +165,11 @@ MaybeFault CodeReader::FindLine(Code& code, int32_t offset,
   return std::nullopt;
 }
 
-MaybeFault CodeReader::Resolve(Memory& memory, const Link& link, Frame& frame,
-                               bool& shown) {
+MaybeFault CodeReader::Resolve(Memory& memory, int64_t interpreter,
+                               const Link& link, Frame& frame, bool& shown) {
   Code& code = codes_[link.code];
   if (code.read_in != pass_) {
-    Head head;
+    Head head{.interpreter = interpreter};
     Update(code, head, ReadHead(memory, link.code, head));
   }
   news_ += code.changed_in == pass_;
@@ -153,17 +181,7 @@ MaybeFault CodeReader::Resolve(Memory& memory, const Link& link, Frame& frame,
           frame.offset >= int64_t{head.first_traceable} * 2;
   if (!shown) return std::nullopt;
 
-  constexpr TextReader kStr = &ObjectReader::ReadStr;
-  if (auto fault = Load(memory, head.name, names_, kStr, code.name)) {
-    return fault;
-  }
-  if (auto fault = Load(memory, head.file, names_, kStr, code.file)) {
-    return fault;
-  }
-  if (auto fault = Load(memory, head.line_table, tables_,
-                        &ObjectReader::ReadBytes, code.table)) {
-    return fault;
-  }
+  if (auto fault = LoadTexts(memory, code)) return fault;
   frame.code = link.code;
   frame.function = code.name->value;
   frame.file = code.file->value;

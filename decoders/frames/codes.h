@@ -34,8 +34,8 @@ class CodeReader {
 
   /// Fills in `frame`, unless `link` has not started running: then `shown` is
   /// false, as the interpreter hides such frames too.
-  [[nodiscard]] MaybeFault Resolve(Memory& memory, const Link& link,
-                                   Frame& frame, bool& shown);
+  [[nodiscard]] MaybeFault Resolve(Memory& memory, int64_t interpreter,
+                                   const Link& link, Frame& frame, bool& shown);
 
   /// How many times Resolve has used an object whose contents differed from its
   /// reading in an earlier pass, or that had none.
@@ -50,6 +50,8 @@ class CodeReader {
     uint64_t copies = 0;
     int32_t first_line = 0;
     int32_t first_traceable = 0;
+    uint32_t version = 0;
+    int64_t interpreter = 0;
 
     friend bool operator==(const Head&, const Head&) = default;
   };
@@ -72,6 +74,7 @@ class CodeReader {
     Text* name = nullptr;
     Text* file = nullptr;
     Text* table = nullptr;
+    uint64_t settled_in = 0;  // The last pass that read all of it.
     uint64_t lines_from = 0;  // The pass in which `lines` was last emptied.
     std::unordered_map<int32_t, std::optional<int32_t>> lines;
   };
@@ -81,13 +84,14 @@ class CodeReader {
   MaybeFault ReadHead(Memory& memory, uint64_t address, Head& head);
   MaybeFault Load(Memory& memory, uint64_t address, Texts& texts,
                   TextReader read, Text*& text);
+  MaybeFault LoadTexts(Memory& memory, Code& code);
   MaybeFault FindOffset(Memory& memory, const Link& link, const Head& head,
                         int32_t& offset) const;
   MaybeFault FindLine(Code& code, int32_t offset, std::optional<int32_t>& line);
 
   const Layout& layout_;
   ObjectReader objects_;
-  BuiltinType code_type_{"code"};
+  BuiltinType code_type_{"code", layout_.code.size};
   std::unordered_map<uint64_t, Code> codes_;
   Texts names_;
   Texts tables_;

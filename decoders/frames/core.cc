@@ -14,6 +14,9 @@ constexpr uint16_t kCountIsElsewhere = 0xffff;
 constexpr uint64_t kCountInSection = 44;
 constexpr uint32_t kLoadSegment = 1;
 constexpr uint32_t kNoteSegment = 4;
+constexpr uint32_t kStatusNote = 1;
+constexpr uint64_t kIdInStatus = 32;
+constexpr uint64_t kRegistersInStatus = 112;
 constexpr uint32_t kAuxvNote = 6;
 constexpr uint32_t kFileNote = 0x46494c45;
 constexpr uint64_t kEntryPointTag = 9;
@@ -57,6 +60,17 @@ std::span<const uint8_t> Slice(std::span<const uint8_t> file, uint64_t offset,
                                uint64_t size = UINT64_MAX) {
   file = file.subspan(std::min<uint64_t>(offset, file.size()));
   return file.first(std::min<uint64_t>(size, file.size()));
+}
+
+KernelThread ThreadIn(std::span<const uint8_t> status) {
+  KernelThread thread;
+  thread.id = thread.own_id =
+      Cursor(Slice(status, kIdInStatus)).Take<int32_t>();
+  // One word follows the registers.
+  for (Cursor words(Slice(status, kRegistersInStatus));
+       words.rest().size() > 8;)
+    thread.registers.push_back(words.Take<uint64_t>());
+  return thread;
 }
 
 // Sorts by address, and returns false if any two overlap.
@@ -115,6 +129,7 @@ std::optional<CoreImage> CoreImage::Parse(std::span<const uint8_t> file,
   }
   CoreImage image;
   image.file_ = file;
+  image.machine_ = header.machine;
   Cursor segments(Slice(file, header.segments_offset));
   uint64_t note_bytes = 0;
   for (; count > 0; --count) {
@@ -154,6 +169,7 @@ bool CoreImage::ParseNotes(std::span<const uint8_t> notes) {
     const std::span<const uint8_t> note = cursor.TakeBytes(Padded(size));
     if (cursor.cut()) return false;
     if (type == kFileNote && !ParseMappings(note)) return false;
+    if (type == kStatusNote) threads_.push_back(ThreadIn(note));
     if (type != kAuxvNote) continue;
     for (Cursor pairs(note); !pairs.rest().empty();) {
       const auto tag = pairs.Take<uint64_t>();

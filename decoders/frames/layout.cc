@@ -34,6 +34,9 @@ bool TakeOver(const Record& published, Layout& layout) {
   take(at.interpreter_id, layout.interpreter.id, kFarthestField);
   take(at.interpreter_next, layout.interpreter.next, kFarthestField);
   take(at.interpreter_threads, layout.interpreter.threads, kFarthestField);
+  take(at.interpreter_gil, layout.gil.in_interpreter, kFarthestField);
+  take(at.interpreter_modules, layout.modules.in_interpreter, kFarthestField);
+  take(at.interpreter_gc, layout.gc.in_interpreter, kFarthestField);
   Layout::Thread& thread = layout.thread;
   take(at.thread_next, thread.next, kFarthestThreadField);
   take(at.thread_interpreter, thread.interpreter, kFarthestThreadField);

@@ -36,8 +36,8 @@ class ObjectReader {
   const Layout& layout_;
   Limits limits_;
   uint64_t budget_ = 0;
-  BuiltinType str_type_{"str"};
-  BuiltinType bytes_type_{"bytes"};
+  BuiltinType str_type_{"str", layout_.str.data_pointer + 8};
+  BuiltinType bytes_type_{"bytes", layout_.bytes.data + 1};
   std::string characters_;  // Kept for its capacity.
 };
 

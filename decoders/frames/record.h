@@ -41,7 +41,7 @@ class Record {
   /// make the walker read outside its own buffers.
   template <typename T = uint64_t>
   [[nodiscard]] T Get(Offset field) const {
-    T value = 0;
+    T value{};
     if (uint64_t{static_cast<uint32_t>(field)} + sizeof(T) <= size_) {
       std::memcpy(&value, bytes_.data() + field, sizeof(T));
     }
@@ -59,6 +59,13 @@ class Record {
   const MaybeFault fault = record.Read(memory, address, sizeof word);
   word = fault ? 0 : record.Get(0);
   return fault;
+}
+
+/// 0 if it cannot be read, so a path through memory ends in 0.
+[[nodiscard]] inline uint64_t WordAt(Memory& memory, uint64_t address,
+                                     Offset field = 0) {
+  uint64_t word = 0;
+  return address == 0 || ReadWord(memory, At(address, field), word) ? 0 : word;
 }
 
 }  // namespace plumbline::frames

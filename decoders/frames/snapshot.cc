@@ -30,7 +30,7 @@ bool IsRecordable(uint64_t address, uint64_t size) {
 std::vector<uint8_t> Serialize(const Snapshot& snapshot) {
   std::vector<uint8_t> file;
   Put(kMagic, file);
-  Put(kSnapshotVersion, file);
+  Put(snapshot.annex.empty() ? 1 : kSnapshotVersion, file);
   Put(static_cast<uint16_t>(snapshot.runtime.python), file);
   Put(static_cast<uint16_t>(snapshot.runtime.free_threaded), file);
   Put(snapshot.runtime.address, file);
@@ -45,6 +45,9 @@ std::vector<uint8_t> Serialize(const Snapshot& snapshot) {
       file.insert(file.end(), value.begin(), value.end());
     }
   }
+  if (snapshot.annex.empty()) return file;
+  Put(uint64_t{snapshot.annex.size()}, file);
+  file.insert(file.end(), snapshot.annex.begin(), snapshot.annex.end());
   return file;
 }
 
@@ -61,8 +64,8 @@ std::optional<Snapshot> ParseSnapshot(std::span<const uint8_t> file,
   if (cursor.Take<uint64_t>() != kMagic) {
     return refuse("not a Plumbline snapshot");
   }
-  if (const auto version = cursor.Take<uint32_t>();
-      version > kSnapshotVersion) {
+  const auto version = cursor.Take<uint32_t>();
+  if (version > kSnapshotVersion) {
     return refuse("the snapshot has format version " + std::to_string(version) +
                   ", and this release reads up to version " +
                   std::to_string(kSnapshotVersion));
@@ -81,6 +84,10 @@ std::optional<Snapshot> ParseSnapshot(std::span<const uint8_t> file,
     }
     const auto bytes = cursor.TakeBytes(readable ? range.size : 0);
     snapshot.reads[range].emplace_back(bytes.begin(), bytes.end());
+  }
+  if (version > 1) {
+    const auto annex = cursor.TakeBytes(cursor.Take<uint64_t>());
+    snapshot.annex.assign(annex.begin(), annex.end());
   }
   if (cursor.cut()) return refuse("the snapshot is cut short at " + place());
   if (!cursor.rest().empty()) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "plumbline/frames.h"
+#include "record.h"
 
 namespace plumbline::frames {
 
@@ -13,7 +14,9 @@ namespace plumbline::frames {
 /// stripped program need not export it, and by its address from then on.
 class BuiltinType {
  public:
-  explicit BuiltinType(std::string_view name) : name_(name) {}
+  /// A core without its binaries lacks the name. `basic_size` then stands in.
+  explicit BuiltinType(std::string_view name, int32_t basic_size = 0)
+      : name_(name), basic_size_(basic_size) {}
 
   /// True if `type` is this type or a subclass.
   [[nodiscard]] bool Includes(Memory& memory, const Layout& layout,
@@ -23,9 +26,10 @@ class BuiltinType {
 
  private:
   bool Search(Memory& memory, const Layout& layout, uint64_t type);
-  bool IsName(Memory& memory, uint64_t address) const;
+  bool IsName(const Record& text) const;
 
   std::string_view name_;
+  int32_t basic_size_;
   uint64_t address_ = 0;
 };
 

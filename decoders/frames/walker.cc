@@ -55,25 +55,49 @@ class Walker::State {
   // A frame keeps its code alive. So if a chain is the same before and after
   // its code objects were read, they were alive in between. Code can also be
   // replaced at the same address, so what is new must be seen twice.
-  const Sample& Walk(Memory& memory) {
+  const Sample& Walk(Memory& memory, auto read_chains) {
     code_reader_.Trim();
     memory.Begin(Memory::Step::kChains);
-    chain_reader_.Read(memory, first_);
+    read_chains(chain_reader_, first_);
     const bool news = ResolveAll(memory, first_, /*news_is_fault=*/false);
     if (!confirm_) return sample_;
 
     memory.Begin(news ? Memory::Step::kChains : Memory::Step::kLastChains);
-    chain_reader_.Read(memory, second_);
+    read_chains(chain_reader_, second_);
     if (news) {
       ResolveAll(memory, second_, /*news_is_fault=*/true);
       Compare(second_, first_);
     } else {
       Compare(first_, second_);
     }
+    Chains& shown = news ? second_ : first_;
+    Chains& spare = news ? first_ : second_;
+    // Two readings of a tight loop can be torn alike. A stack that was whole in
+    // the last sample has had its further readings.
+    for (int i = 0; i < kFurtherReadings && HasNewStack(shown); ++i) {
+      memory.Begin(Memory::Step::kLastChains);
+      read_chains(chain_reader_, spare);
+      Compare(shown, spare);
+    }
+    for (size_t i = 0; i < shown.threads.size(); ++i)
+      shown.threads[i].fault = sample_.threads[i].fault;
+    std::swap(last_, shown);
     return sample_;
   }
 
  private:
+  static constexpr int kFurtherReadings = 3;
+
+  [[nodiscard]] bool HasNewStack(const Chains& shown) const {
+    for (size_t i = 0; i < shown.threads.size(); ++i) {
+      if (!sample_.threads[i].fault &&
+          (i >= last_.threads.size() ||
+           !SameCalls(shown.threads[i], last_.threads[i])))
+        return true;
+    }
+    return false;
+  }
+
   // Fills the sample, and returns true if any code was new.
   bool ResolveAll(Memory& memory, const Chains& chains, bool news_is_fault) {
     memory.Begin(Memory::Step::kCode);
@@ -96,6 +120,7 @@ class Walker::State {
     thread.interpreter_id = chain.interpreter_id;
     thread.thread_id = chain.thread_id;
     thread.native_thread_id = chain.native_thread_id;
+    thread.state = chain.address;
     thread.frames.clear();
     thread.evaluations = 0;
     for (const Link& link : chain.links) {
@@ -103,7 +128,8 @@ class Walker::State {
         Frame frame;
         frame.evaluation = thread.evaluations;
         bool shown = false;
-        if (auto fault = code_reader_.Resolve(memory, link, frame, shown)) {
+        if (auto fault = code_reader_.Resolve(memory, chain.interpreter_id,
+                                              link, frame, shown)) {
           return fault;
         }
         if (shown) thread.frames.push_back(frame);
@@ -143,6 +169,7 @@ class Walker::State {
   CodeReader code_reader_;
   Chains first_;
   Chains second_;
+  Chains last_;
   Sample sample_;
 };
 
@@ -153,6 +180,17 @@ Walker::Walker(Walker&&) noexcept = default;
 Walker& Walker::operator=(Walker&&) noexcept = default;
 Walker::~Walker() = default;
 
-const Sample& Walker::Walk(Memory& memory) { return state_->Walk(memory); }
+const Sample& Walker::Walk(Memory& memory) {
+  return state_->Walk(memory, [&](ChainReader& reader, Chains& chains) {
+    reader.Read(memory, chains);
+  });
+}
+
+const Sample& Walker::WalkParked(Memory& memory,
+                                 std::span<const uint64_t> leaves) {
+  return state_->Walk(memory, [&](ChainReader& reader, Chains& chains) {
+    reader.ReadParked(memory, leaves, chains);
+  });
+}
 
 }  // namespace plumbline::frames

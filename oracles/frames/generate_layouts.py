@@ -4,7 +4,8 @@
     generate_layouts.py [--check] PYTHON...
 
 Name one interpreter for each supported build. With --check, nothing is written
-and the exit status says whether the committed files are up to date.
+and the exit status says whether the committed files are up to date. To check
+them for another processor, set CC, and EMULATOR to what runs its programs.
 """
 
 import argparse
@@ -20,6 +21,11 @@ DECODER_FILE = HERE.parents[1] / "decoders/frames/layouts.inc"
 ORACLE_FILE = HERE / "offsets.inc"
 BANNER = "// Written by oracles/frames/generate_layouts.py. Do not edit.\n"
 
+ONLY_MODELLED = "code.qualified_name"
+NOT_MODELLED = ("published", "gil", "modules", "gc", "frame_object", "dict", "instance")
+READ_PUBLISHED = """import ctypes, sys
+print(*(ctypes.c_uint64 * int(sys.argv[1])).in_dll(ctypes.pythonapi, "_PyRuntime"))"""
+
 Facts = dict[str, int]
 
 
@@ -33,8 +39,15 @@ def measure(python: str) -> Facts:
             os.environ.get("CC", "cc"), "-O1", "-DNDEBUG", f"-I{include}",
             f"-I{include}/internal", f"-I{include}/internal/mimalloc",
             str(HERE / "print_layout.c"), "-o", program])
-        lines = subprocess.check_output([program], text=True).splitlines()
-    return {name: int(value) for name, value in map(str.split, lines)}
+        emulator = os.environ.get("EMULATOR", "").split()
+        lines = subprocess.check_output([*emulator, program], text=True).splitlines()
+    facts = {name: int(value) for name, value in map(str.split, lines)}
+    if count := facts.get("published.size", 0) // 8:
+        words = subprocess.check_output([python, "-c", READ_PUBLISHED, str(count)]).split()
+        facts.update({f"published {i}": int(word) for i, word in enumerate(words)})
+        # The version, as that of the series' first release.
+        facts["published 1"] = facts["published 1"] & ~0xffff | 0xf0
+    return facts
 
 
 def build_name(facts: Facts) -> str:
@@ -56,7 +69,7 @@ def decoder_text(builds: list[Facts]) -> str:
     for facts in builds:
         groups: dict[str, list[str]] = {}
         for name, value in facts.items():
-            if "." in name:
+            if "." in name and name != ONLY_MODELLED:
                 group, field = name.split(".")
                 groups.setdefault(group, []).append(f".{field} = {value}")
         free_threaded = "true" if facts["free_threaded"] else "false"
@@ -76,12 +89,16 @@ def oracle_text(builds: list[Facts]) -> str:
     text += "using Row = std::array<int, kBuildCount>;\n\n"
     names = {name for facts in builds for name in facts}
     for name in sorted(names):
-        if name.startswith("published."):
+        if name.startswith(NOT_MODELLED):
             continue
         words = name.replace(".", " ").replace("_", " ").title().split()
         values = ", ".join(str(facts.get(name, -1)) for facts in builds)
         text += f"inline constexpr Row k{''.join(words)} = {{{values}}};\n"
-    return text
+    text += "\ninline constexpr std::initializer_list<uint64_t> kDebugOffsets[] = {\n"
+    for facts in builds:
+        words = [str(value) for name, value in facts.items() if name.startswith("published ")]
+        text += wrap(words, "  {", "},")
+    return text + "};\n"
 
 
 def main() -> int:

@@ -5,6 +5,7 @@
 #include <Python.h>
 #include <frameobject.h>
 #include <internal/pycore_interp.h>
+#include <internal/pycore_moduleobject.h>
 #include <internal/pycore_runtime.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -14,8 +15,11 @@
 #if MINOR >= 14
 #include <internal/pycore_interpframe.h>
 #include <internal/pycore_stackref.h>
-#elif MINOR >= 11
+#endif
+#if MINOR >= 11
+#include <internal/pycore_dict.h>
 #include <internal/pycore_frame.h>
+#include <internal/pycore_object.h>
 #endif
 
 #define VALUE(name, value) printf("%s %lld\n", name, (long long)(value))
@@ -125,6 +129,7 @@ static void PrintObjects(void) {
   FIELD("code.first_line", PyCodeObject, co_firstlineno);
   FIELD("code.line_table", PyCodeObject, co_linetable);
 #if MINOR >= 11
+  FIELD("code.qualified_name", PyCodeObject, co_qualname);
   FIELD("code.first_traceable", PyCodeObject, _co_firsttraceable);
 #else
   FIELD("code.bytecode_object", PyCodeObject, co_code);
@@ -134,12 +139,16 @@ static void PrintObjects(void) {
   FIELD("copies.count", _PyCodeArray, size);
   FIELD("copies.entries", _PyCodeArray, entries);
 #endif
+#if MINOR >= 12
+  FIELD("code.version", PyCodeObject, co_version);
+#endif
   FIELD("object.type", PyObject, ob_type);
   FIELD("object.length", PyVarObject, ob_size);
   FIELD("type.name", PyTypeObject, tp_name);
   FIELD("type.flags", PyTypeObject, tp_flags);
   FIELD("type.base", PyTypeObject, tp_base);
   VALUE("type.heap_flag", Py_TPFLAGS_HEAPTYPE);
+  FIELD("type.basic_size", PyTypeObject, tp_basicsize);
   FIELD("bytes.data", PyBytesObject, ob_sval);
   FIELD("str.length", PyASCIIObject, length);
   FIELD("str.state", PyASCIIObject, state);
@@ -177,6 +186,60 @@ static void PrintPublished(void) {
   PUBLISHED("code_line_table", code_object.linetable);
   PUBLISHED("object_type", pyobject.ob_type);
   PUBLISHED("str_state", unicode_object.state);
+  PUBLISHED("interpreter_gil", interpreter_state.ceval_gil);
+  PUBLISHED("interpreter_modules", interpreter_state.imports_modules);
+  PUBLISHED("interpreter_gc", interpreter_state.gc);
+#endif
+}
+
+static void PrintInspected(void) {
+#if MINOR >= 12
+  FIELD("gil.in_interpreter", PyInterpreterState, ceval.gil);
+  FIELD("modules.in_interpreter", PyInterpreterState, imports.modules);
+#else
+  FIELD("gil.in_runtime", _PyRuntimeState, ceval.gil);
+  FIELD("modules.in_interpreter", PyInterpreterState, modules);
+#endif
+  FIELD("gil.holder", struct _gil_runtime_state, last_holder);
+  FIELD("gil.locked", struct _gil_runtime_state, locked);
+  FIELD("modules.dict", PyModuleObject, md_dict);
+#ifndef Py_GIL_DISABLED
+  FIELD("gc.in_interpreter", PyInterpreterState, gc);
+  VALUE("gc.size", sizeof(struct _gc_runtime_state));
+#endif
+  VALUE("frame_object.size", sizeof(PyFrameObject));
+#if MINOR >= 11
+  FIELD("frame_object.frame", PyFrameObject, f_frame);
+#endif
+}
+
+static void PrintDicts(void) {
+  FIELD("dict.keys", PyDictObject, ma_keys);
+  FIELD("dict.values", PyDictObject, ma_values);
+#if MINOR >= 11
+  FIELD("dict.first_value", PyDictValues, values);
+  FIELD("dict.log2_index_bytes", PyDictKeysObject, dk_log2_index_bytes);
+  FIELD("dict.kind", PyDictKeysObject, dk_kind);
+  FIELD("dict.entry_count", PyDictKeysObject, dk_nentries);
+  FIELD("dict.indices", PyDictKeysObject, dk_indices);
+#else
+  /* From Objects/dict-common.h, which is not installed. */
+  VALUE("dict.index_count", 8);
+  VALUE("dict.entry_count", 32);
+  VALUE("dict.indices", 40);
+#endif
+  FIELD("instance.dict_offset", PyTypeObject, tp_dictoffset);
+#if MINOR >= 11
+  FIELD("instance.shared_keys", PyHeapTypeObject, ht_cached_keys);
+  VALUE("instance.managed_flag", Py_TPFLAGS_MANAGED_DICT);
+#endif
+#if MINOR >= 13
+  VALUE("instance.dict_before", -MANAGED_DICT_OFFSET);
+  VALUE("instance.inline_flag", Py_TPFLAGS_INLINE_VALUES);
+#elif MINOR >= 11
+  /* Their headers have these only in functions. */
+  VALUE("instance.dict_before", 3 * sizeof(void*));
+  VALUE("instance.values_before", (MINOR == 11 ? 4 : 3) * sizeof(void*));
 #endif
 }
 
@@ -191,5 +254,7 @@ int main(void) {
   PrintFrames();
   PrintObjects();
   PrintPublished();
+  PrintInspected();
+  PrintDicts();
   return 0;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "plumbline/frames_core.h"
+#include "plumbline/frames_inspect.h"
 #include "support/format.h"
 #include "targets/frames/checks.h"
 
@@ -98,12 +99,38 @@ Verdict CheckReadsBack(const Snapshot& snapshot) {
                  "the snapshot changes when it is written and read again"};
 }
 
+// No model says what these find, but they must end, and keep to their bounds.
+Verdict CheckInspection(decoder::Replay memory, const decoder::Layout& layout,
+                        uint64_t runtime) {
+  decoder::Walker walker(layout, runtime, kOptions);
+  const decoder::Sample& sample = walker.Walk(memory);
+  for (const decoder::Thread& thread : sample.threads) {
+    std::ignore = HoldsGil(memory, layout, runtime, thread);
+    std::ignore = ThreadNames(memory, layout, thread);
+    std::ignore = EvaluationAddresses(memory, layout, thread);
+  }
+  std::vector<uint64_t> leaves;
+  for (const auto& [id, leaf] : FindGreenlets(memory, layout, sample)
+                                    .value_or(decoder::Greenlets())
+                                    .leaves)
+    leaves.push_back(leaf);
+  if (walker.WalkParked(memory, leaves).threads.size() == leaves.size())
+    return std::nullopt;
+  return Finding{"wrong threads", "a parked greenlet has no stack"};
+}
+
 Verdict CheckWalk(const Snapshot& snapshot, const Implementation& walker,
                   Laws laws) {
   const decoder::Replay unread(snapshot);
   decoder::Replay replay = unread;
   std::string why_not;
-  if (!LayoutOf(replay, snapshot.runtime, why_not)) return Refusal(why_not);
+  const auto layout = LayoutOf(replay, snapshot.runtime, why_not);
+  if (!layout) return Refusal(why_not);
+  if (Verdict finding =
+          laws.OneIn(2)
+              ? CheckInspection(unread, *layout, snapshot.runtime.address)
+              : std::nullopt)
+    return finding;
   const auto start = [&] {
     return StartOn(unread, snapshot.runtime, walker, kOptions);
   };
@@ -191,6 +218,11 @@ Verdict CheckInput(const CoreBytes& input, const Implementation&, Laws laws) {
   std::string why_not;
   auto image = decoder::CoreImage::Parse(input.bytes, why_not);
   if (!image) return Refusal(why_not);
+  size_t registers = 0;
+  for (const decoder::KernelThread& thread : image->threads())
+    registers += thread.registers.size();
+  if (8 * registers > input.bytes.size())
+    return Finding{"more registers than the core holds", ""};
   std::vector<uint64_t> places = {0, image->entry_point()};
   for (const decoder::Mapping& mapping : image->mappings()) {
     if (places.size() > kSpotChecks) break;

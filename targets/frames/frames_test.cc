@@ -269,16 +269,78 @@ TEST(Frames, RefusesOffsetsThatItCannotTakeOver) {
   }
 }
 
+// Of two evaluation frames that run one Python frame each, "P" in the result.
+std::string MergedNames(const std::vector<std::string_view>& native) {
+  const decoder::Thread thread = {
+      .frames = {{.evaluation = 0}, {.evaluation = 1}}, .evaluations = 2};
+  const auto merged = decoder::Merge(native, thread);
+  std::string text;
+  for (const auto& [python, index] :
+       merged.value_or(std::vector<decoder::MergedFrame>()))
+    text += python ? "P" : std::to_string(index);
+  return text;
+}
+
+TEST(Frames, KeepsANameOnlyForTheSameVersionOfItsCode) {
+  Snapshot snapshot = Shipped("3.12");
+  const decoder::Layout& layout = *decoder::FindLayout(312, false);
+  decoder::Walker walker(layout, snapshot.runtime.address);
+  const auto find = [&](std::string_view function) -> uint64_t {
+    decoder::Replay memory(snapshot);
+    for (const decoder::Thread& thread : walker.Walk(memory).threads) {
+      for (const decoder::Frame& frame : thread.frames) {
+        if (frame.function == function) return frame.code;
+      }
+    }
+    return 0;
+  };
+  const uint64_t code = find("root");
+  ASSERT_NE(code, 0U);
+  for (auto& [range, values] : snapshot.reads) {
+    if (AsText(values[0]) == "root") values[0][0] = 'b';
+  }
+  EXPECT_EQ(find("root"), code);
+  for (auto& [range, values] : snapshot.reads) {
+    if (range.address == code) ++values[0].at(layout.code.version);
+  }
+  EXPECT_EQ(find("boot"), code);
+}
+
+TEST(Frames, MergesTailCallsAndGreenlets) {
+  constexpr const char* kEval = "_PyEval_EvalFrameDefault";
+  EXPECT_EQ(MergedNames({"_TAIL_CALL_CALL", kEval, "f",
+                         "_TAIL_CALL_SEND.llvm.1", "main"}),
+            "P2P4");
+  EXPECT_EQ(MergedNames({"_TAIL_CALL_error", "_TAIL_CALL_CALL", kEval, kEval}),
+            "PP");
+  EXPECT_EQ(MergedNames({kEval, "green_switch", kEval, "_greenlet.abi3.so", "f",
+                         kEval}),
+            "P1P3");
+  EXPECT_EQ(MergedNames({kEval, kEval, "f", kEval, "g_initialstub"}), "");
+}
+
+TEST(Snapshot, KeepsItsAnnexInVersion2) {
+  Snapshot snapshot = Shipped("3.12");
+  EXPECT_EQ(Serialize(snapshot)[8], 1);
+  snapshot.annex = "more";
+  Bytes file = Serialize(snapshot);
+  std::string why_not;
+  EXPECT_EQ(file[8], 2);
+  EXPECT_TRUE(decoder::ParseSnapshot(file, why_not) == snapshot);
+  file.pop_back();
+  EXPECT_NE(WhyRefused(file).find("cut short"), std::string::npos);
+}
+
 TEST(Snapshot, RefusesANewerFormatAndEveryCut) {
   Bytes file = ShippedFile("3.12");
   for (size_t size = 8; size < file.size(); size += 97) {
     EXPECT_EQ(WhyRefused(Bytes(file.data(), file.data() + size)),
               "the snapshot is cut short at byte " + std::to_string(size));
   }
-  file[8] = 2;
+  file[8] = 3;
   EXPECT_EQ(WhyRefused(file),
-            "the snapshot has format version 2, and this release reads up to "
-            "version 1");
+            "the snapshot has format version 3, and this release reads up to "
+            "version 2");
 }
 
 TEST(Snapshot, HoldsNoRangeThatIsEmptyOrWrapsAround) {

@@ -1,4 +1,7 @@
 // Merges generated Python stacks with the native stacks that would run them.
+#include <algorithm>
+#include <utility>
+
 #include "support/format.h"
 #include "targets/frames/checks.h"
 #include "targets/frames/stacks_text.h"
@@ -55,6 +58,25 @@ Verdict CheckMerged(const MergedStack& merged, const Thread& thread,
                                        Listed(found), Listed(input.truth))};
 }
 
+// The tail-calling interpreter has an opcode's function above each evaluation.
+MergeCase WithTailCalls(MergeCase input) {
+  for (const std::string& name : std::exchange(input.native, {})) {
+    if (std::count(kEvaluationNames.begin(), kEvaluationNames.end(), name) > 0)
+      input.native.emplace_back("_TAIL_CALL_CALL");
+    input.native.push_back(name);
+  }
+  return input;
+}
+
+// Below a greenlet are the evaluations of whatever started it.
+MergeCase InAGreenlet(MergeCase input) {
+  if (!input.truth) return input;
+  input.native.insert(input.native.end(),
+                      {"green_switch", kEvaluationNames[0], "main"});
+  input.truth->emplace_back("green_switch");
+  return input;
+}
+
 }  // namespace
 
 MergeCase GenerateMergeCase(oracle::Choices& choices) {
@@ -90,7 +112,7 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
 }
 
 Verdict CheckInput(const MergeCase& input, const Implementation& walker,
-                   Laws /*laws*/) {
+                   Laws laws) {
   Sample sample = SampleOf(input.memory, walker);
   if (sample.threads.empty())
     return Finding{"wrong threads", "the walker finds no thread"};
@@ -99,7 +121,12 @@ Verdict CheckInput(const MergeCase& input, const Implementation& walker,
     thread.frames.front().evaluation = *input.forged_evaluation;
     return CheckEachOnce(walker.Merge(input.native, thread), thread);
   }
-  return CheckMerged(walker.Merge(input.native, thread), thread, input);
+  const auto check = [&](const MergeCase& each) {
+    return CheckMerged(walker.Merge(each.native, thread), thread, each);
+  };
+  if (Verdict finding = check(input); finding || !laws.OneIn(4)) return finding;
+  if (Verdict finding = check(WithTailCalls(input))) return finding;
+  return check(InAGreenlet(input));
 }
 
 }  // namespace plumbline::targets::frames

@@ -151,6 +151,9 @@ void AgainstPySpy(const Measure& measure) {
   const harness::Python python = Python312();
   harness::SampleCounts churn;
   harness::SampleBusyProgram(python, "churn", /*pause=*/false, 100'000, churn);
+  if (churn.stale > 0) throw Mismatch("a sample names code that was freed");
+  harness::SampleCounts judged;
+  harness::SampleProbedProgram(python, judged);
   harness::Subprocess child(
       {{python.path, "-E", "-S", "-B",
         harness::DataRoot() + "/oracles/frames/varied.py"}});
@@ -181,13 +184,15 @@ void AgainstPySpy(const Measure& measure) {
                        static_cast<double>(churn.system_calls) /
                            static_cast<double>(churn.taken),
                        3},
-                      {"stale names in 100,000 such samples",
-                       static_cast<double>(churn.stale), 0}}});
+                      {"impossible stacks by probe's judge, %",
+                       100 * static_cast<double>(judged.impossible) /
+                           static_cast<double>(judged.taken),
+                       0.01}}});
   measure({"The same, with 1 ms of sleep before each",
            "sample",
            {"LiveProcess and Walker", sleeping},
            {"py-spy 0.4.2", theirs},
-           20});
+           16});
 }
 
 class DeepStack {

@@ -1,69 +1,37 @@
 #include <elf.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
+#include <map>
 #include <vector>
 
 #include "locate.h"
-#include "mapped_file.h"
 #include "plumbline/frames_core.h"
 #include "plumbline/frames_linux.h"
+#include "same_build.h"
 
 namespace plumbline::frames {
 
 struct CoreDump::State {
   std::unique_ptr<MappedFile> file;
   CoreImage image;
-  std::vector<std::unique_ptr<MappedFile>> binaries;
+  std::map<std::string, FoundFile> binaries;  // By the path that was mapped.
   Runtime runtime;
 
-  std::span<const uint8_t> OpenBinary(const Mapping& mapping,
-                                      std::span<const std::string> hints);
-};
-
-namespace {
-
-// Compares first pages, but for the ELF header's fields that locate the
-// sections, which `strip` rewrites.
-bool SameBuild(std::span<const uint8_t> page, std::span<const uint8_t> file) {
-  const auto same = [&](size_t from, size_t to) {
-    return std::equal(page.data() + from, page.data() + to, file.data() + from);
-  };
-  return same(0, offsetof(Elf64_Ehdr, e_shoff)) &&
-         same(offsetof(Elf64_Ehdr, e_flags),
-              offsetof(Elf64_Ehdr, e_shentsize)) &&
-         same(sizeof(Elf64_Ehdr), page.size());
-}
-
-}  // namespace
-
-// Cores keep the first page of each ELF file, which has its build id. Where one
-// does not, the file's name has to do.
-std::span<const uint8_t> CoreDump::State::OpenBinary(
-    const Mapping& mapping, std::span<const std::string> hints) {
-  std::array<uint8_t, 4096> page{};
-  const bool has_page = image.Read(mapping.start, page);
-  const std::string name(BaseName(mapping.path));
-  std::vector<std::string> paths;
-  for (const std::string& hint : hints) {
-    paths.push_back(hint);
-    paths.push_back(std::string(hint).append("/").append(name));
-  }
-  paths.push_back(mapping.path);
-  for (const std::string& path : paths) {
-    std::unique_ptr<MappedFile> binary = MappedFile::Open(path);
-    if (binary == nullptr || binary->bytes().size() < page.size()) continue;
-    const std::span<const uint8_t> bytes = binary->bytes();
-    if (has_page ? SameBuild(page, bytes) : BaseName(path) == name) {
-      image.Supply(mapping.path, bytes);
-      binaries.push_back(std::move(binary));
-      return bytes;
+  void Supply(const Mapping& mapping, std::span<const std::string> hints) {
+    std::vector<std::string> paths;
+    for (const std::string& hint : hints) {
+      paths.push_back(hint);
+      paths.push_back(
+          std::string(hint).append("/").append(BaseName(mapping.path)));
     }
+    paths.push_back(mapping.path);
+    FoundFile found = FindSameBuild(image, mapping, paths);
+    if (found.file == nullptr) return;
+    image.Supply(mapping.path, found.bytes());
+    binaries[mapping.path] = std::move(found);
   }
-  return {};
-}
+};
 
 std::unique_ptr<CoreDump> CoreDump::Open(const std::string& path,
                                          std::span<const std::string> binaries,
@@ -80,6 +48,13 @@ std::unique_ptr<CoreDump> CoreDump::Open(const std::string& path,
   std::string why_not;
   std::optional<CoreImage> image = CoreImage::Parse(file->bytes(), why_not);
   if (!image) return refuse(why_not);
+  // The layouts are checked for these two.
+  if (image->machine() != EM_X86_64 && image->machine() != EM_AARCH64) {
+    return refuse(
+        "only cores of x86-64 and arm64 are supported, and this is of ELF "
+        "machine " +
+        std::to_string(image->machine()));
+  }
   if (image->mappings().empty()) {
     return refuse("the core does not list its mapped files");
   }
@@ -91,10 +66,12 @@ std::unique_ptr<CoreDump> CoreDump::Open(const std::string& path,
   for (const Mapping& mapping : state->image.mappings()) {
     if (mapping.start <= entry && entry < mapping.end)
       executable = mapping.path;
+    if (mapping.file_offset == 0 && !state->binaries.contains(mapping.path))
+      state->Supply(mapping, binaries);
   }
   const std::optional<Runtime> runtime = LocateRuntime(
       state->image, state->image.mappings(), executable,
-      [&](const Mapping& m) { return state->OpenBinary(m, binaries); },
+      [&](const Mapping& m) { return state->binaries[m.path].bytes(); },
       "the process in " + path, error);
   if (!runtime) {
     const std::optional<std::string> shortfall = state->image.Shortfall();
@@ -108,6 +85,13 @@ CoreDump::CoreDump(std::unique_ptr<State> state) : state_(std::move(state)) {}
 CoreDump::~CoreDump() = default;
 
 const Runtime& CoreDump::runtime() const { return state_->runtime; }
+
+const CoreImage& CoreDump::image() const { return state_->image; }
+
+std::string CoreDump::FileOf(const Mapping& mapping) const {
+  const auto found = state_->binaries.find(mapping.path);
+  return found == state_->binaries.end() ? "" : found->second.path;
+}
 
 std::optional<std::string> CoreDump::Shortfall() const {
   return state_->image.Shortfall();

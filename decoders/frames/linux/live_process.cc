@@ -5,13 +5,14 @@
 #include <cerrno>
 #include <charconv>
 #include <climits>
+#include <cstdlib>
 #include <cstring>
 
 #include "locate.h"
-#include "mapped_file.h"
 #include "page_set.h"
 #include "plumbline/frames_linux.h"
 #include "procfs.h"
+#include "same_build.h"
 
 namespace plumbline::frames {
 namespace {
@@ -34,16 +35,16 @@ std::string Hex(uint64_t value) {
           std::to_chars(digits.begin(), digits.end(), value, 16).ptr};
 }
 
-// These paths reach the very file that is mapped, even if it has been replaced
-// or is in another mount namespace. The first takes privileges.
-std::unique_ptr<MappedFile> OpenMapped(pid_t pid, const Mapping& mapping,
-                                       const std::string& executable) {
+// The first three reach a file that was replaced, or is in another mount
+// namespace, though the first takes privileges. After a chroot, only the last
+// does.
+FoundFile OpenMapped(pid_t pid, const Mapping& mapping) {
   const std::string range = Hex(mapping.start) + "-" + Hex(mapping.end);
-  if (auto file = MappedFile::Open(ProcPath(pid, "map_files/" + range))) {
-    return file;
-  }
-  return MappedFile::Open(ProcPath(
-      pid, mapping.path == executable ? "exe" : "root" + mapping.path));
+  LiveProcess uncached(pid);
+  return FindSameBuild(
+      uncached, mapping,
+      std::array{ProcPath(pid, "map_files/" + range), ProcPath(pid, "exe"),
+                 ProcPath(pid, "root" + mapping.path), mapping.path});
 }
 
 }  // namespace
@@ -151,20 +152,37 @@ std::optional<ReaderError> LiveProcess::CheckAccess() const {
 
 std::optional<Runtime> LiveProcess::FindRuntime(ReaderError& error) {
   pages_->StopCaching();
-  const std::string executable = ExecutablePath(pid_);
-  std::unique_ptr<MappedFile> file;
+  FoundFile found;
   const auto open = [&](const Mapping& mapping) {
-    file = OpenMapped(pid_, mapping, executable);
-    return file ? file->bytes() : std::span<const uint8_t>();
+    found = OpenMapped(pid_, mapping);
+    return found.bytes();
   };
   const std::optional<Runtime> runtime =
-      LocateRuntime(*this, MappedFiles(pid_), executable, open,
+      LocateRuntime(*this, Mappings(), ExecutablePath(pid_), open,
                     "process " + std::to_string(pid_), error);
   if (std::optional<ReaderError> closed = CheckAccess()) {
     error = *closed;
     return std::nullopt;
   }
   return runtime;
+}
+
+std::vector<Mapping> LiveProcess::Mappings() const { return MappedFiles(pid_); }
+
+std::vector<KernelThread> LiveProcess::Threads() const {
+  std::vector<KernelThread> threads;
+  for (const pid_t id : ThreadIds(pid_)) {
+    // Its id in each namespace, the innermost last.
+    const std::string ids = StatusField(id, "NSpid");
+    const auto own_id = static_cast<pid_t>(
+        std::strtol(ids.c_str() + (ids.rfind('\t') + 1), nullptr, 10));
+    threads.push_back({id, own_id == 0 ? id : own_id, StatusField(id, "Name")});
+  }
+  return threads;
+}
+
+std::string LiveProcess::FileOf(const Mapping& mapping) const {
+  return OpenMapped(pid_, mapping).path;
 }
 
 bool LiveProcess::Read(uint64_t address, std::span<uint8_t> out) {

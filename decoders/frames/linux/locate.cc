@@ -1,54 +1,16 @@
 #include "locate.h"
 
+#include <elf.h>
+
 #include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <cstring>
 #include <vector>
 
 #include "../record.h"
 #include "elf_module.h"
+#include "search.h"
 
 namespace plumbline::frames {
 namespace {
-
-constexpr uint64_t kLargestBss = uint64_t{1} << 30;
-constexpr size_t kPageSize = 4096;
-constexpr size_t kLongestBanner = 300;
-
-// `sys.version`: "3.10.4 (main, ...) [GCC ...]".
-std::optional<int> ParseBanner(const char* text) {
-  if (std::strlen(text) < 5 || (text[0] != '2' && text[0] != '3') ||
-      text[1] != '.') {
-    return std::nullopt;
-  }
-  char* end = nullptr;
-  const auto minor = std::strtoul(text + 2, &end, 10);
-  if (*end != '.' || minor > 99 || std::strstr(end, " (") == nullptr ||
-      std::strchr(end, '[') == nullptr) {
-    return std::nullopt;
-  }
-  return 100 * (text[0] - '0') + static_cast<int>(minor);
-}
-
-// Without a `Py_Version`, look for the static buffer of `Py_GetVersion`.
-std::optional<int> ScanForBanner(Memory& memory, uint64_t start,
-                                 uint64_t size) {
-  size = std::min(size, kLargestBss);
-  std::array<uint8_t, kPageSize + kLongestBanner + 1> text{};
-  for (uint64_t done = 0; done < size; done += kPageSize) {
-    const size_t length = std::min<uint64_t>(size - done, text.size() - 1);
-    if (!memory.Read(start + done, {text.data(), length})) continue;
-    text[length] = 0;
-    for (size_t i = 0; i + 1 < std::min(length, kPageSize + 1); ++i) {
-      if (text[i + 1] != '.') continue;
-      if (auto python = ParseBanner(reinterpret_cast<char*>(&text[i]))) {
-        return python;
-      }
-    }
-  }
-  return std::nullopt;
-}
 
 std::optional<Runtime> Identify(Memory& memory, const ElfModule& module,
                                 uint64_t base) {
@@ -112,23 +74,35 @@ std::optional<Runtime> LocateRuntime(Memory& memory,
 
   error = {ReaderError::Kind::kNotPython,
            subject + " is not CPython: none of its files has an interpreter"};
+  std::optional<Runtime> idle;
+  std::vector<uint64_t> bases;
   for (const Mapping* mapping : candidates) {
+    bases.push_back(mapping->start);
     const std::span<const uint8_t> file = open(*mapping);
     if (file.empty() && rank(mapping) != kOther) {
       error = {ReaderError::Kind::kMissingBinary,
                subject + " needs " + mapping->path +
                    ", which is missing, unreadable or has changed"};
     }
+    if (rank(mapping) == kExecutable && file.size() > EI_CLASS &&
+        file[EI_CLASS] == ELFCLASS32) {
+      error = {
+          ReaderError::Kind::kNotPython,
+          subject + " is a 32-bit program, and only 64-bit ones are supported"};
+      return std::nullopt;
+    }
     const std::optional<ElfModule> module = InspectModule(file);
     if (!module || !IsLoaded(*mapping, *module, mappings)) continue;
     if (auto runtime = Identify(memory, *module, mapping->start)) {
-      return runtime;
+      if (HasThreads(memory, *runtime)) return runtime;
+      if (!idle) idle = runtime;
     }
     error = {ReaderError::Kind::kNotPython,
              subject + " has loaded " + mapping->path +
                  ", but has not started an interpreter"};
   }
-  return std::nullopt;
+  const std::optional<Runtime> running = SearchMemory(memory, bases);
+  return running ? running : idle;
 }
 
 }  // namespace plumbline::frames

@@ -167,6 +167,22 @@ TEST_F(Locate, FindsTheBannerAnywhereInTheBss) {
   EXPECT_EQ(FromBanner("2.7.18 (default, Aug  1 2022) \n[GCC 12.1.0]"), 207);
 }
 
+TEST_F(Locate, NamesAnOldVersionFromMemoryAlone) {
+  Module& module = Load("/app", kLinked);
+  Write(module, kBss, "3.8.18 (default, Aug  1 2022) [GCC 12.1.0]");
+  const auto* loaded = reinterpret_cast<const uint8_t*>(&module.file);
+  memory_.reads[{kLinked, sizeof(File)}].emplace_back(loaded,
+                                                      loaded + sizeof(File));
+  modules_.clear();
+  EXPECT_EQ(Find().value().python, 308);
+}
+
+TEST_F(Locate, RefusesA32BitProgramAsSuch) {
+  Load("/app", kLinked).file.header.e_ident[EI_CLASS] = ELFCLASS32;
+  EXPECT_FALSE(Find());
+  EXPECT_NE(error_.message.find("32-bit"), std::string::npos);
+}
+
 TEST_F(Locate, TakesNoOtherTextForTheBanner) {
   for (const char* text : {"", "1.10.4 (a) [b]", "3.10 (a) [b]", "3.10.4 [b]",
                            "3.10.4 (a)", "3.100.4 (a) [b]"}) {

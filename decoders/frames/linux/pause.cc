@@ -1,4 +1,7 @@
+#include <elf.h>
+#include <sys/procfs.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include <cerrno>
@@ -15,8 +18,22 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A thread in uninterruptible sleep does not stop until it wakes.
-constexpr std::chrono::seconds kPatience(2);
+// A thread that can run stops as soon as it has a core.
+constexpr std::chrono::milliseconds kPatience(100);
+constexpr std::chrono::seconds kTimeForRetries(2);
+
+ReaderError CannotPause(pid_t pid, const std::string& reason) {
+  return {ReaderError::Kind::kCannotPause,
+          "cannot pause process " + std::to_string(pid) + ": " + reason};
+}
+
+std::vector<uint64_t> RegistersOf(pid_t thread) {
+  std::vector<uint64_t> registers(sizeof(elf_gregset_t) / 8);
+  iovec space = {registers.data(), sizeof(elf_gregset_t)};
+  if (ptrace(PTRACE_GETREGSET, thread, intptr_t{NT_PRSTATUS}, &space) != 0)
+    registers.clear();
+  return registers;
+}
 
 class Pause {
  public:
@@ -46,57 +63,62 @@ class Pause {
       }
       if (seized.empty()) break;
       for (const pid_t thread : seized) {
-        if (!AwaitStop(thread)) return CannotPause("a thread does not stop");
+        AwaitStop(thread);
+        KernelThread state = {.id = thread, .registers = RegistersOf(thread)};
+        if (!state.registers.empty() || !HasExited(thread))
+          threads_.push_back(std::move(state));
       }
     }
-    if (held_signals_.empty()) return GoneError(pid_);
+    if (threads_.empty()) return GoneError(pid_);
     return std::nullopt;
+  }
+
+  [[nodiscard]] std::span<const KernelThread> threads() const {
+    return threads_;
   }
 
  private:
   // WNOWAIT leaves an exit status for the target's parent, which may be us, and
   // a signal in the kernel's hands, where it survives our death.
-  bool AwaitStop(pid_t thread) {
+  void AwaitStop(pid_t thread) {
     constexpr int kFlags = WSTOPPED | WEXITED | WNOHANG | WNOWAIT | __WALL;
-    std::chrono::microseconds nap(10);
-    while (true) {
+    for (std::chrono::microseconds nap(10);;
+         nap = std::min(2 * nap, std::chrono::microseconds(1000))) {
       siginfo_t info = {};
-      if (waitid(P_PID, static_cast<id_t>(thread), &info, kFlags) != 0) {
-        return true;
-      }
+      if (waitid(P_PID, static_cast<id_t>(thread), &info, kFlags) != 0) return;
       if (info.si_pid != 0) {
         // Our own stop has an event number above the signal.
         if (info.si_code == CLD_TRAPPED && info.si_status >> 8 == 0) {
           held_signals_[thread] = info.si_status;
         }
-        return true;
+        return;
       }
-      if (Clock::now() > deadline_) return false;
+      // In uninterruptible sleep it stops only once it wakes, which may be
+      // never.
+      if (Clock::now() > deadline_ ||
+          (nap.count() > 10 && StatusField(thread, "State").starts_with('D')))
+        return;
       std::this_thread::sleep_for(nap);
-      nap = std::min(2 * nap, std::chrono::microseconds(1000));
     }
-  }
-
-  [[nodiscard]] ReaderError CannotPause(const std::string& reason) const {
-    return {ReaderError::Kind::kCannotPause,
-            "cannot pause process " + std::to_string(pid_) + ": " + reason};
   }
 
   [[nodiscard]] ReaderError Refusal(pid_t thread) const {
     const std::string tracer = StatusField(thread, "TracerPid");
     if (tracer.empty() || tracer == "0") return NoPermissionError(pid_);
-    return CannotPause("process " + tracer + " is tracing it");
+    return CannotPause(pid_, "process " + tracer + " is tracing it");
   }
 
   pid_t pid_;
   Clock::time_point deadline_ = Clock::now() + kPatience;
   std::map<pid_t, int> held_signals_;  // By thread; 0 for none.
+  std::vector<KernelThread> threads_;
 };
 
 }  // namespace
 
-std::optional<ReaderError> WhilePaused(pid_t pid,
-                                       const std::function<void()>& action) {
+std::optional<ReaderError> WhileMostArePaused(
+    pid_t pid,
+    const std::function<void(std::span<const KernelThread>)>& action) {
   // Ctrl-Z would stop us, and so keep the target stopped.
   sigset_t stop;
   sigset_t before;
@@ -109,10 +131,29 @@ std::optional<ReaderError> WhilePaused(pid_t pid,
   std::thread([&] {
     Pause pause(LiveThreadOf(pid));
     error = pause.StopAll();
-    if (!error) action();
+    if (!error) action(pause.threads());
   }).join();
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return error;
+}
+
+std::optional<ReaderError> WhilePaused(pid_t pid,
+                                       const std::function<void()>& action) {
+  for (const Clock::time_point deadline = Clock::now() + kTimeForRetries;;) {
+    pid_t stuck = 0;
+    std::optional<ReaderError> error =
+        WhileMostArePaused(pid, [&](std::span<const KernelThread> threads) {
+          for (const KernelThread& thread : threads) {
+            if (thread.registers.empty()) stuck = thread.id;
+          }
+          if (stuck == 0) action();
+        });
+    if (stuck == 0) return error;
+    if (Clock::now() > deadline)
+      return CannotPause(
+          pid, "its thread " + std::to_string(stuck) + " does not stop");
+    std::this_thread::sleep_for(kPatience / 2);
+  }
 }
 
 }  // namespace plumbline::frames

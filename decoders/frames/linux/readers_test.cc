@@ -209,6 +209,12 @@ TEST(Pause, GivesUpOnAThreadThatCannotStop) {
   while (!HasExited(target) && StatusField(target, "State")[0] != 'D')
     usleep(100);
   const std::optional<ReaderError> error = WhilePaused(target, [] { FAIL(); });
+  bool went_ahead = false;
+  EXPECT_FALSE(
+      WhileMostArePaused(target, [&](std::span<const KernelThread> threads) {
+        went_ahead = threads.size() == 1 && threads[0].registers.empty();
+      }));
+  EXPECT_TRUE(went_ahead);
   kill(target, SIGKILL);
   waitpid(target, nullptr, 0);
   EXPECT_EQ(error.value().kind, ReaderError::Kind::kCannotPause);

@@ -103,11 +103,12 @@ struct Frame {
 struct Thread {
   int64_t interpreter_id = 0;
   uint64_t thread_id = 0;         ///< `threading.get_ident()`
-  uint64_t native_thread_id = 0;  ///< 0 on 3.10, which does not keep it.
+  uint64_t native_thread_id = 0;  ///< As CPython noted it; 0 on 3.10.
   std::vector<Frame> frames;      ///< Leaf first.
   /// Native evaluation frames, with those that have no frame to show yet.
   uint32_t evaluations = 0;
   std::optional<Fault> fault;  ///< Set unless `frames` is the whole stack.
+  uint64_t state = 0;          ///< The address of its `PyThreadState`.
 };
 
 struct Sample {
@@ -130,16 +131,17 @@ struct Limits {
 };
 
 struct Options {
-  /// Read each chain twice, and each code object until it has been the same
-  /// twice. Memory that cannot change does not need this.
+  /// Read each chain twice, or five times if it is new, and each code object
+  /// until it has been the same twice. Memory that cannot change does not need
+  /// this.
   bool confirm = true;
   Limits limits;
 };
 
 /// Takes samples of one process. Not thread-safe, and it allocates.
 ///
-/// Every sample reads every name again: only decoding is cached, so a freed
-/// code object's name cannot outlive it.
+/// Every sample reads every code object again, and its names too unless it has
+/// the same `co_version` (3.12 and later). So no name outlives its code.
 class Walker {
  public:
   Walker(const Layout& layout, uint64_t runtime_address,
@@ -150,6 +152,10 @@ class Walker {
 
   /// The sample and its names are valid until the next call.
   [[nodiscard]] const Sample& Walk(Memory& memory);
+
+  /// The same, with a Thread that has no ids for each of FindGreenlets' leaves.
+  [[nodiscard]] const Sample& WalkParked(Memory& memory,
+                                         std::span<const uint64_t> leaves);
 
  private:
   class State;
@@ -165,12 +171,16 @@ struct MergedFrame {
 };
 
 /// True for the function that runs Python frames, also under the suffixes that
-/// compilers and symbolizers add (".cold", "@@VERSION").
+/// compilers and symbolizers add (".cold", "@@VERSION"), and for the opcodes of
+/// the tail-calling interpreter.
 [[nodiscard]] bool IsEvaluationFunction(std::string_view symbol) noexcept;
 
 /// Replaces each evaluation frame of `native` (function names, leaf first) by
 /// the Python frames that it runs. Every frame of `thread` appears once, in
 /// order. Gives nothing if the stacks do not match, or `thread` has a fault.
+///
+/// In a greenlet, the result ends where the greenlet starts. A frame there that
+/// has no name can be given that of its file, "_greenlet.*".
 [[nodiscard]] std::optional<std::vector<MergedFrame>> Merge(
     std::span<const std::string_view> native, const Thread& thread);
 

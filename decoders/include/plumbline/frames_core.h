@@ -24,6 +24,15 @@ struct Mapping {
   friend bool operator==(const Mapping&, const Mapping&) = default;
 };
 
+/// A thread, as the kernel has it.
+struct KernelThread {
+  int32_t id = 0;
+  int32_t own_id = 0;  ///< Its id for itself, which differs in a container.
+  std::string name;    ///< Empty in a core.
+  /// The machine's `user_regs_struct`. Empty unless the thread is stopped.
+  std::vector<uint64_t> registers;
+};
+
 class CoreImage final : public Memory {
  public:
   /// `file` must outlive the image. A core that is cut short is accepted if its
@@ -39,6 +48,11 @@ class CoreImage final : public Memory {
 
   /// By address.
   [[nodiscard]] const std::vector<Mapping>& mappings() const;
+  [[nodiscard]] const std::vector<KernelThread>& threads() const {
+    return threads_;
+  }
+  /// ELF's number for the processor.
+  [[nodiscard]] uint16_t machine() const { return machine_; }
   /// An address inside the executable, or 0.
   [[nodiscard]] uint64_t entry_point() const;
   /// If the file is cut short, a sentence that says by how much.
@@ -59,6 +73,8 @@ class CoreImage final : public Memory {
   std::span<const uint8_t> file_;
   uint64_t full_size_ = 0;
   uint64_t entry_point_ = 0;
+  uint16_t machine_ = 0;
+  std::vector<KernelThread> threads_;
   std::vector<Segment> segments_;
   std::vector<Mapping> mappings_;
   std::map<std::string, std::span<const uint8_t>> supplied_;

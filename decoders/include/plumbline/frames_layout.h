@@ -76,7 +76,9 @@ struct Layout {
     Offset line_table = kAbsent;
     Offset bytecode_object = kAbsent;  ///< Absent where the bytecode is inline.
     Offset first_traceable = kAbsent;
-    Offset copies = kAbsent;  ///< Thread-local copies of the bytecode.
+    Offset copies = kAbsent;   ///< Thread-local copies of the bytecode.
+    Offset version = kAbsent;  ///< Unless it is 0, no other code in its
+                               ///< interpreter has had it.
   } code;
 
   struct Copies {
@@ -94,6 +96,7 @@ struct Layout {
     Offset flags = kAbsent;
     Offset base = kAbsent;
     uint64_t heap_flag = 0;
+    Offset basic_size = kAbsent;
   } type;
 
   struct Bytes {
@@ -135,7 +138,58 @@ struct Layout {
     Offset code_line_table = kAbsent;
     Offset object_type = kAbsent;
     Offset str_state = kAbsent;
+    Offset interpreter_gil = kAbsent;
+    Offset interpreter_modules = kAbsent;
+    Offset interpreter_gc = kAbsent;
   } published;
+
+  // A walk needs none of the rest, which is for frames_inspect.h.
+
+  struct Gil {
+    Offset in_runtime = kAbsent;
+    Offset in_interpreter = kAbsent;  ///< A pointer to it.
+    Offset holder = kAbsent;
+    Offset locked = kAbsent;
+  } gil;
+
+  struct Modules {
+    Offset in_interpreter = kAbsent;  ///< `sys.modules`
+    Offset dict = kAbsent;            ///< Of a module.
+  } modules;
+
+  /// The garbage collector's state. Its size is 0 unless it keeps objects in
+  /// lists.
+  struct Gc {
+    Offset in_interpreter = kAbsent;
+    int32_t size = 0;
+  } gc;
+
+  struct FrameObject {
+    int32_t size = 0;
+    Offset frame = kAbsent;  ///< Absent where the object is the frame.
+  } frame_object;
+
+  struct Dict {
+    Offset keys = kAbsent;
+    Offset values = kAbsent;  ///< Null unless the keys are shared.
+    Offset first_value = 0;
+    // In the keys:
+    Offset index_count = kAbsent;
+    Offset log2_index_bytes = kAbsent;
+    Offset kind = kAbsent;  ///< Unless it is 0, entries have no hash.
+    Offset entry_count = kAbsent;
+    Offset indices = kAbsent;
+  } dict;
+
+  /// Where an object's attributes are. Offsets and flags are its type's.
+  struct Instance {
+    Offset dict_offset = kAbsent;
+    Offset shared_keys = kAbsent;
+    uint64_t managed_flag = 0;
+    int32_t dict_before = 0;    ///< How far before the object a pointer is.
+    int32_t values_before = 0;  ///< If it is the same place, bit 0 says which.
+    uint64_t inline_flag = 0;   ///< The values follow the object.
+  } instance;
 };
 
 /// Every known layout, oldest first.

@@ -10,8 +10,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "plumbline/frames.h"
+#include "plumbline/frames_core.h"
 
 namespace plumbline::frames {
 
@@ -38,11 +40,17 @@ class LiveProcess final : public Memory {
   explicit LiveProcess(pid_t pid);
   ~LiveProcess() override;
 
-  /// Finds the version and `_PyRuntime`, from the files that are mapped.
+  /// Finds the version and `_PyRuntime` of the interpreter that is running.
   [[nodiscard]] std::optional<Runtime> FindRuntime(ReaderError& error);
 
   /// Why no read can succeed, if the process has gone or is closed to us.
   [[nodiscard]] std::optional<ReaderError> CheckAccess() const;
+
+  [[nodiscard]] std::vector<Mapping> Mappings() const;
+  /// With no registers.
+  [[nodiscard]] std::vector<KernelThread> Threads() const;
+  /// A path to the very file whose start is mapped there, or empty.
+  [[nodiscard]] std::string FileOf(const Mapping& mapping) const;
 
   bool Read(uint64_t address, std::span<uint8_t> out) override;
   void Begin(Step step) override;
@@ -61,11 +69,19 @@ class LiveProcess final : public Memory {
 ///
 /// The stop is a ptrace stop and no signal, so the kernel ends it even if this
 /// process is killed. Signals to the target are delivered afterwards, and a
-/// target that was stopped before stays stopped.
+/// target that was stopped before stays stopped. If a thread does not stop, the
+/// others run on while it is tried again, for 2 seconds.
 [[nodiscard]] std::optional<ReaderError> WhilePaused(
     pid_t pid, const std::function<void()>& action);
 
-/// A core file from the kernel or gcore, with the interpreter's own files.
+/// The same, but it goes ahead without a thread that is in uninterruptible
+/// sleep or has not stopped in 100 ms. Such a thread has no registers. None has
+/// a name or its own id.
+[[nodiscard]] std::optional<ReaderError> WhileMostArePaused(
+    pid_t pid,
+    const std::function<void(std::span<const KernelThread>)>& action);
+
+/// A core file from the kernel or gcore, with those of its files that are here.
 class CoreDump final : public Memory {
  public:
   /// `binaries` are files, or folders with files, to try before the paths that
@@ -76,6 +92,9 @@ class CoreDump final : public Memory {
   ~CoreDump() override;
 
   [[nodiscard]] const Runtime& runtime() const;
+  [[nodiscard]] const CoreImage& image() const;
+  /// The path of the file that stands for a mapped one, or empty.
+  [[nodiscard]] std::string FileOf(const Mapping& mapping) const;
   /// If the file is cut short, a sentence that says by how much.
   [[nodiscard]] std::optional<std::string> Shortfall() const;
 

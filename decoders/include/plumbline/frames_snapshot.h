@@ -16,7 +16,7 @@
 
 namespace plumbline::frames {
 
-inline constexpr uint32_t kSnapshotVersion = 1;
+inline constexpr uint32_t kSnapshotVersion = 2;
 
 struct Snapshot {
   struct Range {
@@ -34,6 +34,8 @@ struct Snapshot {
   Runtime runtime;
   /// Each range's values in the order read, without repeats of the last.
   std::map<Range, std::vector<Value>> reads;
+  /// What else its writer knew, in any form. With none, the file has version 1.
+  std::string annex;
 
   friend bool operator==(const Snapshot&, const Snapshot&) = default;
 };

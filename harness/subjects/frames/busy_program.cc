@@ -5,6 +5,9 @@
 #include <array>
 #include <bit>
 
+#include "harness/probe/sampled/findings.h"
+#include "harness/probe/sampled/generate.h"
+#include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "harness/subjects/frames/capture.h"
@@ -101,6 +104,42 @@ void SampleBusyProgram(const Python& python, const std::string& workload,
     }
   }
   counts.system_calls += process.system_calls() - calls_before;
+}
+
+void SampleProbedProgram(const Python& python, SampleCounts& counts) {
+  sampled::Program program = sampled::Generate("python", 1);
+  program.text = ReplaceAll(program.text, "range(14000)", "range(300)");
+  const ScratchFolder folder;
+  SaveProgram(program, folder.path());
+  Subprocess child({{python.path, "-E", "-S", "-c",
+                     "print(flush=True); exec(open('main.py').read())"},
+                    {},
+                    folder.path()});
+  child.ReadLine(Now() + 60);
+  frames::LiveProcess process(child.pid());
+  frames::Walker walker = WalkerFor(process, RequireRuntime(process));
+  std::map<std::string, uint64_t> stacks;
+  for (const double end = Now() + 2.8; Now() < end; ++counts.taken) {
+    const frames::Sample& sample = walker.Walk(process);
+    std::string stack;
+    for (const frames::Thread& thread : sample.threads) {
+      for (const frames::Frame& frame : thread.frames)
+        stack.insert(0,
+                     Format("{}:{};", frame.function, frame.line.value_or(0)));
+    }
+    ++(sample.whole() ? stacks[stack] : counts.dropped);
+  }
+  counts.system_calls += process.system_calls();
+  std::string folded;
+  for (const auto& [stack, count] : stacks)
+    folded += Format("{} {}\n", stack, count);
+  const Report report = JudgeSamples(
+      program,
+      LoadSamples(folder.Write("profile", folded), program, folder.path()),
+      sampled::Accuracy::kExact);
+  if (report.rows[0].state != VersionRow::kRan)
+    throw InputError(Join(report.notes, " "));
+  counts.impossible += report.Count().failed;
 }
 
 }  // namespace plumbline::harness

@@ -22,6 +22,10 @@ struct SampleCounts {
 void SampleBusyProgram(const Python& python, const std::string& workload,
                        bool pause, uint64_t samples, SampleCounts& counts);
 
+/// The same for unpaused samples of `probe`'s Python program, by its judge. Its
+/// leaves are cut to about the time of a sample. It takes 3 seconds.
+void SampleProbedProgram(const Python& python, SampleCounts& counts);
+
 }  // namespace plumbline::harness
 
 #endif  // HARNESS_SUBJECTS_FRAMES_BUSY_PROGRAM_H_

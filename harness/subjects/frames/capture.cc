@@ -1,8 +1,13 @@
 #include "harness/subjects/frames/capture.h"
 
+#include <elf.h>
 #include <unistd.h>
 
+#include <fstream>
+#include <iterator>
+
 #include "harness/process/memory_limit.h"
+#include "harness/subjects/frames/loaded_elf.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -13,30 +18,17 @@ namespace {
 
 using Kind = frames::ReaderError::Kind;
 
+#ifdef __x86_64__
+constexpr bool kOnX86 = true;
+#else
+constexpr bool kOnX86 = false;
+#endif
 constexpr double kSecondsOfAttempts = 2;
 // The same bytes this many times in a row will not get better.
 constexpr int kMostRepeats = 5;
 
-struct Attempt {
-  frames::Snapshot snapshot;
-  size_t faults = SIZE_MAX;
-  size_t threads = 0;
-};
-
-// `layout_reads` has what LayoutOf read, which a replay needs as well.
-Attempt Record(frames::Recorder layout_reads, const frames::Layout& layout,
-               uint64_t runtime) {
-  frames::Walker walker(layout, runtime);
-  const frames::Sample& sample = walker.Walk(layout_reads);
-  Attempt attempt = {std::move(layout_reads).Finish(), sample.fault ? 1U : 0U,
-                     sample.threads.size()};
-  for (const frames::Thread& thread : sample.threads) {
-    if (thread.fault) ++attempt.faults;
-  }
-  return attempt;
-}
-
-void RequireThreads(const Attempt& attempt, const std::string& subject) {
+void RequireThreads(const Attempt::Result& attempt,
+                    const std::string& subject) {
   if (attempt.threads == 0 && attempt.faults == 0) {
     throw InputError(subject +
                      " has no Python threads: its interpreter has not started, "
@@ -51,6 +43,39 @@ frames::Layout RequireLayout(frames::Memory& memory,
       frames::LayoutOf(memory, runtime, why_not);
   if (!layout) throw InputError(why_not);
   return *layout;
+}
+
+void RequireSupport(const CaptureOptions& options, const frames::Layout& layout,
+                    bool on_x86_64) {
+  if (options.native && !on_x86_64)
+    throw InputError("--native unwinds only x86-64");
+  if (options.greenlets && layout.gc.size == 0)
+    throw InputError(
+        "--greenlets: a free-threaded Python keeps no list of its objects to "
+        "find them in");
+}
+
+void WarnOfMissingFiles(frames::CoreDump& core) {
+  for (const frames::Mapping& mapping : core.image().mappings()) {
+    if (mapping.file_offset == 0 && core.FileOf(mapping).empty() &&
+        StartsElf(core, mapping.start))
+      PrintNote(
+          Format("warning: {} is missing or has changed; give the same build "
+                 "of it with --binary",
+                 Printable(mapping.path)));
+  }
+}
+
+// Of a thread that sleeps, the kernel tells the two registers that matter most.
+void GuessRegisters(frames::KernelThread& thread) {
+  std::ifstream file(Format("/proc/{}/syscall", thread.id));
+  const std::vector<std::string> words(std::istream_iterator<std::string>(file),
+                                       {});
+  if (words.size() < 3) return;
+  thread.registers.resize(kRegisterCount);
+  thread.registers[kStackPointer] =
+      std::stoull(words[words.size() - 2], nullptr, 16);
+  thread.registers[kProgramCounter] = std::stoull(words.back(), nullptr, 16);
 }
 
 }  // namespace
@@ -73,38 +98,57 @@ frames::Walker WalkerFor(frames::Memory& memory,
   return {RequireLayout(memory, runtime), runtime.address};
 }
 
-frames::Snapshot CaptureProcess(pid_t pid, bool pause) {
+frames::Snapshot CaptureProcess(pid_t pid, const CaptureOptions& options) {
   frames::LiveProcess process(pid);
   const frames::Runtime runtime = RequireRuntime(process);
   frames::Recorder recorder(process, runtime);
   const frames::Layout layout = RequireLayout(recorder, runtime);
 
-  Attempt best;
+  RequireSupport(options, layout, kOnX86);
+  frames::LiveProcess uncached(pid);
+  std::optional<Unwinder> unwinder;
+  if (options.native) {
+    unwinder.emplace(
+        uncached, process.Mappings(),
+        [&](const frames::Mapping& each) { return process.FileOf(each); },
+        options.debug_search);
+  }
+
+  Attempt::Result best;
   const double deadline = Now() + kSecondsOfAttempts;
   for (int repeats = 0; repeats < kMostRepeats && Now() < deadline;) {
-    Attempt attempt;
-    const auto take = [&] {
-      attempt = Record(recorder, layout, runtime.address);
+    std::optional<Attempt> begun;
+    const auto take = [&](std::span<const frames::KernelThread> listed) {
+      std::vector<frames::KernelThread> threads(listed.begin(), listed.end());
+      for (frames::KernelThread& thread : threads) {
+        if (options.native && thread.registers.empty()) GuessRegisters(thread);
+      }
+      frames::LiveProcess unrecorded(pid);
+      begun.emplace(recorder, unrecorded, layout, runtime.address,
+                    std::move(threads), options);
     };
-    if (!pause) {
-      take();
-    } else if (const auto refusal = frames::WhilePaused(pid, take)) {
+    if (!options.pause) {
+      take(process.Threads());
+    } else if (const auto refusal = frames::WhileMostArePaused(pid, take)) {
       Throw(*refusal, refusal->kind == Kind::kCannotPause
                           ? "; --nonblocking reads it as it runs"
                           : "");
     }
+    Attempt::Result attempt = std::move(*begun).Finish(
+        uncached, process.Threads(), unwinder ? &*unwinder : nullptr);
     repeats = attempt.snapshot == best.snapshot ? repeats + 1 : 0;
     if (attempt.faults <= best.faults) best = std::move(attempt);
     if (best.faults == 0) break;
     if (const auto closed = process.CheckAccess()) Throw(*closed);
-    usleep(pause ? 5000 : 200);  // Let it move on.
+    usleep(options.pause ? 5000 : 200);  // Let it move on.
   }
   RequireThreads(best, Format("process {}", pid));
   return std::move(best.snapshot);
 }
 
 frames::Snapshot CaptureCore(const std::string& path,
-                             const std::vector<std::string>& binaries) {
+                             const std::vector<std::string>& binaries,
+                             const CaptureOptions& options) {
   for (const std::string& binary : binaries) {
     if (!Exists(binary)) {
       throw InputError(Format("--binary {}: no such file", Printable(binary)));
@@ -121,7 +165,20 @@ frames::Snapshot CaptureCore(const std::string& path,
   if (shortfall) PrintNote(Format("{}: {}", Printable(path), *shortfall));
   frames::Recorder recorder(*core, core->runtime());
   const frames::Layout layout = RequireLayout(recorder, core->runtime());
-  Attempt attempt = Record(recorder, layout, core->runtime().address);
+  const frames::CoreImage& image = core->image();
+  RequireSupport(options, layout, image.machine() == EM_X86_64);
+  std::optional<Unwinder> unwinder;
+  if (options.native) {
+    unwinder.emplace(
+        *core, image.mappings(),
+        [&](const frames::Mapping& each) { return core->FileOf(each); },
+        options.debug_search);
+  }
+  Attempt::Result attempt =
+      Attempt(recorder, *core, layout, core->runtime().address, image.threads(),
+              options)
+          .Finish(*core, {}, unwinder ? &*unwinder : nullptr);
+  WarnOfMissingFiles(*core);
   if (shortfall && attempt.threads == 0) {
     throw InputError("no thread is in the part of the core that is left");
   }

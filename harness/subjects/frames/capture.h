@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/subjects/frames/sampling.h"
 #include "plumbline/frames_linux.h"
 #include "plumbline/frames_snapshot.h"
 #include "support/error.h"
@@ -24,11 +25,12 @@ struct NoPermission : InputError {
                         std::string_view advice = "");
 
 /// Tries again while a stack is not whole, and keeps the best attempt.
-frames::Snapshot CaptureProcess(pid_t pid, bool pause);
+frames::Snapshot CaptureProcess(pid_t pid, const CaptureOptions& options = {});
 
 /// `binaries` say where the executable or libpython has moved to.
 frames::Snapshot CaptureCore(const std::string& path,
-                             const std::vector<std::string>& binaries);
+                             const std::vector<std::string>& binaries,
+                             const CaptureOptions& options = {});
 
 frames::Snapshot LoadSnapshot(const std::string& path);
 

@@ -1,5 +1,9 @@
 #include "harness/subjects/frames/sample_report.h"
 
+#include <algorithm>
+
+#include "harness/subjects/frames/capture.h"
+#include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/frames/ours.h"
@@ -8,9 +12,98 @@
 namespace plumbline::harness {
 namespace {
 
-std::string FaultText(const frames::Fault& fault) {
-  return Format("{} ({} at {:#x})", frames::Describe(fault.kind),
-                frames::Name(fault.kind), fault.address);
+// A thread's or a greenlet's frames, in the order in which they are shown.
+struct ShownStack {
+  ShownStack(const frames::Thread& its_thread, const ThreadDetails& its_details)
+      : thread(its_thread), details(its_details) {
+    if (details.native) order = Interleave(*details.native, thread);
+    if (details.native && order.why_not.empty()) return;
+    for (size_t i = 0; i < thread.frames.size(); ++i)
+      order.frames.push_back({true, i});
+  }
+
+  const frames::Thread& thread;
+  const ThreadDetails& details;
+  Interleaving order;
+  uint64_t greenlet = 0;
+};
+
+struct ShownSample {
+  std::string python;
+  const frames::Sample& sample;
+  const Details& details;
+  std::vector<ShownStack> threads;
+  std::vector<ShownStack> greenlets;
+  bool whole;
+};
+
+std::string Heading(const ShownStack& stack) {
+  const auto& [thread, details, order, greenlet] = stack;
+  if (greenlet != 0) return Format("Greenlet {:#x}, parked", greenlet);
+  std::string text = Format("Thread {}", thread.thread_id);
+  if (details.name) text += Format(" \"{}\"", Printable(*details.name));
+  // A snapshot of version 1 has only the id that CPython noted.
+  const uint64_t id = details.holds_gil ? details.native_id.value_or(0)
+                                        : thread.native_thread_id;
+  if (id != 0) text += Format(", native id {}", id);
+  if (thread.interpreter_id != 0)
+    text += Format(", in interpreter {}", thread.interpreter_id);
+  if (details.holds_gil == true) text += ", holds the GIL";
+  if (details.would_not_stop) text += ", would not stop and was read unpaused";
+  return text;
+}
+
+std::string ShowNative(const NativeFrame& frame) {
+  std::string place = frame.module.empty() ? "no file" : BaseName(frame.module);
+  if (!frame.file.empty())
+    place = Format("{}:{}, {}", frame.file, frame.line, place);
+  return Printable(Format(
+      "{} [{}{}]",
+      frame.function.empty() ? Format("{:#x}", frame.address) : frame.function,
+      place, frame.inlined ? ", inlined" : ""));
+}
+
+// Frames can share one long name, so these hold little of what they print.
+void PrintStackText(const ShownStack& stack) {
+  constexpr size_t kBufferSize = 65536;
+  std::string text = "\n" + Heading(stack) + "\n";
+  const auto add = [&](const std::string& line) {
+    text += "    " + line + "\n";
+    if (text.size() > kBufferSize) Print(std::exchange(text, {}));
+  };
+  for (const auto& [python, index] : stack.order.frames) {
+    add(python ? targets::frames::Show(
+                     targets::frames::PlaceOf(stack.thread.frames[index]))
+               : "  " + ShowNative(stack.details.native->frames[index]));
+  }
+  if (stack.thread.fault) {
+    add("Not whole: " + FaultText(*stack.thread.fault));
+  } else if (stack.thread.frames.empty()) {
+    add("No Python frames");
+  }
+  if (!stack.order.shortfall.empty())
+    add("Not whole: " + Printable(stack.order.shortfall));
+  if (!stack.order.why_not.empty()) {
+    add("Not merged: " + Printable(stack.order.why_not));
+    for (const NativeFrame& frame : stack.details.native->frames)
+      add("  " + ShowNative(frame));
+  }
+  Print(text);
+}
+
+void PrintSampleText(const ShownSample& shown) {
+  Print(Format("Python {}, {}{}, most recent call first\n", shown.python,
+               Counted(shown.threads.size(), "thread"),
+               shown.details.greenlets
+                   ? ", " + Counted(shown.greenlets.size(), "parked greenlet")
+                   : ""));
+  std::for_each(shown.threads.begin(), shown.threads.end(), PrintStackText);
+  if (shown.sample.fault)
+    Print("\nThreads may be missing: " + FaultText(*shown.sample.fault) + "\n");
+  std::for_each(shown.greenlets.begin(), shown.greenlets.end(), PrintStackText);
+  if (!shown.details.greenlets_problem.empty())
+    Print("\nGreenlets may be missing: " +
+          Printable(shown.details.greenlets_problem) + "\n");
 }
 
 void SetFault(const std::optional<frames::Fault>& fault, Json& object) {
@@ -18,76 +111,98 @@ void SetFault(const std::optional<frames::Fault>& fault, Json& object) {
   if (fault) object["fault_address"] = Format("{:#x}", fault->address);
 }
 
-std::string Heading(const frames::Thread& thread) {
-  std::string text = Format("Thread {}", thread.thread_id);
-  if (thread.native_thread_id != 0) {
-    text += Format(", native id {}", thread.native_thread_id);
-  }
-  if (thread.interpreter_id != 0) {
-    text += Format(", in interpreter {}", thread.interpreter_id);
-  }
-  return text;
+Json HeadingJson(const ShownStack& stack) {
+  const auto& [thread, details, order, greenlet] = stack;
+  Json object =
+      greenlet != 0
+          ? Json::object({{"id", greenlet}})
+          : Json{{"thread_id", thread.thread_id},
+                 {"native_thread_id", thread.native_thread_id == 0
+                                          ? Json()
+                                          : Json(thread.native_thread_id)},
+                 {"native_id", details.native_id},
+                 {"name", details.name},
+                 {"holds_gil", details.holds_gil},
+                 {"interpreter_id", thread.interpreter_id}};
+  if (details.would_not_stop) object["would_not_stop"] = true;
+  SetFault(thread.fault, object);
+  object["frames"] = nullptr;
+  if (!order.shortfall.empty()) object["unwind_error"] = order.shortfall;
+  if (order.why_not.empty()) return object;
+  object["merge_error"] = order.why_not;
+  object["native_frames"] = nullptr;
+  return object;
 }
 
-}  // namespace
-
-void PrintSampleText(const frames::Runtime& runtime,
-                     const frames::Sample& sample) {
-  constexpr size_t kBufferSize = 65536;
-  std::string text =
-      Format("Python {}, {}, most recent call first\n",
-             frames::BuildName(runtime.python, runtime.free_threaded),
-             Counted(sample.threads.size(), "thread"));
-  for (const frames::Thread& thread : sample.threads) {
-    text += "\n" + Heading(thread) + "\n";
-    for (const frames::Frame& frame : thread.frames) {
-      text += "    " + targets::frames::Show(targets::frames::PlaceOf(frame)) +
-              "\n";
-      if (text.size() > kBufferSize) Print(std::exchange(text, {}));
-    }
-    if (thread.fault) {
-      text += "    Not whole: " + FaultText(*thread.fault) + "\n";
-    } else if (thread.frames.empty()) {
-      text += "    No Python frames\n";
-    }
-  }
-  if (sample.fault) {
-    text += "\nThreads may be missing: " + FaultText(*sample.fault) + "\n";
-  }
-  Print(text);
-}
-
-void PrintSampleJson(const frames::Runtime& runtime,
-                     const frames::Sample& sample) {
-  const frames::Thread* current = nullptr;
-  const auto threads = [&](const JsonSink& sink) {
-    for (const frames::Thread& thread : sample.threads) {
-      current = &thread;
-      const uint64_t native_id = thread.native_thread_id;
-      Json object = {
-          {"thread_id", thread.thread_id},
-          {"native_thread_id", native_id == 0 ? Json() : Json(native_id)},
-          {"interpreter_id", thread.interpreter_id}};
-      SetFault(thread.fault, object);
-      object["frames"] = nullptr;
-      sink(object);
-    }
+void PrintSampleJson(const ShownSample& shown) {
+  const ShownStack* current = nullptr;
+  const auto each_of = [&](const std::vector<ShownStack>& stacks) {
+    return [&](const JsonSink& sink) {
+      for (const ShownStack& stack : stacks)
+        sink(HeadingJson(*(current = &stack)));
+    };
   };
   const auto its_frames = [&](const JsonSink& sink) {
-    for (const frames::Frame& frame : current->frames) {
+    for (const auto& [python, index] : current->order.frames) {
+      if (!python) {
+        sink(ToJson(current->details.native->frames[index]));
+        continue;
+      }
+      const frames::Frame& frame = current->thread.frames[index];
       sink({{"function", frame.function},
             {"file", frame.file},
             {"line", frame.line},
             {"entry", frame.entry}});
     }
   };
+  const auto its_native_frames = [&](const JsonSink& sink) {
+    for (const NativeFrame& frame : current->details.native->frames)
+      sink(ToJson(frame));
+  };
   Json json = Json::object(
-      {{"version", 1},
-       {"python", frames::BuildName(runtime.python, runtime.free_threaded)},
-       {"whole", sample.whole()}});
-  SetFault(sample.fault, json);
+      {{"version", 1}, {"python", shown.python}, {"whole", shown.whole}});
+  SetFault(shown.sample.fault, json);
   json["threads"] = nullptr;
-  PrintJson(json, {{"threads", threads}, {"frames", its_frames}});
+  if (shown.details.greenlets) json["greenlets"] = nullptr;
+  if (!shown.details.greenlets_problem.empty())
+    json["greenlets_error"] = shown.details.greenlets_problem;
+  PrintJson(json, {{"threads", each_of(shown.threads)},
+                   {"greenlets", each_of(shown.greenlets)},
+                   {"frames", its_frames},
+                   {"native_frames", its_native_frames}});
+}
+
+}  // namespace
+
+bool PrintSample(const frames::Snapshot& snapshot, const Details& details,
+                 bool as_json) {
+  frames::Replay memory(snapshot);
+  frames::Walker walker = WalkerFor(memory, snapshot.runtime);
+  const frames::Sample& sample = walker.Walk(memory);
+  frames::Walker second_walker = WalkerFor(memory, snapshot.runtime);
+  const frames::Sample& parked =
+      second_walker.WalkParked(memory, details.GreenletLeaves());
+  ShownSample shown = {
+      frames::BuildName(snapshot.runtime.python,
+                        snapshot.runtime.free_threaded),
+      sample,
+      details,
+      {},
+      {},
+      sample.whole() && parked.whole() && details.greenlets_problem.empty()};
+  for (const frames::Thread& thread : sample.threads)
+    shown.threads.emplace_back(thread, details.Of(thread));
+  if (details.greenlets) {
+    auto stack = parked.threads.begin();
+    for (const auto& [id, leaf] : *details.greenlets)
+      shown.greenlets.emplace_back(*stack++, details.Of({})).greenlet = id;
+  }
+  as_json ? PrintSampleJson(shown) : PrintSampleText(shown);
+  return shown.whole && std::all_of(shown.threads.begin(), shown.threads.end(),
+                                    [](const ShownStack& each) {
+                                      return each.order.why_not.empty() &&
+                                             each.order.shortfall.empty();
+                                    });
 }
 
 }  // namespace plumbline::harness

@@ -2,15 +2,14 @@
 #ifndef HARNESS_SUBJECTS_FRAMES_SAMPLE_REPORT_H_
 #define HARNESS_SUBJECTS_FRAMES_SAMPLE_REPORT_H_
 
-#include "plumbline/frames.h"
+#include "harness/subjects/frames/details.h"
+#include "plumbline/frames_snapshot.h"
 
 namespace plumbline::harness {
 
-// Frames can share one long name, so these hold little of what they print.
-void PrintSampleText(const frames::Runtime& runtime,
-                     const frames::Sample& sample);
-void PrintSampleJson(const frames::Runtime& runtime,
-                     const frames::Sample& sample);
+/// Replays the snapshot. Returns whether nothing is missing and all is merged.
+bool PrintSample(const frames::Snapshot& snapshot, const Details& details,
+                 bool as_json);
 
 }  // namespace plumbline::harness
 

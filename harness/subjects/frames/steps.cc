@@ -2,6 +2,7 @@
 // stacks, and the stacks that a busy program can have.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "harness/check/step.h"
 #include "harness/runtime/install.h"
@@ -103,7 +104,7 @@ void CheckLive(ParkedProgram& program, CheckRow& row) {
   const pid_t pid = program.process().pid();
   frames::Snapshot last;
   for (const bool pause : {false, true}) {
-    CompareCapture([&] { return last = CaptureProcess(pid, pause); }, program,
+    CompareCapture([&] { return last = CaptureProcess(pid, {pause}); }, program,
                    pause ? "paused" : "unpaused", row);
   }
   if (!row.failures.empty()) return;
@@ -122,7 +123,7 @@ void CompareCore(const std::string& path, ParkedProgram& program,
 void CheckGcore(ParkedProgram& program, CheckRow& row) {
   if (Lacks("gcore", row)) return;
   // gcore needs the same permission, and does not say so in a fixed way.
-  CaptureProcess(program.process().pid(), /*pause=*/true);
+  CaptureProcess(program.process().pid());
   const std::string pid = std::to_string(program.process().pid());
   RunTool({"gcore", "-o", program.folder() + "/gcore", pid});
   CompareCore(program.folder() + "/gcore." + pid, program, row);
@@ -143,44 +144,49 @@ bool MayMismatch(const frames::Thread& thread, int python) {
          thread.frames.back().file == "generator_throw.py";
 }
 
-void CheckNative(ParkedProgram& program, CheckRow& row) {
-  if (Lacks("eu-stack", row)) return;
-  const pid_t pid = program.process().pid();
-  const frames::Snapshot snapshot = CaptureProcess(pid, /*pause=*/true);
+// "TID 12:", then lines such as "#0  0x00007f01 read".
+std::map<int32_t, std::set<uint64_t>> AddressesByEuStack(pid_t pid) {
   const std::string listing =
-      RunTool({"eu-stack", "-n", "0", "-p", std::to_string(pid)});
-  // "TID 12:", then lines such as "#0  0x00007f01 read".
-  std::map<uint64_t, std::vector<std::string_view>> native;
-  uint64_t tid = 0;
+      RunTool({"eu-stack", "-n", "0", "-a", "-p", std::to_string(pid)});
+  std::map<int32_t, std::set<uint64_t>> addresses;
+  int32_t id = 0;
   for (const std::string_view line : SplitLines(listing)) {
     const auto words = Split(line, " :");
     if (words.size() == 2 && words[0] == "TID") {
-      tid = ParseNumber<uint64_t>(words[1]).value_or(0);
-    } else if (words.size() > 2 && line[0] == '#') {
-      native[tid].push_back(words[2]);
+      id = ParseNumber<int32_t>(words[1]).value_or(0);
+    } else if (words.size() > 1 && line[0] == '#') {
+      addresses[id].insert(
+          ParseNumber<uint64_t>(words[1].substr(2), 16).value_or(0) -
+          (Contains(line, " - 1") ? 1 : 0));
     }
   }
+  return addresses;
+}
+
+void CheckNative(ParkedProgram& program, CheckRow& row) {
+  if (Lacks("eu-stack", row)) return;
+  const pid_t pid = program.process().pid();
+  const frames::Snapshot snapshot = CaptureProcess(pid, {.native = true});
+  const Details details = FromAnnex(snapshot.annex, "the capture");
+  std::map<int32_t, std::set<uint64_t>> theirs = AddressesByEuStack(pid);
   frames::Replay memory(snapshot);
   frames::Walker walker = WalkerFor(memory, snapshot.runtime);
   for (const frames::Thread& thread : walker.Walk(memory).threads) {
     // One native stack holds a thread's frames of both interpreters.
     if (thread.interpreter_id != 0 ||
-        thread.frames.back().file == "interpreters.py") {
+        thread.frames.back().file == "interpreters.py")
       continue;
-    }
-    // 3.10 keeps no native id, so any thread's native stack may be the one.
-    const bool merges =
-        std::any_of(native.begin(), native.end(), [&](const auto& stack) {
-          return (thread.native_thread_id == 0 ||
-                  thread.native_thread_id == stack.first) &&
-                 frames::Merge(stack.second, thread);
-        });
-    row.count += thread.frames.size();
-    if (!merges && !MayMismatch(thread, snapshot.runtime.python)) {
+    const std::string file = Printable(thread.frames.back().file);
+    const NativeStack& native = details.Of(thread).native.value();
+    std::set<uint64_t> ours;
+    for (const NativeFrame& frame : native.frames) ours.insert(frame.address);
+    if (ours != theirs[details.Of(thread).native_id.value_or(0)])
       row.failures.push_back(
-          Format("the {} evaluation frames of {} are not on the native stack",
-                 thread.evaluations, Printable(thread.frames.back().file)));
-    }
+          Format("{}: eu-stack unwinds other addresses", file));
+    row.count += thread.frames.size();
+    const std::string why_not = Interleave(native, thread).why_not;
+    if (!why_not.empty() && !MayMismatch(thread, snapshot.runtime.python))
+      row.failures.push_back(Format("{}: {}", file, why_not));
   }
 }
 
@@ -255,6 +261,13 @@ void CheckTornReads(CheckContext& context) {
       add_row(workload, pause, pause ? 2'000 : 100'000);
     }
   }
+  AddRow(context, {"unpaused samples", "probe's judge", 0, "sample"},
+         [&](CheckRow& row) {
+           SampleCounts counts;
+           for (const Python& python : pythons)
+             SampleProbedProgram(python, counts);
+           JudgeSamples(counts, "probe's program", row);
+         });
 }
 
 const Registered<CheckStep> kSnapshots({"snapshots", 14, 0, CheckSnapshots});

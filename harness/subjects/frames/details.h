@@ -1,0 +1,66 @@
+// What a capture knows that a replay of its reads does not. It travels as the
+// snapshot's annex, in JSON.
+#ifndef HARNESS_SUBJECTS_FRAMES_DETAILS_H_
+#define HARNESS_SUBJECTS_FRAMES_DETAILS_H_
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plumbline/frames.h"
+#include "support/json.h"
+
+namespace plumbline::harness {
+
+struct NativeFrame {
+  std::string function;  ///< Empty if it has no symbol.
+  std::string file;
+  int64_t line = 0;
+  std::string module;
+  uint64_t address = 0;
+  bool inlined = false;  ///< Into the next frame.
+};
+
+struct NativeStack {
+  std::vector<NativeFrame> frames;  ///< Leaf first.
+  std::string problem;              ///< Why they may end early.
+};
+
+struct ThreadDetails {
+  std::optional<int32_t> native_id;
+  std::optional<std::string> name;
+  std::optional<bool> holds_gil;
+  bool would_not_stop = false;
+  std::optional<NativeStack> native;
+};
+
+struct Details {
+  std::map<uint64_t, ThreadDetails> threads;  ///< By `Thread::state`.
+  /// Each parked greenlet's leaf, by its id.
+  std::optional<std::map<uint64_t, uint64_t>> greenlets;
+  std::string greenlets_problem;  ///< Why some may be missing.
+
+  /// One that says nothing, if the thread has none.
+  [[nodiscard]] const ThreadDetails& Of(const frames::Thread& thread) const;
+  [[nodiscard]] std::vector<uint64_t> GreenletLeaves() const;
+};
+
+Json ToJson(const NativeFrame& frame);
+std::string ToAnnex(const Details& details);
+/// Throws an InputError that starts with `source`.
+Details FromAnnex(const std::string& annex, const std::string& source);
+
+std::string FaultText(const frames::Fault& fault);
+
+struct Interleaving {
+  std::vector<frames::MergedFrame> frames;
+  std::string why_not;    ///< Set in place of those.
+  std::string shortfall;  ///< Why native frames may be missing from their end.
+};
+Interleaving Interleave(const NativeStack& native,
+                        const frames::Thread& thread);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SUBJECTS_FRAMES_DETAILS_H_

@@ -1,0 +1,34 @@
+"""For programs that say what their own stacks are."""
+
+import ctypes
+import json
+import os
+import sys
+import threading
+from types import FrameType
+from typing import Any, Optional
+
+
+def allow_tracing() -> None:
+    pr_set_ptracer, anyone = 0x59616d61, ctypes.c_ulong(-1)
+    ctypes.CDLL(None).prctl(pr_set_ptracer, anyone, 0, 0, 0)
+
+
+def stack_from(frame: Optional[FrameType]) -> list[Any]:
+    stack = []
+    while frame is not None:
+        stack.append([frame.f_code.co_name, frame.f_lineno])
+        frame = frame.f_back
+    return stack
+
+
+def tell(**more: Any) -> None:
+    """Prints the caller's stack. It must wait on the line that calls this."""
+    allow_tracing()
+    report = {"pid": os.getpid(), "native_id": threading.get_native_id(),
+              "name": threading.current_thread().name, "stack": stack_from(sys._getframe(1))}
+    os.write(1, json.dumps(report | more).encode() + b"\n")
+
+
+def park(*_: Any, **more: Any) -> None:
+    _ = tell(**more), ctypes.CDLL(None).pause()  # type: ignore[func-returns-value]
