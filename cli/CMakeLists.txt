@@ -25,6 +25,20 @@ if(PLUMBLINE_TESTS AND tests)
   target_link_libraries(profile_template PRIVATE plumbline::pclntab plumbline::pprof)
   add_dependencies(cli_test plumbline profile_template)
 
+  # One test each, so that a skip is counted. Servers are for `ci/matrix frames`.
+  set(script "${PROJECT_SOURCE_DIR}/oracles/frames/deployments_test.py")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
+  file(STRINGS "${script}" lines REGEX "^class |^    def test_")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "^class ([A-Za-z]+)")
+      set(group ${CMAKE_MATCH_1})
+    elseif(line MATCHES "(test_[a-z_]+)" AND NOT group STREQUAL "Servers")
+      add_test(NAME stacks/${group}.${CMAKE_MATCH_1}
+        COMMAND /usr/bin/python3 "${script}" $<TARGET_FILE:plumbline> /usr/bin/python3 ${group}.${CMAKE_MATCH_1})
+      set_tests_properties(stacks/${group}.${CMAKE_MATCH_1} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+    endif()
+  endforeach()
+
   # The linker drops the functions of the other subjects.
   add_library(kit_user OBJECT ../ci/consumer/kit_user.cc)
   target_link_libraries(kit_user PUBLIC plumbline::frames plumbline::pclntab plumbline::pprof)

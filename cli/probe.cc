@@ -1,56 +1,183 @@
 #include "harness/probe/probe.h"
 
+#include <algorithm>
+
 #include "cli/command.h"
 #include "cli/report_options.h"
+#include "harness/probe/sampled/generate.h"
+#include "harness/probe/sampled/recorder.h"
+#include "harness/process/memory_limit.h"
+#include "harness/subjects/pprof/profile_files.h"
+#include "support/error.h"
+#include "support/files.h"
 #include "support/python_version.h"
 
 namespace plumbline::cli {
 namespace {
 
+namespace sampled = harness::sampled;
+
+std::string LanguageNamed(std::string_view text) {
+  const std::vector<std::string> all = sampled::Languages();
+  return std::count(all.begin(), all.end(), text) > 0 ? std::string(text) : "";
+}
+
 class Probe : public Command {
  public:
   void Declare(Arguments& arguments) override {
     arguments
-        .List("PROFILER", "PROFILER", words_,
-              "py-spy, pystack, austin, cpython or plumbline, by name or path; "
-              "or any command with {pid} in it that prints collapsed stacks or "
-              "our JSON")
-        .Require()
+        .List(
+            "PROFILER", "PROFILER", words_,
+            "By name or path. To dump a parked Python: py-spy, pystack, "
+            "austin, cpython, plumbline, or any command with {pid} in it that "
+            "prints collapsed stacks or our JSON. To sample a running program: "
+            "go, gperftools, heaptrack, jfr, memray, node, perf, "
+            "pyinstrument or rbspy; or with --language python, py-spy, austin "
+            "or cpython")
         .Reads("program");
     arguments.List("--python", "PYTHON", pythons_,
-                   "A version or an interpreter's path (default: all found)");
+                   "A version or an interpreter's path (default: all found, or "
+                   "python3 for sampling)");
     arguments.Flag("--native", native_,
-                   "Have py-spy merge native frames into its stacks");
+                   "Have it merge in native frames, and judge their order too");
+    arguments.Text("--language", "LANGUAGE", language_,
+                   "Judge samples of a program in c, go, java, javascript, "
+                   "python or ruby");
+    arguments.Text(
+        "--mode", "MODE", mode_,
+        "Another way to run a sampling profiler, such as perf's dwarf");
+    arguments.Number("--seed", seed_, 0, INT64_MAX,
+                     "Which program to sample (default 1)");
+    arguments.Text("--write-program", "DIR", write_program_,
+                   "Only write that program, for you to record");
+    arguments.Text("--program", "DIR", program_,
+                   "With --profile: the folder from --write-program");
+    arguments.Text("--profile", "FILE", profile_, "Judge this profile of it")
+        .Reads("profile");
     arguments.List("--only", "NAME", only_,
                    "Run only these programs: the part of a failure's id after "
                    "the dot");
-    arguments.Duration(
-        "--timeout", timeout_,
-        "How long one run of the profiler may take (default 20s)");
+    arguments.Duration("--timeout", timeout_,
+                       "How long one run of the profiler may take (default "
+                       "20s, or 2m for sampling)");
+    harness::DeclareProfileLimits(arguments, limits_);
     report_.Declare(arguments);
   }
 
   int Run() override {
-    const harness::Profiler profiler(words_, native_, timeout_);
+    if (!words_.empty() + !write_program_.empty() +
+            !(program_ + profile_).empty() !=
+        1)
+      throw InputError(
+          "give one of PROFILER, --write-program, and --program with "
+          "--profile");
+    if (!words_.empty() && !Samples()) return ProbeParked();
+    if (native_)
+      throw InputError("--native is for a profiler that dumps a parked Python");
+    if (!write_program_.empty()) return WriteProgram();
+    const auto known = report_.ReadKnown(
+        LanguageNamed,
+        "a language and a group, such as 'c wrong_line.any_call'");
+    return report_.Deliver(known,
+                           words_.empty() ? JudgeProfile() : ProbeSampler());
+  }
+
+ private:
+  // A profiler that can do both dumps, unless it is asked to sample.
+  [[nodiscard]] bool Samples() const {
+    if (!language_.empty() || !mode_.empty() || seed_) return true;
+    const std::string name = BaseName(words_[0]);
+    const std::vector<std::string> samplers = sampled::SamplingProfilers();
+    return words_.size() == 1 &&
+           std::count(samplers.begin(), samplers.end(), name) > 0 &&
+           std::none_of(
+               harness::Drivers().begin(), harness::Drivers().end(),
+               [&](const harness::Driver& each) { return each.name == name; });
+  }
+
+  int ProbeParked() {
+    const harness::Profiler profiler(words_, native_,
+                                     timeout_ > 0 ? timeout_ : 20);
     const auto known = report_.ReadKnown(PythonBuildName);
     return report_.Deliver(
         known,
         harness::Probe(profiler, harness::ChoosePythons(pythons_), only_));
   }
 
- private:
+  harness::Report ProbeSampler() {
+    if (words_.size() > 1)
+      throw InputError(
+          "to sample with a command of your own, use --write-program and then "
+          "--profile");
+    if (pythons_.size() > 1)
+      throw InputError("--python: a sampling profiler takes one at a time");
+    return sampled::ProbeSampler(
+        {words_[0], mode_, language_,
+         pythons_.empty() ? "" : harness::ResolvePython(pythons_[0]).path,
+         static_cast<uint64_t>(seed_.value_or(1)), only_,
+         timeout_ > 0 ? timeout_ : 120});
+  }
+
+  int WriteProgram() {
+    if (language_.empty()) throw InputError("--write-program needs --language");
+    const sampled::Program program =
+        sampled::Generate(language_, seed_.value_or(1), only_);
+    sampled::SaveProgram(program, write_program_);
+    const std::string folder = ShellQuote(write_program_);
+    PrintNote(Format(
+        "Wrote {0}/{1} and {0}/program.json. In that folder:\n{2}  record: "
+        "{3}\nThen: plumbline probe --program {0} --profile FILE",
+        folder, program.file,
+        program.build.empty()
+            ? ""
+            : Format("  build:  {}\n", ShellCommand(program.build)),
+        ShellCommand(program.run)));
+    return kAllWell;
+  }
+
+  harness::Report JudgeProfile() {
+    if (program_.empty() || profile_.empty())
+      throw InputError("--program and --profile go together");
+    harness::EnforceMemoryLimit();
+    const sampled::Program program = sampled::LoadProgram(program_);
+    harness::Report report = sampled::JudgeSamples(
+        program, sampled::LoadSamples(profile_, program, program_, limits_),
+        sampled::Accuracy::kUsual);
+    report.subject = profile_;
+    for (harness::FailureGroup& group : report.groups) {
+      const std::string_view construct = Split(group.id, ".")[1];
+      if (group.warning) continue;
+      group.example.push_back(
+          {"smaller",
+           Format("plumbline probe --language {} --only {} --write-program DIR",
+                  program.language,
+                  construct == sampled::kAnyCall ? "plain" : construct)});
+    }
+    return report;
+  }
+
   std::vector<std::string> words_;
   std::vector<std::string> pythons_;
   std::vector<std::string> only_;
+  std::string language_;
+  std::string mode_;
+  std::optional<int64_t> seed_;
+  std::string write_program_;
+  std::string program_;
+  std::string profile_;
   bool native_ = false;
-  double timeout_ = 20;
+  double timeout_ = 0;
+  pprof::Limits limits_;
   ReportOptions report_;
 };
 
 const Registered<CommandSpec> kProbeCommand(
     {"probe", "Check an installed profiler against programs of ours",
      "plumbline probe py-spy --python 3.12\n"
-     "plumbline probe --python 3.12 -- my-profiler --collapsed {pid}",
+     "plumbline probe --python 3.12 -- my-profiler --collapsed {pid}\n"
+     "plumbline probe perf --mode dwarf\n"
+     "plumbline probe --language go --write-program app\n"
+     "plumbline probe --program app --profile cpu.pb.gz",
      Make<Probe>});
 
 }  // namespace

@@ -77,7 +77,7 @@ TEST(ProbeCompare, AcceptsConventions) {
 
 TEST(ProbeUsage, SaysWhatIsWrong) {
   const std::pair<Words, const char*> cases[] = {
-      {{"probe", "perf"}, "there is no driver for perf"},
+      {{"probe", "vtune"}, "there is no driver for vtune"},
       {{"probe", "/nowhere/py-spy"}, "is not an executable file"},
       {{"probe", "--", "tool", "dump"}, "needs {pid}"},
       {{"probe", "cpython", "--native"}, "no native mode"},
@@ -149,11 +149,23 @@ TEST_F(Probe, GivesEachFaultItsOwnVerdict) {
   EXPECT_EQ(Summary(Fake("missing_frame")), "1 fail missing_frame.calls");
   EXPECT_EQ(Summary(Fake("extra_frame")), "1 fail extra_frame.calls");
   EXPECT_EQ(Summary(Fake("wrong_name")), "1 fail wrong_name.calls");
+  EXPECT_EQ(Summary(Fake("ghost")), "1 fail extra_thread.any_program");
   EXPECT_EQ(Summary(Fake("crash")), "1 fail crashed.calls");
   EXPECT_EQ(Summary(Fake("two_threads")), "1 fail crashed.calls");
   EXPECT_EQ(Summary(Fake("blames_permission")), "1 fail crashed.calls");
   EXPECT_EQ(Summary(Fake("nonsense")), "1 fail bad_output.calls");
   EXPECT_EQ(Summary(Fake("unsupported")), "1 unsupported");
+}
+
+TEST_F(Probe, JudgesTheOrderOfNativeFrames) {
+  const auto native = [&](const char* fault) {
+    return Summary({"probe", "--json", "--native", "--only=interleaved",
+                    "--python=/usr/bin/python3", "--", "{python}", kFake, fault,
+                    kPlumbline, "{pid}"});
+  };
+  EXPECT_EQ(native("native_right"), "0 pass");
+  EXPECT_EQ(native("native_last"), "1 fail wrong_order.interleaved");
+  EXPECT_EQ(native("native_lost"), "1 fail missing_frame.interleaved");
 }
 
 TEST_F(Probe, AccusesOnlyWhatAReproducerShows) {

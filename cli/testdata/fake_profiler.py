@@ -25,7 +25,8 @@ if fault == "hang":
         print(pid, os.getpid(), file=pids)
     time.sleep(3600)
 
-dump = json.loads(subprocess.check_output([plumbline, "stacks", "--json", "-p", pid]))
+native = ["--native"] if fault.startswith("native") else []
+dump = json.loads(subprocess.check_output([plumbline, "stacks", "--json", "-p", pid, *native]))
 if fault == "two_threads" and len(dump["threads"]) > 1:
     sys.exit("Too many threads")
 if '"greet"' in json.dumps(dump):
@@ -35,9 +36,13 @@ if '"greet"' in json.dumps(dump):
         print("blah blah")
         sys.exit(0)
 for thread in dump["threads"]:
-    parts = []
+    parts: list[str] = []
     for frame in reversed(thread["frames"]):
         name, line = frame["function"], frame["line"]
+        if "native" in frame:
+            if "lfind" not in name or fault != "native_lost":
+                parts.insert(0 if fault == "native_last" else len(parts), f"{name} (a.c:1)")
+            continue
         if fault in ("crash", "two_threads") and name == "greet":
             os._exit(139)
         if fault == "missing_frame" and name == "greet":
@@ -53,3 +58,5 @@ for thread in dump["threads"]:
         path = os.path.join("/opt", frame["file"])
         parts.append(f"Outer.{name} ({path}:{line})")
     print("thread (0x7F): Thread-1 (worker);" + ";".join(parts), 1)
+if fault == "ghost":
+    print("haunt (nowhere.py:1)", 1)

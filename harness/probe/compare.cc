@@ -90,7 +90,44 @@ bool LosesAFrame(const Fault& fault) {
   return fault.kind == Fault::kWrongName || fault.kind == Fault::kMissingFrame;
 }
 
+// If all the frames are there, but a native one is out of its place.
+std::optional<Fault> MisplacedHelper(const Frames& truth, const Frames& shown) {
+  const auto same = [](const Place& a, const Place& b) {
+    return SameFrame(a, b) || SameFrame(b, a);
+  };
+  if (std::none_of(
+          truth.begin(), truth.end(),
+          [](const Place& each) { return each.file == kNativeFile; }) ||
+      !std::is_permutation(truth.begin(), truth.end(), shown.begin(),
+                           shown.end(), same))
+    return std::nullopt;
+  const auto [wanted, got] =
+      std::mismatch(truth.begin(), truth.end(), shown.begin(), same);
+  if (wanted == truth.end()) return std::nullopt;
+  return Fault{Fault::kWrongOrder, static_cast<size_t>(wanted - truth.begin()),
+               *wanted, *got};
+}
+
 }  // namespace
+
+std::optional<Place> ExtraThread(const std::vector<Frames>& truths,
+                                 const std::vector<Frames>& threads,
+                                 bool names_are_right) {
+  const auto is_true = [&](const Place& shown) {
+    return std::any_of(truths.begin(), truths.end(), [&](const Frames& truth) {
+      return std::any_of(truth.begin(), truth.end(), [&](const Place& each) {
+        return SameFrame(each, shown);
+      });
+    });
+  };
+  const bool too_many = threads.size() > truths.size();
+  for (const Frames& thread : threads) {
+    if ((too_many || names_are_right) &&
+        std::none_of(thread.begin(), thread.end(), is_true))
+      return thread.back();
+  }
+  return too_many ? std::optional(threads.back().back()) : std::nullopt;
+}
 
 Frames BelowPark(const Frames& frames) {
   const auto park =
@@ -115,6 +152,8 @@ std::vector<Fault> Compare(const Frames& truth,
     if (found > best_found ||
         (found == best_found && faults.size() < best.size())) {
       best = std::move(faults);
+      if (const auto misplaced = MisplacedHelper(truth, shown))
+        best = {*misplaced};
       best_found = found;
     }
   }

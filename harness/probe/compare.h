@@ -18,6 +18,8 @@ struct Fault {
     kWrongName,
     kMissingFrame,
     kExtraFrame,
+    kWrongOrder,
+    kExtraThread,
     // From here on, no stack came of it.
     kCrashed,  ///< A signal, or an exit status other than 0.
     kHung,
@@ -36,6 +38,12 @@ struct Fault {
 /// sides, so `truth` must have been through BelowPark.
 std::vector<Fault> Compare(const Frames& truth,
                            const std::vector<Frames>& threads);
+
+/// The root of a printed stack that no thread has. `truths` are of all the
+/// threads that run Python. If names may be wrong, only their number can tell.
+std::optional<Place> ExtraThread(const std::vector<Frames>& truths,
+                                 const std::vector<Frames>& threads,
+                                 bool names_are_right);
 
 Frames BelowPark(const Frames& frames);
 

@@ -28,7 +28,10 @@ std::vector<Frames> ParsePySpy(std::string_view output) {
   for (const JsonView& thread : json.Items()) {
     Frames& frames = threads.emplace_back();
     for (const JsonView& frame : thread["frames"].Items()) {
-      if (frame.Find("module")) continue;  // Only native frames have one.
+      if (frame.Find("module")) {  // Only native frames have one.
+        AddHelper(frame["name"].String(), frames);
+        continue;
+      }
       frames.push_back({frame["name"].String(), frame["filename"].String(),
                         frame["line"].Integer<int32_t>()});
     }
@@ -61,6 +64,8 @@ std::vector<Frames> ParsePystack(std::string_view output) {
   std::vector<Frames> threads;
   for (std::string_view text : SplitLines(output)) {
     if (text.starts_with("Traceback for thread")) threads.emplace_back();
+    if (!threads.empty() && text.starts_with("    (C) ") && Contains(text, kIn))
+      AddHelper(text.substr(text.rfind(kIn) + kIn.size()), threads.back());
     if (threads.empty() || !text.starts_with(kStart)) continue;
     text.remove_prefix(kStart.size());
     const size_t line = text.find(kLine);
@@ -78,6 +83,17 @@ std::vector<Frames> ParsePystack(std::string_view output) {
 
 }  // namespace
 
+bool AddHelper(std::string_view function, Frames& frames) {
+  std::string_view name = TakeWord(function, " (@+");
+  if (name.starts_with("__GI_")) name.remove_prefix(5);
+  while (name.starts_with('_')) name.remove_prefix(1);
+  if (std::count(std::begin(kHelpers), std::end(kHelpers), name) == 0 ||
+      Contains(function, ".py"))
+    return false;
+  frames.push_back({std::string(name), kNativeFile});
+  return true;
+}
+
 const std::vector<Driver>& Drivers() {
   static const std::vector<Driver> drivers = {
       {.name = "austin",
@@ -91,7 +107,8 @@ const std::vector<Driver>& Drivers() {
       {.name = "plumbline",
        .command = {"{profiler}", "stacks", "--json", "--pid", "{pid}"},
        .parse = ParseJsonOrCollapsed,
-       .refusals = {"is not supported"}},
+       .refusals = {"is not supported"},
+       .native_option = "--native"},
       {.name = "py-spy",
        .command = {"{profiler}", "dump", "--json", "--pid", "{pid}"},
        .parse = ParsePySpy,
@@ -100,7 +117,8 @@ const std::vector<Driver>& Drivers() {
       {.name = "pystack",
        .command = {"{profiler}", "--no-color", "remote", "{pid}"},
        .parse = ParsePystack,
-       .refusals = {"unsupported python version"}}};
+       .refusals = {"unsupported python version"},
+       .native_option = "--native"}};
   return drivers;
 }
 
@@ -113,8 +131,15 @@ std::vector<Frames> ParseJsonOrCollapsed(std::string_view output) {
   }
   std::vector<Frames> threads;
   const JsonView json = ParseJson(output, kSource);
-  for (auto& thread : targets::frames::StacksFromJson(json).threads) {
-    threads.push_back(std::move(thread.frames));
+  for (const JsonView& thread : json["threads"].Items()) {
+    Frames& frames = threads.emplace_back();
+    for (const JsonView& frame : thread["frames"].Items()) {
+      if (!targets::frames::IsNative(frame)) {
+        frames.push_back(targets::frames::PlaceFromJson(frame));
+      } else if (const auto function = frame.Find("function")) {
+        AddHelper(function->String(), frames);
+      }
+    }
   }
   return threads;
 }

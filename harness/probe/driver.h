@@ -34,6 +34,13 @@ struct Driver {
 /// Sorted by name.
 const std::vector<Driver>& Drivers();
 
+/// Of native frames, only those of these C functions are kept. The program that
+/// `--native` adds has each call back into Python.
+inline constexpr const char* kHelpers[] = {"bsearch", "lfind"};
+inline constexpr const char* kNativeFile = "<native code>";
+/// Adds a frame if `function` is a helper, under any alias. Says whether it is.
+bool AddHelper(std::string_view function, Frames& frames);
+
 /// `function (file:line)` or `file:function:line`.
 std::optional<Place> ParsePlace(std::string_view text);
 

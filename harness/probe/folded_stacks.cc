@@ -57,6 +57,10 @@ std::vector<Frames> ParseFoldedStacks(std::string_view text) {
     Frames frames;
     for (std::string_view rest = line; !rest.empty();) {
       const std::string_view part = Trim(TakeWord(rest, ";"));
+      if (total < kMostFrames && AddHelper(part, frames)) {
+        ++total;
+        continue;
+      }
       std::optional<Place> place = ParsePlace(part);
       // Labels come first, and one such as "Thread-1 (a:b)" has no line.
       if (!place || (frames.empty() && (!place->line || NamesAThread(part))))

@@ -24,6 +24,12 @@ void ReadsWhatWasWritten(oracle::Choices choices) {
     const bool colons = choices.Below(2) == 1;
     Frames& stack = stacks.emplace_back();
     for (size_t n = 1 + choices.Below(4); n > 0; --n) {
+      if (choices.Below(4) == 1) {
+        const std::string helper = choices.OneOf({"bsearch", "lfind"});
+        text += choices.OneOf({"", "__GI_"}) + helper +
+                choices.OneOf({";", " (libc.so.6);", " (search.c:33);"});
+        stack.insert(stack.begin(), {helper, kNativeFile});
+      }
       // The number keeps the stacks distinct.
       const Place place = {
           Name(choices, Format("f{}", stacks.size()),
@@ -43,9 +49,12 @@ void ReadsWhatWasWritten(oracle::Choices choices) {
 
 void InventsNothing(std::string_view text) {
   for (const Frames& stack : ParseFoldedStacks(text)) {
-    Require(!stack.empty() && stack.back().line, "a stack has a root", text);
+    Require(!stack.empty() &&
+                (stack.back().line || stack.back().file == kNativeFile),
+            "a stack has a root", text);
     for (const Place& place : stack) {
-      Require(Contains(text, place.function + " (" + place.file + ":") ||
+      Require((place.file == kNativeFile && Contains(text, place.function)) ||
+                  Contains(text, place.function + " (" + place.file + ":") ||
                   Contains(text, place.file + ":" + place.function + ":"),
               "each frame is in the text", text);
     }

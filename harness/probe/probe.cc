@@ -19,6 +19,8 @@ constexpr std::pair<const char*, const char*> kFaultNames[] = {
     {"wrong_name", "a frame has the wrong function or file"},
     {"missing_frame", "a frame is missing"},
     {"extra_frame", "a frame is shown that Python does not have"},
+    {"wrong_order", "native and Python frames are in the wrong order"},
+    {"extra_thread", "a thread is shown that does not exist"},
     {"crashed", "the profiler crashed or gave up"},
     {"hung", "the profiler did not finish"},
     {"bad_output", "its output cannot be read"}};
@@ -28,6 +30,21 @@ constexpr const char* kAnyProgram = "any_program";
 constexpr const char* kPlainCall = "plain_call";
 
 constexpr int kAnyVersion = 999;
+
+// The C library has the helpers, so no compiler is needed.
+constexpr const char* kInterleaved = R"(import ctypes
+libc = ctypes.CDLL(None)
+Compare = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
+def inner(a, b):
+    park()
+def calls_lfind():
+    libc.lfind(None, None, ctypes.byref(ctypes.c_size_t(1)), 1, Compare(inner))
+def middle(a, b):
+    calls_lfind()
+def calls_bsearch():
+    libc.bsearch(None, None, 1, 1, Compare(middle))
+calls_bsearch()
+)";
 
 struct Cause {
   Fault::Kind kind;
@@ -40,7 +57,7 @@ struct Cause {
 
 // Those among `only` that a version can run.
 struct Programs {
-  Programs(int python, const std::vector<std::string>& only) {
+  Programs(int python, const std::vector<std::string>& only, bool native) {
     if (python != 207 && python < 306) return;
     const auto choose = [&](const std::string& name) {
       const bool chosen =
@@ -55,6 +72,8 @@ struct Programs {
       if (Contains(scenario.source, "parked_elsewhere")) continue;
       if (choose(scenario.name)) scenarios.push_back(scenario);
     }
+    if (native && choose("interleaved"))
+      scenarios.push_back({"interleaved", kInterleaved});
     for (const Link& link : LinksFor(python)) {
       if (choose(link.construct)) links.push_back(link);
     }
@@ -76,9 +95,10 @@ class VersionProbe {
 
   VersionRow Run(const std::vector<std::string>& only) {
     row_ = {.variant = python_.Name(), .note = python_.release};
-    const Programs programs(python_.version, only);
+    const Programs programs(python_.version, only, profiler_.native());
     row_.skipped =
-        Programs(kAnyVersion, only).names.size() - programs.names.size();
+        Programs(kAnyVersion, only, profiler_.native()).names.size() -
+        programs.names.size();
     if (row_.skipped > 0)
       row_.note += ", too old for " + Counted(row_.skipped, "program");
     try {
@@ -148,9 +168,11 @@ class VersionProbe {
   // them. Then each construct gets a chain of its own.
   void RunChain(std::span<const Link> links) {
     const Trial trial = Try(MakeChain(links));
-    const bool spreads = std::any_of(
-        trial.faults.begin(), trial.faults.end(),
-        [](const Fault& fault) { return fault.kind != Fault::kWrongLine; });
+    const bool spreads = std::any_of(trial.faults.begin(), trial.faults.end(),
+                                     [](const Fault& fault) {
+                                       return fault.kind != Fault::kWrongLine &&
+                                              fault.kind != Fault::kExtraThread;
+                                     });
     if (spreads && links.front().construct != links.back().construct) {
       for (auto first = links.begin(), end = first; first != links.end();
            first = end) {
@@ -247,8 +269,8 @@ class VersionProbe {
   std::map<std::string, Cause> causes_;  // By id.
 };
 
-void RequireKnownNames(const std::vector<std::string>& only) {
-  const std::set<std::string> known = Programs(kAnyVersion, {}).names;
+void RequireKnownNames(const std::vector<std::string>& only, bool native) {
+  const std::set<std::string> known = Programs(kAnyVersion, {}, native).names;
   for (const std::string& name : only) {
     if (known.contains(name)) continue;
     throw InputError(Format("--only {}: choose from {}", Excerpt(name),
@@ -260,7 +282,7 @@ void RequireKnownNames(const std::vector<std::string>& only) {
 
 Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
              const std::vector<std::string>& only) {
-  RequireKnownNames(only);
+  RequireKnownNames(only, profiler.native());
   if (pythons.empty()) throw InputError("no CPython was found; give --python");
   Report report = {"probe", profiler.Describe(), "frame", "Python"};
   report.partial = !only.empty();

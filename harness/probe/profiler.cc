@@ -29,6 +29,15 @@ bool Mentions(std::string text, const std::vector<std::string>& phrases) {
                      [&](const std::string& p) { return Contains(text, p); });
 }
 
+// Collapsed stacks do not mark native frames.
+bool IsInNativeSource(const Place& place) {
+  const std::string suffix =
+      place.file.substr(std::min(place.file.rfind('.'), place.file.size()));
+  return Contains(place.file, ".so") ||
+         (!suffix.empty() &&
+          Contains(".c .h .cc .cpp .hpp .S .rs ", suffix + " "));
+}
+
 // The first lines that have words in them, so not a logo.
 std::string Gist(std::string_view text) {
   if (text.starts_with("Traceback")) {
@@ -62,7 +71,8 @@ Profiler::Profiler(const std::vector<std::string>& words, bool native,
     throw InputError(
         "a profiler's command needs {pid} where the process id goes");
   }
-  if (!native) return;
+  // A user's own command has whatever option it needs.
+  if (!native || Contains(driver_.name, kPid)) return;
   if (driver_.native_option.empty()) {
     throw InputError("--native: this profiler's driver has no native mode");
   }
@@ -78,7 +88,8 @@ void Profiler::UseDriver(const std::string& given) {
   if (driver_.name.empty()) {
     throw InputError(Format(
         "there is no driver for {}; there are for {}. For any other profiler, "
-        "give its command with {{pid}} in it",
+        "give its command with {{pid}} in it, or see --help for those that "
+        "sample",
         Printable(given), Join(names, ", ")));
   }
   if (driver_.command[0] != "{profiler}") return;
@@ -98,7 +109,9 @@ std::string Profiler::Describe() const {
     const auto words = Split(run.output, " \n");
     if (run.ok() && !words.empty()) text += " " + Excerpt(words.back(), 30);
   }
-  return native_ ? text + " " + driver_.native_option : text;
+  return native_ && !driver_.native_option.empty()
+             ? text + " " + driver_.native_option
+             : text;
 }
 
 std::vector<std::string> Profiler::Words(const Python& python,
@@ -139,7 +152,9 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
   if (run.status->code == kCannotExecute || run.status->code == kNotFound) {
     throw InputError("cannot run the profiler: " + dump.message);
   }
-  if (!run.ok()) {
+  // With 1, our own command has printed what it could not merge.
+  if (!run.ok() &&
+      !(native_ && driver_.name == "plumbline" && run.status->code == 1)) {
     dump.breakdown = Fault::kCrashed;
   } else {
     try {
@@ -147,6 +162,9 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
     } catch (const InputError& error) {
       dump.breakdown = Fault::kUnreadable;
       dump.message = error.what();
+    }
+    for (Frames& frames : dump.threads) {
+      if (native_) std::erase_if(frames, IsInNativeSource);
     }
     std::erase_if(dump.threads, [](const Frames& f) { return f.empty(); });
     if (!dump.threads.empty()) return dump;

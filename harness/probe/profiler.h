@@ -36,6 +36,8 @@ class Profiler {
   /// With its version, if it has a driver: "py-spy 0.4.2".
   [[nodiscard]] std::string Describe() const;
 
+  [[nodiscard]] bool native() const { return native_; }
+
   /// Throws InputError if it cannot be started.
   [[nodiscard]] Dump Run(const Python& python, pid_t pid) const;
 

@@ -46,18 +46,39 @@ std::string Program(const Scenario& scenario, int python) {
 
 std::string ShowPlace(std::optional<Place> place) {
   if (!place) return "no such frame";
+  if (place->file == kNativeFile) return place->function + " (native)";
   // A reproducer's folder is gone by the time that anyone reads this.
   if (place->file.ends_with("/repro.py")) place->file = "repro.py";
   return targets::frames::Show(*place);
 }
 
-Trial Judged(const std::vector<Frames>& truths, const Dump& dump) {
-  if (dump.breakdown) return {truths, dump, {{*dump.breakdown}}};
-  Trial trial{truths, dump};
-  for (const Frames& truth : truths) {
+// Each function calls_HELPER calls that helper.
+Frames WithHelpers(const Frames& truth) {
+  Frames all;
+  for (const Place& place : truth) {
+    if (place.function.starts_with("calls_"))
+      AddHelper(place.function.substr(6), all);
+    all.push_back(place);
+  }
+  return all;
+}
+
+// `all` are the stacks of every thread that runs Python.
+Trial Judged(const std::vector<Frames>& all, const std::vector<Frames>& parked,
+             const Dump& dump) {
+  Trial trial{{}, dump};
+  for (const Frames& truth : parked) trial.truths.push_back(WithHelpers(truth));
+  if (dump.breakdown) {
+    trial.faults = {{*dump.breakdown}};
+    return trial;
+  }
+  for (const Frames& truth : trial.truths) {
     for (Fault& fault : Compare(truth, dump.threads))
       trial.faults.push_back(std::move(fault));
   }
+  if (auto root = ExtraThread(all, dump.threads, trial.faults.empty()))
+    trial.faults.push_back(
+        {Fault::kExtraThread, 0, std::nullopt, std::move(root)});
   return trial;
 }
 
@@ -65,19 +86,23 @@ Trial Judged(const std::vector<Frames>& truths, const Dump& dump) {
 
 std::vector<targets::Fact> Trial::Facts(const Fault& fault) const {
   if (dump.breakdown) return {{"profiler", dump.message}};
-  return {{"python", ShowPlace(fault.truth)},
-          {"profiler", ShowPlace(fault.shown)}};
+  return {
+      {"python", fault.kind == Fault::kExtraThread ? "no such thread"
+                                                   : ShowPlace(fault.truth)},
+      {"profiler", ShowPlace(fault.shown)}};
 }
 
 Trial TryInRunner(const Scenario& scenario, const Python& python,
                   const Profiler& profiler) {
   ParkedProgram program(python, {scenario});
+  std::vector<Frames> all;
   std::vector<Frames> truths;
   for (const auto& thread : program.report().threads) {
+    all.push_back(thread.frames);
     if (!thread.frames.empty() && thread.frames[0].function == "park")
       truths.push_back(BelowPark(thread.frames));
   }
-  return Judged(truths, profiler.Run(python, program.process().pid()));
+  return Judged(all, truths, profiler.Run(python, program.process().pid()));
 }
 
 Trial TryByItself(const Scenario& scenario, const Python& python,
@@ -93,8 +118,10 @@ Trial TryByItself(const Scenario& scenario, const Python& python,
     throw InputError(Format("the reproducer of {} did not run:\n{}",
                             scenario.name, PrintableLines(child.TakeErrors())));
   }
-  Trial trial =
-      Judged({ParseJsonLines(*line).at(0)}, profiler.Run(python, child.pid()));
+  std::vector<Frames> all = {ParseJsonLines(*line).at(0)};
+  if (Contains(scenario.source, "start_thread"))
+    all.push_back({{"<module>", "repro.py"}});
+  Trial trial = Judged(all, {all[0]}, profiler.Run(python, child.pid()));
   const std::string commands =
       Format("{} repro.py & sleep 1\n{}\nkill $!", ShellQuote(python.path),
              profiler.ShellLine(python));

@@ -90,7 +90,7 @@ std::string ShareText(const Report& report, const FailureGroup& group) {
   if (!share) return "";
   if (share->first == 0) return "; none on ordinary input";
   return Format(
-      "; {:.3g}% of those on ordinary input{}", 100 * share->first,
+      "; {:.3g}% of {}{}", 100 * share->first, report.share_of,
       group.cells.size() > 1 ? ", on " + Printable(share->second) : "");
 }
 

@@ -67,6 +67,7 @@ struct Report {
   bool partial = false;
   /// Set if all the cases that are not loose were run.
   bool has_fixed_cases = false;
+  const char* share_of = "those on ordinary input";
 
   /// The group of this cause; a new one if there is none.
   FailureGroup& Group(const targets::Cause& cause);

@@ -1,0 +1,116 @@
+#include "harness/probe/sampled/formats.h"
+
+#include "harness/fuzz/require.h"
+#include "oracles/choices.h"
+#include "support/error.h"
+
+namespace plumbline::harness::sampled {
+namespace {
+
+using Stack = std::vector<std::pair<int, int>>;  // Each frame's function and
+                                                 // line, root first.
+
+std::string Each(const Stack& stack, const char* separator, auto text) {
+  std::vector<std::string> parts;
+  for (const auto& [function, line] : stack)
+    parts.push_back(text(function, line, parts.size()));
+  return Join(parts, separator);
+}
+
+// One sample of `stack`, in a format. It takes away the lines that this lacks.
+std::string Written(Stack& stack, oracle::Choices& choices) {
+  const Stack leaf_first(stack.rbegin(), stack.rend());
+  const std::string frames = Each(stack, ",", [](int f, int line, size_t) {
+    return Format(R"({{"name":"fn_{}","line":{}}})", f, line);
+  });
+  switch (choices.Below(6)) {
+    case 0:
+      return Each(stack, ";",
+                  [&](int f, int line, size_t) {
+                    return Format(
+                        fmt::runtime(choices.OneOf(
+                            {"fn_{} (a b.py:{})", "A#fn_{} - /06:05 a/a.rb:{}",
+                             "a.py:fn_{}:{}", "a::fn_{}:{}_[j]"})),
+                        f, line);
+                  }) +
+             choices.OneOf({" 1", "; 1\r\n", " 1\n 5\n", " 0.5\n\n"});
+    case 1:
+      return "program 12\n" + Each(leaf_first, "", [](int f, int line, size_t) {
+               return Format("\t  11ab fn_{}+0x9\n  a.c:{} (inlined)\n", f,
+                             line);
+             });
+    case 2:
+      return Format(
+          R"({{"profiles":[{{"samples":[[{}]]}}],"shared":{{"frames":[{}]}}}})",
+          Each(stack, ",",
+               [](int, int, size_t i) { return std::to_string(i); }),
+          frames);
+    case 3:
+      return Format(
+          R"({{"shared":{{"frames":[{}]}},"profiles":[{{"events":[{},{{"type":"C","at":2}}]}}]}})",
+          frames, Each(stack, ",", [](int, int, size_t i) {
+            return Format(R"({{"type":"O","at":1,"frame":{}}})", i);
+          }));
+    case 4:
+      return Format(
+          R"({{"recording":{{"events":[{{"type":"jdk.ExecutionSample","values":{{"stackTrace":{{"frames":[{}]}}}}}}]}}}})",
+          Each(leaf_first, ",", [](int f, int line, size_t) {
+            return Format(R"({{"method":{{"name":"fn_{}"}},"lineNumber":{}}})",
+                          f, line);
+          }));
+    default:
+      for (size_t i = 0; i + 1 < stack.size(); ++i) stack[i].second = 0;
+      return Format(
+          R"({{"samples":[{}],"nodes":[{}]}})", stack.size() - 1,
+          Each(stack, ",", [](int f, int line, size_t i) {
+            return Format(
+                R"({{"id":{},"callFrame":{{"functionName":"fn_{}"}},{}}})", i,
+                f,
+                line == 0
+                    ? Format(R"("children":[{}])", i + 1)
+                    : Format(R"("positionTicks":[{{"line":{},"ticks":1}}])",
+                             line));
+          }));
+  }
+}
+
+void IsReadOrRefused(const std::string& text) {
+  try {
+    ReadSamples(text, "file", [&](const PrintedSample& sample) {
+      Require(sample.count > 0 && sample.frames.size() <= kDeepestSample,
+              "a sample is in bounds", text);
+    });
+  } catch (const InputError& error) {
+    Require(std::string_view(error.what()).starts_with("file"),
+            "an error names its file", text);
+  }
+}
+
+void ReadsWhatWasWritten(oracle::Choices choices) {
+  Stack stack(1 + choices.Below(3));
+  for (auto& frame : stack) frame = {choices.Below(10), 1 + choices.Byte()};
+  std::string text = Written(stack, choices);
+  std::vector<Stack> read;
+  ReadSamples(text, "file", [&](const PrintedSample& sample) {
+    Stack each;
+    for (const auto& [name, line] : sample.frames)
+      each.emplace_back(name.at(name.find("fn_") + 3) - '0', line);
+    read.insert(read.end(), sample.count, each);
+  });
+  Require(read == std::vector<Stack>(1, stack), "a sample reads back", text);
+  for (size_t n = 1 + choices.Below(3); n > 0; --n)
+    text.replace(choices.Number(2) % (text.size() + 1), choices.Below(3),
+                 choices.OneOf({"", "0", "1", "-1", "1e99", "null", "[]", "\"",
+                                ",", ":", "\n", ";"}));
+  IsReadOrRefused(text);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  ReadsWhatWasWritten(oracle::Choices({data, size}));
+  IsReadOrRefused(std::string(AsText({data, size})));
+  return 0;
+}
+
+}  // namespace plumbline::harness::sampled

@@ -1,0 +1,58 @@
+// Finds the smallest edit that makes a sampled stack one that the program can
+// have.
+#ifndef HARNESS_PROBE_SAMPLED_JUDGE_H_
+#define HARNESS_PROBE_SAMPLED_JUDGE_H_
+
+#include "harness/probe/sampled/samples.h"
+
+namespace plumbline::harness::sampled {
+
+enum class Edit : uint8_t {
+  kNone,
+  kWrongLine,
+  kWrongOrder,
+  kLeafCallerLost,
+  kMissingFrame,
+  kExtraFrame,
+  kImpossible,  ///< Frames are missing, and others are extra.
+};
+
+struct Judgement {
+  Edit edit = Edit::kImpossible;
+  std::string_view
+      construct;  ///< Of the nearest stack. Empty if that leaves it open.
+  Steps nearest;  ///< Its leaf has no line, unless that is the one shown.
+};
+
+class Judge {
+ public:
+  /// `program` must outlive it.
+  Judge(const Program& program, bool omits_inlined);
+
+  [[nodiscard]] Judgement operator()(const Steps& shown,
+                                     bool may_lack_root) const;
+
+ private:
+  struct Hop {
+    Step call;
+    Steps
+        inlined;  ///< What follows it, if the profile omits inlined functions.
+  };
+  struct Path {
+    std::vector<Hop> hops;
+    std::string_view construct;
+  };
+
+  void AddPaths(int function, Path path, bool omits_inlined);
+  [[nodiscard]] bool Fits(const Hop& hop, int64_t line, bool is_leaf) const;
+  struct Distance;
+  [[nodiscard]] Distance Measure(std::span<const Hop> hops,
+                                 const Steps& shown) const;
+
+  const Program& program_;
+  std::vector<Path> paths_;
+};
+
+}  // namespace plumbline::harness::sampled
+
+#endif  // HARNESS_PROBE_SAMPLED_JUDGE_H_

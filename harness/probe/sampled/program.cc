@@ -1,0 +1,111 @@
+#include "harness/probe/sampled/program.h"
+
+#include "support/error.h"
+#include "support/format.h"
+#include "support/json_value.h"
+#include "support/read_text.h"
+
+namespace plumbline::harness::sampled {
+namespace {
+
+constexpr const char* kRecord = "/program.json";
+constexpr size_t kMostRecordBytes = size_t{1} << 20;
+// Ours have under 100 stacks, of under 16 frames.
+constexpr size_t kMostStacks = 1000;
+constexpr size_t kDeepestStack = 64;
+
+std::vector<int> Lines(const JsonView& json) {
+  std::vector<int> lines;
+  for (const JsonView& each : json.Items())
+    lines.push_back(each.Integer<uint16_t>());
+  if (lines.empty()) json.Fail("expected a line");
+  return lines;
+}
+
+std::vector<std::string> Words(const JsonView& json) {
+  std::vector<std::string> words;
+  for (const JsonView& each : json.Items()) words.push_back(each.String());
+  return words;
+}
+
+bool SameLines(const std::string& path, const std::string& text) {
+  return SplitLines(ReadText(path, kMostRecordBytes)) == SplitLines(text);
+}
+
+}  // namespace
+
+void SaveProgram(const Program& program, const std::string& folder) {
+  const std::string source = folder + "/" + program.file;
+  const std::string earlier =
+      Exists(folder + kRecord) ? LoadProgram(folder).file : "";
+  if (Exists(source) && earlier != program.file)
+    throw InputError(Format("{} is there already; choose another folder",
+                            Printable(source)));
+  Json functions = Json::array();
+  for (const Function& function : program.functions) {
+    Json routes = Json::array();
+    for (const Route& route : function.routes)
+      routes.push_back({{"lines", route.lines}, {"callee", route.callee}});
+    functions.push_back({{"name", function.name},
+                         {"starts", function.starts},
+                         {"ends", function.ends},
+                         {"always_inlined", function.always_inlined},
+                         {"construct", function.construct},
+                         {"routes", routes}});
+  }
+  MakeDirectories(folder);
+  WriteFileAtomically(source, program.text, Durability::kLoose);
+  WriteFileAtomically(folder + kRecord,
+                      Dump({{"version", 1},
+                            {"language", program.language},
+                            {"seed", program.seed},
+                            {"build", program.build},
+                            {"run", program.run},
+                            {"file", program.file},
+                            {"advice", program.advice},
+                            {"functions", functions},
+                            {"text", program.text}}),
+                      Durability::kLoose);
+}
+
+Program LoadProgram(const std::string& folder) {
+  const JsonView json =
+      ParseJson(ReadText(folder + kRecord, kMostRecordBytes), folder + kRecord);
+  json.RequireVersion(1);
+  Program program = {json["language"].String(),
+                     json["seed"].Integer<uint64_t>(),
+                     BaseName(json["file"].String()),
+                     json["text"].String(),
+                     Words(json["build"]),
+                     Words(json["run"]),
+                     json["advice"].String()};
+  std::vector<std::pair<size_t, size_t>>
+      sizes;  // Of each function: its stacks, and their depth.
+  for (const JsonView& each : json["functions"].Items()) {
+    Function function = {each["name"].String(), Lines(each["starts"]),
+                         Lines(each["ends"]), each["always_inlined"].Bool(),
+                         each["construct"].String()};
+    auto [stacks, depth] = std::pair<size_t, size_t>(1, 1);
+    for (const JsonView& route : each["routes"].Items()) {
+      const int callee =
+          route["callee"].Integer<int>(static_cast<int>(sizes.size()) - 1);
+      function.routes.push_back({Lines(route["lines"]), callee});
+      stacks += callee < 0 ? 1 : sizes[callee].first;
+      depth = std::max(depth, function.routes.back().lines.size() +
+                                  (callee < 0 ? 0 : sizes[callee].second));
+    }
+    if (stacks > kMostStacks || depth > kDeepestStack)
+      each.Fail("it has too many stacks, or too deep a one");
+    sizes.emplace_back(stacks, depth);
+    program.functions.push_back(std::move(function));
+  }
+  if (program.functions.empty()) json["functions"].Fail("expected a function");
+  const std::string source = folder + "/" + program.file;
+  if (Exists(source) && !SameLines(source, program.text))
+    throw InputError(Format(
+        "{} was changed after it was written, so its lines are not known",
+        Printable(source)));
+  return program;
+}
+
+}  // namespace plumbline::harness::sampled

@@ -1,0 +1,29 @@
+// Has a real profiler record our programs. Its driver is a shell script,
+// oracles/sampled/LANGUAGE/PROFILER[.MODE].sh, which writes the file `profile`.
+#ifndef HARNESS_PROBE_SAMPLED_RECORDER_H_
+#define HARNESS_PROBE_SAMPLED_RECORDER_H_
+
+#include "harness/probe/sampled/findings.h"
+
+namespace plumbline::harness::sampled {
+
+/// The profilers that have a driver, sorted.
+std::vector<std::string> SamplingProfilers();
+
+struct RecorderOptions {
+  std::string profiler;  ///< A name, or a path that ends in one.
+  std::string mode;
+  std::string language;  ///< If set, the driver must be for it.
+  std::string python;    ///< A path, or empty.
+  uint64_t seed = 1;
+  std::vector<std::string> constructs;
+  double timeout = 0;
+};
+
+/// A failure stands only if a smaller program, from another seed, shows it
+/// again.
+Report ProbeSampler(const RecorderOptions& options);
+
+}  // namespace plumbline::harness::sampled
+
+#endif  // HARNESS_PROBE_SAMPLED_RECORDER_H_

@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+# gperftools' CPU profiler. Its profile has only addresses.
+# needs cc
+# version true
+CPUPROFILE=profile CPUPROFILE_FREQUENCY=1000 LD_PRELOAD=libprofiler.so.0 ./program

@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+# Go's runtime/pprof.
+# needs go
+# version go env GOVERSION
+./program profile

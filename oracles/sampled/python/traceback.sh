@@ -1,0 +1,20 @@
+# shellcheck shell=sh
+# CPython's own account of its stack, in a signal handler.
+# needs sh
+# version "${PYTHON:-python3}" --version
+# accuracy exact
+"${PYTHON:-python3}" - >profile <<'END'
+import runpy, signal
+stacks = []
+def sample(_, frame):
+    stack = []
+    while frame:
+        stack.append(f"{frame.f_code.co_name}:{frame.f_lineno}")
+        frame = frame.f_back
+    stacks.append(";".join(stack[::-1]) + " 1")
+signal.signal(signal.SIGALRM, sample)
+signal.setitimer(signal.ITIMER_REAL, 0.001, 0.0005)
+runpy.run_path("main.py")
+signal.setitimer(signal.ITIMER_REAL, 0)
+print(*stacks, sep="\n")
+END
