@@ -1,4 +1,4 @@
-set(sources avx2.cc c_api.cc entry_reader.cc index.cc lookup.cc)
+set(sources avx2.cc c_api.cc entry_reader.cc index.cc lookup.cc neon.cc)
 plumbline_add_decoder(linetable SOURCES ${sources})
 set_target_properties(plumbline_linetable PROPERTIES OUTPUT_NAME plumbline)
 

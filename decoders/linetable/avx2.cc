@@ -1,6 +1,6 @@
-#include "avx2.h"
+#include "vector_scan.h"
 
-#if PLUMBLINE_HAVE_AVX2_PATH
+#ifdef PLUMBLINE_HAVE_AVX2_PATH
 
 #include <cpuid.h>
 #include <immintrin.h>
@@ -138,7 +138,7 @@ constexpr bool HasAll(uint64_t value, uint64_t bits) {
 
 }  // namespace
 
-__attribute__((target("xsave"))) bool CanRunAvx2() {
+__attribute__((target("xsave"))) bool CanRunVectors() {
   constexpr uint64_t kSavesVectorState = 6;
   struct {
     unsigned a = 0, b = 0, c = 0, d = 0;
@@ -152,13 +152,13 @@ __attribute__((target("xsave"))) bool CanRunAvx2() {
          HasAll(extended.c, bit_LZCNT) && HasAll(_xgetbv(0), kSavesVectorState);
 }
 
-PLUMBLINE_AVX2 __attribute__((flatten)) Hit ScanBlocksWithAvx2(
+PLUMBLINE_AVX2 __attribute__((flatten)) Hit ScanBlocksWithVectors(
     std::span<const uint8_t> bytes, Cursor& cursor, int32_t offset) {
   return ScanBlocks(bytes, cursor, offset, MakePlanes{});
 }
 
 PLUMBLINE_AVX2 __attribute__((flatten)) std::optional<int32_t>
-ScanPairsWithAvx2(const Table& table, int32_t offset) {
+ScanPairsWithVectors(const Table& table, int32_t offset) {
   if (table.format == Format::kRanges)
     return ScanPairs<Format::kRanges>(table, offset);
   return table.format == Format::kSignedLnotab

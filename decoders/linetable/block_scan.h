@@ -4,7 +4,8 @@
 // whole block to be valid. It stops at anything unusual and leaves that to
 // ReadLocation, so every error is the scalar code's.
 //
-// Only the making of BitPlanes is specific to a processor: see avx2.cc.
+// Only the making of BitPlanes is specific to a processor: see avx2.cc and
+// neon.cc.
 #ifndef DECODERS_LINETABLE_BLOCK_SCAN_H_
 #define DECODERS_LINETABLE_BLOCK_SCAN_H_
 

@@ -51,6 +51,29 @@ plumbline_status plumbline_lookup_line(int python, const uint8_t* table,
                   line);
 }
 
+void plumbline_lookup_lines(int python, plumbline_query* queries,
+                            size_t count) {
+  // About as many misses as a processor can have under way.
+  constexpr size_t kAhead = 8;
+  constexpr size_t kCacheLine = 64;
+  for (size_t i = 0; i < count + kAhead; ++i) {
+    if (i < count) {
+      // A table has about half as many bytes as its bytecode.
+      const size_t needed = std::min<size_t>(
+          queries[i].size,
+          static_cast<uint32_t>(queries[i].offset) / 2 + kCacheLine);
+      for (size_t line = 0; line < 3; ++line)
+        __builtin_prefetch(queries[i].table +
+                           std::min(line * kCacheLine, needed));
+    }
+    if (i < kAhead) continue;
+    plumbline_query& query = queries[i - kAhead];
+    query.status =
+        plumbline_lookup_line(python, query.table, query.size, query.first_line,
+                              query.offset, &query.line);
+  }
+}
+
 plumbline_status plumbline_lookup_position(int python, const uint8_t* table,
                                            size_t size, int32_t first_line,
                                            int32_t offset,

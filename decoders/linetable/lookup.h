@@ -5,20 +5,20 @@
 
 #include <atomic>
 
-#include "avx2.h"
 #include "block_scan.h"
 #include "formats.h"
 #include "plumbline/linetable.h"
+#include "vector_scan.h"
 
 namespace plumbline::linetable::internal {
 
 /// Asks the processor once. Two threads, or a thread and its signal handler,
 /// may both ask; they store the same answer, so no lock is needed.
 inline Path BestPath() {
-  if constexpr (kHaveAvx2Path) {
+  if constexpr (kVectorPath != Path::kScalar) {
     static constinit std::atomic<int> known{-1};
     if (known.load(std::memory_order_relaxed) < 0) [[unlikely]] {
-      const Path best = CanRunAvx2() ? Path::kAvx2 : Path::kScalar;
+      const Path best = CanRunVectors() ? kVectorPath : Path::kScalar;
       known.store(static_cast<int>(best), std::memory_order_relaxed);
     }
     return static_cast<Path>(known.load(std::memory_order_relaxed));
@@ -30,17 +30,17 @@ inline Path BestPath() {
 
 inline Hit ScanBlocksOn(Path path, const Table& table, Cursor& cursor,
                         int32_t offset) {
-  if constexpr (kHaveAvx2Path) {
-    if (path == Path::kAvx2)
-      return ScanBlocksWithAvx2(table.bytes, cursor, offset);
+  if constexpr (kVectorPath != Path::kScalar) {
+    if (path == kVectorPath)
+      return ScanBlocksWithVectors(table.bytes, cursor, offset);
   }
   return {};
 }
 
 inline std::optional<int32_t> ScanPairsOn(Path path, const Table& table,
                                           int32_t offset) {
-  if constexpr (kHaveAvx2Path) {
-    if (path == Path::kAvx2) return ScanPairsWithAvx2(table, offset);
+  if constexpr (kVectorPath != Path::kScalar) {
+    if (path == kVectorPath) return ScanPairsWithVectors(table, offset);
   }
   return std::nullopt;
 }

@@ -11,19 +11,24 @@ void Report(const plumbline::pclntab::Error& fault,
   if (error != nullptr) *error = {Name(fault.kind), fault.message, fault.byte};
 }
 
+// A failed allocation must not unwind through a caller in another language.
+auto WithoutUnwinding(auto work) noexcept { return work(); }
+
 }  // namespace
 
 plumbline_pclntab* plumbline_pclntab_open(const uint8_t* file, size_t size,
                                           plumbline_pclntab_error* error) {
-  auto table = std::make_unique<plumbline_pclntab>();
-  const auto fault = table->module.Open({file, size});
-  if (!fault) return table.release();
-  Report(*fault, error);
-  return nullptr;
+  return WithoutUnwinding([&]() -> plumbline_pclntab* {
+    auto table = std::make_unique<plumbline_pclntab>();
+    const auto fault = table->module.Open({file, size});
+    if (!fault) return table.release();
+    Report(*fault, error);
+    return nullptr;
+  });
 }
 
 void plumbline_pclntab_build_index(plumbline_pclntab* table) {
-  table->index.emplace(table->module);
+  WithoutUnwinding([&] { table->index.emplace(table->module); });
 }
 
 int plumbline_pclntab_lookup(const plumbline_pclntab* table, uint64_t address,

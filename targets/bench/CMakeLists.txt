@@ -10,4 +10,5 @@ add_executable(plumbline_bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(plumbline_bench PRIVATE plumbline_harness benchmark::benchmark ${CMAKE_DL_LIBS})
 set_target_properties(plumbline_bench PROPERTIES
   UNITY_BUILD OFF OUTPUT_NAME bench RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+target_compile_definitions(plumbline_bench PRIVATE PLUMBLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(plumbline_bench plumbline)

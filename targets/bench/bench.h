@@ -43,6 +43,9 @@ struct Row {
   double goal = 0;
   std::optional<double> memory_goal;  ///< The same, for bytes per unit.
   std::vector<Limit> limits;
+  /// The least work that could give the answers. Within 1.25 times of its cost,
+  /// a goal counts as met.
+  std::optional<Side> bound;
 };
 
 /// Throw it when the two sides gave different answers.

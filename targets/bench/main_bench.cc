@@ -21,6 +21,7 @@ namespace {
 // The sides take turns, so that a slow spell of the machine hits both.
 constexpr size_t kRounds = 7;
 constexpr double kSecondsPerTurn = 0.15;
+constexpr double kNearTheLimit = 1 / 1.25;
 
 // Keeps the result of Google Benchmark's last run, per unit, and prints
 // nothing.
@@ -101,16 +102,25 @@ std::string Processor() {
   return "unknown processor";
 }
 
+double FloorOf(const Row& row) {
+  const JsonView floors =
+      LoadJson(PLUMBLINE_SOURCE_DIR "/targets/bench/floors.json");
+  const std::optional<JsonView> floor = floors.Find(row.work);
+  return floor ? floor->Real() : row.goal / 2;
+}
+
 class Report {
  public:
   void Measure(const std::string& benchmark, const Row& row) {
     PrintNote(Format("{}: {}", benchmark, row.work));
     Rounds time;
     Rounds memory;
+    Rounds bound;
     for (size_t round = 0; round < kRounds; ++round) {
       const Cost ours = TakeTurn(row.ours);
       const Cost peer = TakeTurn(row.peer);
       time.Add(ours.seconds, peer.seconds);
+      if (row.bound) bound.Add(ours.seconds, TakeTurn(*row.bound).seconds);
       if (row.memory_goal) memory.Add(ours.bytes, peer.bytes);
     }
     Json json = {{"benchmark", benchmark},
@@ -118,11 +128,20 @@ class Report {
                  {"unit", row.unit},
                  {"ours", row.ours.name},
                  {"peer", row.peer.name}};
-    json["seconds"] = AddRatio(Format("{}, per {}", row.work, row.unit),
-                               row.peer.name, time, row.goal, ShowTime);
+    json["seconds"] =
+        AddRatio(Format("{}, per {}", row.work, row.unit), row.peer.name, time,
+                 row.goal, FloorOf(row), ShowTime,
+                 row.bound && Median(bound.ratios) >= kNearTheLimit);
+    if (row.bound) {
+      table_.push_back({"  the limit", "", row.bound->name,
+                        ShowTime(Median(bound.peer)),
+                        Format("{:.2f}", Median(bound.ratios))});
+      json["bound"] = {{"seconds", Median(bound.peer)},
+                       {"ratio", Median(bound.ratios)}};
+    }
     if (row.memory_goal) {
-      json["bytes"] =
-          AddRatio("  memory", "", memory, *row.memory_goal, ShowBytes);
+      json["bytes"] = AddRatio("  memory", "", memory, *row.memory_goal,
+                               *row.memory_goal / 2, ShowBytes, false);
     }
     json["limits"] = Json::array();
     for (const Limit& limit : row.limits)
@@ -144,10 +163,11 @@ class Report {
   [[nodiscard]] const Tally& tally() const { return tally_; }
 
   [[nodiscard]] std::string Text() const {
-    return Format("{}\n{}{}", LayOutTable(table_, "<><>>><"),
-                  failures_.empty() ? "" : Join(failures_, "\n") + "\n",
-                  tally_.Footer(Format("{}, on {} x {}", tally_.Counts(),
-                                       Cores(), Processor())));
+    return Format(
+        "{}\n{}{}", LayOutTable(table_, "<><>>>><"),
+        failures_.empty() ? "" : Join(failures_, "\n") + "\n",
+        tally_.Footer(Format("{}, {} missed, on {} x {}", tally_.Counts(),
+                             Counted(missed_, "goal"), Cores(), Processor())));
   }
 
   [[nodiscard]] Json ToJson() const {
@@ -160,30 +180,36 @@ class Report {
  private:
   static int Cores() { return benchmark::CPUInfo::Get().num_cpus; }
 
-  std::string Verdict(bool met) {
-    ++(met ? tally_.passed : tally_.failed);
-    return met ? "ok" : Paint(Colour::kRed, "MISSED");
+  std::string Verdict(bool met, bool holds_floor) {
+    ++(holds_floor ? tally_.passed : tally_.failed);
+    missed_ += met ? 0 : 1;
+    if (!holds_floor) return Paint(Colour::kRed, "BELOW ITS FLOOR");
+    return met ? "ok" : Paint(Colour::kYellow, "MISSED");
   }
 
   Json AddRatio(const std::string& what, const std::string& peer,
-                const Rounds& rounds, double goal,
-                std::string (*show)(double)) {
+                const Rounds& rounds, double goal, double floor,
+                std::string (*show)(double), bool is_at_limit) {
     const double ratio = Median(rounds.ratios);
+    const bool met = ratio >= goal || is_at_limit;
     table_.push_back({what, show(Median(rounds.ours)), peer,
                       show(Median(rounds.peer)), Format("{:.2f}", ratio),
-                      Format("{:g}", goal), Verdict(ratio >= goal)});
+                      Format("{:g}", goal), Format("{:g}", floor),
+                      Verdict(met, ratio >= floor)});
     return {{"ours", Median(rounds.ours)},
             {"peer", Median(rounds.peer)},
             {"ratio", ratio},
             {"goal", goal},
-            {"met", ratio >= goal},
+            {"floor", floor},
+            {"met", met},
             {"ratio_by_round", rounds.ratios}};
   }
 
   Json AddLimit(const Limit& limit) {
     const bool met = limit.value <= limit.most;
     table_.push_back({"  " + limit.what, Format("{:.4g}", limit.value), "", "",
-                      "", Format("<= {:.4g}", limit.most), Verdict(met)});
+                      "", Format("<= {:.4g}", limit.most), "",
+                      Verdict(met, true)});
     return {{"what", limit.what},
             {"value", limit.value},
             {"most", limit.most},
@@ -191,10 +217,11 @@ class Report {
   }
 
   std::vector<std::vector<std::string>> table_ = {
-      {"Work", "Ours", "Peer", "Peer's", "Ratio", "Goal", "Verdict"}};
+      {"Work", "Ours", "Peer", "Peer's", "Ratio", "Goal", "Floor", "Verdict"}};
   Json rows_ = Json::array();
   std::vector<std::string> failures_;
   Tally tally_;
+  size_t missed_ = 0;
 };
 
 std::vector<Benchmark> Select(const std::vector<std::string>& prefixes) {

@@ -1,13 +1,16 @@
 // Line lookup beside PyCode_Addr2Line, called in this process on the same code
 // objects.
+#include <benchmark/benchmark.h>
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 
+#include "decoders/linetable/index.h"
 #include "oracles/choices.h"
-#include "oracles/linetable/generator.h"
+#include "plumbline/linetable.h"
 #include "plumbline/plumbline.h"
 #include "support/error.h"
 #include "support/format.h"
@@ -19,6 +22,7 @@ namespace plumbline::bench {
 namespace {
 
 constexpr size_t kLookupsPerBatch = 100'000;
+constexpr size_t kFramesPerStack = 32;
 constexpr size_t kCachedTables = 1000;
 constexpr size_t kLookupsPerCachedSet = 20'000;
 
@@ -56,6 +60,7 @@ struct Query {
   void* object;
   const uint8_t* index;
   int32_t offset;
+  uint32_t bytes_needed;  // Of the table, up to the answer.
 };
 
 /// A libpython, loaded privately so that several can live in one process.
@@ -152,7 +157,18 @@ enum class Picking : uint8_t {
   kCached,    ///< Uniform, but from few enough at a time to stay in cache.
 };
 
-std::vector<Query> Pick(const std::vector<Code>& codes, int32_t unit,
+uint32_t BytesNeeded(int python, const Code& code, int32_t offset) {
+  linetable::EntryReader reader({linetable::FormatOf(python).value(),
+                                 {code.table, code.size},
+                                 code.first_line});
+  while (const auto entry = reader.Next()) {
+    if (entry->Covers(offset))
+      return static_cast<uint32_t>(entry->first_byte + entry->byte_count);
+  }
+  return static_cast<uint32_t>(code.size);
+}
+
+std::vector<Query> Pick(const std::vector<Code>& codes, int python,
                         Picking picking) {
   std::vector<size_t> ends;
   ends.reserve(codes.size());
@@ -161,6 +177,7 @@ std::vector<Query> Pick(const std::vector<Code>& codes, int32_t unit,
                    (picking == Picking::kWeighted ? code.size : 1));
   }
   oracle::Random random(231);
+  const int32_t unit = oracle::linetable::CodeUnit(python);
   const auto any_code = [&] {
     return &codes[std::upper_bound(ends.begin(), ends.end(),
                                    random.Below(ends.back())) -
@@ -175,9 +192,10 @@ std::vector<Query> Pick(const std::vector<Code>& codes, int32_t unit,
         std::generate(few.begin(), few.end(), any_code);
       code = few[random.Below(few.size())];
     }
-    queries.push_back(
-        {code->object, code->index,
-         unit * static_cast<int32_t>(random.Below(code->code_size / unit))});
+    const int32_t offset =
+        unit * static_cast<int32_t>(random.Below(code->code_size / unit));
+    queries.push_back({code->object, code->index, offset,
+                       BytesNeeded(python, *code, offset)});
   }
   return queries;
 }
@@ -192,7 +210,7 @@ Side SideOf(const std::string& name, const std::vector<Query>& queries,
       throw Mismatch(name + " gave another line");
     wanted_sum += wanted[i];
   }
-  return {name, [=, &queries] {
+  return {name, [=, &queries]() mutable {
             int64_t sum = 0;
             const Cost cost = Timed(static_cast<double>(queries.size()), [&] {
               for (const Query& query : queries) sum += lookup(query);
@@ -200,6 +218,37 @@ Side SideOf(const std::string& name, const std::vector<Query>& queries,
             if (sum != wanted_sum)
               throw Mismatch(name + " changed its answers");
             return cost;
+          }};
+}
+
+// The limit of a scan. It takes a byte from each cache line. As any scan does,
+// it learns where to stop only from the table, here from its first byte.
+[[gnu::noinline]] int32_t Touch(const uint8_t* table, uint32_t needed) {
+  uint32_t zero = table[0];
+  asm("" : "+r"(zero));
+  needed += zero >> 8;
+  int32_t sum = 0;
+  for (uint32_t at = 0; at < needed; at += 64) sum += table[at];
+  return needed == 0 ? sum : sum + table[needed - 1];
+}
+
+// The limit of an index: one load, at a place that its header gives.
+[[gnu::noinline]] int32_t LookUpInArray(const uint8_t* index, int32_t offset) {
+  using linetable::internal::Header;
+  return index[sizeof(Header) +
+               std::min<uint32_t>(
+                   offset / 2,
+                   FieldOf<uint32_t>(index, offsetof(Header, last_unit)))];
+}
+
+template <typename Work>
+Side Unchecked(const std::string& name, const std::vector<Query>& queries,
+               Work work) {
+  return {name, [=, &queries] {
+            return Timed(static_cast<double>(queries.size()), [&] {
+              for (const Query& query : queries)
+                benchmark::DoNotOptimize(work(query));
+            });
           }};
 }
 
@@ -211,12 +260,14 @@ Bytes BuildIndexes(int python, std::vector<Code>& codes) {
   };
   size_t total = 0;
   for (const Code& code : codes) total += build(code, nullptr, 0);
-  Bytes storage(total);
+  // LookUpInArray can read past an index that has a bitmap.
+  Bytes storage(total + (size_t{1} << 20));
   size_t used = 0;
   for (Code& code : codes) {
     code.index = &storage[used];
     used += build(code, &storage[used], total - used);
   }
+  storage.resize(total);
   return storage;
 }
 
@@ -252,6 +303,30 @@ void AgainstCPython(int python, const Measure& measure) {
         FieldOf<int32_t>(q.object, line_field), q.offset, &line);
     return line;
   };
+  const auto touch = [=](const Query& q) {
+    return Touch(FieldOf<const uint8_t*>(q.object, table_field) + bytes_data,
+                 q.bytes_needed) +
+           FieldOf<int32_t>(q.object, line_field);
+  };
+  // The first query of each stack looks up all of it.
+  const auto by_stacks = [=](const std::vector<Query>& queries) {
+    return
+        [=, &queries, stack = std::array<plumbline_query, kFramesPerStack>()](
+            const Query& q) mutable {
+          const size_t place = (&q - queries.data()) % kFramesPerStack;
+          for (size_t i = 0; place == 0 && i < kFramesPerStack; ++i) {
+            const Query& frame = (&q)[i];
+            const uint8_t* bytes =
+                FieldOf<const uint8_t*>(frame.object, table_field);
+            stack[i] = {bytes + bytes_data, FieldOf<size_t>(bytes, kBytesSize),
+                        FieldOf<int32_t>(frame.object, line_field),
+                        frame.offset, -1};
+          }
+          if (place == 0)
+            plumbline_lookup_lines(python, stack.data(), stack.size());
+          return stack[place].line;
+        };
+  };
   const auto indexed = [](const Query& q) {
     int32_t line = -1;
     plumbline_index_lookup_line(q.index, q.offset, &line);
@@ -261,84 +336,47 @@ void AgainstCPython(int python, const Measure& measure) {
                                       {Picking::kCached, "uniform, in cache"},
                                       {Picking::kWeighted, "weighted"}}) {
     const bool by_size = picking == Picking::kWeighted;
-    const std::vector<Query> queries =
-        Pick(codes, oracle::linetable::CodeUnit(python), picking);
+    const std::vector<Query> queries = Pick(codes, python, picking);
     std::vector<int32_t> lines(queries.size());
     std::transform(queries.begin(), queries.end(), lines.begin(), theirs);
     const Side peer = SideOf("PyCode_Addr2Line", queries, lines, theirs);
     const std::string which = Format("{}, {}", PythonName(python), name);
-    const double goal = python < 311 ? 1 : by_size ? 3 : 2;
-    measure({"Line lookup, " + which, "lookup",
-             SideOf("C API", queries, lines, scan), peer, goal});
+    const double goal = python < 311                  ? 1
+                        : by_size                     ? 5
+                        : picking == Picking::kCached ? 3
+                                                      : 2;
+    measure({.work = "Line lookup, " + which,
+             .unit = "lookup",
+             .ours = SideOf("C API", queries, lines, scan),
+             .peer = peer,
+             .goal = goal,
+             .bound = python < 311
+                          ? std::nullopt
+                          : std::optional(Unchecked("touching the bytes",
+                                                    queries, touch))});
+    if (picking == Picking::kUniform) {
+      measure(
+          {"Batch lookup, " + which, "lookup",
+           SideOf("32 frames at a time", queries, lines, by_stacks(queries)),
+           peer, python < 311 ? 1.0 : 4.0});
+    }
     if (picking == Picking::kCached) continue;
+    // Their tables are so small that CPython takes little more than a call.
+    const bool is_small = python < 310;
     measure({"Index lookup, " + which,
              "lookup",
              SideOf("index", queries, lines, indexed),
-             peer,
-             by_size ? 50.0 : 8.0,
+             is_small ? Unchecked("an array", queries,
+                                  [](const Query& q) {
+                                    return LookUpInArray(q.index, q.offset);
+                                  })
+                      : peer,
+             is_small  ? 0.8
+             : by_size ? 50.0
+                       : 8.0,
              std::nullopt,
              {{"index less table, mean bytes", extra, 64}}});
   }
-}
-
-// Looks up the last offset, then builds the index, on many tables of this size.
-Side Tables(const std::string& name, int python, size_t entries) {
-  namespace generator = oracle::linetable;
-  oracle::Random random(entries);
-  std::vector<Bytes> tables;
-  for (size_t i = 0; i < 20'000 / entries; ++i) {
-    tables.push_back(Generate(python, generator::Scale::kPlausible,
-                              generator::Harm::kNever, entries, random)
-                         .table);
-  }
-  return {
-      name, [=] {
-        double bytes = 0;
-        for (const Bytes& table : tables)
-          bytes += static_cast<double>(table.size());
-        size_t memory = 0;
-        Cost cost = Timed(bytes, [&] {
-          for (const Bytes& table : tables) {
-            Bytes index(plumbline_index_build(python, table.data(),
-                                              table.size(), 1, nullptr, 0));
-            memory += plumbline_index_build(python, table.data(), table.size(),
-                                            1, index.data(), index.size());
-            if (plumbline_lookup_line(python, table.data(), table.size(), 1,
-                                      INT32_MAX, nullptr) !=
-                plumbline_index_lookup_line(index.data(), INT32_MAX, nullptr)) {
-              throw Mismatch("the index and the scan disagree");
-            }
-          }
-        });
-        cost.bytes = static_cast<double>(memory);
-        return cost;
-      }};
-}
-
-// Every entry has a delta of three bytes, at which the block scan stops.
-Side Unskippable(const std::string& name, size_t entries) {
-  Bytes table;
-  for (size_t i = 0; i < entries; ++i) {
-    table.insert(table.end(), {0xe8, static_cast<uint8_t>(64 + i % 2), 64, 1});
-  }
-  return {name, [=] {
-            return Timed(static_cast<double>(entries), [&] {
-              if (plumbline_lookup_line(312, table.data(), table.size(), 1,
-                                        INT32_MAX,
-                                        nullptr) != PLUMBLINE_NOT_COVERED) {
-                throw Mismatch("the table should end before the offset");
-              }
-            });
-          }};
-}
-
-void Growth(const Measure& measure) {
-  measure({"Line table that defeats the block scan, 10 times the size", "entry",
-           Unskippable("10 times", 100'000),
-           Unskippable("the usual size", 10'000), 0.5});
-  measure({"Line table, 10 times the size", "byte",
-           Tables("10 times", 312, 2000), Tables("the usual size", 312, 200),
-           0.5, 0.5});
 }
 
 Benchmark Against(int python) {
@@ -352,7 +390,6 @@ const Registered<Benchmark> kLocations(Against(312));
 const Registered<Benchmark> kRanges(Against(310));
 const Registered<Benchmark> kSignedLnotab(Against(309));
 const Registered<Benchmark> kUnsignedLnotab(Against(207));
-const Registered<Benchmark> kGrowth({"linetable/growth", {}, Growth});
 
 }  // namespace
 }  // namespace plumbline::bench

@@ -195,6 +195,24 @@ const char* CompareWholeTable(const Request& request, const Model& model) {
   return nullptr;
 }
 
+// One batch: a query with no table, and then one for each offset.
+std::vector<Answer> AskCLines(const Request& request) {
+  const ExactCopy copy(request.table, false);
+  std::vector<plumbline_query> queries(1);
+  queries.reserve(1 + request.offsets.size());
+  for (const int32_t offset : request.offsets) {
+    queries.push_back({copy.view().data(), copy.view().size(),
+                       request.first_line, offset, kUnwrittenLine,
+                       PLUMBLINE_UNSUPPORTED});
+  }
+  plumbline_lookup_lines(request.python, queries.data(), queries.size());
+  std::vector<Answer> answers;
+  answers.reserve(request.offsets.size());
+  for (const plumbline_query& query : std::span(queries).subspan(1))
+    answers.push_back({KindOf(query.status), Place{query.line}});
+  return answers;
+}
+
 struct EntryPoint {
   const char* name;
   std::vector<Answer> (*ask)(const Request&);
@@ -208,6 +226,7 @@ constexpr EntryPoint kEntryPoints[] = {
     {"Index", AskIndex, false},
     {"plumbline_index_lookup_line", AskCIndex, false},
     {"plumbline_lookup_line", AskCLine, false},
+    {"plumbline_lookup_lines", AskCLines, false},
     {"plumbline_lookup_position", AskCPosition, true},
 };
 

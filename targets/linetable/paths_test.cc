@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "decoders/linetable/avx2.h"
+#include "decoders/linetable/vector_scan.h"
 #include "oracles/linetable/generator.h"
 #include "plumbline/linetable.h"
 #include "plumbline/plumbline.h"
@@ -14,7 +14,13 @@ namespace {
 
 namespace truth = oracle::linetable;
 
-class Avx2 : public testing::TestWithParam<int> {
+#ifdef __aarch64__
+constexpr Path kFastest = Path::kNeon;
+#else
+constexpr Path kFastest = Path::kAvx2;
+#endif
+
+class Vectors : public testing::TestWithParam<int> {
  protected:
   // The compiler's own detection, not the decoder's.
   void SetUp() override {
@@ -22,7 +28,7 @@ class Avx2 : public testing::TestWithParam<int> {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
       return;
 #endif
-    GTEST_SKIP() << "this processor has no AVX2";
+    if (kFastest == Path::kAvx2) GTEST_SKIP() << "this processor has no AVX2";
   }
 };
 
@@ -45,21 +51,21 @@ bool LoadsAVector(int python, LookUp look_up) {
   return (touched & 1) != 0;
 }
 
-TEST_P(Avx2, TheCppApiTakesItUnlessToldNotTo) {
-  EXPECT_EQ(DefaultPath(), Path::kAvx2);
-  for (const Path path : {Path::kAvx2, Path::kScalar}) {
+TEST_P(Vectors, TheCppApiTakesItUnlessToldNotTo) {
+  EXPECT_EQ(DefaultPath(), kFastest);
+  for (const Path path : {kFastest, Path::kScalar}) {
     const auto line = [&](const Table& table) {
       return LookupLine(table, 0, path).value;
     };
     const auto position = [&](const Table& table) {
       return Lookup(table, 0, path).value.line;
     };
-    EXPECT_EQ(LoadsAVector(GetParam(), line), path == Path::kAvx2);
-    EXPECT_EQ(LoadsAVector(GetParam(), position), path == Path::kAvx2);
+    EXPECT_EQ(LoadsAVector(GetParam(), line), path == kFastest);
+    EXPECT_EQ(LoadsAVector(GetParam(), position), path == kFastest);
   }
 }
 
-TEST_P(Avx2, TheCApiTakesIt) {
+TEST_P(Vectors, TheCApiTakesIt) {
   EXPECT_TRUE(LoadsAVector(GetParam(), [](const Table& table) {
     int32_t line = 0;
     plumbline_lookup_line(GetParam(), table.bytes.data(), table.bytes.size(),
@@ -75,7 +81,7 @@ TEST_P(Avx2, TheCApiTakesIt) {
   }));
 }
 
-#if PLUMBLINE_HAVE_AVX2_PATH
+#if defined(__x86_64__) || defined(__aarch64__)
 
 // Its line deltas fit a varint of one byte, and its other numbers one of two.
 std::vector<truth::Run> OrdinaryRuns(int python, oracle::Random& random) {
@@ -100,7 +106,7 @@ std::vector<truth::Run> OrdinaryRuns(int python, oracle::Random& random) {
   return runs;
 }
 
-TEST_P(Avx2, LeavesOnlyTheLastBytesOfAnOrdinaryTableToTheScalarCode) {
+TEST_P(Vectors, LeavesOnlyTheLastBytesOfAnOrdinaryTableToTheScalarCode) {
   oracle::Random random(14);
   for (int round = 0; round < 300; ++round) {
     const auto bytes = Encode(GetParam(), 1, OrdinaryRuns(GetParam(), random));
@@ -109,11 +115,11 @@ TEST_P(Avx2, LeavesOnlyTheLastBytesOfAnOrdinaryTableToTheScalarCode) {
       if (range.start == range.end || !range.place) continue;
       const auto offset = static_cast<int32_t>(range.start);
       if (!truth::HasLocations(GetParam())) {
-        ASSERT_EQ(internal::ScanPairsWithAvx2(table, offset),
+        ASSERT_EQ(internal::ScanPairsWithVectors(table, offset),
                   range.place->line);
       } else if (range.first_byte + 4 <= bytes.size()) {
         internal::Cursor cursor{.line = 1};
-        ASSERT_EQ(internal::ScanBlocksWithAvx2(bytes, cursor, offset).head,
+        ASSERT_EQ(internal::ScanBlocksWithVectors(bytes, cursor, offset).head,
                   &bytes[range.first_byte]);
       }
     }
@@ -122,7 +128,8 @@ TEST_P(Avx2, LeavesOnlyTheLastBytesOfAnOrdinaryTableToTheScalarCode) {
 
 #endif
 
-INSTANTIATE_TEST_SUITE_P(LineTable, Avx2, testing::Values(207, 309, 310, 312));
+INSTANTIATE_TEST_SUITE_P(LineTable, Vectors,
+                         testing::Values(207, 309, 310, 312));
 
 }  // namespace
 }  // namespace plumbline::linetable

@@ -87,7 +87,7 @@ struct Result {
 
 /// The code that scans a table. All paths give the same results, and
 /// one that this processor cannot run is taken as kScalar.
-enum class Path : uint8_t { kScalar, kAvx2 };
+enum class Path : uint8_t { kScalar, kAvx2, kNeon };
 
 /// The fastest that this processor can run.
 [[nodiscard]] Path DefaultPath() noexcept;

@@ -50,6 +50,20 @@ plumbline_status plumbline_lookup_line(int python, const uint8_t* table,
                                        size_t size, int32_t first_line,
                                        int32_t offset, int32_t* line);
 
+/* One frame of a stack: what to look up, and then its answer. */
+typedef struct {
+  const uint8_t* table;
+  size_t size;
+  int32_t first_line;
+  int32_t offset;
+  int32_t line; /* Written if the status is PLUMBLINE_OK. */
+  plumbline_status status;
+} plumbline_query;
+
+/* Gives each query what plumbline_lookup_line would. It is faster, as it waits
+ * for all of their tables' memory at once. */
+void plumbline_lookup_lines(int python, plumbline_query* queries, size_t count);
+
 /* Finds the full position. Fills `error` on PLUMBLINE_MALFORMED. */
 plumbline_status plumbline_lookup_position(int python, const uint8_t* table,
                                            size_t size, int32_t first_line,
