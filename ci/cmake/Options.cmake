@@ -98,6 +98,10 @@ add_link_options("$<${links_runtime}:-fsanitize=address,undefined>")
 if(PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
   # OSS-Fuzz's `undefined` has this check, and no other that needs RTTI.
   add_compile_options(-fno-sanitize=vptr)
+  # A report from two checks that were merged has no line.
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-fno-sanitize-merge PLUMBLINE_HAS_SANITIZE_MERGE)
+  add_compile_options($<$<BOOL:${PLUMBLINE_HAS_SANITIZE_MERGE}>:-fno-sanitize-merge>)
 endif()
 
 # Only code under test guides an engine: see plumbline_fuzzed. AFL++'s compiler
