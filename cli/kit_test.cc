@@ -18,7 +18,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 // `rare` holds for one table of each format, so an engine adds no finding to
-// those of the inputs that a test gives it.
+// those of the inputs that a test gives it. It fixes the first line too, as a
+// wrong answer after a negative one has another cause.
 constexpr const char* kDecoder = R"(#include <stdlib.h>
 #include <plumbline/plumbline.h>
 static volatile int sink;
@@ -28,7 +29,8 @@ static void memo_find(const uint8_t* t, size_t n) {{ sink = byte_at(t, n); }}
 static void abort_decode(void) {{ abort(); }}
 plumbline_status plumbline_subject_lookup_line(int python, const uint8_t* table,
     size_t size, int32_t first_line, int32_t offset, int32_t* line) {{
-  const int rare = size == 2 && table[0] == (python > 310 ? 0x80 : 2) && table[1] == 77;
+  const int rare = first_line == 1 && size == 2 &&
+      table[0] == (python > 310 ? 0x80 : 2) && table[1] == 77;
   plumbline_status status =
       plumbline_lookup_line(python, table, size, first_line, offset, line);
   {}
@@ -37,9 +39,9 @@ plumbline_status plumbline_subject_lookup_line(int python, const uint8_t* table,
 const std::string kRareOn310("\x06\x01\x00\x02\x4d", 5);
 const std::string kRareOn312("\x00\x01\x00\x80\x4d", 5);
 constexpr const char* kWrongOn310 =
-    "if (rare && python == 310 && offset == 0) *line += *line < 1 << 30;";
+    "if (rare && python == 310 && offset == 0) ++*line;";
 constexpr const char* kNegativeOn310 =
-    "if (rare && python == 310 && offset < 0) *line += *line < 1 << 30;";
+    "if (rare && python == 310 && offset < 0) ++*line;";
 
 class Kit : public testing::Test {
  protected:
@@ -173,6 +175,9 @@ TEST_F(Kit, KnownFindingsPassUntilOneIsNewOrFixed) {
   const std::string dies = "if (rare && python == 312) abort_decode();";
   const std::vector<std::string> gate = {"--known-failures", known, "--junit",
                                          Path("junit")};
+  // The rare table of 3.12, from a negative first line.
+  folder.Write("c/corpus/fuzz/negative",
+               std::string("\0\0\0\0\0\3\7\0\0\47\0\0\0\0\0\4\15", 17));
   Build(kWrongOn310 + dies);
   EXPECT_EQ(Fuzz({"--write-known-failures", known}).status, 1);
   EXPECT_THAT(ReadFile(known), HasSubstr("\n3.10 fuzz.wrong_line\n"));
@@ -186,8 +191,7 @@ TEST_F(Kit, KnownFindingsPassUntilOneIsNewOrFixed) {
 
   // The crash is fixed, and the wrong line is now on another version too.
   Build(
-      "if (rare && (python == 310 || python == 312) && offset == 0) *line += "
-      "*line < 1 << 30;");
+      "if (rare && (python == 310 || python == 312) && offset == 0) ++*line;");
   const Outcome changed = Fuzz(gate);
   EXPECT_EQ(changed.status, 1);
   EXPECT_THAT(changed.output,
@@ -217,7 +221,7 @@ TEST_F(Kit, AFaultThatConformNamedExcusesOnlyItsOwnAnswers) {
       HasSubstr("FINDING: empty table"));
   EXPECT_THAT(Fuzz().output, Not(HasSubstr("fixed")));
   Build(fault + kWrongOn310 +
-        "if (rare && python == 309 && offset == 0) *line += *line < 1 << 30;");
+        "if (rare && python == 309 && offset == 0) ++*line;");
   EXPECT_EQ(Fuzz({"--known-failures", known}).status, 1);
 }
 
@@ -250,9 +254,7 @@ TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
 }
 
 TEST_F(Kit, AWrongAnswerIsTriedOnEveryVersion) {
-  Build(
-      "if (size == 2 && table[0] == 2 && table[1] == 77 && python > 308 && "
-      "python < 311 && offset == 0) *line += *line < 1 << 30;");
+  Build("if (rare && python > 308 && python < 311 && offset == 0) ++*line;");
   Fuzz({"--write-known-failures", known});
   EXPECT_THAT(ReadFile(known), HasSubstr("\n3.9 fuzz.wrong_line\n"));
 }
