@@ -141,6 +141,10 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
       {right, "a program with another seed"},
       {"", "it is empty"},
       {"a;b 1\nwords\n", "line 2: 'words' does not end in a count"},
+      {"<module> (main.py:1);a 1\n<module> (main.py:1);b" +
+           std::string(9, '\0'),
+       "line 2 has a NUL byte"},
+      {std::string("\177ELF\2\1\1\0", 8), "an ELF binary"},
       {"{}", "it is JSON, but not"},
       {R"({"nodes": [{"id": 1, "children": [1], "callFrame": {"functionName": ""}}]})",
        "the limit of 1024"}};

@@ -304,9 +304,14 @@ const char* ReadSamples(std::string bytes, const std::string& source,
   const std::string text = DecodeText(std::move(bytes));
   const std::string_view start = std::string_view(text).substr(0, 65536);
   if (Trim(text).empty()) stack.Fail("it is empty");
-  if (std::any_of(start.begin(), start.end(),
-                  [](char c) { return static_cast<uint8_t>(c) < '\t'; }))
+  // A binary format has a tag or a length among its first bytes.
+  const std::string_view head = start.substr(0, 32);
+  if (std::any_of(head.begin(), head.end(), [](uint8_t c) { return c < '\t'; }))
     FailOnProfile(source, *error);
+  if (const size_t nul = text.find('\0'); nul != std::string::npos) {
+    stack.Fail(Format("line {} has a NUL byte, so the text is damaged",
+                      1 + std::count(text.data(), text.data() + nul, '\n')));
+  }
   if (Trim(start).starts_with('{')) return ReadJson(text, source, stack);
   const std::vector<std::string_view> lines = SplitLines(start);
   if (std::any_of(lines.begin(), lines.end(), IsPerfFrame)) {
