@@ -17,6 +17,8 @@ constexpr uint32_t kNoteSegment = 4;
 constexpr uint32_t kStatusNote = 1;
 constexpr uint64_t kIdInStatus = 32;
 constexpr uint64_t kRegistersInStatus = 112;
+constexpr uint32_t kProcessNote = 3;
+constexpr uint64_t kIdInProcess = 24;
 constexpr uint32_t kAuxvNote = 6;
 constexpr uint32_t kFileNote = 0x46494c45;
 constexpr uint64_t kEntryPointTag = 9;
@@ -161,6 +163,8 @@ std::optional<CoreImage> CoreImage::Parse(std::span<const uint8_t> file,
 
 bool CoreImage::ParseNotes(std::span<const uint8_t> notes) {
   Cursor cursor(notes);
+  const size_t earlier_threads = threads_.size();
+  int32_t pid = 0;
   while (!cursor.rest().empty()) {
     const auto name_size = cursor.Take<uint32_t>();
     const auto size = cursor.Take<uint32_t>();
@@ -170,6 +174,8 @@ bool CoreImage::ParseNotes(std::span<const uint8_t> notes) {
     if (cursor.cut()) return false;
     if (type == kFileNote && !ParseMappings(note)) return false;
     if (type == kStatusNote) threads_.push_back(ThreadIn(note));
+    if (type == kProcessNote)
+      pid = Cursor(Slice(note, kIdInProcess)).Take<int32_t>();
     if (type != kAuxvNote) continue;
     for (Cursor pairs(note); !pairs.rest().empty();) {
       const auto tag = pairs.Take<uint64_t>();
@@ -177,6 +183,8 @@ bool CoreImage::ParseNotes(std::span<const uint8_t> notes) {
       if (tag == kEntryPointTag) entry_point_ = value;
     }
   }
+  for (KernelThread& thread : std::span(threads_).subspan(earlier_threads))
+    thread.secondary = pid != 0 && thread.id != pid;
   return true;
 }
 

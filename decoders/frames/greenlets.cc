@@ -26,13 +26,20 @@ class GreenletFinder {
       : memory_(memory), layout_(layout) {}
 
   // The lists change from release to release, so they are told by their shape:
-  // the last object leads back to the head.
+  // an end leads back to the head. The other may be half linked.
   void Search(uint64_t interpreter) {
+    const uint64_t collector = At(interpreter, layout_.gc.in_interpreter);
     for (Offset field = 0; field < layout_.gc.size; field += 8) {
-      const uint64_t head =
-          At(At(interpreter, layout_.gc.in_interpreter), field);
-      if (Next(WordAt(memory_, head, 8) & kLinkMask) != head) continue;
+      const uint64_t head = At(collector, field);
+      if (Next(Previous(head)) != head && Previous(Next(head)) != head)
+        continue;
       if (auto fault = SearchList(head)) found.fault = fault;
+    }
+    // A collection moves objects to lists on its own stack.
+    if (static_cast<uint32_t>(
+            WordAt(memory_, collector, layout_.gc.collecting)) != 0) {
+      found.fault = Fault{FaultKind::kChanged, collector};
+      found.collecting = true;
     }
   }
 
@@ -40,6 +47,9 @@ class GreenletFinder {
 
  private:
   uint64_t Next(uint64_t links) { return WordAt(memory_, links) & kLinkMask; }
+  uint64_t Previous(uint64_t links) {
+    return WordAt(memory_, links, 8) & kLinkMask;
+  }
 
   MaybeFault SearchList(uint64_t head) {
     uint64_t mark = 0;  // For Brent's test.
@@ -89,17 +99,32 @@ class GreenletFinder {
   std::unordered_map<uint64_t, bool> is_greenlet_;  // By type.
 };
 
+uint64_t LeafOf(Memory& memory, const Layout& layout, const Thread& thread) {
+  return Has(layout.cframe.frame)
+             ? WordAt(memory,
+                      WordAt(memory, thread.state, layout.thread.cframe),
+                      layout.cframe.frame)
+             : WordAt(memory, thread.state, layout.thread.frame);
+}
+
 }  // namespace
 
 std::optional<Greenlets> FindGreenlets(Memory& memory, const Layout& layout,
                                        const Sample& sample) {
   if (layout.gc.size == 0) return std::nullopt;
   std::set<uint64_t> interpreters;
-  for (const Thread& thread : sample.threads)
+  std::set<uint64_t> running;
+  for (const Thread& thread : sample.threads) {
     interpreters.insert(
         WordAt(memory, thread.state, layout.thread.interpreter));
+    running.insert(LeafOf(memory, layout, thread));
+  }
   GreenletFinder finder(memory, layout);
   for (const uint64_t interpreter : interpreters) finder.Search(interpreter);
+  // During a switch, a greenlet holds a frame that its thread still has.
+  std::erase_if(finder.found.leaves, [&](const auto& each) {
+    return running.contains(each.second);
+  });
   return std::move(finder.found);
 }
 

@@ -37,6 +37,7 @@ bool TakeOver(const Record& published, Layout& layout) {
   take(at.interpreter_gil, layout.gil.in_interpreter, kFarthestField);
   take(at.interpreter_modules, layout.modules.in_interpreter, kFarthestField);
   take(at.interpreter_gc, layout.gc.in_interpreter, kFarthestField);
+  take(at.gc_collecting, layout.gc.collecting, kFarthestField);
   Layout::Thread& thread = layout.thread;
   take(at.thread_next, thread.next, kFarthestThreadField);
   take(at.thread_interpreter, thread.interpreter, kFarthestThreadField);

@@ -164,6 +164,30 @@ while threading.active_count(): pass""")
         self.thread_of(report)
         self.thread_of(report, "--pid", report["pid"], "--nonblocking")
 
+    def test_a_new_thread_in_the_place_of_one_that_a_fork_left_behind(self):
+        report = self.start("""old = threading.Thread(target=threading.Event().wait, name="old")
+old.start()
+if ctypes.PyDLL(None).fork(): os.wait()
+threading.Thread(target=park, name="new", kwargs={"old": old.ident}).start()
+threading.Event().wait()""")
+        sources = [["--pid", report["pid"]], ["--pid", report["pid"], "--nonblocking"],
+                   ["--core", self.core_of(report["pid"])]]
+        for source in sources:
+            new = self.thread_of(report, *source)
+            self.assertEqual(new["thread_id"], report["old"])
+            threads = {each["name"]: each["native_id"] for each in self.stacks(*source)["threads"]}
+            self.assertEqual(threads, {"new": report["native_id"], "MainThread": report["pid"]})
+
+    def test_a_native_thread_in_that_place(self):
+        self.needs(PYTHON, "-c", "import sys; sys.exit(sys.version_info < (3, 11))")
+        report = self.start("""threading.Thread(target=threading.Event().wait).start()
+libc = ctypes.PyDLL(None)
+if libc.fork(): os.wait()
+libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, libc.pause, None)
+park()""")
+        threads = self.stacks("--pid", report["pid"])["threads"]
+        self.assertEqual([each["native_id"] for each in threads], [report["pid"]])
+
     def test_another_namespace_of_ids(self):
         unshare = ["unshare", "--pid", "--fork"]
         self.needs(*unshare, "true")
@@ -221,6 +245,47 @@ greenlet(outer).switch()""")
         parked = {str(each["id"]): python_stack(each)
                   for each in self.stacks("--snapshot", snapshot)["greenlets"]}
         self.assertEqual(parked, report["parked"])
+
+
+class Greenlets(Deployment):
+    """Each holds a program in a state that a pause can meet by chance."""
+
+    def sample(self, source, status=0):
+        self.needs(PYTHON, "-c", "import greenlet")
+        report = self.start("""import gc, greenlet
+word = ctypes.c_uint64.from_address
+def rest(): greenlet.getcurrent().parent.switch()
+gc.freeze()
+resting = greenlet.greenlet(rest)
+resting.switch()
+""" + source)
+        return report, self.stacks("--pid", report["pid"], "--greenlets", status=status)
+
+    def assert_only_one_rests(self, source):
+        report, sample = self.sample(source)
+        self.assertEqual([each["id"] for each in sample["greenlets"]], [report["resting"]])
+
+    def test_a_list_whose_head_lags_behind_its_last_object(self):
+        self.assert_only_one_rests("""last = []
+gc.freeze()
+head = word(id(last) - 16).value
+word(head + 8).value = word(id(last) - 8).value & ~3
+park(resting=id(resting))""")
+
+    def test_one_that_has_begun_to_switch_away(self):
+        self.assert_only_one_rests("""
+def saved_frame(of, at): return word(word(id(of) + 32).value + at)
+at = next(at for at in range(0, 160, 8) if saved_frame(resting, at).value == id(resting.gr_frame))
+saved_frame(greenlet.getcurrent(), at).value = id(sys._getframe())
+_ = tell(resting=id(resting)), ctypes.CDLL(None).pause()""")
+
+    def test_a_collection_under_way(self):
+        _, sample = self.sample("""class Cycle: __del__ = park
+cycle = Cycle()
+cycle.itself = cycle
+del cycle
+gc.collect()""", status=1)
+        self.assertIn("garbage collector is running", sample["greenlets_error"])
 
 
 class Servers(Deployment):

@@ -189,6 +189,7 @@ static void PrintPublished(void) {
   PUBLISHED("interpreter_gil", interpreter_state.ceval_gil);
   PUBLISHED("interpreter_modules", interpreter_state.imports_modules);
   PUBLISHED("interpreter_gc", interpreter_state.gc);
+  PUBLISHED("gc_collecting", gc.collecting);
 #endif
 }
 
@@ -206,6 +207,7 @@ static void PrintInspected(void) {
 #ifndef Py_GIL_DISABLED
   FIELD("gc.in_interpreter", PyInterpreterState, gc);
   VALUE("gc.size", sizeof(struct _gc_runtime_state));
+  FIELD("gc.collecting", struct _gc_runtime_state, collecting);
 #endif
   VALUE("frame_object.size", sizeof(PyFrameObject));
 #if MINOR >= 11

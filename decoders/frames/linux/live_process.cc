@@ -177,6 +177,7 @@ std::vector<KernelThread> LiveProcess::Threads() const {
     const auto own_id = static_cast<pid_t>(
         std::strtol(ids.c_str() + (ids.rfind('\t') + 1), nullptr, 10));
     threads.push_back({id, own_id == 0 ? id : own_id, StatusField(id, "Name")});
+    threads.back().secondary = threads.size() > 1;
   }
   return threads;
 }

@@ -31,6 +31,7 @@ struct KernelThread {
   std::string name;    ///< Empty in a core.
   /// The machine's `user_regs_struct`. Empty unless the thread is stopped.
   std::vector<uint64_t> registers;
+  bool secondary = false;  ///< Known not to be its process's first thread.
 };
 
 class CoreImage final : public Memory {

@@ -34,6 +34,7 @@ struct Greenlets {
   std::map<uint64_t, uint64_t>
       leaves;                  ///< By `id(greenlet)`, for Walker::WalkParked.
   std::optional<Fault> fault;  ///< Set if some may be missing.
+  bool collecting = false;     ///< The fault is that a collection is under way.
 };
 
 /// Those that have started and are not running, for greenlet 2 and later. It

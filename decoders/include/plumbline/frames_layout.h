@@ -141,6 +141,7 @@ struct Layout {
     Offset interpreter_gil = kAbsent;
     Offset interpreter_modules = kAbsent;
     Offset interpreter_gc = kAbsent;
+    Offset gc_collecting = kAbsent;
   } published;
 
   // A walk needs none of the rest, which is for frames_inspect.h.
@@ -162,6 +163,7 @@ struct Layout {
   struct Gc {
     Offset in_interpreter = kAbsent;
     int32_t size = 0;
+    Offset collecting = kAbsent;
   } gc;
 
   struct FrameObject {

@@ -118,6 +118,7 @@ frames::Snapshot CaptureProcess(pid_t pid, const CaptureOptions& options) {
   const double deadline = Now() + kSecondsOfAttempts;
   for (int repeats = 0; repeats < kMostRepeats && Now() < deadline;) {
     std::optional<Attempt> begun;
+    const double start = Now();
     const auto take = [&](std::span<const frames::KernelThread> listed) {
       std::vector<frames::KernelThread> threads(listed.begin(), listed.end());
       for (frames::KernelThread& thread : threads) {
@@ -134,13 +135,17 @@ frames::Snapshot CaptureProcess(pid_t pid, const CaptureOptions& options) {
                           ? "; --nonblocking reads it as it runs"
                           : "");
     }
+    const double paused = Now() - start;
     Attempt::Result attempt = std::move(*begun).Finish(
         uncached, process.Threads(), unwinder ? &*unwinder : nullptr);
     repeats = attempt.snapshot == best.snapshot ? repeats + 1 : 0;
     if (attempt.faults <= best.faults) best = std::move(attempt);
     if (best.faults == 0) break;
     if (const auto closed = process.CheckAccess()) Throw(*closed);
-    usleep(options.pause ? 5000 : 200);  // Let it move on.
+    // Let it move on, and run for most of the time.
+    const double rest = options.pause ? std::max(0.005, 3 * paused) : 0.0002;
+    if (Now() + rest > deadline) break;
+    usleep(static_cast<useconds_t>(1e6 * rest));
   }
   RequireThreads(best, Format("process {}", pid));
   return std::move(best.snapshot);

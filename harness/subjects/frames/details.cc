@@ -27,6 +27,7 @@ ThreadDetails ThreadDetailsFrom(const JsonView& json) {
   if (const auto name = json.Find("name")) thread.name = name->String();
   if (const auto holds = json.Find("holds_gil"))
     thread.holds_gil = holds->Bool();
+  thread.replaced = json.Find("replaced") && json["replaced"].Bool();
   if (const auto native = json.Find("native")) {
     thread.native = NativeStack{.problem = json["native_problem"].String()};
     for (const JsonView& frame : native->Items())
@@ -68,6 +69,7 @@ std::string ToAnnex(const Details& details) {
                    {"name", thread.name},
                    {"holds_gil", thread.holds_gil},
                    {"would_not_stop", thread.would_not_stop}};
+    if (thread.replaced) object["replaced"] = true;
     if (thread.native) {
       object["native_problem"] = thread.native->problem;
       Json& native = object["native"] = Json::array();

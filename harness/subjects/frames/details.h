@@ -33,6 +33,8 @@ struct ThreadDetails {
   std::optional<bool> holds_gil;
   bool would_not_stop = false;
   std::optional<NativeStack> native;
+  /// A fork left it behind, and a new thread has its id and its C stack.
+  bool replaced = false;
 };
 
 struct Details {

@@ -189,9 +189,12 @@ bool PrintSample(const frames::Snapshot& snapshot, const Details& details,
       details,
       {},
       {},
-      sample.whole() && parked.whole() && details.greenlets_problem.empty()};
-  for (const frames::Thread& thread : sample.threads)
+      !sample.fault && parked.whole() && details.greenlets_problem.empty()};
+  for (const frames::Thread& thread : sample.threads) {
+    if (details.Of(thread).replaced) continue;
     shown.threads.emplace_back(thread, details.Of(thread));
+    shown.whole = shown.whole && !thread.fault;
+  }
   if (details.greenlets) {
     auto stack = parked.threads.begin();
     for (const auto& [id, leaf] : *details.greenlets)
