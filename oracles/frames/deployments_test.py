@@ -165,10 +165,8 @@ while threading.active_count(): pass""")
         self.thread_of(report, "--pid", report["pid"], "--nonblocking")
 
     def test_a_new_thread_in_the_place_of_one_that_a_fork_left_behind(self):
-        report = self.start("""old = threading.Thread(target=threading.Event().wait, name="old")
-old.start()
-if ctypes.PyDLL(None).fork(): os.wait()
-threading.Thread(target=park, name="new", kwargs={"old": old.ident}).start()
+        report = self.start("""old = fork_behind_pythons_back()
+threading.Thread(target=park, name="new", kwargs={"old": old}).start()
 threading.Event().wait()""")
         sources = [["--pid", report["pid"]], ["--pid", report["pid"], "--nonblocking"],
                    ["--core", self.core_of(report["pid"])]]
@@ -180,9 +178,8 @@ threading.Event().wait()""")
 
     def test_a_native_thread_in_that_place(self):
         self.needs(PYTHON, "-c", "import sys; sys.exit(sys.version_info < (3, 11))")
-        report = self.start("""threading.Thread(target=threading.Event().wait).start()
+        report = self.start("""fork_behind_pythons_back()
 libc = ctypes.PyDLL(None)
-if libc.fork(): os.wait()
 libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, libc.pause, None)
 park()""")
         threads = self.stacks("--pid", report["pid"])["threads"]
@@ -222,8 +219,7 @@ class Native(Deployment):
         self.assertEqual(self.stacks("--snapshot", snapshot)["threads"], [thread])
 
     def test_a_thread_that_a_fork_left_behind_is_not_merged(self):
-        report = self.start("threading.Thread(target=threading.Event().wait).start()\n"
-                            "os.wait() if ctypes.PyDLL(None).fork() else park()")
+        report = self.start("fork_behind_pythons_back(); park()")
         gone, alive = self.stacks("--pid", report["pid"], "--native", status=1)["threads"]
         self.assertEqual((gone["native_id"], gone["native_frames"]), (None, []))
         self.assertIn("no such thread", gone["merge_error"])

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import threading
+import time
 from types import FrameType
 from typing import Any, Optional
 
@@ -32,3 +33,16 @@ def tell(**more: Any) -> None:
 
 def park(*_: Any, **more: Any) -> None:
     _ = tell(**more), ctypes.CDLL(None).pause()  # type: ignore[func-returns-value]
+
+
+def fork_behind_pythons_back() -> Optional[int]:
+    """Returns in the child, with the id of an idle thread that it has lost."""
+    idle = threading.Thread(target=threading.Event().wait)
+    idle.start()
+    # If that thread still wanted the GIL, the child would wait to hand it over.
+    while sys._current_frames()[idle.ident or 0].f_code.co_name != "wait":
+        time.sleep(0.01)
+    time.sleep(0.1)
+    if ctypes.PyDLL(None).fork():
+        os.wait()
+    return idle.ident
