@@ -162,6 +162,43 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
   EXPECT_EQ(ReadFile(folder + "/main.py"), "mine");
 }
 
+TEST(Sampled, ProgramsThatDifferShareNoName) {
+  const std::string text = sampled::Generate("python", 1, {}).text;
+  for (const sampled::Program& other :
+       {sampled::Generate("java", 1, {}),
+        sampled::Generate("python", 1, {"plain"}),
+        sampled::Generate("python", 1, {}, sampled::Size::kNarrow)}) {
+    for (const sampled::Function& function : other.functions)
+      EXPECT_FALSE(Contains(text, function.name)) << other.language;
+  }
+}
+
+TEST(Sampled, BareAddressesOfAnotherBuildAreNotJudged) {
+  const harness::ScratchFolder folder;
+  const sampled::Program program = sampled::Generate("c", 1, {"plain"});
+  SaveProgram(program, folder.path());
+  harness::MustRun({program.build, {}, folder.path()}, 60);
+  const std::string symbols =
+      harness::MustRun({{"nm", "program"}, {}, folder.path()}, 60).output;
+  // Here they fall where functions start.
+  pprof::Profile profile = {.strings = {"", "samples", "count"},
+                            .sample_types = {{1, 2}},
+                            .mappings = {{}}};
+  profile.samples = {{.locations = {0, 1}, .values = {100}}};
+  for (const sampled::Function& function :
+       {program.functions.front(), program.functions.back()}) {
+    const size_t start = symbols.rfind('\n', symbols.find(function.name)) + 1;
+    profile.locations.push_back(
+        {0, 1 + ParseNumber<uint64_t>(symbols.substr(start, 16), 16).value()});
+  }
+  std::string file;
+  ASSERT_FALSE(pprof::Write(profile, file));
+  const Outcome run = RunPlumbline(
+      {"probe", "--program", folder.path(), "--profile", "-"}, file);
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.errors, testing::HasSubstr("of another build"));
+}
+
 TEST(Sampled, EveryRouteEndsOnALineThatNamesItsCallee) {
   for (const std::string& language : sampled::Languages()) {
     for (const sampled::Size size :
@@ -182,23 +219,42 @@ TEST(Sampled, EveryRouteEndsOnALineThatNamesItsCallee) {
   }
 }
 
-TEST(Sampled, ADriverShrinksAFaultAndRunsItAgain) {
-  // It puts each frame on its function's last line, with no need to run Ruby.
+// The profiler puts each frame on its function's last line, with no need to run
+// the program. Where its seed is not among `seeds`, it sees none of it.
+Outcome ProbeFake(const std::string& name, const char* seeds, Parts options) {
   const harness::ScratchFolder folder;
-  const std::string fake = folder.Write("rbspy", R"(#!/usr/bin/python3
+  const std::string fake = folder.Write(name, Format(R"(#!/usr/bin/python3
 import json, os
 if os.path.exists("program.json"):
-    functions = json.load(open("program.json"))["functions"]
-    at, stack = functions[-1], []
+    program = json.load(open("program.json"))
+    functions = program["functions"]
+    at, stack = program["seed"] in [{}] and functions[-1], []
     while at:
-        stack.append(f"{at['name']}:{at['ends'][-1]}")
+        stack.append(f"{{at['name']}}:{{at['ends'][-1]}}")
         at = at["routes"] and functions[at["routes"][0]["callee"]]
-    print(";".join(stack), 100, file=open("profile", "w"))
-)");
+    print(";".join(stack) or "idle", 100, file=open("profile", "w"))
+)",
+                                                     seeds));
   std::filesystem::permissions(fake, std::filesystem::perms::owner_all);
   std::filesystem::create_symlink(fake, folder.path() + "/ruby");
-  const Outcome run =
-      RunPlumbline({"probe", fake, "--only", "plain", "--json"});
+  options.insert(options.begin(), {"probe", fake, "--only", "plain"});
+  return RunPlumbline(options);
+}
+
+TEST(Sampled, AFaultThatCannotBeSoughtAgainIsNoPass) {
+  const Outcome run = ProbeFake("rbspy", "1", {});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.output, testing::HasSubstr("could not be judged"));
+}
+
+TEST(Sampled, AnInexactModeIsNotExcusedEverySample) {
+  const Outcome run = ProbeFake("py-spy", "1, 2", {"--mode", "nonblocking"});
+  EXPECT_EQ(run.status, 1) << run.errors;
+  EXPECT_THAT(run.output, testing::HasSubstr("FAILED wrong_line"));
+}
+
+TEST(Sampled, ADriverShrinksAFaultAndRunsItAgain) {
+  const Outcome run = ProbeFake("rbspy", "1, 2", {"--json"});
   const JsonView group =
       ParseJson(run.output, run.errors)["groups"].Items().at(0);
   EXPECT_EQ(run.status, 1);

@@ -12,6 +12,8 @@ constexpr uint64_t kFewestSamples = 50;
 constexpr uint64_t kFewestToFail = 10;
 constexpr uint64_t kPercentToFail = 2;
 constexpr uint64_t kPercentOfLeafCallersToFail = 20;
+// Leaves spin for a millisecond, so no race spoils most samples.
+constexpr uint64_t kPercentToFailIfInexact = 50;
 
 // An id and a summary for each Edit.
 constexpr std::pair<const char*, const char*> kEditNames[] = {
@@ -168,7 +170,8 @@ Report JudgeSamples(const Program& program, const Samples& samples,
         Format("Cannot judge: the profile has {} {}, and it takes {}.{}",
                Counted(count, "sample"), which, kFewestSamples,
                row.checked == 0 && samples.of_another_program
-                   ? " It seems to be of a program with another seed."
+                   ? " It seems to be of a program with another seed, language "
+                     "or --only."
                    : ""));
     report.groups.clear();
     row = {row.variant, VersionRow::kCouldNotRun, 0, row.skipped + row.checked,
@@ -182,13 +185,13 @@ Report JudgeSamples(const Program& program, const Samples& samples,
   for (const auto& [edit, by_construct] : found) {
     uint64_t total = 0;
     for (const auto& [construct, faults] : by_construct) total += faults.count;
-    const uint64_t percent = edit == Edit::kLeafCallerLost
-                                 ? kPercentOfLeafCallersToFail
-                                 : kPercentToFail;
+    const uint64_t percent =
+        accuracy == Accuracy::kInexact  ? kPercentToFailIfInexact
+        : edit == Edit::kLeafCallerLost ? kPercentOfLeafCallersToFail
+                                        : kPercentToFail;
     const bool fails =
         accuracy == Accuracy::kExact ||
-        (accuracy == Accuracy::kUsual && total >= kFewestToFail &&
-         100 * total >= percent * row.checked);
+        (total >= kFewestToFail && 100 * total >= percent * row.checked);
     for (const auto& [construct, faults] :
          Grouped(by_construct, judged, accuracy, fails)) {
       const auto [kind, summary] = kEditNames[static_cast<size_t>(edit)];
@@ -212,7 +215,8 @@ Report JudgeSamples(const Program& program, const Samples& samples,
                       with_caller);
   if (!found.empty() && accuracy == Accuracy::kInexact)
     report.notes.emplace_back(
-        "This mode is inexact by design, so its faults are only warnings.");
+        "This mode is inexact by design, so a fault fails only if half of the "
+        "samples have it.");
   if (!found.empty() && !program.advice.empty())
     report.notes.push_back(program.advice);
   return report;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "harness/runtime/install.h"
 #include "oracles/choices.h"
@@ -26,10 +27,23 @@ struct Template {
   Strings lines;
 };
 
+// Programs that differ in any way share no name, so that the profile of one is
+// never judged as another's.
+uint64_t Salt(const std::string& language, const Strings& constructs,
+              Size size) {
+  const std::set<std::string> chosen(constructs.begin(), constructs.end());
+  return *ParseNumber<uint64_t>(
+      Fingerprint(Format("{} {} {}", language,
+                         Join(Strings(chosen.begin(), chosen.end()), ","),
+                         static_cast<int>(size))),
+      16);
+}
+
 class Generator {
  public:
-  Generator(const std::string& language, uint64_t seed, Size size)
-      : program_{language, seed}, random_(seed), size_(size) {
+  Generator(const std::string& language, uint64_t seed, uint64_t salt,
+            Size size)
+      : program_{language, seed}, random_(seed ^ salt), size_(size) {
     const std::string file =
         ReadFile(LanguageFolder(language) + "/program.txt");
     Template* current = nullptr;
@@ -194,7 +208,8 @@ Program Generate(const std::string& language, uint64_t seed,
   const Strings known = Languages();
   if (std::count(known.begin(), known.end(), language) == 0)
     FailUnknown("language", language, known);
-  return Generator(language, seed, size).Run(constructs);
+  return Generator(language, seed, Salt(language, constructs, size), size)
+      .Run(constructs);
 }
 
 }  // namespace plumbline::harness::sampled

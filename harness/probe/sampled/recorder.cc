@@ -102,15 +102,22 @@ class Recorder {
     for (const std::string& each : options_.constructs)
       report.subject += " --only " + each;
     for (FailureGroup& group : report.groups) {
-      if (group.warning || Confirm(group)) continue;
+      const Again again = group.warning ? Again::kShown : Confirm(group);
+      if (again == Again::kShown) continue;
       group.warning = true;
       group.id.insert(0, "unconfirmed.");
-      group.summary += ", but not with another seed";
+      group.summary += again == Again::kAbsent
+                           ? ", but not with another seed"
+                           : ", and another seed's profile could not be judged";
+      if (again == Again::kUnjudged && report.rows.size() == 1)
+        report.rows.push_back({"another seed", VersionRow::kCouldNotRun});
     }
     return report;
   }
 
  private:
+  enum class Again : uint8_t { kShown, kAbsent, kUnjudged };
+
   [[nodiscard]] Completed Shell(const std::string& commands,
                                 const std::string& folder) const {
     // Debug files would otherwise be sought on the network.
@@ -145,25 +152,28 @@ class Recorder {
     }
   }
 
-  bool Confirm(FailureGroup& group) {
+  Again Confirm(FailureGroup& group) {
     const std::vector<std::string_view> parts = Split(group.id, ".");
     const std::vector<std::string> branch =
         parts[1] != kAnyCall          ? std::vector{std::string(parts[1])}
         : options_.constructs.empty() ? std::vector<std::string>{"plain"}
                                       : options_.constructs;
+    Report report;
     for (const Size size : {Size::kSmallest, Size::kNarrow, Size::kWhole}) {
       const Program program =
           Generate(script_.language, options_.seed + 1,
                    size == Size::kWhole ? options_.constructs : branch, size);
-      for (const FailureGroup& again : Record(program).groups) {
+      report = Record(program);
+      for (const FailureGroup& again : report.groups) {
         if (again.warning || Split(again.id, ".")[0] != parts[0]) continue;
         group.example = again.example;
         group.example.push_back({program.file, program.text});
         group.example.push_back({"commands", setup_ + CommandsFor(program)});
-        return true;
+        return Again::kShown;
       }
     }
-    return false;
+    return report.rows[0].state == VersionRow::kRan ? Again::kAbsent
+                                                    : Again::kUnjudged;
   }
 
   const RecorderOptions& options_;

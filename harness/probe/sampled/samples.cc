@@ -5,6 +5,7 @@
 
 #include "harness/subjects/pprof/profile_files.h"
 #include "harness/symbolize/mapped_binary.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
 
@@ -25,22 +26,26 @@ class BareAddresses {
     if (!binary_) {
       binary_.emplace(BinaryOptions{path_}, "");
       mappings_ = MappingsOf(profile);
-      is_ours_ = ChooseMappings(*binary_, mappings_).ours;
+      choice_ = ChooseMappings(*binary_, mappings_);
     }
     // Whether or not the profiler has stepped back too, this is in the call.
     const auto linked = binary_->LinkedAddress(
         location.address - (is_caller ? 1 : 0), mappings_[*location.mapping]);
-    return is_ours_[*location.mapping] && linked ? binary_->FramesAt(*linked)
-                                                 : std::vector<SourceFrame>();
+    return choice_.ours[*location.mapping] && linked
+               ? binary_->FramesAt(*linked)
+               : std::vector<SourceFrame>();
   }
 
   [[nodiscard]] bool used() const { return binary_.has_value(); }
+  [[nodiscard]] bool may_be_of_another_build() const {
+    return used() && !choice_.by_build_id;
+  }
 
  private:
   std::string path_;
   std::optional<Binary> binary_;
   std::vector<pprof::MappedFile> mappings_;
-  std::vector<bool> is_ours_;
+  MappingChoice choice_;
 };
 
 class Collector {
@@ -172,6 +177,31 @@ class Collector {
   std::map<size_t, std::map<Steps, uint64_t>> rootless_;  // By depth.
 };
 
+// A walker may lose or reorder return addresses, but each still follows a call.
+void RequireCallersAtCalls(const Samples& samples, const Program& program,
+                           const std::string& path, const std::string& binary) {
+  uint64_t all = 0;
+  uint64_t astray = 0;
+  const auto is_at_call = [&](const Step& step) {
+    const std::vector<Route>& routes = program.functions[step.function].routes;
+    return std::any_of(routes.begin(), routes.end(), [&](const Route& route) {
+      return std::count(route.lines.begin(), route.lines.end(), step.line) > 0;
+    });
+  };
+  for (const auto& [stack, count] : samples.counts) {
+    all += count;
+    astray +=
+        std::all_of(stack.first.begin(), stack.first.end() - 1, is_at_call)
+            ? 0
+            : count;
+  }
+  if (2 * astray <= all) return;
+  throw InputError(
+      Format("{}: its addresses seem to be of another build than {}: most "
+             "samples have a caller that is at no call there",
+             Printable(path), Printable(binary)));
+}
+
 }  // namespace
 
 Samples LoadSamples(const std::string& path, const Program& program,
@@ -189,6 +219,8 @@ Samples LoadSamples(const std::string& path, const Program& program,
       });
   Samples samples = std::move(collector).Finish();
   samples.format = format;
+  if (addresses.may_be_of_another_build())
+    RequireCallersAtCalls(samples, program, path, folder + "/program");
   if (addresses.used())
     samples.notes.emplace_back(
         "Its bare addresses were looked up in the built program.");
