@@ -113,6 +113,37 @@ TEST_P(OneCourse, ABugIsNamedShrunkRepeatedAndKnownOnAnySeed) {
 
 INSTANTIATE_TEST_SUITE_P(Conform, OneCourse, testing::Values("pclntab"));
 
+TEST(CourseKnownFailures, AnotherSeedsCasesRenameNoFixedOne) {
+  // On images that its first run did not meet, it gives lines that no known
+  // fault explains.
+  const harness::ScratchFolder scratch;
+  const std::string adapter = scratch.Write(
+      "adapter.py", R"(import hashlib, pathlib, re, subprocess, sys
+ours = subprocess.Popen([sys.argv[1], "adapter", "--planted", "instruction_late"], stdin=-1, stdout=-1, bufsize=0)
+folder = pathlib.Path(__file__).parent
+for line in sys.stdin.buffer:
+    if line.startswith(b"native"):
+        print("unsupported", flush=True)
+        continue
+    ours.stdin.write(line)
+    reply = ours.stdout.readline()
+    met = folder / hashlib.sha1(open(line.split()[-1], "rb").read()).hexdigest()
+    if not (folder / "known").exists():
+        met.touch()
+    print((reply if met.exists() else re.sub(rb":\d+ ", b":999 ", reply)).decode(), end="", flush=True)
+)");
+  const auto ask = [&](const char* seed, const char* option) {
+    return RunPlumbline(
+        {"conform", "--subject", "frames", "--versions", "3.12", "--paused",
+         "--timeout", "30", "--seed", seed, option, scratch.path() + "/known",
+         "--", "/usr/bin/python3", adapter, kPlumbline},
+        "", {"TMPDIR=" + scratch.path()});
+  };
+  EXPECT_TRUE(
+      Says(ask("1", "--write-known-failures"), 1, "FAILED instruction_late"));
+  EXPECT_TRUE(Says(ask("2", "--known-failures"), 0, "KNOWN instruction_late"));
+}
+
 // What is said of our replies once `spoil` has had them, on the shipped seeds.
 std::set<std::string> Symptoms(
     const std::string& name,
@@ -160,6 +191,11 @@ TEST(CourseSymptoms, AFaultThatNobodyPlantedIsNamedByWhatDiffers) {
               ElementsAre("Lines out of order"));
   EXPECT_THAT(Symptoms("pprof", lines_moved),
               ElementsAre("wrong line numbers"));
+  EXPECT_THAT(Symptoms("pclntab",
+                       [](const std::string& reply) {
+                         return ReplaceAll(reply, "net/http.", "http.");
+                       }),
+              testing::Contains("wrong function"));
   EXPECT_THAT(Symptoms("frames",
                        [](const std::string& reply) {
                          return ReplaceAll(reply, ":none", ":7");

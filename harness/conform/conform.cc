@@ -195,12 +195,20 @@ class Session {
     std::vector<Exchange> all;
     for (const auto& [variant, exchanges] : undiagnosed_)
       all.insert(all.end(), exchanges.begin(), exchanges.end());
-    const targets::Diagnosis diagnosis = protocol_.Diagnose(all);
+    const targets::Diagnosis of_all = protocol_.Diagnose(all);
+    // A known-failures file needs the fixed cases' names to hold on any seed.
+    std::erase_if(all, [&](const Exchange& each) {
+      return loose_.contains(each.question);
+    });
+    const targets::Diagnosis of_fixed =
+        options_.with_fixed_cases ? protocol_.Diagnose(all) : of_all;
     for (const auto& [variant, exchanges] : std::exchange(undiagnosed_, {})) {
       for (const Exchange& exchange : exchanges) {
         if (exchange.right) continue;
         progress_.Show(
             Format("{} {}: naming causes", report_.runtime, variant.name));
+        const targets::Diagnosis& diagnosis =
+            loose_.contains(exchange.question) ? of_all : of_fixed;
         for (targets::Mistake& mistake :
              diagnosis(*exchange.question, exchange.reply))
           Record(variant, *exchange.question, {std::move(mistake), diagnosis});

@@ -93,8 +93,10 @@ void ExcuseLooseFailures(const std::vector<KnownFailure>& known,
   for (FailureGroup& group : report.groups) {
     for (FailureGroup::Cell& cell : group.cells) {
       const auto excuses = [&](const KnownFailure& entry) {
-        return entry.fixed && (group.catch_all ? entry.variant == cell.variant
-                                               : entry.id == group.id);
+        return entry.fixed &&
+               (entry.id == group.id ||
+                (entry.variant == cell.variant &&
+                 (group.catch_all || cell.former_counts.contains(entry.id))));
       };
       if (cell.known || group.breakdown || group.warning ||
           cell.loose < cell.count ||

@@ -6,7 +6,8 @@ namespace plumbline::oracle::pclntab {
 namespace {
 
 constexpr auto kNames = std::to_array<const char*>(
-    {"main.f", "main.(*T).Method", "main.g[go.shape.struct { a int }]",
+    {"main.f", "net/http.(*T).Method",
+     "example.com/a%2ev2.g[go.shape.struct { a net/url.URL }]",
      "type:.eq.[8]main.T", "memeqbody", "main.größe", "main.f.deferwrap1",
      "runtime.goexit"});
 
