@@ -23,17 +23,25 @@ uint64_t ThreadAddress(size_t interpreter, size_t thread) {
   return ThreadId(interpreter, thread) << 32;
 }
 
-// One entry for each unit. Lines step by less than 32, so a delta is one byte.
+// One entry for each unit. On 3.10, empty ones before it take a long step.
 std::string EncodeLines(const Code& code, int python) {
   std::string table;
   int32_t previous = code.first_line;
   for (const std::optional<int32_t>& line : code.lines) {
-    const int delta = line.value_or(previous) - previous;
+    int delta = line.value_or(previous) - previous;
     previous += delta;
     if (python == 310) {
+      while (std::abs(delta) > 127) {
+        const int step = delta < 0 ? -127 : 127;
+        table += {0, static_cast<char>(step)};
+        delta -= step;
+      }
       table += {2, static_cast<char>(line ? delta : -128)};
     } else if (line) {
-      table += {'\xe8', static_cast<char>(2 * std::abs(delta) + (delta < 0))};
+      table += '\xe8';
+      int rest = 2 * std::abs(delta) + (delta < 0);
+      for (; rest >= 64; rest /= 64) table += static_cast<char>(64 + rest % 64);
+      table += static_cast<char>(rest);
     } else {
       table += '\xf8';
     }

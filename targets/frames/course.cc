@@ -254,8 +254,11 @@ std::vector<CasePtr> Large() {
   for (size_t build = 0; build < model::BuildNames().size(); ++build) {
     model::Process named = model::DeepProcess(build, 20);
     named.codes[0].file.characters.insert(0, 300, U'd');
+    // A line delta of several bytes, or of several entries.
+    model::Process far = model::DeepProcess(build, 2);
+    far.codes[0].lines = {5000};
     for (const model::Process& process :
-         {named, model::DeepProcess(build, kDeepStack)}) {
+         {named, far, model::DeepProcess(build, kDeepStack)}) {
       cases.push_back(
           CaseOfRecording({ToSnapshot(LayOut(process), RuntimeOf(process)),
                            StacksOf(process)}));

@@ -81,8 +81,9 @@ void StopAtEntry(Parts& parts) {
   });
 }
 
-// Looks each line up again, at the offset * kTimes / kOver + kPlus.
-template <int kTimes, int kOver, int kPlus>
+// Looks each line up again, at the offset * kTimes / kOver + kPlus, or at
+// kLeast.
+template <int kTimes, int kOver, int kPlus, int kLeast = INT32_MIN>
 void MoveInstruction(Parts& parts) {
   parts.steps.emplace_back([layout = parts.layout](decoder::Thread& thread,
                                                    const ReadMemory& read) {
@@ -100,7 +101,9 @@ void MoveInstruction(Parts& parts) {
       const auto found = ::plumbline::linetable::LookupLine(
           {::plumbline::linetable::FormatOf(layout.python).value(), bytes,
            static_cast<int32_t>(word(frame.code, layout.code.first_line, 4))},
-          static_cast<int32_t>(int64_t{frame.offset} * kTimes / kOver + kPlus));
+          std::max(static_cast<int32_t>(int64_t{frame.offset} * kTimes / kOver +
+                                        kPlus),
+                   kLeast));
       frame.line = found.found() ? std::optional(found.value) : std::nullopt;
     }
   });
@@ -178,6 +181,9 @@ std::span<const Bug> Bugs() {
                 "Gives each frame its function's first line."),
       WalkerBug("instruction_early", MoveInstruction<1, 1, -2>,
                 "Gives the line of the instruction before the frame's."),
+      WalkerBug(
+          "range_end_included", MoveInstruction<1, 1, -2, 0>,
+          "Gives an entry of the line table the instruction after it too."),
       WalkerBug("instruction_late", MoveInstruction<1, 1, 2>,
                 "Gives the line of the instruction after the frame's."),
       WalkerBug("instruction_halved", MoveInstruction<1, 2, 0>,
