@@ -69,6 +69,36 @@ void Count(const frames::Sample& sample, uint64_t oldest_generation,
   counts.stale += judgement == Judgement::kStale;
 }
 
+constexpr int kMostRuns = 10;
+
+// The whole samples of one run of the folder's main.py.
+std::string FoldedSamples(const Python& python, const std::string& folder,
+                          SampleCounts& counts) {
+  Subprocess child({{python.path, "-E", "-S", "-c",
+                     "print(flush=True); exec(open('main.py').read())"},
+                    {},
+                    folder});
+  child.ReadLine(Now() + 60);
+  frames::LiveProcess process(child.pid());
+  frames::Walker walker = WalkerFor(process, RequireRuntime(process));
+  std::map<std::string, uint64_t> stacks;
+  for (const double end = Now() + 2.8; Now() < end; ++counts.taken) {
+    const frames::Sample& sample = walker.Walk(process);
+    std::string stack;
+    for (const frames::Thread& thread : sample.threads) {
+      for (const frames::Frame& frame : thread.frames)
+        stack.insert(0,
+                     Format("{}:{};", frame.function, frame.line.value_or(0)));
+    }
+    ++(sample.whole() ? stacks[stack] : counts.dropped);
+  }
+  counts.system_calls += process.system_calls();
+  std::string folded;
+  for (const auto& [stack, count] : stacks)
+    folded += Format("{} {}\n", stack, count);
+  return folded;
+}
+
 }  // namespace
 
 void SampleBusyProgram(const Python& python, const std::string& workload,
@@ -111,35 +141,20 @@ void SampleProbedProgram(const Python& python, SampleCounts& counts) {
   program.text = ReplaceAll(program.text, "range(14000)", "range(300)");
   const ScratchFolder folder;
   SaveProgram(program, folder.path());
-  Subprocess child({{python.path, "-E", "-S", "-c",
-                     "print(flush=True); exec(open('main.py').read())"},
-                    {},
-                    folder.path()});
-  child.ReadLine(Now() + 60);
-  frames::LiveProcess process(child.pid());
-  frames::Walker walker = WalkerFor(process, RequireRuntime(process));
-  std::map<std::string, uint64_t> stacks;
-  for (const double end = Now() + 2.8; Now() < end; ++counts.taken) {
-    const frames::Sample& sample = walker.Walk(process);
-    std::string stack;
-    for (const frames::Thread& thread : sample.threads) {
-      for (const frames::Frame& frame : thread.frames)
-        stack.insert(0,
-                     Format("{}:{};", frame.function, frame.line.value_or(0)));
-    }
-    ++(sample.whole() ? stacks[stack] : counts.dropped);
-  }
-  counts.system_calls += process.system_calls();
+  // A slow reader, as under a sanitizer, gets few whole samples from one run.
   std::string folded;
-  for (const auto& [stack, count] : stacks)
-    folded += Format("{} {}\n", stack, count);
-  const Report report = JudgeSamples(
-      program,
-      LoadSamples(folder.Write("profile", folded), program, folder.path()),
-      sampled::Accuracy::kExact);
-  if (report.rows[0].state != VersionRow::kRan)
-    throw InputError(Join(report.notes, " "));
-  counts.impossible += report.Count().failed;
+  for (int runs = 1;; ++runs) {
+    folded += FoldedSamples(python, folder.path(), counts);
+    const Report report = JudgeSamples(
+        program,
+        LoadSamples(folder.Write("profile", folded), program, folder.path()),
+        sampled::Accuracy::kExact);
+    if (report.rows[0].state == VersionRow::kRan) {
+      counts.impossible += report.Count().failed;
+      return;
+    }
+    if (runs == kMostRuns) throw InputError(Join(report.notes, " "));
+  }
 }
 
 }  // namespace plumbline::harness
