@@ -5,6 +5,7 @@
 """
 
 import json
+import math
 import pathlib
 import sys
 from typing import Any
@@ -47,7 +48,7 @@ def sampled_rows(reports: list[Any]) -> list[list[str]]:
                   for group in report["groups"] if group["severity"] == "failure"]
         verdict = "cannot judge" if row["verdict"] == "not run" else ", ".join(faults) or "ok"
         if row["warnings"]:
-            verdict += f"; warns of {row['warnings'] / row['checked']:.1%}"
+            verdict += f"; warns of {math.ceil(1000 * row['warnings'] / row['checked']) / 10}%"
         rows.append([row["language"], report["subject"], f"{row['checked']:,}", verdict])
     return rows
 
