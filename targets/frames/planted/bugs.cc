@@ -81,8 +81,8 @@ void StopAtEntry(Parts& parts) {
   });
 }
 
-// Looks each line up again, at the offset * kTimes / kOver + kPlus, or at
-// kLeast.
+// Looks each line up again, at the offset * kTimes / kOver + kPlus, which is
+// not moved below kLeast.
 template <int kTimes, int kOver, int kPlus, int kLeast = INT32_MIN>
 void MoveInstruction(Parts& parts) {
   parts.steps.emplace_back([layout = parts.layout](decoder::Thread& thread,
@@ -103,7 +103,7 @@ void MoveInstruction(Parts& parts) {
            static_cast<int32_t>(word(frame.code, layout.code.first_line, 4))},
           std::max(static_cast<int32_t>(int64_t{frame.offset} * kTimes / kOver +
                                         kPlus),
-                   kLeast));
+                   std::min(frame.offset, kLeast)));
       frame.line = found.found() ? std::optional(found.value) : std::nullopt;
     }
   });
