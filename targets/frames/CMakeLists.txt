@@ -7,5 +7,5 @@ plumbline_add_targets(frames
   LINK plumbline::frames plumbline_oracle_frames ${readers})
 plumbline_add_kit(frames PARTS oracle_frames frames linetable)
 
-plumbline_add_test(frames_test SOURCES frames_test.cc
+plumbline_add_test(frames_test SOURCES frames_test.cc snapshot_test.cc
   LINK plumbline_subject_frames rapidcheck_gtest)

@@ -102,7 +102,8 @@ class Recorder {
     for (const std::string& each : options_.constructs)
       report.subject += " --only " + each;
     for (FailureGroup& group : report.groups) {
-      const Again again = group.warning ? Again::kShown : Confirm(group);
+      if (group.warning) continue;
+      const Again again = Confirm(group);
       if (again == Again::kShown) continue;
       group.warning = true;
       group.id.insert(0, "unconfirmed.");
