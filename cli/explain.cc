@@ -63,9 +63,7 @@ class Explain : public Command {
     const std::string text = Join(words_, " ");
     if (text == "-" || text.starts_with('@')) {
       const std::string path = text == "-" ? text : text.substr(1);
-      return harness::ReadPastedFile(
-          harness::ReadInput([&] { return ReadFile(path, kMaxInputSize); }),
-          reading);
+      return harness::ReadPastedFile(ReadFile(path, kMaxInputSize), reading);
     }
     try {
       return harness::ReadPastedText(text, reading);

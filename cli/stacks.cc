@@ -73,12 +73,9 @@ class Stacks : public Command {
     }
     harness::EnforceMemoryLimit();
     if (core_.empty()) return harness::LoadSnapshot(snapshot_);
-    if (const std::optional<uint64_t> size = RegularFileSize(core_)) {
-      harness::CountInput(*size);
-    } else if (!IsDirectory(core_)) {
+    if (!RegularFileSize(core_) && !IsDirectory(core_)) {
       // A core is read in any order, which a pipe cannot be.
-      const std::string core =
-          harness::ReadInput([&] { return ReadFile(core_); });
+      const std::string core = ReadFile(core_);
       const harness::ScratchFolder scratch;
       return harness::CaptureCore(scratch.Write("piped-core", core), binaries_,
                                   options_);

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "harness/fuzz/ledger.h"
-#include "harness/process/memory_limit.h"
 #include "harness/report/environment.h"
 #include "harness/report/progress.h"
 #include "support/files.h"
@@ -167,8 +166,7 @@ class Session {
   }
 
   void Replay(const std::string& path) try {
-    const std::string contents =
-        ReadInput([&] { return ReadFile(path, kMaxInputSize); });
+    const std::string contents = ReadFile(path, kMaxInputSize);
     if (const std::string text = DecodeText(contents); IsRegression(path, text))
       return ReplayFile(path, text);
     const CampaignFinding record = RecordOf(path);

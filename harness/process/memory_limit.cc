@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <charconv>
 #include <csignal>
@@ -27,17 +26,11 @@ extern "C" const char* __asan_default_options() {
 namespace plumbline::harness {
 namespace {
 
-// The rest of the 64 MiB that the docs promise is for the program itself, and
-// for what it gains between two samples.
-constexpr uint64_t kAllowance = uint64_t{40} << 20;
-constexpr uint64_t kPerInputByte = 10;
 // CPU time, so that a busy machine makes the samples no sparser.
 constexpr timeval kInterval = {.tv_usec = 2000};
 
-uint64_t chosen_limit = 0;
+uint64_t limit = 0;
 uint64_t at_start = 0;
-std::atomic<uint64_t> input_size = 0;
-thread_local volatile std::sig_atomic_t reading = 0;
 
 // These three run in a signal handler, so they allocate nothing.
 
@@ -60,11 +53,8 @@ void Say(std::string_view text) {
 }
 
 void Sample(int /*signal*/) {
-  const uint64_t limit = chosen_limit != 0
-                             ? chosen_limit
-                             : kAllowance + kPerInputByte * input_size;
   const int interrupted_errno = errno;
-  if (reading == 0 && ResidentBytes() > at_start + limit) {
+  if (ResidentBytes() > at_start + limit) {
     std::array<char, 20> digits{};
     Say("plumbline: this input needs more memory than the limit of ");
     Say({digits.data(),
@@ -78,12 +68,12 @@ void Sample(int /*signal*/) {
 }  // namespace
 
 void DeclareMaxMemory(Arguments& arguments) {
-  arguments.Size("--max-memory", chosen_limit, 1024,
-                 "Stop if the input needs more memory than this (default 40M "
-                 "plus 10 times the decompressed input)");
+  arguments.Size("--max-memory", limit, 1024,
+                 "Stop if the input needs more memory than this");
 }
 
 void EnforceMemoryLimit() {
+  if (limit == 0) return;
   // By default glibc keeps freed blocks of up to 32 MiB, which would count.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 4 << 20);
@@ -91,18 +81,6 @@ void EnforceMemoryLimit() {
   std::signal(SIGPROF, Sample);
   const itimerval timer = {kInterval, kInterval};
   setitimer(ITIMER_PROF, &timer, nullptr);
-}
-
-void CountInput(uint64_t bytes) { input_size += bytes; }
-
-std::string ReadInput(const std::function<std::string()>& read) {
-  struct Unwatched {
-    Unwatched() { reading = 1; }
-    ~Unwatched() { reading = 0; }
-  } const unwatched;
-  std::string input = read();
-  CountInput(input.size());
-  return input;
 }
 
 }  // namespace plumbline::harness

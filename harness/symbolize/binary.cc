@@ -9,7 +9,6 @@
 #include <cstring>
 #include <set>
 
-#include "harness/process/memory_limit.h"
 #include "harness/report/environment.h"
 #include "harness/symbolize/names.h"
 #include "support/error.h"
@@ -20,14 +19,6 @@ namespace plumbline::harness {
 namespace {
 
 constexpr uint64_t kPage = 4096;
-
-// It looks by build id, and beside the binary. What it finds is input too.
-template <typename... Arguments>
-int FindDebugFile(Arguments... arguments) {
-  const int fd = dwfl_standard_find_debuginfo(arguments...);
-  if (fd >= 0) CountInput(lseek(fd, 0, SEEK_END));
-  return fd;
-}
 
 // The empty entry is the binary's own folder.
 std::string SearchPath(const std::vector<std::string>& folders) {
@@ -47,7 +38,7 @@ Binary::Binary(BinaryOptions options, const std::string& option)
     : options_(std::move(options)),
       label_(option + Printable(path())),
       search_path_(SearchPath(options_.debug_folders)),
-      callbacks_{.find_debuginfo = FindDebugFile,
+      callbacks_{.find_debuginfo = dwfl_standard_find_debuginfo,
                  .debuginfo_path = &search_path_text_},
       session_(dwfl_begin(&callbacks_), dwfl_end) {
   // Some distributions set it for everyone, so it is not a request.
@@ -92,14 +83,13 @@ void Binary::ReadSegments() {
 }
 
 int Binary::OpenFile() const {
-  if (const std::optional<uint64_t> size = RegularFileSize(path())) {
-    CountInput(*size);
+  if (RegularFileSize(path())) {
     const int fd = open(path().c_str(), O_RDONLY | O_CLOEXEC);
     if (fd < 0) Fail(std::strerror(errno));
     return fd;
   }
   // libelf cannot read a pipe.
-  const std::string piped = ReadInput([&] { return ReadFile(path()); });
+  const std::string piped = ReadFile(path());
   const int fd = memfd_create("binary", MFD_CLOEXEC);
   if (write(fd, piped.data(), piped.size()) != std::ssize(piped))
     Fail(std::strerror(errno));

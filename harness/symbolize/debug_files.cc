@@ -9,7 +9,6 @@
 #include <cstring>
 #include <filesystem>
 
-#include "harness/process/memory_limit.h"
 #include "harness/process/scratch.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -168,7 +167,6 @@ void DebugFiles::FindCommonFile() {
   };
   if (is_it(dwarf_getalt(dwarf_))) return;
   const std::string path = Find(name, "").value_or("");
-  CountInput(RegularFileSize(path).value_or(0));
   if (Dwarf* common = Read(Open(path)); is_it(common))
     return dwarf_setalt(dwarf_, common);
   problem_ = Format(
@@ -182,10 +180,6 @@ void DebugFiles::FindCommonFile() {
 // that libdw itself opened. So it gets a copy, in a folder of links to them.
 void DebugFiles::FindSplitUnits(const std::string& binary) {
   std::vector<Skeleton> skeletons = SkeletonsOf(dwarf_);
-  for (const Skeleton& each : skeletons) {
-    CountInput(RegularFileSize(Find(each.file, each.build_folder).value_or(""))
-                   .value_or(0));
-  }
   if (std::none_of(skeletons.begin(), skeletons.end(), IsMissing)) return;
 
   const ScratchFolder scratch;
@@ -198,7 +192,6 @@ void DebugFiles::FindSplitUnits(const std::string& binary) {
   };
   const std::optional<std::string> package =
       Find(BaseName(binary) + ".dwp", "");
-  CountInput(RegularFileSize(package.value_or("")).value_or(0));
   link(package, "copy.dwp");
   size_t size = 0;
   const char* bytes = elf_rawfile(dwarf_getelf(dwarf_), &size);

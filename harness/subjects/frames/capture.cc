@@ -6,7 +6,6 @@
 #include <fstream>
 #include <iterator>
 
-#include "harness/process/memory_limit.h"
 #include "harness/subjects/frames/loaded_elf.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -193,8 +192,8 @@ frames::Snapshot CaptureCore(const std::string& path,
 
 frames::Snapshot LoadSnapshot(const std::string& path) {
   std::string why_not;
-  std::optional<frames::Snapshot> snapshot = frames::ParseSnapshot(
-      AsBytes(ReadInput([&] { return ReadFile(path); })), why_not);
+  std::optional<frames::Snapshot> snapshot =
+      frames::ParseSnapshot(AsBytes(ReadFile(path)), why_not);
   if (!snapshot) throw InputError(Printable(path) + ": " + why_not);
   return std::move(*snapshot);
 }

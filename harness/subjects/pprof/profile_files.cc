@@ -24,13 +24,10 @@ void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits) {
 std::optional<pprof::Error> Unpack(const std::function<std::string()>& read,
                                    const pprof::Limits& limits,
                                    std::string& plain) {
-  std::optional<pprof::Error> error;
-  plain = ReadInput([&] {
-    std::string bytes = read();
-    error = ExpandFrames(bytes, limits.max_size);
-    if (!error) error = Decompress(bytes, limits);
-    return error ? std::string() : std::move(bytes);
-  });
+  plain = read();
+  std::optional<pprof::Error> error = ExpandFrames(plain, limits.max_size);
+  if (!error) error = Decompress(plain, limits);
+  if (error) plain.clear();
   return error ? error : ConvertGperftools(plain);
 }
 
