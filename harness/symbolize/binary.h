@@ -4,8 +4,8 @@
 
 #include "harness/symbolize/binary_options.h"
 #include "harness/symbolize/debug_files.h"
+#include "harness/symbolize/machine_code.h"
 #include "harness/symbolize/source.h"
-#include "plumbline/pprof_builder.h"
 
 namespace plumbline::harness {
 
@@ -48,27 +48,20 @@ class Binary {
   [[noreturn]] void Fail(std::string_view reason) const;
 
   [[nodiscard]] const std::string& path() const { return options_.path; }
-  [[nodiscard]] bool movable() const { return movable_; }
+  [[nodiscard]] const MachineCode& code() const { return *code_; }
 
   /// The GNU build id in hex, or empty.
   [[nodiscard]] std::string BuildId() const;
   /// What `go tool buildid` prints, or empty.
   [[nodiscard]] std::string GoBuildId() const;
 
-  /// The address, as linked, of `address` in a process that had the file at
-  /// `mapping`. Nothing if no code of the file is there.
   [[nodiscard]] std::optional<uint64_t> LinkedAddress(
-      uint64_t address, const pprof::MappedFile& mapping) const;
-
-  /// Its code, in a process that loaded it where it was linked.
-  [[nodiscard]] std::vector<pprof::MappedFile> MappingsAsLinked() const;
-
-  /// Whether a segment of code would make a mapping of that size.
-  [[nodiscard]] bool HasCodeLike(const pprof::MappedFile& mapping) const;
+      uint64_t address, const pprof::MappedFile& mapping) const {
+    return code().LinkedAddress(address, mapping);
+  }
 
  private:
   [[nodiscard]] int OpenFile() const;
-  void ReadSegments();
   void OpenGo();
   SymbolSource* Symbols();
   SymbolSource* Dwarf();
@@ -81,8 +74,7 @@ class Binary {
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwfl_Module* module_ = nullptr;
   Elf* elf_ = nullptr;
-  bool movable_ = false;
-  std::vector<GElf_Phdr> code_;
+  std::unique_ptr<MachineCode> code_;
 
   std::optional<pclntab::Error> go_error_;
   std::string go_problem_;

@@ -78,6 +78,12 @@ std::vector<pprof::MappedFile> MappingsOf(const pprof::Profile& profile) {
   return mappings;
 }
 
+std::vector<pprof::MappedFile> MappingsAsLinked(const Binary& binary) {
+  return binary.code().MappingsAsLinked(
+      RegularFileSize(binary.path()) ? RealPath(binary.path()) : "",
+      binary.BuildId().empty() ? binary.GoBuildId() : binary.BuildId());
+}
+
 std::optional<inlining::Symbol> MappedBinary::Symbolize(inlining::Site site) {
   const std::optional<uint64_t> address =
       binary_.LinkedAddress(site.pc - 1, mapping_);

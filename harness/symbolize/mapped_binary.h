@@ -21,6 +21,9 @@ MappingChoice ChooseMappings(const Binary& binary,
 
 std::vector<pprof::MappedFile> MappingsOf(const pprof::Profile& profile);
 
+/// In a process that loaded it where it was linked.
+std::vector<pprof::MappedFile> MappingsAsLinked(const Binary& binary);
+
 /// Takes PCs in one mapping. A mapping with no bounds takes them as linked.
 class MappedBinary : public inlining::Symbolizer {
  public:

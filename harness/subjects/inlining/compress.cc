@@ -107,7 +107,7 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
                                              Binary* binary) {
   WarnOfUnknownParent(file.symbols);
   const bool as_linked = binary != nullptr && file.header.mappings.empty();
-  if (as_linked) file.header.mappings = binary->MappingsAsLinked();
+  if (as_linked) file.header.mappings = MappingsAsLinked(*binary);
   ProcessSymbolizer symbolizer(file, binary);
   pprof::Builder builder(symbolizer, file.header);
   for (size_t i = 0; !file.samples.empty(); ++i, file.samples.pop_front()) {
@@ -132,7 +132,7 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
     binary->ThrowIfDamaged();
     WarnOfBareLocations(
         profile,
-        as_linked && binary->movable()
+        as_linked && binary->code().movable()
             ? R"(; the binary is position-independent, so give its "mappings")"
             : "; is it the right binary?");
   }

@@ -65,7 +65,7 @@ class Comparer {
     for (size_t i = 0; i < ours_.size(); ++i) {
       if (!ours_[i] || mappings_[i].limit == 0) continue;
       ++segments;
-      same_size = binary_.HasCodeLike(mappings_[i]);
+      same_size = binary_.code().HasCodeLike(mappings_[i]);
     }
     const bool resized = segments == 1 && !same_size;
     if (strangers_ * 3 > looked_up_ || (strangers_ > 0 && resized)) {

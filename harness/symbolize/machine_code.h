@@ -1,0 +1,40 @@
+// The code of an ELF file, and where a process has it.
+#ifndef HARNESS_SYMBOLIZE_MACHINE_CODE_H_
+#define HARNESS_SYMBOLIZE_MACHINE_CODE_H_
+
+#include <gelf.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plumbline/pprof_builder.h"
+
+namespace plumbline::harness {
+
+class MachineCode {
+ public:
+  MachineCode(Elf* elf, const GElf_Ehdr& header);
+
+  [[nodiscard]] bool movable() const { return movable_; }
+
+  /// The address, as linked, of `address` in a process that had the file at
+  /// `mapping`. Nothing if no code of the file is there.
+  [[nodiscard]] std::optional<uint64_t> LinkedAddress(
+      uint64_t address, const pprof::MappedFile& mapping) const;
+
+  /// In a process that loaded it where it was linked.
+  [[nodiscard]] std::vector<pprof::MappedFile> MappingsAsLinked(
+      const std::string& file, const std::string& build_id) const;
+
+  /// Whether a segment would make a mapping of that size.
+  [[nodiscard]] bool HasCodeLike(const pprof::MappedFile& mapping) const;
+
+ private:
+  bool movable_;
+  std::vector<GElf_Phdr> segments_;
+};
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_SYMBOLIZE_MACHINE_CODE_H_
