@@ -253,7 +253,7 @@ class Function {
       }
     }
     frame.start_line = layout.has_start_lines ? Load<int32_t>(start_line) : 0;
-    frame.wrapper = id == module_.wrapper_id;
+    frame.wrapper = module_.lacks_runtime ? id != 0 : id == module_.wrapper_id;
     return ReadName(module_.names, name, frame.function);
   }
 

@@ -33,8 +33,12 @@ const T* LastAtOrBelow(const std::vector<T>& items, uint64_t address) {
 
 std::optional<Error> ReadRelocations(Bytes dynamic, uint32_t relative_type,
                                      Image& image) {
-  constexpr uint64_t kTableTag = 7;  // DT_RELA
-  constexpr uint64_t kSizeTag = 8;   // DT_RELASZ
+  constexpr uint64_t kNeededTag = 1;  // DT_NEEDED
+  constexpr uint64_t kTableTag = 7;   // DT_RELA
+  constexpr uint64_t kSizeTag = 8;    // DT_RELASZ
+  // RELR and REL, packed or not, leave the values in place. These two do not.
+  constexpr uint64_t kAndroidTag = 0x60000011;  // DT_ANDROID_RELA
+  constexpr uint64_t kCompactTag = 0x40000026;  // DT_CREL
   Bytes table;
   uint64_t count = 0;
   for (size_t at = 0; Holds(dynamic, at, 1, kDynamicEntrySize);
@@ -42,8 +46,10 @@ std::optional<Error> ReadRelocations(Bytes dynamic, uint32_t relative_type,
     const auto tag = Load<uint64_t>(&dynamic[at]);
     const auto value = Load<uint64_t>(&dynamic[at + 8]);
     if (tag == 0) break;
+    image.needs_libraries |= tag == kNeededTag;
     if (tag == kTableTag) table = image.From(value);
     if (tag == kSizeTag) count = value / kRelocationSize;
+    if (tag == kAndroidTag || tag == kCompactTag) image.packed = &dynamic[at];
   }
   if (!Holds(table, 0, count, kRelocationSize)) {
     return image.Fault(ErrorKind::kOutOfBounds, dynamic.data(),
@@ -70,7 +76,6 @@ std::optional<Error> Image::Open(Bytes whole_file) {
   if (file.size() < kElfHeaderSize || Load<uint32_t>(&file[0]) != kElfMagic) {
     return Error{ErrorKind::kNotElf, 0, "it is not an ELF file"};
   }
-  // For these two, no Go linker splits the code into several sections.
   const auto machine = Load<uint16_t>(&file[18]);
   if (Load<uint16_t>(&file[4]) != kLittleEndian64 ||
       (machine != kAmd64 && machine != kArm64)) {

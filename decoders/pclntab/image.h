@@ -56,6 +56,9 @@ struct Image {
   // Both are sorted by address. Of equal ones, the last counts.
   std::vector<Segment> segments;
   std::vector<Relocation> relocations;
+  /// The dynamic entry of relocations in a form that is not read, if any.
+  const uint8_t* packed = nullptr;
+  bool needs_libraries = false;
 };
 
 }  // namespace plumbline::pclntab::internal

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "decoders/pclntab/function.h"
 
@@ -14,13 +15,18 @@ constexpr std::array<Layout, 3> kLayouts = {{
     {0xfffffff0, 4, 38, false, 20, 2, 12},  // 1.18 and 1.19
     {0xfffffff1, 4, 40, true, 16, 0, 4},    // From 1.20
 }};
+constexpr unsigned kNewestRelease = 27;
 constexpr size_t kHeaderSize = 72;
 constexpr size_t kTableCount = 5;
 
 // The words of `moduledata`. Each table has a slice of three, from word 1.
 constexpr size_t kFunctionsWord = 13;
 constexpr size_t kFunctionsAgainWord = 16;
+constexpr size_t kBucketsWord = 19;
+constexpr size_t kEndWord = 21;
 constexpr size_t kTextWord = 22;
+constexpr size_t kTypesWord = 37;  // From Go 1.20.
+constexpr size_t kFuncdataBaseWordFrom127 = 43;
 
 // The last words that were read from a segment, with relocations applied.
 class Window {
@@ -62,6 +68,10 @@ class Window {
     return {segment_.address + start, segment_.bytes.subspan(start), true};
   }
 
+  [[nodiscard]] Bytes Before() const {
+    return segment_.bytes.first(end_ - 8 * kWords);
+  }
+
  private:
   static constexpr size_t kWords = kFunctionsAgainWord + 1;
 
@@ -97,6 +107,59 @@ bool IsModuleData(const Image& image, const Window& words) {
     }
   }
   return true;
+}
+
+struct Release {
+  unsigned minor;
+  const uint8_t* text;  // Such as "go1.27.5".
+};
+
+// Linkers put a module's build information shortly before its `moduledata`.
+// Any other is that of an embedded binary.
+std::optional<Release> FindRelease(Bytes before) {
+  constexpr std::string_view kMagic = "\xff Go buildinf:\x08\x02";
+  constexpr size_t kLengthAt = 32;
+  const std::string_view bytes(reinterpret_cast<const char*>(before.data()),
+                               before.size());
+  const size_t found = bytes.rfind(kMagic);
+  if (found == bytes.npos || bytes.size() - found <= kLengthAt) return {};
+  const std::string_view version =
+      bytes.substr(found + kLengthAt + 1, before[found + kLengthAt]);
+  const size_t at = version.find("go1.");
+  if (at == version.npos) return {};
+  Release release = {0, &before[found + kLengthAt + 1 + at]};
+  const auto parsed = std::from_chars(
+      version.data() + at + 4, version.data() + version.size(), release.minor);
+  return parsed.ec == std::errc() ? std::optional(release) : std::nullopt;
+}
+
+// Go 1.27 moved `go:func.*` and kept the magic number, as a later release may.
+// Gives its word, if the release or the words around it show which that is.
+std::optional<size_t> FindFuncdataBase(const Layout& layout,
+                                       const std::optional<Release>& release,
+                                       size_t word_count, auto word) {
+  if (layout.magic != kLayouts.back().magic) return layout.funcdata_base_word;
+  // From Go 1.26 it lies between the functions and their buckets.
+  for (const size_t at :
+       {kFuncdataBaseWordFrom127, layout.funcdata_base_word}) {
+    if (at < word_count &&
+        word(kFunctionsWord) + word(kFunctionsWord + 1) <= word(at) &&
+        word(at) <= word(kBucketsWord)) {
+      return at;
+    }
+  }
+  // Before that, it and `types` lay between `rodata` and `etypes`. A file that
+  // was shrunk for a test may have 0 for any of them.
+  const auto is_within = [&](size_t at) {
+    const uint64_t rodata = word(kTypesWord + 2);
+    const uint64_t etypes = word(kTypesWord + 1);
+    return word(at) == 0 ||
+           (rodata <= word(at) && (word(at) <= etypes || etypes == 0));
+  };
+  const bool is_older =
+      release ? release->minor < 27
+              : is_within(kTypesWord) && is_within(layout.funcdata_base_word);
+  return is_older ? std::optional(layout.funcdata_base_word) : std::nullopt;
 }
 
 std::optional<Error> ReadStarts(uint64_t text, Module& module) {
@@ -143,6 +206,11 @@ std::optional<uint8_t> FindWrapperId(const Module& module) {
 
 std::optional<Error> ReadTables(const Window& words, Module& module) {
   const Image& image = module.image;
+  const std::optional<Release> release = FindRelease(words.Before());
+  if (release && release->minor > kNewestRelease) {
+    return image.Fault(ErrorKind::kUnsupported, release->text,
+                       "it was built with a Go newer than 1.27");
+  }
   const Bytes header = image.From(words[0]);
   const auto* layout =
       std::find_if(kLayouts.begin(), kLayouts.end(), [&](const Layout& each) {
@@ -152,7 +220,7 @@ std::optional<Error> ReadTables(const Window& words, Module& module) {
   if (layout == kLayouts.end() || header[7] != 8 ||
       (module.quantum != 1 && module.quantum != 4)) {
     return image.Fault(ErrorKind::kUnsupported, header.data(),
-                       "its Go table is not one of Go 1.17 to 1.26");
+                       "its Go table is not one of Go 1.17 to 1.27");
   }
   module.layout = *layout;
 
@@ -165,7 +233,13 @@ std::optional<Error> ReadTables(const Window& words, Module& module) {
   const auto pointer = [&](size_t word) {
     return image.Pointer(data.address + 8 * word, &data.bytes[8 * word]);
   };
-  module.funcdata_base = pointer(layout->funcdata_base_word);
+  const std::optional<size_t> base_word =
+      FindFuncdataBase(*layout, release, data.bytes.size() / 8, pointer);
+  if (!base_word) {
+    return image.Fault(ErrorKind::kUnsupported, data.bytes.data(),
+                       "its moduledata is not laid out as in Go 1.17 to 1.27");
+  }
+  module.funcdata_base = pointer(*base_word);
   module.functions_address = words[kFunctionsWord];
 
   const uint64_t last = module.functions_address - words[0];
@@ -187,9 +261,18 @@ std::optional<Error> ReadTables(const Window& words, Module& module) {
     end = start;
     word -= word > 1 ? 3 : 0;
   }
-  // The header's own `textStart` is 0 in Go 1.26.
+  // The header's own `textStart` is 0 from Go 1.26.
   if (auto error = ReadStarts(pointer(kTextWord), module)) return error;
+  // If a linker moves parts of the code apart, offsets need `textsectmap`. No
+  // release does so on these processors, and the code's end would show it.
+  if (const uint64_t stated = pointer(kEndWord);
+      stated != 0 && stated != module.first_address + module.starts.back()) {
+    return image.Fault(ErrorKind::kUnsupported, &data.bytes[8 * kEndWord],
+                       "its Go code does not end where its table says, as if "
+                       "it were in several sections");
+  }
   module.wrapper_id = FindWrapperId(module);
+  module.lacks_runtime = image.needs_libraries && !module.wrapper_id;
   return std::nullopt;
 }
 
@@ -208,6 +291,12 @@ std::optional<Error> Module::Open(Bytes file) {
                            "it was built with Go 1.15 or earlier");
       }
     }
+  }
+  if (image.packed != nullptr) {
+    return image.Fault(ErrorKind::kUnsupported, image.packed,
+                       "its relocations are packed (Android's form, or CREL), "
+                       "which hides any Go table; link it without "
+                       "--pack-dyn-relocs=android");
   }
   return Error{ErrorKind::kNoTable, 0, "it has no Go table"};
 }

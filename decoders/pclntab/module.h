@@ -11,7 +11,8 @@ struct Layout {
   uint32_t magic;
   /// Of an entry, and of a funcdata: 8 for pointers, 4 for offsets.
   size_t reference_size;
-  size_t funcdata_base_word;  ///< Where moduledata has `go:func.*`.
+  /// Where moduledata has `go:func.*`, in the first release with this magic.
+  size_t funcdata_base_word;
   bool has_start_lines;
   // An inline record, in bytes.
   size_t call_size;
@@ -43,6 +44,8 @@ struct Module {
   uint64_t functions_address = 0;
   uint64_t funcdata_base = 0;
   std::optional<uint8_t> wrapper_id;
+  /// As with -linkshared. Then no function but a wrapper has a funcID.
+  bool lacks_runtime = false;
 
   uint64_t first_address = 0;
   /// From `first_address`: each function's entry, and then the last one's end.

@@ -51,6 +51,7 @@ struct Program {
   bool decoy = false;   ///< It embeds another Go binary.
   std::vector<std::optional<std::string>> files;  ///< None if it was dropped.
   std::vector<Function> functions;
+  std::string version;  ///< In its build information, if it has any.
 
   [[nodiscard]] uint32_t quantum() const { return arm64 ? 4 : 1; }
   /// Where the code starts, C included.
@@ -70,6 +71,7 @@ inline constexpr size_t kRecordSize = 4;
 /// Later bytes are ignored, as a check's time grows with the cube of the depth.
 inline constexpr size_t kMaxChoices = kHeaderSize + 24 * kRecordSize;
 
+/// Of Go 1.17 to 1.26, as stored inputs depend on; a caller may raise that.
 Program Generate(Choices choices);
 
 std::vector<uint8_t> Link(const Program& program);

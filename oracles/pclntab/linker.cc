@@ -56,10 +56,12 @@ class Linker {
           Link({.release = program_.release,
                 .arm64 = program_.arm64,
                 .files = {"decoy.go"},
-                .functions = {{{"decoy"}, {{64}}}}});
+                .functions = {{{"decoy"}, {{64}}}},
+                .version = program_.version.empty() ? "" : "go1.99"});
       out_.bytes.insert(out_.bytes.end(), other.begin(), other.end());
     }
     const size_t data = WriteTables();
+    WriteBuildInformation();
     WriteModuleData();
     const size_t dynamic = WriteRelocations();
 
@@ -103,7 +105,7 @@ class Linker {
 
   [[nodiscard]] int IdOf(const Name& name) const {
     constexpr auto kWrapperFrom17 =
-        std::to_array<uint8_t>({22, 21, 21, 21, 21, 22, 22, 22, 23, 23});
+        std::to_array<uint8_t>({22, 21, 21, 21, 21, 22, 22, 22, 23, 23, 23});
     const uint8_t wrapper = kWrapperFrom17[program_.release - 17];
     // Others are ordinary, or special in a way that is no wrapper.
     return name.wrapper ? wrapper : name.start_line % 2 * (wrapper - 1);
@@ -118,7 +120,7 @@ class Linker {
     out_.Add(8, 1);
     out_.Add(program_.functions.size(), 8);
     out_.Add(program_.files.size(), 8);
-    if (release == 26) out_.Add(0, 8);
+    if (release >= 26) out_.Add(0, 8);
     if (release < 26 && !old()) AddPointer(entries_[0]);
     const size_t offsets = out_.Add(0, 40);
 
@@ -143,12 +145,20 @@ class Linker {
     for (size_t i = 0; i < program_.functions.size(); ++i) AddValueTables(i);
     go_func_ = out_.Align();
     for (size_t i = 0; i < program_.functions.size(); ++i) AddTree(i);
+    std::vector<uint8_t> later_trees;
+    if (release >= 27) {
+      later_trees.assign(out_.bytes.data() + go_func_,
+                         out_.bytes.data() + out_.bytes.size());
+      out_.bytes.resize(go_func_);
+    }
     tables_[4] = out_.Align();
     WriteFunctions();
     tables_[5] = out_.Align();
+    if (release >= 27) go_func_ = tables_[5];
+    out_.bytes.insert(out_.bytes.end(), later_trees.begin(), later_trees.end());
     for (size_t i = 0; i < 5; ++i)
       out_.Set(offsets + 8 * i, tables_[i] - header_, 8);
-    return tables_[5];
+    return buckets_ = out_.Align();
   }
 
   void AddName(const Name& name) {
@@ -262,6 +272,15 @@ class Linker {
     }
   }
 
+  void WriteBuildInformation() {
+    if (program_.version.empty()) return;
+    out_.AddText("\xff Go buildinf:\x08\x02");
+    out_.Add(0, 15);
+    out_.Add(program_.version.size(), 1);
+    out_.AddText(program_.version);
+    out_.Align();
+  }
+
   void WriteModuleData() {
     AddPointer(kBase + header_);
     for (const size_t table : {0, 1, 2, 3, 4, 4}) {
@@ -269,13 +288,24 @@ class Linker {
       for (int i = 0; i < 2; ++i)
         out_.Add(tables_[table + 1] - tables_[table], 8);
     }
-    out_.Add(0, 8);
+    if (program_.release < 27) out_.Add(0, 8);
+    if (program_.release >= 27) AddPointer(kBase + buckets_);
     for (int i = 0; i < 2; ++i) {
       AddPointer(entries_.front());
       AddPointer(entries_.back());
     }
     if (old()) return;
-    out_.Add(0, size_t{8} * (program_.release < 20 ? 14 : 16));
+    if (program_.release < 27) {
+      out_.Add(0, size_t{8} * (program_.release < 20 ? 14 : 16));
+    } else {
+      out_.Add(0, size_t{8} * 13);
+      AddPointer(kBase + 64);  // `types`, and the size of their descriptors
+      out_.Add(16, 8);
+      AddPointer(kBase + 96);  // `etypes`, and the itabs' offset and size
+      out_.Add(24, 8);
+      out_.Add(8, 8);
+      AddPointer(kBase);  // `rodata`
+    }
     AddPointer(kBase + go_func_);
   }
 
@@ -305,6 +335,7 @@ class Linker {
   size_t header_ = 0;
   std::array<size_t, 6> tables_{};  // Where each starts, and the last ends.
   size_t go_func_ = 0;
+  size_t buckets_ = 0;
   std::map<std::string, size_t> names_;
   std::vector<std::array<size_t, 3>> values_;
   std::vector<size_t> trees_;

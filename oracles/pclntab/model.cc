@@ -17,6 +17,21 @@ void Require(bool holds, const char* otherwise = "malformed") {
 
 constexpr uint64_t kNone = 0xffffffff;
 
+// The N of "go1.N" in the last build information among `bytes`.
+std::optional<uint64_t> StatedRelease(std::span<const uint8_t> bytes) {
+  const std::string all(bytes.begin(), bytes.end());
+  const size_t start = all.rfind("\377 Go buildinf:\10\2");
+  if (start == std::string::npos || start + 33 > all.size()) return {};
+  const std::string version = all.substr(start + 33, bytes[start + 32]);
+  std::optional<uint64_t> minor;
+  for (size_t i = std::min(version.find("go1."), version.size()) + 4;
+       i < version.size() && version[i] >= '0' && version[i] <= '9'; ++i) {
+    minor = minor.value_or(0) * 10 + (version[i] - '0');
+    if (*minor > kNone) return {};
+  }
+  return minor;
+}
+
 }  // namespace
 
 Model::Area Model::Area::Part(uint64_t offset, uint64_t size) const {
@@ -80,6 +95,8 @@ void Model::Load(const Area& file) {
        dynamic = dynamic.From(16)) {
     tags[dynamic.Number(0, 8)] = dynamic.Number(8, 8);
   }
+  has_libraries_ = tags.contains(1);
+  packed_ = tags.contains(0x60000011) || tags.contains(0x40000026);
   const Area table = tags.contains(7) ? Memory(tags[7]) : Area{};
   for (uint64_t i = 0; i < tags[8] / 24; ++i) {
     const Area entry = table.Part(24 * i, 24);
@@ -108,13 +125,13 @@ void Model::Search() {
     const auto& [segment, writable] = each->second;
     for (uint64_t at = (8 - segment.address % 8) % 8;
          writable && at + 17 * 8 <= segment.bytes.size(); at += 8) {
-      if (TryModule(segment.From(at))) return;
+      if (TryModule(segment.Part(0, at), segment.From(at))) return;
     }
   }
-  Require(false, "no_table");
+  Require(false, packed_ ? "unsupported" : "no_table");
 }
 
-bool Model::TryModule(const Area& data) {
+bool Model::TryModule(const Area& before, const Area& data) {
   const auto word = [&](uint64_t index) { return Word(data, 8 * index); };
   const Area header = Memory(word(0));
   if (header.bytes.size() < 4) return false;
@@ -127,7 +144,7 @@ bool Model::TryModule(const Area& data) {
   }
   if (agrees && word(0) < word(1) && word(1) < word(13) &&
       word(13) == word(16)) {
-    ReadModule(data, header);
+    ReadModule(data, header, StatedRelease(before.bytes));
     landmarks_ = {header.bytes.first(functab_.address + functab_.bytes.size() -
                                      header.address),
                   header.address, data.bytes, data.address};
@@ -138,7 +155,8 @@ bool Model::TryModule(const Area& data) {
   return false;
 }
 
-void Model::ReadModule(const Area& data, const Area& header) {
+void Model::ReadModule(const Area& data, const Area& header,
+                       std::optional<uint64_t> stated_release) {
   const auto word = [&](uint64_t index) { return Word(data, 8 * index); };
   const uint64_t magic = header.Number(0, 4);
   if (magic == 0xfffffffa) release_ = 17;
@@ -146,10 +164,25 @@ void Model::ReadModule(const Area& data, const Area& header) {
   if (magic == 0xfffffff1) release_ = 20;
   quantum_ = header.Number(6, 1);
   Require(release_ != 0 && (quantum_ == 1 || quantum_ == 4) &&
-              header.Number(7, 1) == 8,
+              header.Number(7, 1) == 8 && stated_release.value_or(0) <= 27,
           "unsupported");
   if (release_ > 17) go_func_ = word(release_ == 18 ? 38 : 40);
   const uint64_t text = word(22);
+  const auto follows_functab = [&](uint64_t index) {
+    return data.bytes.size() / 8 > index &&
+           word(index) >= word(13) + word(14) && word(index) <= word(19);
+  };
+  if (release_ == 20 && follows_functab(43)) {
+    go_func_ = word(43);  // Go 1.27
+  } else if (release_ == 20 && !follows_functab(40)) {
+    Require(stated_release.value_or(0) < 27, "unsupported");
+    for (const uint64_t address : {word(37), go_func_}) {
+      Require(
+          stated_release || address == 0 ||
+              (address >= word(39) && (word(38) == 0 || address <= word(38))),
+          "unsupported");
+    }
+  }
   const auto between = [&](uint64_t first, uint64_t next) {
     return header.Part(word(first) - word(0), word(next) - word(first));
   };
@@ -168,6 +201,8 @@ void Model::ReadModule(const Area& data, const Area& header) {
     Require(entries_[i] - entries_[0] >= entries_[i - 1] - entries_[0] &&
             entries_[i] - entries_[0] <= kNone);
   }
+  // A shrunk file may have lost `maxpc`.
+  Require(word(21) == entries_.back() || word(21) == 0, "unsupported");
   for (size_t i = 0; i + 1 < entries_.size() && !wrapper_; ++i) {
     try {
       const Record record = Naming(FunctionRecord(i));
@@ -265,6 +300,8 @@ std::vector<Frame> Model::Frames(size_t function, uint64_t offset) const {
     frame.function = funcnametab_.Text(naming.name);
     frame.start_line = static_cast<int32_t>(naming.start_line);
     frame.wrapper = wrapper_ == naming.id;
+    // Only the runtime has other special functions, and it may be a library.
+    if (!wrapper_ && has_libraries_) frame.wrapper = naming.id > 0;
     if (index < 0) return frames;
     Require(offset < entries_[function + 1] - entries_[function]);
   }

@@ -71,8 +71,9 @@ class Model {
 
   void Load(const Area& file);
   void Search();
-  bool TryModule(const Area& data);
-  void ReadModule(const Area& data, const Area& header);
+  bool TryModule(const Area& before, const Area& data);
+  void ReadModule(const Area& data, const Area& header,
+                  std::optional<uint64_t> stated_release);
   [[nodiscard]] Area Memory(uint64_t address) const;
   [[nodiscard]] uint64_t Word(const Area& area, uint64_t offset) const;
   [[nodiscard]] Area FunctionRecord(size_t function) const;
@@ -86,6 +87,8 @@ class Model {
   Landmarks landmarks_;
   std::multimap<uint64_t, std::pair<Area, bool>> segments_;  // If writable.
   std::map<uint64_t, uint64_t> relocated_;
+  bool packed_ = false;
+  bool has_libraries_ = false;
   int release_ = 0;  // The first with this magic number: 17, 18 or 20.
   uint64_t quantum_ = 0;
   uint64_t go_func_ = 0;

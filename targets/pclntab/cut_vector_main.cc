@@ -48,7 +48,7 @@ Bytes WhatWeRead(ByteView file, const Answers& wanted) {
 // header's start of the code, and that field's relocation.
 Bytes WithWholeRecords(ByteView file, const Bytes& cut) {
   constexpr size_t kMargin = 48;
-  constexpr size_t kModuleData = 41 * sizeof(uint64_t);
+  constexpr size_t kModuleData = 45 * sizeof(uint64_t);
   const auto places = oracle::pclntab::Model(file).landmarks();
   const uint64_t text_start = places.table_address + 24;
   Bytes kept = cut;

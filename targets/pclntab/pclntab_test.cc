@@ -22,7 +22,11 @@ using model::Program;
 
 Program DrawProgram() {
   const Bytes bytes = DrawBytes();
-  return model::Generate(oracle::Choices(bytes));
+  Program program = model::Generate(oracle::Choices(bytes));
+  if (*rc::gen::inRange(0, 4) == 0) program.release = 27;
+  if (*rc::gen::arbitrary<bool>())
+    program.version = "go1." + std::to_string(program.release) + ".5";
+  return program;
 }
 
 RC_GTEST_PROP(GoTable, GivesWhatWasLinked, ()) {
@@ -67,8 +71,10 @@ Program Small(int release, model::Pointers pointers = model::Pointers::kFixed) {
 }
 
 TEST(GoTable, EveryCutAndChangedByteIsJudgedAsTheModelDoes) {
+  Program newest = Small(27);
+  newest.version = "go1.27.5";
   for (const Program& program :
-       {Small(17, model::Pointers::kOnlyRelocated), Small(26)}) {
+       {Small(17, model::Pointers::kOnlyRelocated), Small(26), newest}) {
     const Bytes whole = Link(program);
     for (size_t at = 0; at < whole.size(); ++at) {
       Bytes changed = whole;
@@ -152,27 +158,29 @@ TEST(GoTable, NamesEachFaultAndItsByte) {
     const char* hex;
     const char* kind;
     size_t byte;
-  } cases[] = {{1, "00", "not_elf", 0},
-               {18, "03", "unsupported", 18},
-               {57, "01", "truncated", 32},
-               {64 + 56 + 35, "01", "truncated", 64 + 56},
-               {module, "00", "no_table", 0},
-               {kHeader, "f2", "unsupported", kHeader},
-               {kHeader + 6, "02", "unsupported", kHeader},
-               {kHeader + 7, "04", "unsupported", kHeader},
-               {kHeader + 9, "01", "out_of_bounds", kHeader + 8},
-               {module + size_t{14} * 8 + 2, "01", "out_of_bounds", kHeader},
-               {table(4) + 8, "ff", "out_of_order", table(4) + 16},
-               {table(4) + 6, "01", "out_of_bounds", table(4) + 4},
-               {record + 29, "01", "out_of_bounds", record},
-               {record + 25, "01", "out_of_bounds", record + 24},
-               {record + 32, "02", "out_of_bounds", record + 32},
-               {record + 44 + 24 + 2, "01", "out_of_bounds", record + 44 + 24},
-               {lines, "8080808010", "bad_varint", lines + 4},
-               {table(2), "7878787878787878", "missing_nul", table(2)},
-               {call + 5, "01", "out_of_bounds", call + 4},
-               {call + 8, "06", "bad_mark", call + 8},
-               {call + 8, "02", "endless_chain", call}};
+  } cases[] = {
+      {1, "00", "not_elf", 0},
+      {18, "03", "unsupported", 18},
+      {57, "01", "truncated", 32},
+      {64 + 56 + 35, "01", "truncated", 64 + 56},
+      {module, "00", "no_table", 0},
+      {kHeader, "f2", "unsupported", kHeader},
+      {kHeader + 6, "02", "unsupported", kHeader},
+      {kHeader + 7, "04", "unsupported", kHeader},
+      {kHeader + 9, "01", "out_of_bounds", kHeader + 8},
+      {module + size_t{14} * 8 + 2, "01", "out_of_bounds", kHeader},
+      {module + size_t{21} * 8, "ff", "unsupported", module + size_t{21} * 8},
+      {table(4) + 8, "ff", "out_of_order", table(4) + 16},
+      {table(4) + 6, "01", "out_of_bounds", table(4) + 4},
+      {record + 29, "01", "out_of_bounds", record},
+      {record + 25, "01", "out_of_bounds", record + 24},
+      {record + 32, "02", "out_of_bounds", record + 32},
+      {record + 44 + 24 + 2, "01", "out_of_bounds", record + 44 + 24},
+      {lines, "8080808010", "bad_varint", lines + 4},
+      {table(2), "7878787878787878", "missing_nul", table(2)},
+      {call + 5, "01", "out_of_bounds", call + 4},
+      {call + 8, "06", "bad_mark", call + 8},
+      {call + 8, "02", "endless_chain", call}};
   EXPECT_EQ(FaultOf(good), "none");
   for (const auto& [at, hex, kind, byte] : cases) {
     Bytes file = good;
@@ -180,6 +188,61 @@ TEST(GoTable, NamesEachFaultAndItsByte) {
     std::copy(patch.begin(), patch.end(), &file[at]);
     EXPECT_EQ(FaultOf(file), kind + (" at " + std::to_string(byte))) << at;
     EXPECT_EQ(Said(CheckOurs(file, AskModel(file))), "ok") << at;
+  }
+}
+
+void ExpectUnsupported(const Bytes& file, size_t byte) {
+  EXPECT_EQ(FaultOf(file), "unsupported at " + std::to_string(byte));
+  EXPECT_EQ(model::Model(file).At(0).refusal, "unsupported");
+}
+
+TEST(GoTable, ALaterReleaseIsRefusedByItsVersionOrItsLayout) {
+  Program program = Small(27);
+  for (const char* version : {"go1.28rc1", "devel go1.28-1a2b", "go1.100.1"}) {
+    program.version = version;
+    const Bytes file = Link(program);
+    ExpectUnsupported(file, AsText(file).find("go1."));
+  }
+  // One field more, or one fewer, anywhere between `etext` and `go:func.*`.
+  for (const char* version : {"", "unknown", "go1.27-devel_1a2b"}) {
+    program.version = version;
+    const Bytes good = Link(program);
+    ASSERT_EQ(FaultOf(good), "none");
+    const size_t module = good.size() - size_t{44} * 8;
+    for (size_t at = module + size_t{24} * 8; at + 8 < good.size(); at += 8) {
+      SCOPED_TRACE((at - module) / 8);
+      Bytes more = good;
+      std::memmove(&more[at + 8], &good[at], good.size() - at - 8);
+      ExpectUnsupported(more, module);
+      Bytes fewer = good;
+      std::memmove(&fewer[at], &good[at + 8], good.size() - at - 8);
+      std::fill(fewer.end() - 8, fewer.end(), 0xff);
+      ExpectUnsupported(fewer, module);
+    }
+  }
+}
+
+TEST(GoTable, AProgramWhoseRuntimeIsALibraryHasWrappers) {
+  Program program = Small(26, model::Pointers::kAlsoRelocated);
+  program.functions[0].name.start_line = 2;  // The linker then gives it id 0.
+  program.functions[1].name.text = "main.(*T).M";
+  Bytes file = Link(program);
+  file[file.size() - 32] = 1;  // DT_NEEDED, in place of DT_RELAENT.
+  for (const auto open : {OpenWithOurs, OpenWithOurIndex, OpenWithModel})
+    EXPECT_EQ(Said(Check(file, program.Truth(), open)), "ok");
+}
+
+TEST(GoTable, PackedRelocationsAreNamedIfTheyHideTheTable) {
+  for (const uint64_t tag : {0x60000011, 0x40000026}) {
+    const auto packed = [&](model::Pointers pointers) {
+      Bytes file = Link(Small(26, pointers));
+      std::memcpy(&file[file.size() - 64], &tag, 8);  // In place of DT_RELA,
+      file[file.size() - 48] = 9;                     // which has no size.
+      return file;
+    };
+    const Bytes hidden = packed(model::Pointers::kOnlyRelocated);
+    ExpectUnsupported(hidden, hidden.size() - 64);
+    EXPECT_EQ(FaultOf(packed(model::Pointers::kAlsoRelocated)), "none");
   }
 }
 

@@ -1,6 +1,6 @@
 // Go's runtime symbol table, which every Go binary has, stripped or not. It
 // gives the function, file and line of each frame at an address, inlined ones
-// included. For Go 1.17 to 1.26, in ELF files for amd64 and arm64.
+// included. For Go 1.17 to 1.27, in ELF files for amd64 and arm64.
 //
 // No byte is trusted. Bad input is a returned Error.
 #ifndef PLUMBLINE_PCLNTAB_H_
@@ -20,7 +20,7 @@ namespace plumbline::pclntab {
 enum class ErrorKind : uint8_t {
   kNotElf,
   kNoTable,       ///< An ELF file, but not a Go program or library.
-  kUnsupported,   ///< Another processor, or another release of Go.
+  kUnsupported,   ///< Another processor, release of Go or way to link.
   kTruncated,     ///< The file ends inside something that it lists.
   kOutOfBounds,   ///< An offset, index or count leads outside its table.
   kOutOfOrder,    ///< Tables or functions are not in rising order.

@@ -79,12 +79,12 @@ void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
 void CheckGoTables(CheckContext& context) {
   std::vector<Go> gos = FindGos();
   std::erase_if(gos,
-                [](const Go& go) { return go.minor < 17 || go.minor > 26; });
+                [](const Go& go) { return go.minor < 17 || go.minor > 27; });
   if (gos.empty()) {
     context.rows.push_back({.what = "Go tables",
                             .against = "real Go",
                             .unit = "PC",
-                            .skipped = "no Go from 1.17 to 1.26 was found"});
+                            .skipped = "no Go from 1.17 to 1.27 was found"});
   }
   std::vector<Variant> variants = Variants();
   if (!context.full) {

@@ -206,7 +206,9 @@ class Reader {
     if (offset == UINT32_MAX ||
         (offset == 0 && Has(Fault::kFuncdataZeroIsNone)))
       return 0;
-    return Word(module_ + (has_start_ ? 8 * 40 : 8 * 38)) + offset;
+    // From Go 1.27, word 38 is a size, and no longer the end of word 37's area.
+    const bool moved = Word(module_ + 8 * 38) < Word(module_ + 8 * 37);
+    return Word(module_ + 8 * (!has_start_ ? 38 : moved ? 43 : 40)) + offset;
   }
 
   [[nodiscard]] Answer Chain(uint64_t fields, uint64_t entry,
