@@ -16,16 +16,17 @@ namespace {
 
 using harness::SourceFrame;
 
-uint64_t ParseAddress(std::string_view text, std::string_view place) {
+std::optional<uint64_t> ParseAddress(std::string_view text) {
   const bool prefixed = text.starts_with("0x") || text.starts_with("0X");
-  const auto address = ParseNumber<uint64_t>(text.substr(prefixed ? 2 : 0), 16);
-  if (address) return *address;
-  throw InputError(
-      Format("{}: '{}' is not a hexadecimal address of up to 64 bits{}", place,
-             Excerpt(text),
-             Contains(text, std::string(1, '\0'))
-                 ? "; if this is UTF-16, save it as UTF-8"
-                 : ""));
+  return ParseNumber<uint64_t>(text.substr(prefixed ? 2 : 0), 16);
+}
+
+std::string NotAnAddress(std::string_view text) {
+  return Format("'{}' is not a hexadecimal address of up to 64 bits{}",
+                Excerpt(text),
+                Contains(text, std::string(1, '\0'))
+                    ? "; if this is UTF-16, save it as UTF-8"
+                    : "");
 }
 
 std::string AddressText(uint64_t address,
@@ -78,8 +79,11 @@ class Symbolize : public Command {
   int Run() override {
     std::vector<uint64_t> addresses;
     addresses.reserve(words_.size());
-    for (const std::string& word : words_)
-      addresses.push_back(ParseAddress(Trim(word), "ADDRESS"));
+    for (const std::string& word : words_) {
+      const auto address = ParseAddress(Trim(word));
+      if (!address) throw InputError("ADDRESS: " + NotAnAddress(Trim(word)));
+      addresses.push_back(*address);
+    }
     if (options_.path == "-" && addresses.empty()) {
       throw InputError(
           "standard input cannot hold both the binary and the addresses");
@@ -94,6 +98,7 @@ class Symbolize : public Command {
     for (const uint64_t address : addresses) Answer(address);
     if (addresses.empty()) AnswerStandardInput();
     if (json_) Print(started_ ? "]}\n" : "{\"addresses\": []}\n");
+    if (!first_error_.empty()) throw InputError(first_error_);
     return kAllWell;
   }
 
@@ -105,15 +110,35 @@ class Symbolize : public Command {
       const size_t size = std::cin.gcount() - (std::cin.eof() ? 0 : 1);
       const std::string text = DecodeText({line.data(), size});
       for (const std::string_view word : Split(text, " \t\r")) {
-        Answer(ParseAddress(word, Format("standard input, line {}", number)));
+        if (const auto address = ParseAddress(word)) {
+          Answer(*address);
+        } else {
+          Reject(word, number);
+        }
       }
     }
     harness::ThrowIfInterrupted();
     if (!std::cin.eof()) {
-      throw InputError(
+      first_error_ =
           Format("standard input, line {}: it is longer than {} bytes", number,
-                 line.size() - 1));
+                 line.size() - 1);
     }
+  }
+
+  // It gets a reply in its place, so that the later ones stay in step.
+  void Reject(std::string_view word, size_t line) {
+    if (first_error_.empty())
+      first_error_ =
+          Format("standard input, line {}: {}", line, NotAnAddress(word));
+    if (!json_) return Print(Excerpt(word) + "\n  not an address\n");
+    PrintItem({{"address", Excerpt(word)},
+               {"frames", Json::array()},
+               {"error", "not an address"}});
+  }
+
+  void PrintItem(const Json& item) {
+    Print((std::exchange(started_, true) ? ", " : "{\"addresses\": [") +
+          Dump(item));
   }
 
   // Each answer ends a line, for a caller that waits for it.
@@ -122,13 +147,13 @@ class Symbolize : public Command {
     const std::vector<SourceFrame> frames = binary_->FramesAt(address);
     binary_->ThrowIfDamaged();
     if (!json_) return Print(AddressText(address, frames));
-    Print((std::exchange(started_, true) ? ", " : "{\"addresses\": [") +
-          Dump(AddressJson(address, frames)));
+    PrintItem(AddressJson(address, frames));
   }
 
   harness::BinaryOptions options_;
   std::vector<std::string> words_;
   std::optional<harness::Binary> binary_;
+  std::string first_error_;
   bool json_ = false;
   bool started_ = false;
 };

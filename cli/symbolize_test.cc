@@ -1,6 +1,8 @@
 // symbolize, and compress on raw stacks, run as a user would.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "cli/recorded_profiles.h"
 #include "harness/process/scratch.h"
 #include "oracles/pclntab/generator.h"
@@ -58,6 +60,36 @@ TEST_F(GoBinary, SymbolizeAnswersBeforeItsInputEnds) {
   child.Send("1000\n");
   EXPECT_EQ(child.ReadLine(Now() + 120), "0x1000");
   EXPECT_EQ(child.ReadLine(Now() + 120), "  main.main at a.go:2");
+}
+
+TEST_F(GoBinary, SymbolizeAnswersThePlacesAfterABadOne) {
+  const Outcome run = RunPlumbline({"symbolize", path_}, "main\n1000\n");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_EQ(run.output,
+            "main\n  not an address\n0x1000\n  main.main at a.go:2\n");
+  const Outcome json =
+      RunPlumbline({"symbolize", path_, "--json"}, "main\n1000\n");
+  EXPECT_EQ(ParseJson(json.output, "output").json()["addresses"].size(), 2U);
+}
+
+TEST_F(GoBinary, EveryCommandNamesAGoThatIsTooNew) {
+  scratch_.Write(
+      "app",
+      AsText(Link(oracle::pclntab::Program{.release = 27,
+                                           .files = {"a.go"},
+                                           .functions = {{{"main.main"}, {{}}}},
+                                           .version = "go1.28.2"})));
+  for (const Outcome& run :
+       {RunPlumbline({"symbolize", path_, "401000"}),
+        Compress(R"({"samples": []})"),
+        RunPlumbline(
+            {"audit", "-", "--binary", path_},
+            RunPlumbline({"compress", "-", "-o-"},
+                         R"({"symbols": [], "samples": [{"stack": [9]}]})")
+                .output)}) {
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.errors, testing::HasSubstr("newer than 1.27: go1.28"));
+  }
 }
 
 TEST_F(GoBinary, BadInputIsNamed) {
@@ -190,6 +222,121 @@ TEST(Symbolize, NamesCppFunctionsByDwarfOrBySymbols) {
   RemoveAll(binary + ".debug");
   EXPECT_THAT(symbolize(),
               testing::MatchesRegex("0x.*\n  main\n0x.*\n  n::Say.int.\n"));
+}
+
+// Builds a program, and symbolizes each byte of one of its functions.
+class Built : public testing::Test {
+ protected:
+  void Build(Words command, const std::string& source,
+             const char* name = "a.cc") {
+    command.insert(command.end(),
+                   {"-o", binary_, scratch_.Write(name, source)});
+    harness::MustRun({command}, 120);
+  }
+
+  // The distinct chains, as "inner:line < outer:line".
+  std::set<std::string> ChainsOf(std::string_view symbol) {
+    std::string addresses;
+    const std::string table =
+        harness::MustRun({{"nm", "-S", binary_}}, 60).output;
+    for (const std::string_view line : SplitLines(table)) {
+      const auto words = Split(line, " ");
+      if (words.size() < 3 || words.back() != symbol) continue;
+      const uint64_t start = ParseNumber<uint64_t>(words[0], 16).value();
+      for (uint64_t i = ParseNumber<uint64_t>(words[1], 16).value_or(1);
+           i-- > 0;)
+        addresses += Format("{:x}\n", start + i);
+    }
+    const auto answers = ParseJson(
+        RunPlumbline({"symbolize", binary_, "--json"}, addresses).output,
+        "output");
+    std::set<std::string> chains;
+    for (const Json& answer : answers.json()["addresses"]) {
+      Words frames;
+      for (const Json& frame : answer["frames"])
+        frames.push_back(Format("{}:{}", frame["function"].get<std::string>(),
+                                frame["line"].get<int>()));
+      chains.insert(Join(frames, " < "));
+    }
+    return chains;
+  }
+
+  harness::ScratchFolder scratch_;
+  std::string binary_ = scratch_.path() + "/a";
+};
+
+using testing::ElementsAre;
+
+TEST_F(Built, DroppedCodeLendsNeitherLinesNorNames) {
+  std::string source =
+      "volatile int v;\n[[gnu::section(\".text.kept\")]] int main() {";
+  for (int i = 0; i < 20; ++i) source += " v = v * 3;";
+  source += " }\n";
+  for (int i = 0; i < 400; ++i)
+    source += Format("void Dead{}() {{\n v = v * 5;\n}}\n", i);
+  for (const char* linker : {"-fuse-ld=bfd", "-fuse-ld=gold", "-fuse-ld=lld"}) {
+    for (const char* version : {"-gdwarf-4", "-gdwarf-5"}) {
+      Build(
+          {"g++", version, "-gz", "-pie", "-fPIE", linker, "-Wl,--gc-sections"},
+          source);
+      EXPECT_THAT(ChainsOf("main"), ElementsAre("main:2")) << linker << version;
+    }
+  }
+}
+
+constexpr const char* kTwins = R"(volatile int v;
+  int first(int x) { v = x; v = v + 3; return v * 7; }
+  int second(int x) { v = x; v = v + 3; return v * 7; }
+  int (*volatile table[])(int) = {first, second};
+  int main(int n, char** words) { return table[n](n); })";
+
+TEST_F(Built, AFunctionWithOnlyRowsHasItsLines) {
+  Build({"gcc", "-g", "-O2"}, kTwins, "a.c");
+  EXPECT_THAT(ChainsOf("second"), ElementsAre("second:3"));
+  Build({"clang++", "-gline-tables-only"}, kTwins);
+  EXPECT_THAT(ChainsOf("_Z6secondi"), ElementsAre("second(int):3"));
+  Build({"gcc", "-g"}, ".globl main\nmain:\n nop\n", "a.s");
+  EXPECT_THAT(ChainsOf("main"), ElementsAre("main:3"));
+}
+
+TEST_F(Built, FoldedCodeHasTheLinesOfTheFunctionThatIsNamed) {
+  for (const char* linker : {"-fuse-ld=gold", "-fuse-ld=lld"}) {
+    for (const char* compiler : {"g++", "clang++"}) {
+      Build({compiler, "-g", "-ffunction-sections", linker, "-Wl,--icf=all"},
+            kTwins);
+      EXPECT_THAT(ChainsOf("_Z5firsti"),
+                  ElementsAre(testing::AnyOf("first(int):2", "second(int):3")))
+          << compiler << linker;
+    }
+  }
+  Build({"clang++", "-gline-tables-only", "-ffunction-sections", "-fuse-ld=lld",
+         "-Wl,--icf=all"},
+        kTwins);
+  EXPECT_THAT(ChainsOf("_Z5firsti"), ElementsAre(testing::EndsWith(":0")));
+}
+
+TEST_F(Built, LambdasAndOverloadsHaveNamesOfTheirOwn) {
+  Build({"g++", "-g"}, R"(volatile int v;
+#define IN __attribute__((always_inline))
+static inline IN void put(int x) { v = x; }
+static inline IN void put(char x) { v = x; }
+static inline IN void put(long x) { v = x; }
+void (*whole)(long) = put;
+int main() {
+  auto a = []() IN { v = 1; };
+  auto b = []() IN { v = 2; };
+  auto c = [] { v = 3; };
+  put(1), put('a'), put(1L), a(), b(), c();
+})");
+  EXPECT_THAT(ChainsOf("main"),
+              testing::IsSupersetOf(
+                  {"put@3:23:3 < main:11", "put@4:23:4 < main:11",
+                   "put(long):5 < main:11",
+                   "main::{unnamed type@8:13}::operator():8 < main:11",
+                   "main::{unnamed type@9:13}::operator():9 < main:11"}));
+  EXPECT_THAT(ChainsOf("_ZL3putl"), ElementsAre("put(long):5"));
+  EXPECT_THAT(ChainsOf("_ZZ4mainENKUlvE1_clEv"),
+              ElementsAre("main::{lambda()#3}::operator()() const:10"));
 }
 
 }  // namespace

@@ -61,7 +61,11 @@ Binary::Binary(BinaryOptions options, const std::string& option)
   }
   code_ = std::make_unique<MachineCode>(elf_, header);
   OpenGo();
-  if (!go_ && Dwarf() == nullptr && Symbols() == nullptr) RequireInlineChains();
+  // A stripped Go program's dynamic symbols name none of its Go code.
+  const bool is_bare_go =
+      !go_problem_.empty() && SectionNamed(elf_, ".symtab") == nullptr;
+  if (!go_ && Dwarf() == nullptr && (is_bare_go || Symbols() == nullptr))
+    RequireInlineChains();
 }
 
 int Binary::OpenFile() const {
@@ -89,9 +93,19 @@ void Binary::OpenGo() {
   const bool damaged =
       kind != ErrorKind::kNoTable && kind != ErrorKind::kUnsupported;
   if (damaged && Dwarf() == nullptr) ThrowIfDamaged();
-  if (SectionNamed(elf_, ".note.go.buildid") != nullptr ||
-      SectionNamed(elf_, ".go.buildinfo") != nullptr) {
-    go_problem_ = Describe(*go_error_);
+  // With no sections to tell by, it may be a Go program.
+  bool is_go =
+      kind == ErrorKind::kUnsupported && elf_nextscn(elf_, nullptr) == nullptr;
+  for (const char* name : {".note.go.buildid", ".go.buildinfo", ".gopclntab"})
+    is_go |= SectionNamed(elf_, name) != nullptr;
+  if (is_go) go_problem_ = Describe(*go_error_);
+  std::string_view there =
+      std::string_view(bytes, size).substr(go_error_->byte);
+  if (kind == ErrorKind::kUnsupported && there.starts_with("go1.")) {
+    // Even its DWARF is no guide, as wrappers are known there by their names.
+    Fail(Format(
+        "{}: {}. It takes a newer Plumbline", go_error_->message,
+        Excerpt(there.substr(0, there.find_first_not_of("0123456789", 4)))));
   }
   go_error_.reset();
 }
@@ -99,7 +113,8 @@ void Binary::OpenGo() {
 SymbolSource* Binary::Dwarf() {
   if (!debug_files_) {
     debug_files_.emplace(module_, path(), options_.debug_folders);
-    dwarf_ = OpenDwarf(debug_files_->dwarf(), debug_files_->bias());
+    dwarf_ = OpenDwarf(debug_files_->dwarf(), debug_files_->bias(),
+                       [this](uint64_t address) { return SymbolsAt(address); });
   }
   return dwarf_.get();
 }

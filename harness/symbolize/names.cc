@@ -123,8 +123,20 @@ std::string Demangle(const std::string& symbol) {
   return DemangleAs(symbol, DMGL_AUTO);
 }
 
+std::string SourceSymbol(std::string_view symbol) {
+  return WithoutSuffix(symbol.substr(0, symbol.find('@')));
+}
+
+bool NameOneFunction(const std::vector<std::string>& symbols) {
+  return std::all_of(symbols.begin(), symbols.end(), [&](const auto& each) {
+    return each == symbols[0] ||
+           Demangle(SourceSymbol(each)) == Demangle(SourceSymbol(symbols[0]));
+  });
+}
+
 Match CompareName(const std::string& name, const SourceFrame& frame) {
-  if (name == frame.name || name == frame.linkage_name) {
+  if (name == frame.name || name == frame.linkage_name ||
+      name == frame.symbol()) {
     return Match::kYes;
   }
   if (frame.is_go)

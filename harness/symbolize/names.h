@@ -12,6 +12,12 @@ namespace plumbline::harness {
 /// A C++ or Rust symbol as its source spells it; any other as it is.
 std::string Demangle(const std::string& symbol);
 
+/// Without a version, or a compiler's suffix for a clone, such as ".cold".
+std::string SourceSymbol(std::string_view symbol);
+
+/// As a constructor's two symbols do.
+bool NameOneFunction(const std::vector<std::string>& symbols);
+
 /// In rising order of likeness.
 enum class Match : uint8_t {
   kNo,

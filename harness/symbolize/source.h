@@ -5,6 +5,7 @@
 #include <elfutils/libdwfl.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,9 +32,14 @@ struct SourceFrame {
   /// Set if the binary does not say which class or namespace it is in.
   bool lacks_scopes = false;
 
+  /// With no linkage name: `name`, with the line and column of each lambda or
+  /// overload in it, as in "f@3:13::{unnamed type@5:16}::operator()".
+  std::string distinct_name;
+
   /// The most exact of its names.
   [[nodiscard]] const std::string& symbol() const {
-    return linkage_name.empty() ? name : linkage_name;
+    if (!linkage_name.empty()) return linkage_name;
+    return distinct_name.empty() ? name : distinct_name;
   }
 };
 
@@ -46,6 +52,7 @@ class SymbolSource {
   virtual std::vector<SourceFrame> FramesAt(uint64_t address) = 0;
 
   /// The symbols of the function at an address, if this is a symbol table.
+  /// The one that callers know it by comes first.
   virtual std::vector<std::string> SymbolsAt(uint64_t /*address*/) {
     return {};
   }
@@ -60,7 +67,10 @@ class SymbolSource {
 /// Sets `error` when it gives null, and when a lookup meets damage.
 std::unique_ptr<SymbolSource> OpenGoTable(ByteView file,
                                           std::optional<pclntab::Error>& error);
-std::unique_ptr<SymbolSource> OpenDwarf(Dwarf* dwarf, Dwarf_Addr bias);
+using SymbolsAtAddress = std::function<std::vector<std::string>(uint64_t)>;
+/// It asks `symbols_at` for the names that DWARF lacks.
+std::unique_ptr<SymbolSource> OpenDwarf(Dwarf* dwarf, Dwarf_Addr bias,
+                                        SymbolsAtAddress symbols_at);
 /// It knows only the outermost function's name.
 std::unique_ptr<SymbolSource> OpenSymbolTable(Dwfl_Module* module);
 

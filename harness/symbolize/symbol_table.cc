@@ -11,7 +11,7 @@ struct SymbolTable : SymbolSource {
   struct Function {
     uint64_t size = 0;
     std::vector<const char*> names;
-    const char* global = nullptr;  // Of its aliases, callers know this one.
+    bool has_global = false;  // Of its aliases, callers know that one.
   };
 
   [[nodiscard]] const Function* At(uint64_t address) const {
@@ -24,14 +24,13 @@ struct SymbolTable : SymbolSource {
   std::vector<SourceFrame> FramesAt(uint64_t address) override {
     const Function* function = At(address);
     if (function == nullptr) return {};
-    return {{function->global != nullptr ? function->global
-                                         : function->names.back()}};
+    return {{function->names.back()}};
   }
 
   std::vector<std::string> SymbolsAt(uint64_t address) override {
     const Function* function = At(address);
     if (function == nullptr) return {};
-    return {function->names.begin(), function->names.end()};
+    return {function->names.rbegin(), function->names.rend()};
   }
 
   std::map<uint64_t, Function> functions;
@@ -41,21 +40,47 @@ struct SymbolTable : SymbolSource {
 
 std::unique_ptr<SymbolSource> OpenSymbolTable(Dwfl_Module* module) {
   auto table = std::make_unique<SymbolTable>();
+  // Assembly may give no size. By its start: a name, and its section's end.
+  std::map<uint64_t, std::pair<const char*, uint64_t>> unsized;
+  bool lists_locals = false;
   for (int i = 0, count = dwfl_module_getsymtab(module); i < count; ++i) {
     GElf_Sym symbol;
     GElf_Addr address = 0;
+    GElf_Word section = 0;
+    Elf* elf = nullptr;
     const char* name = dwfl_module_getsym_info(module, i, &symbol, &address,
-                                               nullptr, nullptr, nullptr);
-    if (name == nullptr || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF)
-      continue;
+                                               &section, &elf, nullptr);
+    if (name == nullptr || symbol.st_shndx == SHN_UNDEF) continue;
     const int type = GELF_ST_TYPE(symbol.st_info);
-    if (type != STT_FUNC && type != STT_GNU_IFUNC) continue;
+    const int binding = GELF_ST_BIND(symbol.st_info);
+    if (type != STT_FUNC && type != STT_GNU_IFUNC &&
+        (type != STT_NOTYPE || binding == STB_LOCAL))
+      continue;
+    lists_locals |= binding == STB_LOCAL;
+    if (symbol.st_size == 0 || type == STT_NOTYPE) {
+      GElf_Shdr header;
+      if (gelf_getshdr(elf_getscn(elf, section), &header) != nullptr &&
+          (header.sh_flags & SHF_EXECINSTR) != 0 &&
+          symbol.st_value - header.sh_addr < header.sh_size) {
+        unsized.try_emplace(
+            address, name,
+            address - symbol.st_value + header.sh_addr + header.sh_size);
+      }
+      continue;
+    }
     SymbolTable::Function& function = table->functions[address];
     function.size = std::max(function.size, symbol.st_size);
-    function.names.push_back(name);
-    if (function.global == nullptr &&
-        GELF_ST_BIND(symbol.st_info) == STB_GLOBAL)
-      function.global = name;
+    function.names.insert(function.names.end() - (function.has_global ? 1 : 0),
+                          name);
+    function.has_global |= binding == STB_GLOBAL;
+  }
+  // Each reaches to the next function, which only a whole table is sure to
+  // list.
+  if (!lists_locals) unsized.clear();
+  for (auto each = unsized.rbegin(); each != unsized.rend(); ++each) {
+    const auto& [name, end] = each->second;
+    if (table->At(each->first) == nullptr)
+      table->functions[each->first] = {end - each->first, {name}};
   }
   if (table->functions.empty()) table.reset();
   return table;

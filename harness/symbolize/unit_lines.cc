@@ -1,0 +1,132 @@
+#include "harness/symbolize/unit_lines.h"
+
+#include <dwarf.h>
+
+#include "harness/symbolize/debug_files.h"
+
+namespace plumbline::harness {
+namespace {
+
+std::string_view FileIn(Dwarf_Files* files, uint64_t index) {
+  const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
+  return name != nullptr ? name : "";
+}
+
+std::vector<LineSequence> SequencesOf(Dwarf_Die unit) {
+  // libdw has decompressed the section in place.
+  Elf* elf = dwarf_getelf(dwarf_cu_getdwarf(unit.cu));
+  Elf_Scn* section = SectionNamed(elf, ".debug_line");
+  if (section == nullptr) section = SectionNamed(elf, ".zdebug_line");
+  const Elf_Data* data = elf_getdata(section, nullptr);
+  Dwarf_Attribute attribute;
+  Dwarf_Word offset = 0;
+  if (dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute),
+                      &offset) != 0 ||
+      data == nullptr || data->d_buf == nullptr || offset > data->d_size)
+    return {};
+  const ByteView bytes(static_cast<const uint8_t*>(data->d_buf), data->d_size);
+  return RunLineProgram(bytes.subspan(offset),
+                        elf_getident(elf, nullptr)[EI_DATA] == ELFDATA2MSB);
+}
+
+constexpr uint64_t kUnrelated = UINT64_MAX;
+
+bool IsLower(const LineRow& a, const LineRow& b) {
+  return a.address < b.address;
+}
+
+size_t CountUpTo(std::span<const LineRow> rows, uint64_t address) {
+  return std::upper_bound(rows.begin(), rows.end(), LineRow{address}, IsLower) -
+         rows.begin();
+}
+
+}  // namespace
+
+// dwarf_decl_file does not know DWARF 5's file 0.
+std::string_view DeclaredFile(Dwarf_Die die) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word index = 0;
+  Dwarf_Die unit;
+  Dwarf_Files* files = nullptr;
+  if (dwarf_formudata(dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute),
+                      &index) == 0) {
+    dwarf_getsrcfiles(dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr,
+                                   nullptr, nullptr, nullptr, nullptr),
+                      &files, nullptr);
+  }
+  return FileIn(files, index);
+}
+
+UnitLines::UnitLines(Dwarf_Die unit) {
+  dwarf_getsrcfiles(&unit, &files_, nullptr);
+  std::vector<RangeIndex<std::vector<LineRow>>::Range> kept;
+  for (auto& [rows, dropped] : SequencesOf(unit)) {
+    const uint64_t end = rows.back().address;
+    rows.pop_back();
+    if (dropped) {
+      dropped_rows_.insert(dropped_rows_.end(), rows.begin(), rows.end());
+    } else if (!rows.empty()) {
+      kept.push_back({rows.front().address, end, std::move(rows)});
+    }
+  }
+  sequences_ = RangeIndex<std::vector<LineRow>>(std::move(kept));
+  std::sort(dropped_rows_.begin(), dropped_rows_.end(), IsLower);
+}
+
+std::string_view UnitLines::File(uint64_t index) const {
+  return FileIn(files_, index);
+}
+
+// Code starts with a row on the line of its function's name, or soon after.
+// This gives how soon, for the nearest of the rows at `address`, if any.
+std::optional<uint64_t> UnitLines::Distance(Dwarf_Die function,
+                                            std::span<const LineRow> rows,
+                                            uint64_t address) const {
+  // With link-time optimization, two units may spell one folder differently.
+  const auto base_name = [](std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+  };
+  int line = 0;
+  dwarf_decl_line(&function, &line);
+  const std::string_view file = base_name(DeclaredFile(function));
+  std::optional<uint64_t> nearest;
+  for (const LineRow& row : rows.subspan(CountUpTo(rows, address - 1))) {
+    if (row.address != address) break;
+    const bool follows =
+        int64_t{row.line} >= line && base_name(File(row.file)) == file;
+    nearest = std::min(nearest.value_or(kUnrelated),
+                       follows ? row.line - line : kUnrelated);
+  }
+  return nearest;
+}
+
+const LineRow* UnitLines::At(uint64_t address, Dwarf_Die* function) const {
+  const auto all = sequences_.At(address);
+  std::span<const LineRow> best;
+  std::optional<uint64_t> nearest;
+  for (const std::vector<LineRow>* rows : all) {
+    const auto distance =
+        function != nullptr && all.size() > 1
+            ? Distance(*function, *rows, rows->front().address)
+            : std::nullopt;
+    if (!best.empty() && distance > nearest) continue;
+    best = *rows;
+    nearest = distance;
+  }
+  const size_t count = CountUpTo(best, address);
+  return count > 0 ? &best[count - 1] : nullptr;
+}
+
+bool UnitLines::WasDropped(Dwarf_Die function, uint64_t entry) const {
+  if (!std::binary_search(dropped_rows_.begin(), dropped_rows_.end(),
+                          LineRow{entry}, IsLower))
+    return false;
+  const auto dropped = Distance(function, dropped_rows_, entry);
+  for (const std::vector<LineRow>* rows : sequences_.At(entry)) {
+    const auto kept = Distance(function, *rows, entry);
+    if (kept && kept <= dropped) return false;
+  }
+  return true;
+}
+
+}  // namespace plumbline::harness
