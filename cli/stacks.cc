@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/command.h"
 #include "harness/process/memory_limit.h"
 #include "harness/process/scratch.h"
@@ -18,8 +20,9 @@ class Stacks : public Command {
         .Reads("core dump");
     arguments.Text("--snapshot", "FILE", snapshot_, "A file from --record")
         .Reads("snapshot");
-    arguments.Flag("--nonblocking", nonblocking_,
-                   "With --pid: read the process without pausing it");
+    arguments.Flag(
+        "--nonblocking", nonblocking_,
+        "With --pid: never stop a thread, even if it will not hold still");
     arguments.Flag("--native", options_.native,
                    "Show native frames among the Python ones");
     arguments.Flag("--greenlets", options_.greenlets,
@@ -43,7 +46,8 @@ class Stacks : public Command {
     const harness::Details details =
         harness::FromAnnex(snapshot.annex, Printable(snapshot_));
     if (options_.native && !snapshot_.empty() &&
-        (details.threads.empty() || !details.threads.begin()->second.native))
+        std::none_of(details.threads.begin(), details.threads.end(),
+                     [](const auto& each) { return each.second.native; }))
       throw InputError("--native: the snapshot was recorded without it");
     if (options_.greenlets && !details.greenlets)
       throw InputError("--greenlets: the snapshot was recorded without it");
@@ -66,7 +70,8 @@ class Stacks : public Command {
     }
     if (nonblocking_ && options_.native)
       throw InputError(
-          "--native needs the pause, so it cannot go with --nonblocking");
+          "--native may need to stop a thread, so it cannot go with "
+          "--nonblocking");
     options_.pause = !nonblocking_;
     if (pid_) {
       return harness::CaptureProcess(static_cast<pid_t>(*pid_), options_);

@@ -10,7 +10,7 @@
 
 #include "cli/run_plumbline.h"
 #include "harness/subjects/frames/parked_program.h"
-#include "plumbline/frames_layout.h"
+#include "plumbline/frames_snapshot.h"
 #include "support/files.h"
 #include "targets/frames/laws.h"
 #include "targets/frames/stacks_text.h"
@@ -65,7 +65,9 @@ TEST(Stacks, RecordsToStandardOutputAlone) {
   const std::string file = ReadFile(std::string(kSnapshots) + "/3.12.snapshot");
   const Outcome run =
       RunPlumbline({"stacks", "--snapshot", "-", "--record", "-"}, file);
-  EXPECT_EQ(run.output, file);
+  std::string why_not;
+  EXPECT_TRUE(frames::ParseSnapshot(AsBytes(run.output), why_not).value() ==
+              frames::ParseSnapshot(AsBytes(file), why_not));
   EXPECT_TRUE(run.errors.starts_with("Python 3.12")) << run.errors;
 }
 

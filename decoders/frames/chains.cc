@@ -68,9 +68,8 @@ MaybeFault ChainReader::ReadThreads(Memory& memory, uint64_t interpreter,
     return fault;
   }
   const Layout::Thread& fields = layout_.thread;
-  const int32_t size =
-      8 + std::max({fields.next, fields.interpreter, fields.id, fields.frame,
-                    fields.native_id, fields.cframe, fields.base_frame});
+  const int32_t size = 8 + std::max({fields.next, fields.interpreter, fields.id,
+                                     fields.native_id});
   while (address != 0) {
     if (auto fault = Visit(address)) return fault;
     Record thread;
@@ -86,26 +85,42 @@ MaybeFault ChainReader::ReadThreads(Memory& memory, uint64_t interpreter,
     chain.thread_id = thread.Get(fields.id);
     chain.native_thread_id = thread.Get(fields.native_id);
     chain.links.clear();
-    chain.fault = ReadLinks(memory, thread, chain);
+    chain.fault = ReadLinks(memory, chain);
     address = thread.Get(fields.next);
   }
   return std::nullopt;
 }
 
-MaybeFault ChainReader::ReadLinks(Memory& memory, const Record& thread,
-                                  Chain& chain) {
-  uint64_t address = thread.Get(layout_.thread.frame);
-  if (Has(layout_.cframe.frame)) {
-    const uint64_t cframe = thread.Get(layout_.thread.cframe);
-    if (auto fault =
-            ReadWord(memory, At(cframe, layout_.cframe.frame), address)) {
-      return fault;
-    }
+MaybeFault ChainReader::ReadLinks(Memory& memory, Chain& chain) {
+  const Layout::Thread& fields = layout_.thread;
+  uint64_t cframe = 0;
+  uint64_t leaf = 0;
+  uint64_t end = 0;
+  MaybeFault fault;
+  const auto read = [&](uint64_t object, Offset field, uint64_t& word) {
+    if (!fault && Has(field)) fault = ReadWord(memory, At(object, field), word);
+  };
+  read(chain.address, fields.base_frame, end);
+  read(chain.address, fields.cframe, cframe);
+  read(chain.address, fields.frame, leaf);
+  read(cframe, layout_.cframe.frame, leaf);
+  if (!fault) fault = Follow(memory, leaf, end, chain);
+  if (!fault) fault = CheckRoot(memory, chain, cframe);
+  if (fault || JoinsItsCaller(memory, chain, cframe)) return fault;
+  chain.links.clear();
+  return Fault{FaultKind::kHalfLinked, chain.address};
+}
+
+void ChainReader::ReadAgain(Memory& memory, std::span<const Thread> threads,
+                            Chains& chains) {
+  link_count_ = 0;
+  chains = {};
+  for (const Thread& thread : threads) {
+    Chain& chain = chains.threads.emplace_back(
+        Chain{thread.state, thread.interpreter_id, thread.thread_id,
+              thread.native_thread_id});
+    chain.fault = ReadLinks(memory, chain);
   }
-  // Null where the layout has no base frame.
-  const uint64_t end = thread.Get(layout_.thread.base_frame);
-  if (auto fault = Follow(memory, address, end, chain)) return fault;
-  return CheckRoot(memory, thread, chain);
 }
 
 void ChainReader::ReadParked(Memory& memory, std::span<const uint64_t> leaves,
@@ -135,6 +150,9 @@ MaybeFault ChainReader::Follow(Memory& memory, uint64_t address, uint64_t end,
     }
     Link link{.address = address};
     if (auto fault = ReadLink(memory, link, address)) return fault;
+    if (chain.links.empty() && MayBeUnlinked(link)) {
+      return Fault{FaultKind::kHalfLinked, link.address};
+    }
     chain.links.push_back(link);
   }
   return std::nullopt;
@@ -152,7 +170,10 @@ MaybeFault ChainReader::ReadLink(Memory& memory, Link& link,
                               frame.Get(layout_.object.type))) {
       return Fault{FaultKind::kWrongType, link.address};
     }
-    if (frame.Get(fields.generator) != 0) link.role = Link::Role::kGenerator;
+    if (frame.Get(fields.generator) != 0) {
+      link.role = Link::Role::kGenerator;
+      link.known_to_run = frame.Get<int32_t>(fields.stack_depth) == -1;
+    }
     link.code = frame.Get(fields.code);
     link.instruction = static_cast<uint64_t>(
         int64_t{frame.Get<int32_t>(fields.instruction_index)} * 2);
@@ -180,19 +201,39 @@ MaybeFault ChainReader::ReadLink(Memory& memory, Link& link,
   return std::nullopt;
 }
 
+// Where a cframe holds the leaf, compilers make a frame the leaf before they
+// write its `previous`. That is settled by its first instruction.
+bool ChainReader::MayBeUnlinked(const Link& leaf) const {
+  return Has(layout_.cframe.frame) && leaf.role == Link::Role::kFunction &&
+         leaf.instruction ==
+             At(leaf.code, layout_.code.size + layout_.frame.lowest_offset);
+}
+
+// The thread's own, or the empty one that a greenlet puts on top of that.
+bool ChainReader::IsFirstCFrame(Memory& memory, const Chain& chain,
+                                uint64_t cframe) const {
+  const Layout::CFrame& fields = layout_.cframe;
+  const uint64_t root = At(chain.address, layout_.thread.root_cframe);
+  uint64_t frame = 0;
+  return cframe == root ||
+         (Has(fields.frame) &&
+          !ReadWord(memory, At(cframe, fields.frame), frame) && frame == 0 &&
+          WordAt(memory, cframe, fields.previous) == root);
+}
+
 // A generator that yields clears its `previous`, so a chain read at that moment
 // ends early, in a frame that looks sound.
-MaybeFault ChainReader::CheckRoot(Memory& memory, const Record& thread,
-                                  const Chain& chain) const {
+MaybeFault ChainReader::CheckRoot(Memory& memory, const Chain& chain,
+                                  uint64_t cframe) const {
   if (chain.links.empty()) return std::nullopt;
   const Link& root = chain.links.back();
   const Fault cut = {FaultKind::kCutShort, root.address};
   if (!root.ends_evaluation) return cut;
-  if (root.role != Link::Role::kGenerator) return std::nullopt;
+  if (root.role != Link::Role::kGenerator || root.known_to_run)
+    return std::nullopt;
 
   // Before shims, a generator that C resumed can be the true root. Then every
   // cframe is accounted for by a frame.
-  uint64_t cframe = thread.Get(layout_.thread.cframe);
   for (const Link& link : chain.links) {
     if (!link.ends_evaluation) continue;
     if (auto fault =
@@ -200,8 +241,29 @@ MaybeFault ChainReader::CheckRoot(Memory& memory, const Record& thread,
       return fault;
     }
   }
-  if (cframe != At(chain.address, layout_.thread.root_cframe)) return cut;
-  return std::nullopt;
+  return IsFirstCFrame(memory, chain, cframe) ? MaybeFault() : cut;
+}
+
+// Compilers also publish a cframe before they write its leaf, which is then
+// null or old. The frames of a true one end at the leaf of the cframe before.
+bool ChainReader::JoinsItsCaller(Memory& memory, const Chain& chain,
+                                 uint64_t cframe) const {
+  const Layout::CFrame& fields = layout_.cframe;
+  if (!Has(fields.frame)) return true;
+  if (chain.links.empty()) return IsFirstCFrame(memory, chain, cframe);
+  // Snapshots before version 3 lack these words.
+  uint64_t caller = 0;
+  const uint64_t outer = WordAt(memory, cframe, fields.previous);
+  if (outer == 0 || ReadWord(memory, At(outer, fields.frame), caller))
+    return true;
+  for (auto link = chain.links.begin(); link != chain.links.end(); ++link) {
+    if (!link->ends_evaluation) continue;
+    if (caller == (link + 1 == chain.links.end() ? 0 : link[1].address))
+      return true;
+    // throw() links in generators, which keep their old entry marks.
+    if (link->role != Link::Role::kGenerator) break;
+  }
+  return false;
 }
 
 bool SameCalls(const Chain& first, const Chain& second) {

@@ -24,6 +24,7 @@ struct Link {
   uint32_t bytecode_copy = 0;
   Role role = Role::kFunction;
   bool ends_evaluation = false;
+  bool known_to_run = false;  ///< Only a generator of 3.10 says.
 
   [[nodiscard]] bool runs_code() const { return role <= Role::kGenerator; }
   friend bool operator==(const Link&, const Link&) = default;
@@ -51,6 +52,10 @@ class ChainReader {
   /// Replaces `chains`, and reuses its storage.
   void Read(Memory& memory, Chains& chains);
 
+  /// The same for threads that were listed before.
+  void ReadAgain(Memory& memory, std::span<const Thread> threads,
+                 Chains& chains);
+
   /// The same for chains that no thread runs, each from its leaf.
   void ReadParked(Memory& memory, std::span<const uint64_t> leaves,
                   Chains& chains);
@@ -62,10 +67,14 @@ class ChainReader {
  private:
   MaybeFault ReadInterpreters(Memory& memory, Chains& chains);
   MaybeFault ReadThreads(Memory& memory, uint64_t interpreter, Chains& chains);
-  MaybeFault ReadLinks(Memory& memory, const Record& thread, Chain& chain);
+  MaybeFault ReadLinks(Memory& memory, Chain& chain);
   MaybeFault ReadLink(Memory& memory, Link& link, uint64_t& previous);
-  MaybeFault CheckRoot(Memory& memory, const Record& thread,
-                       const Chain& chain) const;
+  [[nodiscard]] bool MayBeUnlinked(const Link& leaf) const;
+  bool IsFirstCFrame(Memory& memory, const Chain& chain, uint64_t cframe) const;
+  MaybeFault CheckRoot(Memory& memory, const Chain& chain,
+                       uint64_t cframe) const;
+  bool JoinsItsCaller(Memory& memory, const Chain& chain,
+                      uint64_t cframe) const;
   MaybeFault Visit(uint64_t state);
 
   const Layout& layout_;

@@ -237,6 +237,16 @@ std::span<const uint8_t> CoreImage::BytesFrom(uint64_t address) const {
                next == segments_.end() ? UINT64_MAX : next->start - address);
 }
 
+std::vector<Region> CoreImage::Heap() const {
+  std::vector<Region> regions;
+  regions.reserve(segments_.size());
+  for (const Segment& segment : segments_) {
+    regions.push_back(
+        {segment.start, segment.start + BytesFrom(segment.start).size()});
+  }
+  return regions;
+}
+
 bool CoreImage::Read(uint64_t address, std::span<uint8_t> out) {
   while (!out.empty()) {
     const auto bytes = Slice(BytesFrom(address), 0, out.size());

@@ -1,131 +1,129 @@
-// Nothing lists a process's greenlets, but the garbage collector tracks them.
+// Nothing lists a process's greenlets, and the garbage collector's lists change
+// as the program runs. But an object never moves, so a scan of the heap for
+// their types finds every one that outlives it.
 #include <set>
 #include <unordered_map>
 
+#include "dicts.h"
 #include "plumbline/frames_inspect.h"
-#include "types.h"
 
 namespace plumbline::frames {
 namespace {
 
-// The collector's two links come before an object, with flags in their low
-// bits.
-constexpr int32_t kLinksSize = 16;
-constexpr uint64_t kLinkMask = ~uint64_t{3};
-
-// By greenlet.h, a greenlet points to a C++ object. That one's layout is
-// private and changes often, but it always points back, and while the greenlet
-// is parked it holds a frame object near its start.
-constexpr Offset kImplementation = 32;
+// By greenlet.h, the third word after its type points to a C++ object. That
+// one's layout is private and changes often, but it always points back, and
+// while the greenlet is parked it holds a frame object near its start.
+constexpr Offset kTypeToImplementation = 24;
 constexpr int32_t kFrameIsWithin = 160;
 constexpr int32_t kSelfIsWithin = 384;
 
-class GreenletFinder {
- public:
-  GreenletFinder(Memory& memory, const Layout& layout)
-      : memory_(memory), layout_(layout) {}
+constexpr uint64_t kScanPage = 4096;
 
-  // The lists change from release to release, so they are told by their shape:
-  // an end leads back to the head. The other may be half linked.
-  void Search(uint64_t interpreter) {
-    const uint64_t collector = At(interpreter, layout_.gc.in_interpreter);
-    for (Offset field = 0; field < layout_.gc.size; field += 8) {
-      const uint64_t head = At(collector, field);
-      if (Next(Previous(head)) != head && Previous(Next(head)) != head)
-        continue;
-      if (auto fault = SearchList(head)) found.fault = fault;
-    }
-    // A collection moves objects to lists on its own stack.
-    if (static_cast<uint32_t>(
-            WordAt(memory_, collector, layout_.gc.collecting)) != 0) {
-      found.fault = Fault{FaultKind::kChanged, collector};
-      found.collecting = true;
+// 0 unless it points back.
+uint64_t ImplementationOf(Memory& memory, const Layout& layout,
+                          uint64_t greenlet) {
+  const uint64_t inner =
+      WordAt(memory, greenlet, layout.object.type + kTypeToImplementation);
+  for (Offset self = 0; inner != 0 && self < kSelfIsWithin; self += 8) {
+    if (WordAt(memory, inner, self) == greenlet) return inner;
+  }
+  return 0;
+}
+
+void AddWithSubclasses(DictReader& reader, const Layout& layout, uint64_t base,
+                       std::set<uint64_t>& types) {
+  for (std::vector<uint64_t> left = {base}; !left.empty();) {
+    const uint64_t type = left.back();
+    left.pop_back();
+    if (!types.insert(type).second) continue;
+    // Each key is the address of a subclass.
+    for (const DictEntry& entry :
+         reader.OfDict(reader.Word(type, layout.type.subclasses))) {
+      if (entry.value != 0) left.push_back(entry.hash);
     }
   }
+}
 
-  Greenlets found;
-
- private:
-  uint64_t Next(uint64_t links) { return WordAt(memory_, links) & kLinkMask; }
-  uint64_t Previous(uint64_t links) {
-    return WordAt(memory_, links, 8) & kLinkMask;
-  }
-
-  MaybeFault SearchList(uint64_t head) {
-    uint64_t mark = 0;  // For Brent's test.
-    Record object;
-    for (uint64_t links = Next(head), count = 1; links != head;
-         links = object.Get(0) & kLinkMask, ++count) {
-      if (links == mark) return Fault{FaultKind::kCycle, links};
-      if (std::has_single_bit(count)) mark = links;
-      if (auto fault =
-              object.Read(memory_, links, kLinksSize + layout_.object.type + 8))
-        return fault;
-      const auto [known, is_new] = is_greenlet_.try_emplace(
-          object.Get(kLinksSize + layout_.object.type));
-      if (is_new)
-        known->second = greenlet_type_.Includes(memory_, layout_, known->first);
-      if (known->second) Add(At(links, kLinksSize));
+void Scan(Memory& memory, const Layout& layout, Region region,
+          const std::set<uint64_t>& types, std::set<uint64_t>& greenlets) {
+  const uint64_t lowest = *types.begin();
+  const uint64_t spread = *types.rbegin() - lowest;
+  std::vector<uint64_t> words(64 * kScanPage / 8);
+  uint64_t size = 8 * words.size();
+  for (uint64_t at = region.start; at < region.end;) {
+    size = std::min(size, region.end - at);
+    if (!memory.Read(at, {reinterpret_cast<uint8_t*>(words.data()), size})) {
+      // Some of it has been unmapped.
+      if (size <= kScanPage) at += size;
+      size = kScanPage;
+      continue;
     }
-    return std::nullopt;
-  }
-
-  void Add(uint64_t greenlet) {
-    const uint64_t inner = WordAt(memory_, greenlet, kImplementation);
-    if (inner == 0) return;
-    Offset self = 0;
-    while (self < kSelfIsWithin && WordAt(memory_, inner, self) != greenlet)
-      self += 8;
-    if (self == kSelfIsWithin) {
-      found.fault = Fault{FaultKind::kWrongType, greenlet};
-      return;
+    for (size_t i = 0; i < size / 8; ++i) {
+      if (words[i] - lowest > spread || !types.contains(words[i])) continue;
+      const uint64_t object = At(at + 8 * i, -layout.object.type);
+      if (ImplementationOf(memory, layout, object) != 0)
+        greenlets.insert(object);
     }
-    for (Offset field = 0; field < kFrameIsWithin; field += 8) {
-      const uint64_t object = WordAt(memory_, inner, field);
-      if (!frame_type_.Includes(memory_, layout_,
-                                WordAt(memory_, object, layout_.object.type)))
-        continue;
-      const Offset frame = layout_.frame_object.frame;
-      found.leaves[greenlet] =
-          Has(frame) ? WordAt(memory_, object, frame) : object;
-      return;
-    }
+    at += size;
+    size = 8 * words.size();
   }
-
-  Memory& memory_;
-  const Layout& layout_;
-  BuiltinType greenlet_type_{"greenlet.greenlet"};
-  BuiltinType frame_type_{"frame"};
-  std::unordered_map<uint64_t, bool> is_greenlet_;  // By type.
-};
-
-uint64_t LeafOf(Memory& memory, const Layout& layout, const Thread& thread) {
-  return Has(layout.cframe.frame)
-             ? WordAt(memory,
-                      WordAt(memory, thread.state, layout.thread.cframe),
-                      layout.cframe.frame)
-             : WordAt(memory, thread.state, layout.thread.frame);
 }
 
 }  // namespace
 
-std::optional<Greenlets> FindGreenlets(Memory& memory, const Layout& layout,
-                                       const Sample& sample) {
-  if (layout.gc.size == 0) return std::nullopt;
-  std::set<uint64_t> interpreters;
-  std::set<uint64_t> running;
+std::optional<std::set<uint64_t>> FindGreenlets(Memory& memory,
+                                                const Layout& layout,
+                                                const Sample& sample,
+                                                std::span<const Region> heap,
+                                                std::string& why_not) {
+  DictReader reader(memory, layout);
+  std::set<int64_t> interpreters;
+  std::set<uint64_t> types;
   for (const Thread& thread : sample.threads) {
-    interpreters.insert(
-        WordAt(memory, thread.state, layout.thread.interpreter));
-    running.insert(LeafOf(memory, layout, thread));
+    if (!interpreters.insert(thread.interpreter_id).second) continue;
+    const std::vector<DictEntry> modules = reader.Modules(thread);
+    if (modules.empty()) {
+      why_not = "sys.modules cannot be read";
+      return std::nullopt;
+    }
+    const auto module = reader.OfModule(reader.Find(modules, "greenlet"));
+    const uint64_t type = reader.Find(module, "greenlet");
+    if (type == 0) continue;
+    const std::string version =
+        reader.Text(reader.Find(module, "__version__")).value_or("");
+    if (!version.starts_with("2.") && !version.starts_with("3.")) {
+      why_not = "greenlet " + version + " is not supported, only 2 and 3 are";
+      return std::nullopt;
+    }
+    AddWithSubclasses(reader, layout, type, types);
   }
-  GreenletFinder finder(memory, layout);
-  for (const uint64_t interpreter : interpreters) finder.Search(interpreter);
-  // During a switch, a greenlet holds a frame that its thread still has.
-  std::erase_if(finder.found.leaves, [&](const auto& each) {
-    return running.contains(each.second);
-  });
-  return std::move(finder.found);
+  std::set<uint64_t> greenlets;
+  if (types.empty()) return greenlets;
+  for (const Region& region : heap)
+    Scan(memory, layout, region, types, greenlets);
+  return greenlets;
+}
+
+std::map<uint64_t, uint64_t> ParkedLeaves(Memory& memory, const Layout& layout,
+                                          const std::set<uint64_t>& greenlets) {
+  BuiltinType frame_type("frame", layout.frame_object.size);
+  std::unordered_map<uint64_t, bool> is_frame;  // By type.
+  std::map<uint64_t, uint64_t> leaves;
+  for (const uint64_t greenlet : greenlets) {
+    const uint64_t inner = ImplementationOf(memory, layout, greenlet);
+    for (Offset field = 0; inner != 0 && field < kFrameIsWithin; field += 8) {
+      const uint64_t object = WordAt(memory, inner, field);
+      const auto [type, is_new] =
+          is_frame.try_emplace(WordAt(memory, object, layout.object.type));
+      if (is_new)
+        type->second = frame_type.Includes(memory, layout, type->first);
+      if (!type->second) continue;
+      const Offset frame = layout.frame_object.frame;
+      leaves[greenlet] = Has(frame) ? WordAt(memory, object, frame) : object;
+      break;
+    }
+  }
+  return leaves;
 }
 
 }  // namespace plumbline::frames

@@ -16,6 +16,7 @@ constexpr uint64_t kCookie = 0x7970677562656478;  // "xdebugpy"
 constexpr Offset kVersionField = 8;
 constexpr Offset kFreeThreadedField = 16;
 constexpr int32_t kPreambleSize = 24;
+constexpr uint8_t kReleaseCandidate = 0xc0;  // In the version's low byte.
 
 // An interpreter's state takes a few hundred kilobytes.
 constexpr uint64_t kFarthestField = uint64_t{1} << 24;
@@ -36,8 +37,6 @@ bool TakeOver(const Record& published, Layout& layout) {
   take(at.interpreter_threads, layout.interpreter.threads, kFarthestField);
   take(at.interpreter_gil, layout.gil.in_interpreter, kFarthestField);
   take(at.interpreter_modules, layout.modules.in_interpreter, kFarthestField);
-  take(at.interpreter_gc, layout.gc.in_interpreter, kFarthestField);
-  take(at.gc_collecting, layout.gc.collecting, kFarthestField);
   Layout::Thread& thread = layout.thread;
   take(at.thread_next, thread.next, kFarthestThreadField);
   take(at.thread_interpreter, thread.interpreter, kFarthestThreadField);
@@ -99,7 +98,7 @@ std::string BuildName(int python, bool free_threaded) {
 
 std::optional<Runtime> IdentifyRuntime(Memory& memory, uint64_t address) {
   Record preamble;
-  if (preamble.Read(memory, address, kPreambleSize) ||
+  if (preamble.ReadWhole(memory, address, kPreambleSize) ||
       preamble.Get(0) != kCookie) {
     return std::nullopt;
   }
@@ -125,14 +124,18 @@ std::optional<Layout> LayoutOf(Memory& memory, const Runtime& runtime,
   Layout layout = *known;
   if (layout.published.size == 0) return layout;
 
+  // Whole, since a later release may check more of it in a stored snapshot.
   Record published;
-  if (published.Read(memory, runtime.address, layout.published.size) ||
+  if (published.ReadWhole(memory, runtime.address, layout.published.size) ||
       IdentifyRuntime(memory, runtime.address) != runtime) {
     return refuse("was expected, but _PyRuntime does not say so");
   }
+  // Until a release candidate, what is not published may differ too.
+  if (published.Get<uint8_t>(kVersionField) < kReleaseCandidate)
+    return refuse("is not supported in an alpha or beta release");
   if (!Agrees(published, layout) || !TakeOver(published, layout)) {
     return refuse(
-        "in this build (a pre-release, or patched?) publishes offsets that "
+        "in this build (is it patched?) publishes offsets that "
         "differ from the known layout");
   }
   return layout;

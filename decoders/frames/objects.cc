@@ -68,13 +68,14 @@ MaybeFault ObjectReader::ReadStr(Memory& memory, uint64_t address,
                                  std::string& utf8) {
   const Layout::Str& fields = layout_.str;
   Record head;
-  // Not the padding after the state: it has old data, which would be recorded.
   if (auto fault = head.Read(memory, address, fields.state + 4)) return fault;
   if (!str_type_.Includes(memory, layout_, head.Get(layout_.object.type))) {
     return Fault{FaultKind::kWrongType, address};
   }
   const Fault impossible = {FaultKind::kBadString, address};
-  const auto state = head.Get<uint32_t>(fields.state);
+  const auto state =
+      head.GetBits(fields.state, 7U << fields.kind_shift | fields.ascii_flag |
+                                     fields.compact_flag);
   const uint32_t width = (state >> fields.kind_shift) & 7;
   const bool ascii = (state & fields.ascii_flag) != 0;
   if (ascii ? width != 1 : !std::has_single_bit(width)) return impossible;

@@ -29,9 +29,19 @@ class Record {
  public:
   static constexpr size_t kCapacity = 1024;
 
-  /// Reads the first `size` bytes of the struct at `address`.
+  /// Reads the first `size` bytes of the struct at `address`. Padding and
+  /// unused fields can hold any old data, so a recording keeps only what is
+  /// got.
   [[nodiscard]] MaybeFault Read(Memory& memory, uint64_t address,
                                 int32_t size) {
+    const MaybeFault fault = ReadWhole(memory, address, size);
+    if (!fault) recorded_ = memory.BlankLastRead();
+    return fault;
+  }
+
+  [[nodiscard]] MaybeFault ReadWhole(Memory& memory, uint64_t address,
+                                     int32_t size) {
+    recorded_ = nullptr;
     size_ = std::min(static_cast<size_t>(size), kCapacity);
     if (memory.Read(address, {bytes_.data(), size_})) return std::nullopt;
     return Fault{FaultKind::kUnreadable, address};
@@ -42,21 +52,35 @@ class Record {
   template <typename T = uint64_t>
   [[nodiscard]] T Get(Offset field) const {
     T value{};
-    if (uint64_t{static_cast<uint32_t>(field)} + sizeof(T) <= size_) {
+    if (Holds(field, sizeof(T))) {
       std::memcpy(&value, bytes_.data() + field, sizeof(T));
+      if (recorded_) std::memcpy(recorded_ + field, &value, sizeof(T));
     }
     return value;
   }
 
+  /// Of a word of bit fields, whose other bits may be padding.
+  [[nodiscard]] uint32_t GetBits(Offset field, uint32_t mask) const {
+    const uint32_t bits = Get<uint32_t>(field) & mask;
+    if (recorded_ && Holds(field, sizeof bits))
+      std::memcpy(recorded_ + field, &bits, sizeof bits);
+    return bits;
+  }
+
  private:
+  [[nodiscard]] bool Holds(Offset field, size_t size) const {
+    return uint64_t{static_cast<uint32_t>(field)} + size <= size_;
+  }
+
   std::array<uint8_t, kCapacity> bytes_;
   size_t size_ = 0;
+  uint8_t* recorded_ = nullptr;
 };
 
 [[nodiscard]] inline MaybeFault ReadWord(Memory& memory, uint64_t address,
                                          uint64_t& word) {
   Record record;
-  const MaybeFault fault = record.Read(memory, address, sizeof word);
+  const MaybeFault fault = record.ReadWhole(memory, address, sizeof word);
   word = fault ? 0 : record.Get(0);
   return fault;
 }

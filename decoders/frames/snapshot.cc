@@ -25,12 +25,19 @@ bool IsRecordable(uint64_t address, uint64_t size) {
   return size - 1 < UINT32_MAX && size <= UINT64_MAX - address;
 }
 
+// 64-bit FNV-1a, which any change to one byte changes.
+uint64_t Checksum(std::span<const uint8_t> bytes) {
+  uint64_t sum = 0xcbf29ce484222325;
+  for (const uint8_t byte : bytes) sum = (sum ^ byte) * 0x100000001b3;
+  return sum;
+}
+
 }  // namespace
 
 std::vector<uint8_t> Serialize(const Snapshot& snapshot) {
   std::vector<uint8_t> file;
   Put(kMagic, file);
-  Put(snapshot.annex.empty() ? 1 : kSnapshotVersion, file);
+  Put(kSnapshotVersion, file);
   Put(static_cast<uint16_t>(snapshot.runtime.python), file);
   Put(static_cast<uint16_t>(snapshot.runtime.free_threaded), file);
   Put(snapshot.runtime.address, file);
@@ -45,9 +52,9 @@ std::vector<uint8_t> Serialize(const Snapshot& snapshot) {
       file.insert(file.end(), value.begin(), value.end());
     }
   }
-  if (snapshot.annex.empty()) return file;
   Put(uint64_t{snapshot.annex.size()}, file);
   file.insert(file.end(), snapshot.annex.begin(), snapshot.annex.end());
+  Put(Checksum(file), file);
   return file;
 }
 
@@ -89,10 +96,13 @@ std::optional<Snapshot> ParseSnapshot(std::span<const uint8_t> file,
     const auto annex = cursor.TakeBytes(cursor.Take<uint64_t>());
     snapshot.annex.assign(annex.begin(), annex.end());
   }
+  const auto summed = file.first(file.size() - cursor.rest().size());
+  const bool sound = version < 3 || cursor.Take<uint64_t>() == Checksum(summed);
   if (cursor.cut()) return refuse("the snapshot is cut short at " + place());
   if (!cursor.rest().empty()) {
     return refuse("the snapshot has stray data from " + place());
   }
+  if (!sound) return refuse("the snapshot is damaged: its checksum is wrong");
   return snapshot;
 }
 
@@ -103,9 +113,14 @@ Recorder::Recorder(Memory& source, const Runtime& runtime) : source_(source) {
 bool Recorder::Read(uint64_t address, std::span<uint8_t> out) {
   if (!IsRecordable(address, out.size())) return false;
   const bool readable = source_.Read(address, out);
-  snapshot_.reads[{address, static_cast<uint32_t>(out.size())}].emplace_back(
-      out.begin(), readable ? out.end() : out.begin());
+  last_ = snapshot_.reads[{address, static_cast<uint32_t>(out.size())}]
+              .emplace_back(out.begin(), readable ? out.end() : out.begin());
   return readable;
+}
+
+uint8_t* Recorder::BlankLastRead() {
+  std::fill(last_.begin(), last_.end(), 0);
+  return last_.data();
 }
 
 Snapshot Recorder::Finish() && {

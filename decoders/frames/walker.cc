@@ -14,7 +14,7 @@ struct FaultText {
   const char* description;
 };
 
-constexpr std::array<FaultText, 10> kFaultTexts = {{
+constexpr std::array<FaultText, 11> kFaultTexts = {{
     {"unreadable", "memory could not be read"},
     {"wrong_type", "a pointer leads to the wrong kind of object"},
     {"bad_owner", "a frame has an owner that no running frame has"},
@@ -25,9 +25,10 @@ constexpr std::array<FaultText, 10> kFaultTexts = {{
     {"over_limit", "a size or depth is over the limit"},
     {"cut_short", "the chain of frames ends before its root"},
     {"changed", "the stack changed while it was read"},
+    {"half_linked", "the interpreter was in the middle of a call"},
 }};
 static_assert(kFaultTexts.size() ==
-              static_cast<size_t>(FaultKind::kChanged) + 1);
+              static_cast<size_t>(FaultKind::kHalfLinked) + 1);
 
 }  // namespace
 
@@ -121,10 +122,12 @@ class Walker::State {
     thread.thread_id = chain.thread_id;
     thread.native_thread_id = chain.native_thread_id;
     thread.state = chain.address;
+    thread.root = 0;
     thread.frames.clear();
     thread.evaluations = 0;
     for (const Link& link : chain.links) {
       if (link.runs_code()) {
+        thread.root = link.address;
         Frame frame;
         frame.evaluation = thread.evaluations;
         bool shown = false;
@@ -183,6 +186,13 @@ Walker::~Walker() = default;
 const Sample& Walker::Walk(Memory& memory) {
   return state_->Walk(memory, [&](ChainReader& reader, Chains& chains) {
     reader.Read(memory, chains);
+  });
+}
+
+const Sample& Walker::WalkAgain(Memory& memory,
+                                std::span<const Thread> threads) {
+  return state_->Walk(memory, [&](ChainReader& reader, Chains& chains) {
+    reader.ReadAgain(memory, threads, chains);
   });
 }
 

@@ -139,6 +139,13 @@ class Runtimes(Deployment):
         # With frame pointers, unwinding gets a little further.
         self.assertIn("unwinding ended early", thread.get("merge_error") or thread["unwind_error"])
 
+    def test_an_entry_point_with_no_unwind_table(self):
+        (self.folder / "start.s").write_text(""".globl _start; _start: mov %rdx, %r9; pop %rsi
+            mov %rsp, %rdx; and $-16, %rsp; xor %ecx, %ecx; xor %r8d, %r8d; lea main(%rip), %rdi
+            call *__libc_start_main@GOTPCREL(%rip); hlt; .section .note.GNU-stack\n""")
+        report = self.embedded(flags=[self.folder / "start.s", "-nostartfiles", "-s"])
+        self.assert_order(self.thread_of(report, "--pid", report["pid"], "--native"), ["park"])
+
     def test_a_chroot(self):
         self.needs("chroot", "/", "true")
         report = self.embedded("os.chroot('.')\n" + PARK)
@@ -201,7 +208,58 @@ park()""")
                             "threading.Thread(target=run).start()")
         while "\tD " not in pathlib.Path(f"/proc/{report['native_id']}/status").read_text():
             time.sleep(0.01)
-        self.assertTrue(self.thread_of(report)["would_not_stop"])
+        self.thread_of(report)
+
+    def test_one_that_never_holds_still(self):
+        report = self.start("""def a(): b()
+def b(): sorted([0], key=c)
+def c(_): list(d())
+def d(): yield
+tell()
+while True: a()""")
+        for options in 5 * [[], ["--nonblocking"]] + [["--native"]]:
+            thread, = self.stacks("--pid", report["pid"], *options)["threads"]
+            names = [name for name, _ in reversed(python_stack(thread))]
+            self.assertEqual(names, ["<module>", *"abcd"][:max(1, len(names))])
+
+    def test_a_snapshot_has_none_of_the_programs_freed_data(self):
+        secret = bytes.fromhex("a7d39ce1b58fc2f9")
+        report = self.start(f"""held = [{secret!r} * n for n in range(1, 120) for _ in range(200)]
+del held
+exec("".join("def f%d(): f%d()\\n" % (i, i + 1) for i in range(30)) + "f30 = park")
+threading.Thread(target=f0).start()""")
+        self.thread_of(report, "--pid", report["pid"], "--record", self.folder / "snapshot")
+        snapshot = (self.folder / "snapshot").read_bytes()
+        self.assertFalse([at for at in range(8) if (2 * secret)[at:at + 4] in snapshot])
+
+
+class Harm(Deployment):
+    """A ptrace stop would end each of these calls early."""
+
+    def look_in_every_way(self, pid):
+        while "running" in pathlib.Path(f"/proc/{pid}/syscall").read_text():
+            time.sleep(0.01)
+        for options in [], ["--native"], ["--greenlets"]:
+            run = subprocess.run([PLUMBLINE, "stacks", "--pid", str(pid), *options], text=True,
+                                 capture_output=True)
+            self.assertIn("<module>", run.stdout, run.stderr)
+            # With frame pointers, unwinding from two registers falls short.
+            self.assertTrue(run.returncode == 0 or "would disturb" in run.stdout, run.stdout)
+
+    def test_a_long_write_arrives_whole(self):
+        report = self.start("tell(); os.write(1, bytes(1_000_000)); os.write(1, b'\\n'); park()")
+        self.look_in_every_way(report["pid"])
+        self.assertEqual(len(self.child.stdout.readline()), 1_000_001)
+
+    def test_epoll_wait_goes_on_waiting(self):
+        report = self.start("""os.mkfifo("fifo")
+waiter = __import__("select").epoll()
+waiter.register(os.open("fifo", os.O_RDWR), 1)
+tell()
+park(events=ctypes.CDLL(None).epoll_wait(waiter.fileno(), bytes(16), 1, -1))""")
+        self.look_in_every_way(report["pid"])
+        (self.folder / "fifo").write_text("x")
+        self.assertEqual(self.report()["events"], 1)
 
 
 class Native(Deployment):
@@ -218,6 +276,48 @@ class Native(Deployment):
         self.assertEqual((inner["line"], inner["inlined"]), (2, True))
         self.assertEqual(self.stacks("--snapshot", snapshot)["threads"], [thread])
 
+    def through(self, source, status=0):
+        self.compile("helper.so", source, "-O2", "-shared", "-fPIC")
+        report = self.start("ctypes.CDLL('./helper.so').helper(ctypes.CFUNCTYPE(None)(park))")
+        return self.thread_of(report, "--pid", report["pid"], "--native", status=status)
+
+    def test_a_frame_that_is_based_on_rbx(self):
+        self.compile("helper.so", """void spin(void) { for (;;) {} }
+            asm(".globl helper; .type helper, @function; helper: .cfi_startproc; push %rbx;"
+                ".cfi_def_cfa_offset 16; .cfi_offset rbx, -16; mov %rsp, %rbx;"
+                ".cfi_def_cfa_register rbx; and $-64, %rsp; call spin@PLT; ud2; .cfi_endproc;"
+                ".size helper, . - helper");""", "-O2", "-shared", "-fPIC")
+        report = self.start("helper = ctypes.CDLL('./helper.so').helper; tell(), helper()")
+        thread = self.thread_of(report, "--pid", report["pid"], "--native")
+        self.assert_order(thread, ["spin", "helper", "<module>"])
+
+    def test_the_vdso_below_a_signal_handler(self):
+        thread = self.through("""#include <signal.h>
+            #include <time.h>
+            void helper(void f(int)) { signal(SIGSEGV, f); time((void*)8); }""")
+        self.assertIn("[vdso]", [frame.get("module") for frame in thread["frames"]])
+
+    def test_generated_code(self):
+        thread = self.through(r"""#include <string.h>
+            #include <sys/mman.h>
+            const char code[] = "\x55\x31\xed\xff\xd7";  // push %rbp; xor %ebp, %ebp; call *%rdi
+            void helper(void f(void)) {
+              void* page = mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+              ((void (*)(void*))memcpy(page, code, 5))(f);
+            }""", status=1)
+        self.assertIn("generated code", thread["merge_error"])
+
+    def test_two_interpreters(self):
+        self.needs(PYTHON, "-c", "import _testcapi")
+        report = self.start("""guest = "import time\\ndef guest(): time.sleep(300)\\n"
+def host(): __import__("_testcapi").run_in_subinterp(guest + "print({}, flush=True); guest()")
+tell(), host()""")
+        self.report()
+        guest, host = self.stacks("--pid", report["pid"], "--native")["threads"]
+        self.assertEqual([name for name, _ in python_stack(guest) + python_stack(host)],
+                         ["guest", "<module>", "host", "<module>"])
+        self.assert_order(host, ["host", "Py_RunMain"])
+
     def test_a_thread_that_a_fork_left_behind_is_not_merged(self):
         report = self.start("fork_behind_pythons_back(); park()")
         gone, alive = self.stacks("--pid", report["pid"], "--native", status=1)["threads"]
@@ -232,7 +332,6 @@ main = getcurrent()
 def rest(n): rest(n - 1) if n else sorted([0], key=main.switch)
 resting, done, unborn = [greenlet(rest), greenlet(rest), main], greenlet(int), greenlet(int)
 resting[0].switch(0), resting[1].switch(3), done.switch()
-__import__("gc").freeze()
 def park(real=park): real(parked={id(each): stack_from(each.gr_frame) for each in resting})
 greenlet(outer).switch()""")
         snapshot = self.folder / "snapshot"
@@ -244,44 +343,66 @@ greenlet(outer).switch()""")
 
 
 class Greenlets(Deployment):
-    """Each holds a program in a state that a pause can meet by chance."""
+    """Most hold a program in a state that a dump can meet by chance."""
 
-    def sample(self, source, status=0):
+    def sample(self, source):
         self.needs(PYTHON, "-c", "import greenlet")
         report = self.start("""import gc, greenlet
 word = ctypes.c_uint64.from_address
 def rest(): greenlet.getcurrent().parent.switch()
-gc.freeze()
-resting = greenlet.greenlet(rest)
+class Subclass(greenlet.greenlet): pass
+resting = type("Deeper", (Subclass,), {})(rest)
 resting.switch()
 """ + source)
-        return report, self.stacks("--pid", report["pid"], "--greenlets", status=status)
+        return report, self.stacks("--pid", report["pid"], "--greenlets")
 
     def assert_only_one_rests(self, source):
         report, sample = self.sample(source)
         self.assertEqual([each["id"] for each in sample["greenlets"]], [report["resting"]])
 
-    def test_a_list_whose_head_lags_behind_its_last_object(self):
-        self.assert_only_one_rests("""last = []
-gc.freeze()
-head = word(id(last) - 16).value
-word(head + 8).value = word(id(last) - 8).value & ~3
-park(resting=id(resting))""")
-
     def test_one_that_has_begun_to_switch_away(self):
         self.assert_only_one_rests("""
-def saved_frame(of, at): return word(word(id(of) + 32).value + at)
+def saved_frame(of, at): return word(word(id(of) + object.__basicsize__ + 16).value + at)
 at = next(at for at in range(0, 160, 8) if saved_frame(resting, at).value == id(resting.gr_frame))
 saved_frame(greenlet.getcurrent(), at).value = id(sys._getframe())
 _ = tell(resting=id(resting)), ctypes.CDLL(None).pause()""")
 
     def test_a_collection_under_way(self):
-        _, sample = self.sample("""class Cycle: __del__ = park
+        self.assert_only_one_rests("""class Cycle: __del__ = lambda _: park(resting=id(resting))
 cycle = Cycle()
 cycle.itself = cycle
 del cycle
-gc.collect()""", status=1)
-        self.assertIn("garbage collector is running", sample["greenlets_error"])
+gc.collect()""")
+
+    def test_a_running_one_whose_root_is_a_generator(self):
+        report, _ = self.sample("def body(): yield park()\n"
+                                "greenlet.greenlet(body().__next__).switch()")
+        self.thread_of(report)
+
+    def test_a_running_one_with_no_python_frames(self):
+        _, sample = self.sample("tell(), greenlet.greenlet(time.sleep).switch(300)")
+        self.assertEqual((sample["threads"][0]["frames"], len(sample["greenlets"])), ([], 2))
+
+    def test_each_is_shown_once_while_they_switch(self):
+        report, _ = self.sample("""def work():
+    while True: greenlet.getcurrent().parent.switch()
+workers = [greenlet.greenlet(work) for _ in range(2)]
+for each in workers: each.switch()
+tell()
+while True:
+    for each in workers: each.switch()""")
+        for _ in range(10):
+            sample = self.stacks("--pid", report["pid"], "--greenlets")
+            roots = [python_stack(each)[-1][0] for each in sample["threads"] + sample["greenlets"]]
+            self.assertEqual(sorted(roots), ["<module>", "rest", "work", "work"])
+
+    def test_an_unknown_version_is_refused(self):
+        self.needs(PYTHON, "-c", "import greenlet")
+        report = self.start("import greenlet; greenlet.__version__ = '4.0.0'; park()")
+        run = subprocess.run([PLUMBLINE, "stacks", "--greenlets", "--pid", str(report["pid"])],
+                             text=True, capture_output=True)
+        self.assertEqual(run.returncode, 2)
+        self.assertIn("greenlet 4.0.0 is not supported", run.stderr)
 
 
 class Servers(Deployment):

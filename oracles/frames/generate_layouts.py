@@ -22,7 +22,7 @@ ORACLE_FILE = HERE / "offsets.inc"
 BANNER = "// Written by oracles/frames/generate_layouts.py. Do not edit.\n"
 
 ONLY_MODELLED = "code.qualified_name"
-NOT_MODELLED = ("published", "gil", "modules", "gc", "frame_object", "dict", "instance")
+NOT_MODELLED = ("published", "gil", "modules", "frame_object", "dict", "instance")
 READ_PUBLISHED = """import ctypes, sys
 print(*(ctypes.c_uint64 * int(sys.argv[1])).in_dll(ctypes.pythonapi, "_PyRuntime"))"""
 

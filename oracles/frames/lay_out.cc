@@ -105,7 +105,7 @@ class Writer {
     Put(address, kThreadInterpreter, InterpreterAddress(interpreter));
     Put(address, kThreadId, ThreadId(interpreter, index));
     Put(address, kThreadNativeId, index + 1);
-    WriteCalls(address, threads[index].calls);
+    WriteCalls(address, threads[index]);
     Put(address, kThreadNext,
         NextPointer(threads[index].next, ThreadAddress(interpreter, 0),
                     index + 1 < threads.size()
@@ -114,7 +114,8 @@ class Writer {
   }
 
   // Oldest first, as the interpreter pushes them.
-  void WriteCalls(uint64_t thread, const std::vector<Call>& calls) {
+  void WriteCalls(uint64_t thread, const Thread& model) {
+    const std::vector<Call>& calls = model.calls;
     const int python = process_.python();
     uint64_t top = 0;
     uint64_t cframe = thread + Unsigned(kThreadRootCframe[build_]);
@@ -139,6 +140,15 @@ class Writer {
     for (size_t i = 0; i < calls.size(); ++i) {
       if (calls[i].damage == Damage::kFrameLoops) {
         Put(addresses[i], kFramePrevious, addresses[calls[i].loops_to]);
+      }
+    }
+    // One field still has its old value: the new cframe's leaf, or the new
+    // frame's link, which skips its caller.
+    if (IsHalfLinked(process_, model) && calls.size() > 1) {
+      if (calls[0].from_c) {
+        Put(cframe, kCframeFrame, 0);
+      } else if (!calls[1].from_c) {
+        Put(addresses[0], kFramePrevious, addresses[2]);
       }
     }
     Put(thread, kThreadCframe, cframe);

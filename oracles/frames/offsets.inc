@@ -30,6 +30,7 @@ inline constexpr Row kFrameLowestOffset = {-2, -2, -2, -1, -1, -1, -1, -1};
 inline constexpr Row kFrameOwner = {-1, 69, 70, 70, 70, 74, 78, 74};
 inline constexpr Row kFramePrevious = {24, 48, 8, 8, 8, 8, 8, 8};
 inline constexpr Row kFrameSize = {112, 72, 72, 72, 72, 80, 80, 80};
+inline constexpr Row kFrameStackDepth = {80, -1, -1, -1, -1, -1, -1, -1};
 inline constexpr Row kFreeThreaded = {0, 0, 0, 0, 1, 0, 1, 0};
 inline constexpr Row kInterpreterId = {24, 48, 8, 7272, 7272, 7280, 7280, 7272};
 inline constexpr Row kInterpreterNext = {0, 0, 0, 7264, 7264, 7272, 7272, 7264};
@@ -63,6 +64,7 @@ inline constexpr Row kTypeBasicSize = {32, 32, 32, 32, 48, 32, 48, 32};
 inline constexpr Row kTypeFlags = {168, 168, 168, 168, 184, 168, 184, 168};
 inline constexpr Row kTypeHeapFlag = {512, 512, 512, 512, 512, 512, 512, 512};
 inline constexpr Row kTypeName = {24, 24, 24, 24, 40, 24, 40, 24};
+inline constexpr Row kTypeSubclasses = {360, 360, 360, 360, 376, 360, 376, 360};
 
 inline constexpr std::initializer_list<uint64_t> kDebugOffsets[] = {
   {},

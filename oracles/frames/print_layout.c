@@ -113,6 +113,7 @@ static void PrintFrames(void) {
   FIELD("frame.code", PyFrameObject, f_code);
   FIELD("frame.instruction_index", PyFrameObject, f_lasti);
   FIELD("frame.generator", PyFrameObject, f_gen);
+  FIELD("frame.stack_depth", PyFrameObject, f_stackdepth);
   VALUE("frame.lowest_offset", -(int)sizeof(_Py_CODEUNIT));
   VALUE("code.size", sizeof(PyCodeObject));
 }
@@ -149,6 +150,7 @@ static void PrintObjects(void) {
   FIELD("type.base", PyTypeObject, tp_base);
   VALUE("type.heap_flag", Py_TPFLAGS_HEAPTYPE);
   FIELD("type.basic_size", PyTypeObject, tp_basicsize);
+  FIELD("type.subclasses", PyTypeObject, tp_subclasses);
   FIELD("bytes.data", PyBytesObject, ob_sval);
   FIELD("str.length", PyASCIIObject, length);
   FIELD("str.state", PyASCIIObject, state);
@@ -188,8 +190,6 @@ static void PrintPublished(void) {
   PUBLISHED("str_state", unicode_object.state);
   PUBLISHED("interpreter_gil", interpreter_state.ceval_gil);
   PUBLISHED("interpreter_modules", interpreter_state.imports_modules);
-  PUBLISHED("interpreter_gc", interpreter_state.gc);
-  PUBLISHED("gc_collecting", gc.collecting);
 #endif
 }
 
@@ -204,11 +204,6 @@ static void PrintInspected(void) {
   FIELD("gil.holder", struct _gil_runtime_state, last_holder);
   FIELD("gil.locked", struct _gil_runtime_state, locked);
   FIELD("modules.dict", PyModuleObject, md_dict);
-#ifndef Py_GIL_DISABLED
-  FIELD("gc.in_interpreter", PyInterpreterState, gc);
-  VALUE("gc.size", sizeof(struct _gc_runtime_state));
-  FIELD("gc.collecting", struct _gc_runtime_state, collecting);
-#endif
   VALUE("frame_object.size", sizeof(PyFrameObject));
 #if MINOR >= 11
   FIELD("frame_object.frame", PyFrameObject, f_frame);

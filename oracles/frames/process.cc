@@ -108,6 +108,12 @@ Thread GenerateThread(Choices& choices, const Process& process, Damage damage) {
 
 }  // namespace
 
+bool IsHalfLinked(const Process& process, const Thread& thread) {
+  return (process.python() == 311 || process.python() == 312) &&
+         !thread.calls.empty() && !thread.calls[0].generator &&
+         thread.calls[0].unit == -1;
+}
+
 std::span<const std::string> BuildNames() {
   static const auto builds = [] {
     std::array<std::string, kBuildCount> names;

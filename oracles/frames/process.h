@@ -96,6 +96,9 @@ struct Process {
   [[nodiscard]] bool free_threaded() const { return kFreeThreaded[build] != 0; }
 };
 
+/// On 3.11 and 3.12, a call that has run no instruction may not be linked yet.
+[[nodiscard]] bool IsHalfLinked(const Process& process, const Thread& thread);
+
 /// The builds, by column: "3.12", "3.14t".
 [[nodiscard]] std::span<const std::string> BuildNames();
 

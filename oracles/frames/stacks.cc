@@ -111,7 +111,12 @@ Stacks StacksOf(const Process& process) {
     const Interpreter& interpreter = process.interpreters[i];
     for (size_t t = 0; t < interpreter.threads.size(); ++t) {
       stacks.threads.push_back(StackOf(process, interpreter.threads[t]));
-      stacks.threads.back().thread_id = ThreadId(i, t);
+      Stack& stack = stacks.threads.back();
+      stack.thread_id = ThreadId(i, t);
+      if (IsHalfLinked(process, interpreter.threads[t])) {
+        stack.fault = kHalfLinked;
+        stack.evaluations.reset();
+      }
       stacks.fault = FaultOf(interpreter.threads[t].next);
       if (!stacks.fault.empty()) return stacks;
     }

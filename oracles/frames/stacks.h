@@ -20,6 +20,10 @@ struct Place {
   friend bool operator==(const Place&, const Place&) = default;
 };
 
+/// The one fault after which a stack's frames are all known. No walker need
+/// find them, but one that gives a whole stack must give those.
+inline constexpr const char* kHalfLinked = "half_linked";
+
 struct Stack {
   uint64_t thread_id = 0;
   std::vector<Place> frames;  ///< Leaf first.

@@ -19,6 +19,7 @@ using Trouble = HeapCase::Trouble;
 using SampleJudge = std::function<Verdict(const model::Stacks& found)>;
 
 constexpr Topic kTorn = {"torn", "memory that changes as it is read"};
+constexpr Topic kLinking = {"linking", "a call that is being linked"};
 constexpr Topic kDeep = {"deep", "a deep stack"};
 constexpr Topic kMismatch = {"mismatch", "stacks that do not match"};
 constexpr const char* kAnyLine = "--any-line-for-none";
@@ -169,19 +170,25 @@ std::vector<Exercise> ExercisesOfHeap(const HeapCase& input,
   const std::string first = Furnished(input.first.heap, input.runtime);
   const std::string later = Furnished(input.later.heap, input.runtime);
   Walk walk(input.runtime);
-  const bool is_sound =
-      truth.fault.empty() &&
-      std::all_of(truth.threads.begin(), truth.threads.end(),
-                  [](const auto& each) { return each.fault.empty(); });
+  const auto has = [](const model::Stacks& stacks, auto is) {
+    return std::any_of(stacks.threads.begin(), stacks.threads.end(), is);
+  };
+  const auto links = [](const model::Stack& each) {
+    return each.fault == model::kHalfLinked;
+  };
+  const bool is_damaged =
+      !truth.fault.empty() || has(truth, [&](const model::Stack& each) {
+        return !each.fault.empty() && !links(each);
+      });
   if (input.trouble == Trouble::kScribbles) {
     walk.Add(first, truth, [](const model::Stacks&) { return Verdict(); });
     return {walk.Finish(kDamaged, description)};
   }
-  if (!is_sound) {
+  if (is_damaged || has(truth, links)) {
     walk.Add(first, truth, [wanted = Plain(truth)](const model::Stacks& found) {
       return CheckDamaged(found, wanted);
     });
-    return {walk.Finish(kDamaged, description)};
+    return {walk.Finish(is_damaged ? kDamaged : kLinking, description)};
   }
   if (input.trouble == Trouble::kChange) {
     if (input.warm)
@@ -203,7 +210,7 @@ std::vector<Exercise> ExercisesOfHeap(const HeapCase& input,
     if (input.warm)
       exercises.push_back(MergeOf(exercises[0], stack, may_lack ? -1 : 1));
   }
-  if (input.trouble == Trouble::kReuse) {
+  if (input.trouble == Trouble::kReuse && !has(input.later.truth, links)) {
     walk.AddCalm(later, input.later.truth);
     exercises[0] = walk.Finish(kValid, description);
   }

@@ -109,10 +109,14 @@ Verdict CheckInspection(decoder::Replay memory, const decoder::Layout& layout,
     std::ignore = ThreadNames(memory, layout, thread);
     std::ignore = EvaluationAddresses(memory, layout, thread);
   }
+  std::string why_not;
+  const decoder::Region heap = {runtime, runtime + 4096};
+  std::set<uint64_t> greenlets =
+      FindGreenlets(memory, layout, sample, {&heap, 1}, why_not)
+          .value_or(std::set<uint64_t>());
+  greenlets.insert(runtime);
   std::vector<uint64_t> leaves;
-  for (const auto& [id, leaf] : FindGreenlets(memory, layout, sample)
-                                    .value_or(decoder::Greenlets())
-                                    .leaves)
+  for (const auto& [id, leaf] : ParkedLeaves(memory, layout, greenlets))
     leaves.push_back(leaf);
   if (walker.WalkParked(memory, leaves).threads.size() == leaves.size())
     return std::nullopt;

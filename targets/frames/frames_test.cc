@@ -79,6 +79,32 @@ TEST(Frames, WalksTenThousandFramesOnEveryBuild) {
   }
 }
 
+// The old value may be any frame that the same C stack once ran.
+TEST(Frames, RefusesANewCFrameThatHoldsAnOlderFrame) {
+  for (const size_t build : {1, 2}) {
+    model::Process process = model::DeepProcess(build, 3);
+    process.interpreters[0].threads[0].calls[0].from_c = true;
+    model::Heap heap = LayOut(process);
+    const auto word = [&](uint64_t object, const model::Row& field) {
+      uint64_t value = 0;
+      EXPECT_TRUE(heap.Read(object + field[build],
+                            {reinterpret_cast<uint8_t*>(&value), 8}));
+      return value;
+    };
+    const uint64_t cframe =
+        word(word(word(model::Heap::kRuntime, model::kRuntimeInterpreters),
+                  model::kInterpreterThreads),
+             model::kThreadCframe);
+    const uint64_t caller =
+        word(word(cframe, model::kCframePrevious), model::kCframeFrame);
+    heap.Put(cframe, model::kCframeFrame[build],
+             word(caller, model::kFramePrevious));
+    const Sample sample =
+        SampleOf(ToSnapshot(heap, RuntimeOf(process)), Ours());
+    EXPECT_EQ(sample.threads.at(0).fault, "half_linked");
+  }
+}
+
 TEST(Frames, OnlyTheLeafsInstructionMayDifferBetweenTwoReadings) {
   using decoder::Chain;
   const Chain first = {.thread_id = 1, .links = {{1, 2, 3}, {4, 5, 6}}};
@@ -128,7 +154,7 @@ TEST(Frames, EveryBuildHasASeed) {
 
 TEST(Frames, EveryFaultHasADescription) {
   using decoder::FaultKind;
-  for (int kind = 0; kind <= static_cast<int>(FaultKind::kChanged); ++kind) {
+  for (int kind = 0; kind <= static_cast<int>(FaultKind::kHalfLinked); ++kind) {
     EXPECT_STRNE(Describe(static_cast<FaultKind>(kind)), "");
   }
 }
@@ -176,6 +202,7 @@ TEST(Frames, EachLayoutIsWhatItsInterpretersHeadersSaid) {
         {model::kFrameOwner, layout.frame.owner},
         {model::kFramePrevious, layout.frame.previous},
         {model::kFrameSize, layout.frame.size},
+        {model::kFrameStackDepth, layout.frame.stack_depth},
         {model::kInterpreterId, layout.interpreter.id},
         {model::kInterpreterNext, layout.interpreter.next},
         {model::kInterpreterThreads, layout.interpreter.threads},
@@ -239,6 +266,15 @@ TEST(Frames, TakesOverAThreadOffsetThatMoved) {
   decoder::Replay memory(snapshot);
   std::string why_not;
   EXPECT_EQ(LayoutOf(memory, snapshot.runtime, why_not).value().thread.id, 400);
+}
+
+TEST(Frames, RefusesABetaButNotAReleaseCandidate) {
+  Snapshot snapshot = Shipped("3.14");
+  Publish(snapshot, 8, 0x030e00b4);
+  EXPECT_EQ(WhyRefused(snapshot),
+            "Python 3.14 is not supported in an alpha or beta release");
+  Publish(snapshot, 8, 0x030e00c0);
+  EXPECT_EQ(WhyRefused(snapshot), "accepted");
 }
 
 TEST(Frames, RefusesOffsetsThatItCannotTakeOver) {

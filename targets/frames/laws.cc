@@ -39,8 +39,10 @@ Verdict CheckThread(const model::Stack& found, const model::Stack& truth) {
                    Format("found thread {} in place of thread {}",
                           found.thread_id, truth.thread_id)};
   }
+  const bool half_linked = truth.fault == model::kHalfLinked;
+  if (half_linked && found.fault == truth.fault) return std::nullopt;
   if (found.frames != truth.frames) return WrongFrame(found, truth);
-  if (found.fault != truth.fault) {
+  if (found.fault != (half_linked ? "" : truth.fault)) {
     return Finding{
         "wrong fault",
         Format("thread {} is reported as {}, and should be {}", truth.thread_id,

@@ -7,17 +7,6 @@
 namespace plumbline::targets::frames {
 namespace {
 
-class CallbackMemory final : public decoder::Memory {
- public:
-  explicit CallbackMemory(const ReadMemory& read) : read_(read) {}
-  bool Read(uint64_t address, std::span<uint8_t> out) override {
-    return read_(address, out);
-  }
-
- private:
-  const ReadMemory& read_;
-};
-
 decoder::Layout LayoutFor(const Runtime& runtime, const ReadMemory& read) {
   CallbackMemory memory(read);
   std::string why_not;

@@ -6,6 +6,17 @@
 
 namespace plumbline::targets::frames {
 
+class CallbackMemory final : public decoder::Memory {
+ public:
+  explicit CallbackMemory(const ReadMemory& read) : read_(read) {}
+  bool Read(uint64_t address, std::span<uint8_t> out) override {
+    return read_(address, out);
+  }
+
+ private:
+  const ReadMemory& read_;
+};
+
 model::Place PlaceOf(const decoder::Frame& frame);
 
 /// What a sampler of ours is made from.

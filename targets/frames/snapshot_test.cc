@@ -16,14 +16,17 @@ std::string WhyRefused(const Bytes& file) {
   return decoder::ParseSnapshot(file, why_not) ? "accepted" : why_not;
 }
 
-TEST(Snapshot, KeepsItsAnnexInVersion2) {
-  Snapshot snapshot = Shipped("3.12");
-  EXPECT_EQ(Serialize(snapshot)[8], 1);
-  snapshot.annex = "more";
+TEST(Snapshot, KeepsItsAnnexAndNoticesAnyChangedBit) {
+  Snapshot snapshot = {.runtime = {312, false, 0x1000}, .annex = "more"};
+  snapshot.reads[{100, 2}] = {{1, 2}, {}};
   Bytes file = Serialize(snapshot);
   std::string why_not;
-  EXPECT_EQ(file[8], 2);
   EXPECT_TRUE(decoder::ParseSnapshot(file, why_not) == snapshot);
+  for (size_t bit = 0; bit < 8 * file.size(); ++bit) {
+    Bytes damaged = file;
+    damaged[bit / 8] ^= 1 << bit % 8;
+    EXPECT_NE(WhyRefused(damaged), "accepted") << bit;
+  }
   file.pop_back();
   EXPECT_NE(WhyRefused(file).find("cut short"), std::string::npos);
 }
@@ -34,10 +37,10 @@ TEST(Snapshot, RefusesANewerFormatAndEveryCut) {
     EXPECT_EQ(WhyRefused(Bytes(file.data(), file.data() + size)),
               "the snapshot is cut short at byte " + std::to_string(size));
   }
-  file[8] = 3;
+  file[8] = 4;
   EXPECT_EQ(WhyRefused(file),
-            "the snapshot has format version 3, and this release reads up to "
-            "version 2");
+            "the snapshot has format version 4, and this release reads up to "
+            "version 3");
 }
 
 TEST(Snapshot, HoldsNoRangeThatIsEmptyOrWrapsAround) {

@@ -103,7 +103,9 @@ Verdict CheckDamaged(const model::Stacks& found, const model::Stacks& truth) {
     if (!is_listed && !found.fault.empty()) continue;
     model::Stack got = is_listed ? *stack : model::Stack{right.thread_id};
     model::Stack wanted = right;
-    if (got.fault.empty() && !right.fault.empty()) {
+    if (right.fault == model::kHalfLinked) {
+      if (!got.fault.empty()) continue;
+    } else if (got.fault.empty() && !right.fault.empty()) {
       return Finding{
           "no cut",
           Format("thread {} is not marked as cut, though its next frame is {}",

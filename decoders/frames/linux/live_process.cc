@@ -158,7 +158,7 @@ std::optional<Runtime> LiveProcess::FindRuntime(ReaderError& error) {
     return found.bytes();
   };
   const std::optional<Runtime> runtime =
-      LocateRuntime(*this, Mappings(), ExecutablePath(pid_), open,
+      LocateRuntime(*this, Mappings(), LinkTarget(pid_, "exe"), open,
                     "process " + std::to_string(pid_), error);
   if (std::optional<ReaderError> closed = CheckAccess()) {
     error = *closed;
@@ -168,6 +168,10 @@ std::optional<Runtime> LiveProcess::FindRuntime(ReaderError& error) {
 }
 
 std::vector<Mapping> LiveProcess::Mappings() const { return MappedFiles(pid_); }
+
+std::optional<std::vector<Region>> LiveProcess::Heap() const {
+  return WrittenPages(pid_);
+}
 
 std::vector<KernelThread> LiveProcess::Threads() const {
   std::vector<KernelThread> threads;

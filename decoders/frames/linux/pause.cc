@@ -7,11 +7,14 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <future>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "plumbline/frames_linux.h"
 #include "procfs.h"
+#include "sleep.h"
 
 namespace plumbline::frames {
 namespace {
@@ -19,7 +22,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // A thread that can run stops as soon as it has a core.
-constexpr std::chrono::milliseconds kPatience(100);
+constexpr std::chrono::milliseconds kPatience(50);
 constexpr std::chrono::seconds kTimeForRetries(2);
 
 ReaderError CannotPause(pid_t pid, const std::string& reason) {
@@ -37,7 +40,7 @@ std::vector<uint64_t> RegistersOf(pid_t thread) {
 
 class Pause {
  public:
-  explicit Pause(pid_t pid) : pid_(pid) {}
+  Pause(pid_t pid, bool alone) : pid_(pid), alone_(alone) {}
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
 
@@ -51,9 +54,11 @@ class Pause {
   std::optional<ReaderError> StopAll() {
     while (true) {
       std::vector<pid_t> seized;
-      for (const pid_t thread : ThreadIds(pid_)) {
-        if (held_signals_.contains(thread)) continue;
-        if (ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) == 0) {
+      for (const pid_t thread : alone_ ? std::vector{pid_} : ThreadIds(pid_)) {
+        if (!met_.insert(thread).second) continue;
+        if (IsInFragileCall(thread)) {
+          if (!HasExited(thread)) threads_.push_back({.id = thread});
+        } else if (ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) == 0) {
           ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
           held_signals_[thread] = 0;
           seized.push_back(thread);
@@ -73,7 +78,7 @@ class Pause {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::span<const KernelThread> threads() const {
+  [[nodiscard]] const std::vector<KernelThread>& threads() const {
     return threads_;
   }
 
@@ -109,15 +114,26 @@ class Pause {
   }
 
   pid_t pid_;
+  bool alone_;
+  std::set<pid_t> met_;
   Clock::time_point deadline_ = Clock::now() + kPatience;
   std::map<pid_t, int> held_signals_;  // By thread; 0 for none.
   std::vector<KernelThread> threads_;
 };
 
-}  // namespace
+// An exec kills the other threads and waits until their tracer has reaped them,
+// while that tracer may be waiting in PTRACE_SEIZE for the exec.
+void ReapKilledThreads(pid_t leader) {
+  for (const pid_t thread : ThreadIds(leader)) {
+    siginfo_t info = {};
+    if (thread != leader && HasExited(thread))
+      waitid(P_PID, static_cast<id_t>(thread), &info,
+             WEXITED | WNOHANG | __WALL);
+  }
+}
 
-std::optional<ReaderError> WhileMostArePaused(
-    pid_t pid,
+std::optional<ReaderError> Hold(
+    pid_t pid, bool alone, std::chrono::milliseconds longest,
     const std::function<void(std::span<const KernelThread>)>& action) {
   // Ctrl-Z would stop us, and so keep the target stopped.
   sigset_t stop;
@@ -125,16 +141,47 @@ std::optional<ReaderError> WhileMostArePaused(
   sigemptyset(&stop);
   sigaddset(&stop, SIGTSTP);
   pthread_sigmask(SIG_BLOCK, &stop, &before);
+  const auto leader = static_cast<pid_t>(
+      std::strtol(StatusField(pid, "Tgid").c_str(), nullptr, 10));
+  std::optional<ReaderError> error;
+  std::promise<std::vector<KernelThread>> stopped;
+  std::promise<void> done;
+  auto threads = stopped.get_future();
+  bool lapsed = false;
   // A tracee that has not stopped cannot be detached, but the kernel lets all
   // of them go when the tracing thread ends.
-  std::optional<ReaderError> error;
-  std::thread([&] {
-    Pause pause(LiveThreadOf(pid));
+  std::thread tracer([&, ended = done.get_future()] {
+    const Clock::time_point deadline = Clock::now() + longest;
+    Pause pause(pid, alone);
     error = pause.StopAll();
-    if (!error) action(pause.threads());
-  }).join();
+    stopped.set_value(pause.threads());
+    lapsed = ended.wait_until(deadline) == std::future_status::timeout;
+  });
+  while (threads.wait_for(kPatience / 10) == std::future_status::timeout)
+    ReapKilledThreads(leader);
+  if (!error) action(threads.get());
+  done.set_value();
+  tracer.join();
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return error;
+  if (error || !lapsed) return error;
+  return CannotPause(
+      pid, "reading it takes over " + std::to_string(longest.count()) + " ms");
+}
+
+}  // namespace
+
+std::optional<ReaderError> WhileMostArePaused(
+    pid_t pid,
+    const std::function<void(std::span<const KernelThread>)>& action) {
+  constexpr std::chrono::hours kNoLimit(24 * 365);
+  return Hold(LiveThreadOf(pid), /*alone=*/false, kNoLimit, action);
+}
+
+std::optional<ReaderError> WhileThreadIsPaused(
+    pid_t thread, std::chrono::milliseconds longest,
+    const std::function<void(const KernelThread&)>& action) {
+  return Hold(thread, /*alone=*/true, longest,
+              [&](std::span<const KernelThread> one) { action(one[0]); });
 }
 
 std::optional<ReaderError> WhilePaused(pid_t pid,
@@ -144,7 +191,8 @@ std::optional<ReaderError> WhilePaused(pid_t pid,
     std::optional<ReaderError> error =
         WhileMostArePaused(pid, [&](std::span<const KernelThread> threads) {
           for (const KernelThread& thread : threads) {
-            if (thread.registers.empty()) stuck = thread.id;
+            if (thread.registers.empty() && !SleepOf(thread.id))
+              stuck = thread.id;
           }
           if (stuck == 0) action();
         });
@@ -152,7 +200,7 @@ std::optional<ReaderError> WhilePaused(pid_t pid,
     if (Clock::now() > deadline)
       return CannotPause(
           pid, "its thread " + std::to_string(stuck) + " does not stop");
-    std::this_thread::sleep_for(kPatience / 2);
+    std::this_thread::sleep_for(kPatience);
   }
 }
 

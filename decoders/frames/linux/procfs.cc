@@ -1,6 +1,7 @@
 #include "procfs.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,7 +10,6 @@
 #include <cstdlib>
 
 namespace plumbline::frames {
-namespace {
 
 std::vector<std::string> ReadLines(const std::string& path) {
   std::vector<std::string> lines;
@@ -24,8 +24,6 @@ std::vector<std::string> ReadLines(const std::string& path) {
   (void)std::fclose(file);
   return lines;
 }
-
-}  // namespace
 
 std::string ProcPath(pid_t pid, std::string_view entry) {
   return "/proc/" + std::to_string(pid) + "/" + std::string(entry);
@@ -48,10 +46,41 @@ std::vector<Mapping> MappedFiles(pid_t pid) {
   return mappings;
 }
 
-std::string ExecutablePath(pid_t pid) {
+std::optional<std::vector<Region>> WrittenPages(pid_t pid) {
+  constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
+  constexpr uint64_t kOfAFile = uint64_t{1} << 61;
+  const int map = open(ProcPath(pid, "pagemap").c_str(), O_RDONLY | O_CLOEXEC);
+  if (map < 0) return std::nullopt;
+  const auto page = static_cast<uint64_t>(getpagesize());
+  std::vector<Region> regions;
+  std::vector<uint64_t> entries(8192);
+  for (const std::string& line : ReadLines(ProcPath(pid, "maps"))) {
+    char* rest = nullptr;
+    uint64_t at = std::strtoull(line.c_str(), &rest, 16);
+    const uint64_t end = std::strtoull(rest + 1, &rest, 16);
+    while (at < end && std::string_view(rest).starts_with(" rw-p")) {
+      const ssize_t size = pread(
+          map, entries.data(), 8 * std::min((end - at) / page, entries.size()),
+          static_cast<off_t>(8 * (at / page)));
+      if (size < 8) break;
+      for (const uint64_t entry : std::span(entries).first(size / 8)) {
+        if ((entry & kPresentOrSwapped) != 0 && (entry & kOfAFile) == 0) {
+          if (regions.empty() || regions.back().end != at)
+            regions.push_back({at});
+          regions.back().end = at + page;
+        }
+        at += page;
+      }
+    }
+  }
+  close(map);
+  return regions;
+}
+
+std::string LinkTarget(pid_t pid, std::string_view entry) {
   std::array<char, PATH_MAX> path{};
   const ssize_t size =
-      readlink(ProcPath(pid, "exe").c_str(), path.data(), path.size());
+      readlink(ProcPath(pid, entry).c_str(), path.data(), path.size());
   return {path.data(), size < 0 ? 0 : static_cast<size_t>(size)};
 }
 

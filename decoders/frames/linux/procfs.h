@@ -14,10 +14,12 @@
 namespace plumbline::frames {
 
 std::string ProcPath(pid_t pid, std::string_view entry);
+std::vector<std::string> ReadLines(const std::string& path);
 
 /// Each of these gives nothing for a process that is gone or closed to us.
 std::vector<Mapping> MappedFiles(pid_t pid);
-std::string ExecutablePath(pid_t pid);
+std::optional<std::vector<Region>> WrittenPages(pid_t pid);
+std::string LinkTarget(pid_t pid, std::string_view entry);
 std::vector<pid_t> ThreadIds(pid_t pid);
 /// A value of /proc/PID/status, such as that of "TracerPid".
 std::string StatusField(pid_t pid, std::string_view name);

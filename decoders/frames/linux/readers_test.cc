@@ -7,6 +7,7 @@
 
 #include <array>
 #include <csignal>
+#include <thread>
 
 #include "plumbline/frames_linux.h"
 #include "procfs.h"
@@ -190,34 +191,57 @@ TEST(Pause, LeavesAStoppedTargetStopped) {
   EXPECT_EQ(echo.state(), 'T');
 }
 
-// Until its child ends, the parent of a vfork sleeps through any stop.
-TEST(Pause, GivesUpOnAThreadThatCannotStop) {
-  static std::array<int, 2> ready;
-  ASSERT_EQ(pipe(ready.data()), 0);
+TEST(Pause, OfOneThreadEndsOnTime) {
+  const Echo echo;
+  const auto error = WhileThreadIsPaused(
+      echo.pid(), std::chrono::milliseconds(1),
+      [&](const KernelThread&) { EXPECT_TRUE(echo.Answers()); });
+  EXPECT_NE(error.value().message.find("over 1 ms"), std::string::npos);
+}
+
+TEST(Pause, LeavesAFragileCallAlone) {
+  constexpr ssize_t kSize = 1 << 20;
+  std::vector<char> bytes(kSize);
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
   const pid_t target = fork();
   if (target == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0) == 0) {
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
-      if (write(ready[1], "x", 1) == 1) pause();
-    }
-    _exit(0);
+    _exit(write(ends[1], bytes.data(), kSize) == kSize ? 0 : 1);
   }
-  close(ready[1]);
-  char byte = 0;
-  EXPECT_EQ(read(ready[0], &byte, 1), 1);
-  while (!HasExited(target) && StatusField(target, "State")[0] != 'D')
-    usleep(100);
-  const std::optional<ReaderError> error = WhilePaused(target, [] { FAIL(); });
-  bool went_ahead = false;
-  EXPECT_FALSE(
-      WhileMostArePaused(target, [&](std::span<const KernelThread> threads) {
-        went_ahead = threads.size() == 1 && threads[0].registers.empty();
-      }));
-  EXPECT_TRUE(went_ahead);
-  kill(target, SIGKILL);
-  waitpid(target, nullptr, 0);
-  EXPECT_EQ(error.value().kind, ReaderError::Kind::kCannotPause);
+  close(ends[1]);
+  while (SleepOf(target).value_or(Sleep()).call != SYS_write) usleep(100);
+  const std::optional<Sleep> before = SleepOf(target);
+  EXPECT_FALSE(WhilePaused(target, [] {}));
+  EXPECT_EQ(SleepOf(target), before);
+  EXPECT_GT(read(ends[0], bytes.data(), kSize), 0);
+  EXPECT_NE(SleepOf(target), before);
+  while (read(ends[0], bytes.data(), kSize) > 0) {
+  }
+  int status = 1;
+  waitpid(target, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+// Its last thread calls exec as soon as its first is stopped.
+TEST(Pause, LetsAnExecThrough) {
+  constexpr size_t kIdle = 300;
+  const pid_t target = fork();
+  if (target == 0) {
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    for (size_t i = 0; i < kIdle; ++i) std::thread(pause).detach();
+    std::thread([] {
+      while (StatusField(getpid(), "TracerPid") == "0") {
+      }
+      execlp("sleep", "sleep", "300", nullptr);
+    }).detach();
+    while (true) pause();
+  }
+  while (ThreadIds(target).size() < kIdle + 2) usleep(100);
+  while (StatusField(target, "Name") != "sleep")
+    (void)WhileMostArePaused(target, [](std::span<const KernelThread>) {});
+  EXPECT_EQ(kill(target, SIGKILL), 0);
+  EXPECT_EQ(waitpid(target, nullptr, 0), target);
 }
 
 TEST(Pause, NamesAnotherTracer) {

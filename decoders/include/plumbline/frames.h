@@ -36,6 +36,17 @@ class Memory {
 
   /// A step's bytes must be fetched later than those of the steps before it.
   virtual void Begin(Step /*step*/) {}
+
+  /// Says that the last read was of a struct, most of which is not needed. A
+  /// memory that keeps its reads zeroes its copy and gives it, and the reader
+  /// puts back each field that it uses.
+  virtual uint8_t* BlankLastRead() { return nullptr; }
+};
+
+/// Part of an address space.
+struct Region {
+  uint64_t start = 0;
+  uint64_t end = 0;
 };
 
 /// Which CPython the target runs, and where.
@@ -71,8 +82,9 @@ enum class FaultKind : uint8_t {
   kBadLineTable,  ///< Malformed at or before the frame's instruction.
   kCycle,
   kOverLimit,
-  kCutShort,  ///< The chain ends where no whole stack can.
-  kChanged,   ///< Two readings disagreed; the frames are those of one.
+  kCutShort,    ///< The chain ends where no whole stack can.
+  kChanged,     ///< Two readings disagreed; the frames are those of one.
+  kHalfLinked,  ///< The interpreter is adding a frame, so no link is trusted.
 };
 
 /// A static string such as "wrong_type".
@@ -109,6 +121,7 @@ struct Thread {
   uint32_t evaluations = 0;
   std::optional<Fault> fault;  ///< Set unless `frames` is the whole stack.
   uint64_t state = 0;          ///< The address of its `PyThreadState`.
+  uint64_t root = 0;           ///< The address of its oldest frame.
 };
 
 struct Sample {
@@ -153,7 +166,12 @@ class Walker {
   /// The sample and its names are valid until the next call.
   [[nodiscard]] const Sample& Walk(Memory& memory);
 
-  /// The same, with a Thread that has no ids for each of FindGreenlets' leaves.
+  /// The same for some threads of an earlier sample. It reads no list, so it
+  /// cannot tell that one of them has ended.
+  [[nodiscard]] const Sample& WalkAgain(Memory& memory,
+                                        std::span<const Thread> threads);
+
+  /// The same, with a Thread that has no ids for each of ParkedLeaves' leaves.
   [[nodiscard]] const Sample& WalkParked(Memory& memory,
                                          std::span<const uint64_t> leaves);
 

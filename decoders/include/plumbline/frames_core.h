@@ -52,6 +52,8 @@ class CoreImage final : public Memory {
   [[nodiscard]] const std::vector<KernelThread>& threads() const {
     return threads_;
   }
+  /// The memory that the file itself holds.
+  [[nodiscard]] std::vector<Region> Heap() const;
   /// ELF's number for the processor.
   [[nodiscard]] uint16_t machine() const { return machine_; }
   /// An address inside the executable, or 0.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,19 +31,16 @@ namespace plumbline::frames {
                                                         const Layout& layout,
                                                         const Thread& thread);
 
-struct Greenlets {
-  std::map<uint64_t, uint64_t>
-      leaves;                  ///< By `id(greenlet)`, for Walker::WalkParked.
-  std::optional<Fault> fault;  ///< Set if some may be missing.
-  bool collecting = false;     ///< The fault is that a collection is under way.
-};
+/// The address of every greenlet that lives throughout a scan of `heap`. The
+/// process may run meanwhile.
+[[nodiscard]] std::optional<std::set<uint64_t>> FindGreenlets(
+    Memory& memory, const Layout& layout, const Sample& sample,
+    std::span<const Region> heap, std::string& why_not);
 
-/// Those that have started and are not running, for greenlet 2 and later. It
-/// reads the head of every object that the garbage collector tracks. Gives
-/// nothing on a free-threaded build, whose collector keeps no lists.
-[[nodiscard]] std::optional<Greenlets> FindGreenlets(Memory& memory,
-                                                     const Layout& layout,
-                                                     const Sample& sample);
+/// Of those that have started and are not running, each one's leaf, for
+/// Walker::WalkParked.
+[[nodiscard]] std::map<uint64_t, uint64_t> ParkedLeaves(
+    Memory& memory, const Layout& layout, const std::set<uint64_t>& greenlets);
 
 }  // namespace plumbline::frames
 

@@ -53,6 +53,7 @@ struct Layout {
     uint64_t code_tag_bits = 0;
     Offset instruction_index = kAbsent;  ///< Only where frames are objects.
     Offset generator = kAbsent;          ///< The same.
+    Offset stack_depth = kAbsent;        ///< The same; -1 while it runs.
     Offset instruction = kAbsent;
     int32_t lowest_offset = 0;  ///< Of a frame that has not started.
     Offset owner = kAbsent;
@@ -97,6 +98,7 @@ struct Layout {
     Offset base = kAbsent;
     uint64_t heap_flag = 0;
     Offset basic_size = kAbsent;
+    Offset subclasses = kAbsent;
   } type;
 
   struct Bytes {
@@ -140,8 +142,6 @@ struct Layout {
     Offset str_state = kAbsent;
     Offset interpreter_gil = kAbsent;
     Offset interpreter_modules = kAbsent;
-    Offset interpreter_gc = kAbsent;
-    Offset gc_collecting = kAbsent;
   } published;
 
   // A walk needs none of the rest, which is for frames_inspect.h.
@@ -157,14 +157,6 @@ struct Layout {
     Offset in_interpreter = kAbsent;  ///< `sys.modules`
     Offset dict = kAbsent;            ///< Of a module.
   } modules;
-
-  /// The garbage collector's state. Its size is 0 unless it keeps objects in
-  /// lists.
-  struct Gc {
-    Offset in_interpreter = kAbsent;
-    int32_t size = 0;
-    Offset collecting = kAbsent;
-  } gc;
 
   struct FrameObject {
     int32_t size = 0;

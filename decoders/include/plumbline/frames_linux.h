@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -47,6 +48,8 @@ class LiveProcess final : public Memory {
   [[nodiscard]] std::optional<ReaderError> CheckAccess() const;
 
   [[nodiscard]] std::vector<Mapping> Mappings() const;
+  /// Its private pages that have been written to.
+  [[nodiscard]] std::optional<std::vector<Region>> Heap() const;
   /// With no registers.
   [[nodiscard]] std::vector<KernelThread> Threads() const;
   /// A path to the very file whose start is mapped there, or empty.
@@ -64,8 +67,24 @@ class LiveProcess final : public Memory {
   std::unique_ptr<Pages> pages_;
 };
 
-/// Calls `action`, on another thread, while every thread of `pid` is stopped.
-/// `action` must not throw.
+/// What the kernel says of a thread that is not running. If two of these are
+/// equal, the thread did not run between them.
+struct Sleep {
+  int64_t call = -1;  ///< The number of its system call, if it is in one.
+  uint64_t stack_pointer = 0;
+  uint64_t program_counter = 0;
+  std::string switches;
+  /// A stop would end its call early, as it does `write` and `epoll_wait`.
+  bool fragile = true;
+
+  friend bool operator==(const Sleep&, const Sleep&) = default;
+};
+
+[[nodiscard]] std::optional<Sleep> SleepOf(pid_t thread);
+
+/// Calls `action` while every thread of `pid` is stopped, or left in a fragile
+/// sleep. One of those may wake meanwhile, which a Walker notices. `action`
+/// must not throw.
 ///
 /// The stop is a ptrace stop and no signal, so the kernel ends it even if this
 /// process is killed. Signals to the target are delivered afterwards, and a
@@ -74,12 +93,18 @@ class LiveProcess final : public Memory {
 [[nodiscard]] std::optional<ReaderError> WhilePaused(
     pid_t pid, const std::function<void()>& action);
 
-/// The same, but it goes ahead without a thread that is in uninterruptible
-/// sleep or has not stopped in 100 ms. Such a thread has no registers. None has
-/// a name or its own id.
+/// The same, but it goes ahead without a thread that has not stopped in 50 ms.
+/// A thread that is not stopped has no registers. None has a name or its own
+/// id.
 [[nodiscard]] std::optional<ReaderError> WhileMostArePaused(
     pid_t pid,
     const std::function<void(std::span<const KernelThread>)>& action);
+
+/// The same for one thread. It is let go after `longest` even if `action` has
+/// not ended, which is an error.
+[[nodiscard]] std::optional<ReaderError> WhileThreadIsPaused(
+    pid_t thread, std::chrono::milliseconds longest,
+    const std::function<void(const KernelThread&)>& action);
 
 /// A core file from the kernel or gcore, with those of its files that are here.
 class CoreDump final : public Memory {

@@ -1,6 +1,6 @@
 // Records the reads of a stack walk, and replays them anywhere.
 //
-// A snapshot holds only the objects that were read: no locals, no whole pages.
+// A snapshot holds only the fields that were used: no locals, no padding.
 #ifndef PLUMBLINE_FRAMES_SNAPSHOT_H_
 #define PLUMBLINE_FRAMES_SNAPSHOT_H_
 
@@ -16,7 +16,7 @@
 
 namespace plumbline::frames {
 
-inline constexpr uint32_t kSnapshotVersion = 2;
+inline constexpr uint32_t kSnapshotVersion = 3;
 
 struct Snapshot {
   struct Range {
@@ -34,7 +34,7 @@ struct Snapshot {
   Runtime runtime;
   /// Each range's values in the order read, without repeats of the last.
   std::map<Range, std::vector<Value>> reads;
-  /// What else its writer knew, in any form. With none, the file has version 1.
+  /// What else its writer knew, in any form.
   std::string annex;
 
   friend bool operator==(const Snapshot&, const Snapshot&) = default;
@@ -54,12 +54,14 @@ class Recorder final : public Memory {
 
   bool Read(uint64_t address, std::span<uint8_t> out) override;
   void Begin(Step step) override { source_.Begin(step); }
+  uint8_t* BlankLastRead() override;
 
   [[nodiscard]] Snapshot Finish() &&;
 
  private:
   Memory& source_;
   Snapshot snapshot_;
+  std::span<uint8_t> last_;
 };
 
 /// Replays by address, so it does not depend on the order of a walker's reads.

@@ -1,13 +1,8 @@
 #include "harness/subjects/frames/capture.h"
 
 #include <elf.h>
-#include <unistd.h>
-
-#include <fstream>
-#include <iterator>
 
 #include "harness/subjects/frames/loaded_elf.h"
-#include "support/clock.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -22,18 +17,6 @@ constexpr bool kOnX86 = true;
 #else
 constexpr bool kOnX86 = false;
 #endif
-constexpr double kSecondsOfAttempts = 2;
-// The same bytes this many times in a row will not get better.
-constexpr int kMostRepeats = 5;
-
-void RequireThreads(const Attempt::Result& attempt,
-                    const std::string& subject) {
-  if (attempt.threads == 0 && attempt.faults == 0) {
-    throw InputError(subject +
-                     " has no Python threads: its interpreter has not started, "
-                     "or has shut down");
-  }
-}
 
 frames::Layout RequireLayout(frames::Memory& memory,
                              const frames::Runtime& runtime) {
@@ -44,14 +27,9 @@ frames::Layout RequireLayout(frames::Memory& memory,
   return *layout;
 }
 
-void RequireSupport(const CaptureOptions& options, const frames::Layout& layout,
-                    bool on_x86_64) {
+void RequireSupport(const CaptureOptions& options, bool on_x86_64) {
   if (options.native && !on_x86_64)
     throw InputError("--native unwinds only x86-64");
-  if (options.greenlets && layout.gc.size == 0)
-    throw InputError(
-        "--greenlets: a free-threaded Python keeps no list of its objects to "
-        "find them in");
 }
 
 void WarnOfMissingFiles(frames::CoreDump& core) {
@@ -63,18 +41,6 @@ void WarnOfMissingFiles(frames::CoreDump& core) {
                  "of it with --binary",
                  Printable(mapping.path)));
   }
-}
-
-// Of a thread that sleeps, the kernel tells the two registers that matter most.
-void GuessRegisters(frames::KernelThread& thread) {
-  std::ifstream file(Format("/proc/{}/syscall", thread.id));
-  const std::vector<std::string> words(std::istream_iterator<std::string>(file),
-                                       {});
-  if (words.size() < 3) return;
-  thread.registers.resize(kRegisterCount);
-  thread.registers[kStackPointer] =
-      std::stoull(words[words.size() - 2], nullptr, 16);
-  thread.registers[kProgramCounter] = std::stoull(words.back(), nullptr, 16);
 }
 
 }  // namespace
@@ -98,56 +64,28 @@ frames::Walker WalkerFor(frames::Memory& memory,
 }
 
 frames::Snapshot CaptureProcess(pid_t pid, const CaptureOptions& options) {
+  RequireSupport(options, kOnX86);
   frames::LiveProcess process(pid);
+  frames::LiveProcess paged(pid);
   const frames::Runtime runtime = RequireRuntime(process);
-  frames::Recorder recorder(process, runtime);
-  const frames::Layout layout = RequireLayout(recorder, runtime);
-
-  RequireSupport(options, layout, kOnX86);
-  frames::LiveProcess uncached(pid);
-  std::optional<Unwinder> unwinder;
-  if (options.native) {
-    unwinder.emplace(
-        uncached, process.Mappings(),
-        [&](const frames::Mapping& each) { return process.FileOf(each); },
-        options.debug_search);
-  }
-
-  Attempt::Result best;
-  const double deadline = Now() + kSecondsOfAttempts;
-  for (int repeats = 0; repeats < kMostRepeats && Now() < deadline;) {
-    std::optional<Attempt> begun;
-    const double start = Now();
-    const auto take = [&](std::span<const frames::KernelThread> listed) {
-      std::vector<frames::KernelThread> threads(listed.begin(), listed.end());
-      for (frames::KernelThread& thread : threads) {
-        if (options.native && thread.registers.empty()) GuessRegisters(thread);
-      }
-      frames::LiveProcess unrecorded(pid);
-      begun.emplace(recorder, unrecorded, layout, runtime.address,
-                    std::move(threads), options);
-    };
-    if (!options.pause) {
-      take(process.Threads());
-    } else if (const auto refusal = frames::WhileMostArePaused(pid, take)) {
-      Throw(*refusal, refusal->kind == Kind::kCannotPause
-                          ? "; --nonblocking reads it as it runs"
-                          : "");
-    }
-    const double paused = Now() - start;
-    Attempt::Result attempt = std::move(*begun).Finish(
-        uncached, process.Threads(), unwinder ? &*unwinder : nullptr);
-    repeats = attempt.snapshot == best.snapshot ? repeats + 1 : 0;
-    if (attempt.faults <= best.faults) best = std::move(attempt);
-    if (best.faults == 0) break;
-    if (const auto closed = process.CheckAccess()) Throw(*closed);
-    // Let it move on, and run for most of the time.
-    const double rest = options.pause ? std::max(0.005, 3 * paused) : 0.0002;
-    if (Now() + rest > deadline) break;
-    usleep(static_cast<useconds_t>(1e6 * rest));
-  }
-  RequireThreads(best, Format("process {}", pid));
-  return std::move(best.snapshot);
+  const auto heap = [&] {
+    auto regions = process.Heap();
+    if (!regions) throw InputError(Format("cannot read /proc/{}/pagemap", pid));
+    return std::move(*regions);
+  };
+  frames::Snapshot snapshot = TakeSample(
+      {.name = Format("process {}", pid),
+       .live = true,
+       .python = {runtime, RequireLayout(process, runtime)},
+       .memory = process,
+       .paged = paged,
+       .threads = [&] { return process.Threads(); },
+       .heap = heap,
+       .mappings = process.Mappings(),
+       .file_of = [&](const auto& each) { return process.FileOf(each); }},
+      options);
+  if (const auto closed = process.CheckAccess()) Throw(*closed);
+  return snapshot;
 }
 
 frames::Snapshot CaptureCore(const std::string& path,
@@ -167,27 +105,25 @@ frames::Snapshot CaptureCore(const std::string& path,
   }
   const std::optional<std::string> shortfall = core->Shortfall();
   if (shortfall) PrintNote(Format("{}: {}", Printable(path), *shortfall));
-  frames::Recorder recorder(*core, core->runtime());
-  const frames::Layout layout = RequireLayout(recorder, core->runtime());
   const frames::CoreImage& image = core->image();
-  RequireSupport(options, layout, image.machine() == EM_X86_64);
-  std::optional<Unwinder> unwinder;
-  if (options.native) {
-    unwinder.emplace(
-        *core, image.mappings(),
-        [&](const frames::Mapping& each) { return core->FileOf(each); },
-        options.debug_search);
-  }
-  Attempt::Result attempt =
-      Attempt(recorder, *core, layout, core->runtime().address, image.threads(),
-              options)
-          .Finish(*core, {}, unwinder ? &*unwinder : nullptr);
+  RequireSupport(options, image.machine() == EM_X86_64);
+  const Interpreter python = {core->runtime(),
+                              RequireLayout(*core, core->runtime())};
   WarnOfMissingFiles(*core);
-  if (shortfall && attempt.threads == 0) {
+  if (shortfall && python.NewWalker().Walk(*core).threads.empty())
     throw InputError("no thread is in the part of the core that is left");
-  }
-  RequireThreads(attempt, "the process in " + Printable(path));
-  return std::move(attempt.snapshot);
+  if (shortfall && options.greenlets)
+    throw InputError("--greenlets needs the whole core");
+  return TakeSample(
+      {.name = "the process in " + Printable(path),
+       .python = python,
+       .memory = *core,
+       .paged = *core,
+       .threads = [&] { return image.threads(); },
+       .heap = [&] { return image.Heap(); },
+       .mappings = image.mappings(),
+       .file_of = [&](const auto& each) { return core->FileOf(each); }},
+      options);
 }
 
 frames::Snapshot LoadSnapshot(const std::string& path) {

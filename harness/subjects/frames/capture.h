@@ -24,7 +24,6 @@ struct NoPermission : InputError {
 [[noreturn]] void Throw(const frames::ReaderError& error,
                         std::string_view advice = "");
 
-/// Tries again while a stack is not whole, and keeps the best attempt.
 frames::Snapshot CaptureProcess(pid_t pid, const CaptureOptions& options = {});
 
 /// `binaries` say where the executable or libpython has moved to.

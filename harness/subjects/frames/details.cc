@@ -21,13 +21,14 @@ NativeFrame NativeFrameFrom(const JsonView& json) {
 }
 
 ThreadDetails ThreadDetailsFrom(const JsonView& json) {
-  ThreadDetails thread = {.would_not_stop = json["would_not_stop"].Bool()};
+  ThreadDetails thread;
   if (const auto id = json.Find("native_id"))
     thread.native_id = id->Integer<int32_t>();
   if (const auto name = json.Find("name")) thread.name = name->String();
   if (const auto holds = json.Find("holds_gil"))
     thread.holds_gil = holds->Bool();
-  thread.replaced = json.Find("replaced") && json["replaced"].Bool();
+  thread.changed = json.Find("changed") && json["changed"].Bool();
+  thread.gone = json.Find("replaced") && json["replaced"].Bool();
   if (const auto native = json.Find("native")) {
     thread.native = NativeStack{.problem = json["native_problem"].String()};
     for (const JsonView& frame : native->Items())
@@ -44,11 +45,11 @@ const ThreadDetails& Details::Of(const frames::Thread& thread) const {
   return found == threads.end() ? nothing : found->second;
 }
 
-std::vector<uint64_t> Details::GreenletLeaves() const {
-  std::vector<uint64_t> leaves;
-  if (!greenlets) return leaves;
-  for (const auto& [id, leaf] : *greenlets) leaves.push_back(leaf);
-  return leaves;
+const frames::Sample& WalkParked(frames::Walker& walker, frames::Memory& memory,
+                                 const GreenletLeaves& leaves) {
+  std::vector<uint64_t> addresses;
+  for (const auto& [id, leaf] : leaves) addresses.push_back(leaf);
+  return walker.WalkParked(memory, addresses);
 }
 
 Json ToJson(const NativeFrame& frame) {
@@ -67,9 +68,9 @@ std::string ToAnnex(const Details& details) {
     Json object = {{"state", state},
                    {"native_id", thread.native_id},
                    {"name", thread.name},
-                   {"holds_gil", thread.holds_gil},
-                   {"would_not_stop", thread.would_not_stop}};
-    if (thread.replaced) object["replaced"] = true;
+                   {"holds_gil", thread.holds_gil}};
+    if (thread.changed) object["changed"] = true;
+    if (thread.gone) object["replaced"] = true;
     if (thread.native) {
       object["native_problem"] = thread.native->problem;
       Json& native = object["native"] = Json::array();
@@ -81,8 +82,10 @@ std::string ToAnnex(const Details& details) {
   if (!details.greenlets) return Dump(json);
   json["greenlets_problem"] = details.greenlets_problem;
   Json& greenlets = json["greenlets"] = Json::array();
-  for (const auto& [id, leaf] : *details.greenlets)
-    greenlets.push_back({{"id", id}, {"leaf", leaf}});
+  for (size_t batch = 0; batch < details.greenlets->size(); ++batch) {
+    for (const auto& [id, leaf] : (*details.greenlets)[batch])
+      greenlets.push_back({{"id", id}, {"leaf", leaf}, {"batch", batch}});
+  }
   return Dump(json);
 }
 
@@ -95,10 +98,15 @@ Details FromAnnex(const std::string& annex, const std::string& source) {
         ThreadDetailsFrom(thread);
   if (const auto greenlets = json.Find("greenlets")) {
     details.greenlets_problem = json["greenlets_problem"].String();
-    details.greenlets.emplace();
-    for (const JsonView& each : greenlets->Items())
-      (*details.greenlets)[each["id"].Integer<uint64_t>()] =
+    std::vector<GreenletLeaves>& batches = details.greenlets.emplace();
+    for (const JsonView& each : greenlets->Items()) {
+      const size_t batch = each.Find("batch")
+                               ? each["batch"].Integer<size_t>(batches.size())
+                               : 0;
+      if (batch == batches.size()) batches.emplace_back();
+      batches[batch][each["id"].Integer<uint64_t>()] =
           each["leaf"].Integer<uint64_t>();
+    }
   }
   return details;
 }

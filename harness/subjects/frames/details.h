@@ -31,21 +31,26 @@ struct ThreadDetails {
   std::optional<int32_t> native_id;
   std::optional<std::string> name;
   std::optional<bool> holds_gil;
-  bool would_not_stop = false;
   std::optional<NativeStack> native;
-  /// A fork left it behind, and a new thread has its id and its C stack.
-  bool replaced = false;
+  bool changed = false;  ///< It never held still, so its frames are in doubt.
+  /// It has ended. Or a fork left it behind, and a new thread has its id.
+  bool gone = false;
 };
+
+/// Parked greenlets' leaves, by their ids.
+using GreenletLeaves = std::map<uint64_t, uint64_t>;
+
+const frames::Sample& WalkParked(frames::Walker& walker, frames::Memory& memory,
+                                 const GreenletLeaves& leaves);
 
 struct Details {
   std::map<uint64_t, ThreadDetails> threads;  ///< By `Thread::state`.
-  /// Each parked greenlet's leaf, by its id.
-  std::optional<std::map<uint64_t, uint64_t>> greenlets;
+  /// In batches, which were read one after another, each by a new walker.
+  std::optional<std::vector<GreenletLeaves>> greenlets;
   std::string greenlets_problem;  ///< Why some may be missing.
 
   /// One that says nothing, if the thread has none.
   [[nodiscard]] const ThreadDetails& Of(const frames::Thread& thread) const;
-  [[nodiscard]] std::vector<uint64_t> GreenletLeaves() const;
 };
 
 Json ToJson(const NativeFrame& frame);

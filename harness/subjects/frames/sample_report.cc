@@ -1,6 +1,7 @@
 #include "harness/subjects/frames/sample_report.h"
 
 #include <algorithm>
+#include <list>
 
 #include "harness/subjects/frames/capture.h"
 #include "support/files.h"
@@ -14,15 +15,17 @@ namespace {
 
 // A thread's or a greenlet's frames, in the order in which they are shown.
 struct ShownStack {
-  ShownStack(const frames::Thread& its_thread, const ThreadDetails& its_details)
-      : thread(its_thread), details(its_details) {
+  ShownStack(frames::Thread its_thread, const ThreadDetails& its_details)
+      : thread(std::move(its_thread)), details(its_details) {
+    if (details.changed)
+      thread.fault = {frames::FaultKind::kChanged, thread.state};
     if (details.native) order = Interleave(*details.native, thread);
     if (details.native && order.why_not.empty()) return;
     for (size_t i = 0; i < thread.frames.size(); ++i)
       order.frames.push_back({true, i});
   }
 
-  const frames::Thread& thread;
+  frames::Thread thread;
   const ThreadDetails& details;
   Interleaving order;
   uint64_t greenlet = 0;
@@ -49,7 +52,6 @@ std::string Heading(const ShownStack& stack) {
   if (thread.interpreter_id != 0)
     text += Format(", in interpreter {}", thread.interpreter_id);
   if (details.holds_gil == true) text += ", holds the GIL";
-  if (details.would_not_stop) text += ", would not stop and was read unpaused";
   return text;
 }
 
@@ -124,7 +126,6 @@ Json HeadingJson(const ShownStack& stack) {
                  {"name", details.name},
                  {"holds_gil", details.holds_gil},
                  {"interpreter_id", thread.interpreter_id}};
-  if (details.would_not_stop) object["would_not_stop"] = true;
   SetFault(thread.fault, object);
   object["frames"] = nullptr;
   if (!order.shortfall.empty()) object["unwind_error"] = order.shortfall;
@@ -179,26 +180,29 @@ bool PrintSample(const frames::Snapshot& snapshot, const Details& details,
   frames::Replay memory(snapshot);
   frames::Walker walker = WalkerFor(memory, snapshot.runtime);
   const frames::Sample& sample = walker.Walk(memory);
-  frames::Walker second_walker = WalkerFor(memory, snapshot.runtime);
-  const frames::Sample& parked =
-      second_walker.WalkParked(memory, details.GreenletLeaves());
-  ShownSample shown = {
-      frames::BuildName(snapshot.runtime.python,
-                        snapshot.runtime.free_threaded),
-      sample,
-      details,
-      {},
-      {},
-      !sample.fault && parked.whole() && details.greenlets_problem.empty()};
+  ShownSample shown = {frames::BuildName(snapshot.runtime.python,
+                                         snapshot.runtime.free_threaded),
+                       sample,
+                       details,
+                       {},
+                       {},
+                       !sample.fault && details.greenlets_problem.empty()};
   for (const frames::Thread& thread : sample.threads) {
-    if (details.Of(thread).replaced) continue;
-    shown.threads.emplace_back(thread, details.Of(thread));
-    shown.whole = shown.whole && !thread.fault;
+    if (details.Of(thread).gone) continue;
+    shown.whole &=
+        !shown.threads.emplace_back(thread, details.Of(thread)).thread.fault;
   }
-  if (details.greenlets) {
-    auto stack = parked.threads.begin();
-    for (const auto& [id, leaf] : *details.greenlets)
-      shown.greenlets.emplace_back(*stack++, details.Of({})).greenlet = id;
+  std::list<frames::Walker> walkers;  // They hold the names.
+  std::map<uint64_t, const frames::Thread*> parked;
+  for (const GreenletLeaves& leaves :
+       details.greenlets.value_or(std::vector<GreenletLeaves>())) {
+    walkers.push_back(WalkerFor(memory, snapshot.runtime));
+    auto stack = WalkParked(walkers.back(), memory, leaves).threads.begin();
+    for (const auto& [id, leaf] : leaves) parked[id] = &*stack++;
+  }
+  for (const auto& [id, stack] : parked) {
+    shown.greenlets.emplace_back(*stack, details.Of({})).greenlet = id;
+    shown.whole &= !stack->fault;
   }
   as_json ? PrintSampleJson(shown) : PrintSampleText(shown);
   return shown.whole && std::all_of(shown.threads.begin(), shown.threads.end(),

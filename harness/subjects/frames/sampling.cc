@@ -1,211 +1,353 @@
 #include "harness/subjects/frames/sampling.h"
 
-#include <algorithm>
-#include <array>
-#include <bit>
+#include <unistd.h>
 
+#include <algorithm>
+
+#include "harness/process/interrupt.h"
+#include "harness/subjects/frames/identity.h"
+#include "harness/subjects/frames/kept_pages.h"
+#include "harness/subjects/frames/parked_greenlets.h"
 #include "plumbline/frames_inspect.h"
+#include "plumbline/frames_linux.h"
+#include "support/clock.h"
+#include "support/error.h"
+#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {
 
-// Where glibc keeps a thread's id, which it sets again in a fork.
-#ifdef __aarch64__
-constexpr uint64_t kIdInPthread = 0xd0;
-#else
-constexpr uint64_t kIdInPthread = 0x2d0;
-#endif
+constexpr double kSecondsOfTries = 2;
+// How long a thread must be seen in no fragile call before it is stopped.
+constexpr double kSecondsOfWatching = 0.1;
+constexpr std::chrono::milliseconds kLongestPause(80);
+constexpr int kMostListings = 100;
+constexpr int kLooksAtGreenlets = 32;
 
-int32_t IdInPthread(frames::Memory& memory, const frames::Thread& thread) {
-  std::array<uint8_t, 4> bytes{};
-  return memory.Read(thread.thread_id + kIdInPthread, bytes)
-             ? std::bit_cast<int32_t>(bytes)
-             : 0;
-}
-
-// `thread_id` is a `pthread_t`, which on x86-64 is also the thread pointer.
-class ThreadMatcher {
+// It passes on no Step, so a LiveProcess behind it keeps no pages.
+class PlainMemory final : public frames::Memory {
  public:
-  explicit ThreadMatcher(
-      const std::map<int32_t, frames::KernelThread>& threads) {
-    for (const auto& [id, thread] : threads) {
-      const bool has_pointer = thread.registers.size() == kRegisterCount &&
-                               thread.registers[kThreadPointer] != 0;
-      if (has_pointer)
-        by_pointer_[thread.registers[kThreadPointer]] = &thread;
-      else
-        by_own_id_[thread.own_id] = &thread;
-    }
-  }
-
-  // Null if the thread is no more, as are all but one after a fork.
-  const frames::KernelThread* Find(frames::Memory& memory,
-                                   const frames::Thread& thread) const {
-    if (by_pointer_.contains(thread.thread_id))
-      return by_pointer_.at(thread.thread_id);
-    if (const int32_t id = IdInPthread(memory, thread); by_own_id_.contains(id))
-      return by_own_id_.at(id);
-    const auto noted =
-        by_own_id_.find(static_cast<int32_t>(thread.native_thread_id));
-    return noted == by_own_id_.end() ? nullptr : noted->second;
-  }
-
- private:
-  std::map<uint64_t, const frames::KernelThread*> by_pointer_;
-  std::map<int32_t, const frames::KernelThread*> by_own_id_;
-};
-
-// After a fork that Python did not see, glibc gives new threads the stacks, and
-// so the ids, of those that were left behind. `newer` is a later state of the
-// same interpreter that has that id and runs Python code, or null.
-bool IsReplaced(frames::Memory& memory, const frames::Thread& thread,
-                const frames::KernelThread& kernel,
-                const frames::Thread* newer) {
-  if (!kernel.secondary) return false;  // It is the one that forked.
-  const auto noted = static_cast<int32_t>(thread.native_thread_id);
-  if (noted != 0 && IdInPthread(memory, thread) == kernel.own_id)
-    return noted != kernel.own_id;
-  return newer != nullptr &&
-         (noted == 0 || newer->native_thread_id != thread.native_thread_id);
-}
-
-// The pages read last. A heap is too large to keep, and mostly in order.
-class RecentPages final : public frames::Memory {
- public:
-  explicit RecentPages(frames::Memory& memory) : memory_(memory) {}
-
+  explicit PlainMemory(frames::Memory& first) : current(&first) {}
   bool Read(uint64_t address, std::span<uint8_t> out) override {
-    const uint64_t number = address / kSize;
-    Page& page = pages_[number % pages_.size()];
-    if (address % kSize + out.size() > kSize) return memory_.Read(address, out);
-    if (page.number != number) {
-      page.number.reset();
-      if (!memory_.Read(number * kSize, page.bytes))
-        return memory_.Read(address, out);
-      page.number = number;
+    return current->Read(address, out);
+  }
+  frames::Memory* current;
+};
+
+// One look at a thread.
+struct Look {
+  StackReading reading;
+  bool saw_greenlets = true;
+  std::optional<StackCopy> stack;
+  std::vector<std::vector<uint64_t>> evaluations;  // For each state.
+  std::vector<std::optional<NativeStack>> native;  // The same.
+  bool unwound_to_root = true;
+  bool still = false;  // It did not move meanwhile.
+  double time = Now();
+};
+
+// One of the kernel's threads. It has a state in each interpreter it is in.
+struct Runner {
+  std::vector<frames::Thread> states;
+  frames::KernelThread kernel;  // With the id 0 if there is none.
+  std::optional<Look> look;
+  bool settled = false;
+  double watched_since = Now();
+  std::string why_not_paused;
+};
+
+class ThreadSampler {
+ public:
+  ThreadSampler(const SampleSource& source, const CaptureOptions& options)
+      : source_(source), python_(source.python), options_(options) {
+    if (options.native) {
+      unwinder_.emplace(memory_, source.mappings, source.file_of,
+                        options.debug_search);
     }
-    std::copy_n(&page.bytes[address % kSize], out.size(), out.begin());
-    return true;
+  }
+
+  frames::Snapshot Take() {
+    if (options_.greenlets) FindGreenlets();
+    const StackReading list = List();
+    MakeRunners(list.sample().threads);
+    frames::Snapshot joined;
+    for (std::optional<double> deadline;; usleep(100)) {
+      ThrowIfInterrupted();
+      for (Runner& runner : runners_) {
+        if (!runner.settled) Try(runner);
+      }
+      DropEnded();
+      if (!deadline) deadline = Now() + kSecondsOfTries;
+      const bool late = !source_.live || Now() > *deadline;
+      if (late || AllSettled()) joined = Join(list);
+      if (late || AllSettled()) break;
+    }
+    if (runners_.empty() && !list.sample().fault) {
+      throw InputError(source_.name +
+                       " has no Python threads: its interpreter has not "
+                       "started, or has shut down");
+    }
+    for (const Runner& runner : runners_) Describe(runner);
+    return Record(joined);
   }
 
  private:
-  static constexpr size_t kSize = 4096;
-  struct Page {
-    std::optional<uint64_t> number;
-    std::array<uint8_t, kSize> bytes;
-  };
+  void FindGreenlets() {
+    std::string why_not;
+    auto found = frames::FindGreenlets(memory_, python_.layout, List().sample(),
+                                       source_.heap(), why_not);
+    if (!found) throw InputError("--greenlets: " + Printable(why_not));
+    parked_.emplace(python_, memory_, std::move(*found));
+    parked_->Look();
+  }
 
-  frames::Memory& memory_;
-  std::vector<Page> pages_ = std::vector<Page>(1024);
+  // With no frames. A thread that ends meanwhile can hide those behind it.
+  [[nodiscard]] StackReading List() {
+    uint64_t oldest = 0;
+    for (int tries = 1;; ++tries) {
+      StackReading list(python_, memory_, &frames::Walker::Walk, {.frames = 0});
+      const frames::Sample& sample = list.sample();
+      const uint64_t last =
+          sample.threads.empty() ? 0 : sample.threads.back().state;
+      if (!source_.live || tries == kMostListings ||
+          (std::exchange(oldest, last) == last && !sample.fault))
+        return list;
+    }
+  }
+
+  void MakeRunners(std::span<const frames::Thread> states) {
+    std::map<int32_t, frames::KernelThread> by_id;
+    const std::vector<frames::KernelThread> kernel = source_.threads();
+    for (const frames::KernelThread& each : kernel) by_id[each.id] = each;
+    Identify(memory_, python_.layout, states, kernel, details_);
+    std::map<int32_t, Runner*> known;
+    // A GIL can change hands between two reads.
+    KeptPages gil(memory_);
+    for (const frames::Thread& state : states) {
+      ThreadDetails& details = details_.threads[state.state];
+      if (details.gone) continue;
+      details.holds_gil =
+          HoldsGil(gil, python_.layout, python_.runtime.address, state);
+      const int32_t id = details.native_id.value_or(0);
+      if (id == 0 || !known.contains(id))
+        known[id] = &runners_.emplace_back(Runner{.kernel = by_id[id]});
+      known[id]->states.push_back(state);
+    }
+  }
+
+  static StackReading::Walk WalkOf(const Runner& runner) {
+    return [&](frames::Walker& walker,
+               frames::Memory& memory) -> const frames::Sample& {
+      return walker.WalkAgain(memory, runner.states);
+    };
+  }
+
+  Look LookAt(const Runner& runner, const std::optional<Registers>& registers) {
+    Look look = {StackReading(python_, source_.paged, WalkOf(runner))};
+    if (parked_) look.saw_greenlets = parked_->Look();
+    if (!unwinder_ || !registers) return look;
+    look.stack.emplace(memory_, *registers, runner.states[0].thread_id);
+    for (const frames::Thread& state : look.reading.sample().threads) {
+      look.evaluations.push_back(
+          EvaluationAddresses(memory_, python_.layout, state));
+    }
+    return look;
+  }
+
+  // Two walkers, which each read a stack five times, must both find the same.
+  // A greenlet that keeps switching is missed by any one look at which it runs.
+  bool IsConfirmed(const Runner& runner, const Look& look) {
+    const std::vector<frames::Thread>& states = look.reading.sample().threads;
+    const auto agrees = [&] {
+      frames::Walker walker = python_.NewWalker();
+      return std::equal(states.begin(), states.end(),
+                        WalkOf(runner)(walker, source_.paged).threads.begin(),
+                        SameStack);
+    };
+    if (!look.reading.sample().whole() || !agrees()) return false;
+    for (int i = 0; parked_ && i < kLooksAtGreenlets; ++i) {
+      if (!parked_->Look()) return false;
+    }
+    return agrees();
+  }
+
+  // A torn look is better than none, unless it has strayed into other data.
+  void Keep(Look look, Runner& runner, const std::string& excuse = "") {
+    if (!look.still &&
+        (!look.reading.sample().whole() || (runner.look && runner.look->still)))
+      return;
+    if (look.still && look.stack) {
+      Unwound unwound = unwinder_->Unwind(*look.stack);
+      look.unwound_to_root = unwound.problem.empty();
+      if (!look.unwound_to_root) unwound.problem += excuse;
+      look.native = unwinder_->Name(unwound, look.evaluations);
+    }
+    look.stack.reset();
+    runner.settled = look.still && look.saw_greenlets;
+    runner.look = std::move(look);
+  }
+
+  void Try(Runner& runner) {
+    const pid_t id = runner.kernel.id;
+    if (!source_.live) {
+      Look look = LookAt(runner, RegistersOf(runner.kernel));
+      look.still = true;
+      return Keep(std::move(look), runner);
+    }
+    const auto sleep = id == 0 ? std::nullopt : frames::SleepOf(id);
+    if (sleep && sleep->fragile) runner.watched_since = Now();
+    Look look = LookAt(
+        runner, sleep ? std::optional(RegistersOf(*sleep)) : std::nullopt);
+    const bool slept = sleep && frames::SleepOf(id) == sleep;
+    look.still =
+        slept || ((!options_.native || id == 0) && IsConfirmed(runner, look));
+    Keep(std::move(look), runner,
+         slept && sleep->fragile
+             ? Format("; only two registers are known, as a stop would disturb "
+                      "its system call {}",
+                      sleep->call)
+             : "");
+    // The other registers may get further.
+    if (slept && !sleep->fragile && !runner.look->unwound_to_root)
+      runner.settled = false;
+    if (!runner.settled && options_.pause && id != 0 &&
+        Now() > runner.watched_since + kSecondsOfWatching)
+      TryPaused(runner);
+  }
+
+  void TryPaused(Runner& runner) {
+    std::optional<Look> look;
+    const auto refusal = frames::WhileThreadIsPaused(
+        runner.kernel.id, kLongestPause,
+        [&](const frames::KernelThread& thread) {
+          if (!thread.registers.empty())
+            look = LookAt(runner, RegistersOf(thread));
+        });
+    runner.watched_since = Now();
+    if (refusal) runner.why_not_paused = refusal->message;
+    // A stop can fall where a call is half made, in Python or in C.
+    if (refusal || !look || !look->reading.sample().whole()) return;
+    look->still = true;
+    Keep(std::move(*look), runner);
+    const Look& kept = *runner.look;
+    for (size_t i = 0; i < kept.native.size(); ++i) {
+      if (kept.native[i] && kept.unwound_to_root &&
+          !Interleave(*kept.native[i], kept.reading.sample().threads[i])
+               .why_not.empty())
+        runner.settled = false;
+    }
+  }
+
+  // What was read of a state that has been freed is no thread's stack.
+  void DropEnded() {
+    const StackReading list = List();
+    if (list.sample().fault) return;
+    std::set<std::array<uint64_t, 3>> alive;
+    const auto key = [](const frames::Thread& each) {
+      return std::array{each.state, each.thread_id, each.native_thread_id};
+    };
+    for (const frames::Thread& state : list.sample().threads)
+      alive.insert(key(state));
+    for (Runner& runner : runners_) {
+      const size_t ended = std::erase_if(runner.states, [&](const auto& state) {
+        return details_.threads[state.state].gone = !alive.contains(key(state));
+      });
+      if (ended > 0) runner = {std::move(runner.states), runner.kernel};
+    }
+    runners_.remove_if([](const Runner& each) { return each.states.empty(); });
+  }
+
+  [[nodiscard]] bool AllSettled() const {
+    return std::all_of(runners_.begin(), runners_.end(),
+                       [](const Runner& each) { return each.settled; });
+  }
+
+  // One memory that has every stack. A later look may have met an address that
+  // an earlier one had, in new use; then that earlier one is taken again.
+  frames::Snapshot Join(const StackReading& list) {
+    std::multimap<double, Runner*, std::greater<>> newest_first;
+    for (Runner& runner : runners_) {
+      if (runner.look) newest_first.emplace(runner.look->time, &runner);
+    }
+    frames::Snapshot joined;
+    const auto add = [&](const StackReading& each) {
+      joined.reads.insert(each.memory().reads.begin(),
+                          each.memory().reads.end());
+    };
+    for (const auto& [time, runner] : newest_first) add(runner->look->reading);
+    add(list);
+    frames::Replay memory(joined);
+    frames::Walker walker = python_.NewWalker({.confirm = false});
+    for (const auto& [time, runner] : newest_first) {
+      const auto& states = runner->look->reading.sample().threads;
+      if (!std::equal(states.begin(), states.end(),
+                      WalkOf(*runner)(walker, memory).threads.begin(),
+                      SameStack))
+        runner->settled = runner->look->still = false;
+    }
+    return joined;
+  }
+
+  void Describe(const Runner& runner) {
+    const bool still = runner.look && runner.look->still;
+    if (!runner.settled && !runner.why_not_paused.empty())
+      PrintNote(Printable(runner.why_not_paused));
+    for (size_t i = 0; i < runner.states.size(); ++i) {
+      ThreadDetails& details = details_.threads[runner.states[i].state];
+      details.changed = !still;
+      if (still && !runner.look->native.empty()) {
+        details.native = runner.look->native[i];
+      } else if (options_.native && !still) {
+        details.native = {.problem = "the thread would not hold still"};
+      } else if (options_.native &&
+                 runner.look->reading.sample().threads[i].evaluations > 0) {
+        details.native = {.problem = "the kernel has no such thread"};
+      }
+    }
+  }
+
+  // Walks as PrintSample will, so that the snapshot has just what that reads.
+  frames::Snapshot Record(const frames::Snapshot& joined) {
+    PlainMemory memory = memory_;
+    frames::Recorder recorder(memory, python_.runtime);
+    std::string unused;
+    std::ignore = LayoutOf(recorder, python_.runtime, unused);
+    frames::Replay threads(joined);
+    memory.current = &threads;
+    frames::Walker walker = python_.NewWalker();
+    const frames::Sample& sample = walker.Walk(recorder);
+    if (parked_) {
+      if (!AllSettled() && !parked_->Look(/*keep_faults=*/true))
+        details_.greenlets_problem = "some would not hold still";
+      details_.greenlets.emplace();
+      for (const auto& [reading, leaves] : std::move(*parked_).Finish(sample)) {
+        frames::Replay batch(reading.memory());
+        memory.current = &batch;
+        frames::Walker its_own = python_.NewWalker();
+        WalkParked(its_own, recorder, leaves);
+        details_.greenlets->push_back(leaves);
+      }
+    }
+    frames::Snapshot snapshot = std::move(recorder).Finish();
+    snapshot.annex = ToAnnex(details_);
+    return snapshot;
+  }
+
+  const SampleSource& source_;
+  const Interpreter& python_;
+  const CaptureOptions& options_;
+  PlainMemory memory_{source_.memory};
+  std::optional<Unwinder> unwinder_;
+  std::optional<ParkedGreenlets> parked_;
+  std::list<Runner> runners_;
+  Details details_;
 };
-
-size_t FaultsIn(const frames::Sample& sample) {
-  return (sample.fault ? 1 : 0) +
-         std::count_if(sample.threads.begin(), sample.threads.end(),
-                       [](const frames::Thread& each) { return each.fault; });
-}
 
 }  // namespace
 
-Attempt::Attempt(frames::Recorder layout_reads, frames::Memory& unrecorded,
-                 const frames::Layout& layout, uint64_t runtime,
-                 std::vector<frames::KernelThread> threads,
-                 const CaptureOptions& options)
-    : recorder_(std::move(layout_reads)),
-      layout_(layout),
-      pause_(options.pause),
-      walker_(layout, runtime),
-      sample_(walker_.Walk(recorder_)),
-      faults_(FaultsIn(sample_)) {
-  for (frames::KernelThread& thread : threads) {
-    if (options.native && thread.registers.size() == kRegisterCount)
-      stacks_.try_emplace(thread.id, unrecorded, thread.registers);
-    kernel_[thread.id] = std::move(thread);
-  }
-  for (const frames::Thread& thread : sample_.threads) {
-    details_.threads[thread.state].holds_gil =
-        HoldsGil(unrecorded, layout, runtime, thread);
-    if (options.native)
-      evaluations_[thread.state] =
-          EvaluationAddresses(unrecorded, layout, thread);
-  }
-  if (options.greenlets) FindGreenlets(unrecorded, runtime);
-}
-
-void Attempt::FindGreenlets(frames::Memory& unrecorded, uint64_t runtime) {
-  RecentPages heap(unrecorded);
-  const frames::Greenlets found =
-      frames::FindGreenlets(heap, layout_, sample_).value();
-  details_.greenlets = found.leaves;
-  if (found.fault) {
-    details_.greenlets_problem = found.collecting
-                                     ? "the garbage collector is running"
-                                     : FaultText(*found.fault);
-  }
-  frames::Walker walker(layout_, runtime);
-  faults_ += (found.fault ? 1 : 0) +
-             FaultsIn(walker.WalkParked(recorder_, details_.GreenletLeaves()));
-}
-
-void Attempt::Identify(frames::Memory& memory,
-                       std::span<const frames::KernelThread> named) {
-  for (const frames::KernelThread& each : named) {
-    if (!kernel_.contains(each.id)) continue;
-    kernel_[each.id].own_id = each.own_id;
-    kernel_[each.id].secondary = each.secondary;
-    // Until a thread is given a name, the kernel's is the program's.
-    kernel_[each.id].name = each.name == named[0].name ? "" : each.name;
-  }
-  const ThreadMatcher matcher(kernel_);
-  std::map<int64_t, std::map<uint64_t, std::string>> names;  // By interpreter.
-  // By interpreter and id. CPython lists the newest first.
-  std::map<std::pair<int64_t, uint64_t>, const frames::Thread*> running;
-  for (const frames::Thread& thread : sample_.threads) {
-    ThreadDetails& details = details_.threads[thread.state];
-    if (const frames::KernelThread* kernel = matcher.Find(memory, thread)) {
-      const frames::Thread*& newer =
-          running[{thread.interpreter_id, thread.thread_id}];
-      details.replaced = IsReplaced(memory, thread, *kernel, newer);
-      if (details.replaced) {
-        faults_ -= thread.fault ? 1 : 0;
-        continue;
-      }
-      if (!thread.frames.empty()) newer = &thread;
-      details.native_id = kernel->id;
-      details.would_not_stop =
-          pause_ && (kernel->registers.empty() ||
-                     (kernel->registers.size() == kRegisterCount &&
-                      kernel->registers[kThreadPointer] == 0));
-      if (!kernel->name.empty()) details.name = kernel->name;
-    }
-    const auto [known, is_new] = names.try_emplace(thread.interpreter_id);
-    if (is_new) known->second = ThreadNames(memory, layout_, thread);
-    if (known->second.contains(thread.thread_id))
-      details.name = known->second[thread.thread_id];
-  }
-}
-
-Attempt::Result Attempt::Finish(frames::Memory& memory,
-                                std::span<const frames::KernelThread> named,
-                                Unwinder* unwinder) && {
-  Identify(memory, named);
-  for (const frames::Thread& thread : sample_.threads) {
-    if (unwinder == nullptr) break;
-    ThreadDetails& details = details_.threads[thread.state];
-    if (details.replaced) continue;
-    const auto stack = stacks_.find(details.native_id.value_or(0));
-    details.native =
-        stack != stacks_.end()
-            ? unwinder->Unwind(stack->second, evaluations_[thread.state])
-            : NativeStack{.problem = details.native_id
-                                         ? "the thread would not stop"
-                                         : "the kernel has no such thread"};
-    faults_ += Interleave(*details.native, thread).why_not.empty() ? 0 : 1;
-  }
-  Result result = {std::move(recorder_).Finish(), faults_,
-                   sample_.threads.size()};
-  result.snapshot.annex = ToAnnex(details_);
-  return result;
+frames::Snapshot TakeSample(const SampleSource& source,
+                            const CaptureOptions& options) {
+  return ThreadSampler(source, options).Take();
 }
 
 }  // namespace plumbline::harness

@@ -171,22 +171,22 @@ void CheckNative(ParkedProgram& program, CheckRow& row) {
   std::map<int32_t, std::set<uint64_t>> theirs = AddressesByEuStack(pid);
   frames::Replay memory(snapshot);
   frames::Walker walker = WalkerFor(memory, snapshot.runtime);
+  std::map<int32_t, std::set<uint64_t>> ours;
   for (const frames::Thread& thread : walker.Walk(memory).threads) {
-    // One native stack holds a thread's frames of both interpreters.
-    if (thread.interpreter_id != 0 ||
-        thread.frames.back().file == "interpreters.py")
-      continue;
+    if (thread.frames.empty()) continue;
     const std::string file = Printable(thread.frames.back().file);
     const NativeStack& native = details.Of(thread).native.value();
-    std::set<uint64_t> ours;
-    for (const NativeFrame& frame : native.frames) ours.insert(frame.address);
-    if (ours != theirs[details.Of(thread).native_id.value_or(0)])
-      row.failures.push_back(
-          Format("{}: eu-stack unwinds other addresses", file));
+    for (const NativeFrame& frame : native.frames)
+      ours[details.Of(thread).native_id.value_or(0)].insert(frame.address);
     row.count += thread.frames.size();
     const std::string why_not = Interleave(native, thread).why_not;
     if (!why_not.empty() && !MayMismatch(thread, snapshot.runtime.python))
       row.failures.push_back(Format("{}: {}", file, why_not));
+  }
+  for (const auto& [id, addresses] : ours) {
+    if (addresses != theirs[id])
+      row.failures.push_back(
+          Format("thread {}: eu-stack unwinds other addresses", id));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -18,28 +19,46 @@ namespace {
 constexpr uint64_t kStackPage = 4096;
 constexpr uint64_t kLargestStack = uint64_t{1} << 28;
 constexpr size_t kMostActivations = size_t{1} << 20;
-constexpr unsigned kDwarfStackPointer = 7;
-// For each of DWARF's registers, its place in `user_regs_struct`.
-constexpr std::array<size_t, 17> kRegisterPlaces = {
-    10, 12, 11, 5, 13, 14, 4, kStackPointer,  9,
-    8,  7,  6,  3, 2,  1,  0, kProgramCounter};
+constexpr uint64_t kRedZone = 128;
+constexpr uint64_t kLargestVdso = 8 * kStackPage;
+// DWARF's numbers.
+constexpr unsigned kRbx = 3;
+constexpr unsigned kStackPointer = 7;
+constexpr unsigned kProgramCounter = 16;
 
 }  // namespace
 
-StackCopy::StackCopy(frames::Memory& memory,
-                     std::vector<uint64_t> its_registers)
-    : registers(std::move(its_registers)),
-      start(registers.at(kStackPointer) / kStackPage * kStackPage) {
+std::optional<Registers> RegistersOf(const frames::KernelThread& stopped) {
+  constexpr std::array kPlaces = {10, 12, 11, 5, 13, 14, 4, 19, 9,
+                                  8,  7,  6,  3, 2,  1,  0, 16};
+  if (stopped.registers.size() != kRegisterCount) return std::nullopt;
+  Registers registers;
+  for (size_t i = 0; i < registers.size(); ++i)
+    registers[i] = stopped.registers[kPlaces[i]];
+  return registers;
+}
+
+Registers RegistersOf(const frames::Sleep& sleep) {
+  Registers registers;
+  registers[kStackPointer] = sleep.stack_pointer;
+  registers[kProgramCounter] = sleep.program_counter;
+  return registers;
+}
+
+StackCopy::StackCopy(frames::Memory& memory, const Registers& its_registers,
+                     uint64_t pthread)
+    : registers(its_registers),
+      start(registers[kStackPointer].value() - kRedZone) {
   // A thread's own record tops its stack. Nothing is mapped above the main
   // one's.
-  const uint64_t size = registers.at(kThreadPointer) - start;
-  if (size < kLargestStack) {
-    bytes.resize(size);
+  if (pthread - start < kLargestStack) {
+    bytes.resize(pthread - start);
     if (memory.Read(start, bytes)) return;
     bytes.clear();
   }
-  for (std::array<uint8_t, kStackPage> page{};
-       bytes.size() < kLargestStack && memory.Read(start + bytes.size(), page);)
+  for (Bytes page(kStackPage - start % kStackPage);
+       bytes.size() < kLargestStack && memory.Read(start + bytes.size(), page);
+       page.resize(kStackPage))
     bytes.insert(bytes.end(), page.begin(), page.end());
 }
 
@@ -62,17 +81,22 @@ Unwinder::Unwinder(frames::Memory& memory,
   }
 }
 
+Unwinder::Module* Unwinder::ModuleAt(uint64_t address) {
+  for (Module& module : modules_) {
+    if (address >= module.first.start && address < module.end) return &module;
+  }
+  return nullptr;
+}
+
 // The kernel's own library is in no file, and so in no list of them.
 void Unwinder::AddVdsoAt(uint64_t address) {
-  constexpr uint64_t kVdsoSize = 2 * kStackPage;
-  for (const Module& module : modules_) {
-    if (address >= module.first.start && address < module.end) return;
-  }
-  for (const uint64_t back : {uint64_t{0}, kStackPage}) {
-    const uint64_t start = address / kStackPage * kStackPage - back;
+  for (uint64_t start = address / kStackPage * kStackPage;
+       address - start < kLargestVdso && ModuleAt(start) == nullptr;
+       start -= kStackPage) {
     if (!StartsElf(memory_, start)) continue;
-    mappings_.push_back({start, start + kVdsoSize, 0, "[vdso]"});
-    modules_.push_back({this, mappings_.back(), start + kVdsoSize});
+    mappings_.push_back(
+        {start, start + LoadedElf(memory_, start).size(), 0, "[vdso]"});
+    modules_.push_back({this, mappings_.back(), mappings_.back().end});
     session_.reset();
     return;
   }
@@ -88,7 +112,7 @@ const std::string& Unwinder::FileFor(Module& module) {
   return module.file;
 }
 
-std::vector<Unwinder::Activation> Unwinder::Activations(std::string& problem) {
+Dwfl* Unwinder::Session() {
   static constexpr Dwfl_Callbacks kFiles = {
       .find_elf =
           [](Dwfl_Module*, void** data, const char*, Dwarf_Addr, char**,
@@ -115,12 +139,12 @@ std::vector<Unwinder::Activation> Unwinder::Activations(std::string& problem) {
           },
       .set_initial_registers =
           [](Dwfl_Thread* thread, void* self) {
-            std::array<Dwarf_Word, kRegisterPlaces.size()> values{};
-            for (size_t i = 0; i < values.size(); ++i)
-              values[i] = static_cast<Unwinder*>(self)
-                              ->stack_->registers[kRegisterPlaces[i]];
-            return dwfl_thread_state_registers(thread, 0, values.size(),
-                                               values.data());
+            const Registers& values = static_cast<Unwinder*>(self)->callee_;
+            for (int i = 0; i < std::ssize(values); ++i) {
+              if (values[i])
+                dwfl_thread_state_registers(thread, i, 1, &*values[i]);
+            }
+            return true;
           }};
   if (!session_) {
     session_.reset(dwfl_begin(&kFiles));
@@ -135,25 +159,90 @@ std::vector<Unwinder::Activation> Unwinder::Activations(std::string& problem) {
     dwfl_report_end(session_.get(), nullptr, nullptr);
     dwfl_attach_state(session_.get(), nullptr, 1, &kThread, this);
   }
-  std::vector<Activation> found;
+  return session_.get();
+}
+
+Unwinder::Row Unwinder::RowAt(uint64_t address) {
+  if (ModuleAt(address) == nullptr) return Row::kMissing;
+  Dwfl_Module* module = dwfl_addrmodule(Session(), address);
+  for (const auto table : {dwfl_module_eh_cfi, dwfl_module_dwarf_cfi}) {
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI* rows = table(module, &bias);
+    Dwarf_Frame* row = nullptr;
+    if (dwarf_cfi_addrframe(rows, address - bias, &row) != 0) continue;
+    std::array<Dwarf_Op, 3> space{};
+    Dwarf_Op* rule = nullptr;
+    size_t size = 1;
+    dwarf_frame_register(row, kProgramCounter, space.data(), &rule, &size);
+    std::free(row);
+    return size == 0 && rule != nullptr ? Row::kRoot : Row::kHasCaller;
+  }
+  return Row::kMissing;
+}
+
+// Older C libraries give it no unwind row, and it may have lost its name.
+bool Unwinder::IsEntryPoint(uint64_t address, const Unwound& callees) {
+  return FramesAt(address).back().function == "_start" ||
+         (!callees.activations.empty() &&
+          Contains(FramesAt(callees.activations.back().address).back().function,
+                   "__libc_start_main"));
+}
+
+// The registers of the frame that called `callee_`'s, with an address in the
+// call. One step at a time, as libdwfl loses an rbx that a row leaves alone.
+std::optional<Registers> Unwinder::Caller() {
+  std::vector<Registers> found;
   const auto take = [](Dwfl_Frame* frame, void* data) -> int {
-    auto& all = *static_cast<std::vector<Activation>*>(data);
-    Activation next{};
+    auto& both = *static_cast<std::vector<Registers>*>(data);
+    Dwarf_Addr address = 0;
     bool is_running = false;
-    if (all.size() == kMostActivations ||
-        !dwfl_frame_pc(frame, &next.address, &is_running))
-      return DWARF_CB_ABORT;
-    next.address -= is_running ? 0 : 1;
-    dwfl_frame_reg(frame, kDwarfStackPointer, &next.stack_pointer);
-    all.push_back(next);
-    return DWARF_CB_OK;
+    if (!dwfl_frame_pc(frame, &address, &is_running)) return DWARF_CB_ABORT;
+    Registers& registers = both.emplace_back();
+    for (unsigned i = 0; i < kProgramCounter; ++i) {
+      if (Dwarf_Word value = 0; dwfl_frame_reg(frame, i, &value) == 0)
+        registers[i] = value;
+    }
+    registers[kProgramCounter] = address - (is_running ? 0 : 1);
+    return both.size() == 1 ? DWARF_CB_OK : DWARF_CB_ABORT;
   };
-  const int end = dwfl_getthread_frames(session_.get(), 1, take, &found);
-  if (end != 0)
-    problem = Format(
-        "unwinding ended early: {}",
-        found.size() == kMostActivations ? "too many frames" : dwfl_errmsg(-1));
-  return found;
+  dwfl_getthread_frames(Session(), 1, take, &found);
+  if (found.size() < 2 || !found[1][kStackPointer]) return std::nullopt;
+  if (!found[1][kRbx]) found[1][kRbx] = callee_[kRbx];
+  return found[1];
+}
+
+Unwound Unwinder::Unwind(const StackCopy& stack) {
+  stack_ = &stack;
+  Unwound unwound;
+  const auto note = [&](const std::string& problem) {
+    if (unwound.problem.empty()) unwound.problem = problem;
+  };
+  for (callee_ = stack.registers;;) {
+    const uint64_t address = callee_[kProgramCounter].value();
+    AddVdsoAt(address);
+    const Row row = RowAt(address);
+    const bool is_root = row == Row::kRoot || (row == Row::kMissing &&
+                                               IsEntryPoint(address, unwound));
+    unwound.activations.push_back({address, callee_[kStackPointer].value()});
+    if (is_root) return unwound;
+    const auto place = [&] {
+      const Module* module = ModuleAt(address);
+      return Format(
+          "{:#x}, in {}{}", address,
+          module == nullptr ? "generated code, such as a JIT's"
+                            : module->first.path,
+          row == Row::kMissing ? ", which no unwind table covers" : "");
+    };
+    const std::optional<Registers> caller = Caller();
+    if (!caller || unwound.activations.size() == kMostActivations) {
+      note(caller ? "unwinding ended early: too many frames"
+                  : "unwinding ended early at " + place());
+      return unwound;
+    }
+    // libdwfl has followed the frame pointer, which may be a caller's.
+    if (row == Row::kMissing) note("frames may be missing below " + place());
+    callee_ = *caller;
+  }
 }
 
 const std::vector<NativeFrame>& Unwinder::FramesAt(uint64_t address) {
@@ -161,15 +250,12 @@ const std::vector<NativeFrame>& Unwinder::FramesAt(uint64_t address) {
       frames_.try_emplace(address, 1, NativeFrame{.address = address});
   std::vector<NativeFrame>& chain = entry->second;
   if (!is_new) return chain;
-  const auto module =
-      std::find_if(modules_.begin(), modules_.end(), [&](const Module& each) {
-        return address >= each.first.start && address < each.end;
-      });
+  Module* module = ModuleAt(address);
   const auto mapping = std::find_if(
       mappings_.begin(), mappings_.end(), [&](const frames::Mapping& each) {
         return address >= each.start && address < each.end;
       });
-  if (module == modules_.end() || mapping == mappings_.end()) return chain;
+  if (module == nullptr || mapping == mappings_.end()) return chain;
   chain[0].module = mapping->path;
   if (!std::exchange(module->opened, true)) {
     BinaryOptions options = debug_search_;
@@ -195,19 +281,28 @@ const std::vector<NativeFrame>& Unwinder::FramesAt(uint64_t address) {
   return chain;
 }
 
-NativeStack Unwinder::Unwind(const StackCopy& stack,
-                             std::vector<uint64_t> evaluations) {
-  stack_ = &stack;
-  AddVdsoAt(stack.registers[kProgramCounter]);
-  std::sort(evaluations.begin(), evaluations.end());
-  NativeStack native;
-  const std::vector<Activation> all = Activations(native.problem);
+std::vector<std::optional<NativeStack>> Unwinder::Name(
+    const Unwound& unwound,
+    const std::vector<std::vector<uint64_t>>& evaluations) {
+  std::vector<std::optional<NativeStack>> stacks(evaluations.size());
+  std::map<uint64_t, size_t> owners;  // Of the evaluations not yet met.
+  size_t owner = 0;
+  for (size_t i = 0; i < evaluations.size(); ++i) {
+    for (const uint64_t address : evaluations[i]) owners[address] = owner = i;
+  }
+  std::vector<NativeFrame> called;
+  const auto give = [&] {
+    if (!stacks[owner]) stacks[owner].emplace();
+    std::vector<NativeFrame>& frames = stacks[owner]->frames;
+    frames.insert(frames.end(), called.begin(), called.end());
+    called.clear();
+  };
+  const std::vector<Unwound::Activation>& all = unwound.activations;
   for (size_t i = 0; i < all.size(); ++i) {
     std::vector<NativeFrame> chain = FramesAt(all[i].address);
-    const auto held = std::lower_bound(evaluations.begin(), evaluations.end(),
-                                       all[i].stack_pointer);
-    const bool evaluates = held != evaluations.end() && i + 1 < all.size() &&
-                           *held < all[i + 1].stack_pointer;
+    const auto held = owners.lower_bound(all[i].stack_pointer);
+    const bool evaluates = held != owners.end() && i + 1 < all.size() &&
+                           held->first < all[i + 1].stack_pointer;
     // It is a part that has lost its symbol, or the function was inlined here.
     if (evaluates &&
         std::none_of(chain.begin(), chain.end(), [](const NativeFrame& frame) {
@@ -219,9 +314,18 @@ NativeStack Unwinder::Unwind(const StackCopy& stack,
                                      .inlined = true});
       chain[0].function = "_PyEval_EvalFrameDefault";
     }
-    native.frames.insert(native.frames.end(), chain.begin(), chain.end());
+    called.insert(called.end(), chain.begin(), chain.end());
+    if (!evaluates) continue;
+    owner = owners.extract(held).mapped();
+    give();
   }
-  return native;
+  give();
+  stacks[owner]->problem = unwound.problem;
+  for (const auto& [address, unmet] : owners) {
+    if (!stacks[unmet]) stacks[unmet].emplace();
+    stacks[unmet]->problem = unwound.problem;
+  }
+  return stacks;
 }
 
 }  // namespace plumbline::harness

@@ -2,29 +2,43 @@
 #ifndef HARNESS_SUBJECTS_FRAMES_UNWINDER_H_
 #define HARNESS_SUBJECTS_FRAMES_UNWINDER_H_
 
+#include <array>
 #include <functional>
 #include <list>
 
 #include "harness/process/scratch.h"
 #include "harness/subjects/frames/details.h"
 #include "harness/symbolize/binary.h"
-#include "plumbline/frames_core.h"
+#include "plumbline/frames_linux.h"
 
 namespace plumbline::harness {
 
-/// Places in x86-64's `user_regs_struct`.
-inline constexpr size_t kProgramCounter = 16;
-inline constexpr size_t kStackPointer = 19;
+/// Of x86-64's `user_regs_struct`.
 inline constexpr size_t kThreadPointer = 21;
 inline constexpr size_t kRegisterCount = 27;
 
+/// In DWARF's order.
+using Registers = std::array<std::optional<uint64_t>, 17>;
+std::optional<Registers> RegistersOf(const frames::KernelThread& stopped);
+Registers RegistersOf(const frames::Sleep& sleep);
+
 /// All of a thread that is unwound, so that it can run on in the meantime.
 struct StackCopy {
-  StackCopy(frames::Memory& memory, std::vector<uint64_t> its_registers);
+  StackCopy(frames::Memory& memory, const Registers& its_registers,
+            uint64_t pthread);
 
-  std::vector<uint64_t> registers;
+  Registers registers;
   uint64_t start;
   Bytes bytes;
+};
+
+struct Unwound {
+  struct Activation {
+    uint64_t address;  ///< In the instruction that is running, or that calls.
+    uint64_t stack_pointer;
+  };
+  std::vector<Activation> activations;  ///< Leaf first.
+  std::string problem;                  ///< Why some may be missing.
 };
 
 class Unwinder {
@@ -38,8 +52,13 @@ class Unwinder {
   Unwinder(const Unwinder&) = delete;
   Unwinder& operator=(const Unwinder&) = delete;
 
-  /// A frame that holds one of `evaluations` is shown as an evaluation frame.
-  NativeStack Unwind(const StackCopy& stack, std::vector<uint64_t> evaluations);
+  Unwound Unwind(const StackCopy& stack);
+
+  /// `evaluations` has the EvaluationAddresses of each interpreter that the
+  /// thread is in. Each gets the frames that run its code, or that it called.
+  std::vector<std::optional<NativeStack>> Name(
+      const Unwound& unwound,
+      const std::vector<std::vector<uint64_t>>& evaluations);
 
  private:
   struct Module {
@@ -50,13 +69,14 @@ class Unwinder {
     bool opened = false;
     std::unique_ptr<Binary> binary;
   };
-  struct Activation {
-    uint64_t address;  // In the instruction that is running, or that calls.
-    uint64_t stack_pointer;
-  };
+  enum class Row : uint8_t { kMissing, kRoot, kHasCaller };
 
+  Module* ModuleAt(uint64_t address);
   void AddVdsoAt(uint64_t address);
-  std::vector<Activation> Activations(std::string& problem);
+  Dwfl* Session();
+  Row RowAt(uint64_t address);
+  bool IsEntryPoint(uint64_t address, const Unwound& callees);
+  std::optional<Registers> Caller();
   const std::string& FileFor(Module& module);
   const std::vector<NativeFrame>& FramesAt(uint64_t address);
 
@@ -68,6 +88,7 @@ class Unwinder {
   std::list<Module> modules_;
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{nullptr, dwfl_end};
   const StackCopy* stack_ = nullptr;
+  Registers callee_;
   std::map<uint64_t, std::vector<NativeFrame>> frames_;
 };
 

@@ -60,6 +60,37 @@ void TrustNullPrevious(Parts& parts) {
   });
 }
 
+bool IsHalfLinked(const decoder::Thread& thread) {
+  return thread.fault && thread.fault->kind == decoder::FaultKind::kHalfLinked;
+}
+
+void TrustNewCFrame(Parts& parts) {
+  parts.steps.emplace_back([](decoder::Thread& thread, const ReadMemory&) {
+    if (IsHalfLinked(thread) && thread.fault->address == thread.state)
+      thread.fault.reset();
+  });
+}
+
+void TrustNewFrame(Parts& parts) {
+  // Each keeps the names of one stack.
+  const auto walkers = std::make_shared<std::vector<decoder::Walker>>();
+  parts.steps.emplace_back(
+      [walkers, layout = parts.layout](decoder::Thread& thread,
+                                       const ReadMemory& read) {
+        if (!IsHalfLinked(thread) || thread.fault->address == thread.state)
+          return;
+        uint64_t previous = 0;
+        read(thread.fault->address + layout.frame.previous,
+             {reinterpret_cast<uint8_t*>(&previous), sizeof previous});
+        CallbackMemory memory(read);
+        const uint64_t id = thread.thread_id;
+        thread = walkers->emplace_back(layout, 0)
+                     .WalkParked(memory, {&previous, 1})
+                     .threads[0];
+        thread.thread_id = id;
+      });
+}
+
 void FirstThreadOnly(Parts& parts) { parts.layout.thread.next = kAbsent; }
 
 void FirstInterpreterOnly(Parts& parts) {
@@ -167,6 +198,10 @@ std::span<const Bug> Bugs() {
           "Measures a free-threaded frame's offset from the shared bytecode."),
       WalkerBug("cut_stack_called_whole", TrustNullPrevious,
                 "Takes a generator that has just yielded for the root."),
+      WalkerBug("new_cframe_trusted", TrustNewCFrame,
+                "Believes a cframe whose frame is not yet written."),
+      WalkerBug("new_frame_trusted", TrustNewFrame,
+                "Follows the link of a frame that has not started."),
       WalkerBug("read_once", ReadOnce,
                 "Joins frames and names from before and after a change."),
       WalkerBug("first_thread_only", FirstThreadOnly,

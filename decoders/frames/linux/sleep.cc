@@ -1,0 +1,85 @@
+// Which system call a thread sleeps in, and whether a stop would harm it.
+#include "sleep.h"
+
+#include <sys/syscall.h>
+
+#include <cstdlib>
+
+#include "procfs.h"
+
+namespace plumbline::frames {
+namespace {
+
+// By signal(7), the kernel resumes these after a stop, with the time left.
+bool Restarts(pid_t thread, int64_t call, uint64_t first_argument) {
+  switch (call) {
+    case -1:  // It is in no call.
+#ifdef SYS_poll
+    case SYS_pause:
+    case SYS_poll:
+    case SYS_select:
+#endif
+    case SYS_clock_nanosleep:
+    case SYS_flock:
+    case SYS_futex:
+    case SYS_nanosleep:
+    case SYS_ppoll:
+    case SYS_pselect6:
+    case SYS_restart_syscall:
+    case SYS_rt_sigsuspend:
+    case SYS_wait4:
+    case SYS_waitid:
+      return true;
+    case SYS_read: {
+      // A socket may have a timeout, and a device or a file system any habit.
+      const std::string file =
+          LinkTarget(thread, "fd/" + std::to_string(first_argument));
+      return file.starts_with("pipe:") || file.starts_with("/dev/pts/") ||
+             file == "anon_inode:[eventfd]";
+    }
+    default:
+      return false;
+  }
+}
+
+// "running", or the call's number, any arguments, and two registers.
+std::optional<Sleep> CallOf(pid_t thread) {
+  const std::vector<std::string> lines = ReadLines(ProcPath(thread, "syscall"));
+  if (lines.empty()) {
+    return StatusField(thread, "State").starts_with('R')
+               ? std::nullopt
+               : std::optional(Sleep());
+  }
+  std::vector<uint64_t> numbers;
+  char* rest = nullptr;
+  for (const char* at = lines[0].c_str();; at = rest) {
+    const uint64_t number = std::strtoull(at, &rest, 0);
+    if (rest == at) break;
+    numbers.push_back(number);
+  }
+  if (numbers.size() < 3) return std::nullopt;
+  const auto call = static_cast<int64_t>(numbers[0]);
+  return Sleep{.call = call,
+               .stack_pointer = numbers[numbers.size() - 2],
+               .program_counter = numbers.back(),
+               .fragile = !Restarts(thread, call, numbers[1])};
+}
+
+}  // namespace
+
+bool IsInFragileCall(pid_t thread) {
+  const std::optional<Sleep> sleep = CallOf(thread);
+  return sleep && sleep->fragile;
+}
+
+std::optional<Sleep> SleepOf(pid_t thread) {
+  std::optional<Sleep> sleep = CallOf(thread);
+  if (!sleep) return sleep;
+  for (const std::string& line : ReadLines(ProcPath(thread, "status"))) {
+    if (line.find("_ctxt_switches:") != std::string::npos)
+      sleep->switches += line;
+  }
+  return sleep;
+}
+
+}  // namespace plumbline::frames
