@@ -269,9 +269,9 @@ using testing::ElementsAre;
 
 TEST_F(Built, DroppedCodeLendsNeitherLinesNorNames) {
   std::string source =
-      "volatile int v;\n[[gnu::section(\".text.kept\")]] int main() {";
+      "volatile int v;\n[[gnu::section(\".text.kept\")]] static void Kept() {";
   for (int i = 0; i < 20; ++i) source += " v = v * 3;";
-  source += " }\n";
+  source += " }\n[[gnu::section(\".text.kept\")]] int main() { Kept(); }\n";
   for (int i = 0; i < 400; ++i)
     source += Format("void Dead{}() {{\n v = v * 5;\n}}\n", i);
   for (const char* linker : {"-fuse-ld=bfd", "-fuse-ld=gold", "-fuse-ld=lld"}) {
@@ -279,7 +279,8 @@ TEST_F(Built, DroppedCodeLendsNeitherLinesNorNames) {
       Build(
           {"g++", version, "-gz", "-pie", "-fPIE", linker, "-Wl,--gc-sections"},
           source);
-      EXPECT_THAT(ChainsOf("main"), ElementsAre("main:2")) << linker << version;
+      EXPECT_THAT(ChainsOf("_ZL4Keptv"), ElementsAre("Kept():2"))
+          << linker << version;
     }
   }
 }
@@ -313,6 +314,11 @@ TEST_F(Built, FoldedCodeHasTheLinesOfTheFunctionThatIsNamed) {
          "-Wl,--icf=all"},
         kTwins);
   EXPECT_THAT(ChainsOf("_Z5firsti"), ElementsAre(testing::EndsWith(":0")));
+  Build({"clang++", "-gline-tables-only", "-ffunction-sections", "-fuse-ld=lld",
+         "-Wl,--icf=all"},
+        "template <class T> int f() { return 1; }\nint main() { return "
+        "f<int>() + f<long>(); }");
+  EXPECT_THAT(ChainsOf("_Z1fIiEiv"), ElementsAre(testing::EndsWith(">():1")));
 }
 
 TEST_F(Built, LambdasAndOverloadsHaveNamesOfTheirOwn) {

@@ -77,13 +77,6 @@ std::string_view SymbolOf(Dwarf_Die die) {
   return symbol.empty() ? TextOf(die, DW_AT_name) : symbol;
 }
 
-Dwarf_Word NumberOf(Dwarf_Die die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value = 0;
-  dwarf_formudata(dwarf_attr(&die, name, &attribute), &value);
-  return value;
-}
-
 bool IsTrampoline(Dwarf_Die die) {
   Dwarf_Attribute attribute;
   bool flag = false;
@@ -231,6 +224,26 @@ class DebugInformation : public SymbolSource {
     return chain;
   }
 
+  // As those of a template's instances do. A linker may take a folded function
+  // out of its unit's ranges, so this reads the rows of every unit.
+  bool FoldedRowsAgree(uint64_t address) {
+    if (all_rows_.empty()) {
+      std::vector<decltype(all_rows_)::Range> ranges;
+      for (Unit& unit : units_) {
+        for (const auto& each : Read(unit).lines->sequences().ranges())
+          ranges.push_back({each.start, each.end, {&*unit.lines, &each.value}});
+      }
+      all_rows_ = decltype(all_rows_)(std::move(ranges));
+    }
+    const auto sequences = all_rows_.At(address);
+    std::set<std::pair<std::string_view, uint32_t>> places;
+    for (const auto* each : sequences) {
+      if (const LineRow* row = RowAt(*each->second, address))
+        places.emplace(each->first->File(row->file), row->line);
+    }
+    return sequences.size() > 1 && places.size() == 1;
+  }
+
   // Assembly, a function with no inlined call under -gline-tables-only, and one
   // that gcc found equal to another all have rows, but no entry with addresses.
   std::vector<SourceFrame> WithNoEntry(uint64_t address, const LineRow& row,
@@ -244,12 +257,17 @@ class DebugInformation : public SymbolSource {
     if (!NameOneFunction(symbols) &&
         dwarf_srclang(&unit.die) != DW_LANG_Mips_Assembler) {
       // They may be folded, and then the row is that of just one of them.
-      std::set<std::string_view> own;
+      std::set<std::string_view> defined;
       for (const Dwarf_Die& each : FunctionsOf(unit.die))
-        own.insert(SymbolOf(each));
-      std::erase_if(symbols,
-                    [&](const auto& each) { return !own.contains(each); });
-      if (symbols.size() > 1) return {};
+        defined.insert(SymbolOf(each));
+      std::vector<std::string> own = symbols;
+      std::erase_if(own,
+                    [&](const auto& each) { return !defined.contains(each); });
+      if (own.size() == 1) {
+        symbols = own;
+      } else if (!FoldedRowsAgree(address)) {
+        return {};
+      }
     }
     if (symbols.empty()) return {};
     const std::string symbol = SourceSymbol(symbols[0]);
@@ -282,16 +300,21 @@ class DebugInformation : public SymbolSource {
     }
     std::vector<Entries::Range> ranges;
     const uint64_t entry = AddRanges(scope, scope, ranges);
-    const std::vector<std::string> symbols = symbols_at_(entry + bias_);
+    std::vector<std::string> symbols = symbols_at_(entry + bias_);
     const bool is_folded = !NameOneFunction(symbols) || IsShared(scope, entry);
     if (is_folded && is_inlined) return "";
-    for (const std::string& each : symbols) {
-      std::string symbol = SourceSymbol(each);
-      if ((symbol.starts_with("_Z") || symbol.starts_with("_R")) &&
-          (!is_folded || CompareName(symbol, frame) != Match::kNo))
-        return symbol;
-    }
-    return "";
+    // CompareName takes any two destructors with no scopes to be alike.
+    const std::string_view name = TextOf(scope, DW_AT_name);
+    std::erase_if(symbols, [&](const std::string& each) {
+      return !(each.starts_with("_Z") || each.starts_with("_R")) ||
+             (is_folded &&
+              (CompareName(each, frame) == Match::kNo ||
+               (name.starts_with('~') &&
+                !Contains(Demangle(each), std::string(name) + "("))));
+    });
+    return !symbols.empty() && NameOneFunction(symbols)
+               ? SourceSymbol(symbols[0])
+               : "";
   }
 
   SourceFrame Named(Dwarf_Die scope, Dwarf_Die unit) {
@@ -407,6 +430,8 @@ class DebugInformation : public SymbolSource {
   SymbolsAtAddress symbols_at_;
   std::vector<Unit> units_;
   RangeIndex<Unit*> by_address_;
+  RangeIndex<std::pair<const UnitLines*, const std::vector<LineRow>*>>
+      all_rows_;
   bool all_indexed_ = false;
   std::set<std::string_view> defined_;
   std::set<const Dwarf_CU*> with_scopes_;

@@ -29,6 +29,7 @@ class RangeIndex {
   }
 
   [[nodiscard]] bool empty() const { return ranges_.empty(); }
+  [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
 
   /// Those that hold it: the highest start first, and of equals the last given.
   [[nodiscard]] std::vector<const T*> At(uint64_t address) const {

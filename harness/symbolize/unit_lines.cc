@@ -42,6 +42,13 @@ size_t CountUpTo(std::span<const LineRow> rows, uint64_t address) {
 
 }  // namespace
 
+Dwarf_Word NumberOf(Dwarf_Die die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  dwarf_formudata(dwarf_attr(&die, name, &attribute), &value);
+  return value;
+}
+
 // dwarf_decl_file does not know DWARF 5's file 0.
 std::string_view DeclaredFile(Dwarf_Die die) {
   Dwarf_Attribute attribute;
@@ -55,6 +62,11 @@ std::string_view DeclaredFile(Dwarf_Die die) {
                       &files, nullptr);
   }
   return FileIn(files, index);
+}
+
+const LineRow* RowAt(std::span<const LineRow> rows, uint64_t address) {
+  const size_t count = CountUpTo(rows, address);
+  return count > 0 ? &rows[count - 1] : nullptr;
 }
 
 UnitLines::UnitLines(Dwarf_Die unit) {
@@ -86,16 +98,22 @@ std::optional<uint64_t> UnitLines::Distance(Dwarf_Die function,
   const auto base_name = [](std::string_view path) {
     return path.substr(path.rfind('/') + 1);
   };
-  int line = 0;
-  dwarf_decl_line(&function, &line);
-  const std::string_view file = base_name(DeclaredFile(function));
+  int declared = 0;
+  dwarf_decl_line(&function, &declared);
+  std::string_view file = base_name(DeclaredFile(function));
+  // With line tables only, it has no line, but starts before a call in it.
+  Dwarf_Die call;
+  const bool by_call = declared == 0 && dwarf_child(&function, &call) == 0;
+  if (by_call) file = base_name(File(NumberOf(call, DW_AT_call_file)));
   std::optional<uint64_t> nearest;
   for (const LineRow& row : rows.subspan(CountUpTo(rows, address - 1))) {
     if (row.address != address) break;
-    const bool follows =
-        int64_t{row.line} >= line && base_name(File(row.file)) == file;
-    nearest = std::min(nearest.value_or(kUnrelated),
-                       follows ? row.line - line : kUnrelated);
+    uint64_t lines = by_call ? NumberOf(call, DW_AT_call_line) - row.line
+                             : uint64_t{row.line} - declared;
+    // A row on the wrong side has wrapped around.
+    if (lines > UINT32_MAX || base_name(File(row.file)) != file)
+      lines = kUnrelated;
+    nearest = std::min(nearest.value_or(kUnrelated), lines);
   }
   return nearest;
 }
@@ -113,8 +131,7 @@ const LineRow* UnitLines::At(uint64_t address, Dwarf_Die* function) const {
     best = *rows;
     nearest = distance;
   }
-  const size_t count = CountUpTo(best, address);
-  return count > 0 ? &best[count - 1] : nullptr;
+  return RowAt(best, address);
 }
 
 bool UnitLines::WasDropped(Dwarf_Die function, uint64_t entry) const {

@@ -9,8 +9,14 @@
 
 namespace plumbline::harness {
 
+/// 0 if it has no such attribute.
+Dwarf_Word NumberOf(Dwarf_Die die, unsigned name);
+
 /// Empty if it has none.
 std::string_view DeclaredFile(Dwarf_Die die);
+
+/// The last one that is not above `address`, or null.
+const LineRow* RowAt(std::span<const LineRow> rows, uint64_t address);
 
 class UnitLines {
  public:
@@ -26,6 +32,9 @@ class UnitLines {
   [[nodiscard]] bool WasDropped(Dwarf_Die function, uint64_t entry) const;
 
   [[nodiscard]] std::string_view File(uint64_t index) const;
+  [[nodiscard]] const RangeIndex<std::vector<LineRow>>& sequences() const {
+    return sequences_;
+  }
 
  private:
   [[nodiscard]] std::optional<uint64_t> Distance(Dwarf_Die function,

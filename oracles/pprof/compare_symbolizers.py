@@ -48,13 +48,15 @@ def same_name(ours: dict[str, Any], theirs: str) -> bool:
     return re.split(r"[<\[ ]", theirs)[0] in ours["function"]
 
 
-def agree(ours: Frames, theirs: Frames, symbols: list[str]) -> bool:
+def agree(ours: Frames, theirs: Frames, symbols: list[str], is_folded: bool) -> bool:
     places = [place(each["FileName"], each["Line"]) for each in theirs]
     if [place(each["file"], each["line"]) for each in ours] != places:
         return False
     # It takes the outermost name from any symbol there, so `extern "C"` loses its namespace.
     outer = ours[-1].get("linkage_name", ours[-1]["function"].split("::")[-1])
-    return stem(outer) in map(stem, symbols) and all(
+    # With line tables only, folded code may have only DWARF's name, which has no scopes.
+    is_bare = is_folded and "linkage_name" not in ours[-1] and not ours[-1]["start_line"]
+    return (is_bare or stem(outer) in map(stem, symbols)) and all(
         same_name(frame, other["FunctionName"]) for frame, other in zip(ours[:-1], theirs))
 
 
@@ -83,14 +85,22 @@ def compare(plumbline: str, binary: str, plain: str = "") -> bool:
     theirs = {twin: json.loads(line)["Symbol"] for twin, line in zip(asked, replies, strict=True)}
     ours = json.loads(output_of([plumbline, "symbolize", binary, "--json"], twins))["addresses"]
 
-    inlined = different = 0
+    inlined = different = folded = 0
     for answer, others in zip(ours, twins.values(), strict=True):
         inlined += len(answer["frames"]) > 1
-        if not any(agree(answer["frames"], theirs[twin], names) for twin, names in others):
+        if any(agree(answer["frames"], theirs[twin], names, len(others) > 1)
+               for twin, names in others):
+            continue
+        # With line tables only, nothing ties the rows of folded code to one of its names.
+        if len(others) > 1 and not any(theirs[twin][-1]["StartLine"] for twin, _ in others) and (
+                [frame["file"] for frame in answer["frames"]] == [""]):
+            folded += 1
+        else:
             different += 1
             if different == 1:
                 print(f"ours:   {answer}\ntheirs: {[theirs[twin] for twin, _ in others]}")
-    print(f"{binary}: {different} of {len(twins)} addresses differ; {inlined} have inlined frames")
+    print(f"{binary}: {different} of {len(twins)} addresses differ; {inlined} have inlined frames; "
+          f"{folded} are folded and have only a name")
     return different == 0 and inlined > 0
 
 
