@@ -66,7 +66,8 @@ std::vector<LineSequence> RunLineProgram(ByteView bytes, bool big_endian) {
     const uint64_t opcode = program.Fixed(1);
     if (opcode >= first_special) {
       row.address += (opcode - first_special) / line_range * quantum;
-      row.line += line_base + (opcode - first_special) % line_range;
+      row.line += static_cast<uint32_t>(line_base +
+                                        (opcode - first_special) % line_range);
       open.rows.push_back(row);
     } else if (opcode == 0) {
       LineCursor extended = program.Take(program.Leb128());
@@ -90,7 +91,7 @@ std::vector<LineSequence> RunLineProgram(ByteView bytes, bool big_endian) {
     } else if (opcode == DW_LNS_fixed_advance_pc) {
       row.address += program.Fixed(2);
     } else if (opcode == DW_LNS_advance_line) {
-      row.line += program.Leb128(true);
+      row.line += static_cast<uint32_t>(program.Leb128(true));
     } else if (opcode == DW_LNS_set_file) {
       row.file = static_cast<uint32_t>(program.Leb128());
     } else {
