@@ -231,7 +231,7 @@ class Built : public testing::Test {
              const char* name = "a.cc") {
     command.insert(command.end(),
                    {"-o", binary_, scratch_.Write(name, source)});
-    harness::MustRun({command}, 120);
+    harness::MustRun({command, {}, scratch_.path()}, 120);
   }
 
   // The distinct chains, as "inner:line < outer:line".
@@ -298,6 +298,14 @@ TEST_F(Built, AFunctionWithOnlyRowsHasItsLines) {
   EXPECT_THAT(ChainsOf("_Z6secondi"), ElementsAre("second(int):3"));
   Build({"gcc", "-g"}, ".globl main\nmain:\n nop\n", "a.s");
   EXPECT_THAT(ChainsOf("main"), ElementsAre("main:3"));
+}
+
+TEST_F(Built, ASplitUnitMayBeInManyPieces) {
+  for (const char* compiler : {"g++", "clang++"}) {
+    Build({compiler, "-g", "-gsplit-dwarf", "-ffunction-sections"}, kTwins);
+    EXPECT_THAT(ChainsOf("_Z6secondi"), ElementsAre("second(int):3"))
+        << compiler;
+  }
 }
 
 TEST_F(Built, FoldedCodeHasTheLinesOfTheFunctionThatIsNamed) {

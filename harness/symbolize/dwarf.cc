@@ -119,7 +119,7 @@ class DebugInformation : public SymbolSource {
     // Of an inline function's copies, the linker keeps the first unit's.
     std::vector<RangeIndex<Unit*>::Range> ranges;
     for (auto unit = units_.rbegin(); unit != units_.rend(); ++unit)
-      AddRanges(unit->die, &*unit, ranges);
+      AddRanges(unit->skeleton, &*unit, ranges);
     by_address_ = RangeIndex<Unit*>(std::move(ranges));
   }
 
