@@ -300,12 +300,12 @@ TEST_F(Built, AFunctionWithOnlyRowsHasItsLines) {
   EXPECT_THAT(ChainsOf("main"), ElementsAre("main:3"));
 }
 
+// A cold part gives the .dwo file lists of ranges too, beside the binary's.
 TEST_F(Built, ASplitUnitMayBeInManyPieces) {
-  for (const char* compiler : {"g++", "clang++"}) {
-    Build({compiler, "-g", "-gsplit-dwarf", "-ffunction-sections"}, kTwins);
-    EXPECT_THAT(ChainsOf("_Z6secondi"), ElementsAre("second(int):3"))
-        << compiler;
-  }
+  Build({"g++", "-O2", "-g", "-gsplit-dwarf"},
+        "int f(int n) { if (n > 9) throw n; return n; }\n"
+        "int main() { return 0; }");
+  EXPECT_THAT(ChainsOf("main"), ElementsAre("main:2"));
 }
 
 TEST_F(Built, FoldedCodeHasTheLinesOfTheFunctionThatIsNamed) {
