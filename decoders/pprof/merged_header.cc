@@ -4,6 +4,8 @@
 #include <array>
 #include <tuple>
 
+#include "decoders/pprof/errors.h"
+
 namespace plumbline::pprof {
 namespace {
 
@@ -33,7 +35,27 @@ bool IsLibrary(std::string_view file) noexcept {
          file.find(".so.") != std::string_view::npos;
 }
 
+// pprof applies a sum's filter to all its stacks, whichever input they are
+// from.
+std::optional<Error> MergedHeader::CheckFilter(const Profile& profile) const {
+  const std::string_view drop = profile.strings[profile.drop_frames];
+  const std::string_view keep = profile.strings[profile.keep_frames];
+  const std::string_view old_drop = strings_[fields_.drop_frames];
+  const std::string_view old_keep = strings_[fields_.keep_frames];
+  if (empty_ || (drop == old_drop && (drop.empty() || keep == old_keep)))
+    return std::nullopt;
+  const bool same_drop = drop == old_drop;
+  constexpr size_t kShown = 100;
+  return FileError(
+      ErrorKind::kIncompatible,
+      Concat({"incompatible ", same_drop ? "keep" : "drop", "_frames: [",
+              (same_drop ? keep : drop).substr(0, kShown),
+              "] cannot be merged with [",
+              (same_drop ? old_keep : old_drop).substr(0, kShown), "]"}));
+}
+
 void MergedHeader::Add(const Profile& profile) {
+  empty_ = false;
   duration_ += profile.duration_nanos;
   if (profile.time_nanos != 0 &&
       (fields_.time_nanos == 0 || profile.time_nanos < fields_.time_nanos)) {
@@ -42,7 +64,9 @@ void MergedHeader::Add(const Profile& profile) {
 
   fields_.doc_url =
       strings_.Preferred(fields_.doc_url, strings_.Import(profile.doc_url));
-  AddFrameFilters(profile);
+  fields_.drop_frames = strings_.Import(profile.drop_frames);
+  fields_.keep_frames = strings_.Preferred(
+      fields_.keep_frames, strings_.Import(profile.keep_frames));
   for (const StringIndex index : profile.comments) {
     const StringIndex comment = strings_.Import(index);
     if (comments_.Intern({&comment, 1}) == fields_.comments.size()) {
@@ -57,18 +81,6 @@ void MergedHeader::Add(const Profile& profile) {
     imported_.push_back(AddMapping(mapping));
   }
   if (!imported_.empty()) first_mappings_.insert(imported_.front());
-}
-
-// keep_frames lists exceptions to drop_frames, so both come from one input.
-void MergedHeader::AddFrameFilters(const Profile& profile) {
-  const StringIndex drop = strings_.Import(profile.drop_frames);
-  const StringIndex keep = strings_.Import(profile.keep_frames);
-  if (drop == fields_.drop_frames) {
-    fields_.keep_frames = strings_.Preferred(fields_.keep_frames, keep);
-  } else if (drop == strings_.Preferred(fields_.drop_frames, drop)) {
-    fields_.drop_frames = drop;
-    fields_.keep_frames = keep;
-  }
 }
 
 Index MergedHeader::AddMapping(const Mapping& source) {

@@ -19,6 +19,9 @@ class MergedHeader {
   MergedHeader(StringPool& strings, Rules rules)
       : strings_(strings), rules_(rules) {}
 
+  /// Refuses a profile whose frame filter is not that of the earlier ones.
+  [[nodiscard]] std::optional<Error> CheckFilter(const Profile& profile) const;
+
   /// `profile` must be the pool's current input.
   void Add(const Profile& profile);
 
@@ -31,12 +34,12 @@ class MergedHeader {
   [[nodiscard]] Index MainMapping() const;
 
  private:
-  void AddFrameFilters(const Profile& profile);
   Index AddMapping(const Mapping& source);
 
   StringPool& strings_;
   Rules rules_;
   Profile fields_;
+  bool empty_ = true;
   Wide duration_ = 0;
   support::Interner<StringIndex> comments_;
   support::Interner<uint64_t> mapping_keys_;

@@ -137,10 +137,38 @@ std::optional<Error> MergedTypes::Add(std::string_view name,
   terms_ = std::move(terms);
   period_type_ = Finer(period_type_, header.period_type);
   period_ = std::max(period_, period);
-  std::string& least =
-      headers_.try_emplace(std::move(header), name).first->second;
-  if (name < least) least = name;
+  const auto note = [&](auto& names, auto key) {
+    std::string& least = names.try_emplace(std::move(key), name).first->second;
+    if (name < least) least = name;
+  };
+  note(headers_, std::move(header));
+  if (period != 0) note(stated_periods_, period);
   return std::nullopt;
+}
+
+// A time or a size holds its period already. A count of samples does not, so
+// where periods differ, the type that pprof shows must not be one.
+std::optional<Error> MergedTypes::CheckPeriods(const Profile& merged) const {
+  const std::vector<ValueType>& types = merged.sample_types;
+  if (stated_periods_.size() < 2 || types.empty()) return std::nullopt;
+  auto shown = std::find_if(types.begin(), types.end(), [&](ValueType type) {
+    return type.type != 0 && type.type == merged.default_sample_type;
+  });
+  if (shown == types.end()) --shown;
+  const std::string_view unit = strings_[shown->unit];
+  if (*shown == period_type_ ||
+      !(unit.empty() || unit == "count" || unit == "samples"))
+    return std::nullopt;
+  const auto describe = [&](const auto& entry) {
+    return Concat({std::to_string(Clamp(entry.first / Factor(period_type_))),
+                   " in ", Called(entry.second)});
+  };
+  return FileError(
+      ErrorKind::kIncompatible,
+      Concat({"incompatible periods: ", Name({&*shown, 1}),
+              " cannot be added, as the period of ", Name({&period_type_, 1}),
+              " is ", describe(*stated_periods_.begin()), " and ",
+              describe(*stated_periods_.rbegin())}));
 }
 
 std::optional<Error> MergedTypes::Build(Profile& merged,
@@ -184,7 +212,7 @@ std::optional<Error> MergedTypes::Build(Profile& merged,
   }
   merged.period_type = period_type_;
   merged.period = Clamp(period_ / Factor(period_type_));
-  return std::nullopt;
+  return CheckPeriods(merged);
 }
 
 std::vector<std::string> MergedTypes::Notes() const {

@@ -75,6 +75,7 @@ class MergedTypes {
   [[nodiscard]] int64_t Factor(ValueType type) const;
   [[nodiscard]] bool Convertible(ValueType a, ValueType b) const;
   [[nodiscard]] ValueType Finer(ValueType a, ValueType b) const;
+  [[nodiscard]] std::optional<Error> CheckPeriods(const Profile& merged) const;
 
   StringPool& strings_;
   Rules rules_;
@@ -83,6 +84,7 @@ class MergedTypes {
   std::vector<Term> terms_;
   ValueType period_type_;
   Wide period_ = 0;
+  std::map<Wide, std::string> stated_periods_;  // With the least name.
 };
 
 }  // namespace plumbline::pprof

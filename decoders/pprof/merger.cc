@@ -2,6 +2,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <set>
 #include <span>
 #include <utility>
@@ -50,9 +51,11 @@ class Merger::State {
 
   std::optional<Error> Add(std::string_view name, const Profile& profile) {
     if (auto error = CheckConsistent(profile)) return error;
+    if (auto error = header_.CheckFilter(profile)) return error;
     strings_.BeginInput(profile.strings);
     if (auto error = types_.Add(name, profile)) return error;
     header_.Add(profile);
+    ForgetDroppedColumns();
     imported_functions_.assign(profile.functions.size(), kUnseen);
     imported_locations_.assign(profile.locations.size(), kUnseen);
     for (const Sample& sample : profile.samples) {
@@ -91,6 +94,25 @@ class Merger::State {
  private:
   [[nodiscard]] bool DurationOverflows() const {
     return Clamp(header_.duration()) != header_.duration();
+  }
+
+  // Otherwise an input with many types would widen every later one's samples.
+  void ForgetDroppedColumns() {
+    const std::vector<MergedTypes::Term>& terms = types_.terms();
+    if (columns_.empty()) {
+      columns_.resize(terms.size());
+      std::iota(columns_.begin(), columns_.end(), 0);
+    }
+    const auto dropped = [&](size_t column) {
+      return terms[column].factor == 0;
+    };
+    if (std::none_of(columns_.begin(), columns_.end(), dropped)) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < sums_.size(); ++i) {
+      if (!dropped(columns_[i % columns_.size()])) sums_[kept++] = sums_[i];
+    }
+    sums_.resize(kept);
+    std::erase_if(columns_, dropped);
   }
 
   Index ImportFunction(const Profile& profile, Index index) {
@@ -180,18 +202,23 @@ class Merger::State {
     }
     *out = ImportLabels(sample.labels);
 
-    const std::vector<MergedTypes::Term>& terms = types_.terms();
-    const size_t first = samples_.Intern(key_) * terms.size();
-    if (first == sums_.size()) sums_.resize(first + terms.size());
-    for (size_t i = 0; i < terms.size(); ++i) {
+    const size_t first = samples_.Intern(key_) * columns_.size();
+    if (first == sums_.size()) sums_.resize(first + columns_.size());
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const MergedTypes::Term& term = types_.terms()[columns_[i]];
       Accumulate(sums_[first + i],
-                 Wide{sample.values[terms[i].position]} * terms[i].factor);
+                 Wide{sample.values[term.position]} * term.factor);
     }
   }
 
-  std::optional<Error> ExportSamples(std::span<const MergedTypes::Term> kept,
+  std::optional<Error> ExportSamples(std::vector<MergedTypes::Term>& kept,
                                      Profile& merged) const {
-    const size_t width = types_.terms().size();
+    const size_t width = columns_.size();
+    for (MergedTypes::Term& term : kept) {
+      term.position =
+          std::lower_bound(columns_.begin(), columns_.end(), term.position) -
+          columns_.begin();
+    }
     merged.samples.reserve(samples_.size());
     std::set<Overflow> overflows;
     for (Index i = 0; i < samples_.size(); ++i) {
@@ -248,7 +275,8 @@ class Merger::State {
   support::Interner<Row> locations_;  // Addresses are relative to the mapping.
   support::Interner<Row> label_sets_;
   support::Interner<Index> samples_;
-  std::vector<Wide> sums_;  // For each sample, one for each column.
+  std::vector<size_t> columns_;  // Those that no input has dropped.
+  std::vector<Wide> sums_;       // For each sample, one for each of those.
 
   // From the current input's indexes to those above.
   std::vector<Index> imported_functions_;

@@ -28,7 +28,9 @@ def write_profile(rng: random.Random, path: str, is_first: bool) -> None:
     for name in names:
         draft.add(proto.TYPE, name, rng.choice(UNITS[name] if rng.random() < 0.98 else ["other"]))
     draft.add(proto.PERIOD_TYPE, "cpu" if rng.random() < 0.98 else "wall", rng.choice(TIMES))
-    draft.fields += [(proto.PERIOD, rng.randrange(100)), (proto.DURATION, rng.randrange(10**10)),
+    # pprof adds counts of unlike periods, which we refuse where it would show them.
+    period = 0 if "samples" in names else rng.randrange(100)
+    draft.fields += [(proto.PERIOD, period), (proto.DURATION, rng.randrange(10**10)),
                      (proto.TIME, rng.randrange(1, 10**18))]
 
     # pprof keeps the first input's main binary, so that one has the real one.

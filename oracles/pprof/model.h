@@ -144,6 +144,10 @@ std::optional<Profile> Merge(std::vector<Profile> profiles);
 /// or their types cannot be reconciled.
 std::optional<Profile> MergeLeniently(std::vector<Profile> profiles);
 
+/// Whether `sum`, of those profiles, would apply the frame filter of one to the
+/// stacks of another, or show counts of unlike periods as if they were alike.
+bool Misleads(const std::vector<Profile>& profiles, const Profile& sum);
+
 /// One line for each record, which holds all of its fields. Regression files
 /// store these lines, so their form must not change.
 std::vector<std::string> Render(const Profile& profile);

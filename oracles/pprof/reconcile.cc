@@ -107,6 +107,26 @@ int64_t Capped(__int128_t number) {
   return number < INT64_MIN ? INT64_MIN : static_cast<int64_t>(number);
 }
 
+bool Misleads(const std::vector<Profile>& profiles, const Profile& sum) {
+  std::set<std::pair<std::string, std::string>> filters;
+  std::set<__int128_t> periods;
+  for (const Profile& each : profiles) {
+    filters.emplace(each.drop_frames,
+                    each.drop_frames.empty() ? "" : each.keep_frames);
+    periods.insert(__int128_t{each.period} *
+                   Measure(each.period_type.unit).second);
+  }
+  periods.erase(0);
+  bool shows_counts = false;
+  for (const ValueType& type : sum.sample_types) {
+    shows_counts =
+        type != sum.period_type &&
+        std::set<std::string>{"", "count", "samples"}.contains(type.unit);
+    if (!type.type.empty() && type.type == sum.default_sample_type) break;
+  }
+  return filters.size() > 1 || (periods.size() > 1 && shows_counts);
+}
+
 std::optional<Scales> Reconcile(std::vector<Profile>& profiles) {
   const std::vector<Key> shared = SharedKeys(profiles);
   std::set<std::string> lost;

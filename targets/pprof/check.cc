@@ -62,6 +62,10 @@ Verdict CheckSum(const Truth& truth, const Implementation& subject,
         truth.input.lenient ? "merged what has no sum" : "missed an overflow",
         ""};
   }
+  if (Misleads(truth.Terms(), *wanted)) {
+    if (!reply.error.empty()) return std::nullopt;
+    if (subject.IsCanonical()) return Finding{"merged what has no sum", ""};
+  }
   if (!reply.error.empty()) return Finding{"refused to merge", reply.error};
   return CompareFile("wrong merge", reply.file, *wanted, subject.IsCanonical());
 }
@@ -80,12 +84,17 @@ Truth::Truth(const Input& given) : input(given) {
   }
 }
 
-std::optional<model::Profile> Truth::Sum() const {
+std::vector<model::Profile> Truth::Terms() const {
   std::vector<model::Profile> terms;
   terms.reserve(files.size());
   for (size_t i = 0; i < files.size(); ++i) {
     if (summed[i]) terms.push_back(files[i].profile);
   }
+  return terms;
+}
+
+std::optional<model::Profile> Truth::Sum() const {
+  std::vector<model::Profile> terms = Terms();
   if (terms.empty()) return std::nullopt;
   return (input.lenient ? model::MergeLeniently
                         : model::Merge)(std::move(terms));

@@ -43,7 +43,8 @@ class Implementation {
   [[nodiscard]] virtual Reply Merge(std::span<const std::string_view> files,
                                     size_t max_size) const = 0;
 
-  /// Whether a sum's records are promised to be in the model's order.
+  /// Whether a sum's records are promised to be in the model's order, and a
+  /// sum that misleads to be refused. Otherwise pprof's plain sum will do.
   [[nodiscard]] virtual bool IsCanonical() const { return false; }
 };
 
@@ -51,6 +52,7 @@ class Implementation {
 struct Truth {
   explicit Truth(const Input& given);
 
+  [[nodiscard]] std::vector<model::Profile> Terms() const;
   /// Nothing if it overflows, has no terms, or is lenient and still refused.
   [[nodiscard]] std::optional<model::Profile> Sum() const;
 

@@ -103,6 +103,8 @@ void AddExercise(const std::vector<std::string>& inputs,
     if (!alike && !sum)
       expectation.refusal =
           "they cannot be reconciled, or their sum overflows 64 bits";
+    if (sum && Misleads(terms, *sum))
+      expectation.refusal = "their counts are of unlike periods";
     if (alike && !(sum && model::Merge(terms))) {
       exercise.topic = kOverflow;
       expectation.refusal = "a sum overflows 64 bits";

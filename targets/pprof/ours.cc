@@ -231,7 +231,9 @@ Verdict CheckMerger(std::vector<ours::Profile> all, size_t salt) {
   }
   ours::Profile merged;
   const std::optional<ours::Error> error = merger.Build(merged);
-  if (IsKind(error, ours::ErrorKind::kOverflow)) return std::nullopt;
+  if (IsKind(error, ours::ErrorKind::kOverflow) ||
+      IsKind(error, ours::ErrorKind::kIncompatible))
+    return std::nullopt;
   if (error) return Finding{"wrong error", error->message};
   if (auto wrong = CheckLaws(std::move(terms), merged)) return wrong;
   return CheckFromInlining(ToModel(merged));

@@ -62,6 +62,30 @@ TEST(PprofProperty, ALenientMergeObeysTheModelAndTheLaws) {
   EXPECT_GT(sums, 50U);
 }
 
+TEST(PprofProperty, UnlikePeriodsAndFiltersAreRefusedAsInTheModel) {
+  std::array<int, 2> outcomes{};
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const Bytes bytes = oracle::Random(seed).Bytes(12);
+    Input input = {.files = {"", ""}, .lenient = seed % 2 == 0};
+    for (size_t i = 0; i < 2; ++i) {
+      const uint8_t* own = &bytes[4 + 4 * i];
+      ASSERT_FALSE(
+          ours::Write({.strings = {"", "samples", "count", "cpu", "ms"},
+                       .sample_types = {{3, 4}, {1, bytes[0] % 3U}},
+                       .period_type = {1 + bytes[1] % 2U * 2, 2},
+                       .period = own[0] % 3,
+                       .drop_frames = own[1] / 200U ^ bytes[2] % 2U,
+                       .keep_frames = own[2] / 200U,
+                       .default_sample_type = own[3] % 4U},
+                      input.files[i]));
+    }
+    EXPECT_EQ(Said(CheckOurs(input)), "ok") << seed;
+    const Truth truth(input);
+    ++outcomes[Misleads(truth.Terms(), truth.Sum().value()) ? 1 : 0];
+  }
+  EXPECT_GT(std::min(outcomes[0], outcomes[1]), 50);
+}
+
 // The sizes are what `go tool pprof` converts each to.
 TEST(PprofProperty, EachUnitHasItsSize) {
   const auto merge = [](const char* unit, int64_t value, const char* other,
