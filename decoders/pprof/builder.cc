@@ -155,7 +155,7 @@ Profile Builder::Build() const {
   if (!state_->header.mappings.empty())
     SetMappings(state_->header.mappings, profile);
   state_->SetSamples(stack_ids, profile);
-  PoolStrings(profile);
+  Pool(profile);
   return profile;
 }
 

@@ -1,9 +1,13 @@
 #include "decoders/pprof/finish.h"
 
+#include <map>
+#include <utility>
+
 #include "decoders/pprof/references.h"
 #include "decoders/pprof/string_pool.h"
 
 namespace plumbline::pprof {
+namespace {
 
 void PoolStrings(Profile& profile) {
   StringPool pool;
@@ -11,6 +15,21 @@ void PoolStrings(Profile& profile) {
   kForEachString(profile, [&](StringIndex& each) { each = pool.Import(each); });
   profile.strings.resize(pool.size());
   for (StringIndex i = 0; i < pool.size(); ++i) profile.strings[i] = pool[i];
+}
+
+}  // namespace
+
+void Pool(Profile& profile) {
+  PoolStrings(profile);  // So that equal Functions have equal fields.
+  const std::vector<Function> all = std::exchange(profile.functions, {});
+  std::map<Function, Index> positions;
+  kForEachFunction(profile, [&](Index& each) {
+    const auto [entry, is_new] =
+        positions.try_emplace(all[each], positions.size());
+    if (is_new) profile.functions.push_back(all[each]);
+    each = entry->second;
+  });
+  PoolStrings(profile);
 }
 
 void SetFlags(Profile& profile, const std::vector<bool>& chosen) {

@@ -147,6 +147,12 @@ Verdict CheckWholeProfile(const Input& input) {
       return Finding{"wrong mapping", Format("at {:#x}", at.address)};
     }
   }
+  pprof::Profile again = profile;
+  pprof::Symbolized counts;
+  if (pprof::Symbolize(
+          again, [&](auto) { return &symbolizer; }, counts) ||
+      again != profile)
+    return Finding{"a repair changes a whole profile", ""};
   if (backward.Build() == profile) return std::nullopt;
   return Finding{"a whole profile depends on the order", ""};
 }

@@ -62,6 +62,11 @@ class Symbolizer {
   virtual std::string ReadableName(std::string_view function) {
     return std::string(function);
   }
+
+  /// Whether a profile that another tool wrote means `function` by `name`.
+  virtual bool Spells(std::string_view name, std::string_view function) {
+    return name == function || name == ReadableName(function);
+  }
 };
 
 struct Function {

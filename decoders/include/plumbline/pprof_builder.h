@@ -85,9 +85,11 @@ using SymbolizerOf =
     std::function<inlining::Symbolizer*(std::optional<Index> mapping)>;
 
 /// Gives each Location the Lines of its address plus 1. Where that adds inline
-/// parents that a sample lists next, it drops those from the sample. Values,
-/// labels and the header stay, and a second call changes nothing. After an
-/// error, `profile` is as it was.
+/// parents that a sample lists next, it drops those from the sample. Callers
+/// that were merged into a Location move to one with no address. Values,
+/// labels, the header and the columns of right Lines stay. It changes nothing
+/// in its own result, or in a Builder's. After an error, `profile` is as it
+/// was.
 [[nodiscard]] std::optional<Error> Symbolize(Profile& profile,
                                              const SymbolizerOf& symbolizer_of,
                                              Symbolized& counts);
