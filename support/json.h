@@ -23,6 +23,7 @@ namespace plumbline {
 using Json = nlohmann::ordered_json;
 
 inline constexpr size_t kMaxJsonDepth = 200;
+inline constexpr uint64_t kMaxJsonValues = uint64_t{1} << 25;
 
 /// Part of a parsed file, which it keeps alive. A wrong type or a missing key
 /// throws an InputError such as "a.json: samples[3]: expected an object".
@@ -70,9 +71,11 @@ class JsonView {
 /// are read, and not kept.
 using JsonStreams = std::map<std::string, std::function<void(const JsonView&)>>;
 
-/// Accepts comments. Throws an InputError that starts with `source`.
+/// Accepts comments. Throws an InputError that starts with `source`, as it does
+/// rather than hold more than `max_values` at once.
 JsonView ParseJson(std::string_view text, std::string_view source,
-                   const JsonStreams& streams = {});
+                   const JsonStreams& streams = {},
+                   uint64_t max_values = kMaxJsonValues);
 JsonView LoadJson(const std::string& path);
 
 /// Indented, with each array or object that holds only plain values on one

@@ -65,8 +65,12 @@ JsonView View(JsonView::Document document) {
 // silence, and takes quadratic time on a large object.
 class Builder {
  public:
-  Builder(std::string_view source, bool hidden, const JsonStreams& streams)
-      : document_{Printable(source)}, hidden_(hidden), streams_(streams) {}
+  Builder(std::string_view source, bool hidden, const JsonStreams& streams,
+          uint64_t max_values)
+      : document_{Printable(source)},
+        hidden_(hidden),
+        streams_(streams),
+        max_values_(max_values) {}
 
   JsonView Take() { return View(std::move(document_)); }
 
@@ -101,6 +105,7 @@ class Builder {
     Json json;
     const JsonStreams::value_type* stream = nullptr;
     size_t streamed = 0;
+    uint64_t held_before = 0;
     std::string key;  // Of the member that is being read.
   };
 
@@ -109,6 +114,11 @@ class Builder {
   }
 
   bool Add(Json value) {
+    if (++held_ > max_values_) {
+      throw InputError(
+          Format("{}: it has more than the limit of {} JSON values",
+                 document_.source, max_values_));
+    }
     if (open_.empty()) {
       document_.root = std::move(value);
     } else if (Level& in = open_.back(); in.json.is_object()) {
@@ -119,6 +129,7 @@ class Builder {
       const std::string place =
           Format("{}[{}]", in.stream->first, in.streamed++);
       in.stream->second(View({document_.source, place, std::move(value)}));
+      held_ = in.held_before;
     }
     return true;
   }
@@ -136,13 +147,15 @@ class Builder {
         stream = &candidate;
       }
     }
-    open_.push_back({std::move(container), stream});
+    open_.push_back({std::move(container), stream, 0, held_});
     return true;
   }
 
   JsonView::Document document_;
   bool hidden_;
   const JsonStreams& streams_;
+  uint64_t max_values_;
+  uint64_t held_ = 0;
   std::vector<Level> open_;
 };
 
@@ -162,13 +175,13 @@ std::optional<std::string> PathTo(const Json& wanted, const Json& from) {
 }  // namespace
 
 JsonView ParseJson(std::string_view text, std::string_view source,
-                   const JsonStreams& streams) {
+                   const JsonStreams& streams, uint64_t max_values) {
   if (Trim(text).empty()) throw InputError(Printable(source) + ": it is empty");
   std::string hidden;
   if (Contains(text, "\\ud") || Contains(text, "\\uD")) {
     text = hidden = HideLoneSurrogates(text);
   }
-  Builder builder(source, !hidden.empty(), streams);
+  Builder builder(source, !hidden.empty(), streams, max_values);
   Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
                   /*ignore_comments=*/true);
   return builder.Take();

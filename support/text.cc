@@ -82,13 +82,16 @@ std::vector<std::string_view> Split(std::string_view text,
   return pieces;
 }
 
+std::string_view TakeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  return line;
+}
+
 std::vector<std::string_view> SplitLines(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-    lines.push_back(text.substr(start, end - start));
-    start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
-  }
+  while (!text.empty()) lines.push_back(TakeLine(text));
   return lines;
 }
 

@@ -46,7 +46,9 @@ std::string_view TakeWord(std::string_view& text, std::string_view separators);
 /// The non-empty pieces between any of `separators`.
 std::vector<std::string_view> Split(std::string_view text,
                                     std::string_view separators);
-/// A line ends in LF, CRLF or CR. Keeps empty lines.
+/// Moves `text` past its next line, which ends in LF, CRLF or CR.
+std::string_view TakeLine(std::string_view& text);
+/// Keeps empty lines.
 std::vector<std::string_view> SplitLines(std::string_view text);
 std::string Join(const std::vector<std::string>& parts,
                  std::string_view separator);

@@ -3,10 +3,13 @@
 #define DECODERS_INLINING_CHAIN_H_
 
 #include <algorithm>
+#include <bit>
 
 #include "plumbline/inlining.h"
 
 namespace plumbline::inlining::internal {
+
+static_assert(std::has_single_bit(kMaxInlineDepth));
 
 struct Walked {
   bool exit = false;
@@ -22,7 +25,10 @@ Walked WalkChain(Symbolizer& symbolizer, uint64_t pc, auto take) {
     if (!symbol) break;
     const bool is_parent = !chain.empty();
     if (!is_parent && symbol->exit) return {.exit = true};
-    if (std::find(chain.begin(), chain.end(), *site) != chain.end()) {
+    // A cycle repeats for ever, so looking now and then finds it in linear
+    // time.
+    if (std::has_single_bit(chain.size()) &&
+        std::find(chain.begin(), chain.end(), *site) != chain.end()) {
       return {.fault = ErrorKind::kParentCycle};
     }
     if (chain.size() == kMaxInlineDepth)

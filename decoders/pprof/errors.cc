@@ -119,6 +119,12 @@ Error FileError(ErrorKind kind, std::string message) {
   return {kind, Record::kProfile, 0, std::move(message)};
 }
 
+Error TooMany(uint64_t most, std::string_view what) {
+  return FileError(
+      ErrorKind::kTooLarge,
+      Concat({"it has more than the limit of ", Decimal(most), " ", what}));
+}
+
 Error TooLarge(uint64_t max_size) {
   return FileError(ErrorKind::kTooLarge,
                    Concat({"the uncompressed profile is larger than the limit "

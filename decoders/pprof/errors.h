@@ -19,6 +19,7 @@ namespace plumbline::pprof {
 [[nodiscard]] Error FileError(ErrorKind kind, std::string message);
 
 [[nodiscard]] Error TooLarge(uint64_t max_size);
+[[nodiscard]] Error TooMany(uint64_t most, std::string_view what);
 
 /// Says what `bytes` are, such as "a JSON file", if they are of a kind that
 /// people mistake for a profile. Otherwise it is empty.

@@ -14,6 +14,7 @@ void Collect(const FieldCursor& field, const char* start, Outline& outline) {
   const auto add_record = [&](Repeated& all) {
     static_cast<void>(field.Bytes());  // Throws for another wire type.
     all.Add(field, start);
+    ++outline.records;
   };
   switch (field.Number<ProfileField>()) {
     case ProfileField::kSampleType:
@@ -72,7 +73,8 @@ std::string NameField(std::string_view rest, const Outline& outline) {
 
 }  // namespace
 
-std::optional<Error> ReadOutline(std::string_view plain, Outline& outline) {
+std::optional<Error> ReadOutline(std::string_view plain, uint64_t max_records,
+                                 Outline& outline) {
   size_t start = 0;
   const auto fault = [&](ErrorKind kind, std::string_view reason) {
     return FileError(kind, Concat({NameField(plain.substr(start), outline),
@@ -88,6 +90,7 @@ std::optional<Error> ReadOutline(std::string_view plain, Outline& outline) {
                      "concatenated");
       }
       Collect(field, plain.data() + start, outline);
+      if (outline.records > max_records) return TooMany(max_records, "records");
       start = static_cast<size_t>(field.position() - plain.data());
     }
   } catch (const protozero::end_of_buffer_exception&) {

@@ -72,9 +72,11 @@ struct Outline {
   uint64_t keep_frames = 0;
   uint64_t default_sample_type = 0;
   uint64_t doc_url = 0;
+  uint64_t records = 0;
 };
 
 [[nodiscard]] std::optional<Error> ReadOutline(std::string_view plain,
+                                               uint64_t max_records,
                                                Outline& outline);
 
 }  // namespace plumbline::pprof

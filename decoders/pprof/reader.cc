@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <map>
 #include <utility>
 
@@ -62,12 +63,13 @@ size_t Room(size_t read, size_t count) {
 class RecordReader {
  public:
   RecordReader(std::string_view plain, const Outline& outline,
-               size_t max_faults, Rules rules, Inspection& result)
+               size_t max_faults, const Limits& limits, Inspection& result)
       : plain_(plain),
         outline_(outline),
-        ignores_mapping_ids_(rules == Rules::kLenient &&
+        ignores_mapping_ids_(limits.rules == Rules::kLenient &&
                              outline.mappings.count() == 0),
         max_faults_(max_faults),
+        max_parts_(limits.max_parts()),
         result_(result),
         mapping_ids_(Record::kMapping, outline.mappings, plain.size()),
         function_ids_(Record::kFunction, outline.functions, plain.size()),
@@ -82,6 +84,9 @@ class RecordReader {
       ReadAll(Record::kFunction, outline_.functions, profile.functions);
       ReadAll(Record::kLocation, outline_.locations, profile.locations);
       ReadAll(Record::kSample, outline_.samples, profile.samples);
+    } catch (const TooManyParts&) {
+      result_.faults = {TooMany(max_parts_, "values, labels and Lines")};
+      return;
     } catch (const protozero::end_of_buffer_exception&) {
       Report(ErrorKind::kTruncated, "it ends inside a field");
     } catch (const protozero::exception& bad) {
@@ -92,6 +97,12 @@ class RecordReader {
   }
 
  private:
+  struct TooManyParts : std::exception {};
+
+  void CountPart() {
+    if (++parts_ > max_parts_) throw TooManyParts();
+  }
+
   [[nodiscard]] bool Full() const {
     return result_.faults.size() == max_faults_;
   }
@@ -252,6 +263,7 @@ class RecordReader {
           location.address = field.Integer();
           break;
         case LocationField::kLine:
+          CountPart();
           lines_.emplace_back(field.Bytes());
           break;
         case LocationField::kIsFolded:
@@ -296,10 +308,12 @@ class RecordReader {
           break;
         case SampleField::kValue:
           field.ForEachInteger([&](uint64_t value) {
+            CountPart();
             values_.push_back(static_cast<int64_t>(value));
           });
           break;
         case SampleField::kLabel:
+          CountPart();
           labels_.push_back(DecodeLabel(field.Bytes()));
           break;
       }
@@ -320,6 +334,8 @@ class RecordReader {
   const Outline& outline_;
   bool ignores_mapping_ids_;
   size_t max_faults_;
+  uint64_t max_parts_;
+  uint64_t parts_ = 0;
   Inspection& result_;
   IdTable mapping_ids_;
   IdTable function_ids_;
@@ -364,12 +380,12 @@ Inspection ReadUpTo(size_t max_faults, std::string_view bytes,
   Outline outline;
   if (auto wrapping = Unwrap(bytes, limits, plain)) {
     result.faults.push_back(std::move(*wrapping));
-  } else if (auto error = ReadOutline(bytes, outline)) {
+  } else if (auto error = ReadOutline(bytes, limits.max_records, outline)) {
     const std::string_view other = DescribeOtherFormat(bytes);
     result.faults.push_back(other.empty() ? std::move(*error)
                                           : NotAProfile(other));
   } else {
-    RecordReader(bytes, outline, max_faults, limits.rules, result).Run();
+    RecordReader(bytes, outline, max_faults, limits, result).Run();
   }
   return result;
 }

@@ -120,7 +120,7 @@ struct Profile {
 
 enum class ErrorKind : uint8_t {
   kNotAProfile,     ///< Empty, or a file of another kind, which is named.
-  kTooLarge,        ///< Larger than Limits::max_size once decompressed.
+  kTooLarge,        ///< It is past one of the Limits.
   kBadGzip,         ///< The gzip layer is damaged.
   kTruncated,       ///< The file, or a record, ends inside a field.
   kBadEncoding,     ///< Not protobuf, or a known field of the wrong wire type.
@@ -132,7 +132,7 @@ enum class ErrorKind : uint8_t {
   kDanglingId,
   kValueCount,    ///< A sample has not one value for each sample type.
   kInconsistent,  ///< A Profile made in memory breaks one of the rules above.
-  kIncompatible,  ///< The sample or period types of two profiles differ.
+  kIncompatible,  ///< Two profiles' types, periods or filters clash.
   kOverflow,      ///< A merged value does not fit in 64 bits.
 };
 
@@ -177,6 +177,13 @@ struct Limits {
   uint64_t max_size = uint64_t{1} << 30;
 
   Rules rules = Rules::kStrict;
+
+  /// Samples, Locations, Functions, mappings, sample types and strings, in all.
+  /// Two bytes can make one, so `max_size` alone would not bound the memory.
+  uint64_t max_records = uint64_t{1} << 24;
+
+  /// Values, labels and Lines, in all.
+  [[nodiscard]] uint64_t max_parts() const { return 4 * max_records; }
 };
 
 /// Reads a plain or gzipped profile. Unknown fields are skipped. It reuses the
@@ -215,6 +222,9 @@ enum class Compression : uint8_t { kNone, kGzip };
 
 /// Sums profiles. It holds each distinct sample, Location and string once, and
 /// nothing of an input besides. It is not thread-safe.
+///
+/// Under either rules it refuses a sum that would mislead: of profiles whose
+/// `drop_frames` differ, or whose periods do if its default type is a count.
 class Merger {
  public:
   Merger();  ///< A strict one.
