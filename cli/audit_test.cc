@@ -134,6 +134,29 @@ TEST_F(AuditWithBinary, TellsSplitFalselyMergedAndWrongApart) {
   EXPECT_EQ(run.output.find('\x1b'), std::string::npos);
 }
 
+TEST_F(AuditWithBinary, ComparesTheBaseNamesOfFiles) {
+  Record({"-g"});
+  profile_.functions[1].file = 6;
+  profile_.strings.emplace_back(R"(C:\src\inlined_calls.c)");
+  EXPECT_TRUE(Says(Audit(), 0, "Nothing found"));
+  profile_.strings.back() = "/usr/include/stdio.h";
+  EXPECT_TRUE(Says(Audit(), 1, "stdio.h"));
+}
+
+TEST_F(AuditWithBinary, HasNoVerdictUnlessMostOfTheWeightIsCompared) {
+  Record({"-g"});
+  profile_.functions.emplace_back();
+  profile_.locations.push_back(profile_.locations[0]);
+  profile_.locations[1].lines[0].function = 4;
+  profile_.locations.push_back({std::nullopt, 1});
+  profile_.samples = {{{0}, {}, {5}}, {{2, 1, 0}, {}, {5}}, {{2}, {}, {99}}};
+  EXPECT_TRUE(Says(Audit(), 0, "1 with a Line that has no name"));
+  profile_.samples[0].values = {3};
+  EXPECT_TRUE(Says(Audit(), 2, "no verdict, as 62.5% of the samples"));
+  ++profile_.locations[0].lines[0].line;
+  EXPECT_TRUE(Says(Audit(), 1, "1 wrong Location"));
+}
+
 TEST_F(AuditWithBinary, FindsADuplicateByItsContents) {
   Record({"-g"});
   profile_.strings.emplace_back("Inner");
@@ -166,6 +189,14 @@ TEST_F(AuditWithBinary, FindsALibrarysMappingByItsRealName) {
       Says(Audit({"--binary", scratch_.path() + "/a.so"}), 0, "Compared 1"));
   EXPECT_TRUE(Says(Audit({"--binary", scratch_.path() + "/other.so"}), 2,
                    "no mapping has its build id or its name"));
+
+  // A library is never the program, wherever it is listed.
+  Compile({"-g"});
+  profile_.mappings[0].file = 7;
+  profile_.mappings[1].file = 6;
+  EXPECT_TRUE(Says(Audit(), 0, "Compared 1"));
+  profile_.mappings[1].file = 7;
+  EXPECT_TRUE(Says(Audit(), 2, "no mapping has its build id or its name"));
 }
 
 TEST_F(AuditWithBinary, ComparesBuildIds) {
@@ -314,6 +345,12 @@ TEST_F(AuditWithBinary, KnowsAliasesAndFoldedFunctions) {
                             {0, get, false, {{2, 5}}}}};
   EXPECT_TRUE(
       Says(Audit(), 0, "Not checked: 1 in code that several functions share"));
+  profile_.sample_types = {{}};
+  profile_.samples = {{{1}, {}, {1}}, {{2}, {}, {1}}};
+  harness::SaveProfile(profile_, path_);
+  const Outcome repaired =
+      RunPlumbline({"compress", path_, "--binary", binary_, "--json"});
+  EXPECT_TRUE(Says(repaired, 0, R"("get")") && Says(repaired, 0, R"("put")"));
   profile_.locations[0].lines[0].line = 9;
   profile_.locations[1].lines[0].function = 0;
   EXPECT_TRUE(Says(Audit(), 1, "2 wrong Locations"));

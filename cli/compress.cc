@@ -63,17 +63,16 @@ class Compress : public Command {
 
  private:
   std::optional<pprof::Profile> Build() {
-    std::string input;
-    const auto read = [&] {
-      return ReadText(path_, std::max<size_t>(kMaxFileSize, limits_.max_size));
-    };
-    if (const auto error = harness::Unpack(read, limits_, input))
+    std::string input =
+        ReadText(path_, std::max<size_t>(kMaxFileSize, limits_.max_size));
+    if (const auto error = harness::Unpack(input, limits_))
       harness::FailOnProfile(path_, *error);
     if (!IsProfile(input)) {
-      harness::StacksFile file = harness::ParseStacks(input, path_, !binary_);
+      harness::StacksFile file =
+          harness::ParseStacks(input, path_, !binary_, limits_.max_records);
       std::string().swap(input);
       return CompressStacks(std::move(file), path_,
-                            binary_ ? &*binary_ : nullptr);
+                            binary_ ? &*binary_ : nullptr, limits_.max_records);
     }
     pprof::Profile profile;
     if (const auto error = Read(input, profile, limits_))

@@ -23,14 +23,18 @@ class Merge : public Command {
         .Writes("profile");
     arguments.Flag("--strict", strict_,
                    "Refuse inputs whose sample types or units differ");
+    arguments.Flag(
+        "--no-drop-frames", unfiltered_,
+        "Clear the inputs' drop_frames, so that pprof shows every frame");
     harness::DeclareProfileLimits(arguments, limits_);
   }
 
   int Run() override {
     harness::EnforceMemoryLimit();
     limits_.rules = strict_ ? pprof::Rules::kStrict : pprof::Rules::kLenient;
-    const pprof::Profile merged = harness::MergeProfileFiles(inputs_, limits_);
-    harness::RequireNoFormatLost(inputs_, output_, limits_);
+    const pprof::Profile merged =
+        harness::MergeProfileFiles(inputs_, limits_, unfiltered_);
+    harness::RequireNothingLost(inputs_, merged, output_, limits_);
     harness::SaveProfile(merged, output_);
     PrintNote(Format("Merged {}: {}, {}", Counted(inputs_.size(), "profile"),
                      Counted(merged.samples.size(), "sample"),
@@ -43,6 +47,7 @@ class Merge : public Command {
   std::string output_;
   pprof::Limits limits_;
   bool strict_ = false;
+  bool unfiltered_ = false;
 };
 
 const Registered<CommandSpec> kMergeCommand(

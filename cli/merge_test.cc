@@ -139,6 +139,46 @@ TEST(Merge, KeepsTheSharedTypesAndSaysWhatItChanged) {
                    "cpu/bytes of " + b + " cannot be merged with cpu/ms"));
 }
 
+TEST(Merge, RefusesASumThatWouldMisleadOrDestroy) {
+  const harness::ScratchFolder scratch;
+  const std::string a = scratch.path() + "/a";
+  const std::string b = scratch.path() + "/b";
+  const pprof::Profile total = {
+      .strings = {"", "samples", "count", "cpu", "ms", "us", "malloc"},
+      .sample_types = {{1, 2}, {3, 4}},
+      .samples = {{.values = {1, 10}}},
+      .period_type = {3, 4},
+      .period = 10};
+  harness::SaveProfile(total, a);
+  pprof::Profile other = total;
+  const auto merge = [&](const std::string& output,
+                         const char* option = "--max-size=1G") {
+    harness::SaveProfile(other, b);
+    return RunPlumbline({"merge", a, b, "-o", output, option});
+  };
+  other.period = 1;
+  EXPECT_TRUE(Says(merge("-"), 0, "Merged"));
+  other.default_sample_type = 1;
+  EXPECT_TRUE(Says(merge("-", "--strict"), 2,
+                   "the period of cpu/ms is 1 in " + b + " and 10 in " + a));
+  other.default_sample_type = 0;
+  other.sample_types.pop_back();
+  other.samples[0].values.pop_back();
+  EXPECT_TRUE(Says(merge("-"), 2, "samples/count cannot be added"));
+  other.period_type.unit = 5;
+  other.period = 10'000;
+  EXPECT_TRUE(Says(merge(a), 2, "lose its sample types"));
+  EXPECT_TRUE(harness::LoadProfile(a) == total);
+  EXPECT_TRUE(Says(merge(b), 0, "dropped cpu/ms"));
+
+  other.drop_frames = 6;
+  EXPECT_TRUE(Says(merge("-"), 2,
+                   "drop_frames: [malloc] cannot be merged with [] of " + a +
+                       "; --no-drop-frames"));
+  ASSERT_TRUE(Says(merge(b, "--no-drop-frames"), 0, "Merged"));
+  EXPECT_EQ(harness::LoadProfile(b).drop_frames, 0U);
+}
+
 TEST(Merge, ReadsZstdAndLz4) {
   const harness::ScratchFolder scratch;
   const auto merge = [](std::string_view input,

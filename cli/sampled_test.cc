@@ -154,6 +154,11 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.output + run.errors, testing::HasSubstr(phrase));
   }
+  EXPECT_THAT(RunPlumbline({"probe", "--program", folder, "--profile", "-",
+                            "--max-records", "1"},
+                           "a;b;c 1\na;b 1\n")
+                  .errors,
+              testing::HasSubstr("limit of 4 frames in all"));
   WriteFileAtomically(folder + "/main.py", "mine");
   EXPECT_THAT(
       RunPlumbline({"probe", "--language", "python", "--write-program", folder})

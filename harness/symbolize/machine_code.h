@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "plumbline/pprof_builder.h"
+#include "support/text.h"
 
 namespace plumbline::harness {
 
@@ -30,8 +31,25 @@ class MachineCode {
   /// Whether a segment would make a mapping of that size.
   [[nodiscard]] bool HasCodeLike(const pprof::MappedFile& mapping) const;
 
+  /// False for a debug file, and on a processor other than x86-64 and arm64.
+  [[nodiscard]] bool ShowsCalls() const { return !file_.empty(); }
+
+  // These take an address as linked. On x86-64 nothing says where instructions
+  // start, so now and then other bytes pass for a call.
+  [[nodiscard]] bool StartsCall(uint64_t address) const {
+    return CallSize(address) != 0;
+  }
+  [[nodiscard]] bool FollowsCall(uint64_t address) const;
+
  private:
+  /// Up to the end of the segment. Empty outside the code.
+  [[nodiscard]] ByteView BytesAt(uint64_t address) const;
+  /// 0 if there is no call.
+  [[nodiscard]] size_t CallSize(uint64_t address) const;
+
   bool movable_;
+  bool is_arm_;
+  ByteView file_;
   std::vector<GElf_Phdr> segments_;
 };
 

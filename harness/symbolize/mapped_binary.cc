@@ -3,10 +3,27 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
 
 namespace plumbline::harness {
+namespace {
+
+// Records may share one long string, which each MappedFile copies.
+constexpr size_t kMostNameBytes = size_t{1} << 28;
+
+// The same for a library of any version, a debug file, and a deleted file.
+std::string Stem(const std::string& path) {
+  std::string name = BaseName(path);
+  for (const std::string_view suffix : {" (deleted)", ".debug"}) {
+    if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+  }
+  const size_t version = name.find(".so.");
+  return version == std::string::npos ? name : name.substr(0, version + 3);
+}
+
+}  // namespace
 
 MappingChoice ChooseMappings(const Binary& binary,
                              const std::vector<pprof::MappedFile>& mappings) {
@@ -34,19 +51,26 @@ MappingChoice ChooseMappings(const Binary& binary,
   const std::string name = BaseName(RealPath(binary.path()));
   if (!choose([&](const auto& each) {
         const std::string mapped = BaseName(each.file);
-        return mapped == BaseName(binary.path()) || mapped == name ||
-               mapped + ".debug" == name;
-      })) {
-    if (pprof::IsLibrary(name) && !mappings[0].file.empty() &&
-        !pprof::IsLibrary(mappings[0].file)) {
+        return mapped == BaseName(binary.path()) || mapped == name;
+      }) &&
+      !choose(
+          [&](const auto& each) { return Stem(each.file) == Stem(name); })) {
+    // Writers list libraries first too. Only a first mapping can do without a
+    // name.
+    const auto main =
+        std::find_if(mappings.begin(), mappings.end(), [&](const auto& each) {
+          return each.file.empty() ? &each == mappings.data()
+                                   : !pprof::IsLibrary(Stem(each.file)) &&
+                                         !pprof::IsLibrary(name);
+        });
+    if (main == mappings.end()) {
       binary.Fail(
           "it does not match the profile: no mapping has its build id or its "
           "name, " +
           Printable(name));
     }
     choose([&](const auto& each) {
-      return &each == mappings.data() ||
-             (!each.file.empty() && each.file == mappings[0].file);
+      return &each == &*main || (!each.file.empty() && each.file == main->file);
     });
   }
   for (size_t i = 0; i < mappings.size(); ++i) {
@@ -70,12 +94,38 @@ MappingChoice ChooseMappings(const Binary& binary,
 std::vector<pprof::MappedFile> MappingsOf(const pprof::Profile& profile) {
   std::vector<pprof::MappedFile> mappings;
   mappings.reserve(profile.mappings.size());
+  size_t bytes = 0;
   for (const pprof::Mapping& each : profile.mappings) {
+    bytes += profile.strings[each.file].size() +
+             profile.strings[each.build_id].size();
+    if (bytes > kMostNameBytes)
+      throw InputError(Format(
+          "the names of the profile's mappings pass the limit of {} bytes",
+          kMostNameBytes));
     mappings.push_back({each.start, each.limit, each.offset,
                         profile.strings[each.file],
                         profile.strings[each.build_id]});
   }
   return mappings;
+}
+
+std::vector<std::optional<uint64_t>> LinkedAddresses(
+    const pprof::Profile& profile, const Binary& binary,
+    const MappingChoice& choice) {
+  const std::vector<pprof::MappedFile> mappings = MappingsOf(profile);
+  std::vector<std::optional<uint64_t>> addresses(profile.locations.size());
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    const pprof::Location& at = profile.locations[i];
+    if (at.address == 0) continue;
+    if (mappings.empty()) addresses[i] = binary.LinkedAddress(at.address, {});
+    if (!at.mapping || !choice.ours[*at.mapping]) continue;
+    const pprof::MappedFile& mapping = mappings[*at.mapping];
+    addresses[i] = binary.LinkedAddress(at.address, mapping);
+    // A mapping with no name or bounds may hold other files' code too.
+    if (!addresses[i] && !mapping.file.empty() && mapping.limit != 0)
+      addresses[i] = 0;
+  }
+  return addresses;
 }
 
 std::vector<pprof::MappedFile> MappingsAsLinked(const Binary& binary) {
@@ -87,7 +137,7 @@ std::vector<pprof::MappedFile> MappingsAsLinked(const Binary& binary) {
 std::optional<inlining::Symbol> MappedBinary::Symbolize(inlining::Site site) {
   const std::optional<uint64_t> address =
       binary_.LinkedAddress(site.pc - 1, mapping_);
-  if (!address) return std::nullopt;
+  if (!address || disowned_.contains(site.pc)) return std::nullopt;
   if (std::exchange(address_, address) != address)
     chain_ = binary_.FramesAt(*address);
   if (site.depth >= chain_.size()) return std::nullopt;

@@ -2,6 +2,8 @@
 #ifndef HARNESS_SYMBOLIZE_MAPPED_BINARY_H_
 #define HARNESS_SYMBOLIZE_MAPPED_BINARY_H_
 
+#include <set>
+
 #include "harness/symbolize/binary.h"
 #include "harness/symbolize/names.h"
 
@@ -14,12 +16,18 @@ struct MappingChoice {
       foreign_id;  ///< Its build id, if of a kind that the binary lacks.
 };
 
-/// By build id, or else by file name, or else the first. Throws InputError if
-/// that one has another build id.
+/// By build id, or else by file name, or else the main program's. Throws
+/// InputError if there is none, or that one has another build id.
 MappingChoice ChooseMappings(const Binary& binary,
                              const std::vector<pprof::MappedFile>& mappings);
 
 std::vector<pprof::MappedFile> MappingsOf(const pprof::Profile& profile);
+
+/// For each Location that is in the binary, its address as linked. That is 0
+/// for one in its mapping where it has no code.
+std::vector<std::optional<uint64_t>> LinkedAddresses(
+    const pprof::Profile& profile, const Binary& binary,
+    const MappingChoice& choice);
 
 /// In a process that loaded it where it was linked.
 std::vector<pprof::MappedFile> MappingsAsLinked(const Binary& binary);
@@ -34,8 +42,17 @@ class MappedBinary : public inlining::Symbolizer {
   std::string ReadableName(std::string_view function) override {
     return Demangle(std::string(function));
   }
+  bool Spells(std::string_view name, std::string_view function) override {
+    const std::string symbol(function);
+    return name == function ||
+           CompareName(std::string(name), {symbol, symbol}) != Match::kNo;
+  }
+
+  /// From now on it knows nothing of that PC.
+  void Disown(uint64_t pc) { disowned_.insert(pc); }
 
  private:
+  std::set<uint64_t> disowned_;
   Binary& binary_;
   pprof::MappedFile mapping_;
   std::vector<SourceFrame> chain_;  // At `address_`.

@@ -38,7 +38,16 @@ def read_locations(locations: str, mappings: str) -> Dict[str, str]:
     return described
 
 
-def read(go: str, path: str, is_sum: bool = True) -> Tuple[str, Samples]:
+def without_copies_of_leaf(stack: List[str]) -> List[str]:
+    """In gperftools' stacks, pprof takes a return from recursion for a copy of the leaf."""
+    addresses = [int(re.findall(r"\+(0x\w+) ", each)[0], 16) for each in stack]
+    rest = 1
+    while rest < len(stack) and addresses[rest] + 1 == addresses[0]:
+        rest += 1
+    return stack[:1] + stack[rest:]
+
+
+def read(go: str, path: str, is_sum: bool = True, is_legacy: bool = False) -> Tuple[str, Samples]:
     """The header, main binary and types; and the values of each stack and set of labels."""
     raw = run(go, "tool", "pprof", "-raw", "-symbolize=none", path)
     header, body, locations, mappings = re.split(
@@ -49,8 +58,9 @@ def read(go: str, path: str, is_sum: bool = True) -> Tuple[str, Samples]:
     for record in records:
         first, *labels = record.split("\n")
         values, stack = first.split(":")
-        key = (tuple(described[each] for each in stack.split()), tuple(labels))
-        if key in samples and is_sum:
+        frames = [described[each] for each in stack.split()]
+        key = (tuple(without_copies_of_leaf(frames) if is_legacy else frames), tuple(labels))
+        if key in samples and is_sum and not is_legacy:
             sys.exit(f"{path} has one sample twice: {key}")
         added = [int(value) for value in values.split()]
         samples[key] = [a + b for a, b in zip(added, samples.get(key, [0] * len(added)))]
@@ -66,9 +76,10 @@ def main() -> None:
         run(plumbline, "merge", *profiles, "-o", f"{folder}/ours")
         run(go, "tool", "pprof", "-proto", "-symbolize=none",
             f"-output={folder}/theirs", *profiles)
-        our_header, ours = read(go, f"{folder}/ours")
+        is_legacy = profiles[0].endswith(".prof")
+        our_header, ours = read(go, f"{folder}/ours", True, is_legacy)
         # pprof leaves a lone profile as it is.
-        their_header, theirs = read(go, f"{folder}/theirs", len(profiles) > 1)
+        their_header, theirs = read(go, f"{folder}/theirs", len(profiles) > 1, is_legacy)
     if our_header != their_header:
         sys.exit(f"ours:\n{our_header}\npprof:\n{their_header}")
     for key in sorted(ours.keys() | theirs.keys()):

@@ -19,8 +19,9 @@ constexpr double kLargestCount = 1e12;
 // One stack at a time, on its way to the sink.
 class StackBuilder {
  public:
-  StackBuilder(const std::string& source, const SampleSink& sink)
-      : source_(source), sink_(sink) {}
+  StackBuilder(const std::string& source, const SampleSink& sink,
+               uint64_t max_frames)
+      : source_(source), sink_(sink), max_frames_(max_frames) {}
 
   [[noreturn]] void Fail(std::string_view problem) const {
     throw InputError(Format("{}: {}", Printable(source_), problem));
@@ -33,7 +34,10 @@ class StackBuilder {
     frames.push_back(frame);
   }
 
-  void Emit(double count, bool truncated = false) const {
+  void Emit(double count, bool truncated = false) {
+    // Where stacks share their callers, a few bytes can stand for a deep one.
+    if ((emitted_ += frames.size()) > max_frames_)
+      Fail(OverRecordLimit(max_frames_, "frames in all its stacks"));
     if (count > 0)
       sink_({frames,
              static_cast<uint64_t>(std::ceil(std::min(count, kLargestCount))),
@@ -51,6 +55,8 @@ class StackBuilder {
  private:
   const std::string& source_;
   const SampleSink& sink_;
+  uint64_t max_frames_;
+  uint64_t emitted_ = 0;
 };
 
 // "12", or "0.5".
@@ -84,9 +90,9 @@ void ReadFolded(std::string_view text, StackBuilder& stack) {
   // Its numbers are microseconds, and each line is one sample.
   const bool is_austin = text.starts_with("# austin");
   size_t number = 0;
-  for (std::string_view line : SplitLines(text)) {
+  while (!text.empty()) {
     ++number;
-    line = Trim(line);
+    const std::string_view line = Trim(TakeLine(text));
     if (line.empty() || line.starts_with('#')) continue;
     const size_t space = line.find_last_of(" \t");
     const auto count = is_austin ? 1 : ParseCount(line.substr(space + 1));
@@ -125,7 +131,8 @@ void ReadPerfScript(std::string_view text, StackBuilder& stack) {
         1, !stack.frames.empty() &&
                stack.frames.back().text.starts_with("ffffffffffffffff "));
   };
-  for (const std::string_view line : SplitLines(text)) {
+  while (!text.empty()) {
+    const std::string_view line = TakeLine(text);
     if (IsPerfFrame(line)) {
       stack.Push({Trim(line)});
     } else if (Trim(line).empty() || Trim(line).data() == line.data()) {
@@ -263,11 +270,12 @@ void ReadJfrEvent(const JsonView& event, StackBuilder& stack) {
 }
 
 const char* ReadJson(std::string_view text, const std::string& source,
-                     StackBuilder& stack) {
+                     uint64_t max_values, StackBuilder& stack) {
   const JsonView json =
-      ParseJson(text, source, {{"recording.events", [&](const JsonView& event) {
-                                  ReadJfrEvent(event, stack);
-                                }}});
+      ParseJson(text, source,
+                {{"recording.events",
+                  [&](const JsonView& event) { ReadJfrEvent(event, stack); }}},
+                max_values);
   if (json.Find("recording")) return "JFR's JSON";
   if (json.Find("shared")) {
     ReadSpeedscope(json, stack);
@@ -284,8 +292,9 @@ const char* ReadJson(std::string_view text, const std::string& source,
 }  // namespace
 
 const char* ReadSamples(std::string bytes, const std::string& source,
-                        const SampleSink& sink, const AddressLookup& lookup) {
-  StackBuilder stack(source, sink);
+                        const SampleSink& sink, const AddressLookup& lookup,
+                        pprof::Limits limits) {
+  StackBuilder stack(source, sink, limits.max_parts());
   if (bytes.starts_with("PERFILE"))
     stack.Fail(
         "it is perf's own file: give the output of `perf script -F "
@@ -295,8 +304,8 @@ const char* ReadSamples(std::string bytes, const std::string& source,
         "it is a JFR recording: give the output of `jfr print --json "
         "--stack-depth 64`");
   pprof::Profile profile;
-  const std::optional<pprof::Error> error =
-      pprof::Read(bytes, profile, {pprof::Limits::kLargestMaxSize});
+  limits.max_size = pprof::Limits::kLargestMaxSize;
+  const std::optional<pprof::Error> error = pprof::Read(bytes, profile, limits);
   if (!error) {
     ReadPprof(profile, lookup, stack);
     return "pprof";
@@ -312,7 +321,8 @@ const char* ReadSamples(std::string bytes, const std::string& source,
     stack.Fail(Format("line {} has a NUL byte, so the text is damaged",
                       1 + std::count(text.data(), text.data() + nul, '\n')));
   }
-  if (Trim(start).starts_with('{')) return ReadJson(text, source, stack);
+  if (Trim(start).starts_with('{'))
+    return ReadJson(text, source, 2 * limits.max_records, stack);
   const std::vector<std::string_view> lines = SplitLines(start);
   if (std::any_of(lines.begin(), lines.end(), IsPerfFrame)) {
     ReadPerfScript(text, stack);

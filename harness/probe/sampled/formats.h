@@ -33,7 +33,8 @@ using AddressLookup = std::function<std::vector<SourceFrame>(
 /// that starts with `source`.
 const char* ReadSamples(std::string bytes, const std::string& source,
                         const SampleSink& sink,
-                        const AddressLookup& lookup = nullptr);
+                        const AddressLookup& lookup = nullptr,
+                        pprof::Limits limits = {});
 
 }  // namespace plumbline::harness::sampled
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "harness/subjects/pprof/profile_files.h"
+#include "harness/symbolize/call_sites.h"
 #include "harness/symbolize/mapped_binary.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
 
@@ -27,6 +27,11 @@ class BareAddresses {
       binary_.emplace(BinaryOptions{path_}, "");
       mappings_ = MappingsOf(profile);
       choice_ = ChooseMappings(*binary_, mappings_);
+      if (!choice_.by_build_id) {
+        FindCallSites(profile, *binary_,
+                      LinkedAddresses(profile, *binary_, choice_))
+            .RequireBuildOf(*binary_);
+      }
     }
     // Whether or not the profiler has stepped back too, this is in the call.
     const auto linked = binary_->LinkedAddress(
@@ -37,9 +42,6 @@ class BareAddresses {
   }
 
   [[nodiscard]] bool used() const { return binary_.has_value(); }
-  [[nodiscard]] bool may_be_of_another_build() const {
-    return used() && !choice_.by_build_id;
-  }
 
  private:
   std::string path_;
@@ -177,31 +179,6 @@ class Collector {
   std::map<size_t, std::map<Steps, uint64_t>> rootless_;  // By depth.
 };
 
-// A walker may lose or reorder return addresses, but each still follows a call.
-void RequireCallersAtCalls(const Samples& samples, const Program& program,
-                           const std::string& path, const std::string& binary) {
-  uint64_t all = 0;
-  uint64_t astray = 0;
-  const auto is_at_call = [&](const Step& step) {
-    const std::vector<Route>& routes = program.functions[step.function].routes;
-    return std::any_of(routes.begin(), routes.end(), [&](const Route& route) {
-      return std::count(route.lines.begin(), route.lines.end(), step.line) > 0;
-    });
-  };
-  for (const auto& [stack, count] : samples.counts) {
-    all += count;
-    astray +=
-        std::all_of(stack.first.begin(), stack.first.end() - 1, is_at_call)
-            ? 0
-            : count;
-  }
-  if (2 * astray <= all) return;
-  throw InputError(
-      Format("{}: its addresses seem to be of another build than {}: most "
-             "samples have a caller that is at no call there",
-             Printable(path), Printable(binary)));
-}
-
 }  // namespace
 
 Samples LoadSamples(const std::string& path, const Program& program,
@@ -216,11 +193,10 @@ Samples LoadSamples(const std::string& path, const Program& program,
       [&](const PrintedSample& sample) { collector.Add(sample); },
       [&](const auto&... arguments) {
         return addresses.FramesAt(arguments...);
-      });
+      },
+      limits);
   Samples samples = std::move(collector).Finish();
   samples.format = format;
-  if (addresses.may_be_of_another_build())
-    RequireCallersAtCalls(samples, program, path, folder + "/program");
   if (addresses.used())
     samples.notes.emplace_back(
         "Its bare addresses were looked up in the built program.");

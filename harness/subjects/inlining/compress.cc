@@ -5,6 +5,7 @@
 
 #include "harness/process/interrupt.h"
 #include "harness/subjects/pprof/audit.h"
+#include "harness/subjects/pprof/profile_files.h"
 #include "harness/symbolize/mapped_binary.h"
 #include "support/error.h"
 #include "support/format.h"
@@ -34,8 +35,8 @@ MappingChoice MustChooseMappings(
 // Asks the binary in its own mappings, and the file's "symbols" for the rest.
 class ProcessSymbolizer : public inlining::Symbolizer {
  public:
-  ProcessSymbolizer(const StacksFile& file, Binary* binary)
-      : listed_(file.symbols) {
+  ProcessSymbolizer(const StacksFile& file, Binary* binary, uint64_t max_lines)
+      : listed_(file.symbols), max_lines_(max_lines) {
     if (binary == nullptr) return;
     const std::vector<pprof::MappedFile>& mappings = file.header.mappings;
     const MappingChoice choice = MustChooseMappings(*binary, mappings);
@@ -47,6 +48,7 @@ class ProcessSymbolizer : public inlining::Symbolizer {
   }
 
   std::optional<inlining::Symbol> Symbolize(inlining::Site site) override {
+    if (++lines_ > max_lines_) return std::nullopt;
     const auto found = by_limit_.upper_bound(site.pc - 1);
     std::optional<inlining::Symbol> symbol;
     if (found != by_limit_.end() && found->second.first < site.pc) {
@@ -60,8 +62,13 @@ class ProcessSymbolizer : public inlining::Symbolizer {
                              : Demangle(std::string(function));
   }
 
+  /// Each PC may have a deep chain. Past the limit, it has stopped answering.
+  [[nodiscard]] bool exhausted() const { return lines_ > max_lines_; }
+
  private:
   targets::inlining::TableSymbolizer listed_;
+  uint64_t max_lines_;
+  uint64_t lines_ = 0;
   std::map<uint64_t, std::pair<uint64_t, MappedBinary>>
       by_limit_;  // With its start.
 };
@@ -100,15 +107,79 @@ void WarnOfBareLocations(const pprof::Profile& profile, std::string_view hint) {
                    bare == profile.locations.size() ? hint : ""));
 }
 
+// The stacks' PCs are stated to be return addresses, so nothing is moved.
+void RequireCallersAtCalls(const pprof::Profile& profile, Binary& binary,
+                           bool as_linked) {
+  const MappingChoice choice = ChooseMappings(binary, MappingsOf(profile));
+  const CallSites sites =
+      FindCallSites(profile, binary, LinkedAddresses(profile, binary, choice));
+  if (as_linked || !choice.by_build_id) sites.RequireBuildOf(binary);
+  if (std::count(sites.is_return_address.begin(), sites.is_return_address.end(),
+                 true) > 0)
+    binary.Fail(
+        "most callers' PCs are 1 past a return address. Add 1 only to an "
+        "address at which a signal arrived");
+}
+
+// Without its code, a binary shows only that a caller is where lines change, as
+// both a return address and the start of a call may be.
+void RequireBareCallersWithinCalls(const pprof::Profile& profile,
+                                   Binary& binary, const MappingChoice& choice,
+                                   const CallSites& sites) {
+  const auto addresses = LinkedAddresses(profile, binary, choice);
+  const auto same = [](const SourceFrame& a, const SourceFrame& b) {
+    return a.line == b.line && a.name == b.name;
+  };
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    if (!addresses[i] || !sites.is_caller[i] ||
+        !profile.locations[i].lines.empty())
+      continue;
+    const std::vector<SourceFrame> at = binary.FramesAt(*addresses[i]);
+    const std::vector<SourceFrame> before = binary.FramesAt(*addresses[i] - 1);
+    if (before.empty() || before[0].is_go ||
+        std::equal(at.begin(), at.end(), before.begin(), before.end(), same))
+      continue;
+    binary.Fail(
+        Format("the caller at {:#x} may be a return address, which only x86-64 "
+               "or arm64 code can show. If this is a debug file, give the "
+               "program, and this file's folder as --debug-dir",
+               profile.locations[i].address));
+  }
+}
+
+// Moves return addresses back into their calls. Where one was also sampled as a
+// leaf, the instruction there was running, so the leaf gets a copy that stays.
+void StepBack(const BinaryComparison& comparison, pprof::Profile& profile) {
+  const CallSites& sites = comparison.sites;
+  std::map<pprof::Index, pprof::Index> copies;
+  for (pprof::Index i = 0; i < sites.is_caller.size(); ++i) {
+    const bool bare = profile.locations[i].lines.empty();
+    const bool whole =
+        comparison.names_the_call[i] ||
+        (bare && sites.is_return_address[i] && sites.leaves_return);
+    if (!whole && !(sites.is_return_address[i] && sites.is_caller[i])) continue;
+    if (!whole && sites.is_leaf[i]) {
+      copies[i] = static_cast<pprof::Index>(profile.locations.size());
+      profile.locations.push_back(pprof::Location(profile.locations[i]));
+    }
+    --profile.locations[i].address;
+  }
+  for (pprof::Sample& sample : profile.samples) {
+    if (!sample.locations.empty() && copies.contains(sample.locations[0]))
+      sample.locations[0] = copies[sample.locations[0]];
+  }
+}
+
 }  // namespace
 
 std::optional<pprof::Profile> CompressStacks(StacksFile file,
                                              const std::string& path,
-                                             Binary* binary) {
+                                             Binary* binary,
+                                             uint64_t max_lines) {
   WarnOfUnknownParent(file.symbols);
   const bool as_linked = binary != nullptr && file.header.mappings.empty();
   if (as_linked) file.header.mappings = MappingsAsLinked(*binary);
-  ProcessSymbolizer symbolizer(file, binary);
+  ProcessSymbolizer symbolizer(file, binary, max_lines);
   pprof::Builder builder(symbolizer, file.header);
   for (size_t i = 0; !file.samples.empty(); ++i, file.samples.pop_front()) {
     ThrowIfInterrupted();
@@ -117,6 +188,10 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
         sample.counted && sample.values.empty()
             ? inlining::Error{inlining::ErrorKind::kCountOverflow}
             : builder.Add(sample.stack, sample.values, sample.labels);
+    if (symbolizer.exhausted())
+      throw InputError(
+          Format("{}: {}", Printable(path),
+                 OverRecordLimit(max_lines, "Lines in its Locations")));
     if (!error) continue;
     const std::string place = Format("{}: samples[{}]", Printable(path), i);
     if (error->kind == inlining::ErrorKind::kValueCount) {
@@ -130,6 +205,7 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
   pprof::Profile profile = builder.Build();
   if (binary != nullptr) {
     binary->ThrowIfDamaged();
+    RequireCallersAtCalls(profile, *binary, as_linked);
     WarnOfBareLocations(
         profile,
         as_linked && binary->code().movable()
@@ -143,9 +219,10 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
   const std::vector<pprof::MappedFile> mappings = MappingsOf(profile);
   const MappingChoice choice = MustChooseMappings(binary, mappings);
   std::vector<FlawedLocation> flaws;
-  for (const pprof::Index each :
-       CompareWithBinary(profile, binary, flaws).return_addresses)
-    --profile.locations[each].address;
+  const BinaryComparison comparison = CompareWithBinary(profile, binary, flaws);
+  if (!binary.code().ShowsCalls())
+    RequireBareCallersWithinCalls(profile, binary, choice, comparison.sites);
+  StepBack(comparison, profile);
   const auto wrong = std::count_if(
       flaws.begin(), flaws.end(),
       [](const FlawedLocation& each) { return each.flaw == Flaw::kWrong; });
@@ -154,6 +231,13 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
     ours.try_emplace(std::nullopt, binary, pprof::MappedFile{});
   for (pprof::Index i = 0; i < mappings.size(); ++i) {
     if (choice.ours[i]) ours.try_emplace(i, binary, mappings[i]);
+  }
+  // There the profile knows more than the binary.
+  for (size_t i = 0; i < comparison.reasons.size(); ++i) {
+    const pprof::Location& at = profile.locations[i];
+    if (comparison.reasons[i] == Unchecked::kFolded ||
+        comparison.reasons[i] == Unchecked::kUnconfirmed)
+      ours.at(at.mapping).Disown(at.address + 1);
   }
   pprof::Symbolized counts;
   const std::optional<pprof::Error> error = pprof::Symbolize(
@@ -171,16 +255,8 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
              WithCommas(counts.shortened)));
   if (wrong > 0) {
     PrintNote(
-        Format("warning: {} had other functions or lines, which are replaced{}",
-               Counted(wrong, "Location"),
-               choice.by_build_id ? ""
-                                  : ". There is no build id: if the binary is "
-                                    "another build, the new ones are wrong"));
-  }
-  if (counts.shortened > 0) {
-    PrintNote(
-        "warning: the profile has no address for those extra Lines, so they "
-        "are left out");
+        Format("warning: {} had other functions or lines, which are replaced",
+               Counted(wrong, "Location")));
   }
   WarnOfBareLocations(profile, "; is it the right binary?");
 }

@@ -12,7 +12,8 @@ namespace plumbline::harness {
 /// refused.
 std::optional<pprof::Profile> CompressStacks(StacksFile file,
                                              const std::string& path,
-                                             Binary* binary);
+                                             Binary* binary,
+                                             uint64_t max_lines);
 
 /// Symbolizes and regroups the Locations that are in `binary`.
 void RepairProfile(pprof::Profile& profile, Binary& binary);

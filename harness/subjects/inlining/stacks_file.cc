@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "harness/subjects/pprof/profile_files.h"
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/inlining/stacks_json.h"
@@ -37,7 +38,22 @@ uint64_t ReadAddress(const JsonView& view) {
   return view.Integer<uint64_t>();
 }
 
-RawSample ReadSample(const JsonView& item) {
+class RecordCount {
+ public:
+  explicit RecordCount(uint64_t most) : most_(most) {}
+
+  void Add(const JsonView& record, uint64_t count = 1) {
+    if ((count_ += count) > most_)
+      record.Fail(OverRecordLimit(most_, "samples, symbols and labels"));
+  }
+
+ private:
+  uint64_t most_;
+  uint64_t count_ = 0;
+};
+
+RawSample ReadSample(const JsonView& item, RecordCount& records) {
+  records.Add(item);
   WarnOfSingular(item, {"value", "label"});
   RawSample sample;
   const std::vector<JsonView> pcs = item["stack"].Items();
@@ -59,6 +75,8 @@ RawSample ReadSample(const JsonView& item) {
     for (const auto& [key, value] : labels->Members()) {
       for (const JsonView& each :
            value.json().is_array() ? value.Items() : std::vector{value}) {
+        // Each item of a list has a copy of the key.
+        records.Add(item, 1 + key.size() / sizeof(pprof::Tag));
         sample.labels.push_back(ReadTag(key, each));
       }
     }
@@ -119,7 +137,8 @@ pprof::Header ReadHeader(const JsonView& file) {
 }  // namespace
 
 StacksFile ParseStacks(std::string_view text, std::string_view source,
-                       bool needs_symbols) {
+                       bool needs_symbols, uint64_t max_records) {
+  RecordCount records(max_records);
   StacksFile top;
   StacksFile nested;
   const auto drop = [](const JsonView&) {};
@@ -127,14 +146,15 @@ StacksFile ParseStacks(std::string_view text, std::string_view source,
                          {"expected.samples", drop}};
   for (StacksFile* file : {&top, &nested}) {
     const std::string prefix = file == &top ? "" : "input.";
-    streams[prefix + "symbols"] = [file](const JsonView& item) {
+    streams[prefix + "symbols"] = [file, &records](const JsonView& item) {
+      records.Add(item);
       targets::inlining::AddSymbol(item, file->symbols);
     };
-    streams[prefix + "samples"] = [file](const JsonView& item) {
-      file->samples.push_back(ReadSample(item));
+    streams[prefix + "samples"] = [file, &records](const JsonView& item) {
+      file->samples.push_back(ReadSample(item, records));
     };
   }
-  const JsonView rest = ParseJson(text, source, streams);
+  const JsonView rest = ParseJson(text, source, streams, 2 * max_records);
   const bool is_nested = targets::inlining::IsUnderInput(rest);
   const JsonView view = is_nested ? rest["input"] : rest;
   // The arrays are empty by now, but must have been there, once each.

@@ -24,7 +24,7 @@ struct StacksFile {
 
 /// It holds one symbol or sample at a time as JSON. Throws InputError.
 StacksFile ParseStacks(std::string_view text, std::string_view source,
-                       bool needs_symbols);
+                       bool needs_symbols, uint64_t max_records);
 
 }  // namespace plumbline::harness
 

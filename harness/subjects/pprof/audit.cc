@@ -147,15 +147,17 @@ void CompareAndSuggest(Audit& audit) {
   if (options.debuginfod) repair.emplace_back("--debuginfod");
   if (audit.binary->compared == 0) {
     const std::string unchecked = audit.binary->UncheckedText();
-    binary.Fail(Format(
-        "nothing could be compared. {}.{}",
-        unchecked.empty() ? "The profile has no Location"
-                          : "The profile's Locations: " + unchecked,
-        !binary.DwarfProblem().empty()
-            ? " The reason may be that " + binary.DwarfProblem()
-        : can_repair && audit.binary->unchecked.contains(Unchecked::kNoLines)
-            ? " To give them Lines: " + Printable(ShellCommand(repair))
-            : ""));
+    binary.Fail(
+        Format("nothing could be compared. {}.{}",
+               unchecked.empty() ? "The profile has no Location"
+                                 : "The profile's Locations: " + unchecked,
+               !binary.DwarfProblem().empty()
+                   ? " The reason may be that " + binary.DwarfProblem()
+               : can_repair &&
+                       (audit.binary->unchecked.contains(Unchecked::kNoLines) ||
+                        audit.binary->unchecked.contains(Unchecked::kNoNames))
+                   ? " To give them Lines: " + Printable(ShellCommand(repair))
+                   : ""));
   }
   if (audit.flaws.size() > duplicates && can_repair)
     audit.repair = ShellCommand(repair);

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "harness/report/known_failures.h"
-#include "harness/symbolize/binary.h"
+#include "harness/symbolize/call_sites.h"
 #include "plumbline/pprof.h"
 
 namespace plumbline::harness {
@@ -40,7 +40,7 @@ inline constexpr auto kFlawKinds = std::to_array<FlawKind>({
     {Flaw::kFalseMerge, "false_merge", "falsely merged Location",
      "real calls are shown as inlined"},
     {Flaw::kWrong, "wrong", "wrong Location",
-     "the binary has another function or line there"},
+     "the binary has another function, file or line there"},
     {Flaw::kDuplicate, "duplicate", "duplicate Location",
      "`plumbline merge` joins them", true},
     {Flaw::kLikelySplit, "likely_split", "likely split Location",
@@ -67,13 +67,16 @@ struct FlawedLocation {
   /// The binary's chain, less wrappers, where it was compared.
   std::vector<NamedLine> wanted;
   size_t right_lines = 0;  ///< If it is wrong: how many come before that.
-  bool known = false;      ///< It is in the known-failures file.
+  /// If only its file is wrong: the profile's, and the binary's.
+  std::vector<Fact> files;
+  bool known = false;  ///< It is in the known-failures file.
 };
 
 /// Why a Location could not be compared with the binary.
 enum class Unchecked : uint8_t {
   kInOtherFile,
   kNoLines,
+  kNoNames,
   kNoAddress,
   kUnknown,
   kFolded,
@@ -85,8 +88,11 @@ struct BinaryComparison {
   std::map<Unchecked, size_t> unchecked;
   /// For each Location that was compared, the binary's innermost Line there.
   std::vector<std::optional<NamedLine>> leaves;
-  /// The Locations whose Lines are those of the call before their address.
-  std::vector<pprof::Index> return_addresses;
+  /// For each Location that was not, the reason.
+  std::vector<std::optional<Unchecked>> reasons;
+  /// For each Location, whether its Lines are those of the call before it.
+  std::vector<bool> names_the_call;
+  CallSites sites;
   bool by_build_id = false;  ///< Otherwise only names tie it to the profile.
   std::string dwarf_problem;
 
@@ -118,11 +124,14 @@ struct Audit {
   Report report;
 
   /// Fills `report`, and marks the known flaws. Returns the known failures at
-  /// places that this profile does not have.
+  /// places that this profile does not have. Throws InputError rather than pass
+  /// a profile that was for the most part not compared.
   std::vector<KnownFailure> Judge(const std::vector<KnownFailure>& known);
 
   [[nodiscard]] bool Fails(Flaw flaw) const;
   [[nodiscard]] std::vector<NamedLine> LinesOf(pprof::Index location) const;
+  /// Of the samples that are in the binary, by their innermost Location there.
+  [[nodiscard]] double ShareNotCompared() const;
   /// What the report says of one.
   [[nodiscard]] std::vector<Fact> Facts(const FlawedLocation& each) const;
 

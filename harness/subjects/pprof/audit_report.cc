@@ -23,6 +23,7 @@ struct UncheckedWords {
 constexpr auto kUnchecked = std::to_array<UncheckedWords>({
     {Unchecked::kInOtherFile, "in_other_files", "in another mapping or none"},
     {Unchecked::kNoLines, "without_lines", "with no Lines"},
+    {Unchecked::kNoNames, "without_names", "with a Line that has no name"},
     {Unchecked::kNoAddress, "without_address", "with no address"},
     {Unchecked::kUnknown, "without_dwarf",
      "in code that has no debug information"},
@@ -74,11 +75,11 @@ class Shares {
     return total_ == 0 ? 0 : touched / total_;
   }
 
- private:
   [[nodiscard]] double Weight(const pprof::Sample& sample) const {
     return std::fabs(static_cast<double>(sample.values[type_]));
   }
 
+ private:
   const pprof::Profile& profile_;
   size_t type_ = 0;
   double total_ = 0;
@@ -169,10 +170,28 @@ std::string BinaryComparison::UncheckedText() const {
   return Join(parts, ", ");
 }
 
+double Audit::ShareNotCompared() const {
+  const Shares shares(inspection.profile);
+  double all = 0;
+  double not_compared = 0;
+  for (const pprof::Sample& sample : inspection.profile.samples) {
+    for (const Index location : sample.locations) {
+      const std::optional<Unchecked> reason = binary->reasons[location];
+      if (reason == Unchecked::kInOtherFile) continue;
+      all += shares.Weight(sample);
+      not_compared += reason ? shares.Weight(sample) : 0;
+      break;
+    }
+  }
+  return all == 0 ? 0 : not_compared / all;
+}
+
 std::vector<NamedLine> Audit::LinesOf(Index location) const {
   const pprof::Profile& profile = inspection.profile;
   std::vector<NamedLine> lines;
   for (const pprof::Line& line : profile.locations[location].lines) {
+    // No true chain is longer, and each Line copies a name.
+    if (lines.size() > inlining::kMaxInlineDepth) break;
     lines.push_back(
         {profile.strings[profile.functions[line.function].name], line.line});
   }
@@ -183,6 +202,7 @@ std::vector<Fact> Audit::Facts(const FlawedLocation& each) const {
   const Fact own = {"profile", ChainText(LinesOf(each.location))};
   if (!each.other) {
     std::vector<Fact> facts = {own, {"binary", ChainText(each.wanted)}};
+    facts.insert(facts.end(), each.files.begin(), each.files.end());
     // The chains above are cut, and may look alike.
     if (const size_t at = each.right_lines; each.flaw == Flaw::kWrong &&
                                             own.text.size() > 100 &&
@@ -309,6 +329,9 @@ void Audit::PrintAsJson() const {
                    {"share", shares.Of(each.location)},
                    {"lines", ChainJson(LinesOf(each.location))}};
       if (each.known) item["known"] = true;
+      if (!each.files.empty())
+        item["files"] = {{"profile", each.files[0].text},
+                         {"binary", each.files[1].text}};
       if (each.other) {
         item["other_id"] = inspection.location_ids[*each.other];
       } else {

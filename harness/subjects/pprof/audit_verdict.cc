@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "harness/subjects/pprof/audit.h"
+#include "support/error.h"
 #include "support/format.h"
 
 namespace plumbline::harness {
@@ -132,6 +133,13 @@ std::vector<KnownFailure> Audit::Judge(const std::vector<KnownFailure>& known) {
     report.notes.push_back(
         "Skipped, as they were not sought or are not in this profile: " +
         Counted(elsewhere.size(), "known failure"));
+  }
+  if (const double share = binary && Count().ok() ? ShareNotCompared() : 0;
+      share > 0.5) {
+    throw InputError(
+        Format("{}: no verdict, as {:.1f}% of the samples in the binary could "
+               "not be compared with it. Locations that were not: {}",
+               Printable(options.path), 100 * share, binary->UncheckedText()));
   }
   return elsewhere;
 }

@@ -23,7 +23,14 @@ struct Judgement {
   std::optional<Flaw> flaw;
   bool unsure = false;
   size_t right_lines = 0;  ///< Before the first that is wrong.
+  /// For each Line that was found, the binary's frame for it.
+  std::vector<size_t> frames;
 };
+
+// Folders differ from machine to machine, and so do their separators.
+std::string_view FileName(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1);
+}
 
 class Comparer {
  public:
@@ -32,27 +39,35 @@ class Comparer {
       : profile_(profile),
         binary_(binary),
         flaws_(flaws),
-        mappings_(MappingsOf(profile)),
-        is_caller_(profile.locations.size()) {}
+        mappings_(MappingsOf(profile)) {}
 
   BinaryComparison Run() {
     MappingChoice choice = ChooseMappings(binary_, mappings_);
+    result_.sites = FindCallSites(profile_, binary_,
+                                  LinkedAddresses(profile_, binary_, choice));
     ours_ = std::move(choice.ours);
     result_.by_build_id = choice.by_build_id;
     result_.leaves.resize(profile_.locations.size());
+    result_.names_the_call.resize(profile_.locations.size());
     for (const pprof::Location& each : profile_.locations)
       has_inlining_ |= IsOurs(each) && each.lines.size() > 1;
-    for (const pprof::Sample& sample : profile_.samples) {
-      for (size_t i = 1; i < sample.locations.size(); ++i)
-        is_caller_[sample.locations[i]] = true;
-    }
     for (Index i = 0; i < profile_.locations.size(); ++i) {
       ThrowIfInterrupted();
-      if (const auto reason = Compare(i)) ++result_.unchecked[*reason];
+      if (const auto reason = result_.reasons.emplace_back(Compare(i)))
+        ++result_.unchecked[*reason];
+    }
+    // A Function has one file, though `#line` or Go's `init` gives its code
+    // several.
+    for (auto& [function, flaw] : in_other_files_) {
+      if (!has_right_file_.contains(function))
+        flaws_.push_back(std::move(flaw));
     }
     result_.dwarf_problem = binary_.DwarfProblem();
     binary_.ThrowIfDamaged();
-    if (!result_.by_build_id) RequireLikeNames();
+    if (!result_.by_build_id) {
+      RequireLikeNames();
+      result_.sites.RequireBuildOf(binary_);
+    }
     return result_;
   }
 
@@ -117,25 +132,37 @@ class Comparer {
     return line.line == frame.line || line.line == 0 || frame.line == 0;
   }
 
+  [[nodiscard]] bool IsNameless(const pprof::Line& line) const {
+    const pprof::Function& function = profile_.functions[line.function];
+    return profile_.strings[function.name].empty() &&
+           profile_.strings[function.system_name].empty();
+  }
+
   // A wrapper may be there or not.
   Judgement JudgeChain(const std::vector<pprof::Line>& lines,
                        const Truth& truth) {
     auto line = lines.begin();
     bool unsure = false;
+    std::vector<size_t> frames;
     for (const SourceFrame& frame : truth.chain) {
-      const Match match = line != lines.end() && SameLine(*line, frame)
-                              ? SameFunction(*line, truth, frame)
-                              : Match::kNo;
+      // Go's DWARF has other lines than its runtime at a few addresses.
+      const bool is_rough =
+          frame.is_go && !binary_.go_problem().empty() && frames.empty();
+      const Match match =
+          line != lines.end() && (is_rough || SameLine(*line, frame))
+              ? SameFunction(*line, truth, frame)
+              : Match::kNo;
       if (match != Match::kNo) {
-        unsure |=
-            match == Match::kUnsure || (frame.line == 0 && line->line != 0);
+        unsure |= match == Match::kUnsure ||
+                  (line->line != 0 && line->line != frame.line);
+        frames.push_back(&frame - truth.chain.data());
         ++line;
       } else if (!frame.is_wrapper) {
         return {line == lines.end() ? Flaw::kSplit : Flaw::kWrong, false,
                 static_cast<size_t>(line - lines.begin())};
       }
     }
-    if (line == lines.end()) return {.unsure = unsure};
+    if (line == lines.end()) return {.unsure = unsure, .frames = frames};
     return {line == lines.begin() ? Flaw::kWrong : Flaw::kFalseMerge};
   }
 
@@ -179,21 +206,33 @@ class Comparer {
     Truth truth = address ? TruthAt(*address) : Truth();
     Judgement judgement = Judge(location, truth);
     // The format allows a return address here, with the Lines of the call
-    // before it. Go never writes one.
+    // before it. One that the binary shows to be so can have no others.
+    const CallSites& sites = result_.sites;
+    const bool returns = sites.is_return_address[index];
+    const bool must =
+        returns && sites.is_caller[index] && !sites.is_leaf[index];
+    const bool may = returns
+                         ? sites.is_caller[index] || sites.leaves_return
+                         : sites.is_caller[index] &&
+                               (truth.chain.empty() || !truth.chain[0].is_go);
     if (const auto call = binary_.LinkedAddress(location.address - 1, mapping);
-        call && is_caller_[index] && (judgement.flaw || judgement.unsure) &&
-        (truth.chain.empty() || !truth.chain[0].is_go)) {
+        call && (must || (may && (judgement.flaw || judgement.unsure)))) {
       Truth before = TruthAt(*call);
       const Judgement second = Judge(location, before);
-      if (!second.flaw ||
+      if (must || !second.flaw ||
           (judgement.flaw == Flaw::kWrong && second.flaw != Flaw::kWrong) ||
           second.flaw == Flaw::kNoInlinedFrames) {
-        result_.return_addresses.push_back(index);
+        result_.names_the_call[index] = true;
         truth = std::move(before);
         judgement = second;
       }
     }
     if (address && truth.chain.empty()) return Unchecked::kUnknown;
+    if (judgement.flaw.value_or(Flaw::kNoInlinedFrames) ==
+            Flaw::kNoInlinedFrames &&
+        std::any_of(location.lines.begin(), location.lines.end(),
+                    [&](const pprof::Line& line) { return IsNameless(line); }))
+      return Unchecked::kNoNames;
     if (judgement.unsure) return Unchecked::kUnconfirmed;
     // The DWARF of folded code may be that of any of its functions.
     if (judgement.flaw && truth.symbols.size() > 1 &&
@@ -207,11 +246,45 @@ class Comparer {
         truth.chain.empty()
             ? NamedLine{}
             : NamedLine{truth.chain[0].name, truth.chain[0].line};
-    if (judgement.flaw) AddFlaw(judgement, index, truth);
+    if (judgement.flaw) flaws_.push_back(FlawOf(judgement, index, truth));
+    CompareFiles(judgement, index, truth);
     return std::nullopt;
   }
 
-  void AddFlaw(const Judgement& judgement, Index index, const Truth& truth) {
+  void CompareFiles(const Judgement& judgement, Index index,
+                    const Truth& truth) {
+    const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
+    const bool is_flat = judgement.flaw == Flaw::kNoInlinedFrames;
+    for (size_t i = 0; i < lines.size(); ++i) {
+      const std::string_view given = FileName(
+          profile_.strings[profile_.functions[lines[i].function].file]);
+      const auto has_it = [&](const SourceFrame& frame) {
+        return FileName(frame.file) == given;
+      };
+      if (given.empty() || given == "?" || given == "??") continue;
+      if (judgement.flaw &&
+          std::any_of(truth.chain.begin(), truth.chain.end(), has_it)) {
+        has_right_file_.insert(lines[i].function);
+        continue;
+      }
+      if (judgement.flaw && !is_flat) continue;
+      const SourceFrame& frame = truth.chain[is_flat ? 0 : judgement.frames[i]];
+      if (has_it(frame)) {
+        has_right_file_.insert(lines[i].function);
+      } else if (frame.line != 0 && !frame.file.empty() &&
+                 (in_other_files_.empty() ||
+                  in_other_files_.back().second.location != index) &&
+                 !binary_.AreFolded(truth.symbols)) {
+        FlawedLocation flaw = FlawOf({Flaw::kWrong, false, i}, index, truth);
+        flaw.files = {{"in file", Excerpt(given, 200)},
+                      {"not in", Excerpt(FileName(frame.file), 200)}};
+        in_other_files_.emplace_back(lines[i].function, std::move(flaw));
+      }
+    }
+  }
+
+  FlawedLocation FlawOf(const Judgement& judgement, Index index,
+                        const Truth& truth) {
     const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
     const auto shared = std::find_first_of(
         lines.begin(), lines.end(), truth.chain.begin(), truth.chain.end(),
@@ -219,10 +292,9 @@ class Comparer {
           return SameFunction(line, truth, frame) != Match::kNo;
         });
     if (shared == lines.end()) ++strangers_;
-    FlawedLocation& found = flaws_.emplace_back(
-        FlawedLocation{.flaw = *judgement.flaw,
-                       .location = index,
-                       .right_lines = judgement.right_lines});
+    FlawedLocation found = {.flaw = *judgement.flaw,
+                            .location = index,
+                            .right_lines = judgement.right_lines};
     for (const SourceFrame& frame : truth.chain) {
       if (frame.is_wrapper && !found.wanted.empty()) continue;
       found.wanted.push_back({frame.linkage_name.empty()
@@ -230,6 +302,7 @@ class Comparer {
                                   : Demangle(frame.linkage_name),
                               frame.line});
     }
+    return found;
   }
 
   const pprof::Profile& profile_;
@@ -237,7 +310,9 @@ class Comparer {
   std::vector<FlawedLocation>& flaws_;
   std::vector<pprof::MappedFile> mappings_;
   std::vector<bool> ours_;  // For each mapping, whether it is of the binary.
-  std::vector<bool> is_caller_;  // For each Location, whether it ever is one.
+  // By Function: Locations with another file, and whether any has its own.
+  std::vector<std::pair<Index, FlawedLocation>> in_other_files_;
+  std::set<Index> has_right_file_;
   bool has_inlining_ = false;
   std::map<std::tuple<pprof::StringIndex, std::string, std::string, bool>,
            Match>

@@ -11,6 +11,9 @@
 namespace plumbline::harness {
 namespace {
 
+// Twice what Linux lets a process have by default. Each may expand "$build".
+constexpr size_t kMostMappings = size_t{1} << 17;
+
 class Words {
  public:
   Words(std::string_view bytes, size_t width, bool big_endian)
@@ -40,26 +43,14 @@ struct Stack {
   std::vector<uint64_t> addresses;
 };
 
-// Old versions left the signal handler's frames after the leaf. Like pprof, we
-// know one by its being second in nearly every stack, or a copy of the leaf.
-void DropHandlerFrames(std::vector<Stack>& stacks) {
-  const auto drop_second_if = [&](auto is_handler) {
-    for (auto& [count, addresses] : stacks) {
-      if (addresses.size() > 1 && is_handler(addresses[0], addresses[1]))
-        addresses.erase(addresses.begin() + 1);
-    }
-  };
-  for (int round = 0; round < 2; ++round) {
-    std::map<uint64_t, size_t> seconds;
-    for (const Stack& stack : stacks) {
-      if (stack.addresses.size() > 1) ++seconds[stack.addresses[1]];
-    }
-    drop_second_if([&](uint64_t, uint64_t second) {
-      return seconds[second] >= stacks.size() - stacks.size() / 32;
-    });
+// Some old versions wrote every leaf twice. In only some stacks, it is a
+// function that has just returned from calling itself.
+void DropCopiesOfLeaves(std::vector<Stack>& stacks) {
+  for (const auto& [count, addresses] : stacks) {
+    if (addresses.size() < 2 || addresses[0] != addresses[1] + 1) return;
   }
-  drop_second_if(
-      [](uint64_t leaf, uint64_t second) { return leaf == second + 1; });
+  for (auto& [count, addresses] : stacks)
+    addresses.erase(addresses.begin() + 1);
 }
 
 std::optional<uint64_t> Hex(std::string_view word) {
@@ -70,7 +61,8 @@ std::optional<uint64_t> Hex(std::string_view word) {
 // which defines "$build". The format says to pass over any other.
 void ReadMappings(std::string_view text, pprof::Profile& profile) {
   std::string_view build;
-  for (std::string_view line : SplitLines(text)) {
+  while (!text.empty() && profile.mappings.size() <= kMostMappings) {
+    std::string_view line = TakeWord(text, "\r\n");
     if (Trim(line).starts_with("build=")) build = Trim(line).substr(6, 4096);
     const auto start = Hex(TakeWord(line, " \t-"));
     const auto limit = Hex(TakeWord(line, " \t-:"));
@@ -126,7 +118,7 @@ void AddSamples(const std::vector<Stack>& stacks, pprof::Profile& profile) {
 }
 
 std::optional<pprof::Error> Convert(Words words, int64_t period,
-                                    std::string& bytes) {
+                                    uint64_t max_records, std::string& bytes) {
   std::vector<Stack> stacks;
   while (!words.rest().empty()) {
     const auto fault = [&, byte = bytes.size() - words.rest().size()](
@@ -147,26 +139,31 @@ std::optional<pprof::Error> Convert(Words words, int64_t period,
     for (uint64_t i = 0; i < depth; ++i)
       stack.addresses.push_back(words.Next() - (i == 0 ? 0 : 1));
     if (count == 0 && stack.addresses == std::vector<uint64_t>{0}) break;
+    if (stacks.size() == max_records)
+      return fault(pprof::ErrorKind::kTooLarge,
+                   "it is past the limit on records");
     stacks.push_back(std::move(stack));
   }
-  DropHandlerFrames(stacks);
-  constexpr const char* kHandlers =
-      "ProfileData::Add|ProfileData::prof_handler|CpuProfiler::prof_handler|"
-      "__pthread_sighandler|__restore";
+  DropCopiesOfLeaves(stacks);
   pprof::Profile profile = {
-      .strings = {"", "samples", "count", "cpu", "nanoseconds", kHandlers},
+      .strings = {"", "samples", "count", "cpu", "nanoseconds"},
       .sample_types = {{1, 2}, {3, 4}},
       .period_type = {3, 4},
-      .period = period,
-      .drop_frames = 5};
+      .period = period};
   ReadMappings(words.rest(), profile);
+  if (profile.mappings.size() > kMostMappings) {
+    return pprof::Error{
+        .message =
+            Format("it has more than the limit of {} mappings", kMostMappings)};
+  }
   AddSamples(stacks, profile);
   return Write(profile, bytes, pprof::Compression::kNone);
 }
 
 }  // namespace
 
-std::optional<pprof::Error> ConvertGperftools(std::string& bytes) {
+std::optional<pprof::Error> ConvertGperftools(std::string& bytes,
+                                              const pprof::Limits& limits) {
   for (const size_t width : {8, 4}) {
     for (const bool big_endian : {false, true}) {
       Words words(bytes, width, big_endian);
@@ -177,7 +174,8 @@ std::optional<pprof::Error> ConvertGperftools(std::string& bytes) {
       if (words.Next() != 0 || microseconds == 0 ||
           microseconds > INT64_MAX / 1000)
         continue;
-      return Convert(words, static_cast<int64_t>(microseconds * 1000), bytes);
+      return Convert(words, static_cast<int64_t>(microseconds * 1000),
+                     limits.max_records, bytes);
     }
   }
   return std::nullopt;

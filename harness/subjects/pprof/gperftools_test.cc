@@ -22,7 +22,6 @@ oracle::pprof::Profile Converted(std::string bytes) {
   return oracle::pprof::Decode(bytes, bytes.size()).profile;
 }
 
-// The samples and addresses are those that `go tool pprof -raw` shows.
 TEST(Gperftools, IsReadInEachWordSizeAndByteOrder) {
   const oracle::pprof::Profile wanted = {
       .sample_types = {{"samples", "count"}, {"cpu", "nanoseconds"}},
@@ -34,33 +33,42 @@ TEST(Gperftools, IsReadInEachWordSizeAndByteOrder) {
       .period = 10'000'000};
   for (const size_t width : {4, 8}) {
     for (const bool big_endian : {false, true}) {
-      oracle::pprof::Profile got = Converted(
-          CpuProfile({5, 2, 0x4100, 0x2000, 2, 2, 0x5000, 0x5000, 0, 1, 0},
-                     width, big_endian) +
+      const oracle::pprof::Profile got = Converted(
+          CpuProfile({5, 2, 0x4100, 0x2000, 2, 1, 0x5000, 0, 1, 0}, width,
+                     big_endian) +
           "build=/srv\n  1000-2000: /lib/c.so.6\n3000-4000 r--p 00000000 08:01 "
           "7   $build/my app\n"
           "4000-5000 r-xp 00001000 08:01 7   $build/my app\n");
-      got.drop_frames.clear();
       EXPECT_EQ(Render(got), Render(wanted)) << width << big_endian;
     }
   }
 }
 
-TEST(Gperftools, LosesTheFramesOfASignalHandler) {
-  const auto profile = Converted(
-      CpuProfile({1, 5, 10, 91, 92, 93, 21, 1, 5, 30, 91, 92, 93, 41}));
-  std::vector<uint64_t> stack;
-  for (const size_t each : profile.samples.at(1).locations)
-    stack.push_back(profile.locations[each].address);
-  EXPECT_THAT(stack, testing::ElementsAre(30, 92, 40));
+TEST(Gperftools, KeepsEveryFrameButALeafThatIsAlwaysThereTwice) {
+  const auto last_stack = [](const std::vector<uint64_t>& words) {
+    const auto profile = Converted(CpuProfile(words));
+    std::vector<uint64_t> stack;
+    for (const size_t each : profile.samples.back().locations)
+      stack.push_back(profile.locations[each].address);
+    return stack;
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(last_stack({1, 3, 10, 91, 92, 1, 3, 30, 91, 92}),
+              ElementsAre(30, 90, 91));
+  EXPECT_THAT(last_stack({1, 2, 10, 91, 1, 3, 30, 30, 92}),
+              ElementsAre(30, 29, 91));
+  EXPECT_THAT(last_stack({1, 2, 10, 10, 1, 3, 30, 30, 92}),
+              ElementsAre(30, 91));
 }
 
 TEST(Gperftools, DamageIsPlaced) {
   const auto error = [](std::string bytes) {
-    return ConvertGperftools(bytes).value().message;
+    return ConvertGperftools(bytes, {.max_records = 2}).value().message;
   };
   EXPECT_EQ(error(CpuProfile({1, 1, 5, 1, 2, 5})),
             "gperftools' sample 1 at byte 64: the file is cut short");
+  EXPECT_EQ(error(CpuProfile({1, 0, 1, 0, 1, 0})),
+            "gperftools' sample 2 at byte 72: it is past the limit on records");
   EXPECT_EQ(error(CpuProfile({1})),
             "gperftools' sample 0 at byte 40: the file is cut short");
   EXPECT_EQ(error(CpuProfile({uint64_t{1} << 40, 1, 5})),

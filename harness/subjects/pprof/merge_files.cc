@@ -31,9 +31,11 @@ bool IsSmallFile(const std::string& path) {
 // any order. They report nothing: what they leave is read in order afterwards.
 class FileMerger {
  public:
-  FileMerger(const std::vector<std::string>& paths, const pprof::Limits& limits)
+  FileMerger(const std::vector<std::string>& paths, const pprof::Limits& limits,
+             bool unfiltered)
       : paths_(paths),
         limits_(limits),
+        unfiltered_(unfiltered),
         merger_(limits.rules),
         added_(paths.size()) {}
 
@@ -54,11 +56,19 @@ class FileMerger {
   }
 
  private:
+  std::optional<pprof::Error> Add(size_t i, pprof::Profile& profile) {
+    if (unfiltered_) profile.drop_frames = profile.keep_frames = 0;
+    return merger_.AddNamed(paths_[i], profile);
+  }
+
   void AddOrFail(size_t i) {
     ThrowIfInterrupted();
-    const pprof::Profile profile = LoadProfile(paths_[i], limits_);
-    if (auto error = merger_.AddNamed(paths_[i], profile)) {
+    pprof::Profile profile = LoadProfile(paths_[i], limits_);
+    if (auto error = Add(i, profile)) {
+      const bool of_filter = Contains(error->message, "_frames: [");
       error->message += " of " + paths_.front();
+      if (of_filter)
+        error->message += "; --no-drop-frames keeps every frame of both";
       FailOnProfile(paths_[i], *error);
     }
   }
@@ -91,19 +101,20 @@ class FileMerger {
       std::string plain;
       if (auto error = ReadPlainProfile(paths_[i], small, plain))
         return error->kind == pprof::ErrorKind::kTooLarge;
-      if (Read(plain, profile)) return false;
+      if (Read(plain, profile, limits_)) return false;
     } catch (const InputError&) {
       return false;
     } catch (const std::bad_alloc&) {
       return false;
     }
     const std::lock_guard lock(mutex_);
-    added_[i] = !merger_.AddNamed(paths_[i], profile);
+    added_[i] = !Add(i, profile);
     return added_[i];
   }
 
   const std::vector<std::string>& paths_;
   const pprof::Limits limits_;
+  const bool unfiltered_;
   std::atomic<size_t> next_ = 1;
   std::mutex mutex_;  // Guards the two below.
   pprof::Merger merger_;
@@ -113,8 +124,8 @@ class FileMerger {
 }  // namespace
 
 pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
-                                 const pprof::Limits& limits) {
-  return FileMerger(paths, limits).Run();
+                                 const pprof::Limits& limits, bool unfiltered) {
+  return FileMerger(paths, limits, unfiltered).Run();
 }
 
 }  // namespace plumbline::harness

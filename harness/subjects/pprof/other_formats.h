@@ -13,8 +13,9 @@ namespace plumbline::harness {
 /// Decompresses Zstandard or lz4 frames.
 std::optional<pprof::Error> ExpandFrames(std::string& bytes, uint64_t max_size);
 
-/// Turns one of gperftools' CPU profiles into profile.proto, as pprof does.
-std::optional<pprof::Error> ConvertGperftools(std::string& bytes);
+/// Turns one of gperftools' CPU profiles into profile.proto.
+std::optional<pprof::Error> ConvertGperftools(std::string& bytes,
+                                              const pprof::Limits& limits = {});
 
 }  // namespace plumbline::harness
 

@@ -18,17 +18,17 @@ void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits) {
                  pprof::Limits::kLargestMaxSize >> 30,
                  "Refuse a profile larger than this once decompressed: 500M, "
                  "2G (default 1G, at most 4G)");
+  arguments.Size("--max-records", limits.max_records, 1,
+                 "Refuse a file with more samples, Locations and other records "
+                 "than this (default 16M, at most 1G)");
   DeclareMaxMemory(arguments);
 }
 
-std::optional<pprof::Error> Unpack(const std::function<std::string()>& read,
-                                   const pprof::Limits& limits,
-                                   std::string& plain) {
-  plain = read();
-  std::optional<pprof::Error> error = ExpandFrames(plain, limits.max_size);
-  if (!error) error = Decompress(plain, limits);
-  if (error) plain.clear();
-  return error ? error : ConvertGperftools(plain);
+std::optional<pprof::Error> Unpack(std::string& bytes,
+                                   const pprof::Limits& limits) {
+  if (auto error = ExpandFrames(bytes, limits.max_size)) return error;
+  if (auto error = Decompress(bytes, limits)) return error;
+  return ConvertGperftools(bytes, limits);
 }
 
 std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
@@ -42,14 +42,21 @@ std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
         .message = Format("the file is larger than the limit of {} bytes",
                           limits.max_size)};
   }
-  return Unpack([&] { return ReadFile(path, most); }, limits, plain);
+  plain = ReadFile(path, most);
+  return Unpack(plain, limits);
+}
+
+std::string OverRecordLimit(uint64_t most, std::string_view what) {
+  return Format("it has more than the limit of {} {}; --max-records raises it",
+                most, what);
 }
 
 void FailOnProfile(const std::string& path, const pprof::Error& error) {
   throw InputError(Format(
       "{}: {}{}", Printable(path), Excerpt(error.message, 1000),
-      error.kind == pprof::ErrorKind::kTooLarge ? "; --max-size raises it"
-                                                : ""));
+      error.kind != pprof::ErrorKind::kTooLarge ? ""
+      : Contains(error.message, " bytes")       ? "; --max-size raises it"
+                                                : "; --max-records raises it"));
 }
 
 pprof::Profile LoadProfile(const std::string& path,
@@ -62,9 +69,9 @@ pprof::Profile LoadProfile(const std::string& path,
   return profile;
 }
 
-void RequireNoFormatLost(const std::vector<std::string>& inputs,
-                         const std::string& output,
-                         const pprof::Limits& limits) {
+void RequireNothingLost(const std::vector<std::string>& inputs,
+                        const pprof::Profile& sum, const std::string& output,
+                        const pprof::Limits& limits) {
   for (const std::string& input : inputs) {
     std::error_code ignored;
     if (!RegularFileSize(output) ||
@@ -73,6 +80,12 @@ void RequireNoFormatLost(const std::vector<std::string>& inputs,
       continue;
     pprof::Profile profile;
     const auto error = Read(ReadFile(output, SIZE_MAX), profile, limits);
+    if (profile.sample_types.size() > sum.sample_types.size()) {
+      throw InputError(
+          Format("-o {} would overwrite an input, and lose its sample types "
+                 "that another input lacks; choose another name",
+                 Printable(output)));
+    }
     if (!error || error->kind != pprof::ErrorKind::kNotAProfile) return;
     throw InputError(
         Format("-o {} would overwrite an input of another format than gzipped "

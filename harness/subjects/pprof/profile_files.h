@@ -2,7 +2,6 @@
 #ifndef HARNESS_SUBJECTS_PPROF_PROFILE_FILES_H_
 #define HARNESS_SUBJECTS_PPROF_PROFILE_FILES_H_
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,20 +11,21 @@
 
 namespace plumbline::harness {
 
-/// Declares --max-size and --max-memory.
+/// Declares --max-size, --max-records and --max-memory.
 void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits);
 
-/// Decompresses what `read` gives, counts it as input, and converts it if it is
-/// gperftools'.
-std::optional<pprof::Error> Unpack(const std::function<std::string()>& read,
-                                   const pprof::Limits& limits,
-                                   std::string& plain);
+/// Decompresses `bytes`, and converts them if they are gperftools'.
+std::optional<pprof::Error> Unpack(std::string& bytes,
+                                   const pprof::Limits& limits);
 
-/// The file's bytes, unpacked and counted as input. "-" is standard input.
+/// The file's bytes, unpacked. "-" is standard input.
 /// Gives a fault in them, and throws if there are none to be had.
 std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
                                              const pprof::Limits& limits,
                                              std::string& plain);
+
+/// Words for a limit that --max-records sets, such as `most` "labels".
+std::string OverRecordLimit(uint64_t most, std::string_view what);
 
 [[noreturn]] void FailOnProfile(const std::string& path,
                                 const pprof::Error& error);
@@ -35,15 +35,16 @@ pprof::Profile LoadProfile(const std::string& path,
 
 /// Holds a few small inputs at a time, or one large one. Throws InputError for
 /// the first of `paths` that has a fault. Prints what the rules drop or
-/// convert.
+/// convert. `unfiltered` clears each input's `drop_frames`.
 pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
-                                 const pprof::Limits& limits);
+                                 const pprof::Limits& limits,
+                                 bool unfiltered = false);
 
-/// Throws InputError if `output` is one of `inputs`, and in a format that
-/// SaveProfile does not write.
-void RequireNoFormatLost(const std::vector<std::string>& inputs,
-                         const std::string& output,
-                         const pprof::Limits& limits);
+/// Throws InputError if `output` is one of `inputs`, and has a sample type that
+/// `sum` lacks, or a format that SaveProfile does not write.
+void RequireNothingLost(const std::vector<std::string>& inputs,
+                        const pprof::Profile& sum, const std::string& output,
+                        const pprof::Limits& limits);
 
 /// Writes it gzipped, and atomically. "-" is standard output.
 void SaveProfile(const pprof::Profile& profile, const std::string& path);

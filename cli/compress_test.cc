@@ -1,0 +1,181 @@
+// compress on the stack of a real program, run as a user would.
+#include "cli/recorded_profiles.h"
+#include "harness/process/scratch.h"
+#include "harness/subjects/pprof/profile_files.h"
+#include "support/format.h"
+
+namespace plumbline::cli {
+namespace {
+
+// The call in `work` returns into another function's inlined body.
+constexpr std::string_view kThreeCalls = R"(#include <execinfo.h>
+#include <stdio.h>
+volatile int v;
+static inline __attribute__((always_inline)) void later(void) { v = 5; }
+__attribute__((noinline)) void leaf(void) { void* p[3]; backtrace(p, 3);
+  printf("%lu %lu %lu", (long)p[0], (long)p[1], (long)p[2]); }
+void (*volatile pointer)(void) = leaf;
+__attribute__((noinline)) void work(void) { pointer();
+  later(); }
+int main(void) { EXTRA; work();
+  v = 7; })";
+constexpr const char* kTrueStack = "leaf:5 | work:8 | main:10";
+
+class RealStack : public testing::Test {
+ protected:
+  enum : pprof::Index { kLeaf, kWork, kMain, kLater };
+
+  RealStack() {
+    Build("-DEXTRA=");
+    const std::string output = harness::MustRun({{binary_}}, 60).output;
+    for (const std::string_view word : Split(output, " "))
+      profile_.locations.push_back({0, ParseNumber<uint64_t>(word).value()});
+  }
+
+  void Build(const char* extra) {
+    harness::MustRun({{"cc", "-g", "-O1", "-no-pie", extra, "-o", binary_,
+                       scratch_.Write("a.c", kThreeCalls)}},
+                     60);
+  }
+
+  Outcome Run(const char* command, const std::string& input) {
+    Words words = {command, "-", "--binary", binary_};
+    if (words[0] == "compress") words.emplace_back("-o-");
+    return RunPlumbline(words, input);
+  }
+
+  Outcome Run(const char* command) {
+    std::string bytes;
+    EXPECT_FALSE(Write(profile_, bytes));
+    return Run(command, bytes);
+  }
+
+  Outcome CompressRaw(int added = 0) {
+    const auto pc = [&](size_t i) {
+      return profile_.locations[i].address + added;
+    };
+    return Run("compress",
+               Format(R"({{"samples": [{{"stack": [{}, {}, {}]}}]}})", pc(0),
+                      pc(1), pc(2)));
+  }
+
+  // The last sample's Lines, of a result that a second pass must leave alone.
+  std::string Shown(const Outcome& run) {
+    pprof::Profile got;
+    if (Read(run.output, got)) return run.errors;
+    EXPECT_TRUE(Run("compress", run.output).output == run.output);
+    Words locations;
+    for (const pprof::Index each : got.samples.back().locations) {
+      Words lines;
+      for (const pprof::Line& line : got.locations[each].lines) {
+        lines.push_back(Format(
+            "{}:{}{}", got.strings[got.functions[line.function].name],
+            line.line, line.column == 0 ? "" : Format(":{}", line.column)));
+      }
+      locations.push_back(Join(lines, " "));
+    }
+    return Join(locations, " | ");
+  }
+
+  harness::ScratchFolder scratch_;
+  std::string binary_ = scratch_.path() + "/a";
+  pprof::Profile profile_ = {.strings = {"", "leaf", "work", "main", "later"},
+                             .sample_types = {{}},
+                             .mappings = {{}},
+                             .functions = {{1}, {2}, {3}, {4}},
+                             .samples = {{{0, 1, 2}, {}, {1}}}};
+};
+
+TEST_F(RealStack, RawStacksAreNamedOnlyFromTheirOwnBuild) {
+  EXPECT_EQ(Shown(CompressRaw()), kTrueStack);
+  EXPECT_TRUE(Says(CompressRaw(1), 2, "1 past a return address"));
+  Build("-DEXTRA=v = 1; v = 2; v = 3");
+  EXPECT_TRUE(Says(CompressRaw(), 2, "of another build"));
+  EXPECT_TRUE(Says(Run("compress"), 2, "of another build"));
+  profile_.locations[2].lines = {{kMain, 10}};
+  EXPECT_TRUE(Says(Run("audit"), 2, "of another build"));
+}
+
+TEST_F(RealStack, OnlyAFrameUnderOtherCodeMayBeAtNoCall) {
+  profile_.samples[0].locations = {0, 0, 1};
+  profile_.locations[0].address -= 3;
+  EXPECT_TRUE(Says(Run("compress"), 2, "of another build"));
+  profile_.samples[0].locations[0] = 3;
+  profile_.locations.push_back({std::nullopt, 0xffffffff81000000});
+  EXPECT_TRUE(Says(Run("compress"), 0, "no symbol for 1 of 3"));
+}
+
+TEST_F(RealStack, ReturnAddressesGetTheLinesOfTheirCalls) {
+  EXPECT_EQ(Shown(Run("compress")), kTrueStack);
+  // Sampled just after the call returned.
+  --profile_.locations[0].address;
+  profile_.samples.push_back({{1, 2}, {}, {1}});
+  EXPECT_EQ(Shown(Run("compress")), "later:4 work:9 | main:10");
+  profile_.samples.pop_back();
+
+  profile_.locations[1].lines = {{kLater, 4}, {kWork, 9}};
+  EXPECT_TRUE(Says(Run("audit"), 1, "1 wrong Location"));
+  EXPECT_EQ(Shown(Run("compress")), kTrueStack);
+}
+
+TEST_F(RealStack, ADebugFileCannotShowReturnAddresses) {
+  harness::MustRun({{"objcopy", "--only-keep-debug", binary_}}, 60);
+  EXPECT_TRUE(Says(Run("compress"), 2, "may be a return address"));
+  for (pprof::Location& each : profile_.locations) --each.address;
+  EXPECT_EQ(Shown(Run("compress")), kTrueStack);
+}
+
+TEST_F(RealStack, ARepairKeepsColumnsAndMergedCallers) {
+  --profile_.locations[0].address;
+  profile_.locations[0].lines = {{kLeaf, 5, 3}, {kWork, 8, 4}};
+  profile_.locations[2].lines = {{kMain, 10, 5}};
+  profile_.samples[0].locations = {0, 2};
+  EXPECT_EQ(Shown(Run("compress")), "leaf:5:3 | work:8:4 | main:10:5");
+}
+
+TEST_F(RealStack, ARepairDoesNotRepeatAParentThatHadItsOwnLocation) {
+  const uint64_t inlined = profile_.locations[1].address;
+  --profile_.locations[2].address;
+  profile_.locations[0] = {0, inlined, false, {{kLater, 4}}};
+  for (const uint64_t address : {inlined, uint64_t{0}}) {
+    profile_.locations[1] = {0, address, false, {{kWork, 9}}};
+    EXPECT_EQ(Shown(Run("compress")), "later:4 work:9 | main:10") << address;
+  }
+}
+
+// Go lists an inline mark for a call that a wrapper makes, and the very
+// instruction of a panic. A symbol server keeps the table and drops the code.
+TEST(GoStack, IsNamedThoughItsCallersAreAtNoCall) {
+  if (!harness::Run({{"sh", "-c", "command -v go"}}, 60).ok())
+    GTEST_SKIP() << "needs go";
+  const harness::ScratchFolder scratch;
+  scratch.Write("main.go", R"(package main
+    import ("os"; "runtime"; "strconv")
+    func record() {
+      pcs, list := make([]uintptr, 16), ""
+      for _, pc := range pcs[:runtime.Callers(1, pcs)] { list += "," + strconv.Itoa(int(pc)) }
+      os.Stdout.WriteString(`{"samples": [{"stack": [` + list[1:] + "]}]}")
+      os.Exit(0)
+    }
+    //go:noinline
+    func load[T any](p *T) T { defer record(); return *p }
+    func main() { f := load[int]; println(f(nil)) })");
+  const std::string stacks =
+      harness::MustRun(
+          {{"sh", "-ec",
+            "go build -o app main.go; objcopy -S -R .text app table; ./app"},
+           {"CGO_ENABLED=0"},
+           scratch.path()},
+          240)
+          .output;
+  for (const char* file : {"/app", "/table"}) {
+    EXPECT_TRUE(Says(RunPlumbline({"compress", "-", "--binary",
+                                   scratch.path() + file, "--json"},
+                                  stacks),
+                     0, "main.main"))
+        << file;
+  }
+}
+
+}  // namespace
+}  // namespace plumbline::cli
