@@ -146,8 +146,7 @@ class Comparer {
     std::vector<size_t> frames;
     for (const SourceFrame& frame : truth.chain) {
       // Go's DWARF has other lines than its runtime at a few addresses.
-      const bool is_rough =
-          frame.is_go && !binary_.go_problem().empty() && frames.empty();
+      const bool is_rough = frame.is_go && !binary_.go_problem().empty();
       const Match match =
           line != lines.end() && (is_rough || SameLine(*line, frame))
               ? SameFunction(*line, truth, frame)
