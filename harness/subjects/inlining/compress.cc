@@ -54,7 +54,11 @@ class ProcessSymbolizer : public inlining::Symbolizer {
     if (found != by_limit_.end() && found->second.first < site.pc) {
       symbol = found->second.second.Symbolize(site);
     }
-    return symbol ? symbol : listed_.Symbolize(site);
+    if (!symbol) symbol = listed_.Symbolize(site);
+    // The builder copies a Line's names to look them up.
+    if (symbol)
+      lines_ += (symbol->function.size() + symbol->file.size()) / 4096;
+    return symbol;
   }
 
   std::string ReadableName(std::string_view function) override {

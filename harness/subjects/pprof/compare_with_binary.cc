@@ -169,7 +169,7 @@ class Comparer {
   // innermost. Go's runtime never sets has_inline_frames, and `go tool pprof`
   // sets it on C++ that it names in this way, so the Lines decide.
   Judgement Judge(const pprof::Location& location, const Truth& truth) {
-    const Judgement whole = JudgeChain(location.lines, truth);
+    Judgement whole = JudgeChain(location.lines, truth);
     if (!whole.flaw || has_inlining_ || truth.chain.size() < 2) return whole;
     const pprof::Line& line = location.lines.front();
     const SourceFrame& inner = truth.chain.front();
