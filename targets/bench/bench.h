@@ -59,9 +59,8 @@ using Measure = std::function<void(const Row&)>;
 
 struct Benchmark {
   std::string name;  ///< "pprof/merge"; ci/bench selects by prefix.
-  /// What ci/bench installs first: "python-3.12", "go-1.26", a conda-forge
-  /// package as "py-spy" or "py-spy-0.4", or "plumbline-COMMIT" for its
-  /// fuzzers.
+  /// What ci/bench installs first: "python-3.12", "go-1.26", or a conda-forge
+  /// package as "py-spy" or "py-spy-0.4".
   std::vector<std::string> needs;
   /// Loads its data, checks that both sides agree, and measures its rows.
   std::function<void(const Measure&)> run;
