@@ -168,13 +168,9 @@ std::optional<Error> Builder::Identify(std::span<const uint64_t> stack,
   return state_->Add(stack, 0, id);
 }
 
-Profile Builder::Build() const {
-  std::vector<uint32_t> ids;
-  return state_->Build(ids);
-}
-
-Profile Builder::BuildWithIds(std::vector<uint32_t>& ids) const {
-  return state_->Build(ids);
+Profile Builder::Build(std::vector<uint32_t>* ids) const {
+  std::vector<uint32_t> unwanted;
+  return state_->Build(ids != nullptr ? *ids : unwanted);
 }
 
 const char* Name(ErrorKind kind) noexcept {

@@ -146,7 +146,7 @@ std::optional<inlining::Error> Builder::Add(std::span<const uint64_t> stack,
 
 Profile Builder::Build() const {
   std::vector<uint32_t> stack_ids;
-  Profile profile = FromInlining(state_->stacks.BuildWithIds(stack_ids));
+  Profile profile = FromInlining(state_->stacks.Build(&stack_ids));
   for (Function& function : profile.functions) {
     function.name = AddString(profile, state_->symbolizer.ReadableName(
                                            profile.strings[function.name]));

@@ -294,12 +294,8 @@ Merger::Merger(Merger&& other) noexcept = default;
 Merger& Merger::operator=(Merger&& other) noexcept = default;
 Merger::~Merger() = default;
 
-std::optional<Error> Merger::Add(const Profile& profile) {
-  return state_->Add("", profile);
-}
-
-std::optional<Error> Merger::AddNamed(std::string_view name,
-                                      const Profile& profile) {
+std::optional<Error> Merger::Add(const Profile& profile,
+                                 std::string_view name) {
   return state_->Add(name, profile);
 }
 

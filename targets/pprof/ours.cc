@@ -254,7 +254,7 @@ ours::Profile Leftovers() {
 Verdict CheckLenientMerger(const std::vector<ours::Profile>& terms) {
   ours::Merger merger(ours::Rules::kLenient);
   for (const ours::Profile& term : terms) {
-    if (merger.AddNamed(term.strings.back(), term)) return std::nullopt;
+    if (merger.Add(term, term.strings.back())) return std::nullopt;
   }
   ours::Profile merged;
   const bool refused = merger.Build(merged).has_value();

@@ -145,16 +145,14 @@ class Builder {
   [[nodiscard]] std::optional<Error> Add(std::span<const uint64_t> stack,
                                          uint64_t count);
 
-  /// The profile so far. More stacks may be added afterwards.
-  [[nodiscard]] Profile Build() const;
+  /// The profile so far. More stacks may be added afterwards. `ids` gets
+  /// each sample's id, as Identify() gives it.
+  [[nodiscard]] Profile Build(std::vector<uint32_t>* ids = nullptr) const;
 
   /// For a caller that keeps more than a count: adds `stack` with none, and
   /// gives an id that all stacks with the same Locations share.
   [[nodiscard]] std::optional<Error> Identify(std::span<const uint64_t> stack,
                                               uint32_t& id);
-
-  /// Build(), and the id of each of its samples.
-  [[nodiscard]] Profile BuildWithIds(std::vector<uint32_t>& ids) const;
 
  private:
   class State;

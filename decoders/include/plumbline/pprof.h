@@ -234,10 +234,9 @@ class Merger {
   ~Merger();
 
   /// A profile that is refused changes no later result.
-  [[nodiscard]] std::optional<Error> Add(const Profile& profile);
-  /// The same, with a name for Build()'s errors and Notes() to call it by.
-  [[nodiscard]] std::optional<Error> AddNamed(std::string_view name,
-                                              const Profile& profile);
+  /// Build()'s errors and Notes() call it by `name`.
+  [[nodiscard]] std::optional<Error> Add(const Profile& profile,
+                                         std::string_view name = "");
 
   /// The sum so far, in canonical form: it depends neither on the order of the
   /// inputs nor on the order and ids of their records. Overflow is judged here,

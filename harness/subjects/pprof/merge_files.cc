@@ -58,7 +58,7 @@ class FileMerger {
  private:
   std::optional<pprof::Error> Add(size_t i, pprof::Profile& profile) {
     if (unfiltered_) profile.drop_frames = profile.keep_frames = 0;
-    return merger_.AddNamed(paths_[i], profile);
+    return merger_.Add(profile, paths_[i]);
   }
 
   void AddOrFail(size_t i) {
