@@ -222,6 +222,14 @@ while True: a()""")
             names = [name for name, _ in reversed(python_stack(thread))]
             self.assertEqual(names, ["<module>", *"abcd"][:max(1, len(names))])
 
+    def test_one_that_ends_during_the_dump_is_shown(self):
+        report = self.start("""def request(): time.sleep(0.5)
+tell()
+while True: threading.Thread(target=request).start(), time.sleep(0.05)""")
+        time.sleep(0.2)
+        threads = self.stacks("--pid", report["pid"], "--native")["threads"]
+        self.assertIn("request", [name for each in threads for name, _ in python_stack(each)])
+
     def test_a_snapshot_has_none_of_the_programs_freed_data(self):
         secret = bytes.fromhex("a7d39ce1b58fc2f9")
         report = self.start(f"""held = [{secret!r} * n for n in range(1, 120) for _ in range(200)]
@@ -240,16 +248,33 @@ class Harm(Deployment):
         while "running" in pathlib.Path(f"/proc/{pid}/syscall").read_text():
             time.sleep(0.01)
         for options in [], ["--native"], ["--greenlets"]:
-            run = subprocess.run([PLUMBLINE, "stacks", "--pid", str(pid), *options], text=True,
-                                 capture_output=True)
-            self.assertIn("<module>", run.stdout, run.stderr)
-            # With frame pointers, unwinding from two registers falls short.
-            self.assertTrue(run.returncode == 0 or "would disturb" in run.stdout, run.stdout)
+            thread, = self.stacks("--pid", pid, *options)["threads"]
+            self.assertEqual(python_stack(thread)[-1][0], "<module>")
 
     def test_a_long_write_arrives_whole(self):
         report = self.start("tell(); os.write(1, bytes(1_000_000)); os.write(1, b'\\n'); park()")
         self.look_in_every_way(report["pid"])
         self.assertEqual(len(self.child.stdout.readline()), 1_000_001)
+
+    def test_a_long_call_that_never_sleeps_is_not_cut(self):
+        report = self.start("""random, size = os.open("/dev/urandom", os.O_RDONLY), 30_000_000
+tell()
+while len(os.read(random, size)) == size: pass""")
+        run = subprocess.run([PLUMBLINE, "stacks", "--native", "--pid", str(report["pid"])],
+                             text=True, capture_output=True)
+        self.assertIn("<module>", run.stdout)
+        self.assertIn("may be in a system call", run.stderr)
+        self.assertIsNone(self.child.poll())
+
+    def test_frame_pointers_need_no_stop(self):
+        self.compile("helper.so", """#include <sys/epoll.h>
+            int helper(int n) {
+              struct epoll_event events[40];
+              return epoll_wait(epoll_create1(0), events, 40, -1) + n;
+            }""", "-O2", "-fno-omit-frame-pointer", "-shared", "-fPIC")
+        report = self.start("helper = ctypes.CDLL('./helper.so').helper; tell(), helper(1)")
+        self.assert_order(self.thread_of(report, "--pid", report["pid"], "--native"),
+                          ["epoll_wait", "helper", "<module>"])
 
     def test_epoll_wait_goes_on_waiting(self):
         report = self.start("""os.mkfifo("fifo")

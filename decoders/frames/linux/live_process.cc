@@ -173,9 +173,16 @@ std::optional<std::vector<Region>> LiveProcess::Heap() const {
   return WrittenPages(pid_);
 }
 
-std::vector<KernelThread> LiveProcess::Threads() const {
+std::vector<KernelThread> LiveProcess::Threads(
+    std::span<const KernelThread> known) const {
+  std::map<pid_t, const KernelThread*> by_id;
+  for (const KernelThread& each : known) by_id[each.id] = &each;
   std::vector<KernelThread> threads;
   for (const pid_t id : ThreadIds(pid_)) {
+    if (by_id.contains(id)) {
+      threads.push_back(*by_id[id]);
+      continue;
+    }
     // Its id in each namespace, the innermost last.
     const std::string ids = StatusField(id, "NSpid");
     const auto own_id = static_cast<pid_t>(

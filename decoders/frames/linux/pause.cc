@@ -40,7 +40,9 @@ std::vector<uint64_t> RegistersOf(pid_t thread) {
 
 class Pause {
  public:
-  Pause(pid_t pid, bool alone) : pid_(pid), alone_(alone) {}
+  // With `may_stop`, it is of that one thread.
+  Pause(pid_t pid, std::function<bool()> may_stop)
+      : pid_(pid), may_stop_(std::move(may_stop)) {}
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
 
@@ -54,9 +56,10 @@ class Pause {
   std::optional<ReaderError> StopAll() {
     while (true) {
       std::vector<pid_t> seized;
-      for (const pid_t thread : alone_ ? std::vector{pid_} : ThreadIds(pid_)) {
+      for (const pid_t thread :
+           may_stop_ ? std::vector{pid_} : ThreadIds(pid_)) {
         if (!met_.insert(thread).second) continue;
-        if (IsInFragileCall(thread)) {
+        if (IsInFragileCall(thread) || (may_stop_ && !may_stop_())) {
           if (!HasExited(thread)) threads_.push_back({.id = thread});
         } else if (ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) == 0) {
           ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
@@ -114,7 +117,7 @@ class Pause {
   }
 
   pid_t pid_;
-  bool alone_;
+  std::function<bool()> may_stop_;
   std::set<pid_t> met_;
   Clock::time_point deadline_ = Clock::now() + kPatience;
   std::map<pid_t, int> held_signals_;  // By thread; 0 for none.
@@ -133,7 +136,8 @@ void ReapKilledThreads(pid_t leader) {
 }
 
 std::optional<ReaderError> Hold(
-    pid_t pid, bool alone, std::chrono::milliseconds longest,
+    pid_t pid, const std::function<bool()>& may_stop,
+    std::chrono::milliseconds longest,
     const std::function<void(std::span<const KernelThread>)>& action) {
   // Ctrl-Z would stop us, and so keep the target stopped.
   sigset_t stop;
@@ -152,7 +156,7 @@ std::optional<ReaderError> Hold(
   // of them go when the tracing thread ends.
   std::thread tracer([&, ended = done.get_future()] {
     const Clock::time_point deadline = Clock::now() + longest;
-    Pause pause(pid, alone);
+    Pause pause(pid, may_stop);
     error = pause.StopAll();
     stopped.set_value(pause.threads());
     lapsed = ended.wait_until(deadline) == std::future_status::timeout;
@@ -174,13 +178,14 @@ std::optional<ReaderError> WhileMostArePaused(
     pid_t pid,
     const std::function<void(std::span<const KernelThread>)>& action) {
   constexpr std::chrono::hours kNoLimit(24 * 365);
-  return Hold(LiveThreadOf(pid), /*alone=*/false, kNoLimit, action);
+  return Hold(LiveThreadOf(pid), nullptr, kNoLimit, action);
 }
 
 std::optional<ReaderError> WhileThreadIsPaused(
     pid_t thread, std::chrono::milliseconds longest,
+    const std::function<bool()>& may_stop,
     const std::function<void(const KernelThread&)>& action) {
-  return Hold(thread, /*alone=*/true, longest,
+  return Hold(thread, may_stop, longest,
               [&](std::span<const KernelThread> one) { action(one[0]); });
 }
 

@@ -194,7 +194,7 @@ TEST(Pause, LeavesAStoppedTargetStopped) {
 TEST(Pause, OfOneThreadEndsOnTime) {
   const Echo echo;
   const auto error = WhileThreadIsPaused(
-      echo.pid(), std::chrono::milliseconds(1),
+      echo.pid(), std::chrono::milliseconds(1), [] { return true; },
       [&](const KernelThread&) { EXPECT_TRUE(echo.Answers()); });
   EXPECT_NE(error.value().message.find("over 1 ms"), std::string::npos);
 }

@@ -46,7 +46,7 @@ bool Restarts(pid_t thread, int64_t call, uint64_t first_argument) {
 std::optional<Sleep> CallOf(pid_t thread) {
   const std::vector<std::string> lines = ReadLines(ProcPath(thread, "syscall"));
   if (lines.empty()) {
-    return StatusField(thread, "State").starts_with('R')
+    return HasExited(thread) || StatusField(thread, "State").starts_with('R')
                ? std::nullopt
                : std::optional(Sleep());
   }
@@ -80,6 +80,30 @@ std::optional<Sleep> SleepOf(pid_t thread) {
       sleep->switches += line;
   }
   return sleep;
+}
+
+std::optional<Work> WorkOf(pid_t thread) {
+  const std::string task = "task/" + std::to_string(thread);
+  const std::vector<std::string> stat =
+      ReadLines(ProcPath(thread, task + "/stat"));
+  if (stat.empty()) return std::nullopt;
+  // The times are the twelfth and thirteenth fields after its name.
+  size_t at = stat.back().rfind(')');
+  for (int field = 0; field < 12; ++field) at = stat.back().find(' ', at + 1);
+  char* rest = nullptr;
+  Work work = {std::strtoull(stat.back().c_str() + at + 1, &rest, 10),
+               std::strtoull(rest, nullptr, 10)};
+  for (const char* file : {"/status", "/io"}) {
+    for (const std::string& line : ReadLines(ProcPath(thread, task + file))) {
+      const uint64_t value =
+          std::strtoull(line.c_str() + line.find(':') + 1, nullptr, 10);
+      if (line.starts_with("voluntary_ctxt_switches:")) work.sleeps = value;
+      if (line.starts_with("syscr:")) work.reads = value;
+      if (line.starts_with("syscw:")) work.writes = value;
+      if (line.starts_with("wchar:")) work.bytes_written = value;
+    }
+  }
+  return work;
 }
 
 }  // namespace plumbline::frames

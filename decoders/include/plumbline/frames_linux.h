@@ -50,8 +50,9 @@ class LiveProcess final : public Memory {
   [[nodiscard]] std::vector<Mapping> Mappings() const;
   /// Its private pages that have been written to.
   [[nodiscard]] std::optional<std::vector<Region>> Heap() const;
-  /// With no registers.
-  [[nodiscard]] std::vector<KernelThread> Threads() const;
+  /// With no registers. Those that are `known` are not looked at again.
+  [[nodiscard]] std::vector<KernelThread> Threads(
+      std::span<const KernelThread> known = {}) const;
   /// A path to the very file whose start is mapped there, or empty.
   [[nodiscard]] std::string FileOf(const Mapping& mapping) const;
 
@@ -82,9 +83,23 @@ struct Sleep {
 
 [[nodiscard]] std::optional<Sleep> SleepOf(pid_t thread);
 
+/// What a thread has done so far. Times are in clock ticks.
+struct Work {
+  uint64_t user_time = 0;
+  uint64_t system_time = 0;
+  uint64_t sleeps = 0;
+  uint64_t reads = 0;
+  uint64_t writes = 0;
+  uint64_t bytes_written = 0;
+};
+
+/// Nothing if it has ended.
+[[nodiscard]] std::optional<Work> WorkOf(pid_t thread);
+
 /// Calls `action` while every thread of `pid` is stopped, or left in a fragile
-/// sleep. One of those may wake meanwhile, which a Walker notices. `action`
-/// must not throw.
+/// sleep. One of those may wake meanwhile, which a Walker notices. The kernel
+/// does not say whether a thread that is awake is in such a call, so prefer
+/// WhileThreadIsPaused. `action` must not throw.
 ///
 /// The stop is a ptrace stop and no signal, so the kernel ends it even if this
 /// process is killed. Signals to the target are delivered afterwards, and a
@@ -100,10 +115,11 @@ struct Sleep {
     pid_t pid,
     const std::function<void(std::span<const KernelThread>)>& action);
 
-/// The same for one thread. It is let go after `longest` even if `action` has
-/// not ended, which is an error.
+/// The same for one thread, if `may_stop` says so at the last moment. It is let
+/// go after `longest` even if `action` has not ended, which is an error.
 [[nodiscard]] std::optional<ReaderError> WhileThreadIsPaused(
     pid_t thread, std::chrono::milliseconds longest,
+    const std::function<bool()>& may_stop,
     const std::function<void(const KernelThread&)>& action);
 
 /// A core file from the kernel or gcore, with those of its files that are here.

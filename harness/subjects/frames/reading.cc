@@ -8,11 +8,16 @@ StackReading::StackReading(const Interpreter& python, frames::Memory& memory,
                            const Walk& walk, const frames::Limits& limits)
     : walker_(python.NewWalker({.confirm = false, .limits = limits})) {
   frames::Recorder recorder(memory, python.runtime);
-  frames::Walker first = python.NewWalker({.confirm = false, .limits = limits});
-  walk(first, recorder);
+  sample_ = &walk(walker_, recorder);
   memory_ = std::move(recorder).Finish();
-  for (auto& [range, values] : memory_.reads) values.resize(1);
+  bool moved = false;
+  for (auto& [range, values] : memory_.reads) {
+    moved |= values.size() > 1;
+    values.resize(1);
+  }
+  if (!moved) return;
   frames::Replay replay(memory_);
+  walker_ = python.NewWalker({.confirm = false, .limits = limits});
   sample_ = &walk(walker_, replay);
 }
 

@@ -3,23 +3,24 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "harness/process/interrupt.h"
 #include "harness/subjects/frames/identity.h"
 #include "harness/subjects/frames/kept_pages.h"
 #include "harness/subjects/frames/parked_greenlets.h"
+#include "harness/subjects/frames/watch.h"
 #include "plumbline/frames_inspect.h"
 #include "plumbline/frames_linux.h"
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/format.h"
 
 namespace plumbline::harness {
 namespace {
 
 constexpr double kSecondsOfTries = 2;
-// How long a thread must be seen in no fragile call before it is stopped.
-constexpr double kSecondsOfWatching = 0.1;
 constexpr std::chrono::milliseconds kLongestPause(80);
 constexpr int kMostListings = 100;
 constexpr int kLooksAtGreenlets = 32;
@@ -40,9 +41,10 @@ struct Look {
   bool saw_greenlets = true;
   std::optional<StackCopy> stack;
   std::vector<std::vector<uint64_t>> evaluations;  // For each state.
-  std::vector<std::optional<NativeStack>> native;  // The same.
-  bool unwound_to_root = true;
-  bool still = false;  // It did not move meanwhile.
+  std::optional<Unwound> unwound;
+  std::vector<std::optional<NativeStack>> native;  // For each state.
+  bool still = false;                              // It did not move meanwhile.
+  bool paused = false;
   double time = Now();
 };
 
@@ -52,7 +54,7 @@ struct Runner {
   frames::KernelThread kernel;  // With the id 0 if there is none.
   std::optional<Look> look;
   bool settled = false;
-  double watched_since = Now();
+  Watch watch;
   std::string why_not_paused;
 };
 
@@ -68,18 +70,23 @@ class ThreadSampler {
 
   frames::Snapshot Take() {
     if (options_.greenlets) FindGreenlets();
+    // Short-lived threads must not wait for the kernel's whole list.
+    const std::vector<frames::KernelThread> earlier = source_.threads({});
     const StackReading list = List();
-    MakeRunners(list.sample().threads);
+    MakeRunners(list.sample().threads, source_.threads(earlier));
     frames::Snapshot joined;
-    for (std::optional<double> deadline;; usleep(100)) {
-      ThrowIfInterrupted();
-      for (Runner& runner : runners_) {
-        if (!runner.settled) Try(runner);
+    TryUnsettled();
+    for (double deadline = Now() + kSecondsOfTries;; TryUnsettled()) {
+      const bool late = !source_.live || Now() > deadline;
+      if (!late && !AllSettled()) {
+        usleep(100);
+        continue;
       }
-      DropEnded();
-      if (!deadline) deadline = Now() + kSecondsOfTries;
-      const bool late = !source_.live || Now() > *deadline;
-      if (late || AllSettled()) joined = Join(list);
+      // Either of these may find that a thread needs another look.
+      const double start = Now();
+      NameNativeFrames();
+      joined = Join(list);
+      deadline += Now() - start;
       if (late || AllSettled()) break;
     }
     if (runners_.empty() && !list.sample().fault) {
@@ -115,9 +122,9 @@ class ThreadSampler {
     }
   }
 
-  void MakeRunners(std::span<const frames::Thread> states) {
+  void MakeRunners(std::span<const frames::Thread> states,
+                   std::span<const frames::KernelThread> kernel) {
     std::map<int32_t, frames::KernelThread> by_id;
-    const std::vector<frames::KernelThread> kernel = source_.threads();
     for (const frames::KernelThread& each : kernel) by_id[each.id] = each;
     Identify(memory_, python_.layout, states, kernel, details_);
     std::map<int32_t, Runner*> known;
@@ -171,90 +178,134 @@ class ThreadSampler {
     return agrees();
   }
 
+  // What was read of a state that has been freed is no thread's stack.
+  bool HasEnded(const Runner& runner) {
+    const frames::Layout::Thread& fields = python_.layout.thread;
+    const auto differs = [&](uint64_t state, frames::Offset field,
+                             uint64_t then) {
+      std::array<uint8_t, 8> now{};
+      return field != frames::kAbsent && (!memory_.Read(state + field, now) ||
+                                          std::bit_cast<uint64_t>(now) != then);
+    };
+    return source_.live &&
+           ((runner.kernel.id != 0 &&
+             !Exists(Format("/proc/{}", runner.kernel.id))) ||
+            std::any_of(runner.states.begin(), runner.states.end(),
+                        [&](const auto& each) {
+                          return differs(each.state, fields.id,
+                                         each.thread_id) ||
+                                 differs(each.state, fields.native_id,
+                                         each.native_thread_id);
+                        }));
+  }
+
   // A torn look is better than none, unless it has strayed into other data.
-  void Keep(Look look, Runner& runner, const std::string& excuse = "") {
-    if (!look.still &&
-        (!look.reading.sample().whole() || (runner.look && runner.look->still)))
-      return;
-    if (look.still && look.stack) {
-      Unwound unwound = unwinder_->Unwind(*look.stack);
-      look.unwound_to_root = unwound.problem.empty();
-      if (!look.unwound_to_root) unwound.problem += excuse;
-      look.native = unwinder_->Name(unwound, look.evaluations);
+  void Keep(Look look, Runner& runner) {
+    const auto worth = [](const Look& each) {
+      return each.still ? 2 + int{each.stack || each.unwound}
+                        : int{each.reading.sample().whole()};
+    };
+    if (HasEnded(runner)) {
+      runner.settled = true;
+      if (runner.look && !runner.look->still) runner.look.reset();
+      for (const frames::Thread& state : runner.states)
+        details_.threads[state.state].gone = !runner.look;
+    } else if (worth(look) >= (runner.look ? worth(*runner.look) : 1)) {
+      if (look.still && look.stack)
+        look.unwound = unwinder_->Unwind(*look.stack);
+      look.stack.reset();
+      runner.settled =
+          look.still && look.saw_greenlets &&
+          (look.unwound || !options_.native || runner.kernel.id == 0);
+      runner.look = std::move(look);
     }
-    look.stack.reset();
-    runner.settled = look.still && look.saw_greenlets;
-    runner.look = std::move(look);
+  }
+
+  void TryUnsettled() {
+    ThrowIfInterrupted();
+    for (Runner& runner : runners_) {
+      if (runner.settled) continue;
+      if (source_.live) {
+        Try(runner);
+        continue;
+      }
+      Look look = LookAt(runner, RegistersOf(runner.kernel));
+      look.still = true;
+      Keep(std::move(look), runner);
+    }
+    runners_.remove_if(
+        [](const Runner& each) { return each.settled && !each.look; });
   }
 
   void Try(Runner& runner) {
     const pid_t id = runner.kernel.id;
-    if (!source_.live) {
-      Look look = LookAt(runner, RegistersOf(runner.kernel));
-      look.still = true;
-      return Keep(std::move(look), runner);
-    }
     const auto sleep = id == 0 ? std::nullopt : frames::SleepOf(id);
-    if (sleep && sleep->fragile) runner.watched_since = Now();
     Look look = LookAt(
         runner, sleep ? std::optional(RegistersOf(*sleep)) : std::nullopt);
     const bool slept = sleep && frames::SleepOf(id) == sleep;
-    look.still =
-        slept || ((!options_.native || id == 0) && IsConfirmed(runner, look));
-    Keep(std::move(look), runner,
-         slept && sleep->fragile
-             ? Format("; only two registers are known, as a stop would disturb "
-                      "its system call {}",
-                      sleep->call)
-             : "");
-    // The other registers may get further.
-    if (slept && !sleep->fragile && !runner.look->unwound_to_root)
-      runner.settled = false;
-    if (!runner.settled && options_.pause && id != 0 &&
-        Now() > runner.watched_since + kSecondsOfWatching)
+    if (!slept) look.stack.reset();
+    look.still = slept || IsConfirmed(runner, look);
+    const double time = look.time;
+    Keep(std::move(look), runner);
+    if (runner.look && runner.look->time == time && runner.look->unwound &&
+        !runner.look->unwound->problem.empty()) {
+      // The other registers may get further.
+      runner.settled &= sleep->fragile;
+      if (sleep->fragile)
+        runner.look->unwound->problem += Format(
+            "; only two registers are known, as a stop would disturb its "
+            "system call, number {}",
+            sleep->call);
+    }
+    if (runner.settled || !options_.pause || id == 0) return;
+    if (runner.watch.HasBegun() && !(sleep && sleep->fragile)) {
+      if (!runner.watch.IsOver()) return;
       TryPaused(runner);
+    }
+    runner.watch.Restart(id);
   }
 
   void TryPaused(Runner& runner) {
+    const auto holds_gil = [&] {
+      return std::any_of(
+          runner.states.begin(), runner.states.end(), [&](const auto& each) {
+            return HoldsGil(memory_, python_.layout, python_.runtime.address,
+                            each) == true;
+          });
+    };
     std::optional<Look> look;
+    runner.why_not_paused =
+        Format("thread {} was not stopped, as it may be in a system call",
+               runner.kernel.id);
     const auto refusal = frames::WhileThreadIsPaused(
-        runner.kernel.id, kLongestPause,
+        runner.kernel.id, kLongestPause, runner.watch.MayStop(holds_gil),
         [&](const frames::KernelThread& thread) {
           if (!thread.registers.empty())
             look = LookAt(runner, RegistersOf(thread));
         });
-    runner.watched_since = Now();
-    if (refusal) runner.why_not_paused = refusal->message;
-    // A stop can fall where a call is half made, in Python or in C.
+    if (refusal || look)
+      runner.why_not_paused = refusal ? refusal->message : "";
+    // A stop can fall where a call is half made.
     if (refusal || !look || !look->reading.sample().whole()) return;
-    look->still = true;
+    look->still = look->paused = true;
     Keep(std::move(*look), runner);
-    const Look& kept = *runner.look;
-    for (size_t i = 0; i < kept.native.size(); ++i) {
-      if (kept.native[i] && kept.unwound_to_root &&
-          !Interleave(*kept.native[i], kept.reading.sample().threads[i])
-               .why_not.empty())
-        runner.settled = false;
-    }
   }
 
-  // What was read of a state that has been freed is no thread's stack.
-  void DropEnded() {
-    const StackReading list = List();
-    if (list.sample().fault) return;
-    std::set<std::array<uint64_t, 3>> alive;
-    const auto key = [](const frames::Thread& each) {
-      return std::array{each.state, each.thread_id, each.native_thread_id};
-    };
-    for (const frames::Thread& state : list.sample().threads)
-      alive.insert(key(state));
+  // It is slow, so it waits until no thread does.
+  void NameNativeFrames() {
     for (Runner& runner : runners_) {
-      const size_t ended = std::erase_if(runner.states, [&](const auto& state) {
-        return details_.threads[state.state].gone = !alive.contains(key(state));
-      });
-      if (ended > 0) runner = {std::move(runner.states), runner.kernel};
+      if (!runner.look || !runner.look->unwound || !runner.look->native.empty())
+        continue;
+      Look& look = *runner.look;
+      look.native = unwinder_->Name(*look.unwound, look.evaluations);
+      // A stop can also fall where C has entered the interpreter only in part.
+      for (size_t i = 0; i < look.native.size(); ++i) {
+        if (look.paused && look.native[i] && look.unwound->problem.empty() &&
+            !Interleave(*look.native[i], look.reading.sample().threads[i])
+                 .why_not.empty())
+          runner.settled = false;
+      }
     }
-    runners_.remove_if([](const Runner& each) { return each.states.empty(); });
   }
 
   [[nodiscard]] bool AllSettled() const {
@@ -297,7 +348,7 @@ class ThreadSampler {
       details.changed = !still;
       if (still && !runner.look->native.empty()) {
         details.native = runner.look->native[i];
-      } else if (options_.native && !still) {
+      } else if (options_.native && (!still || runner.kernel.id != 0)) {
         details.native = {.problem = "the thread would not hold still"};
       } else if (options_.native &&
                  runner.look->reading.sample().threads[i].evaluations > 0) {

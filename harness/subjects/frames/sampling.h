@@ -21,7 +21,10 @@ struct SampleSource {
   Interpreter python;
   frames::Memory& memory;
   frames::Memory& paged;  ///< The same, for walks: it may fetch ahead.
-  std::function<std::vector<frames::KernelThread>()> threads;
+  /// It may take as true what it is given.
+  std::function<std::vector<frames::KernelThread>(
+      std::span<const frames::KernelThread>)>
+      threads;
   std::function<std::vector<frames::Region>()> heap;
   std::vector<frames::Mapping> mappings;
   Unwinder::FileOf file_of;

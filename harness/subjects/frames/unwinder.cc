@@ -23,6 +23,7 @@ constexpr uint64_t kRedZone = 128;
 constexpr uint64_t kLargestVdso = 8 * kStackPage;
 // DWARF's numbers.
 constexpr unsigned kRbx = 3;
+constexpr unsigned kRbp = 6;
 constexpr unsigned kStackPointer = 7;
 constexpr unsigned kProgramCounter = 16;
 
@@ -162,22 +163,70 @@ Dwfl* Unwinder::Session() {
   return session_.get();
 }
 
-Unwinder::Row Unwinder::RowAt(uint64_t address) {
-  if (ModuleAt(address) == nullptr) return Row::kMissing;
+// With the address at which it starts to hold. Null if there is none.
+std::shared_ptr<Dwarf_Frame> Unwinder::FindRow(uint64_t address,
+                                               uint64_t& start) {
+  if (ModuleAt(address) == nullptr) return nullptr;
   Dwfl_Module* module = dwfl_addrmodule(Session(), address);
   for (const auto table : {dwfl_module_eh_cfi, dwfl_module_dwarf_cfi}) {
     Dwarf_Addr bias = 0;
     Dwarf_CFI* rows = table(module, &bias);
     Dwarf_Frame* row = nullptr;
     if (dwarf_cfi_addrframe(rows, address - bias, &row) != 0) continue;
+    dwarf_frame_info(row, &start, nullptr, nullptr);
+    start += bias;
+    return {row, std::free};
+  }
+  return nullptr;
+}
+
+Unwinder::Row Unwinder::RowAt(uint64_t address) {
+  uint64_t start = 0;
+  const std::shared_ptr<Dwarf_Frame> row = FindRow(address, start);
+  if (!row) return Row::kMissing;
+  std::array<Dwarf_Op, 3> space{};
+  Dwarf_Op* rule = nullptr;
+  size_t size = 1;
+  dwarf_frame_register(row.get(), kProgramCounter, space.data(), &rule, &size);
+  return size == 0 && rule != nullptr ? Row::kRoot : Row::kHasCaller;
+}
+
+// The kernel does not tell a sleeping thread's rbp. But a function sets it just
+// above the registers that it saves, and the space that it then takes.
+std::vector<uint64_t> Unwinder::LikelyFramePointers() {
+  uint64_t start = 0;
+  std::shared_ptr<Dwarf_Frame> row =
+      FindRow(callee_[kProgramCounter].value(), start);
+  uint64_t size = 0;
+  for (unsigned saved = 0; row && saved < kProgramCounter; ++saved) {
     std::array<Dwarf_Op, 3> space{};
     Dwarf_Op* rule = nullptr;
-    size_t size = 1;
-    dwarf_frame_register(row, kProgramCounter, space.data(), &rule, &size);
-    std::free(row);
-    return size == 0 && rule != nullptr ? Row::kRoot : Row::kHasCaller;
+    size_t length = 0;
+    dwarf_frame_register(row.get(), static_cast<int>(saved), space.data(),
+                         &rule, &length);
+    if (saved != kRbp && saved != kStackPointer && length > 0) size += 8;
   }
-  return Row::kMissing;
+  // Back to the row that follows `push %rbp`.
+  for (Dwarf_Op* rule = nullptr; row; row = FindRow(start - 1, start)) {
+    size_t length = 0;
+    dwarf_frame_cfa(row.get(), &rule, &length);
+    if (length == 1 && rule->number == kStackPointer && rule->number2 == 16)
+      break;
+  }
+  std::array<uint8_t, 64> code{};
+  if (!row || !memory_.Read(start, code)) return {};
+  for (size_t i = 0; i + 7 <= code.size(); ++i) {
+    // sub $N, %rsp, with one byte of N or four.
+    if (code[i] != 0x48 || (code[i + 1] | 2) != 0x83 || code[i + 2] != 0xec)
+      continue;
+    uint32_t taken = 0;
+    std::memcpy(&taken, &code[i + 3], code[i + 1] == 0x83 ? 1 : 4);
+    size += taken;
+    break;
+  }
+  // It may also have pushed a word for alignment, or arguments.
+  const uint64_t least = callee_[kStackPointer].value() + size;
+  return {least, least + 8, least + 16};
 }
 
 // Older C libraries give it no unwind row, and it may have lost its name.
@@ -213,11 +262,28 @@ std::optional<Registers> Unwinder::Caller() {
 
 Unwound Unwinder::Unwind(const StackCopy& stack) {
   stack_ = &stack;
+  Unwound unwound = UnwindFrom(stack.registers);
+  if (unwound.problem.empty() || callee_[kRbp]) return unwound;
+  // One is believed only if it leads to the root.
+  Registers stuck = callee_;
+  for (const uint64_t rbp : LikelyFramePointers()) {
+    stuck[kRbp] = rbp;
+    Unwound rest = UnwindFrom(stuck);
+    if (!rest.problem.empty()) continue;
+    rest.activations.insert(rest.activations.begin(),
+                            unwound.activations.begin(),
+                            unwound.activations.end() - 1);
+    return rest;
+  }
+  return unwound;
+}
+
+Unwound Unwinder::UnwindFrom(Registers registers) {
   Unwound unwound;
   const auto note = [&](const std::string& problem) {
     if (unwound.problem.empty()) unwound.problem = problem;
   };
-  for (callee_ = stack.registers;;) {
+  for (callee_ = registers;;) {
     const uint64_t address = callee_[kProgramCounter].value();
     AddVdsoAt(address);
     const Row row = RowAt(address);

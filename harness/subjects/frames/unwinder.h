@@ -74,9 +74,12 @@ class Unwinder {
   Module* ModuleAt(uint64_t address);
   void AddVdsoAt(uint64_t address);
   Dwfl* Session();
+  std::shared_ptr<Dwarf_Frame> FindRow(uint64_t address, uint64_t& start);
   Row RowAt(uint64_t address);
   bool IsEntryPoint(uint64_t address, const Unwound& callees);
   std::optional<Registers> Caller();
+  std::vector<uint64_t> LikelyFramePointers();
+  Unwound UnwindFrom(Registers registers);
   const std::string& FileFor(Module& module);
   const std::vector<NativeFrame>& FramesAt(uint64_t address);
 
