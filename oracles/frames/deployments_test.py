@@ -217,8 +217,14 @@ def c(_): list(d())
 def d(): yield
 tell()
 while True: a()""")
-        for options in 5 * [[], ["--nonblocking"]] + [["--native"]]:
-            thread, = self.stacks("--pid", report["pid"], *options)["threads"]
+        threads = [self.stacks("--pid", report["pid"], *options)["threads"][0]
+                   for options in 5 * [[]] + [["--native"]]]
+        # Unstopped, it holds still only when the kernel takes it off its core.
+        run = subprocess.run([PLUMBLINE, "stacks", "--json", "--nonblocking", "--pid",
+                              str(report["pid"])], capture_output=True)
+        unstopped, = json.loads(run.stdout)["threads"]
+        self.assertIn((run.returncode, unstopped["fault"]), [(0, None), (1, "changed")])
+        for thread in threads + [unstopped] * (run.returncode == 0):
             names = [name for name, _ in reversed(python_stack(thread))]
             self.assertEqual(names, ["<module>", *"abcd"][:max(1, len(names))])
 

@@ -206,12 +206,14 @@ std::vector<uint64_t> Unwinder::LikelyFramePointers() {
                          &rule, &length);
     if (saved != kRbp && saved != kStackPointer && length > 0) size += 8;
   }
-  // Back to the row that follows `push %rbp`.
+  // Back to the row that follows `push %rbp`. libffi's stub has none, and keeps
+  // rbp just above its callee's arguments.
   for (Dwarf_Op* rule = nullptr; row; row = FindRow(start - 1, start)) {
     size_t length = 0;
     dwarf_frame_cfa(row.get(), &rule, &length);
-    if (length == 1 && rule->number == kStackPointer && rule->number2 == 16)
-      break;
+    if (length != 1 || rule->number != kStackPointer) continue;
+    if (rule->number2 == 8) return {callee_[kStackPointer].value()};
+    if (rule->number2 == 16) break;
   }
   std::array<uint8_t, 64> code{};
   if (!row || !memory_.Read(start, code)) return {};
