@@ -179,6 +179,34 @@ TEST(Merge, RefusesASumThatWouldMisleadOrDestroy) {
   EXPECT_EQ(harness::LoadProfile(b).drop_frames, 0U);
 }
 
+TEST(Merge, RefusesUnlikePeriodsInAnyUnitAndInTwoSteps) {
+  const harness::ScratchFolder scratch;
+  const auto save = [&](int64_t period, bool timed) {
+    pprof::Profile profile = {.strings = {"", "samples", "events", "cpu", "ms"},
+                              .sample_types = {{1, 2}, {3, 4}},
+                              .samples = {{.values = {100 / period, 100}}},
+                              .period_type = {3, 4},
+                              .period = period};
+    profile.sample_types.resize(timed ? 2 : 1);
+    profile.samples[0].values.resize(timed ? 2 : 1);
+    std::string path =
+        Format("{}/{}.{}", scratch.path(), period, timed ? 2 : 1);
+    harness::SaveProfile(profile, path);
+    return path;
+  };
+  EXPECT_TRUE(
+      Says(RunPlumbline({"merge", save(10, false), save(1, false), "-o-"}), 2,
+           "samples/events cannot be added"));
+  for (const int64_t period : {10, 1}) {
+    const Outcome sum =
+        RunPlumbline({"merge", save(10, true), save(period, true), "-o-"});
+    const Outcome run =
+        RunPlumbline({"merge", "-", save(10, false), "-o-"}, sum.output);
+    EXPECT_TRUE(period == 10 ? Says(run, 0, "Merged")
+                             : Says(run, 2, "a sum of unlike periods"));
+  }
+}
+
 TEST(Merge, ReadsZstdAndLz4) {
   const harness::ScratchFolder scratch;
   const auto merge = [](std::string_view input,

@@ -49,6 +49,46 @@ Unit UnitNamed(std::string_view name) {
   return {"", name, 1};
 }
 
+bool IsCount(std::string_view unit) { return UnitNamed(unit).names.empty(); }
+
+// By pprof. There must be a type.
+ValueType Shown(const Profile& profile, auto&& text) {
+  for (const ValueType type : profile.sample_types) {
+    if (!text[type.type].empty() &&
+        text[type.type] == text[profile.default_sample_type])
+      return type;
+  }
+  return profile.sample_types.back();
+}
+
+// The counts, beside a time or size that is shown, that their period does not
+// convert to its type. A sum of unlike periods has those.
+std::vector<StringIndex> CountsOffPeriod(const Profile& profile) {
+  const std::vector<std::string>& text = profile.strings;
+  const std::vector<ValueType>& types = profile.sample_types;
+  const Unit unit = UnitNamed(text[profile.period_type.unit]);
+  const auto measured =
+      std::find_if(types.begin(), types.end(), [&](auto each) {
+        return text[each.type] == text[profile.period_type.type];
+      });
+  if (profile.period == 0 || measured == types.end() || unit.names.empty() ||
+      IsCount(text[Shown(profile, text).unit]))
+    return {};
+  std::vector<__uint128_t> totals(types.size());
+  for (const Sample& sample : profile.samples) {
+    for (size_t i = 0; i < totals.size(); ++i) totals[i] += sample.values[i];
+  }
+  const __uint128_t wanted =
+      totals[measured - types.begin()] * UnitNamed(text[measured->unit]).factor;
+  std::vector<StringIndex> counts;
+  for (size_t i = 0; i < totals.size(); ++i) {
+    if (IsCount(text[types[i].unit]) &&
+        totals[i] * profile.period * unit.factor != wanted)
+      counts.push_back(types[i].type);
+  }
+  return counts;
+}
+
 std::string Called(std::string_view name) {
   return std::string(name.empty() ? "an input" : name);
 }
@@ -143,32 +183,37 @@ std::optional<Error> MergedTypes::Add(std::string_view name,
   };
   note(headers_, std::move(header));
   if (period != 0) note(stated_periods_, period);
+  for (const StringIndex type : CountsOffPeriod(profile))
+    note(off_period_, strings_.Import(type));
   return std::nullopt;
 }
 
 // A time or a size holds its period already. A count of samples does not, so
 // where periods differ, the type that pprof shows must not be one.
 std::optional<Error> MergedTypes::CheckPeriods(const Profile& merged) const {
-  const std::vector<ValueType>& types = merged.sample_types;
-  if (stated_periods_.size() < 2 || types.empty()) return std::nullopt;
-  auto shown = std::find_if(types.begin(), types.end(), [&](ValueType type) {
-    return type.type != 0 && type.type == merged.default_sample_type;
-  });
-  if (shown == types.end()) --shown;
-  const std::string_view unit = strings_[shown->unit];
-  if (*shown == period_type_ ||
-      !(unit.empty() || unit == "count" || unit == "samples"))
+  if (merged.sample_types.empty()) return std::nullopt;
+  const ValueType shown = Shown(merged, strings_);
+  if (shown == period_type_ || !IsCount(strings_[shown.unit]))
     return std::nullopt;
+  const auto refuse = [&](const std::string& periods) {
+    return FileError(ErrorKind::kIncompatible,
+                     Concat({"incompatible periods: ", Name({&shown, 1}),
+                             " cannot be added, as the period of ",
+                             Name({&period_type_, 1}), periods}));
+  };
   const auto describe = [&](const auto& entry) {
     return Concat({std::to_string(Clamp(entry.first / Factor(period_type_))),
                    " in ", Called(entry.second)});
   };
-  return FileError(
-      ErrorKind::kIncompatible,
-      Concat({"incompatible periods: ", Name({&*shown, 1}),
-              " cannot be added, as the period of ", Name({&period_type_, 1}),
-              " is ", describe(*stated_periods_.begin()), " and ",
-              describe(*stated_periods_.rbegin())}));
+  if (stated_periods_.size() > 1) {
+    return refuse(Concat({" is ", describe(*stated_periods_.begin()), " and ",
+                          describe(*stated_periods_.rbegin())}));
+  }
+  const auto found = off_period_.find(shown.type);
+  if (found == off_period_.end()) return std::nullopt;
+  return refuse(
+      Concat({" in ", Called(found->second),
+              " does not fit its counts, as in a sum of unlike periods"}));
 }
 
 std::optional<Error> MergedTypes::Build(Profile& merged,

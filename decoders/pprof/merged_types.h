@@ -84,7 +84,8 @@ class MergedTypes {
   std::vector<Term> terms_;
   ValueType period_type_;
   Wide period_ = 0;
-  std::map<Wide, std::string> stated_periods_;  // With the least name.
+  std::map<Wide, std::string> stated_periods_;     // With the least name.
+  std::map<StringIndex, std::string> off_period_;  // Likewise, by type.
 };
 
 }  // namespace plumbline::pprof

@@ -25,11 +25,12 @@ def write_profile(rng: random.Random, path: str, is_first: bool) -> None:
     names = [name for name in UNITS if rng.random() < 0.8] or ["cpu"]
     if rng.random() < 0.3:
         rng.shuffle(names)
-    for name in names:
-        draft.add(proto.TYPE, name, rng.choice(UNITS[name] if rng.random() < 0.98 else ["other"]))
+    units = [rng.choice(UNITS[name] if rng.random() < 0.98 else ["other"]) for name in names]
+    for name, unit in zip(names, units):
+        draft.add(proto.TYPE, name, unit)
     draft.add(proto.PERIOD_TYPE, "cpu" if rng.random() < 0.98 else "wall", rng.choice(TIMES))
     # pprof adds counts of unlike periods, which we refuse where it would show them.
-    period = 0 if "samples" in names else rng.randrange(100)
+    period = 0 if "samples" in names or "other" in units else rng.randrange(100)
     draft.fields += [(proto.PERIOD, period), (proto.DURATION, rng.randrange(10**10)),
                      (proto.TIME, rng.randrange(1, 10**18))]
 

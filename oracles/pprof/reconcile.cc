@@ -100,6 +100,41 @@ void KeepOnly(const std::vector<Key>& shared, Profile& profile) {
   for (Sample& sample : profile.samples) pick(sample.values);
 }
 
+bool IsCount(const ValueType& type) {
+  return Measure(type.unit).first.starts_with("only ");
+}
+
+std::optional<ValueType> Shown(const Profile& profile) {
+  std::optional<ValueType> shown;
+  for (const ValueType& type : profile.sample_types) {
+    shown = type;
+    if (!type.type.empty() && type.type == profile.default_sample_type) break;
+  }
+  return shown;
+}
+
+// Whether it has a count of that name, and a total that its period belies.
+bool IsOffPeriod(const Profile& profile, const std::string& name) {
+  const auto shown = Shown(profile);
+  if (profile.period == 0 || !shown || IsCount(*shown) ||
+      IsCount(profile.period_type))
+    return false;
+  std::optional<__uint128_t> measured;
+  std::set<__uint128_t> counted;
+  for (size_t i = 0; i < profile.sample_types.size(); ++i) {
+    const ValueType& type = profile.sample_types[i];
+    __uint128_t total = 0;
+    for (const Sample& sample : profile.samples) total += sample.values[i];
+    if (type.type == profile.period_type.type && !measured)
+      measured = total * Measure(type.unit).second;
+    if (type.type == name && IsCount(type))
+      counted.insert(total * profile.period *
+                     Measure(profile.period_type.unit).second);
+  }
+  if (measured) counted.erase(*measured);
+  return measured && !counted.empty();
+}
+
 }  // namespace
 
 int64_t Capped(__int128_t number) {
@@ -117,14 +152,14 @@ bool Misleads(const std::vector<Profile>& profiles, const Profile& sum) {
                    Measure(each.period_type.unit).second);
   }
   periods.erase(0);
-  bool shows_counts = false;
-  for (const ValueType& type : sum.sample_types) {
-    shows_counts =
-        type != sum.period_type &&
-        std::set<std::string>{"", "count", "samples"}.contains(type.unit);
-    if (!type.type.empty() && type.type == sum.default_sample_type) break;
-  }
-  return filters.size() > 1 || (periods.size() > 1 && shows_counts);
+  if (filters.size() > 1) return true;
+  const auto shown = Shown(sum);
+  if (!shown || *shown == sum.period_type || !IsCount(*shown)) return false;
+  return periods.size() > 1 ||
+         std::any_of(profiles.begin(), profiles.end(),
+                     [&](const Profile& each) {
+                       return IsOffPeriod(each, shown->type);
+                     });
 }
 
 std::optional<Scales> Reconcile(std::vector<Profile>& profiles) {
