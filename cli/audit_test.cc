@@ -351,6 +351,11 @@ TEST_F(AuditWithBinary, KnowsAliasesAndFoldedFunctions) {
   const Outcome repaired =
       RunPlumbline({"compress", path_, "--binary", binary_, "--json"});
   EXPECT_TRUE(Says(repaired, 0, R"("get")") && Says(repaired, 0, R"("put")"));
+  pprof::Profile read;
+  ASSERT_FALSE(
+      Read(RunPlumbline({"compress", path_, "--binary", binary_, "-o-"}).output,
+           read));
+  EXPECT_TRUE(read.locations.at(0).is_folded);
   profile_.locations[0].lines[0].line = 9;
   profile_.locations[1].lines[0].function = 0;
   EXPECT_TRUE(Says(Audit(), 1, "2 wrong Locations"));

@@ -32,8 +32,8 @@ class RealStack : public testing::Test {
       profile_.locations.push_back({0, ParseNumber<uint64_t>(word).value()});
   }
 
-  void Build(const char* extra) {
-    harness::MustRun({{"cc", "-g", "-O1", "-no-pie", extra, "-o", binary_,
+  void Build(const char* extra, const char* id = "-Wl,--build-id") {
+    harness::MustRun({{"cc", "-g", "-O1", "-no-pie", extra, id, "-o", binary_,
                        scratch_.Write("a.c", kThreeCalls)}},
                      60);
   }
@@ -141,6 +141,64 @@ TEST_F(RealStack, ARepairDoesNotRepeatAParentThatHadItsOwnLocation) {
     profile_.locations[1] = {0, address, false, {{kWork, 9}}};
     EXPECT_EQ(Shown(Run("compress")), "later:4 work:9 | main:10") << address;
   }
+}
+
+TEST_F(RealStack, AMappingOfAnotherNameNeedsCallersOrNames) {
+  profile_.strings.emplace_back("/srv/billing");
+  profile_.mappings[0].file = 5;
+  EXPECT_EQ(Shown(Run("compress")), kTrueStack);
+  profile_.samples[0].locations = {0};
+  EXPECT_TRUE(Says(Run("compress"), 2, "nothing ties it"));
+  EXPECT_TRUE(Says(Run("compress", R"({"samples": [{"stack": ["0x401131"]}],
+      "mappings": [{"start": "0x400000", "limit": "0x402000", "file": "b"}]})"),
+                   2, "nothing ties it to the mapping b"));
+}
+
+TEST_F(RealStack, ACallMustBeAbleToLeadToItsCallee) {
+  const auto compress = [&](const char* stack) {
+    const std::string source = scratch_.Write("b.c", R"(volatile int v;
+      #define F __attribute__((noinline)) void
+      extern char back[];
+      F other(void) { v = 1; }
+      F far(void) { v = 2; }
+      F middle(void) { far(); v = 3; }
+      F tail(void) { middle(); }
+      F here(void) { __builtin_printf("%ld]}]}", (long)__builtin_return_address(0) + SHIFT); }
+      __asm__("trampoline: lea back(%rip), %rax; push %rax; jmp far; back: ret");
+      int main(void) { __builtin_printf("{\"samples\": [{\"stack\": [%ld, ", (long)LEAF + 1);
+        tail(); here(); v = 4; })");
+    Words argv = {"cc", "-g", "-O2", "-no-pie", "-o", binary_, source};
+    for (const std::string_view word : Split(stack, " "))
+      argv.emplace_back(word);
+    harness::MustRun({argv}, 60);
+    return Run("compress", harness::MustRun({{binary_}}, 60).output);
+  };
+  // The call of `tail` ends 5 bytes before that of `here`.
+  EXPECT_EQ(Shown(compress("-DSHIFT=-5 -DLEAF=far")), "far:5 | main:11");
+  EXPECT_TRUE(Says(compress("-DSHIFT=-5 -DLEAF=other"), 2, "cannot lead to"));
+  EXPECT_TRUE(Says(
+      compress(
+          "-DSHIFT=(long)back-(long)__builtin_return_address(0) -DLEAF=far"),
+      0, ""));
+}
+
+TEST_F(RealStack, WithNoBuildIdARepairReplacesNoFunction) {
+  profile_.locations[0].lines = {{kLeaf, 5}};
+  profile_.locations[1].lines = {{kWork, 8}};
+  profile_.locations[2].lines = {{kLater, 10}};
+  EXPECT_TRUE(Says(Run("compress"), 2, "does not have later where"));
+  Build("-DEXTRA=",
+        "-Wl,--build-id=0xabababababababababababababababababababab");
+  profile_.strings.emplace_back("abababababababababababababababababababab");
+  profile_.mappings[0].build_id = 5;
+  EXPECT_EQ(Shown(Run("compress")), kTrueStack);
+}
+
+TEST_F(RealStack, AuditHasNoVerdictIfMostFramesAreBare) {
+  profile_.locations[0].lines = {{kLeaf, 5}};
+  EXPECT_TRUE(Says(Run("audit"), 2, "no verdict"));
+  profile_.locations[1].lines = {{kWork, 8}};
+  EXPECT_TRUE(Says(Run("audit"), 0, "PASS"));
 }
 
 // Go lists an inline mark for a call that a wrapper makes, and the very

@@ -7,6 +7,7 @@
 #include "harness/process/scratch.h"
 #include "oracles/pclntab/generator.h"
 #include "oracles/pprof/model.h"
+#include "plumbline/pprof.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
@@ -160,6 +161,17 @@ TEST_F(GoBinary, CompressCarriesEverythingToTheProfile) {
       .time_nanos = 6,
       .duration_nanos = 7};
   EXPECT_EQ(Render(profile), Render(wanted));
+}
+
+TEST_F(GoBinary, AuditFailsAProfileWithNoInlinedFrames) {
+  pprof::Profile profile;
+  ASSERT_FALSE(Read(Compress(R"({"samples": [{"stack": ["0x1003"]}]})").output,
+                    profile));
+  profile.locations.at(0).lines = {profile.locations[0].lines.back()};
+  std::string bytes;
+  ASSERT_FALSE(Write(profile, bytes));
+  EXPECT_TRUE(Says(RunPlumbline({"audit", "-", "--binary", path_}, bytes), 1,
+                   "1 wrong Location"));
 }
 
 TEST_F(GoBinary, TheLibraryTemplateGivesTheCommandsLocations) {

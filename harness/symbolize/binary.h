@@ -26,6 +26,11 @@ class Binary {
   /// The symbol table's names for the function at an address.
   std::vector<std::string> SymbolsAt(uint64_t address);
 
+  /// Where the symbol table says that function is.
+  std::optional<Extent> ExtentAt(uint64_t address) {
+    return Symbols() == nullptr ? std::nullopt : Symbols()->ExtentAt(address);
+  }
+
   /// Whether those are different functions, which were made to share one body.
   bool AreFolded(const std::vector<std::string>& symbols);
 

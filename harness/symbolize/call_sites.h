@@ -9,8 +9,10 @@ namespace plumbline::harness {
 
 /// Each vector has an item for each Location.
 struct CallSites {
-  /// Most stacks have a caller that is at no call.
+  /// Most stacks have a caller that is at no call that can lead to its callee.
   bool of_another_build = false;
+  /// Most have none, of those that can be judged.
+  bool of_this_build = false;
   /// The Locations that are callers somewhere, and those that are leaves.
   std::vector<bool> is_caller;
   std::vector<bool> is_leaf;

@@ -14,6 +14,11 @@ uint32_t LittleEndianWord(ByteView bytes) {
   return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | uint32_t{bytes[3]} << 24;
 }
 
+// Of the x86-64 operand that `bytes` start with, which ends its instruction.
+uint64_t RelativeTarget(uint64_t address, ByteView bytes) {
+  return address + 4 + static_cast<int32_t>(LittleEndianWord(bytes));
+}
+
 // BL, and BLR with or without pointer authentication.
 bool IsArmCall(uint32_t word) {
   return word >> 26 == 0x25 || (word & 0xfefff000) == 0xd63f0000;
@@ -92,8 +97,7 @@ size_t MachineCode::CallSize(uint64_t address) const {
                ? 4
                : 0;
   if (code.size() < 5 || code[0] != 0xe8) return IndirectCallSize(code);
-  const auto distance = static_cast<int32_t>(LittleEndianWord(code.subspan(1)));
-  return BytesAt(address + 5 + distance).empty() ? 0 : 5;
+  return BytesAt(RelativeTarget(address + 1, code.subspan(1))).empty() ? 0 : 5;
 }
 
 bool MachineCode::FollowsCall(uint64_t address) const {
@@ -101,6 +105,61 @@ bool MachineCode::FollowsCall(uint64_t address) const {
     if (CallSize(address - size) == size) return true;
   }
   return false;
+}
+
+std::vector<uint64_t> MachineCode::CallTargets(uint64_t address) const {
+  std::vector<uint64_t> targets;
+  for (uint64_t back = 0; back <= kLongestCall && !is_arm_; ++back) {
+    const uint64_t at = address - back;
+    const size_t size = CallSize(at);
+    if (size == 0 || (back != 0 && size != back && size != back + 1)) continue;
+    if (BytesAt(at)[0] != 0xe8) return {};
+    targets.push_back(RelativeTarget(at + 1, BytesAt(at + 1)));
+  }
+  return targets;
+}
+
+std::optional<std::vector<MachineCode::Branch>> MachineCode::Branches(
+    uint64_t start, uint64_t size) const {
+  const ByteView code = BytesAt(start);
+  if (code.size() < size) return std::nullopt;
+  std::vector<Branch> branches;
+  for (size_t i = 1; i < size; ++i) {
+    const uint8_t op = code[i - 1];
+    const int extension = code[i] >> 3 & 7;
+    if (op == 0xff && extension >= 2 && extension <= 5) return std::nullopt;
+    if (op == 0xeb || op >> 4 == 7)
+      branches.push_back({start + i + 1 + static_cast<int8_t>(code[i]), true});
+    if (i + 4 <= size && (op == 0xe8 || op == 0xe9 ||
+                          (op >> 4 == 8 && i > 1 && code[i - 2] == 0x0f)))
+      branches.push_back({RelativeTarget(start + i, code.subspan(i))});
+  }
+  std::erase_if(branches,
+                [&](Branch each) { return BytesAt(each.target).empty(); });
+  return branches;
+}
+
+std::vector<uint64_t> MachineCode::LoadedAddresses() const {
+  std::vector<uint64_t> loaded;
+  for (const GElf_Phdr& segment : segments_) {
+    const ByteView code = BytesAt(segment.p_vaddr);
+    for (size_t i = 4; i + 4 <= code.size(); i += is_arm_ ? 4 : 1) {
+      const uint64_t at = segment.p_vaddr + i;
+      const uint8_t op = code[i - 1];
+      if (is_arm_) {
+        const uint32_t word = LittleEndianWord(code.subspan(i));
+        if ((word & 0x9f000000) != 0x10000000) continue;  // ADR.
+        loaded.push_back(at + (static_cast<int32_t>(word << 8) >> 13) * 4LL);
+      } else if (code[i - 2] == 0x8d && (op & 0xc7) == 5) {  // LEA.
+        loaded.push_back(RelativeTarget(at, code.subspan(i)));
+      } else if (!movable_ && (op == 0x68 || op >> 3 == 0x17)) {  // PUSH, MOV.
+        loaded.push_back(LittleEndianWord(code.subspan(i)));
+      }
+    }
+  }
+  std::erase_if(loaded, [&](uint64_t each) { return BytesAt(each).empty(); });
+  std::sort(loaded.begin(), loaded.end());
+  return loaded;
 }
 
 std::optional<uint64_t> MachineCode::LinkedAddress(

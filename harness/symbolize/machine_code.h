@@ -41,6 +41,22 @@ class MachineCode {
   }
   [[nodiscard]] bool FollowsCall(uint64_t address) const;
 
+  /// Where the calls go that end at `address` or 1 after it, or start there.
+  /// Empty if one is indirect, and on arm64.
+  [[nodiscard]] std::vector<uint64_t> CallTargets(uint64_t address) const;
+
+  struct Branch {
+    uint64_t target = 0;
+    bool is_short = false;
+  };
+  /// Every call and jump that those x86-64 bytes could hold, and so some that
+  /// they do not. Nothing if one is indirect.
+  [[nodiscard]] std::optional<std::vector<Branch>> Branches(
+      uint64_t start, uint64_t size) const;
+
+  /// The addresses of code that instructions load as values. Sorted.
+  [[nodiscard]] std::vector<uint64_t> LoadedAddresses() const;
+
  private:
   /// Up to the end of the segment. Empty outside the code.
   [[nodiscard]] ByteView BytesAt(uint64_t address) const;

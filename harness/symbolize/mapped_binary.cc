@@ -23,6 +23,20 @@ std::string Stem(const std::string& path) {
   return version == std::string::npos ? name : name.substr(0, version + 3);
 }
 
+// A copy with symbols may have a suffix, as in "server-unstripped". A program
+// with fixed addresses has its own bounds, unless it fills only one page.
+bool IsLike(const Binary& binary, const std::string& name,
+            const pprof::MappedFile& mapping) {
+  const std::string stem = Stem(mapping.file);
+  if (name.starts_with(stem) && Contains(".-_", name.substr(stem.size(), 1)))
+    return true;
+  const std::vector<pprof::MappedFile> linked = MappingsAsLinked(binary);
+  return !binary.code().movable() && mapping.limit - mapping.start > 4096 &&
+         std::any_of(linked.begin(), linked.end(), [&](const auto& each) {
+           return each.start == mapping.start && each.limit == mapping.limit;
+         });
+}
+
 }  // namespace
 
 MappingChoice ChooseMappings(const Binary& binary,
@@ -69,6 +83,7 @@ MappingChoice ChooseMappings(const Binary& binary,
           "name, " +
           Printable(name));
     }
+    if (!IsLike(binary, name, *main)) choice.other_name = main->file;
     choose([&](const auto& each) {
       return &each == &*main || (!each.file.empty() && each.file == main->file);
     });

@@ -12,6 +12,7 @@ namespace plumbline::harness {
 struct MappingChoice {
   std::vector<bool> ours;    ///< For each mapping, whether it is of the binary.
   bool by_build_id = false;  ///< Otherwise only its name or place says so.
+  std::string other_name;    ///< Its file, if only its place says so.
   std::string
       foreign_id;  ///< Its build id, if of a kind that the binary lacks.
 };

@@ -65,6 +65,20 @@ std::string TakeRustHash(std::string& name) {
   return hash;
 }
 
+// Takes each "@line:column" out of a name. Any other "@" leaves a trace in the
+// result too, unless it starts the default version of a symbol.
+std::string TakePlaces(std::string& name) {
+  constexpr const char* kDigits = "0123456789";
+  std::string places;
+  for (size_t at = name.find('@'); at < name.find("@@"); at = name.find('@')) {
+    size_t end = name.find_first_not_of(kDigits, at + 1);
+    if (end < name.size()) end = name.find_first_not_of(kDigits, end + 1);
+    places += name.substr(at, end - at);
+    name.erase(at, end - at);
+  }
+  return places;
+}
+
 struct Spelling {
   explicit Spelling(const std::string& name, int style = DMGL_AUTO) {
     // "f@@V1" is a version of f, but "f@plt" is other code.
@@ -141,7 +155,12 @@ Match CompareName(const std::string& name, const SourceFrame& frame) {
   }
   if (frame.is_go)
     return IsSameGoName(name, frame.name) ? Match::kYes : Match::kNo;
-  const Spelling given(name);
+  std::string plain = name;
+  std::string symbol = frame.symbol();
+  if (const std::string places = TakePlaces(plain);
+      !places.empty() && places != TakePlaces(symbol))
+    return Match::kNo;
+  const Spelling given(plain);
   const Spelling declared(frame.name);
   if (given.parts.empty() || declared.parts.empty()) return Match::kNo;
   const bool is_linked = !frame.linkage_name.empty();

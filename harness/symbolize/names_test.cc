@@ -78,6 +78,14 @@ TEST(Names, ARustFunctionIsInOneModule) {
        "<app::shop::Cart as app::shop::Weigh>::weigh::hfedcba9876543210"});
 }
 
+TEST(Names, ALineAndColumnMustBeTheFunctionsOwn) {
+  const SourceFrame frame = {.name = "put<int>",
+                             .distinct_name = "put<int>@3:23"};
+  ExpectNames(frame, Match::kYes, {"put", "put<int>@3:23", "put@3:23"});
+  ExpectNames(frame, Match::kNo, {"put<int>@4:23", "put@3:2", "put@", "put@x"});
+  ExpectNames({"main"}, Match::kNo, {"main@garbage", "main@3:23"});
+}
+
 TEST(Names, WithNoLinkageNameDwarfsScopesDecide) {
   SourceFrame frame = {"shop::(anonymous namespace)::Add"};
   ExpectNames(frame, Match::kYes, {"Add", "shop::(anonymous namespace)::Add"});

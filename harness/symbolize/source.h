@@ -43,6 +43,12 @@ struct SourceFrame {
   }
 };
 
+/// A function's code, as linked.
+struct Extent {
+  uint64_t start = 0;
+  uint64_t size = 0;
+};
+
 class SymbolSource {
  public:
   virtual ~SymbolSource() = default;
@@ -55,6 +61,11 @@ class SymbolSource {
   /// The one that callers know it by comes first.
   virtual std::vector<std::string> SymbolsAt(uint64_t /*address*/) {
     return {};
+  }
+
+  /// Of the function at an address, if this is a symbol table.
+  virtual std::optional<Extent> ExtentAt(uint64_t /*address*/) {
+    return std::nullopt;
   }
 
   /// Whether a function of that symbol has a body in the source, as an alias

@@ -33,6 +33,13 @@ struct SymbolTable : SymbolSource {
     return {function->names.rbegin(), function->names.rend()};
   }
 
+  std::optional<Extent> ExtentAt(uint64_t address) override {
+    const Function* function = At(address);
+    if (function == nullptr) return std::nullopt;
+    return Extent{std::prev(functions.upper_bound(address))->first,
+                  function->size};
+  }
+
   std::map<uint64_t, Function> functions;
 };
 

@@ -111,6 +111,31 @@ void WarnOfBareLocations(const pprof::Profile& profile, std::string_view hint) {
                    bare == profile.locations.size() ? hint : ""));
 }
 
+// Being the main program is not enough, without callers or names that agree.
+void RequireTie(const Binary& binary, const MappingChoice& choice,
+                bool confirmed) {
+  if (confirmed || choice.other_name.empty()) return;
+  binary.Fail(
+      Format("nothing ties it to the mapping {}: neither its name, a build id "
+             "nor callers. If it is that program, give it that name",
+             Excerpt(choice.other_name, 200)));
+}
+
+// Code that several functions share has the name of only one.
+void MarkFolded(pprof::Profile& profile, Binary& binary) {
+  const auto addresses = LinkedAddresses(
+      profile, binary, ChooseMappings(binary, MappingsOf(profile)));
+  bool marked = false;
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    if (!addresses[i]) continue;
+    const std::vector<std::string> symbols = binary.SymbolsAt(*addresses[i]);
+    if (symbols.size() > 1 && binary.AreFolded(symbols))
+      marked = profile.locations[i].is_folded = true;
+  }
+  if (!marked) return;
+  if (const auto error = Normalize(profile)) binary.Fail(error->message);
+}
+
 // The stacks' PCs are stated to be return addresses, so nothing is moved.
 void RequireCallersAtCalls(const pprof::Profile& profile, Binary& binary,
                            bool as_linked) {
@@ -118,6 +143,7 @@ void RequireCallersAtCalls(const pprof::Profile& profile, Binary& binary,
   const CallSites sites =
       FindCallSites(profile, binary, LinkedAddresses(profile, binary, choice));
   if (as_linked || !choice.by_build_id) sites.RequireBuildOf(binary);
+  RequireTie(binary, choice, sites.of_this_build);
   if (std::count(sites.is_return_address.begin(), sites.is_return_address.end(),
                  true) > 0)
     binary.Fail(
@@ -210,6 +236,7 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
   if (binary != nullptr) {
     binary->ThrowIfDamaged();
     RequireCallersAtCalls(profile, *binary, as_linked);
+    MarkFolded(profile, *binary);
     WarnOfBareLocations(
         profile,
         as_linked && binary->code().movable()
@@ -224,6 +251,14 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
   const MappingChoice choice = MustChooseMappings(binary, mappings);
   std::vector<FlawedLocation> flaws;
   const BinaryComparison comparison = CompareWithBinary(profile, binary, flaws);
+  RequireTie(binary, choice,
+             comparison.sites.of_this_build || comparison.compared > 0);
+  if (!choice.by_build_id && !comparison.other_function.empty()) {
+    binary.Fail(
+        Format("it may be of another build, as it does not have {} where the "
+               "profile does. With no build id, a repair replaces no function",
+               Excerpt(comparison.other_function, 200)));
+  }
   if (!binary.code().ShowsCalls())
     RequireBareCallersWithinCalls(profile, binary, choice, comparison.sites);
   StepBack(comparison, profile);
@@ -253,6 +288,7 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
       counts);
   binary.ThrowIfDamaged();
   if (error) binary.Fail(error->message);
+  MarkFolded(profile, binary);
   PrintNote(
       Format("Symbolized {}, of which {} had too few Lines and {} too many.",
              Counted(counts.known, "Location"), WithCommas(counts.extended),

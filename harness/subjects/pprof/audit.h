@@ -94,6 +94,8 @@ struct BinaryComparison {
   std::vector<bool> names_the_call;
   CallSites sites;
   bool by_build_id = false;  ///< Otherwise only names tie it to the profile.
+  /// One that the profile has in place of the binary's, as another build would.
+  std::string other_function;
   std::string dwarf_problem;
 
   /// Such as "3 in other files, 1 with no Lines".
@@ -130,7 +132,8 @@ struct Audit {
 
   [[nodiscard]] bool Fails(Flaw flaw) const;
   [[nodiscard]] std::vector<NamedLine> LinesOf(pprof::Index location) const;
-  /// Of the samples that are in the binary, by their innermost Location there.
+  /// Of the samples that are in the binary, those whose innermost Location
+  /// there was not compared, or most of whose Locations there have no names.
   [[nodiscard]] double ShareNotCompared() const;
   /// What the report says of one.
   [[nodiscard]] std::vector<Fact> Facts(const FlawedLocation& each) const;

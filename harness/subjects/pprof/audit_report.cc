@@ -175,13 +175,19 @@ double Audit::ShareNotCompared() const {
   double all = 0;
   double not_compared = 0;
   for (const pprof::Sample& sample : inspection.profile.samples) {
+    size_t ours = 0;
+    size_t nameless = 0;
+    bool skips_innermost = false;
     for (const Index location : sample.locations) {
       const std::optional<Unchecked> reason = binary->reasons[location];
       if (reason == Unchecked::kInOtherFile) continue;
-      all += shares.Weight(sample);
-      not_compared += reason ? shares.Weight(sample) : 0;
-      break;
+      if (++ours == 1) skips_innermost = reason.has_value();
+      if (reason == Unchecked::kNoLines || reason == Unchecked::kNoNames)
+        ++nameless;
     }
+    if (ours > 0) all += shares.Weight(sample);
+    if (skips_innermost || nameless * 2 > ours)
+      not_compared += shares.Weight(sample);
   }
   return all == 0 ? 0 : not_compared / all;
 }

@@ -99,7 +99,7 @@ class Comparer {
   Match CompareOnce(pprof::StringIndex name, const SourceFrame& frame) {
     if (profile_.strings[name] == frame.symbol()) return Match::kYes;
     const auto [entry, is_new] = matches_.try_emplace(
-        {name, frame.name, frame.linkage_name, frame.lacks_scopes});
+        {name, frame.name, frame.symbol(), frame.lacks_scopes});
     if (is_new) entry->second = CompareName(profile_.strings[name], frame);
     return entry->second;
   }
@@ -166,18 +166,20 @@ class Comparer {
   }
 
   // A tool that knows nothing of inlining names the outermost function, or the
-  // innermost. Go's runtime never sets has_inline_frames, and `go tool pprof`
-  // sets it on C++ that it names in this way, so the Lines decide.
+  // innermost. `go tool pprof` sets has_inline_frames on C++ that it names in
+  // this way, so the Lines decide. Go's profiles always have inlined frames.
   Judgement Judge(const pprof::Location& location, const Truth& truth) {
     Judgement whole = JudgeChain(location.lines, truth);
-    if (!whole.flaw || has_inlining_ || truth.chain.size() < 2) return whole;
+    if (!whole.flaw || has_inlining_ || truth.chain.size() < 2 ||
+        truth.chain[0].is_go)
+      return whole;
     const pprof::Line& line = location.lines.front();
     const SourceFrame& inner = truth.chain.front();
     const SourceFrame& outer = truth.chain.back();
     // The innermost alone is also what a split gives.
     const bool is_promised =
-        inner.is_go || (location.mapping &&
-                        profile_.mappings[*location.mapping].has_inline_frames);
+        location.mapping &&
+        profile_.mappings[*location.mapping].has_inline_frames;
     const bool is_flat = ((SameLine(line, inner) || SameLine(line, outer)) &&
                           SameFunction(line, truth, outer) != Match::kNo) ||
                          (whole.flaw == Flaw::kSplit && !is_promised);
@@ -285,12 +287,24 @@ class Comparer {
   FlawedLocation FlawOf(const Judgement& judgement, Index index,
                         const Truth& truth) {
     const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
-    const auto shared = std::find_first_of(
-        lines.begin(), lines.end(), truth.chain.begin(), truth.chain.end(),
-        [&](const pprof::Line& line, const SourceFrame& frame) {
-          return SameFunction(line, truth, frame) != Match::kNo;
-        });
-    if (shared == lines.end()) ++strangers_;
+    const auto is_there = [&](const pprof::Line& line) {
+      return std::any_of(truth.chain.begin(), truth.chain.end(),
+                         [&](const SourceFrame& frame) {
+                           return SameFunction(line, truth, frame) !=
+                                  Match::kNo;
+                         });
+    };
+    const bool is_stranger = std::none_of(lines.begin(), lines.end(), is_there);
+    if (is_stranger) ++strangers_;
+    const auto other = std::find_if_not(lines.begin(), lines.end(), is_there);
+    if (other != lines.end() &&
+        (is_stranger || (judgement.flaw == Flaw::kWrong &&
+                         lines.size() == truth.chain.size()))) {
+      const pprof::Function& function = profile_.functions[other->function];
+      result_.other_function =
+          profile_.strings[function.name == 0 ? function.system_name
+                                              : function.name];
+    }
     FlawedLocation found = {.flaw = *judgement.flaw,
                             .location = index,
                             .right_lines = judgement.right_lines};
