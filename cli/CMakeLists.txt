@@ -28,7 +28,7 @@ if(PLUMBLINE_TESTS AND tests)
   # One test each, so that a skip is counted. Servers are for `ci/matrix frames`.
   set(script "${PROJECT_SOURCE_DIR}/oracles/frames/deployments_test.py")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
-  file(STRINGS "${script}" lines REGEX "^class |^    def test_")
+  file(STRINGS "${script}" lines REGEX "^class .*:$|^    def test_")
   foreach(line IN LISTS lines)
     if(line MATCHES "^class ([A-Za-z]+)")
       set(group ${CMAKE_MATCH_1})
