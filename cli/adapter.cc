@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "support/error.h"
 #include "support/format.h"
-#include "targets/engine/protocol.h"
+#include "targets/conformance/serve.h"
 #include "targets/engine/sanitized.h"
 
 namespace plumbline::cli {
@@ -19,10 +19,10 @@ class Adapter : public Command {
     std::vector<targets::Server> servers;
     std::vector<std::string> known;
     for (const targets::Subject* subject : targets::Subjects()) {
-      if (!subject->make_protocol) continue;
-      const auto protocol = subject->make_protocol();
-      std::vector<std::string> faults;
-      for (const targets::PlantedBug& bug : protocol->Faults()) {
+      if (!subject->suite) continue;
+      targets::Planting bugs;
+      for (const targets::PlantedBug* each : PlantableIn(*subject)) {
+        const targets::PlantedBug& bug = *each;
         known.push_back(bug.name);
         if (list_)
           Print(Format("{} {}: {}\n", subject->name, bug.name, bug.fault));
@@ -33,9 +33,12 @@ class Adapter : public Command {
                      "`plumbline fuzz --planted {0}`",
                      bug.name));
         }
-        faults.push_back(bug.name);
+        bugs.insert(bug.name);
       }
-      servers.push_back(protocol->Serve(faults));
+      if (bugs.size() > 1 && !subject->suite->combines_bugs)
+        throw InputError(
+            Format("--planted: {} takes one bug at a time", subject->name));
+      servers.push_back({*subject->suite, subject->suite->solver(bugs)});
     }
     if (!planted_.empty()) FailUnknown("planted bug", planted_[0], known);
     return list_ ? kAllWell : targets::ServeAdapter(servers);

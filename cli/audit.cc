@@ -43,16 +43,17 @@ class Audit : public Command {
   }
 
   int Run() override {
-    const auto known = report_.ReadKnown(
+    const harness::KnownFailures& known = report_.ReadKnown(
+        words,
         [](std::string_view key) {
           return std::string(harness::FindFlawKind(key) != nullptr ? key : "");
         },
         "a kind of finding and a place, such as 'split main.work:12'");
     harness::EnforceMemoryLimit();
     harness::Audit audit = harness::AuditProfile(options_);
-    const auto untried = audit.Judge(known);
+    const harness::Findings findings = audit.Judge(known, report_.has_gate());
     report_.json() ? audit.PrintAsJson() : Print(audit.Text());
-    report_.WriteFiles(audit.report, untried);
+    report_.WriteFiles(audit.report, findings);
     return audit.Count().ExitStatus();
   }
 

@@ -317,7 +317,7 @@ TEST_F(AuditWithBinary, TakesKnownFailuresAndWritesJUnit) {
       Says(audit("--known-failures"), 1, "'" + entry + "' no longer fails"));
   scratch_.Write("known", "split elsewhere:3\n");
   EXPECT_TRUE(Says(audit("--known-failures"), 0,
-                   "not in this profile: 1 known failure"));
+                   "could not check them: 1 known failure"));
   scratch_.Write("known", "structure zero_id\n");
   EXPECT_TRUE(
       Says(audit("--known-failures"), 2, "line 1: expected a kind of finding"));

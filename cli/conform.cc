@@ -1,7 +1,5 @@
 #include "harness/conform/conform.h"
 
-#include <algorithm>
-
 #include "cli/command.h"
 #include "cli/report_options.h"
 
@@ -20,8 +18,17 @@ class Conform : public Command {
                    "What it implements (default linetable); with --help, it "
                    "shows that subject's options");
     subject_ = Peek("--subject").value_or("linetable");
-    protocol_ = harness::MakeProtocol(subject_);
-    protocol_->Declare(arguments);
+    options_.subject = &harness::SubjectWithSuite(subject_);
+    for (const harness::RealRuntime& each :
+         Registered<harness::RealRuntime>::All()) {
+      if (each.subject != subject_) continue;
+      const auto take = [this, open = each.open](const std::string& given) {
+        options_.real.push_back(open(given));
+      };
+      arguments.Add({each.option, each.value_name, each.help, take, true})
+          .Reads("program");
+    }
+    options_.subject->suite->Declare(arguments, options_.declared);
     arguments.Number("--seed", seed_, 0, INT64_MAX,
                      "For generated cases (default 1)");
     arguments.List("--regressions", "FOLDER", folders_,
@@ -32,29 +39,27 @@ class Conform : public Command {
   }
 
   int Run() override {
-    options_.subject = subject_;
-    if (seed_) options_.seed = *seed_;
-    const auto known = report_.ReadKnown(
-        [&](std::string_view text) { return protocol_->VariantName(text); });
-    options_.past_every_crash = report_.reads_known() || report_.writes_known();
-    if (!report_.writes_known()) options_.known = known;
-    options_.with_fixed_cases =
-        report_.writes_known() ||
-        std::any_of(known.begin(), known.end(),
-                    [](const auto& each) { return each.fixed; });
+    const harness::KnownFailures& known =
+        report_.ReadKnown(words, [&](std::string_view text) {
+          return options_.subject->suite->VariantName(text);
+        });
+    options_.further_seed = seed_;
+    options_.seed =
+        report_.has_gate() ? report_.SuiteSeed() : seed_.value_or(1);
+    if (report_.has_gate()) options_.known = &known;
     for (const std::string& folder : folders_) {
       for (const JsonView& file :
            harness::LoadUsersRegressions(folder, subject_))
         options_.regressions.push_back(file);
     }
-    return report_.Deliver(known, harness::Conform(*protocol_, options_));
+    const auto [report, findings] = harness::Conform(options_);
+    return report_.Publish(report, findings);
   }
 
  private:
   harness::ConformOptions options_;
   std::string subject_;
   std::vector<std::string> folders_;
-  std::shared_ptr<targets::Protocol> protocol_;
   std::optional<int64_t> seed_;
   ReportOptions report_;
 };

@@ -48,16 +48,13 @@ Outcome Conform(const std::string& options, const Words& adapter) {
 std::set<std::string> Causes(const Outcome& run) {
   const JsonView json = ParseJson(run.output, "the report");
   std::set<std::string> ids;
-  for (const JsonView& group : json["groups"].Items()) {
+  for (const JsonView& group : json["groups"].Items())
     ids.insert(group["id"].String());
-    for (const JsonView& id : group["former_ids"].Items())
-      ids.insert(id.String());
-  }
   return ids;
 }
 
-TEST(Conform, OurDecoderPassesStrict) {
-  const Outcome run = Conform("--strict", Adapter());
+TEST(Conform, OurDecoderPasses) {
+  const Outcome run = Conform("", Adapter());
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.output, HasSubstr("0 failed, 0 warnings, 0 skipped"));
 }
@@ -69,26 +66,23 @@ TEST_P(PlantedBug, IsCaughtAndNamed) {
   if (bug.shows == KnownFault::kToSanitizer && !targets::kSanitized) {
     GTEST_SKIP() << "this build has no sanitizer";
   }
-  const Outcome run =
-      Conform("--strict --json --versions " + PythonName(bug.python),
-              Adapter({std::string(bug.id)}));
+  const Outcome run = Conform("--json --versions " + PythonName(bug.python),
+                              Adapter({std::string(bug.id)}));
   EXPECT_EQ(run.status, 1);
   const std::map<std::string_view, std::pair<std::string, std::string>>
       symptoms = {
-          {"unsigned_offset", {"negative_offset", "wanted"}},
-          {"last_line_past_end", {"past_end", "--waive-past-end"}},
-          {"cut_table_gives_line", {"line_past_damage", "truncated"}},
-          {"varint_overread", {"crash_on_malformed", "heap-buffer-overflow"}},
-          {"scan_to_nul", {"crash_on_past_end", "heap-buffer-overflow"}},
-          {"odd_length_overread",
-           {"crash_on_malformed", "heap-buffer-overflow"}},
-          {"shift_overflow", {"crash_on_malformed", "shift exponent"}},
-          {"addition_overflow",
-           {"crash_on_malformed", "signed integer overflow"}}};
+          {"size_cap", {"valid_table_refused", "--max-table-size 4096"}},
+          {"varint_overread", {"crash.", "heap-buffer-overflow"}},
+          {"scan_to_nul", {"crash.", "heap-buffer-overflow"}},
+          {"odd_length_overread", {"crash.", "heap-buffer-overflow"}},
+          {"shift_overflow", {"crash.", "shift exponent"}},
+          {"addition_overflow", {"crash.", "signed integer overflow"}}};
   if (!symptoms.contains(bug.id)) {
     EXPECT_THAT(Causes(run), testing::Contains(std::string(bug.id)));
   } else {
-    EXPECT_THAT(Causes(run), testing::Contains(symptoms.at(bug.id).first));
+    EXPECT_THAT(
+        Causes(run),
+        testing::Contains(testing::StartsWith(symptoms.at(bug.id).first)));
     EXPECT_THAT(run.output, HasSubstr(symptoms.at(bug.id).second));
   }
   for (const KnownFault& other : targets::linetable::KnownFaults()) {
@@ -143,16 +137,21 @@ TEST(Conform, GivesTheShareALookalikeAndAnExampleOfEachFormat) {
   EXPECT_THAT(run.output, HasSubstr("repeat: echo 3.12 "));
 }
 
-TEST(Conform, ALineForASymptomAcceptsAsManyFailuresOfANamedFault) {
+TEST(Conform, AnOlderFilesCountGivesNoVerdictUntilItIsWrittenAgain) {
   const harness::ScratchFolder folder;
-  const auto run = [&](const char* count) {
-    const std::string lines = Format("3.9 wrong_line {}\n", count);
-    return Conform("--sampling --versions 3.9 --known-failures " +
-                       folder.Write("known", lines),
-                   Adapter({"offset_stepped_on"}));
-  };
-  EXPECT_EQ(run("100000").status, 0);
-  EXPECT_EQ(run("10").status, 1);
+  const std::string known = folder.Write("known", "3.9 wrong_line 100000\n");
+  const std::string gate =
+      "--sampling --versions 3.9 --known-failures " + known;
+  const Words buggy = Adapter({"offset_stepped_on"});
+  const Outcome run = Conform(gate, buggy);
+  EXPECT_EQ(run.status, 2);
+  const std::string lead = "To write the file again: ";
+  ASSERT_THAT(run.output, HasSubstr(lead));
+  const std::string command(
+      SplitLines(std::string_view(run.output)
+                     .substr(run.output.find(lead) + lead.size()))[0]);
+  harness::Run({{"sh", "-c", command}}, 120);
+  EXPECT_EQ(Conform(gate, buggy).status, 0);
 }
 
 TEST(Conform, AsksAboutAUsersOwnRegressions) {
@@ -207,11 +206,12 @@ TEST(Conform, NamesTheOptionsThatFitAndThenPasses) {
   EXPECT_EQ(Conform("--versions 3.12 " + options, adapter).status, 0);
 }
 
-TEST(Conform, ALinePastTheDamageIsAWarningUnlessStrict) {
-  const Outcome run =
-      Conform("--versions 3.12", Adapter({"cut_table_gives_line"}));
-  EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.output, HasSubstr("WARNING line_past_damage"));
+TEST(Conform, ALineFromACutEntryFailsUnlessTablesAreTrusted) {
+  const Words buggy = Adapter({"cut_table_gives_line"});
+  const Outcome run = Conform("--versions 3.12", buggy);
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.output, HasSubstr("To accept them, add: --trusts-tables"));
+  EXPECT_EQ(Conform("--versions 3.12 --trusts-tables", buggy).status, 0);
 }
 
 TEST(Conform, SurvivesBrokenAdapters) {
@@ -281,27 +281,8 @@ TEST(Conform, AKnownCrashDoesNotExcuseAWorseOne) {
   EXPECT_EQ(status("--write-known-failures", 1), 1);  // It leaves the file be.
   EXPECT_EQ(status("--known-failures", 9000), 0);
   EXPECT_EQ(status("--known-failures", 1), 1);
-  folder.Write("known", "3.9 crash_on_valid\n");
+  folder.Write("known", "3.9 crash_on_valid.status_0\n");
   EXPECT_EQ(status("--known-failures", 1), 2);
-}
-
-TEST(Conform, AReleasedLineStillAcceptsItsCrashesAndKeepsItsCounts) {
-  const harness::ScratchFolder folder;
-  const Words adapter = Shell(
-      R"(while read -r l && case $l in *0' -2') false;; esac; do echo "$l"; done | $REAL)");
-  const auto run = [&](const std::string& lines) {
-    return Conform(
-        "--versions 3.9 --known-failures " + folder.Write("known", lines),
-        adapter);
-  };
-  const Outcome listed = run("3.9 crash_on_negative_offset 4\n");
-  EXPECT_EQ(listed.status, 0) << listed.output;
-  EXPECT_THAT(listed.output, HasSubstr("Write the file again"));
-  EXPECT_EQ(run("3.9 crash_on_negative_offset 3\n").status, 1);
-  const Outcome other = run("3.9 crash_on_valid\n");
-  EXPECT_THAT(other.output,
-              HasSubstr("FAILED crash_on_negative_offset.status_0"));
-  EXPECT_THAT(other.output, Not(HasSubstr("were skipped")));
 }
 
 TEST(Conform, ARepeatHasTheConventionsThatTheAdapterHad) {
@@ -323,7 +304,7 @@ TEST(Conform, RewritingKnownFailuresKeepsThoseThatDidNotRun) {
       Format("--versions 3.9 --known-failures {0} --write-known-failures {0}",
              known),
       Adapter());
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.12 wrong_line 7\n"));
+  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.12.1 wrong_line 7\n"));
   EXPECT_THAT(ReadFile(known), Not(HasSubstr("fixed")));
 }
 
@@ -345,7 +326,7 @@ TEST(Conform, AKnownSymptomDoesNotHideANewBug) {
       Conform("--versions 3.9 --seed 2 --known-failures " + known,
               Shell("$REAL | sed -u 's/^[23] /77 /'"));
   EXPECT_EQ(worse.status, 1);
-  EXPECT_THAT(worse.output, HasSubstr("3.9 wrong_line now has"));
+  EXPECT_THAT(worse.output, HasSubstr("is not among the known failures"));
 }
 
 TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {
@@ -356,7 +337,7 @@ TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {
   EXPECT_EQ(
       Conform("--versions 2.7 --write-known-failures " + known, buggy).status,
       1);
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n2.7 signed_line_delta\n"));
+  EXPECT_THAT(ReadFile(known), HasSubstr("\n2.7 signed_line_delta "));
   EXPECT_EQ(Conform("--versions 2.7 --known-failures " + known, buggy).status,
             0);
 
@@ -369,9 +350,9 @@ TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {
               HasSubstr("<failure message=\"unexpected pass\">"));
   EXPECT_THAT(ReadFile(junit), Not(HasSubstr("<&>")));
 
-  folder.Write("known", "version 3\n");
+  folder.Write("known", "version 4\n");
   EXPECT_THAT(Conform("--known-failures " + known, buggy).errors,
-              HasSubstr("line 1: format version 3"));
+              HasSubstr("line 1: format version 4"));
 }
 
 }  // namespace

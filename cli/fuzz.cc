@@ -51,7 +51,8 @@ class Fuzz : public Command {
                        " is the campaign's own; choose another name");
     }
     options_.jobs = engine_.jobs();
-    options_.known = report_.ReadKnown(harness::FindingVariantName);
+    options_.known = report_.ReadKnown(words, harness::FindingVariantName);
+    if (report_.has_gate()) options_.suite_seed = report_.SuiteSeed();
     for (harness::Fuzzer& fuzzer : options_.fuzzers)
       fuzzer.known_faults =
           harness::KnownFaultsOf(*fuzzer.target.subject, options_.known);
@@ -59,9 +60,12 @@ class Fuzz : public Command {
     const harness::Ledger ledger =
         harness::RunCampaign(options_, progress).ledger;
     progress.Clear();
+    for (const harness::Conformance& suite : ledger.suites) {
+      if (!report_.json()) Print(suite.report.Text() + "\n");
+    }
     Print(report_.json() ? Dump(ledger.ToJson())
                          : ledger.Text(options_.folder));
-    report_.WriteFiles(ledger.ToReport(), ledger.KnownToKeep());
+    report_.WriteFiles(ledger.ToReport(), ledger.AllFindings());
     return ledger.Count().ExitStatus();
   }
 

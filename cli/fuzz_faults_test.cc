@@ -8,6 +8,7 @@
 #include "harness/process/scratch.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "targets/conformance/serve.h"
 #include "targets/engine/subject.h"
 
 namespace plumbline::cli {
@@ -20,7 +21,7 @@ using testing::SizeIs;
 // `engine` and `replay` are what a test may redefine. `once` is true only the
 // first time, and `leave NAME TEXT` leaves a file as an engine does.
 constexpr const char* kScript = R"sh(#!/bin/sh
-# libFuzzer PLUMBLINE_CONVENTIONS
+# libFuzzer PLUMBLINE KIT 3 FOR linetable
 once() {{ mkdir "$0.once" 2>/dev/null; }}
 leave() {{ mkdir -p "$(dirname "$out$1")"; echo "$2" >"$out$1"; }}
 bug() {{ echo "PLUMBLINE FINDING: wrong" >&2; exit 1; }}
@@ -88,9 +89,10 @@ TEST_F(Faults, AFuzzerThatCannotRunSaysNothingOfAnyInput) {
   }
 }
 
-TEST_F(Faults, AReleasedKitFuzzerMayCrashOnTheControl) {
-  Build(R"(printf 'INFO\nRunning: x\n' >&2; bug)");
-  EXPECT_EQ(StatusOf({"repro", "-", "--fuzzer", Path("mine")}, "x"), 1);
+TEST_F(Faults, AFuzzerOfAnOlderKitIsToBeRebuilt) {
+  const std::string old = ReplaceAll(Format(kScript, ""), "KIT 3", "KIT");
+  chmod(folder.Write("mine", old).c_str(), 0700);
+  EXPECT_THAT(Fuzz().errors, HasSubstr("rebuild it"));
 }
 
 TEST_F(Faults, AFailingInputIsSetAsideUntilItPasses) {
@@ -179,7 +181,7 @@ TEST_F(Faults, AKilledEngineIsRestartedButNotForEver) {
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.errors, HasSubstr("restarting"));
   EXPECT_THAT(ReadFile(Path("c/campaign.json")), HasSubstr(R"("ok": false)"));
-  EXPECT_THAT(run.errors, HasSubstr("killed 10 times"));
+  EXPECT_THAT(run.errors, HasSubstr("ended 10 times in a row with no finding"));
   EXPECT_THAT(Findings(), IsEmpty());
 }
 
@@ -195,24 +197,31 @@ TEST_F(Faults, AnEngineIsToldWhatToPassOverAndAnotherCrashIsNotLost) {
   EXPECT_EQ(Findings()[1].cause, harness::kFlakyCause);
 }
 
-TEST_F(Faults, AFuzzerThatAlwaysDiesIsSaidToBeStarved) {
-  Build(kFailsOnBad +
-        std::string("engine() { sleep 0.1; leave crash-1 BAD; }"));
-  EXPECT_THAT(Fuzz().output, HasSubstr("the run was starved"));
+TEST_F(Faults, AFuzzerThatAlwaysDiesIsStarvedAndNeverPasses) {
+  // It gets the suite right, on the one version that it declares.
+  const std::string crashes =
+      Format(R"(if [ "$PLUMBLINE_SERVE" ]; then
+      read -r line; [ "$line" = {} ] && exec echo --versions 3.9
+      (echo "$line"; cat) | {} adapter; exit
+    fi
+    bug() {{ echo "a: a.c:1: f: Assertion 'n' failed." >&2; exit 1; }}
+    {})",
+             targets::kConventionsRequest, kPlumbline, kFailsOnBad);
+  const auto gate = [&] {
+    return RunPlumbline(
+        {"fuzz", Path("mine"), "--time", "1", "-j", "1", "--dir", Path("c"),
+         "--known-failures",
+         folder.Write("known", "any crash.assertion_n_failed.@f beyond\n")});
+  };
+  Build(crashes);
+  EXPECT_EQ(gate().status, 0);
+  Build(crashes +
+        "engine() { echo; echo '#9 cov: 3'; sleep 0.1; leave crash-1 BAD; }");
+  const Outcome starved = gate();
+  EXPECT_EQ(starved.status, 2);
+  EXPECT_THAT(starved.output, HasSubstr("the run was starved"));
   EXPECT_THAT(Findings(), SizeIs(1));
   EXPECT_THAT(ReadFile(Path("c/report.html")), HasSubstr("Starved: mine"));
-}
-
-TEST_F(Faults, AKnownCrashOnEveryInputIsNoPass) {
-  const auto status = [&](const std::string& replay) {
-    Build(replay +
-          "engine() { echo; echo '#9 cov: 3'; sleep 0.1; leave crash-1 BAD; }");
-    return StatusOf({"fuzz", Path("mine"), "--time", "1", "-j", "1", "--dir",
-                     Path("c"), "--known-failures",
-                     folder.Write("known", "any fuzz.wrong\n")});
-  };
-  EXPECT_EQ(status(kFailsOnBad), 0);
-  EXPECT_EQ(status("replay() { bug; };"), 2);
 }
 
 TEST_F(Faults, AflsStabilityIsReportedAndKept) {

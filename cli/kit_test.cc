@@ -64,7 +64,7 @@ class Kit : public testing::Test {
           kind == "fuzz" ? "-fsanitize=fuzzer" : "-g",
           folder.Write("decoder.c", Format(kDecoder, bugs)),
           Format("-I{}/decoders/include", PLUMBLINE_SOURCE_DIR),
-          Format("{}/targets/linetable/kit/libplumbline-{}-linetable.a",
+          Format("{}/targets/linetable/libplumbline-{}-linetable.a",
                  PLUMBLINE_BINARY_DIR, kind),
           Format("{}/decoders/linetable/libplumbline.a", PLUMBLINE_BINARY_DIR),
           "-lstdc++", "-lm", "-o", Path(kind)}},
@@ -75,6 +75,11 @@ class Kit : public testing::Test {
     words.insert(words.begin(), {"fuzz", Path("fuzz"), "--time", "1", "-j", "1",
                                  "--dir", Path("c")});
     return RunPlumbline(words, "", std::move(environment));
+  }
+  // With known failures, it asks the whole suite of each version.
+  Outcome Gate(const std::vector<std::string>& words,
+               const std::string& versions = "3.10,3.12") {
+    return Fuzz(words, {"PLUMBLINE_CONVENTIONS=--versions " + versions});
   }
   Outcome Conform(const std::string& option) {
     return RunPlumbline({"conform", "--versions", "3.10", "--timeout", "30",
@@ -179,30 +184,29 @@ TEST_F(Kit, KnownFindingsPassUntilOneIsNewOrFixed) {
   folder.Write("c/corpus/fuzz/negative",
                std::string("\0\0\0\0\0\3\7\0\0\47\0\0\0\0\0\4\15", 17));
   Build(kWrongOn310 + dies);
-  EXPECT_EQ(Fuzz({"--write-known-failures", known}).status, 1);
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.10 fuzz.wrong_line\n"));
+  EXPECT_EQ(Gate({"--write-known-failures", known}).status, 1);
+  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.10 wrong_line beyond\n"));
   EXPECT_THAT(ReadFile(known),
-              HasSubstr("\nany fuzz.crash.ABRT@abort_decode\n"));
+              HasSubstr("\nany crash.ABRT@abort_decode beyond\n"));
   folder.Write("known", ReadFile(known) + "3.9 fuzz.never_found\n");
-  const Outcome same = Fuzz(gate);
+  const Outcome same = Gate(gate);
   EXPECT_EQ(same.status, 0) << same.output;
-  EXPECT_THAT(same.output, HasSubstr("fixed: 1 line"));
+  EXPECT_THAT(same.output, HasSubstr("could not check them: 1 known failure"));
   EXPECT_THAT(ReadFile(Path("junit")), HasSubstr(R"(failures="0" errors="0")"));
 
   // The crash is fixed, and the wrong line is now on another version too.
   Build(
       "if (rare && (python == 310 || python == 312) && offset == 0) ++*line;");
-  const Outcome changed = Fuzz(gate);
+  const Outcome changed = Gate(gate);
   EXPECT_EQ(changed.status, 1);
-  EXPECT_THAT(changed.output,
-              HasSubstr("UNEXPECTED PASS: 'any fuzz.crash.ABRT"));
+  EXPECT_THAT(changed.output, HasSubstr("UNEXPECTED PASS: 'any crash.ABRT"));
   EXPECT_THAT(Open("meaning"),
               ElementsAre(HasSubstr("Python 3.10"), HasSubstr("Python 3.12")));
   EXPECT_THAT(ReadFile(Path("junit")),
-              HasSubstr(R"(name="3.12 fuzz.wrong_line"><failure)"));
-  Fuzz({"--known-failures", known, "--write-known-failures", known});
+              HasSubstr(R"(name="3.12 wrong_line"><failure)"));
+  Gate({"--known-failures", known, "--write-known-failures", known});
   EXPECT_THAT(ReadFile(known), HasSubstr("never_found"));
-  EXPECT_EQ(Fuzz(gate).status, 0);
+  EXPECT_EQ(Gate(gate).status, 0);
   EXPECT_EQ(Fuzz({"--junit", Path("c/campaign.json")}).status, 2);
 }
 
@@ -211,18 +215,17 @@ TEST_F(Kit, AFaultThatConformNamedExcusesOnlyItsOwnAnswers) {
       "if (python == 309 && size == 0 && offset >= 0) *line = 0;";
   folder.Write("c/corpus/fuzz/empty", std::string("\x05\x01\x00", 3));
   folder.Write("c/corpus/fuzz/309", std::string("\x05\x01\x00\x02\x4d", 5));
-  folder.Write("known", "3.9 empty_table_gives_0\n3.10 wrong_line 7\n");
+  folder.Write("known", "3.9 empty_table_gives_0\n3.10 wrong_line beyond\n");
   Build(fault + kWrongOn310);
-  const Outcome same = Fuzz({"--known-failures", known});
+  const Outcome same = Gate({"--known-failures", known}, "3.9,3.10");
   EXPECT_EQ(same.status, 0) << same.output;
-  EXPECT_THAT(same.output, HasSubstr("does not count failures"));
   EXPECT_THAT(
       Paste(Open("command").at(1)).output + Paste(Open("command").at(0)).output,
       HasSubstr("FINDING: empty table"));
   EXPECT_THAT(Fuzz().output, Not(HasSubstr("fixed")));
   Build(fault + kWrongOn310 +
         "if (rare && python == 309 && offset == 0) ++*line;");
-  EXPECT_EQ(Fuzz({"--known-failures", known}).status, 1);
+  EXPECT_EQ(Gate({"--known-failures", known}, "3.9,3.10").status, 1);
 }
 
 TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
@@ -255,8 +258,8 @@ TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
 
 TEST_F(Kit, AWrongAnswerIsTriedOnEveryVersion) {
   Build("if (rare && python > 308 && python < 311 && offset == 0) ++*line;");
-  Fuzz({"--write-known-failures", known});
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.9 fuzz.wrong_line\n"));
+  Gate({"--write-known-failures", known}, "3.9,3.10");
+  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.9 wrong_line beyond\n"));
 }
 
 TEST_F(Kit, AFindingKeepsItsConventions) {

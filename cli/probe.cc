@@ -75,11 +75,10 @@ class Probe : public Command {
     if (native_)
       throw InputError("--native is for a profiler that dumps a parked Python");
     if (!write_program_.empty()) return WriteProgram();
-    const auto known = report_.ReadKnown(
-        LanguageNamed,
+    report_.ReadKnown(
+        words, LanguageNamed,
         "a language and a group, such as 'c wrong_line.any_call'");
-    return report_.Deliver(known,
-                           words_.empty() ? JudgeProfile() : ProbeSampler());
+    return report_.Deliver(words_.empty() ? JudgeProfile() : ProbeSampler());
   }
 
  private:
@@ -98,9 +97,8 @@ class Probe : public Command {
   int ProbeParked() {
     const harness::Profiler profiler(words_, native_,
                                      timeout_ > 0 ? timeout_ : 20);
-    const auto known = report_.ReadKnown(PythonBuildName);
+    report_.ReadKnown(words, PythonBuildName);
     return report_.Deliver(
-        known,
         harness::Probe(profiler, harness::ChoosePythons(pythons_), only_));
   }
 

@@ -23,7 +23,8 @@ const std::string kV2 = PLUMBLINE_SOURCE_DIR "/ci/released/v2";
 void ExpectToHold(const Json& now, const Json& then) {
   const Json leaves = then.flatten();
   for (const auto& leaf : leaves.items()) {
-    const Json& value = now.at(Json::json_pointer(leaf.key()));
+    const Json& value = now.at(Json::json_pointer(
+        ReplaceAll(leaf.key(), "native_thread_id", "native_id")));
     EXPECT_TRUE(value == leaf.value() ||
                 (leaf.value().is_null() && value.empty()))
         << leaf.key();
@@ -58,7 +59,10 @@ TEST(Released, KnownFailures) {
                     "--known-failures", kV1 + "/known-failures.txt", "--",
                     kPlumbline, "adapter", "--planted", "signed_line_delta",
                     "--planted", "unsigned_offset"});
-  EXPECT_EQ(run.status, 0) << run.output;
+  // Its counts cannot say which answers they were of.
+  EXPECT_EQ(run.status, 2) << run.output;
+  EXPECT_THAT(run.output, HasSubstr("KNOWN signed_line_delta"));
+  EXPECT_THAT(run.output, HasSubstr("To write the file again: "));
 }
 
 // Each command reads its file as far as a bad line that is added at the end.

@@ -26,35 +26,61 @@ bool ReportOptions::Writes(const std::string& path) const {
          (writes_known() && RealPath(write_known_failures_) == RealPath(path));
 }
 
-std::vector<harness::KnownFailure> ReportOptions::ReadKnown(
-    const harness::VariantNamer& name_of, const char* expected) const {
-  constexpr size_t kMaxKnownFailuresSize = size_t{1} << 20;
-  if (!reads_known()) return {};
-  return harness::ParseKnownFailures(
-      ReadText(known_failures_, kMaxKnownFailuresSize), known_failures_,
-      name_of, expected);
+const harness::KnownFailures& ReportOptions::ReadKnown(
+    std::vector<std::string> words,
+    const harness::KnownFailures::VariantNamer& name_of, const char* expected) {
+  constexpr size_t kMaxKnownFailuresSize = size_t{64} << 20;
+  if (!known_failures_.empty()) {
+    known_ = {ReadText(known_failures_, kMaxKnownFailuresSize), known_failures_,
+              name_of, expected};
+  }
+  if (!writes_known())
+    words.insert(words.begin() + 2,
+                 {"--write-known-failures", known_failures_});
+  known_.rewrite = ShellCommand(words);
+  to_rewrite_ = known_;
+  if (RegularFileSize(write_known_failures_) &&
+      !DescriptorNamed(write_known_failures_)) {
+    // Lines of other commands stay in it.
+    to_rewrite_ = {ReadText(write_known_failures_, kMaxKnownFailuresSize),
+                   write_known_failures_,
+                   [&](std::string_view text) {
+                     const std::string name = name_of(text);
+                     return name.empty() ? std::string(text) : name;
+                   },
+                   expected};
+  }
+  return known_;
 }
 
-int ReportOptions::Deliver(const std::vector<harness::KnownFailure>& known,
-                           harness::Report report) const {
-  const auto untried = harness::ApplyKnownFailures(known, report);
+uint64_t ReportOptions::SuiteSeed() {
+  to_rewrite_.seed = known_.seed.value_or(to_rewrite_.seed.value_or(1));
+  return *to_rewrite_.seed;
+}
+
+int ReportOptions::Deliver(harness::Report report) const {
+  const harness::Findings findings = FindingsOf(report);
+  known_.MarkKnown(findings, report);
+  return Publish(report, findings);
+}
+
+int ReportOptions::Publish(const harness::Report& report,
+                           const harness::Findings& findings) const {
   Print(json_ ? Dump(report.ToJson()) : report.Text());
-  WriteFiles(report, untried);
+  WriteFiles(report, findings);
   return report.Count().ExitStatus();
 }
 
-void ReportOptions::WriteFiles(
-    const harness::Report& report,
-    const std::vector<harness::KnownFailure>& kept) const {
+void ReportOptions::WriteFiles(const harness::Report& report,
+                               const harness::Findings& findings) const {
   if (!junit_.empty()) WriteFileAtomically(junit_, report.JUnit());
   if (!writes_known()) return;
   const Tally tally = report.Count();
-  if (tally.passed == 0 || tally.not_run > 0) {
+  if (tally.passed == 0 || tally.not_run > (report.undecided ? 1 : 0)) {
     PrintNote(Format("{} is not written, as this run could not say what fails",
                      Printable(write_known_failures_)));
   } else {
-    WriteFileAtomically(write_known_failures_,
-                        harness::ListFailures(report, kept));
+    WriteFileAtomically(write_known_failures_, to_rewrite_.Rewritten(findings));
   }
 }
 

@@ -15,31 +15,41 @@ class ReportOptions {
   void Declare(Arguments& arguments);
 
   [[nodiscard]] bool json() const { return json_; }
-  [[nodiscard]] bool reads_known() const { return !known_failures_.empty(); }
+  [[nodiscard]] bool has_gate() const {
+    return !known_failures_.empty() || writes_known();
+  }
   [[nodiscard]] bool writes_known() const {
     return !write_known_failures_.empty();
   }
   /// Whether one of its outputs is that file.
   [[nodiscard]] bool Writes(const std::string& path) const;
 
-  [[nodiscard]] std::vector<harness::KnownFailure> ReadKnown(
-      const harness::VariantNamer& name_of,
-      const char* expected = harness::kUsualLine) const;
+  /// `words` are the command's. With no such file to read, it accepts nothing.
+  const harness::KnownFailures& ReadKnown(
+      std::vector<std::string> words,
+      const harness::KnownFailures::VariantNamer& name_of,
+      const char* expected = harness::KnownFailures::kUsualLine);
+  /// The suite's: that of the file that is read, or else of the one replaced.
+  uint64_t SuiteSeed();
 
-  /// Applies the known failures, prints the report, writes its files, and
-  /// returns the exit status.
-  [[nodiscard]] int Deliver(const std::vector<harness::KnownFailure>& known,
-                            harness::Report report) const;
+  /// For a report with no suite: marks its known failures, and publishes it.
+  [[nodiscard]] int Deliver(harness::Report report) const;
 
-  /// The JUnit report, and the report's failures with those to be `kept`.
+  /// Prints the report, writes its files, and returns the exit status.
+  [[nodiscard]] int Publish(const harness::Report& report,
+                            const harness::Findings& findings) const;
+
+  /// The JUnit report, and the known failures.
   void WriteFiles(const harness::Report& report,
-                  const std::vector<harness::KnownFailure>& kept) const;
+                  const harness::Findings& findings) const;
 
  private:
   bool json_ = false;
   std::string junit_;
   std::string known_failures_;
   std::string write_known_failures_;
+  harness::KnownFailures known_;
+  harness::KnownFailures to_rewrite_;
 };
 
 }  // namespace plumbline::cli

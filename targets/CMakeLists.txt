@@ -1,7 +1,6 @@
-add_library(plumbline_engine STATIC engine/course.cc engine/course_diagnosis.cc
-  engine/course_protocol.cc engine/course_question.cc engine/crash.cc engine/crash_stack.cc engine/finding.cc engine/kit_reply.cc
-  engine/planted.cc engine/record_mutator.cc engine/regression.cc
-  engine/serve.cc engine/shrink.cc engine/subject.cc)
+add_library(plumbline_engine STATIC conformance/cases.cc conformance/diagnosis.cc
+  conformance/serve.cc conformance/suite.cc engine/crash.cc engine/crash_stack.cc engine/finding.cc
+  engine/planted.cc engine/record_mutator.cc engine/regression.cc engine/shrink.cc engine/subject.cc)
 target_link_libraries(plumbline_engine PUBLIC plumbline_support)
 # For plumbline_kit.h.
 target_include_directories(plumbline_engine PUBLIC "${PROJECT_SOURCE_DIR}/decoders/include")
@@ -10,10 +9,11 @@ plumbline_add_test(engine_test SOURCES engine/crash_test.cc engine/laws_test.cc 
 
 # The two ends of a kit, which plumbline_add_kit joins to a subject.
 foreach(kind fuzz adapter)
-  add_library(plumbline_kit_${kind} OBJECT engine/kit_${kind}_entry.cc)
+  add_library(plumbline_kit_${kind} OBJECT conformance/kit.cc conformance/kit_${kind}_entry.cc)
   target_link_libraries(plumbline_kit_${kind} PRIVATE plumbline_engine)
-  plumbline_cold(plumbline_kit_${kind} plumbline_headers)
 endforeach()
+plumbline_cold(plumbline_kit_adapter plumbline_headers)
+plumbline_hot(plumbline_kit_fuzz)
 
 # Links every subject, registered.
 add_library(plumbline_subjects INTERFACE)

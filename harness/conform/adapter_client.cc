@@ -45,9 +45,6 @@ targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
           "the adapter " + ReplaceAll(kWords[kind][1], "{}", topic.words),
       .breakdown = true};
   if (kind != kCrash) return cause;
-  // Even one place may hold a second bug, so crashes are listed with a count.
-  cause.catch_all = true;
-  cause.former_id = cause.id;
   cause.id += "." + ending;
   if (crash && !crash->id.empty()) {
     cause.id = crash->id;
@@ -57,8 +54,13 @@ targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
 }
 
 AdapterClient::AdapterClient(std::vector<std::string> command, double timeout,
+                             const targets::Suite& suite,
+                             const targets::Declared& declared,
                              const Question& plain)
-    : command_{std::move(command)}, timeout_(timeout) {
+    : command_{std::move(command)},
+      suite_(suite),
+      declared_(declared),
+      timeout_(timeout) {
   command_.output_limit = kMaxReplySize;
   const double start = Now();
   const double longest = kLongestStart * timeout;
@@ -66,34 +68,38 @@ AdapterClient::AdapterClient(std::vector<std::string> command, double timeout,
   if (Now() - start < longest) start_seconds_ = Now() - start;
 }
 
-std::string WriteFilesOf(const Question& question, const std::string& folder) {
-  for (const targets::File& file : *question.files) {
+std::string WriteFilesOf(const targets::Suite& suite,
+                         const targets::Request& request,
+                         const std::string& folder) {
+  for (const targets::File& file : *request.files) {
     WriteFileAtomically(folder + "/" + file.name, file.bytes,
                         Durability::kLoose);
   }
-  return question.names_folder ? folder
-                               : folder + "/" + question.files->front().name;
+  return suite.NamesFolder(request)
+             ? folder
+             : folder + "/" + request.files->front().name;
 }
 
 // Other files get another path, as an adapter may keep what it has opened.
 std::string AdapterClient::RequestOf(const Question& question) {
-  if (!question.files) return question.Line() + "\n";
-  if (std::exchange(files_, question.files) != question.files ||
-      question.names_folder) {
-    path_ = WriteFilesOf(question, folder_.emplace().path());
-  }
-  return Format("{} {}\n", question.Line(), path_);
+  const targets::Request& request = question.request;
+  const std::string line = Join(request.words, " ");
+  if (!request.files) return line + "\n";
+  if (std::exchange(files_, request.files) != request.files ||
+      suite_.NamesFolder(request))
+    path_ = WriteFilesOf(suite_, request, folder_.emplace().path());
+  return Format("{} {}\n", line, path_);
 }
 
 Reply AdapterClient::Judge(const Question& question, std::string line) const {
   const std::string shown = Excerpt(line);
   try {
-    if (question.names_folder && Trim(line) == "ok") {
+    if (suite_.NamesFolder(question.request) && Trim(line) == "ok") {
       line =
           std::string(targets::kOkWithFile) +
           ReadFile(Format("{}/{}", path_, targets::kOutputFile), kMaxReplySize);
     }
-    return {line, question.IsRight(line)};
+    return {line, !question.judge(line, declared_)};
   } catch (const InputError& error) {
     return Broken(Breakdown::kNonsense,
                   Format("it replied '{}': {}", shown, error.what()));
@@ -228,10 +234,10 @@ Reply AdapterClient::Ask(const Question& question) {
       return reply;
     }
   } else if (earlier == 0 ||
-             (breakdown.crash && repeated_.contains(breakdown.crash->id))) {
+             (breakdown.crash && repeated_.contains(breakdown.crash->cause))) {
     return reply;
   } else if (Reply fresh = AskOnce(question, timeout_); fresh.breakdown) {
-    if (fresh.breakdown->crash) repeated_.insert(fresh.breakdown->crash->id);
+    if (fresh.breakdown->crash) repeated_.insert(fresh.breakdown->crash->cause);
     return fresh;
   }
   breakdown.kind = Breakdown::kStopsEarly;

@@ -12,8 +12,8 @@
 
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
+#include "targets/conformance/suite.h"
 #include "targets/engine/crash.h"
-#include "targets/engine/protocol.h"
 
 namespace plumbline::harness {
 
@@ -45,7 +45,8 @@ struct Reply {
 };
 
 /// Returns the path with which the question's line ends.
-std::string WriteFilesOf(const targets::Question& question,
+std::string WriteFilesOf(const targets::Suite& suite,
+                         const targets::Request& request,
                          const std::string& folder);
 
 class AdapterClient {
@@ -53,6 +54,7 @@ class AdapterClient {
   /// Runs the adapter once on `plain`, to learn how long it takes to start.
   /// Throws InputError if it cannot be run.
   AdapterClient(std::vector<std::string> command, double timeout,
+                const targets::Suite& suite, const targets::Declared& declared,
                 const targets::Question& plain);
 
   /// Restarts the adapter as needed. A breakdown is tried again on a fresh
@@ -72,8 +74,6 @@ class AdapterClient {
     symbolizes_ = true;
   }
 
-  [[nodiscard]] double timeout() const { return timeout_; }
-
  private:
   /// With its newline. It puts the question's files in place.
   std::string RequestOf(const targets::Question& question);
@@ -87,6 +87,8 @@ class AdapterClient {
   void RequireThatItRuns(const Breakdown& breakdown);
 
   Command command_;
+  const targets::Suite& suite_;
+  const targets::Declared& declared_;
   std::optional<ScratchFolder> folder_;
   targets::Files files_;  // Those in `folder_`.
   std::string path_;

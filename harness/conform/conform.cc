@@ -2,13 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
-#include <set>
 
+#include "harness/conform/examination.h"
 #include "harness/conform/example.h"
-#include "harness/report/environment.h"
-#include "harness/report/progress.h"
-#include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "targets/engine/regression.h"
@@ -16,260 +12,313 @@
 namespace plumbline::harness {
 namespace {
 
-using targets::Exchange;
-using targets::QuestionPtr;
-using targets::Variant;
+using targets::Given;
+using Asked = Examination::Asked;
 
-// Restarts cost time, and hangs much more. Past these, questions of the same
-// kind are skipped, and counted.
-constexpr size_t kBreakdownsPerTopic = 4;
-constexpr size_t kReportedCrashesPerTopic = 40;
-constexpr size_t kHangsInAll = 6;
+// A wrong answer, or a question that got none.
+struct Wrong {
+  const Asked* asked;
+  size_t answer;
+  std::string_view reply;
+  const targets::Cause* cause;
+  Fate fate = Fate::kNewQuestion;
 
-class Session {
- public:
-  Session(const targets::Protocol& protocol, const ConformOptions& options)
-      : protocol_(protocol),
-        options_(options),
-        report_{"conform", ShellCommand(options.adapter), "answer",
-                protocol.Runtime()} {
-    report_.has_fixed_cases = options.with_fixed_cases;
+  [[nodiscard]] Example ToExample() const {
+    if (asked->reply.breakdown) return {asked->question, asked->reply};
+    return {asked->question.Alone(answer), {std::string(reply)}};
   }
+};
 
-  Report Run() {
-    for (const Variant& variant : protocol_.Variants()) CheckVariant(variant);
-    NameCauses();
-    if (const std::string trouble = adapter_ ? adapter_->Finish() : "";
-        !trouble.empty()) {
-      report_.notes.push_back("Warning: " + trouble);
+// Names the causes of what an examination found, and makes the report.
+class Grading {
+ public:
+  explicit Grading(ConformOptions options) : options_(std::move(options)) {}
+
+  Conformance Run(const std::shared_ptr<Grading>& self) {
+    Diagnose();
+    for (const Asked& each : examination_.asked) AddWrongAnswers(each, self);
+    AddUnsupported();
+    const std::vector<Fate> fates =
+        options_.known != nullptr
+            ? options_.known->Match(findings_, report_)
+            : std::vector(findings_.failures.size(), Fate::kNewQuestion);
+    for (size_t i = 0; i < wrong_.size(); ++i) Count(wrong_[i], fates[i]);
+    for (size_t i = wrong_.size(); i < fates.size(); ++i) {
+      report_
+          .Group(
+              {"unsupported", "a version that was asked for is not supported"})
+          .Count(findings_.failures[i].variant)
+          .known = fates[i] == Fate::kListed ? 1 : 0;
     }
-    for (FailureGroup& group : report_.groups) {
-      if (specimens_.contains(group.id)) WriteExamples(group);
-    }
+    for (const auto& [index, failures] : to_show_)
+      Show(failures, report_.groups[index]);
     const auto rank = [&](const FailureGroup& group) {
-      return std::tuple(group.warning, !group.option.empty(),
+      return std::tuple(!group.Fails(), !group.option.empty(),
                         -report_.Share(group).value_or(std::pair(0, "")).first);
     };
     std::stable_sort(report_.groups.begin(), report_.groups.end(),
                      [&](const FailureGroup& a, const FailureGroup& b) {
                        return rank(a) < rank(b);
                      });
-    if (cut_short_) {
-      report_.notes.emplace_back(
-          "After repeated breakdowns, questions of the same kind were "
-          "skipped. Fix those, and run again.");
-    }
-    return std::move(report_);
+    progress_.Clear();
+    examination_.adapter.reset();
+    return {std::move(report_), std::move(findings_)};
   }
 
  private:
-  // One for each format, the clearest first. What may be on purpose, or is
-  // about the adapter, needs only that one.
-  void WriteExamples(FailureGroup& group) {
-    std::vector<const Specimen*> all;
-    for (const auto& entry : specimens_.at(group.id))
-      all.push_back(&entry.second);
-    std::stable_sort(all.begin(), all.end(),
-                     [](const Specimen* a, const Specimen* b) {
-                       return a->mistake.obscurity < b->mistake.obscurity;
-                     });
-    for (const Specimen* specimen : all) {
-      progress_.Show("shrinking an example of " + group.id);
-      Example example = MakeExample(
-          *specimen, *adapter_,
-          WithConventions(Inherited(kConventionsVariable), report_.subject),
-          targets::FindSubject(options_.subject));
-      if (specimen != all.front()) {
-        group.other_examples.push_back(std::move(example.facts));
-        continue;
-      }
-      group.example = std::move(example.facts);
-      group.option = specimens_.contains(group.voided_by) ? "" : example.option;
-      if (!example.option.empty() || group.warning || group.breakdown) break;
+  // Variants that may each have code of their own are diagnosed apart.
+  [[nodiscard]] std::string KeyOf(const targets::Question& question) const {
+    return suite_.family_of ? question.variant : "";
+  }
+
+  // From the suite alone, so that its names hold whatever else is asked.
+  void Diagnose() {
+    std::map<std::string, std::vector<targets::Exchange>> exchanges;
+    for (const auto& [question, reply, in_suite] : examination_.asked) {
+      auto& its = exchanges[KeyOf(question)];
+      if (in_suite && !reply.breakdown)
+        its.push_back({&question, reply.line, reply.right});
+    }
+    for (const auto& [key, its] : exchanges) {
+      progress_.Show(Format("naming causes {}", key));
+      diagnoses_.try_emplace(key, *options_.subject, options_.declared, its);
     }
   }
 
-  void Record(const Variant& variant, const targets::Question& asked,
-              Specimen specimen) {
-    const targets::Mistake& mistake = specimen.mistake;
-    FailureGroup::Cell& cell =
-        report_.Group(mistake.cause).Count(variant.name, mistake.count);
-    if (!mistake.cause.former_id.empty())
-      cell.former_counts[mistake.cause.former_id] += mistake.count;
-    if (loose_.contains(asked.shared_from_this())) cell.loose += mistake.count;
-    if (asked.is_everyday)
-      cell.everyday += specimen.breakdown ? asked.answers : mistake.count;
-    Specimen& clearest = specimens_[mistake.cause.id][variant.family];
-    if (!clearest.mistake.alone ||
-        mistake.obscurity < clearest.mistake.obscurity)
-      clearest = std::move(specimen);
+  const targets::Cause* Kept(const targets::Cause& cause) {
+    return &causes_.try_emplace(cause.id + cause.summary, cause).first->second;
   }
 
-  // After how many breakdowns, if this is the last, its topic is given up.
-  [[nodiscard]] size_t Patience(const Variant& variant,
-                                const Specimen& last) const {
-    const std::string& former_id = last.mistake.cause.former_id;
-    const auto lists_it = [&](const KnownFailure& entry) {
-      return entry.variant == variant.name && entry.id == former_id;
+  void AddWrongAnswers(const Asked& asked,
+                       const std::shared_ptr<Grading>& self) {
+    const auto& [question, reply, in_suite] = asked;
+    const bool pins = in_suite && options_.known != nullptr;
+    std::vector<std::string> ids =
+        pins ? ids_.Of(question) : std::vector<std::string>(question.answers);
+    findings_.asked.insert(ids.begin(), ids.end());
+    if (reply.breakdown) {
+      wrong_.push_back(
+          {&asked, 0, "", Kept(reply.breakdown->CauseOn(question.topic))});
+      findings_.failures.push_back({.variant = question.variant,
+                                    .cause = wrong_.back().cause->id,
+                                    .question = ids[0],
+                                    .beyond = !in_suite});
+      // Its other answers were not given, and so are not shown to be right.
+      for (size_t i = 1; i < ids.size(); ++i) findings_.asked.erase(ids[i]);
+    }
+    if (reply.breakdown || reply.right) return;
+    progress_.Show(Format("naming causes {}", question.variant));
+    const std::vector<std::string_view> answers =
+        question.AnswersIn(reply.line);
+    const Reply again =
+        pins ? examination_.adapter->AskOnce(question, options_.timeout)
+             : reply;
+    const auto repeated =
+        question.AnswersIn(again.breakdown ? reply.line : again.line);
+    for (size_t i = 0; i < answers.size(); ++i) {
+      const Given given(question.Alone(i), answers[i], options_.declared);
+      if (!given.finding) continue;
+      const Wrong& wrong = wrong_.emplace_back(
+          Wrong{&asked, i, answers[i],
+                Kept(diagnoses_.at(KeyOf(question)).CauseOf(given))});
+      Failure& failure = findings_.failures.emplace_back(Failure{
+          question.variant, wrong.cause->id,
+          suite_.IdOf(suite_.SymptomOf(question, *given.finding)), ids[i]});
+      failure.beyond = !in_suite;
+      if (pins && given.question.MeaningOf(repeated[i]) == given.meaning)
+        failure.reply = Fingerprint(given.meaning).substr(10);
+      failure.culprit = [self, &wrong](const std::set<std::string>& bugs) {
+        const auto* bug = self->twins_.Culprit(
+            {bugs.begin(), bugs.end()}, self->GivenOf(wrong.ToExample()));
+        return bug == nullptr ? "" : bug->name;
+      };
+    }
+  }
+
+  // These come last among the failures.
+  void AddUnsupported() {
+    for (const targets::PlantedBug* bug : twins_.suspects())
+      findings_.planted_bugs.insert(bug->name);
+    const std::vector<std::string> required =
+        suite_.Required(options_.declared);
+    std::set<std::string> answered;
+    for (const Asked& each : examination_.asked) {
+      if (!each.reply.breakdown) answered.insert(each.question.variant);
+    }
+    findings_.sought = [answered](const KnownFailure& entry) {
+      return !entry.beyond && answered.contains(entry.variant);
     };
-    if (former_id.empty() ||
-        std::any_of(options_.known.begin(), options_.known.end(), lists_it))
-      return kBreakdownsPerTopic;
-    if (options_.past_every_crash) return SIZE_MAX;
-    return last.breakdown && last.breakdown->crash ? kReportedCrashesPerTopic
-                                                   : kBreakdownsPerTopic;
+    for (const VersionRow& row : report_.rows) {
+      if (row.state == VersionRow::kUnsupported &&
+          std::count(required.begin(), required.end(), row.variant) > 0)
+        findings_.failures.push_back({row.variant, "unsupported"});
+    }
   }
 
-  void Ask(const Variant& variant, std::span<const QuestionPtr> questions,
-           VersionRow& row, std::vector<Exchange>& exchanges) {
-    std::map<std::string_view, size_t> breakdowns;
-    std::set<std::string_view> given_up;
-    for (const QuestionPtr& question : questions) {
-      progress_.Show(Format("{} {}: {} so far", report_.runtime, variant.name,
-                            Counted(row.checked, "answer")));
-      row.skipped += question->answers + question->waived;
-      if (question->answers == 0) continue;
-      const std::string_view topic = question->topic.id;
-      // An adapter that has never answered is more likely not running at all.
-      if (stopped_ || (!answered_ && row.checked > 0) ||
-          hangs_.contains({variant.family, topic}) ||
-          given_up.contains(topic)) {
-        cut_short_ = true;
+  [[nodiscard]] Given GivenOf(const Example& example) const {
+    return {example.question, example.reply.line, options_.declared};
+  }
+
+  void Count(Wrong& wrong, Fate fate) {
+    const targets::Question& question = wrong.asked->question;
+    if (fate == Fate::kListed || fate == Fate::kUndecided) {
+      for (VersionRow& row : report_.rows) {
+        if (row.variant == question.variant) --row.checked, ++row.skipped;
+      }
+      return;
+    }
+    wrong.fate = fate;
+    FailureGroup& group = report_.Group(*wrong.cause);
+    FailureGroup::Cell& cell = group.Count(question.variant);
+    if (question.ordinary())
+      cell.everyday += wrong.asked->reply.breakdown ? question.answers : 1;
+    if (fate == Fate::kKnown) {
+      ++cell.known;
+    } else {
+      to_show_[&group - report_.groups.data()].push_back(&wrong);
+    }
+  }
+
+  // The lowest makes the clearest example.
+  static auto Obscurity(const Wrong& wrong) {
+    const Example example = wrong.ToExample();
+    const targets::Question& question = example.question;
+    return std::tuple(question.topic.id != targets::kValid.id,
+                      question.obscurity && !example.reply.breakdown
+                          ? question.obscurity(wrong.reply)
+                          : 0,
+                      question.Size());
+  }
+
+  bool FailsAlike(const Wrong& wrong, const std::string& symptom,
+                  const Example& other) {
+    if (other.reply.breakdown) {
+      const targets::Cause cause =
+          other.reply.breakdown->CauseOn(other.question.topic);
+      return cause.id == wrong.cause->id &&
+             cause.summary == wrong.cause->summary;
+    }
+    if (other.reply.right || wrong.cause->breakdown) return false;
+    const Given given = GivenOf(other);
+    return given.finding->cause == symptom &&
+           diagnoses_.at(KeyOf(other.question)).CauseOf(given).id ==
+               wrong.cause->id;
+  }
+
+  // It leaves in `example` the one that its facts are of.
+  std::vector<Fact> FactsOf(const Wrong& wrong, Example& example) {
+    const std::vector<Fact> as_found = example.Facts(options_.declared);
+    const std::optional<Breakdown>& breakdown = wrong.asked->reply.breakdown;
+    if (breakdown && breakdown->kind >= Breakdown::kNoFlush) return as_found;
+    const std::string symptom =
+        breakdown ? "" : GivenOf(example).finding->cause;
+    // A smaller one might show a known failure in place of this.
+    const bool beside_known =
+        options_.known != nullptr &&
+        options_.known->Lists(example.question.variant, wrong.cause->id);
+    const bool repeats =
+        example.Shrink(*examination_.adapter, options_, !beside_known,
+                       [&](const Example& other) {
+                         return FailsAlike(wrong, symptom, other);
+                       });
+    std::vector<Fact> facts = example.Facts(options_.declared);
+    for (const Fact& fact :
+         repeats ? example.Reproducer(options_)
+                 : std::vector<Fact>{{"note",
+                                      "a fresh adapter did not fail again: it "
+                                      "may keep state between requests"}})
+      facts.push_back(fact);
+    // Such as its source, which a shrunk one has lost.
+    for (const Fact& fact : as_found) {
+      if (std::none_of(facts.begin(), facts.end(),
+                       [&](const Fact& each) { return each.key == fact.key; }))
+        facts.push_back(fact);
+    }
+    if (options_.known != nullptr && !options_.known->Entries().empty()) {
+      facts.push_back(
+          {"new", wrong.fate == Fate::kNewReply
+                      ? "the known failures have another reply to this question"
+                      : "this question is not among the known failures"});
+    }
+    return facts;
+  }
+
+  // The first convention under which all of them would pass, or not be asked.
+  [[nodiscard]] std::string OptionFor(const std::vector<const Wrong*>& failures,
+                                      const targets::Question& shrunk) const {
+    for (const targets::Convention& convention : suite_.conventions) {
+      const std::string value =
+          convention.value_for ? convention.value_for(shrunk) : "";
+      if (convention.value_for && value.empty()) continue;
+      targets::Declared more = options_.declared;
+      more[convention.option] = value;
+      const auto is_accepted = [&](const Wrong* wrong) {
+        const auto [question, reply] = wrong->ToExample();
+        return suite_.Waives(more, question) ||
+               (!reply.breakdown && !question.judge(reply.line, more));
+      };
+      if (std::all_of(failures.begin(), failures.end(), is_accepted))
+        return std::string(Trim(convention.option + " " + value));
+    }
+    return "";
+  }
+
+  // One example for each format, the clearest first. What may be on purpose, or
+  // is about the adapter, needs only that one.
+  void Show(const std::vector<const Wrong*>& failures, FailureGroup& group) {
+    using Ranked = std::pair<decltype(Obscurity(*failures[0])), const Wrong*>;
+    std::map<std::string, Ranked> by_family;
+    for (const Wrong* wrong : failures) {
+      const Ranked ranked = {Obscurity(*wrong), wrong};
+      const std::string& variant = wrong->asked->question.variant;
+      Ranked& best =
+          by_family
+              .try_emplace(suite_.family_of ? suite_.family_of(variant) : "",
+                           ranked)
+              .first->second;
+      if (ranked.first <= best.first) best = ranked;
+    }
+    std::multimap<Ranked::first_type, const Wrong*> clearest;
+    for (const auto& [family, ranked] : by_family) clearest.insert(ranked);
+    for (const auto& [obscurity, wrong] : clearest) {
+      progress_.Show("shrinking an example of " + group.id);
+      Example example = wrong->ToExample();
+      if (!group.example.empty()) {
+        group.other_examples.push_back(FactsOf(*wrong, example));
         continue;
       }
-      if (!adapter_)
-        adapter_.emplace(options_.adapter, options_.timeout, *question);
-      Reply reply = adapter_->Ask(*question);
-      answered_ = answered_ || !reply.breakdown;
-      if (row.checked == 0 && Trim(reply.line) == targets::kUnsupported) {
-        row = {variant.name, VersionRow::kUnsupported};
-        return;
-      }
-      const size_t judged = reply.breakdown ? 1 : question->answers;
-      row.checked += judged;
-      row.skipped -= judged;
-      if (loose_.contains(question)) row.loose += judged;
-      if (question->is_everyday) row.everyday += question->answers;
-      if (!reply.breakdown) {
-        exchanges.push_back({question, std::move(reply.line), reply.right});
-        continue;
-      }
-      Specimen specimen = Specimen::Of(*reply.breakdown, question);
-      if (++breakdowns[topic] >= Patience(variant, specimen))
-        given_up.insert(topic);
-      if (reply.breakdown->timed_out) hangs_.emplace(variant.family, topic);
-      stopped_ = reply.breakdown->kind == Breakdown::kNoFlush ||
-                 hangs_.size() >= (answered_ ? kHangsInAll : 2);
-      Record(variant, *question, std::move(specimen));
+      group.example = FactsOf(*wrong, example);
+      if (!group.breakdown)
+        group.option = OptionFor(failures, example.question);
+      if (!group.option.empty() || group.breakdown) break;
     }
   }
 
-  // Marks the loose ones, which a count in a known-failures file leaves out.
-  std::vector<QuestionPtr> QuestionsOf(const Variant& variant) {
-    using targets::Source;
-    std::vector<QuestionPtr> questions =
-        protocol_.Questions(variant, DataRoot(), options_.seed);
-    for (const QuestionPtr& each : questions) {
-      if (each->source == Source::kShipped || options_.seed != kFixedSeed)
-        loose_.insert(each);
-    }
-    if (options_.with_fixed_cases && options_.seed != kFixedSeed) {
-      for (const QuestionPtr& each :
-           protocol_.Questions(variant, DataRoot(), kFixedSeed)) {
-        if (each->source == Source::kGenerated) questions.push_back(each);
-      }
-    }
-    for (const JsonView& file : options_.regressions)
-      protocol_.AddRegression(variant, file, Source::kUsers, questions);
-    if (options_.with_fixed_cases) {
-      std::stable_partition(
-          questions.begin(), questions.end(),
-          [&](const QuestionPtr& each) { return !loose_.contains(each); });
-    }
-    return questions;
-  }
-
-  void NameCauses() {
-    if (undiagnosed_.empty()) return;
-    progress_.Show("naming causes");
-    std::vector<Exchange> all;
-    for (const auto& [variant, exchanges] : undiagnosed_)
-      all.insert(all.end(), exchanges.begin(), exchanges.end());
-    const targets::Diagnosis of_all = protocol_.Diagnose(all);
-    // A known-failures file needs the fixed cases' names to hold on any seed.
-    std::erase_if(all, [&](const Exchange& each) {
-      return loose_.contains(each.question);
-    });
-    const targets::Diagnosis of_fixed =
-        options_.with_fixed_cases ? protocol_.Diagnose(all) : of_all;
-    for (const auto& [variant, exchanges] : std::exchange(undiagnosed_, {})) {
-      for (const Exchange& exchange : exchanges) {
-        if (exchange.right) continue;
-        progress_.Show(
-            Format("{} {}: naming causes", report_.runtime, variant.name));
-        const targets::Diagnosis& diagnosis =
-            loose_.contains(exchange.question) ? of_all : of_fixed;
-        for (targets::Mistake& mistake :
-             diagnosis(*exchange.question, exchange.reply))
-          Record(variant, *exchange.question, {std::move(mistake), diagnosis});
-      }
-    }
-    loose_.clear();
-  }
-
-  void CheckVariant(const Variant& variant) {
-    VersionRow row{variant.name};
-    std::vector<Exchange> exchanges;
-    std::vector<QuestionPtr> questions = QuestionsOf(variant);
-    // The first reply says whether the variant is supported.
-    Ask(variant, std::span(questions).first(1), row, exchanges);
-    if (row.state != VersionRow::kUnsupported) {
-      const size_t before = questions.size();
-      if (!stopped_) row.note = protocol_.AddRealQuestions(variant, questions);
-      for (size_t i = before; i < questions.size(); ++i)
-        loose_.insert(questions[i]);
-      Ask(variant, std::span(questions).subspan(1), row, exchanges);
-    }
-    undiagnosed_.emplace_back(variant, std::move(exchanges));
-    if (!protocol_.DiagnosesAllAtOnce()) NameCauses();
-    if (row.state == VersionRow::kUnsupported && variant.required) {
-      report_
-          .Group(
-              {"unsupported", "a version that was asked for is not supported"})
-          .Count(variant.name);
-    }
-    report_.rows.push_back(std::move(row));
-  }
-
-  const targets::Protocol& protocol_;
-  const ConformOptions& options_;
-  std::optional<AdapterClient> adapter_;
-  Report report_;
+  const ConformOptions options_;
+  const targets::Suite& suite_ = *options_.subject->suite;
+  Report report_ = {"conform", ShellCommand(options_.adapter), "answer",
+                    suite_.runtime};
   Progress progress_;
-  // By cause, and by family.
-  std::map<std::string, std::map<std::string, Specimen>> specimens_;
-  std::vector<std::pair<Variant, std::vector<Exchange>>> undiagnosed_;
-  std::set<QuestionPtr> loose_;
-  std::set<std::pair<std::string, std::string_view>>
-      hangs_;  // Family and topic.
-  bool answered_ = false;
-  bool stopped_ = false;
-  bool cut_short_ = false;
+  Examination examination_{options_, report_, progress_};
+  std::map<std::string, targets::Diagnosis> diagnoses_;
+  targets::Twins twins_{*options_.subject, options_.declared};
+  QuestionIds ids_;
+  std::map<std::string, targets::Cause> causes_;
+  std::deque<Wrong> wrong_;  // In the order of `findings_.failures`.
+  Findings findings_;
+  std::map<size_t, std::vector<const Wrong*>> to_show_;  // By group.
 };
 
 }  // namespace
 
-std::shared_ptr<targets::Protocol> MakeProtocol(const std::string& subject) {
-  for (const FullerProtocol& fuller : Registered<FullerProtocol>::All()) {
-    if (fuller.subject == subject) return fuller.make();
-  }
+const targets::Subject& SubjectWithSuite(const std::string& name) {
   std::vector<std::string> known;
   for (const targets::Subject* each : targets::Subjects()) {
-    if (!each->make_protocol) continue;
-    if (each->name == subject) return each->make_protocol();
+    if (!each->suite) continue;
+    if (each->name == name) return *each;
     known.push_back(each->name);
   }
-  FailUnknown("protocol for the subject", subject, known);
+  FailUnknown("suite for the subject", name, known);
 }
 
 std::vector<JsonView> LoadUsersRegressions(const std::string& folder,
@@ -297,9 +346,10 @@ std::vector<JsonView> LoadUsersRegressions(const std::string& folder,
       error ? error.message() : "it has no regression file for " + subject));
 }
 
-Report Conform(const targets::Protocol& protocol,
-               const ConformOptions& options) {
-  return Session(protocol, options).Run();
+// The findings share it, as they may ask it for a culprit later.
+Conformance Conform(const ConformOptions& options) {
+  const auto grading = std::make_shared<Grading>(options);
+  return grading->Run(grading);
 }
 
 }  // namespace plumbline::harness

@@ -7,45 +7,58 @@
 #include <vector>
 
 #include "harness/report/known_failures.h"
-#include "targets/engine/protocol.h"
+#include "targets/conformance/suite.h"
 
 namespace plumbline::harness {
 
-/// Register one to give a subject's protocol questions from real runtimes,
-/// which targets/ cannot run.
-struct FullerProtocol {
-  std::string subject;
-  std::function<std::shared_ptr<targets::Protocol>()> make;
+/// Cases from a runtime of the user's. They are beyond the suite.
+struct RealCases {
+  using Sink = std::function<void(const targets::CasePtr&)>;
+
+  std::string variant;
+  std::string name;
+  std::function<void(const Sink&)> record;
 };
 
-/// Throws an InputError that lists the subjects that have one.
-std::shared_ptr<targets::Protocol> MakeProtocol(const std::string& subject);
+/// Register one to give `conform` an option that names such a runtime, which
+/// targets/ cannot run.
+struct RealRuntime {
+  std::string subject;
+  std::string option;
+  std::string value_name;
+  std::string help;
+  std::function<RealCases(const std::string& given)> open;
+};
+
+/// Throws an InputError that lists the subjects that have a suite.
+const targets::Subject& SubjectWithSuite(const std::string& name);
 
 /// The regression files of that subject in a folder, at any depth. Throws
 /// InputError if there is none, or if our decoder or model fails one.
 std::vector<JsonView> LoadUsersRegressions(const std::string& folder,
                                            const std::string& subject);
 
-inline constexpr uint64_t kFixedSeed = 1;
-
 struct ConformOptions {
-  std::string subject;
+  const targets::Subject* subject = nullptr;
   std::vector<std::string> adapter;
-  uint64_t seed = kFixedSeed;
+  targets::Declared declared;
+  uint64_t seed = 1;                     ///< The suite's.
+  std::optional<uint64_t> further_seed;  ///< Its cases are beyond the suite.
+  std::vector<JsonView> regressions;     ///< The user's own.
+  std::vector<RealCases> real;
   double timeout = 2;  ///< For one reply.
-  /// Skips no question for a crash, so that a known one hides no other.
-  bool past_every_crash = false;
-  /// Lines that release 0.1.0 wrote have counts from a run that soon gave up
-  /// on a crash, so this one does the same there.
-  std::vector<KnownFailure> known;
-  /// Also asks the cases of the default seed, and asks those first, so that
-  /// their counts are the same in every run.
-  bool with_fixed_cases = false;
-  std::vector<JsonView> regressions;  ///< The user's own.
+  /// If set, failures are matched with it, and pinned. No question is then
+  /// skipped for a crash, so that a known one hides no other.
+  const KnownFailures* known = nullptr;
+  size_t most_breakdowns = SIZE_MAX;  ///< Past these, there is no verdict.
 };
 
-Report Conform(const targets::Protocol& protocol,
-               const ConformOptions& options);
+struct Conformance {
+  Report report;
+  Findings findings;
+};
+
+Conformance Conform(const ConformOptions& options);
 
 }  // namespace plumbline::harness
 

@@ -1,122 +1,86 @@
 #include "harness/conform/example.h"
 
+#include "harness/report/environment.h"
 #include "support/format.h"
 #include "support/json_value.h"
+#include "targets/conformance/cases.h"
 #include "targets/engine/regression.h"
 #include "targets/engine/shrink.h"
 
 namespace plumbline::harness {
-namespace {
 
-using targets::Mistake;
-using targets::Question;
+bool Example::Shrink(AdapterClient& adapter, const ConformOptions& options,
+                     bool may_change,
+                     const std::function<bool(const Example&)>& fails_alike) {
+  constexpr double kShrinkSeconds = 2;
+  constexpr double kHangSeconds = 0.15;
+  const targets::Suite& suite = *options.subject->suite;
+  const double timeout = reply.breakdown && reply.breakdown->timed_out
+                             ? kHangSeconds
+                             : options.timeout;
+  Example smallest = *this;
+  const auto fails = [&](const targets::CasePtr& input) {
+    for (targets::Question& each : QuestionsOf(suite, input)) {
+      if (each.variant != question.variant ||
+          each.topic.id != question.topic.id ||
+          suite.Waives(options.declared, each))
+        continue;
+      Example smaller = {std::move(each)};
+      smaller.reply = adapter.AskOnce(smaller.question, timeout);
+      if (!fails_alike(smaller)) continue;
+      smallest = std::move(smaller);
+      return true;
+    }
+    return false;
+  };
+  if (may_change)
+    targets::Shrink(question.input(), fails,
+                    kShrinkSeconds + (reply.breakdown ? 0 : timeout));
+  adapter.Restart();  // The printed command will meet a fresh one.
+  smallest.reply = adapter.AskOnce(smallest.question, options.timeout);
+  if (!fails_alike(smallest)) return false;
+  *this = std::move(smallest);
+  return true;
+}
 
-constexpr double kShrinkSeconds = 2;
-constexpr double kHangSecondsWhileShrinking = 0.15;
-
-std::vector<Fact> FactsOf(const Breakdown& breakdown) {
-  std::vector<Fact> facts = {{"got", breakdown.what}};
-  if (!breakdown.errors.empty()) facts.push_back({"stderr", breakdown.errors});
+std::vector<Fact> Example::Facts(const targets::Declared& declared) const {
+  std::vector<Fact> facts =
+      question.facts ? question.facts(reply.line)
+                     : std::vector<Fact>{{"input", question.describe()}};
+  if (reply.breakdown) {
+    facts.push_back({"got", reply.breakdown->what});
+    if (!reply.breakdown->errors.empty())
+      facts.push_back({"stderr", reply.breakdown->errors});
+  } else if (!question.facts) {
+    facts.push_back({"problem", question.judge(reply.line, declared)->detail});
+  }
   return facts;
 }
 
-// The question's failure, if it fails as the specimen does.
-std::optional<Mistake> Try(const Specimen& specimen, const Question& question,
-                           AdapterClient& adapter, double timeout) {
-  const Mistake& wanted = specimen.mistake;
-  if (question.answers == 0 || question.topic.id != wanted.alone->topic.id)
-    return std::nullopt;
-  const Reply reply = adapter.AskOnce(question, timeout);
-  std::vector<Mistake> mistakes;
-  if (reply.breakdown) {
-    mistakes = {{reply.breakdown->CauseOn(question.topic), nullptr,
-                 FactsOf(*reply.breakdown)}};
-  } else if (specimen.diagnosis) {
-    mistakes = specimen.diagnosis(question, reply.line);
+std::vector<Fact> Example::Reproducer(const ConformOptions& options) const {
+  constexpr size_t kLongestEcho = 1000;
+  const targets::Request& request = question.request;
+  const std::string command = WithConventions(Inherited(kConventionsVariable),
+                                              ShellCommand(options.adapter));
+  std::string words = ShellCommand(request.words);
+  if (!request.files && words.size() <= kLongestEcho)
+    return {{"repeat", Format("echo {} | {}", words, command)}};
+  ScratchFolder folder;
+  folder.Keep();
+  const Fact keep = {
+      "keep", folder.Write("regression.json",
+                           DumpRegression(*options.subject, *question.input(),
+                                          {{"source", "conform"}}))};
+  if (!request.files) {
+    const std::string file =
+        folder.Write("request", Join(request.words, " ") + "\n");
+    return {keep, {"repeat", Format("{} < {}", command, ShellQuote(file))}};
   }
-  for (const Mistake& mistake : mistakes) {
-    if (mistake.cause.id == wanted.cause.id &&
-        mistake.symptom == wanted.symptom)
-      return mistake;
-  }
-  return std::nullopt;
-}
-
-// The same, for the first of its siblings that does.
-std::optional<Mistake> TryEach(const Specimen& specimen,
-                               const Question& question, AdapterClient& adapter,
-                               double timeout) {
-  for (const targets::QuestionPtr& sibling : question.Siblings()) {
-    std::optional<Mistake> mistake = Try(specimen, *sibling, adapter, timeout);
-    if (!mistake) continue;
-    mistake->alone = sibling;
-    return mistake;
-  }
-  return std::nullopt;
-}
-
-std::optional<Mistake> Shrunk(const Specimen& specimen,
-                              AdapterClient& adapter) {
-  const bool hangs = specimen.breakdown && specimen.breakdown->timed_out;
-  const double timeout = hangs ? kHangSecondsWhileShrinking : adapter.timeout();
-  const auto small = std::static_pointer_cast<const Question>(targets::Shrink(
-      specimen.mistake.alone,
-      [&](const targets::Case& each) {
-        return TryEach(specimen, static_cast<const Question&>(each), adapter,
-                       timeout)
-            .has_value();
-      },
-      kShrinkSeconds + (specimen.breakdown ? 0 : timeout)));
-  adapter.Restart();  // The printed command will meet a fresh one.
-  return TryEach(specimen, *small, adapter, adapter.timeout());
-}
-
-}  // namespace
-
-Specimen Specimen::Of(const Breakdown& breakdown,
-                      const targets::QuestionPtr& question) {
-  int64_t size = std::ssize(question->Line());
-  for (size_t i = 0; question->files && i < question->files->size(); ++i)
-    size += std::ssize((*question->files)[i].bytes);
-  return {{breakdown.CauseOn(question->topic),
-           question,
-           FactsOf(breakdown),
-           {size}},
-          nullptr,
-          breakdown};
-}
-
-Example MakeExample(const Specimen& specimen, AdapterClient& adapter,
-                    const std::string& adapter_command,
-                    const targets::Subject& subject) {
-  const bool about_the_request =
-      !specimen.breakdown || specimen.breakdown->kind < Breakdown::kNoFlush;
-  const std::optional<Mistake> small =
-      about_the_request ? Shrunk(specimen, adapter) : std::nullopt;
-  const Mistake& shown = small ? *small : specimen.mistake;
-  const Question& question = *shown.alone;
-  Example example = {shown.facts, shown.cause.option};
-  std::vector<Fact>& facts = example.facts;
-  facts.insert(facts.begin(), question.Summary());
-  if (!about_the_request) return example;
-  std::string words = question.ShellWords();
-  if (question.files) {
-    ScratchFolder folder;
-    folder.Keep();
-    words += " " + ShellQuote(WriteFilesOf(question, folder.path()));
-    facts.push_back(
-        {"keep", folder.Write("regression.json",
-                              DumpRegression(subject, question,
-                                             {{"source", "conform"}}))});
-  }
-  facts.push_back({"repeat", Format("echo {} | {}", words, adapter_command)});
-  if (!small) {
-    facts.push_back({"note",
-                     "a fresh adapter did not fail again when this was "
-                     "shrunk: it may keep state between requests"});
-  }
-  if (specimen.mistake.source) facts.push_back(specimen.mistake.source());
-  return example;
+  const std::string path =
+      WriteFilesOf(*options.subject->suite, request, folder.path());
+  return {
+      keep,
+      {"repeat", Format("echo {} {} | {}", words, ShellQuote(path), command)}};
 }
 
 }  // namespace plumbline::harness

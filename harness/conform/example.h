@@ -2,34 +2,28 @@
 #ifndef HARNESS_CONFORM_EXAMPLE_H_
 #define HARNESS_CONFORM_EXAMPLE_H_
 
-#include <optional>
-#include <string>
-
 #include "harness/conform/adapter_client.h"
-#include "harness/report/report.h"
+#include "harness/conform/conform.h"
+#include "targets/conformance/diagnosis.h"
 
 namespace plumbline::harness {
 
-/// A wrong answer or a breakdown.
-struct Specimen {
-  targets::Mistake mistake;
-  targets::Diagnosis diagnosis;
-  std::optional<Breakdown> breakdown;
-
-  static Specimen Of(const Breakdown& breakdown,
-                     const targets::QuestionPtr& question);
-};
-
 struct Example {
-  std::vector<Fact> facts;
-  std::string option;  ///< That would accept it, if any.
-};
+  targets::Question question;  ///< With one answer, unless it broke down.
+  Reply reply;
 
-/// Shrinks the specimen by asking the adapter again. If it has files, they are
-/// left in a temporary folder, which the example names.
-Example MakeExample(const Specimen& specimen, AdapterClient& adapter,
-                    const std::string& adapter_command,
-                    const targets::Subject& subject);
+  /// If it `may_change`, tries ever simpler cases that fail alike. False if a
+  /// fresh adapter then does not fail so, and it is unchanged.
+  bool Shrink(AdapterClient& adapter, const ConformOptions& options,
+              bool may_change,
+              const std::function<bool(const Example&)>& fails_alike);
+
+  [[nodiscard]] std::vector<Fact> Facts(
+      const targets::Declared& declared) const;
+  /// Any files that its command needs are left in a temporary folder.
+  [[nodiscard]] std::vector<Fact> Reproducer(
+      const ConformOptions& options) const;
+};
 
 }  // namespace plumbline::harness
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "harness/fuzz/campaign_folder.h"
+#include "harness/fuzz/kit_suite.h"
 #include "support/format.h"
 #include "support/terminal.h"
 
@@ -41,6 +42,13 @@ class Campaign {
       ledger_.executed[fuzzer.Name()] = 0;
     try {
       for (const Fuzzer& fuzzer : options_.fuzzers) folder_.Prepare(fuzzer);
+      for (const Fuzzer& fuzzer : options_.fuzzers) {
+        if (!fuzzer.users || !options_.suite_seed) continue;
+        const double start = Now();
+        ledger_.suites.push_back(
+            AskSuite(fuzzer, options_.known, *options_.suite_seed));
+        deadline_ += Now() - start;
+      }
       PlanTurns();
       while (StartTurns()) Watch();
     } catch (const Interrupted&) {
@@ -54,8 +62,6 @@ class Campaign {
       folder_.Save();
       throw;
     }
-    for (const Fuzzer& fuzzer : options_.fuzzers)
-      folder_.RequireSurvivors(fuzzer);
     folder_.Save();
     return {ledger_, signal};
   }

@@ -17,7 +17,9 @@ struct CampaignOptions {
   /// Of this run. Every fuzzer gets a turn, even if that takes longer.
   double seconds = 60;
   size_t jobs = 1;
-  std::vector<KnownFailure> known;
+  KnownFailures known;
+  /// If set, a user's fuzzer is first asked the whole suite, with this seed.
+  std::optional<uint64_t> suite_seed;
 };
 
 struct CampaignResult {

@@ -136,7 +136,6 @@ std::unique_ptr<Worker> CampaignFolder::Start(const Fuzzer& fuzzer) {
 }
 
 PassedOver CampaignFolder::ToPassOver(const Fuzzer& fuzzer) {
-  if (!ReplayerOf(fuzzer).passes_over()) return {};
   PassedOver entries = passed_over_[GroupOf(fuzzer)];
   if (fuzzer.users) entries.merge(starvation_[fuzzer.Name()].Resting());
   return entries;
@@ -170,8 +169,7 @@ CampaignFolder::Outcome CampaignFolder::Triage(
   if (!key.empty() && !causes.empty() && !causes.back().id.empty())
     replayed_[key] = causes.back();
   std::erase_if(causes, [&](const Crash& crash) {
-    return ReplayerOf(fuzzer).passes_over() &&
-           passed_over.contains(fuzzer.PassOverEntry(input, crash.cause));
+    return passed_over.contains(fuzzer.PassOverEntry(input, crash.cause));
   });
   if (causes.empty() && source != Source::kCrash) return Outcome::kPasses;
   if (causes.empty()) causes = {{kFlakyCause}};
@@ -192,8 +190,7 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
                                                const FailingInput& failing,
                                                Source source) {
   const std::string& cause = failing.crash.cause;
-  if (failing.crash.witness == Crash::kCheck &&
-      ReplayerOf(fuzzer).passes_over()) {
+  if (failing.crash.witness == Crash::kCheck) {
     passed_over_[GroupOf(fuzzer)].insert(
         fuzzer.PassOverEntry(failing.bytes, cause));
   } else {
@@ -232,9 +229,10 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
 // Left to chance, the next run could meet it on a variant that is not listed.
 void CampaignFolder::RecordOnOtherVariants(const Fuzzer& fuzzer,
                                            const FailingInput& failing) {
-  if (fuzzer.Terms() == nullptr || failing.crash.witness != Crash::kCheck)
+  if (!fuzzer.users || !fuzzer.suite()->siblings ||
+      failing.crash.witness != Crash::kCheck)
     return;
-  for (const std::string& sibling : fuzzer.Terms()->siblings(failing.bytes)) {
+  for (const std::string& sibling : fuzzer.suite()->siblings(failing.bytes)) {
     for (const Crash& crash : ReplayerOf(fuzzer).Causes(sibling)) {
       if (crash.cause != failing.crash.cause) continue;
       // So that later runs see it again.
@@ -296,17 +294,6 @@ void CampaignFolder::Collect(const Fuzzer& fuzzer,
   ledger_.SeriesOf(fuzzer.Name(), EngineName(fuzzer.engine)).corpus_size =
       ListFiles(Part("corpus", fuzzer)).size();
   RemoveAll(worker_folder);
-}
-
-void CampaignFolder::RequireSurvivors(const Fuzzer& fuzzer) {
-  if (!ledger_.starved.contains(fuzzer.Name())) return;
-  // An engine keeps its first input whatever that does.
-  size_t survivors = 0;
-  for (const std::string& path : ListFiles(Part("corpus", fuzzer))) {
-    if (ReplayerOf(fuzzer).Checks(path) && ++survivors == 2) return;
-  }
-  ledger_.untried.push_back(fuzzer.Name() +
-                            " dies of every input that it checks");
 }
 
 void CampaignFolder::Save() {

@@ -48,10 +48,6 @@ class CampaignFolder {
   /// Takes all that an ended worker found, then removes its folder.
   void Collect(const Fuzzer& fuzzer, const std::string& worker_folder);
 
-  /// At the end of a run. Or a known crash that now meets every input would
-  /// pass.
-  void RequireSurvivors(const Fuzzer& fuzzer);
-
   /// Writes the ledger and the report.
   void Save();
 

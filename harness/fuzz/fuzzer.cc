@@ -1,7 +1,6 @@
 #include "harness/fuzz/fuzzer.h"
 
 #include <algorithm>
-#include <map>
 
 #include "harness/report/environment.h"
 #include "harness/runtime/install.h"
@@ -20,6 +19,13 @@ void AddOnce(Fuzzer fuzzer, std::vector<Fuzzer>& fuzzers) {
                      "; rename one");
   }
   fuzzers.push_back(std::move(fuzzer));
+}
+
+std::vector<targets::Question> QuestionsIn(const Fuzzer& fuzzer,
+                                           const std::string& input) {
+  if (!fuzzer.users) return {};
+  return fuzzer.suite()->questions(
+      *fuzzer.target.target->decode(AsBytes(input)));
 }
 
 void RequireProgram(const Fuzzer& fuzzer) {
@@ -100,39 +106,29 @@ std::vector<std::string> Fuzzer::Environment(
                  Join({passed_over.begin(), passed_over.end()}, "\n"))};
 }
 
-const KitTerms* Fuzzer::Terms() const {
-  for (const KitTerms& terms : Registered<KitTerms>::All()) {
-    if (users && terms.subject == target.subject->name) return &terms;
-  }
-  if (!users || !target.subject->course) return nullptr;
-  static std::map<std::string, KitTerms> of_courses;
-  return &of_courses
-              .try_emplace(target.subject->name, TermsOfCourse(*target.subject))
-              .first->second;
-}
-
 std::string Fuzzer::VariantOf(const std::string& input) const {
-  if (Terms() == nullptr) return target.subject->name;
-  return Terms()->variant_of(*target.target->decode(AsBytes(input)));
+  const auto questions = QuestionsIn(*this, input);
+  return questions.empty() ? target.subject->name : questions[0].variant;
 }
 
 std::string Fuzzer::RestEntry(const std::string& input) const {
-  const bool damaged =
-      Terms() != nullptr &&
-      Terms()->is_damaged(*target.target->decode(AsBytes(input)));
-  return VariantOf(input) + (damaged ? " damaged" : "");
+  const auto questions = QuestionsIn(*this, input);
+  return VariantOf(input) +
+         (!questions.empty() && questions[0].topic.damaged ? " damaged" : "");
 }
 
 std::string Fuzzer::IdOf(const targets::Crash& crash) const {
-  const std::string id = crash.id.empty() && Terms() != nullptr
-                             ? Terms()->id_of(crash.cause)
-                             : crash.id;
-  return id.empty() ? targets::AsId(crash.cause) : id;
+  if (!crash.id.empty()) return crash.id;
+  if (!users) return targets::AsId(crash.cause);
+  for (const targets::PlantedBug* bug : PlantableIn(*target.subject)) {
+    if (bug->fault == crash.cause) return bug->name;
+  }
+  return suite()->IdOf(crash.cause);
 }
 
 std::string Fuzzer::PassOverEntry(const std::string& input,
                                   const std::string& cause) const {
-  return Terms() == nullptr ? cause : VariantOf(input) + " " + cause;
+  return users ? VariantOf(input) + " " + cause : cause;
 }
 
 Fuzzer OurFuzzer(const targets::SubjectTarget& target, Engine engine,
@@ -149,13 +145,8 @@ Fuzzer UsersFuzzer(const std::string& path) {
   const Engine engine = afl ? Engine::kAfl : Engine::kLibFuzzer;
   if (IsExecutable(path) && Contains(program, targets::kFindingMarker) &&
       (afl || Contains(program, "libFuzzer"))) {
-    // A course's mark is its own, and its kit may hold another's too.
-    std::vector<const targets::Subject*> subjects = targets::Subjects();
-    std::stable_partition(
-        subjects.begin(), subjects.end(),
-        [](const auto* each) { return each->course != nullptr; });
-    for (const targets::Subject* subject : subjects) {
-      if (subject->kit_mark.empty() || !Contains(program, subject->kit_mark))
+    for (const targets::Subject* subject : targets::Subjects()) {
+      if (!Contains(program, std::string(targets::kKitMark) + subject->name))
         continue;
       return {targets::FindTarget(subject->kit_target),
               RealPath(path),
@@ -169,6 +160,8 @@ Fuzzer UsersFuzzer(const std::string& path) {
       if (target.target->name == BaseName(path))
         return {target, RealPath(path), engine};
     }
+    throw InputError(Printable(path) +
+                     " was built with the kit of another release; rebuild it");
   }
   throw InputError(Printable(path) +
                    " is not a fuzzer that was linked with the kit and "

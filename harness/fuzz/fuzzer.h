@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "targets/conformance/suite.h"
 #include "targets/engine/crash.h"
-#include "targets/engine/subject.h"
 
 namespace plumbline::harness {
 
@@ -20,21 +20,6 @@ inline constexpr int kHangSeconds = 10;
 /// "libfuzzer" or "afl". Parsing throws InputError.
 std::string EngineName(Engine engine);
 Engine ParseEngine(const std::string& name);
-
-/// Register one for a subject with a kit, so that `fuzz` lists a failure in the
-/// terms that `conform` does.
-struct KitTerms {
-  std::string subject;
-  std::function<std::string(const targets::Case&)> variant_of;
-  /// Of a check's cause. Empty if it has none.
-  std::function<std::string(std::string_view cause)> id_of;
-  std::string strictest_conventions;
-  std::function<bool(const targets::Case&)> is_damaged;
-  /// Inputs that are as like this one as may be, for each variant.
-  std::function<std::vector<std::string>(const std::string& input)> siblings;
-};
-
-KitTerms TermsOfCourse(const targets::Subject& subject);
 
 /// Entries of targets::kPassOverVariable.
 using PassedOver = std::set<std::string>;
@@ -62,7 +47,9 @@ struct Fuzzer {
       const PassedOver& passed_over = {}) const;
 
   /// Null unless it is a user's.
-  [[nodiscard]] const KitTerms* Terms() const;
+  [[nodiscard]] const targets::Suite* suite() const {
+    return users ? target.subject->suite.get() : nullptr;
+  }
   /// What the input asks a user's decoder about: "3.12". For ours, the subject.
   [[nodiscard]] std::string VariantOf(const std::string& input) const;
   /// The entry that leaves out inputs such as this.

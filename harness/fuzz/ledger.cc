@@ -101,6 +101,9 @@ Json Ledger::ToJson() const {
           finding.conventions ? Json(*finding.conventions) : Json()},
          {"known", IsKnown(finding)}});
   }
+  Json asked = Json::array();
+  for (const Conformance& suite : suites)
+    asked.push_back(suite.report.ToJson());
   const Report report = ToReport();
   return {{"version", kLedgerVersion},
           {"ok", Count().ok()},
@@ -109,6 +112,7 @@ Json Ledger::ToJson() const {
           {"not_run", NotRun()},
           {"starved", Starved()},
           {"unexpected_passes", report.unexpected_passes},
+          {"suites", asked},
           {"notes", report.notes}};
 }
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/report/known_failures.h"
+#include "harness/conform/conform.h"
 #include "support/json.h"
 #include "support/tally.h"
 #include "targets/engine/subject.h"
@@ -40,9 +40,6 @@ struct Series {
 inline constexpr const char* kFlakyCause =
     "a crash that does not repeat on its own";
 
-/// In a known-failures file, stands for every variant.
-inline constexpr const char* kAnyVariant = "any";
-
 struct CampaignFinding {
   std::string fuzzer;  ///< The first to find it.
   std::string group;   ///< Findings of one group with one cause are duplicates.
@@ -63,7 +60,7 @@ struct CampaignFinding {
   /// That of its input, then others on which it was seen. A place tells a
   /// user's crash from another, so that has kAnyVariant.
   std::vector<std::string> variants = {kAnyVariant};
-  /// Those that it was found under. Release 0.1.0 did not record them.
+  /// Those that it was found under. The oldest campaigns lack them.
   std::optional<std::string> conventions;
   bool reviewed = false;  ///< This run replayed it.
 };
@@ -77,7 +74,8 @@ struct Ledger {
   std::vector<std::string> untried;  ///< What could not be run, and why.
   std::map<std::string, std::set<std::string>>
       starved;  ///< Fuzzer, and causes.
-  std::vector<KnownFailure> known;
+  KnownFailures known;
+  std::vector<Conformance> suites;  ///< Asked of users' fuzzers.
   std::vector<std::string> notes;
 
   static Ledger Load(const std::string& path);
@@ -99,9 +97,8 @@ struct Ledger {
   [[nodiscard]] bool IsKnown(const std::string& id,
                              const std::string& variant) const;
   [[nodiscard]] bool IsKnown(const CampaignFinding& finding) const;
-  /// The known failures that this run neither saw nor showed to be fixed, and
-  /// those of other commands.
-  [[nodiscard]] std::vector<KnownFailure> KnownToKeep() const;
+  /// Those of the suites, and the open findings, which are beyond them.
+  [[nodiscard]] Findings AllFindings() const;
   /// The open findings as failures, with what became of the known ones.
   [[nodiscard]] Report ToReport() const;
 };
@@ -113,7 +110,7 @@ std::string FindingVariantName(std::string_view text);
 /// What to tell the subject's kit of the known failures: a
 /// Fuzzer::known_faults.
 std::string KnownFaultsOf(const targets::Subject& subject,
-                          const std::vector<KnownFailure>& known);
+                          const KnownFailures& known);
 
 }  // namespace plumbline::harness
 

@@ -4,7 +4,7 @@
 
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/engine/protocol.h"
+#include "targets/conformance/suite.h"
 
 namespace plumbline::harness {
 namespace {
@@ -32,11 +32,10 @@ std::optional<Crash> OwnCause(const std::vector<Crash>& causes,
 
 // Such a name comes and goes with the known-failures file.
 bool NamesAFault(const std::string& id, const Fuzzer& fuzzer) {
-  const auto& make_protocol = fuzzer.target.subject->make_protocol;
-  if (!fuzzer.users || !make_protocol) return false;
-  const std::vector<targets::PlantedBug> faults = make_protocol()->Faults();
-  return std::any_of(faults.begin(), faults.end(),
-                     [&](const auto& fault) { return fault.name == id; });
+  if (!fuzzer.users) return false;
+  const auto bugs = PlantableIn(*fuzzer.target.subject);
+  return std::any_of(bugs.begin(), bugs.end(),
+                     [&](const auto* bug) { return bug->name == id; });
 }
 
 std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
@@ -50,7 +49,6 @@ std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
       // Its own cause may lie behind one that ends the process, or be this one
       // by another name.
       const bool hides = crash.witness != Crash::kCheck ||
-                         !replayer.passes_over() ||
                          NamesAFault(finding.id, fuzzer) ||
                          NamesAFault(fuzzer.IdOf(crash), fuzzer);
       if (!AnotherHas(crash.cause, finding, ledger) ||
@@ -59,19 +57,6 @@ std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
     }
   }
   return std::nullopt;
-}
-
-// Release 0.1.0 did not record them, so any under which it shows will do.
-std::string ConventionsOf(const CampaignFinding& finding, Fuzzer fuzzer,
-                          const std::string& input) {
-  if (finding.conventions) return *finding.conventions;
-  std::string current = fuzzer.conventions;
-  if (fuzzer.Terms() == nullptr || finding.fixed ||
-      !Replayer(fuzzer).Causes(input).empty())
-    return current;
-  fuzzer.conventions = fuzzer.Terms()->strictest_conventions;
-  return OwnCause(Replayer(fuzzer).Causes(input), finding) ? fuzzer.conventions
-                                                           : current;
 }
 
 }  // namespace
@@ -91,7 +76,7 @@ void ReviewFindings(const Fuzzer& fuzzer, const std::string& folder,
     }
     const std::string input = ReadFile(file);
     Fuzzer as_found = fuzzer;
-    as_found.conventions = ConventionsOf(finding, fuzzer, input);
+    as_found.conventions = finding.conventions.value_or(fuzzer.conventions);
     const std::optional<Crash> crash =
         StillFails(as_found, input, finding, ledger);
     finding.reviewed = true;

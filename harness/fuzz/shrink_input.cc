@@ -81,8 +81,8 @@ std::string ShrinkInput(const targets::Target& target, const std::string& input,
   std::set<std::string> tried;  // Each try costs a process.
   const CasePtr smallest = targets::Shrink(
       std::make_shared<InputBytes>(target, input),
-      [&](const targets::Case& candidate) {
-        const std::string& bytes = InputBytes::Of(candidate);
+      [&](const CasePtr& candidate) {
+        const std::string& bytes = InputBytes::Of(*candidate);
         return tried.insert(Fingerprint(bytes)).second && fails(bytes);
       },
       seconds);

@@ -35,12 +35,7 @@ Completed RunChild(Command command, bool symbolize, double seconds) {
 
 void RunControl(const Command& control) {
   const Completed run = RunChild(control, true, kHangSeconds);
-  // The kit of release 0.1.0 calls the decoder even for the warm-up, so a crash
-  // once libFuzzer has reached that input is the decoder's.
-  if (run.ok() ||
-      (Contains(run.errors, "\nRunning: ") && targets::ReadCrash(run.errors)))
-    return;
-  FailToRun(control, run);
+  if (!run.ok()) FailToRun(control, run);
 }
 
 // Of a program whose control has passed.
@@ -117,12 +112,9 @@ std::vector<Crash> Replayer::Causes(const std::string& input) {
   std::vector<Crash> causes;
   PassedOver seen;
   while (const std::optional<Crash> crash = FirstCause(input, seen)) {
-    if (!seen.insert(fuzzer_.PassOverEntry(input, crash->cause)).second) {
-      passes_over_ = false;
-      break;
-    }
+    if (!seen.insert(fuzzer_.PassOverEntry(input, crash->cause)).second) break;
     causes.push_back(*crash);
-    if (crash->witness != Crash::kCheck || !passes_over_) break;
+    if (crash->witness != Crash::kCheck) break;
   }
   return causes;
 }

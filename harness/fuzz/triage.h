@@ -57,10 +57,6 @@ class Replayer {
   /// A smaller input with the same cause, found within a few seconds.
   FailingInput Minimise(const FailingInput& failing);
 
-  /// False once it has reported a cause that it was to pass over, as one that
-  /// was built with the kit of release 0.1.0 does.
-  [[nodiscard]] bool passes_over() const { return passes_over_; }
-
  private:
   std::optional<Crash> RunOn(const std::vector<std::string>& paths,
                              bool symbolize, const PassedOver& passed_over);
@@ -72,7 +68,6 @@ class Replayer {
   Command command_;
   Command control_;
   bool started_ = false;
-  bool passes_over_ = true;
   std::map<std::string, Crash> symbolized_;  // By signature.
 };
 

@@ -160,18 +160,11 @@ bool Worker::Ended(double deadline) {
   // It may have lain dead while another's finding was minimised.
   if (died_ && fuzzer_.engine == Engine::kLibFuzzer) {
     constexpr double kShortestLife = 0.05;
-    const double last_words =
-        Now() - SecondsSinceWritten(plan_.folder + "/log");
-    ended_ = std::min(Now(), std::max(last_words, started_ + kShortestLife));
+    const double last_line = Now() - SecondsSinceWritten(plan_.folder + "/log");
+    ended_ = std::min(Now(), std::max(last_line, started_ + kShortestLife));
   }
   if (!files.crashes.empty()) return true;
   const std::string log = WithoutColour(ReadIfThere(plan_.folder + "/log"));
-  // afl-fuzz exits 0 on a signal, and gives up if its fork server is killed.
-  killed_ = WasKilled(*status) ||
-            (fuzzer_.engine == Engine::kAfl &&
-             (status->ok() || Contains(log, "communicate with fork server") ||
-              Contains(log, "new process from fork server")));
-  if (killed_ || !files.suspects.empty()) return true;
   // AFL++ gives up if the stand-in for an empty corpus is itself a finding.
   if (Exists(plan_.corpus + "/zero") &&
       Contains(log, "crashed with one of the test cases")) {
@@ -179,11 +172,15 @@ bool Worker::Ended(double deadline) {
                         ReadFile(plan_.corpus + "/zero"));
     return true;
   }
+  // Of the two, only libFuzzer ends at an input that is slow or large.
+  if (fuzzer_.engine == Engine::kLibFuzzer && !files.suspects.empty() &&
+      !WasKilled(*status))
+    return true;
   constexpr size_t kShownLog = 1200;
-  throw InputError(
-      Format("{} {} with no finding. Its log ends:\n{}", fuzzer_.Name(),
-             status->Describe(),
-             log.substr(log.size() - std::min(log.size(), kShownLog))));
+  last_words_ =
+      Format("it {}. Its log ends:\n{}", status->Describe(),
+             log.substr(log.size() - std::min(log.size(), kShownLog)));
+  return true;
 }
 
 void Worker::Stop() {
@@ -200,10 +197,12 @@ void Restarts::Note(const Worker& worker, Progress& progress) {
   int& kills = kills_in_a_row_[name];
   kills = worker.killed() ? kills + 1 : 0;
   if (kills == kMostKills) {
-    throw InputError(Format("{} was killed {} times in a row; is memory short?",
-                            name, kills));
+    throw InputError(
+        Format("{} ended {} times in a row with no finding. The last time, {}",
+               name, kills, worker.last_words()));
   }
-  if (worker.killed()) progress.Note(name + " was killed; restarting it");
+  if (worker.killed())
+    progress.Note(name + " ended with no finding; restarting it");
 }
 
 }  // namespace plumbline::harness

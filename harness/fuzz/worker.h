@@ -49,11 +49,11 @@ class Worker {
   }
   [[nodiscard]] WorkerStats Stats() const;
 
-  /// Whether someone else ended it, before it found a crash.
-  [[nodiscard]] bool killed() const { return killed_; }
+  /// Whether it ended with no finding, as when it is killed or cannot start.
+  [[nodiscard]] bool killed() const { return !last_words_.empty(); }
+  [[nodiscard]] const std::string& last_words() const { return last_words_; }
 
-  /// Whether it has ended by `deadline`. Throws InputError if it ended by
-  /// itself with no finding, as when the engine cannot start.
+  /// Whether it has ended by `deadline`.
   bool Ended(double deadline);
 
   /// Asks it to save its work and end, and waits.
@@ -64,7 +64,7 @@ class Worker {
   WorkerPlan plan_;
   double started_ = Now();
   std::optional<double> ended_;
-  bool killed_ = false;
+  std::string last_words_;
   bool died_ = false;
   std::optional<Subprocess> process_;
 };

@@ -1,8 +1,6 @@
 #include "harness/report/known_failures.h"
 
 #include <algorithm>
-#include <set>
-#include <utility>
 
 #include "support/error.h"
 #include "support/format.h"
@@ -10,250 +8,301 @@
 namespace plumbline::harness {
 namespace {
 
-constexpr std::string_view kFixed = "fixed=";
+constexpr uint64_t kKnownFailuresVersion = 3;
+constexpr size_t kPinsPerLine = 6;
 
-std::string Line(const KnownFailure& entry) {
-  return Format("{} {}{}\n", entry.variant, entry.id,
-                entry.count
-                    ? Format(" {}{}", entry.fixed ? kFixed : "", *entry.count)
-                    : "");
+bool Covers(const KnownFailure& entry, const std::string& variant) {
+  return entry.variant == variant || entry.variant == kAnyVariant ||
+         variant == kAnyVariant;
 }
 
-bool MarkKnown(const KnownFailure& known, Report& report) {
-  for (FailureGroup& group : report.groups) {
-    for (FailureGroup::Cell& cell : group.cells) {
-      if (group.id != known.id || cell.variant != known.variant) continue;
-      const uint64_t count = cell.count - (known.fixed ? cell.loose : 0);
-      cell.known = count <= known.count.value_or(UINT64_MAX);
-      if (!cell.known) {
-        report.notes.push_back(Format(
-            "{} {} now has {}, where {} are known.", cell.variant, group.id,
-            Counted(count, "failure"), WithCommas(*known.count)));
-      }
-      return true;
-    }
-  }
-  return false;
+bool NamesABug(const KnownFailure& entry, const Findings& findings) {
+  return entry.pins.empty() && !entry.count && !entry.beyond &&
+         findings.planted_bugs.contains(entry.cause);
 }
 
-// Release 0.1.0 listed crashes by the kind of question, whatever their cause,
-// and some faults that now have names by their symptoms.
-uint64_t FormerCount(const KnownFailure& known, const Report& report) {
-  uint64_t total = 0;
-  for (const FailureGroup& group : report.groups) {
-    for (const FailureGroup::Cell& cell : group.cells) {
-      if (cell.variant == known.variant && !(known.fixed && known.count) &&
-          (group.breakdown || !cell.known) &&
-          cell.former_counts.contains(known.id))
-        total += cell.former_counts.at(known.id);
-    }
-  }
-  return total;
+// What follows the variant and the cause. False if it is none of the forms.
+bool ReadDetail(std::string_view word, KnownFailure& entry) {
+  const size_t equals = word.find('=');
+  const std::string_view value = word.substr(equals + 1);
+  if (word == "beyond" || word == "fixed=0") return entry.beyond = true;
+  if (equals == std::string_view::npos || word.starts_with("fixed="))
+    return (entry.count = ParseNumber<uint64_t>(value)).has_value();
+  entry.pins.emplace(word.substr(0, equals), value == "*" ? "" : value);
+  return equals > 0 && !value.empty() && FromHex(word.substr(0, equals)) &&
+         (value == "*" || FromHex(value));
 }
 
-uint64_t OwnCount(const KnownFailure& known, const Report& report) {
-  for (const FailureGroup& group : report.groups) {
-    for (const FailureGroup::Cell& cell : group.cells) {
-      if (group.id == known.id && cell.variant == known.variant)
-        return cell.count;
-    }
+// The comment goes on its first line.
+std::string TextOf(const KnownFailure& entry, std::string_view comment) {
+  const std::string head = entry.variant + " " + entry.cause;
+  std::vector<std::string> lines;
+  size_t count = 0;
+  for (const auto& [question, reply] : entry.pins) {
+    if (count++ % kPinsPerLine == 0) lines.push_back(head);
+    lines.back() += Format(" {}={}", question, reply.empty() ? "*" : reply);
   }
-  return 0;
-}
-
-void MarkKnownByFormerIds(const std::vector<KnownFailure>& known,
-                          Report& report) {
-  std::set<std::pair<std::string, std::string>> accepted;
-  for (const KnownFailure& entry : known) {
-    const uint64_t count = FormerCount(entry, report);
-    if (count > 0 &&
-        count + OwnCount(entry, report) <= entry.count.value_or(UINT64_MAX))
-      accepted.emplace(entry.variant, entry.id);
-  }
-  if (accepted.empty()) return;
-  report.notes.push_back(
-      Format("A line such as '{} {}' accepts failures that now have names of "
-             "their own. "
-             "Write the file again to list each cause.",
-             accepted.begin()->first, accepted.begin()->second));
-  for (FailureGroup& group : report.groups) {
-    for (FailureGroup::Cell& cell : group.cells) {
-      uint64_t count = 0;
-      for (const auto& [id, part] : cell.former_counts)
-        count += accepted.contains({cell.variant, id}) ? part : 0;
-      cell.known = cell.known || count == cell.count;
-    }
-  }
-}
-
-// A known fault can show a new symptom on another seed, or show on one more
-// version. The fixed cases say whether there is a new fault.
-void ExcuseLooseFailures(const std::vector<KnownFailure>& known,
-                         Report& report) {
-  for (FailureGroup& group : report.groups) {
-    for (FailureGroup::Cell& cell : group.cells) {
-      const auto excuses = [&](const KnownFailure& entry) {
-        return entry.fixed &&
-               (entry.id == group.id ||
-                (entry.variant == cell.variant &&
-                 (group.catch_all || cell.former_counts.contains(entry.id))));
-      };
-      if (cell.known || group.breakdown || group.warning ||
-          cell.loose < cell.count ||
-          std::none_of(known.begin(), known.end(), excuses))
-        continue;
-      cell.known = true;
-      report.notes.push_back(
-          Format("{} {} is not listed, but no fixed case has it, so it is "
-                 "taken for a known fault.",
-                 cell.variant, group.id));
-    }
-  }
-}
-
-void RequireAnswers(const VersionRow& row, const KnownFailure& entry,
-                    Report& report) {
-  const uint64_t least = entry.count.value_or(1);
-  const uint64_t answered = report.Answered(row, entry.fixed);
-  if (answered >= least) return;
-  report.notes.push_back(
-      Format("{} now has {}, where its known breakdowns left {}.", row.variant,
-             Counted(answered, "answer"), WithCommas(least)));
-  std::vector<FailureGroup::Cell*> breakdowns;
-  for (FailureGroup& group : report.groups) {
-    for (FailureGroup::Cell& cell : group.cells) {
-      if (!group.breakdown || cell.variant != row.variant) continue;
-      if (!cell.known) return;  // A new one fails the run, and explains it.
-      breakdowns.push_back(&cell);
-    }
-  }
-  for (FailureGroup::Cell* cell : breakdowns) cell->known = false;
+  if (lines.empty())
+    lines = {head + (entry.beyond  ? " beyond"
+                     : entry.count ? Format(" {}", *entry.count)
+                                   : "")};
+  if (!comment.empty()) lines[0] += Format("  {}", comment);
+  return Join(lines, "\n") + "\n";
 }
 
 }  // namespace
 
-std::vector<KnownFailure> ParseKnownFailures(std::string_view text,
-                                             const std::string& source,
-                                             const VariantNamer& name_of,
-                                             const char* expected) {
-  std::vector<KnownFailure> known;
+Findings FindingsOf(const Report& report) {
+  Findings findings;
+  for (const FailureGroup& group : report.groups) {
+    for (const FailureGroup::Cell& cell : group.cells) {
+      if (group.warning) continue;
+      findings.failures.push_back({.variant = cell.variant,
+                                   .cause = group.id,
+                                   .count = group.catch_all
+                                                ? std::optional(cell.count)
+                                                : std::nullopt});
+    }
+  }
+  std::set<std::string> ran;
+  for (const VersionRow& row : report.rows) {
+    if (!report.partial && row.state == VersionRow::kRan &&
+        report.Answered(row) > 0)
+      ran.insert(row.variant);
+  }
+  findings.sought = [ran](const KnownFailure& entry) {
+    return !entry.beyond && ran.contains(entry.variant);
+  };
+  return findings;
+}
+
+KnownFailures::KnownFailures(std::string_view text, const std::string& source,
+                             const VariantNamer& name_of,
+                             const char* expected) {
   size_t number = 0;
-  bool is_second = false;
   for (const std::string_view line : SplitLines(text)) {
     ++number;
-    const auto words = Split(line.substr(0, line.find('#')), " \t");
-    if (words.empty()) continue;
     const auto fail = [&](std::string_view problem) {
       return InputError(
           Format("{}, line {}: {}", Printable(source), number, problem));
     };
+    const auto words = Split(line.substr(0, line.find('#')), " \t");
+    const auto value =
+        words.size() == 2 ? ParseNumber<uint64_t>(words[1]) : std::nullopt;
+    // These are written afresh. Version 2 also counted a variant's answers.
     if (words.size() == 2 && words[0] == "version") {
-      is_second |= words[1] == "2";
-      if (words[1] == "1" || words[1] == "2") continue;
+      if (value >= 1U && value <= kKnownFailuresVersion) continue;
       throw fail(
-          Format("format version {} is unknown; this Plumbline reads 1 and 2",
-                 Excerpt(words[1])));
+          Format("format version {} is unknown; this Plumbline reads 1 to {}",
+                 Excerpt(words[1]), kKnownFailuresVersion));
     }
-    std::string variant = name_of(words[0]);
-    if (variant.empty() && words.size() == 2 &&
-        words[1].starts_with(kFuzzPrefix))
-      variant = words[0];
-    const bool fixed = words.back().starts_with(kFixed) && words.size() == 3;
-    const auto count =
-        words.size() == 3
-            ? ParseNumber<uint64_t>(words[2].substr(fixed ? kFixed.size() : 0))
-            : std::nullopt;
-    if (variant.empty() || (words.size() != 2 && !count)) {
+    if (value && words[0] == "seed") seed = value;
+    if ((value && words[0] == "seed") ||
+        (words.size() == 3 && words[1] == "answers"))
+      continue;
+    lines_.push_back({std::string(line)});
+    if (words.empty()) continue;
+    KnownFailure entry = {name_of(words[0]),
+                          words.size() > 1 ? std::string(words[1]) : ""};
+    if (constexpr std::string_view kOfFuzz = "fuzz.";
+        entry.cause.starts_with(kOfFuzz))
+      entry = {entry.variant, entry.cause.substr(kOfFuzz.size()), {}, {}, true};
+    bool sound = !entry.cause.empty();
+    for (size_t i = 2; i < words.size(); ++i)
+      sound &= ReadDetail(words[i], entry) &&
+               (words.size() == 3 || !entry.pins.empty());
+    // One file may serve `fuzz` too, whose rows are other ones.
+    if (entry.variant.empty() && entry.beyond) entry.variant = words[0];
+    if (!sound || entry.variant.empty())
       throw fail(Format("expected {}; found '{}'", expected, Excerpt(line)));
-    }
-    known.push_back({variant, std::string(words[1]), count, fixed});
-    is_second |= fixed;
+    for (const auto& pin : entry.pins)
+      lines_of_question_.emplace(pin.first, lines_.size() - 1);
+    lines_.back().entry = std::move(entry);
   }
-  for (KnownFailure& entry : known) entry.fixed |= is_second && !entry.count;
-  return known;
 }
 
-std::vector<KnownFailure> ApplyKnownFailures(
-    const std::vector<KnownFailure>& known, Report& report) {
-  std::vector<KnownFailure> untried;
-  std::vector<KnownFailure> absent;
-  for (const KnownFailure& entry : known) {
-    if (!MarkKnown(entry, report)) absent.push_back(entry);
+std::vector<KnownFailure> KnownFailures::Entries() const {
+  std::vector<KnownFailure> entries;
+  for (const Line& line : lines_) {
+    if (line.entry) entries.push_back(*line.entry);
   }
-  for (const KnownFailure& entry : absent) {
-    if (FormerCount(entry, report) > 0) continue;
-    // One that no fixed case has may need another seed.
-    const bool tried = !report.partial && !(entry.fixed && entry.count == 0) &&
-                       !entry.id.starts_with(kFuzzPrefix) &&
-                       std::any_of(report.rows.begin(), report.rows.end(),
-                                   [&](const VersionRow& row) {
-                                     return row.variant == entry.variant &&
-                                            row.state == VersionRow::kRan &&
-                                            report.Answered(row) > 0;
-                                   });
-    if (!tried) {
-      untried.push_back(entry);
-    } else if (entry.id != kAnswersId) {
-      report.unexpected_passes.push_back(entry.variant + " " + entry.id);
-    }
-  }
-  MarkKnownByFormerIds(known, report);
-  if (report.has_fixed_cases) ExcuseLooseFailures(known, report);
-  for (const KnownFailure& entry : known) {
-    for (const VersionRow& row : report.rows) {
-      if (entry.id == kAnswersId && entry.variant == row.variant &&
-          !report.partial)
-        RequireAnswers(row, entry, report);
-    }
-  }
-  if (!untried.empty()) {
-    report.notes.push_back("Skipped, as their cases did not run: " +
-                           Counted(untried.size(), "known failure"));
-  }
-  return untried;
+  return entries;
 }
 
-std::string ListFailures(const Report& report,
-                         const std::vector<KnownFailure>& untried) {
-  std::string text;
-  std::set<std::string> broken;
-  std::set<std::string> listed;
-  std::string_view summary;
-  for (const FailureGroup& group : report.groups) {
-    if (group.warning) continue;
-    if (std::exchange(summary, group.summary) != group.summary)
-      text += Format("\n# {}\n", Printable(summary));
-    for (const FailureGroup::Cell& cell : group.cells) {
-      const uint64_t count =
-          cell.count - (report.has_fixed_cases ? cell.loose : 0);
-      const std::string line = Line(
-          {cell.variant, group.id,
-           group.catch_all || count == 0 ? std::optional(count) : std::nullopt,
-           report.has_fixed_cases});
-      // Two of UBSan's findings in one function have one id.
-      if (listed.insert(line).second) text += line;
-      if (group.breakdown) broken.insert(cell.variant);
+bool KnownFailures::Lists(const std::string& variant,
+                          const std::string& cause) const {
+  return std::any_of(lines_.begin(), lines_.end(), [&](const Line& line) {
+    return line.entry && line.entry->cause == cause &&
+           Covers(*line.entry, variant);
+  });
+}
+
+Fate KnownFailures::FateOf(const Failure& failure, const Findings& findings,
+                           Used& used) const {
+  const auto has_its_cause = [&](const KnownFailure& entry) {
+    return entry.cause == failure.cause || entry.cause == failure.symptom;
+  };
+  const auto [first, last] = lines_of_question_.equal_range(failure.question);
+  for (auto each = first; each != last; ++each) {
+    const KnownFailure& entry = *lines_[each->second].entry;
+    if ((!failure.reply.empty() &&
+         entry.pins.contains({failure.question, failure.reply})) ||
+        (has_its_cause(entry) && entry.pins.contains({failure.question, ""})))
+      return Fate::kKnown;
+  }
+  const bool in_suite = !failure.question.empty();
+  Fate fate = first == last ? Fate::kNewQuestion : Fate::kNewReply;
+  std::map<std::string, const KnownFailure*> bugs;
+  for (const Line& line : lines_) {
+    if (!line.entry ||
+        (in_suite && (line.entry->beyond || !line.entry->pins.empty())))
+      continue;
+    const KnownFailure& entry = *line.entry;
+    if (!Covers(entry, failure.variant)) continue;
+    if (NamesABug(entry, findings)) {
+      bugs[entry.cause] = &entry;
+      if (in_suite) continue;
+    }
+    if (!has_its_cause(entry)) continue;
+    // Beyond a suite, a line for that suite is not shown to hold.
+    if (entry.beyond || !failure.beyond) used.insert(&entry);
+    if (in_suite) {
+      fate = Fate::kUndecided;
+    } else if (failure.count.value_or(0) <= entry.count.value_or(UINT64_MAX)) {
+      fate = Fate::kListed;
     }
   }
-  if (!broken.empty())
-    text += "\n# With fewer answers than these, a breakdown is a new one.\n";
-  for (const VersionRow& row : report.rows) {
-    if (broken.contains(row.variant))
-      text += Line({row.variant, kAnswersId,
-                    report.Answered(row, report.has_fixed_cases),
-                    report.has_fixed_cases});
+  std::set<std::string> names;
+  for (const auto& [name, entry] : bugs) names.insert(name);
+  const auto bug = bugs.find(
+      failure.culprit && !names.empty() ? failure.culprit(names) : "");
+  if (bug == bugs.end()) return fate;
+  if (in_suite) used.insert(bug->second);
+  return in_suite ? Fate::kKnown : Fate::kListed;
+}
+
+std::vector<Fate> KnownFailures::Fates(const Findings& findings,
+                                       Used& used) const {
+  std::vector<Fate> fates;
+  fates.reserve(findings.failures.size());
+  for (const Failure& failure : findings.failures)
+    fates.push_back(FateOf(failure, findings, used));
+  return fates;
+}
+
+std::vector<Fate> KnownFailures::Match(const Findings& findings,
+                                       Report& report) const {
+  Used used;
+  std::vector<Fate> fates = Fates(findings, used);
+  std::set<std::string> failing;
+  for (const Failure& failure : findings.failures)
+    failing.insert(failure.question);
+  std::set<std::string> gone;
+  size_t unchecked = 0;
+  for (const Line& line : lines_) {
+    if (!line.entry || used.contains(&*line.entry)) continue;
+    const KnownFailure& entry = *line.entry;
+    const std::string name = entry.variant + " " + entry.cause;
+    if (entry.pins.empty() && findings.sought(entry)) gone.insert(name);
+    if (entry.pins.empty() && !gone.contains(name)) ++unchecked;
+    for (const auto& [question, reply] : entry.pins) {
+      if (findings.asked.contains(question) && !failing.contains(question))
+        gone.insert(name);
+      // With no suite, a pin is no business of this run's.
+      if (!findings.asked.empty() && !findings.asked.contains(question))
+        ++unchecked;
+    }
   }
-  if (!untried.empty()) text += "\n# Kept from a run that had these cases.\n";
-  for (const KnownFailure& entry : untried) text += Line(entry);
-  return Format(
-      "# Known failures, for plumbline {} --known-failures.\nversion {}\n{}",
-      report.command,
-      report.has_fixed_cases ||
-              std::any_of(untried.begin(), untried.end(),
-                          [](const KnownFailure& each) { return each.fixed; })
-          ? 2
-          : 1,
-      text);
+  report.unexpected_passes.insert(report.unexpected_passes.end(), gone.begin(),
+                                  gone.end());
+  if (unchecked > 0) {
+    report.notes.push_back("Skipped, as this run could not check them: " +
+                           Counted(unchecked, "known failure"));
+  }
+  if (std::count(fates.begin(), fates.end(), Fate::kUndecided) > 0) {
+    report.undecided = true;
+    report.notes.emplace_back(
+        "A known failure has only a count or a symptom, which cannot tell old "
+        "wrong answers from new.");
+  }
+  if (report.undecided || !gone.empty())
+    report.notes.push_back("To write the file again: " + rewrite);
+  return fates;
+}
+
+void KnownFailures::MarkKnown(const Findings& findings, Report& report) const {
+  const std::vector<Fate> fates = Match(findings, report);
+  auto fate = fates.begin();
+  for (FailureGroup& group : report.groups) {
+    for (FailureGroup::Cell& cell : group.cells) {
+      if (group.warning) continue;
+      if (*fate++ == Fate::kListed) {
+        cell.known = cell.count;
+      } else if (Lists(cell.variant, group.id)) {
+        report.notes.push_back(
+            Format("{} {} now has {}, which is more than are known.",
+                   cell.variant, group.id, Counted(cell.count, "failure")));
+      }
+    }
+  }
+}
+
+std::string KnownFailures::Rewritten(const Findings& findings) const {
+  // A line that names a planted bug stays, and what it accepts is not pinned.
+  KnownFailures named;
+  for (const Line& line : lines_) {
+    if (line.entry && NamesABug(*line.entry, findings))
+      named.lines_.push_back(line);
+  }
+  Used used;
+  const std::vector<Fate> fates = named.Fates(findings, used);
+  std::map<std::pair<std::string, std::string>, KnownFailure> fresh;
+  for (size_t i = 0; i < fates.size(); ++i) {
+    const Failure& failure = findings.failures[i];
+    if (fates[i] == Fate::kKnown || fates[i] == Fate::kListed) continue;
+    KnownFailure& entry = fresh
+                              .try_emplace({failure.variant, failure.cause},
+                                           KnownFailure{failure.variant,
+                                                        failure.cause,
+                                                        {},
+                                                        failure.count,
+                                                        failure.beyond})
+                              .first->second;
+    if (!failure.question.empty())
+      entry.pins.emplace(failure.question, failure.reply);
+  }
+  std::string text = Format("version {}\n", kKnownFailuresVersion);
+  if (seed) text += Format("seed {}\n", *seed);
+  for (const auto& [line, entry] : lines_) {
+    const std::string_view comment =
+        std::string_view(line).substr(std::min(line.find('#'), line.size()));
+    if (!entry ||
+        std::any_of(used.begin(), used.end(),
+                    [&old = entry](auto* each) { return *each == old; })) {
+      text += line + "\n";
+      continue;
+    }
+    KnownFailure kept = *entry;
+    std::erase_if(kept.pins, [&](const auto& pin) {
+      return findings.asked.contains(pin.first);
+    });
+    const auto now = fresh.find({kept.variant, kept.cause});
+    const bool unchecked =
+        entry->pins.empty() ? !findings.sought(kept) : kept == entry;
+    if (unchecked) {
+      text += line + "\n";
+      if (now != fresh.end() && now->second.pins.empty()) fresh.erase(now);
+    } else if (now != fresh.end()) {
+      now->second.pins.merge(kept.pins);
+      text += TextOf(fresh.extract(now).mapped(), comment);
+    } else if (!kept.pins.empty()) {
+      text += TextOf(kept, comment);
+    } else if (!comment.empty()) {
+      text += Format("{}\n", comment);
+    }
+  }
+  for (const auto& [key, entry] : fresh) text += TextOf(entry, "");
+  return text;
 }
 
 }  // namespace plumbline::harness

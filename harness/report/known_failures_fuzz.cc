@@ -9,9 +9,9 @@ namespace plumbline::harness {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const std::string start : {"", "3.12 "}) {
     const std::string text = start + std::string(AsText({data, size}));
-    std::vector<KnownFailure> known;
+    KnownFailures known;
     try {
-      known = ParseKnownFailures(text, "file", PythonBuildName);
+      known = KnownFailures(text, "file", PythonBuildName);
     } catch (const InputError& error) {
       const std::string message = error.what();
       Require(message.starts_with("file, line ") && !Contains(message, "\x1b"),
@@ -19,9 +19,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       continue;
     }
     Report report;
-    const std::string rewritten =
-        ListFailures(report, ApplyKnownFailures(known, report));
-    Require(ParseKnownFailures(rewritten, "file", PythonBuildName) == known,
+    known.MarkKnown(FindingsOf(report), report);
+    const std::string rewritten = known.Rewritten(FindingsOf(report));
+    Require(KnownFailures(rewritten, "file", PythonBuildName).Entries() ==
+                known.Entries(),
             "entries are kept", text);
     Require(!report.Count().ok(), "no run is no pass", text);
   }

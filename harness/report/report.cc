@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "support/format.h"
 #include "support/json_value.h"
@@ -23,9 +22,9 @@ Counts CountsOf(const Report& report, const std::string& variant) {
   for (const FailureGroup& group : report.groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
       if (!variant.empty() && cell.variant != variant) continue;
-      (group.warning ? counts.warnings
-       : cell.known  ? counts.known
-                     : counts.failed) += cell.count;
+      counts.known += cell.known;
+      (group.warning ? counts.warnings : counts.failed) +=
+          cell.count - cell.known;
     }
   }
   return counts;
@@ -168,13 +167,17 @@ FailureGroup::Cell& FailureGroup::Count(const std::string& variant,
 }
 
 bool FailureGroup::Fails() const {
-  return !warning && std::any_of(cells.begin(), cells.end(),
-                                 [](const Cell& cell) { return !cell.known; });
+  return !warning &&
+         std::any_of(cells.begin(), cells.end(),
+                     [](const Cell& cell) { return cell.known < cell.count; });
 }
 
 FailureGroup& Report::Group(const targets::Cause& cause) {
   for (FailureGroup& group : groups) {
-    if (group.id != cause.id) continue;
+    // A crash's id leaves out its line, and its summary has it.
+    if (group.id != cause.id ||
+        (cause.breakdown && group.summary != cause.summary))
+      continue;
     // What only some variants can add to it, such as a lookalike, is kept.
     if (cause.summary.starts_with(group.summary)) group.summary = cause.summary;
     return group;
@@ -182,13 +185,12 @@ FailureGroup& Report::Group(const targets::Cause& cause) {
   return groups.emplace_back(FailureGroup{cause});
 }
 
-uint64_t Report::Answered(const VersionRow& row, bool only_fixed) const {
-  uint64_t answered = row.checked - (only_fixed ? row.loose : 0);
+uint64_t Report::Answered(const VersionRow& row) const {
+  uint64_t answered = row.checked;
   for (const FailureGroup& group : groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
       if (group.breakdown && cell.variant == row.variant)
-        answered -=
-            std::min(answered, cell.count - (only_fixed ? cell.loose : 0));
+        answered -= std::min(answered, cell.count);
     }
   }
   return answered;
@@ -209,7 +211,7 @@ std::optional<std::pair<double, std::string>> Report::Share(
 }
 
 Tally Report::Count() const {
-  Tally tally;
+  Tally tally = {.not_run = undecided ? 1U : 0U};
   tally.failed = CountsOf(*this, "").failed + unexpected_passes.size() +
                  (SupportsNothing(*this) ? 1 : 0);
   for (const VersionRow& row : rows) {
@@ -222,9 +224,8 @@ Tally Report::Count() const {
 std::string Report::Remarks() const {
   std::string text;
   for (const std::string& entry : unexpected_passes) {
-    text +=
-        Format("{}: '{}' no longer fails; take it out of the known failures\n",
-               Paint(Colour::kRed, "UNEXPECTED PASS"), Printable(entry));
+    text += Format("{}: '{}' no longer fails as the known failures say\n",
+                   Paint(Colour::kRed, "UNEXPECTED PASS"), Printable(entry));
   }
   for (const std::string& note : notes) text += PrintableLines(note) + "\n";
   return text;
@@ -271,11 +272,8 @@ Json Report::ToJson() const {
   Json causes = Json::array();
   for (const FailureGroup& group : groups) {
     Json counts = Json::object();
-    std::set<std::string> former_ids;
     for (const FailureGroup::Cell& cell : group.cells) {
       counts[cell.variant] = cell.count;
-      for (const auto& former : cell.former_counts)
-        if (group.breakdown) former_ids.insert(former.first);
     }
     Json others = Json::array();
     for (const auto& other : group.other_examples)
@@ -283,7 +281,6 @@ Json Report::ToJson() const {
     const auto share = Share(group);
     causes.push_back(Json::object(
         {{"id", group.id},
-         {"former_ids", former_ids},
          {"summary", group.summary},
          {"severity", group.Fails()   ? "failure"
                       : group.warning ? "warning"
@@ -335,12 +332,14 @@ std::string Report::JUnit() const {
   for (const FailureGroup& group : groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
       if (group.warning) continue;
-      add(cell.variant + " " + group.id, cell.known ? "skipped" : "failure",
-          (cell.known ? "known: " : "") + group.summary, ExampleText(group));
+      const bool known = cell.known == cell.count;
+      add(cell.variant + " " + group.id, known ? "skipped" : "failure",
+          (known ? "known: " : "") + group.summary, ExampleText(group));
     }
   }
   for (const std::string& entry : unexpected_passes)
     add(entry, "failure", "unexpected pass", "");
+  if (undecided) add("known failures", "error", "write the file again", "");
   if (Count().passed == 0)
     add("any version", "failure", "nothing was checked", "");
   return Format(

@@ -25,8 +25,6 @@ struct VersionRow {
   uint64_t checked = 0;
   uint64_t skipped = 0;
   std::string note;
-  /// Of `checked`, those that another seed or release would not have.
-  uint64_t loose = 0;
   uint64_t everyday = 0;  ///< Answers that were asked for about ordinary input.
 };
 
@@ -34,10 +32,7 @@ struct FailureGroup : targets::Cause {
   struct Cell {
     std::string variant;
     uint64_t count = 0;
-    bool known = false;  ///< It is in the known-failures file.
-    /// The same failures, by the ids that release 0.1.0 gave them.
-    std::map<std::string, uint64_t> former_counts;
-    uint64_t loose = 0;  ///< Of `count`, as in VersionRow.
+    uint64_t known = 0;  ///< Of those, how many the known failures accept.
     uint64_t everyday = 0;
   };
 
@@ -65,16 +60,15 @@ struct Report {
   /// Set if the user chose some of the cases, so a failure's absence says
   /// nothing.
   bool partial = false;
-  /// Set if all the cases that are not loose were run.
-  bool has_fixed_cases = false;
+  /// Set if the known failures cannot say whether some failure is new.
+  bool undecided = false;
   const char* share_of = "those on ordinary input";
 
   /// The group of this cause; a new one if there is none.
   FailureGroup& Group(const targets::Cause& cause);
 
   /// How much of what the row checked had an answer, right or wrong.
-  [[nodiscard]] uint64_t Answered(const VersionRow& row,
-                                  bool only_fixed = false) const;
+  [[nodiscard]] uint64_t Answered(const VersionRow& row) const;
   /// The share of ordinary input that the group gets wrong, on the version
   /// where that is largest. Nothing if there was no such input.
   [[nodiscard]] std::optional<std::pair<double, std::string>> Share(

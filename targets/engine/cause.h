@@ -11,12 +11,10 @@ struct Cause {
   std::string summary;
   std::string option;  ///< An option that would accept these answers, if any.
   bool warning = false;
-  /// Set if the id names a symptom that any new bug might share. A known
-  /// failure of it is then listed with its count, and more is a new failure.
-  bool catch_all = false;
   bool breakdown = false;  ///< Set if there was no answer to judge.
-  std::string voided_by;   ///< A cause beside which `option` would hide a bug.
-  std::string former_id;   ///< What release 0.1.0 may have listed it as.
+  /// Set if a known failure of it, which no question pins, is listed with its
+  /// count, as any new bug might share its id.
+  bool catch_all = false;
 };
 
 /// One labelled part of an example. The text may have several lines.

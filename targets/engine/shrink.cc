@@ -7,7 +7,7 @@
 
 namespace plumbline::targets {
 
-CasePtr Shrink(CasePtr input, const std::function<bool(const Case&)>& fails,
+CasePtr Shrink(CasePtr input, const std::function<bool(const CasePtr&)>& fails,
                double seconds) {
   const double deadline = Now() + seconds;
   std::vector<Reduction> ways = input->Reductions();
@@ -19,7 +19,7 @@ CasePtr Shrink(CasePtr input, const std::function<bool(const Case&)>& fails,
           if (Now() > deadline) return input;
           const size_t first = end - std::min(run, end);
           CasePtr candidate = ways[way].without(first, end - first);
-          if (candidate && fails(*candidate)) {
+          if (candidate && fails(candidate)) {
             input = std::move(candidate);
             ways = input->Reductions();
             simpler = true;

@@ -9,7 +9,7 @@
 namespace plumbline::targets {
 
 /// The simplest case that still `fails`, of those tried within `seconds`.
-CasePtr Shrink(CasePtr input, const std::function<bool(const Case&)>& fails,
+CasePtr Shrink(CasePtr input, const std::function<bool(const CasePtr&)>& fails,
                double seconds);
 
 }  // namespace plumbline::targets

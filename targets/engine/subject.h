@@ -74,8 +74,7 @@ struct PlantedBug {
   bool needs_sanitizer = false;
 };
 
-class Protocol;
-struct Course;
+struct Suite;
 
 /// Register one in targets/<name>/subject.cc, as a Registered<Subject>.
 struct Subject {
@@ -86,15 +85,9 @@ struct Subject {
   /// file's "expected".
   std::function<std::unique_ptr<Case>(const JsonView& file)> load_regression;
 
-  /// Set if `conform` can check other programs' implementations.
-  std::function<std::shared_ptr<Protocol>()> make_protocol;
-  /// Set, by Offer, if that protocol and the kit are those of course.h.
-  std::shared_ptr<const Course> course;
-
-  /// Set if users can link their own code into a fuzzer: the target whose
-  /// inputs that fuzzer reads, and text that only such a program holds.
-  std::string kit_target;
-  std::string kit_mark;
+  /// Set, by Offer, if `conform` and a kit can check other people's code.
+  std::shared_ptr<const Suite> suite;
+  std::string kit_target;  ///< Whose inputs the kit's fuzzer reads.
 };
 
 /// Sorted by name.

@@ -1,10 +1,10 @@
 // Calls a user's functions, as plumbline/plumbline_kit.h declares them.
-#include "targets/engine/kit.h"
+#include "targets/conformance/kit.h"
 
 #include "support/format.h"
-#include "targets/frames/course.h"
 #include "targets/frames/image.h"
 #include "targets/frames/replies.h"
+#include "targets/frames/suite.h"
 
 #pragma weak plumbline_subject_interleave
 
@@ -25,35 +25,37 @@ int ReadMoment(const plumbline_process* process, uint64_t address, void* out,
              : 0;
 }
 
-std::string Interleave(const plumbline_process& process, const Task& task) {
+std::string Interleave(const plumbline_process& process,
+                       const Request& request) {
   if (plumbline_subject_interleave == nullptr) return kUnsupported;
-  const std::vector<std::string> names = frames::NativeOf(task);
+  const std::vector<std::string> names = frames::NativeOf(request);
   std::vector<const char*> native;
   native.reserve(names.size());
   for (const std::string& name : names) native.push_back(name.c_str());
   plumbline_reply reply = {Spell};
-  const plumbline_outcome outcome = plumbline_subject_interleave(
-      &process, frames::ThreadOf(task), native.data(), native.size(), &reply);
+  const plumbline_outcome outcome =
+      plumbline_subject_interleave(&process, frames::ThreadOf(request),
+                                   native.data(), native.size(), &reply);
   return ReplyFor(outcome, Join(reply.words, " "));
 }
 
 }  // namespace
 
-const char* const kThisKit = "PLUMBLINE KIT FOR frames";
+const char* const kThisKit = "PLUMBLINE KIT 3 FOR frames";
 extern const void* const kKeptSubject = &frames::kSubject;
 
-Solver UsersSolver() {
-  return [](const Task& task) -> std::string {
-    const std::optional<frames::Runtime> runtime = frames::RuntimeOf(task);
+Solver UsersSolver(const Declared& /*declared*/) {
+  return [](const Request& request) -> std::string {
+    const std::optional<frames::Runtime> runtime = frames::RuntimeOf(request);
     if (!runtime) return kUnsupported;
     plumbline_process process = {runtime->python,
                                  runtime->free_threaded ? 1 : 0,
                                  runtime->address, 0, ReadMoment};
     plumbline_reply reply = {Spell};
     for (frames::Moment& moment :
-         frames::ParseImage(task.files->front().bytes)) {
+         frames::ParseImage(request.files->front().bytes)) {
       process.memory = &moment;
-      if (task.words[0] == "native") return Interleave(process, task);
+      if (request.words[0] == "native") return Interleave(process, request);
       if (const plumbline_outcome outcome =
               plumbline_subject_walk(&process, &reply))
         return ReplyFor(outcome, "");

@@ -19,23 +19,23 @@ T NumberIn(std::string_view word, int base = 10) {
 
 }  // namespace
 
-std::optional<Runtime> RuntimeOf(const Task& task) {
+std::optional<Runtime> RuntimeOf(const Request& request) {
   for (const decoder::Layout& layout : decoder::Layouts()) {
     if (decoder::BuildName(layout.python, layout.free_threaded) !=
-        task.words.at(1))
+        request.words.at(1))
       continue;
     return Runtime{layout.python, layout.free_threaded,
-                   NumberIn<uint64_t>(task.words.at(2), 16)};
+                   NumberIn<uint64_t>(request.words.at(2), 16)};
   }
   return std::nullopt;
 }
 
-uint64_t ThreadOf(const Task& task) {
-  return NumberIn<uint64_t>(task.words.at(3));
+uint64_t ThreadOf(const Request& request) {
+  return NumberIn<uint64_t>(request.words.at(3));
 }
 
-std::vector<std::string> NativeOf(const Task& task) {
-  const std::vector<std::string_view> names = Split(task.words.at(4), ",");
+std::vector<std::string> NativeOf(const Request& request) {
+  const std::vector<std::string_view> names = Split(request.words.at(4), ",");
   return {names.begin(), names.end()};
 }
 

@@ -2,16 +2,16 @@
 #ifndef TARGETS_FRAMES_REPLIES_H_
 #define TARGETS_FRAMES_REPLIES_H_
 
-#include "targets/engine/course.h"
+#include "targets/conformance/suite.h"
 #include "targets/frames/implementation.h"
 
 namespace plumbline::targets::frames {
 
 /// From a request's first words. Nothing if the build is not one of ours.
-std::optional<Runtime> RuntimeOf(const Task& task);
+std::optional<Runtime> RuntimeOf(const Request& request);
 /// Of a `native` request. Both of these throw InputError.
-uint64_t ThreadOf(const Task& task);
-std::vector<std::string> NativeOf(const Task& task);
+uint64_t ThreadOf(const Request& request);
+std::vector<std::string> NativeOf(const Request& request);
 
 /// "FUNCTION:FILE:LINE", with the names in hex.
 std::string WordOf(const model::Place& place);

@@ -7,10 +7,10 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/frames/checks.h"
-#include "targets/frames/course.h"
 #include "targets/frames/ours.h"
 #include "targets/frames/planted/bugs.h"
 #include "targets/frames/stacks_text.h"
+#include "targets/frames/suite.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -301,7 +301,7 @@ Subject MakeSubject() {
       {"frames_core_structured", Generated<model::GenerateCore>, {}, 64},
       {"frames_core_raw", Raw<CoreBytes>, {}, 2048}};
   for (const Bug& bug : Bugs()) subject.planted.push_back(bug.about);
-  Offer(MakeCourse(), "frames_heap", subject);
+  Offer(MakeSuite(), "frames_heap", subject);
   subject.load_regression = LoadCase;
   return subject;
 }

@@ -1,7 +1,7 @@
 plumbline_add_targets(inlining
   SOURCES check.cc ours.cc profile_laws.cc stacks_json.cc symptom.cc
   PLANTED_SOURCES planted/faulty_builder.cc
-  COLD_SOURCES course.cc
+  COLD_SOURCES suite.cc
   LINK plumbline::inlining plumbline::pprof plumbline_oracle_inlining plumbline_oracle_pprof)
 plumbline_add_kit(inlining LINK z
   PARTS targets_inlining_planted oracle_inlining oracle_pprof inlining pprof)

@@ -1,16 +1,16 @@
 // Calls a user's functions, as plumbline/plumbline_kit.h declares them.
-#include "targets/engine/kit.h"
+#include "targets/conformance/kit.h"
 
-#include "targets/inlining/course.h"
+#include "targets/inlining/suite.h"
 
 namespace plumbline::targets {
 
-const char* const kThisKit = "PLUMBLINE KIT FOR inlining";
+const char* const kThisKit = "PLUMBLINE KIT 3 FOR inlining";
 extern const void* const kKeptSubject = &inlining::kSubject;
 
-Solver UsersSolver() {
-  return [](const Task& task) {
-    const inlining::Input input = inlining::InputOf(task);
+Solver UsersSolver(const Declared& /*declared*/) {
+  return [](const Request& request) {
+    const inlining::Input input = inlining::InputOf(request);
     std::vector<plumbline_symbol> symbols;
     symbols.reserve(input.symbols.size());
     for (const auto& [pc, symbol] : input.symbols) {

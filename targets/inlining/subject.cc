@@ -3,10 +3,10 @@
 #include "oracles/inlining/generator.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/inlining/course.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
+#include "targets/inlining/suite.h"
 
 namespace plumbline::targets::inlining {
 namespace {
@@ -87,7 +87,7 @@ Subject MakeSubject() {
   for (const KnownFault& known : KnownFaults()) {
     subject.planted.push_back({known.id, known.summary, "inlining_structured"});
   }
-  Offer(MakeCourse(), "inlining_structured", subject);
+  Offer(MakeSuite(), "inlining_structured", subject);
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<StacksCase>(ReadInput(file["input"]),
                                         ReadProfile(file["expected"]));

@@ -1,15 +1,9 @@
 plumbline_add_targets(linetable
-  SOURCES check.cc fuzz_input.cc ours.cc request.cc
+  SOURCES check.cc fuzz_input.cc ours.cc questions.cc request.cc
   PLANTED_SOURCES planted/faulty_decoder.cc
-  COLD_SOURCES blame.cc conventions.cc diagnosis.cc fit.cc planted/known_faults.cc protocol.cc
-    questions.cc recorded.cc table_case.cc
+  COLD_SOURCES example.cc planted/known_faults.cc recorded.cc suite.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable)
-
-# A user of the kit links no decoder of ours, so a unity build must not join
-# what the kit needs to what calls one.
-set_source_files_properties(ours.cc blame.cc conventions.cc planted/known_faults.cc
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-add_subdirectory(kit)
+plumbline_add_kit(linetable PARTS targets_linetable_planted oracle_linetable linetable)
 
 plumbline_add_test(linetable_test SOURCES linetable_test.cc
   LINK plumbline_targets_linetable rapidcheck_gtest)
@@ -17,6 +11,19 @@ plumbline_add_test(linetable_paths_test SOURCES paths_test.cc
   LINK plumbline::linetable plumbline_oracle_linetable)
 
 if(PLUMBLINE_TESTS)
+  foreach(language c rust go python)
+    add_test(NAME kit/template_${language} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/template_test.sh"
+      "${PROJECT_BINARY_DIR}/bin/plumbline" ${language})
+    set_tests_properties(kit/template_${language} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+  if(PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
+    foreach(language c rust)
+      add_test(NAME kit/recipe_${language} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/recipe_test.sh"
+        "${PROJECT_BINARY_DIR}/bin/plumbline" ${language} "${CMAKE_CURRENT_BINARY_DIR}")
+      set_tests_properties(kit/recipe_${language} PROPERTIES SKIP_RETURN_CODE 77)
+    endforeach()
+  endif()
+
   # Its own optimised copy of the decoder and the model: under sanitizers, 67
   # million tables would take many minutes. Guard pages stand in for ASan.
   get_target_property(decoder_sources plumbline_linetable SOURCES)

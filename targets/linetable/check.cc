@@ -8,12 +8,69 @@
 namespace plumbline::targets::linetable {
 namespace {
 
+enum Problem : uint8_t {
+  kWrongLine,
+  kWrongPosition,
+  kMissingLine,
+  kLineWhereNone,
+  kRefused,
+  kNegativeOffset,
+  kPastEnd,
+  kNegativeLine,
+  kLinePastDamage,
+  kWrongError,
+};
+
+constexpr Symptom kSymptoms[] = {
+    {"wrong_line", "wrong line"},
+    {"wrong_position", "right line, wrong end line or columns"},
+    {"missing_line", "no line for an instruction that has one"},
+    {"line_where_none", "a line for an instruction that has none"},
+    {"valid_table_refused", "valid table refused"},
+    {"negative_offset", "a negative offset does not give the first line"},
+    {"past_end", "an offset past the table's end does not give none"},
+    {"negative_line", "wrong answer at or after a negative line"},
+    {"line_past_damage", "a cut or malformed table silently gives a line"},
+    {"wrong_error", "damage is not reported as what and where it is"}};
+
+// The table's entries, with 0 for each end line and column of the long form.
+Model WithoutColumns(Request request) {
+  constexpr int kLongForm = 14;
+  constexpr uint8_t kMore = 64;
+  bool is_long = false;
+  bool after_line = false;
+  for (uint8_t& byte : request.table) {
+    if (byte >= 128) {
+      is_long = (byte >> 3 & 15) == kLongForm;
+      after_line = false;
+    } else if (after_line) {
+      byte &= kMore;
+    } else {
+      after_line = is_long && byte < kMore;
+    }
+  }
+  return request.ReadModel();
+}
+
 // The liberties that the protocol and the conventions allow.
-bool IsAllowed(const Model& model, int32_t offset, const Answer& got,
-               const Answer& wanted, const Conventions& conventions) {
+bool IsAllowed(const Request& request, const Model& model, int32_t offset,
+               const Answer& got, const Answer& wanted,
+               const Conventions& conventions) {
   if (conventions.exact) return false;
   if (model.damage && got.kind == Answer::kError) return true;
-  if (wanted.kind == Answer::kError) return got.is_none();
+  if (wanted.kind == Answer::kError) {
+    if (!got.has_line()) return got.is_none();
+    if (conventions.trusts_tables) return true;
+    if (!oracle::linetable::HasLocations(request.python)) return false;
+    // The damage may be only in a number that the answer does not give.
+    const Model lines = WithoutColumns(request);
+    const Range* range = lines.Find(offset);
+    return range != nullptr &&
+           (got.kind == Answer::kLine ||
+            range->first_byte > model.damage->byte) &&
+           (range->place || conventions.previous_line) &&
+           range->running_line == got.place.line;
+  }
   if (wanted.kind == Answer::kNoLine) {
     return conventions.previous_line && got.has_line() &&
            got.place.line == model.Find(offset)->running_line;
@@ -31,39 +88,20 @@ bool IsAllowed(const Model& model, int32_t offset, const Answer& got,
 Problem Classify(const Model& model, int32_t offset, const Answer& got,
                  const Answer& wanted) {
   if (wanted.kind == Answer::kError) {
-    return got.has_line() ? Problem::kLinePastDamage : Problem::kWrongError;
+    return got.has_line() ? kLinePastDamage : kWrongError;
   }
-  if (offset < 0) return Problem::kNegativeOffset;
-  if (wanted.kind == Answer::kNotCovered) return Problem::kPastEnd;
-  if (FollowsNegativeLine(model, offset)) return Problem::kNegativeLine;
-  if (got.is_none()) return Problem::kMissingLine;
-  if (!got.has_line()) return Problem::kRefused;
-  if (wanted.kind == Answer::kNoLine) return Problem::kLineWhereNone;
-  return got.place.line == wanted.place.line ? Problem::kWrongPosition
-                                             : Problem::kWrongLine;
+  if (offset < 0) return kNegativeOffset;
+  if (wanted.kind == Answer::kNotCovered) return kPastEnd;
+  if (FollowsNegativeLine(model, offset)) return kNegativeLine;
+  if (got.is_none()) return kMissingLine;
+  if (!got.has_line()) return kRefused;
+  if (wanted.kind == Answer::kNoLine) return kLineWhereNone;
+  return got.place.line == wanted.place.line ? kWrongPosition : kWrongLine;
 }
 
 }  // namespace
 
-ProblemText Describe(Problem problem) {
-  constexpr ProblemText kTexts[] = {
-      {"wrong_line", "wrong line", ""},
-      {"wrong_position", "right line, wrong end line or columns", ""},
-      {"missing_line", "no line for an instruction that has one", ""},
-      {"line_where_none", "a line for an instruction that has none", ""},
-      {"valid_table_refused", "valid table refused", ""},
-      {"negative_offset", "a negative offset does not give the first line",
-       "--waive-negative-offsets"},
-      {"past_end", "an offset past the table's end does not give none",
-       "--waive-past-end"},
-      {"negative_line", "wrong answer at or after a negative line",
-       "--waive-negative-lines"},
-      {"line_past_damage", "a cut or malformed table silently gives a line",
-       ""},
-      {"wrong_error", "damage is not reported as what and where it is", ""},
-  };
-  return kTexts[static_cast<size_t>(problem)];
-}
+std::span<const Symptom> Symptoms() { return kSymptoms; }
 
 Answer Truth(const Request& request, const Model& model, int32_t offset) {
   if (offset < 0) return Answer::Line(request.first_line);
@@ -85,57 +123,30 @@ bool FollowsNegativeLine(const Model& model, int32_t offset) {
   return false;
 }
 
-void DropWaivedOffsets(Request& request, const Model& model,
-                       const Conventions& conventions) {
-  std::erase_if(request.offsets, [&](int32_t offset) {
-    const Answer truth = Truth(request, model, offset);
-    return (conventions.waive_negative_offsets && offset < 0) ||
-           (conventions.waive_past_end && truth.kind == Answer::kNotCovered) ||
-           (conventions.waive_negative_lines &&
-            FollowsNegativeLine(model, offset));
-  });
-}
-
-std::vector<Mismatch> Judge(const Request& request, const Model& model,
-                            const std::vector<Answer>& answers,
-                            const Conventions& conventions) {
-  std::vector<Mismatch> mismatches;
-  for (size_t i = 0; i < request.offsets.size(); ++i) {
-    const int32_t offset = request.offsets[i];
-    const Answer& got = answers.at(i);
-    Answer wanted = Truth(request, model, offset);
-    if (conventions.columns_from_one) {
-      if (wanted.place.column) ++*wanted.place.column;
-      if (wanted.place.end_column) ++*wanted.place.end_column;
-    }
-    if (!Agree(got, wanted) &&
-        !IsAllowed(model, offset, got, wanted, conventions)) {
-      mismatches.push_back(
-          {Classify(model, offset, got, wanted), offset, got, wanted});
-    }
+Verdict Judge(const Request& request, const Model& model, int32_t offset,
+              const Answer& got, const Conventions& conventions) {
+  Answer wanted = Truth(request, model, offset);
+  if (conventions.columns_from_one) {
+    if (wanted.place.column) ++*wanted.place.column;
+    if (wanted.place.end_column) ++*wanted.place.end_column;
   }
-  return mismatches;
+  if (Agree(got, wanted) ||
+      IsAllowed(request, model, offset, got, wanted, conventions))
+    return std::nullopt;
+  return Finding{
+      std::string(kSymptoms[Classify(model, offset, got, wanted)].summary),
+      Format("at offset {}: got {}, wanted {}\n{}", offset, Explain(got),
+             Explain(wanted), ExplainCommand(request, offset))};
 }
 
 Verdict Check(const Request& request, const Model& model,
               const Implementation& implementation,
               const Conventions& conventions) {
-  for (const Mismatch& mismatch :
-       Judge(request, model, implementation(request), conventions)) {
-    if (mismatch.problem == Problem::kLinePastDamage && !conventions.strict &&
-        !conventions.exact) {
-      continue;
-    }
-    const ProblemText text = Describe(mismatch.problem);
-    if (IsPassedOver(text.summary)) continue;
-    std::string detail =
-        Format("at offset {}: got {}, wanted {}\n{}", mismatch.offset,
-               Explain(mismatch.got), Explain(mismatch.wanted),
-               ExplainCommand(request, mismatch.offset));
-    if (!conventions.exact && !text.option.empty()) {
-      detail += Format("\nIf that is on purpose, declare {}", text.option);
-    }
-    return Finding{std::string(text.summary), detail};
+  const std::vector<Answer> answers = implementation(request);
+  for (size_t i = 0; i < request.offsets.size(); ++i) {
+    Verdict finding =
+        Judge(request, model, request.offsets[i], answers.at(i), conventions);
+    if (finding && !IsPassedOver(finding->cause)) return finding;
   }
   return std::nullopt;
 }

@@ -6,37 +6,20 @@
 #include <vector>
 
 #include "targets/engine/finding.h"
-#include "targets/linetable/conventions.h"
 #include "targets/linetable/request.h"
 
 namespace plumbline::targets::linetable {
 
-enum class Problem : uint8_t {
-  kWrongLine,
-  kWrongPosition,
-  kMissingLine,
-  kLineWhereNone,
-  kRefused,
-  kNegativeOffset,
-  kPastEnd,
-  kNegativeLine,
-  kLinePastDamage,  ///< A warning, unless the conventions are strict.
-  kWrongError,
+/// The ways in which a decoder may differ from CPython on purpose.
+struct Conventions {
+  bool previous_line = false;
+  bool columns_from_one = false;
+  bool trusts_tables = false;
+  /// For our own decoder, which may take none of the protocol's liberties.
+  bool exact = false;
 };
 
-struct ProblemText {
-  std::string_view id;  ///< Stable: known-failures files hold it.
-  std::string_view summary;
-  std::string_view option;  ///< The convention that may accept it.
-};
-ProblemText Describe(Problem problem);
-
-struct Mismatch {
-  Problem problem;
-  int32_t offset;
-  Answer got;
-  Answer wanted;
-};
+std::span<const Symptom> Symptoms();
 
 /// The model's answer, in full detail.
 Answer Truth(const Request& request, const Model& model, int32_t offset);
@@ -44,16 +27,11 @@ Answer Truth(const Request& request, const Model& model, int32_t offset);
 /// Whether the running line is negative at `offset`, or was before it.
 bool FollowsNegativeLine(const Model& model, int32_t offset);
 
-/// Drops the offsets that the conventions waive, so that they are never asked.
-void DropWaivedOffsets(Request& request, const Model& model,
-                       const Conventions& conventions);
+/// Compares one answer with the model's.
+Verdict Judge(const Request& request, const Model& model, int32_t offset,
+              const Answer& got, const Conventions& conventions);
 
-/// Compares one answer per offset with the model. Includes warnings.
-std::vector<Mismatch> Judge(const Request& request, const Model& model,
-                            const std::vector<Answer>& answers,
-                            const Conventions& conventions);
-
-/// Asks, judges, and gives the first mismatch that is not a mere warning.
+/// Asks, and gives the first wrong answer whose cause is not passed over.
 Verdict Check(const Request& request, const Model& model,
               const Implementation& implementation,
               const Conventions& conventions);

@@ -8,7 +8,6 @@
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
-#include "targets/linetable/questions.h"
 #include "targets/linetable/recorded.h"
 #include "targets/linetable/table_case.h"
 
@@ -103,8 +102,8 @@ RC_GTEST_PROP(LineTable, LaterBytesChangeNoAnswer, ()) {
 // Otherwise a planted bug might be caught for some fault other than its own.
 RC_GTEST_PROP(LineTable, PlantedDecoderIsRightWithNoFault, ()) {
   const FuzzInput input = DrawAny();
-  RC_ASSERT(Said(Check(input.request, input.model, FaultyDecoder(0),
-                       ParseConventions("--strict"))) == "ok");
+  RC_ASSERT(Said(Check(input.request, input.model, FaultyDecoder(0), {})) ==
+            "ok");
 }
 
 RC_GTEST_PROP(LineTable, SavedCasesReadBack, ()) {
@@ -116,13 +115,27 @@ RC_GTEST_PROP(LineTable, SavedCasesReadBack, ()) {
 }
 
 TEST(LineTable, AnLnotabOfOddLengthShrinks) {
-  const Conventions conventions;
-  const Request request{309, 1, {2, 1, 2}, {0}};
-  const auto question = std::make_shared<TableQuestion>(
-      request, request.ReadModel(), conventions);
   const CasePtr least = Shrink(
-      question, [](const Case&) { return true; }, 60);
-  EXPECT_EQ(static_cast<const Question&>(*least).Line(), "3.9 1 02 0");
+      std::make_shared<TableCase>(Request{309, 1, {2, 1, 2}, {0}}),
+      [](const CasePtr&) { return true; }, 60);
+  EXPECT_TRUE((static_cast<const TableCase&>(*least).request() ==
+               Request{309, 1, {2}, {0}}));
+}
+
+TEST(LineTable, ALineFromADamagedEntryPassesOnlyIfItsOwnNumberIsSound) {
+  const auto judged = [](const Bytes& table, const char* answer) {
+    const Request request{312, 1, table};
+    EXPECT_TRUE(request.ReadModel().damage);
+    return !Judge(request, request.ReadModel(), 0, ParseAnswer(answer).value(),
+                  {});
+  };
+  EXPECT_FALSE(judged({231}, "1"));
+  // A long entry for line 2, whose column is 2^32 - 2.
+  const Bytes wide = {0xf0, 2, 0, 127, 127, 127, 127, 127, 3, 1};
+  EXPECT_TRUE(judged(wide, "2"));
+  EXPECT_FALSE(judged(wide, "3"));
+  EXPECT_FALSE(judged(wide, "2:2:-2:0"));
+  EXPECT_FALSE(judged({wide.begin(), wide.end() - 1}, "2"));
 }
 
 TEST(LineTable, VectorsHoldAndCoverEveryForm) {
@@ -182,9 +195,9 @@ TEST(LineTable, CApiTakesNullsAndRefusesUnknownVersions) {
 
 // Stored corpora mean what they meant only while these hold.
 TEST(LineTable, FuzzInputsKeepTheirMeaning) {
-  const auto meaning = [](FuzzInput input) {
-    input.request.offsets.clear();
-    return ToText(input.request);
+  const auto meaning = [](const FuzzInput& input) {
+    return Format("{} {} {}", PythonName(input.request.python),
+                  input.request.first_line, ToHex(input.request.table));
   };
   EXPECT_EQ(meaning(ReadRawInput(312, Bytes{0, 0xe7})), "3.12 1 e7");
   // One record: 3 code units, 1 line on, columns 4 to 9.

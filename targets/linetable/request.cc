@@ -73,16 +73,6 @@ ExactCopy::ExactCopy(ByteView bytes, bool nul_terminated) {
   view_ = {storage_.get() + (size == 0 ? 1 : 0), bytes.size()};
 }
 
-std::string ToText(const Request& request) {
-  std::string text =
-      Format("{} {} {}", PythonName(request.python), request.first_line,
-             request.table.empty() ? "-" : ToHex(request.table));
-  for (const int32_t offset : request.offsets) {
-    text.append(" ").append(std::to_string(offset));
-  }
-  return text;
-}
-
 std::string ToText(const Answer& answer) {
   const Place& place = answer.place;
   if (answer.kind == Answer::kLine) return std::to_string(place.line);
@@ -150,18 +140,20 @@ std::vector<Answer> ParseReply(std::string_view line, size_t offsets) {
   return answers;
 }
 
-Server TableServer(Implementation implementation) {
-  return [implementation = std::move(implementation)](std::string_view line) {
-    if (line.starts_with("\ufeff")) line.remove_prefix(3);
+Solver SolverOf(Implementation implementation) {
+  return [implementation =
+              std::move(implementation)](const targets::Request& request) {
+    const std::string line = Join(request.words, " ");
     try {
-      return Served{Reply(line, implementation)};
+      return Reply(line, implementation);
     } catch (const InputError& error) {
       // One for each offset, so that replies stay in step.
-      Served served{"error", error.what()};
-      for (size_t word = 0; !TakeWord(line, kBlanks).empty(); ++word) {
-        if (word > 3) served.reply += " error";
+      std::string reply = kError;
+      std::string_view rest = line;
+      for (size_t word = 0; !TakeWord(rest, kBlanks).empty(); ++word) {
+        if (word > 3) reply += " error";
       }
-      return served;
+      throw BadRequest(error, reply);
     }
   };
 }

@@ -13,7 +13,7 @@
 
 #include "oracles/linetable/model.h"
 #include "support/text.h"
-#include "targets/engine/serve.h"
+#include "targets/conformance/suite.h"
 
 namespace plumbline::targets::linetable {
 
@@ -75,8 +75,6 @@ class ExactCopy {
   ByteView view_;
 };
 
-/// "3.12 1 e7 0 2".
-std::string ToText(const Request& request);
 /// "2", "2:2:4:_", "none", "error".
 std::string ToText(const Answer& answer);
 /// Like ToText, with what the protocol leaves out: "error (truncated, byte 0)".
@@ -87,7 +85,7 @@ std::optional<Answer> ParseAnswer(std::string_view word);
 std::vector<Answer> ParseReply(std::string_view line, size_t offsets);
 
 /// A decoder's side of the protocol.
-Server TableServer(Implementation implementation);
+Solver SolverOf(Implementation implementation);
 
 }  // namespace plumbline::targets::linetable
 

@@ -2,8 +2,8 @@
 
 #include "support/format.h"
 #include "targets/linetable/planted/faulty_decoder.h"
-#include "targets/linetable/protocol.h"
 #include "targets/linetable/pythons.h"
+#include "targets/linetable/suite.h"
 #include "targets/linetable/table_case.h"
 
 namespace plumbline::targets::linetable {
@@ -32,24 +32,23 @@ Subject MakeSubject() {
     return std::make_unique<TableCase>(ReadKitInput(input));
   };
   subject.targets.push_back({kKitTarget, kit, kKitLayout, 512});
-  subject.kit_target = kKitTarget;
-  subject.kit_mark = "PLUMBLINE_CONVENTIONS";
 
+  Suite suite = MakeSuite();
   for (const KnownFault& known : KnownFaults()) {
-    if (!known.option.empty()) continue;
-    subject.planted.push_back({std::string(known.id),
-                               std::string(known.summary),
-                               TargetName(known.python, "structured"),
-                               known.shows == KnownFault::kToSanitizer});
+    (known.shows == KnownFault::kAsHabit ? suite.habits : subject.planted)
+        .push_back({std::string(known.id), std::string(known.summary),
+                    TargetName(known.python, "structured"),
+                    known.shows == KnownFault::kToSanitizer});
   }
+  Offer(std::move(suite), kKitTarget, subject);
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<TableCase>(TableCase::FromRegression(file));
   };
-  subject.make_protocol = [] { return std::make_shared<TableProtocol>(); };
   return subject;
 }
 
-const Registered<Subject> kSubject(MakeSubject());
-
 }  // namespace
+
+extern const Registered<Subject> kSubject(MakeSubject());
+
 }  // namespace plumbline::targets::linetable

@@ -1,7 +1,7 @@
 plumbline_add_targets(pclntab
   SOURCES check.cc ours.cc runtime_report.cc
   PLANTED_SOURCES planted/faulty_table.cc
-  COLD_SOURCES binary_case.cc course.cc
+  COLD_SOURCES binary_case.cc suite.cc
   LINK plumbline::pclntab plumbline_oracle_pclntab)
 plumbline_add_kit(pclntab PARTS targets_pclntab_planted oracle_pclntab pclntab)
 

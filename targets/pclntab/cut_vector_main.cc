@@ -35,8 +35,8 @@ Bytes WhatWeRead(ByteView file, const Answers& wanted) {
       std::make_shared<BinaryCase>(file, wanted, true),
       // The model reads on through zeros at a function's entry, as the runtime
       // does. A decoder that does not must find the same.
-      [&](const Case& each) {
-        const Bytes& left = static_cast<const BinaryCase&>(each).file();
+      [&](const CasePtr& each) {
+        const Bytes& left = static_cast<const BinaryCase&>(*each).file();
         return oracle::pclntab::Model(left).entries() == entries &&
                !Check(left, wanted, FaultyTable(Fault::kNone));
       },

@@ -6,12 +6,13 @@
 #include "oracles/pclntab/generator.h"
 #include "support/files.h"
 #include "support/json_value.h"
+#include "targets/conformance/cases.h"
 #include "targets/engine/property.h"
 #include "targets/engine/regression.h"
 #include "targets/pclntab/binary_case.h"
-#include "targets/pclntab/course.h"
 #include "targets/pclntab/ours.h"
 #include "targets/pclntab/planted/faulty_table.h"
+#include "targets/pclntab/suite.h"
 
 namespace plumbline::targets::pclntab {
 namespace {

@@ -1,7 +1,7 @@
 #include "oracles/pclntab/generator.h"
 #include "targets/pclntab/binary_case.h"
-#include "targets/pclntab/course.h"
 #include "targets/pclntab/planted/faulty_table.h"
+#include "targets/pclntab/suite.h"
 
 namespace plumbline::targets::pclntab {
 namespace {
@@ -27,7 +27,7 @@ Subject MakeSubject() {
   for (const KnownFault& known : KnownFaults()) {
     subject.planted.push_back({known.id, known.summary, "pclntab_structured"});
   }
-  Offer(MakeCourse(), "pclntab_structured", subject);
+  Offer(MakeSuite(), "pclntab_structured", subject);
   subject.load_regression = BinaryCase::Load;
   return subject;
 }

@@ -1,20 +1,20 @@
 // Calls a user's functions, as plumbline/plumbline_kit.h declares them.
-#include "targets/engine/kit.h"
+#include "targets/conformance/kit.h"
 
 #include <list>
 
-#include "targets/pprof/course.h"
+#include "targets/pprof/suite.h"
 
 namespace plumbline::targets {
 
-const char* const kThisKit = "PLUMBLINE KIT FOR pprof";
+const char* const kThisKit = "PLUMBLINE KIT 3 FOR pprof";
 extern const void* const kKeptSubject = &pprof::kSubject;
 
-Solver UsersSolver() {
-  return [](const Task& task) {
+Solver UsersSolver(const Declared& /*declared*/) {
+  return [](const Request& request) {
     std::list<ExactBytes> copies;
     std::vector<plumbline_bytes> files;
-    for (const File& file : *task.files) {
+    for (const File& file : *request.files) {
       if (file.name.starts_with("in-"))
         files.push_back(copies.emplace_back(file.bytes).get());
     }

@@ -1,7 +1,7 @@
 #include "targets/pprof/near_pairs.h"
 
-#include "targets/pprof/course.h"
 #include "targets/pprof/ours.h"
+#include "targets/pprof/suite.h"
 
 namespace plumbline::targets::pprof {
 namespace {

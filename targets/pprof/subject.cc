@@ -6,8 +6,8 @@
 #include "oracles/pprof/generator.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/pprof/course.h"
 #include "targets/pprof/ours.h"
+#include "targets/pprof/suite.h"
 
 namespace plumbline::targets::pprof {
 namespace {
@@ -168,7 +168,7 @@ Subject MakeSubject() {
   for (const Planted& bug : PlantedBugs()) {
     subject.planted.push_back({bug.name, bug.fault, bug.target});
   }
-  Offer(MakeCourse(), "pprof_merge", subject);
+  Offer(MakeSuite(), "pprof_merge", subject);
   subject.load_regression = LoadCase;
   return subject;
 }

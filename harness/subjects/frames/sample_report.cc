@@ -25,6 +25,12 @@ struct ShownStack {
       order.frames.push_back({true, i});
   }
 
+  // 0 if there is none. A snapshot of version 1 has only what CPython noted.
+  [[nodiscard]] uint64_t NativeId() const {
+    return details.holds_gil ? details.native_id.value_or(0)
+                             : thread.native_thread_id;
+  }
+
   frames::Thread thread;
   const ThreadDetails& details;
   Interleaving order;
@@ -45,10 +51,8 @@ std::string Heading(const ShownStack& stack) {
   if (greenlet != 0) return Format("Greenlet {:#x}, parked", greenlet);
   std::string text = Format("Thread {}", thread.thread_id);
   if (details.name) text += Format(" \"{}\"", Printable(*details.name));
-  // A snapshot of version 1 has only the id that CPython noted.
-  const uint64_t id = details.holds_gil ? details.native_id.value_or(0)
-                                        : thread.native_thread_id;
-  if (id != 0) text += Format(", native id {}", id);
+  if (const uint64_t id = stack.NativeId())
+    text += Format(", native id {}", id);
   if (thread.interpreter_id != 0)
     text += Format(", in interpreter {}", thread.interpreter_id);
   if (details.holds_gil == true) text += ", holds the GIL";
@@ -119,10 +123,8 @@ Json HeadingJson(const ShownStack& stack) {
       greenlet != 0
           ? Json::object({{"id", greenlet}})
           : Json{{"thread_id", thread.thread_id},
-                 {"native_thread_id", thread.native_thread_id == 0
-                                          ? Json()
-                                          : Json(thread.native_thread_id)},
-                 {"native_id", details.native_id},
+                 {"native_id",
+                  stack.NativeId() == 0 ? Json() : Json(stack.NativeId())},
                  {"name", details.name},
                  {"holds_gil", details.holds_gil},
                  {"interpreter_id", thread.interpreter_id}};

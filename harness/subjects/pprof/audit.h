@@ -125,10 +125,10 @@ struct Audit {
   /// A row for each kind of flaw, and a group for each place.
   Report report;
 
-  /// Fills `report`, and marks the known flaws. Returns the known failures at
-  /// places that this profile does not have. Throws InputError rather than pass
-  /// a profile that was for the most part not compared.
-  std::vector<KnownFailure> Judge(const std::vector<KnownFailure>& known);
+  /// Fills `report`, and marks the known flaws. Only if it `is_gated` by a file
+  /// do the findings know which places this profile has. Throws InputError
+  /// rather than pass a profile that was for the most part not compared.
+  Findings Judge(const KnownFailures& known, bool is_gated);
 
   [[nodiscard]] bool Fails(Flaw flaw) const;
   [[nodiscard]] std::vector<NamedLine> LinesOf(pprof::Index location) const;

@@ -77,7 +77,7 @@ bool Audit::Fails(Flaw flaw) const {
                      });
 }
 
-std::vector<KnownFailure> Audit::Judge(const std::vector<KnownFailure>& known) {
+Findings Audit::Judge(const KnownFailures& known, bool is_gated) {
   report = {.command = "audit",
             .subject = options.path,
             .unit = "Location",
@@ -100,7 +100,7 @@ std::vector<KnownFailure> Audit::Judge(const std::vector<KnownFailure>& known) {
                                : locations;
     report.rows.push_back(RowOf(*this, kind, checked));
     if (!is_sought || !Fails(kind.flaw)) continue;
-    for (pprof::Index i = 0; i < locations && !known.empty(); ++i)
+    for (pprof::Index i = 0; i < locations && is_gated; ++i)
       tried.emplace(kind.key, PlaceOf(*this, kind.flaw, i));
     for (FlawedLocation& each : flaws) {
       if (each.flaw != kind.flaw) continue;
@@ -120,20 +120,13 @@ std::vector<KnownFailure> Audit::Judge(const std::vector<KnownFailure>& known) {
   }
 
   // A profile is a sample, and says nothing of the places that it lacks.
-  std::vector<KnownFailure> here;
-  std::vector<KnownFailure> elsewhere;
-  for (const KnownFailure& entry : known) {
-    (tried.contains({entry.variant, entry.id}) ? here : elsewhere)
-        .push_back(entry);
-  }
-  ApplyKnownFailures(here, report);
+  Findings findings = FindingsOf(report);
+  findings.sought = [tried = std::move(tried)](const KnownFailure& entry) {
+    return tried.contains({entry.variant, entry.cause});
+  };
+  known.MarkKnown(findings, report);
   for (const auto& [each, group] : grouped)
-    each->known = report.groups[group].cells.front().known;
-  if (!elsewhere.empty()) {
-    report.notes.push_back(
-        "Skipped, as they were not sought or are not in this profile: " +
-        Counted(elsewhere.size(), "known failure"));
-  }
+    each->known = !report.groups[group].Fails();
   if (const double share = binary && Count().ok() ? ShareNotCompared() : 0;
       share > 0.5) {
     throw InputError(
@@ -141,7 +134,7 @@ std::vector<KnownFailure> Audit::Judge(const std::vector<KnownFailure>& known) {
                "not be compared with it. Locations that were not: {}",
                Printable(options.path), 100 * share, binary->UncheckedText()));
   }
-  return elsewhere;
+  return findings;
 }
 
 Tally Audit::Count() const {

@@ -51,8 +51,8 @@ using FaultSet = uint32_t;
 
 struct KnownFault {
   enum Shows : uint8_t {
-    kInAnswers,   ///< Only these are safe to run for a diagnosis.
-    kOnItsOwn,    ///< In answers, as a Problem that needs no diagnosis.
+    kInAnswers,
+    kAsHabit,     ///< It is a convention rather than a bug.
     kToSanitizer  ///< It has undefined behaviour.
   };
 
@@ -61,7 +61,6 @@ struct KnownFault {
   std::string_view summary;
   int python;  ///< A version on which it shows.
   Shows shows = kInAnswers;
-  std::string_view option;  ///< Set if it is a convention rather than a bug.
 };
 std::span<const KnownFault> KnownFaults();
 

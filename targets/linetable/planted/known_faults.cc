@@ -4,20 +4,16 @@
 namespace plumbline::targets::linetable {
 namespace {
 
-constexpr auto kInAnswers = KnownFault::kInAnswers;
-constexpr auto kOnItsOwn = KnownFault::kOnItsOwn;
+constexpr auto kAsHabit = KnownFault::kAsHabit;
 constexpr auto kToSanitizer = KnownFault::kToSanitizer;
 
 // Where two fit a decoder equally well, the earlier is named.
 constexpr KnownFault kKnownFaults[] = {
     {kPreviousLine, "previous_line",
-     "an instruction with no line gets the previous line", 312, kInAnswers,
-     "--previous-line"},
-    {kColumnsFromOne, "columns_from_1", "columns count from 1", 312, kInAnswers,
-     "--columns-from-1"},
+     "an instruction with no line gets the previous line", 312, kAsHabit},
+    {kColumnsFromOne, "columns_from_1", "columns count from 1", 312, kAsHabit},
     {kLastLinePastEnd, "last_line_past_end",
-     "an offset past the table's end gets the last line", 310, kInAnswers,
-     "--waive-past-end"},
+     "an offset past the table's end gets the last line", 310, kAsHabit},
     {kInclusiveRangeEnd, "inclusive_range_end",
      "range end is inclusive: an entry's first instruction gets the previous "
      "entry's line",
@@ -59,10 +55,10 @@ constexpr KnownFault kKnownFaults[] = {
     {kStaleEndLine, "stale_end_line",
      "stale end line: only the long form updates it", 312},
     {kUnsignedOffset, "unsigned_offset", "negative offset read as unsigned",
-     309, kOnItsOwn},
-    {kSizeCap, "size_cap", "valid table refused for its size", 314, kOnItsOwn},
+     309},
+    {kSizeCap, "size_cap", "valid table refused for its size", 314},
     {kCutTableGivesLine, "cut_table_gives_line",
-     "cut table silently gives a line", 312, kOnItsOwn},
+     "cut table silently gives a line", 312},
     {kVarintOverread, "varint_overread", "varint runs off the table", 312,
      kToSanitizer},
     {kScanToNul, "scan_to_nul", "scan runs to a NUL after the table", 312,

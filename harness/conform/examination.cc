@@ -1,0 +1,149 @@
+#include "harness/conform/examination.h"
+
+#include <algorithm>
+
+#include "harness/runtime/install.h"
+#include "support/format.h"
+#include "targets/conformance/cases.h"
+
+namespace plumbline::harness {
+namespace {
+
+// Restarts cost time, and hangs much more. Past these, questions of the same
+// kind are skipped, and counted. A crash with a report is worth more tries.
+constexpr size_t kPatience = 40;
+constexpr size_t kCostOfAMuteBreakdown = 10;
+constexpr size_t kHangsInAll = 6;
+
+std::vector<std::string> VariantsToCheck(const ConformOptions& options) {
+  const targets::Suite& suite = *options.subject->suite;
+  std::vector<std::string> names = suite.Required(options.declared);
+  const auto has = [&](const std::string& name) {
+    return std::count(names.begin(), names.end(), name) > 0;
+  };
+  const bool all = names.empty();
+  // "3.12-native" comes with "3.12", but may be unsupported.
+  for (const std::string& name : suite.variants) {
+    if (!has(name) && (all || has(name.substr(0, name.find('-')))))
+      names.push_back(name);
+  }
+  for (const RealCases& real : options.real) {
+    if (!has(real.variant)) names.push_back(real.variant);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> QuestionIds::Of(const targets::Question& question) {
+  const auto& [words, files] = question.request;
+  if (std::exchange(files_, files) != files) {
+    of_files_.clear();
+    for (size_t i = 0; files && i < files->size(); ++i)
+      of_files_ += Fingerprint((*files)[i].bytes);
+  }
+  const auto keys = words.end() - static_cast<ptrdiff_t>(question.answers);
+  const std::string shared = Fingerprint(question.variant + of_files_ +
+                                         Join({words.begin(), keys}, " "));
+  std::vector<std::string> ids;
+  for (auto key = keys; key != words.end(); ++key)
+    ids.push_back(Fingerprint(*key + shared).substr(4));
+  return ids;
+}
+
+Examination::Examination(const ConformOptions& options, Report& report,
+                         Progress& progress)
+    : options_(options), report_(report), progress_(progress) {
+  const std::vector<std::string> variants = VariantsToCheck(options);
+  targets::Suite::Scope scope = {
+      DataRoot(), options.seed, {variants.begin(), variants.end()}};
+  auto suite = GatherQuestions(*options.subject, scope, options.regressions);
+  decltype(suite) further;
+  scope.seed = options.further_seed.value_or(options.seed);
+  if (scope.seed != options.seed)
+    further = GatherQuestions(*options.subject, scope, {});
+  for (const std::string& variant : variants)
+    CheckVariant(variant, std::move(suite[variant]),
+                 std::move(further[variant]));
+  if (const std::string trouble = adapter ? adapter->Finish() : "";
+      !trouble.empty())
+    report.notes.push_back("Warning: " + trouble);
+  if (cut_short_) {
+    report.notes.emplace_back(
+        "After repeated breakdowns, questions of the same kind were skipped. "
+        "Fix those, and run again.");
+  }
+}
+
+void Examination::CheckVariant(const std::string& variant,
+                               std::vector<targets::Question> suite,
+                               std::vector<targets::Question> further) {
+  VersionRow row{variant};
+  patience_spent_.clear();
+  // Both have the shipped cases.
+  QuestionIds ids;
+  std::set<std::vector<std::string>> in_suite;
+  for (size_t i = 0; i < suite.size() && !further.empty(); ++i)
+    in_suite.insert(ids.Of(suite[i]));
+  for (targets::Question& each : suite) Ask(std::move(each), true, row);
+  for (targets::Question& each : further) {
+    if (!in_suite.contains(ids.Of(each))) Ask(std::move(each), false, row);
+  }
+  for (const RealCases& real : options_.real) {
+    if (real.variant != variant || row.state != VersionRow::kRan || stopped_)
+      continue;
+    row.note = "with " + real.name;
+    real.record([&](const targets::CasePtr& input) {
+      for (targets::Question& each : QuestionsOf(suite_, input))
+        Ask(std::move(each), false, row);
+    });
+  }
+  if (breakdowns_ >= options_.most_breakdowns)
+    row.state = VersionRow::kCouldNotRun;
+  report_.rows.push_back(std::move(row));
+}
+
+void Examination::Ask(targets::Question question, bool in_suite,
+                      VersionRow& row) {
+  if (row.state == VersionRow::kUnsupported) return;
+  progress_.Show(Format("{} {}: {} so far", report_.runtime, row.variant,
+                        Counted(row.checked, "answer")));
+  row.skipped += question.answers;
+  if (suite_.Waives(options_.declared, question)) return;
+  const std::string_view topic = question.topic.id;
+  const std::string family =
+      suite_.family_of ? suite_.family_of(row.variant) : "";
+  // An adapter that has never answered is more likely not running at all.
+  if (stopped_ || (!answered_ && row.checked > 0) ||
+      hangs_.contains({family, topic}) || patience_spent_[topic] >= kPatience) {
+    cut_short_ = true;
+    return;
+  }
+  if (!adapter)
+    adapter.emplace(options_.adapter, options_.timeout, suite_,
+                    options_.declared, question);
+  Reply reply = adapter->Ask(question);
+  // The first reply says whether the variant is supported.
+  if (row.checked == 0 && Trim(reply.line) == targets::kUnsupported) {
+    row = {row.variant, VersionRow::kUnsupported};
+    answered_ = true;
+    return;
+  }
+  const size_t judged = reply.breakdown ? 1 : question.answers;
+  row.checked += judged;
+  row.skipped -= judged;
+  if (question.ordinary()) row.everyday += question.answers;
+  if (const std::optional<Breakdown>& breakdown = reply.breakdown) {
+    if (options_.known == nullptr || breakdown->kind == Breakdown::kFlood)
+      patience_spent_[topic] += breakdown->crash ? 1 : kCostOfAMuteBreakdown;
+    if (breakdown->timed_out) hangs_.emplace(family, topic);
+    stopped_ = ++breakdowns_ >= options_.most_breakdowns ||
+               breakdown->kind == Breakdown::kNoFlush ||
+               hangs_.size() >= (answered_ ? kHangsInAll : 2);
+  }
+  answered_ = answered_ || !reply.breakdown;
+  if (in_suite || !reply.right)
+    asked.push_back({std::move(question), std::move(reply), in_suite});
+}
+
+}  // namespace plumbline::harness

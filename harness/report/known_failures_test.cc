@@ -1,0 +1,114 @@
+#include "harness/report/known_failures.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "support/error.h"
+#include "support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+KnownFailures Parse(const std::string& text) {
+  return {text, "known",
+          [](std::string_view name) { return std::string(name); }};
+}
+
+std::string Id(unsigned number) { return Format("{:012x}", number); }
+
+// Of forty questions, some are answered wrongly. Most share a cause.
+Findings RandomRun(unsigned seed) {
+  std::mt19937 random(seed);
+  Findings run = {.sought = [](const KnownFailure&) { return true; }};
+  for (unsigned question = 0; question < 40; ++question) {
+    run.asked.insert(Id(question));
+    if (random() % 2 == 0) continue;
+    run.failures.push_back(
+        {.variant = question < 20 ? "3.9" : "3.12",
+         .cause = random() % 4 == 0 ? "missing_line" : "wrong_line",
+         .question = Id(question),
+         .reply = Id(random() % 3)});
+  }
+  return run;
+}
+
+bool Passes(const KnownFailures& known, const Findings& run) {
+  Report report;
+  const std::vector<Fate> fates = known.Match(run, report);
+  return report.unexpected_passes.empty() && !report.undecided &&
+         std::all_of(fates.begin(), fates.end(),
+                     [](Fate fate) { return fate == Fate::kKnown; });
+}
+
+TEST(KnownFailures, AFileAcceptsJustTheRunThatWroteIt) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    const Findings run = RandomRun(seed);
+    const std::string text = KnownFailures().Rewritten(run);
+    const KnownFailures known = Parse(text);
+    EXPECT_TRUE(Passes(known, run));
+    EXPECT_EQ(known.Rewritten(run), text);
+    std::set<std::string> right = run.asked;
+    for (size_t i = 0; i < run.failures.size(); ++i) {
+      right.erase(run.failures[i].question);
+      Findings changed = run;
+      changed.failures[i].reply = Id(7);
+      EXPECT_FALSE(Passes(known, changed));
+      changed.failures.erase(changed.failures.begin() + static_cast<int>(i));
+      EXPECT_FALSE(Passes(known, changed));
+    }
+    for (const std::string& question : right) {
+      Findings worse = run;
+      worse.failures.push_back(run.failures[0]);
+      worse.failures.back().question = question;
+      EXPECT_FALSE(Passes(known, worse));
+    }
+  }
+}
+
+TEST(KnownFailures, BeyondTheSuiteOnlyAListedCauseIsSkipped) {
+  Findings run = RandomRun(1);
+  run.failures = {
+      {"3.9", "wrong_line"}, {"3.12", "wrong_line"}, {"3.9", "hang"}};
+  Report report;
+  EXPECT_THAT(
+      Parse("3.9 wrong_line ff=01\n").Match(run, report),
+      ElementsAre(Fate::kListed, Fate::kNewQuestion, Fate::kNewQuestion));
+  EXPECT_THAT(report.unexpected_passes, IsEmpty());
+}
+
+TEST(KnownFailures, AnOlderCountDecidesNothing) {
+  for (const char* count : {"", " 99", " fixed=99"}) {
+    Findings run = RandomRun(1);
+    run.failures = {{"3.9", "wrong_line", "", Id(1), Id(1)}};
+    Report report;
+    EXPECT_THAT(Parse(Format("3.9 wrong_line{}\n", count)).Match(run, report),
+                Each(Fate::kUndecided));
+    EXPECT_TRUE(report.undecided);
+  }
+}
+
+TEST(KnownFailures, RewritingKeepsCommentsAndWhatWasNotAsked) {
+  Findings run = RandomRun(1);
+  run.failures.clear();
+  EXPECT_EQ(Parse("# Ours.\n3.9 wrong_line " + Id(1) +
+                  "=01  # Issue 7.\n2.7 wrong_line ff=01\n")
+                .Rewritten(run),
+            "version 3\n# Ours.\n# Issue 7.\n2.7 wrong_line ff=01\n");
+}
+
+TEST(KnownFailures, ABadLineIsNamed) {
+  for (const char* line :
+       {"3.9", "3.9 wrong_line zz=01", "3.9 wrong_line 1 2"}) {
+    EXPECT_THAT([&] { Parse(Format("\n{}\n", line)); },
+                testing::ThrowsMessage<InputError>(HasSubstr("known, line 2")));
+  }
+}
+
+}  // namespace
+}  // namespace plumbline::harness

@@ -1,0 +1,60 @@
+// What a subject's kit.cc gives the kit's fuzzer and adapter.
+#ifndef TARGETS_CONFORMANCE_KIT_H_
+#define TARGETS_CONFORMANCE_KIT_H_
+
+#include "plumbline/plumbline_kit.h"
+#include "targets/conformance/suite.h"
+
+/// What a user's function has handed over.
+struct plumbline_reply {
+  /// Each subject has its own way to write a frame.
+  std::function<std::string(std::string_view function, std::string_view file,
+                            int64_t line)>
+      spell;
+  std::vector<std::string> words;
+  std::string profile{plumbline::targets::kOkWithFile};
+};
+
+namespace plumbline::targets {
+
+/// kKitMark and the subject's name, as one literal.
+extern const char* const kThisKit;
+
+/// The user's functions.
+Solver UsersSolver(const Declared& declared);
+
+inline const Subject& KitSubject() {
+  return FindSubject(kThisKit + kKitMark.size());
+}
+
+/// From plumbline_subject_conventions and $PLUMBLINE_CONVENTIONS.
+std::string UsersConventions();
+
+/// Those, parsed. Exits with status 2 if they are wrong.
+const Declared& UsersDeclared();
+
+/// Makes the user's functions an adapter, and returns its exit status.
+int ServeUsersCode();
+
+/// A heap copy with no slack, so that a sanitizer sees any read past its end.
+class ExactBytes {
+ public:
+  explicit ExactBytes(std::string_view text)
+      : copy_(text.begin(), text.end()) {}
+  [[nodiscard]] plumbline_bytes get() const {
+    return {copy_.data(), copy_.size()};
+  }
+
+ private:
+  Bytes copy_;
+};
+
+/// `done` is the reply, unless the function refused.
+inline std::string ReplyFor(plumbline_outcome outcome, std::string done) {
+  if (outcome == PLUMBLINE_DONE) return done;
+  return outcome == PLUMBLINE_NOT_HANDLED ? kUnsupported : kError;
+}
+
+}  // namespace plumbline::targets
+
+#endif  // TARGETS_CONFORMANCE_KIT_H_

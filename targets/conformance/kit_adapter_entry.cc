@@ -1,0 +1,3 @@
+#include "targets/conformance/kit.h"
+
+int main() { return plumbline::targets::ServeUsersCode(); }
