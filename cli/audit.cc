@@ -1,9 +1,9 @@
-#include "harness/subjects/pprof/audit.h"
+#include "harness/tools/audit/audit.h"
 
 #include "cli/command.h"
 #include "cli/report_options.h"
+#include "harness/formats/profile_files.h"
 #include "harness/process/memory_limit.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "support/error.h"
 #include "support/format.h"
 

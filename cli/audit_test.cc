@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "cli/recorded_profiles.h"
+#include "harness/formats/profile_files.h"
 #include "harness/process/scratch.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json.h"

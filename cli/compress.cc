@@ -1,10 +1,10 @@
-#include "harness/subjects/inlining/compress.h"
+#include "harness/tools/compress/compress.h"
 
 #include <algorithm>
 
 #include "cli/command.h"
+#include "harness/formats/profile_files.h"
 #include "harness/process/memory_limit.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/read_text.h"

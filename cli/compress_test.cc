@@ -1,7 +1,7 @@
 // compress on the stack of a real program, run as a user would.
 #include "cli/recorded_profiles.h"
+#include "harness/formats/profile_files.h"
 #include "harness/process/scratch.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "support/format.h"
 
 namespace plumbline::cli {

@@ -1,6 +1,6 @@
 #include "cli/command.h"
+#include "harness/formats/profile_files.h"
 #include "harness/process/memory_limit.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "support/format.h"
 #include "support/text.h"
 

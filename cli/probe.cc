@@ -4,10 +4,10 @@
 
 #include "cli/command.h"
 #include "cli/report_options.h"
+#include "harness/formats/profile_files.h"
 #include "harness/probe/sampled/generate.h"
 #include "harness/probe/sampled/recorder.h"
 #include "harness/process/memory_limit.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/python_version.h"

@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "cli/run_plumbline.h"
+#include "harness/formats/profile_files.h"
 #include "harness/probe/sampled/findings.h"
 #include "harness/probe/sampled/generate.h"
 #include "harness/process/scratch.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json.h"

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "cli/run_plumbline.h"
-#include "harness/subjects/frames/parked_program.h"
+#include "harness/probe/parked_program.h"
 #include "plumbline/frames_snapshot.h"
 #include "support/files.h"
 #include "targets/frames/laws.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/probe/driver.h"
-#include "harness/subjects/frames/parked_program.h"
+#include "harness/probe/parked_program.h"
 
 namespace plumbline::harness {
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "harness/probe/parked_program.h"
 #include "harness/probe/profiler.h"
-#include "harness/subjects/frames/parked_program.h"
 #include "targets/engine/cause.h"
 
 namespace plumbline::harness {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/check/frames/busy_program.h"
 #include "harness/probe/driver.h"
+#include "harness/probe/parked_program.h"
 #include "harness/runtime/install.h"
-#include "harness/subjects/frames/busy_program.h"
-#include "harness/subjects/frames/capture.h"
-#include "harness/subjects/frames/parked_program.h"
+#include "harness/tools/stacks/capture.h"
 #include "plumbline/frames_linux.h"
 #include "support/error.h"
 #include "support/files.h"

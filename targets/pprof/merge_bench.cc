@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
+#include "harness/formats/profile_files.h"
 #include "harness/process/scratch.h"
 #include "harness/runtime/install.h"
-#include "harness/subjects/pprof/profile_files.h"
 #include "plumbline/pprof.h"
 #include "support/files.h"
 #include "support/format.h"

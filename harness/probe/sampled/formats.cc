@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "harness/subjects/pprof/profile_files.h"
+#include "harness/formats/profile_files.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json.h"

@@ -1,0 +1,160 @@
+#include "harness/check/frames/busy_program.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <bit>
+
+#include "harness/probe/sampled/findings.h"
+#include "harness/probe/sampled/generate.h"
+#include "harness/process/scratch.h"
+#include "harness/process/subprocess.h"
+#include "harness/runtime/install.h"
+#include "harness/tools/stacks/capture.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace plumbline::harness {
+namespace {
+
+enum class Judgement : uint8_t { kPossible, kImpossible, kStale };
+
+// By the rules at the top of busy.py.
+Judgement Judge(const std::vector<frames::Frame>& stack,
+                uint64_t oldest_generation) {
+  auto frame = stack.rbegin();
+  for (const std::string_view name : {"<module>", "main"}) {
+    if (frame == stack.rend() || frame++->function != name) {
+      return Judgement::kImpossible;
+    }
+  }
+  if (frame != stack.rend() && frame->function == "churn") ++frame;
+  if (frame == stack.rend()) return Judgement::kPossible;
+  const std::string_view file = frame->file;
+  const auto generation = ParseNumber<uint64_t>(file.substr(0, file.find('.')));
+  if (!generation) return Judgement::kImpossible;
+  for (int depth = 0; frame != stack.rend(); ++frame, ++depth) {
+    const auto parts = Split(frame->function, "_");
+    if (parts.size() == 3 &&
+        ParseNumber<uint64_t>(parts[2]) < oldest_generation) {
+      return Judgement::kStale;
+    }
+    const int call_line = 4 * depth + 3;
+    const bool line_fits =
+        frame + 1 == stack.rend()
+            ? (frame->line.value_or(call_line) - 1) / 4 == depth
+            : frame->line == call_line;
+    if (frame->function != Format("step_{}_{}", depth, *generation) ||
+        frame->file != file || !line_fits) {
+      return Judgement::kImpossible;
+    }
+  }
+  return *generation < oldest_generation ? Judgement::kStale
+                                         : Judgement::kPossible;
+}
+
+void Count(const frames::Sample& sample, uint64_t oldest_generation,
+           SampleCounts& counts) {
+  ++counts.taken;
+  if (!sample.whole()) {
+    ++counts.dropped;
+    return;
+  }
+  // The main thread is the oldest, so it is the last.
+  const Judgement judgement =
+      sample.threads.size() == 2
+          ? Judge(sample.threads.back().frames, oldest_generation)
+          : Judgement::kImpossible;
+  counts.impossible += judgement != Judgement::kPossible;
+  counts.stale += judgement == Judgement::kStale;
+}
+
+constexpr int kMostRuns = 10;
+
+// The whole samples of one run of the folder's main.py.
+std::string FoldedSamples(const Python& python, const std::string& folder,
+                          SampleCounts& counts) {
+  Subprocess child({{python.path, "-E", "-S", "-c",
+                     "print(flush=True); exec(open('main.py').read())"},
+                    {},
+                    folder});
+  child.ReadLine(Now() + 60);
+  frames::LiveProcess process(child.pid());
+  frames::Walker walker = WalkerFor(process, RequireRuntime(process));
+  std::map<std::string, uint64_t> stacks;
+  for (const double end = Now() + 2.8; Now() < end; ++counts.taken) {
+    const frames::Sample& sample = walker.Walk(process);
+    std::string stack;
+    for (const frames::Thread& thread : sample.threads) {
+      for (const frames::Frame& frame : thread.frames)
+        stack.insert(0,
+                     Format("{}:{};", frame.function, frame.line.value_or(0)));
+    }
+    ++(sample.whole() ? stacks[stack] : counts.dropped);
+  }
+  counts.system_calls += process.system_calls();
+  std::string folded;
+  for (const auto& [stack, count] : stacks)
+    folded += Format("{} {}\n", stack, count);
+  return folded;
+}
+
+}  // namespace
+
+void SampleBusyProgram(const Python& python, const std::string& workload,
+                       bool pause, uint64_t samples, SampleCounts& counts) {
+  Subprocess child({{python.path, "-E", "-S", "-B",
+                     DataRoot() + "/oracles/frames/busy.py", workload}});
+  const auto generation_address =
+      ParseNumber<uint64_t>(child.ReadLine(Now() + 60).value_or(""));
+  if (!generation_address) {
+    throw InputError("busy.py did not start:\n" +
+                     PrintableLines(child.TakeErrors()));
+  }
+  frames::LiveProcess process(child.pid());
+  frames::Walker walker = WalkerFor(process, RequireRuntime(process));
+  frames::LiveProcess uncached(child.pid());
+
+  const uint64_t calls_before = process.system_calls();
+  for (uint64_t i = 0; i < samples; ++i) {
+    ThrowIfInterrupted();
+    std::array<uint8_t, 8> generation{};
+    if (!uncached.Read(*generation_address, generation)) {
+      throw InputError("busy.py ended:\n" + PrintableLines(child.TakeErrors()));
+    }
+    const auto take = [&] {
+      Count(walker.Walk(process), std::bit_cast<uint64_t>(generation), counts);
+    };
+    if (!pause) {
+      take();
+    } else if (const auto refusal = frames::WhilePaused(child.pid(), take)) {
+      Throw(*refusal);
+    } else {
+      usleep(50);  // Or it would be stopped again where it was.
+    }
+  }
+  counts.system_calls += process.system_calls() - calls_before;
+}
+
+void SampleProbedProgram(const Python& python, SampleCounts& counts) {
+  sampled::Program program = sampled::Generate("python", 1);
+  program.text = ReplaceAll(program.text, "range(14000)", "range(300)");
+  const ScratchFolder folder;
+  SaveProgram(program, folder.path());
+  // A slow reader, as under a sanitizer, gets few whole samples from one run.
+  std::string folded;
+  for (int runs = 1;; ++runs) {
+    folded += FoldedSamples(python, folder.path(), counts);
+    const Report report = JudgeSamples(
+        program,
+        LoadSamples(folder.Write("profile", folded), program, folder.path()),
+        sampled::Accuracy::kExact);
+    if (report.rows[0].state == VersionRow::kRan) {
+      counts.impossible += report.Count().failed;
+      return;
+    }
+    if (runs == kMostRuns) throw InputError(Join(report.notes, " "));
+  }
+}
+
+}  // namespace plumbline::harness

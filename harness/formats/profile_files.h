@@ -1,0 +1,54 @@
+// Profiles by path. Failures throw InputError, which names the file.
+#ifndef HARNESS_FORMATS_PROFILE_FILES_H_
+#define HARNESS_FORMATS_PROFILE_FILES_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plumbline/pprof.h"
+#include "support/arguments.h"
+
+namespace plumbline::harness {
+
+/// Declares --max-size, --max-records and --max-memory.
+void DeclareProfileLimits(Arguments& arguments, pprof::Limits& limits);
+
+/// Decompresses `bytes`, and converts them if they are gperftools'.
+std::optional<pprof::Error> Unpack(std::string& bytes,
+                                   const pprof::Limits& limits);
+
+/// The file's bytes, unpacked. "-" is standard input.
+/// Gives a fault in them, and throws if there are none to be had.
+std::optional<pprof::Error> ReadPlainProfile(const std::string& path,
+                                             const pprof::Limits& limits,
+                                             std::string& plain);
+
+/// Words for a limit that --max-records sets, such as `most` "labels".
+std::string OverRecordLimit(uint64_t most, std::string_view what);
+
+[[noreturn]] void FailOnProfile(const std::string& path,
+                                const pprof::Error& error);
+
+pprof::Profile LoadProfile(const std::string& path,
+                           const pprof::Limits& limits = {});
+
+/// Holds a few small inputs at a time, or one large one. Throws InputError for
+/// the first of `paths` that has a fault. Prints what the rules drop or
+/// convert. `unfiltered` clears each input's `drop_frames`.
+pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
+                                 const pprof::Limits& limits,
+                                 bool unfiltered = false);
+
+/// Throws InputError if `output` is one of `inputs`, and has a sample type that
+/// `sum` lacks, or a format that SaveProfile does not write.
+void RequireNothingLost(const std::vector<std::string>& inputs,
+                        const pprof::Profile& sum, const std::string& output,
+                        const pprof::Limits& limits);
+
+/// Writes it gzipped, and atomically. "-" is standard output.
+void SaveProfile(const pprof::Profile& profile, const std::string& path);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_FORMATS_PROFILE_FILES_H_

@@ -1,0 +1,192 @@
+#include "harness/tools/audit/audit.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "harness/formats/profile_files.h"
+#include "support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+using pprof::Index;
+using pprof::Line;
+
+// For each item, the position of the first that equals it.
+template <typename T, typename Less>
+std::vector<Index> FirstEquals(const std::vector<T>& items, Less less) {
+  std::vector<Index> order(items.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return less(items[a], items[b]); });
+  std::vector<Index> first(items.size());
+  for (size_t i = 0; i < order.size(); ++i) {
+    const bool repeats = i > 0 && !less(items[order[i - 1]], items[order[i]]);
+    first[order[i]] = repeats ? first[order[i - 1]] : order[i];
+  }
+  return first;
+}
+
+template <typename Key>
+auto By(Key key) {
+  return [key](const auto& a, const auto& b) { return key(a) < key(b); };
+}
+
+// Compares things by their contents, whatever their ids.
+class Contents {
+ public:
+  explicit Contents(const pprof::Profile& profile) {
+    const std::vector<Index> text = FirstEquals(profile.strings, std::less());
+    functions_ =
+        FirstEquals(profile.functions, By([&](const auto& f) {
+                      return std::tie(text[f.name], text[f.system_name],
+                                      text[f.file], f.start_line);
+                    }));
+    mappings_ = FirstEquals(profile.mappings, By([&](const auto& m) {
+                              return std::tie(m.start, m.limit, m.offset,
+                                              text[m.file], text[m.build_id]);
+                            }));
+  }
+
+  [[nodiscard]] Line Of(const Line& line) const {
+    return {functions_[line.function], line.line, line.column};
+  }
+
+  bool operator()(const pprof::Location& a, const pprof::Location& b) const {
+    if (a.address != b.address) return a.address < b.address;
+    if (Place(a) != Place(b)) return Place(a) < Place(b);
+    return std::lexicographical_compare(
+        a.lines.begin(), a.lines.end(), b.lines.begin(), b.lines.end(),
+        By([this](const Line& line) { return Of(line); }));
+  }
+
+ private:
+  [[nodiscard]] std::pair<Index, bool> Place(const pprof::Location& at) const {
+    return {at.mapping ? mappings_[*at.mapping] : UINT32_MAX, at.is_folded};
+  }
+
+  std::vector<Index> functions_;
+  std::vector<Index> mappings_;
+};
+
+pprof::Inspection InspectFile(const std::string& path,
+                              const pprof::Limits& limits) {
+  std::string plain;
+  if (auto error = ReadPlainProfile(path, limits, plain)) return {{*error}};
+  return Inspect(plain, limits);
+}
+
+void FindDuplicates(const pprof::Profile& profile,
+                    std::vector<FlawedLocation>& found) {
+  const std::vector<Index> first =
+      FirstEquals(profile.locations, Contents(profile));
+  for (Index i = 0; i < first.size(); ++i) {
+    if (first[i] != i) found.push_back({Flaw::kDuplicate, i, first[i]});
+  }
+}
+
+// A Location followed by its caller, where the same two Lines are one Location
+// elsewhere and that caller is also a leaf: the sign of golang/go 50996.
+void FindLikelySplits(const pprof::Profile& profile,
+                      std::vector<FlawedLocation>& found) {
+  const Contents contents(profile);
+  std::vector<std::pair<const Line*, const Line*>> merged;
+  for (const pprof::Location& location : profile.locations) {
+    const std::vector<Line>& lines = location.lines;
+    for (size_t i = 1; i < lines.size(); ++i) {
+      // A function that was inlined into itself also calls itself for real.
+      if (lines[i - 1].function == lines[i].function) continue;
+      merged.emplace_back(&lines[i - 1], &lines[i]);
+    }
+  }
+  const auto less = By([&](const auto& call) {
+    return std::pair(contents.Of(*call.first), contents.Of(*call.second));
+  });
+  std::sort(merged.begin(), merged.end(), less);
+  const auto merged_elsewhere = [&](Index callee, Index caller) {
+    const std::vector<Line>& inner = profile.locations[callee].lines;
+    const std::vector<Line>& outer = profile.locations[caller].lines;
+    return !inner.empty() && !outer.empty() &&
+           std::binary_search(merged.begin(), merged.end(),
+                              std::pair(&inner.back(), &outer.front()), less);
+  };
+  std::vector<bool> is_leaf(profile.locations.size());
+  for (const pprof::Sample& sample : profile.samples) {
+    if (!sample.locations.empty()) is_leaf[sample.locations.front()] = true;
+  }
+
+  std::vector<bool> reported(profile.locations.size());
+  for (const pprof::Sample& sample : profile.samples) {
+    for (size_t i = 1; i < sample.locations.size(); ++i) {
+      const Index callee = sample.locations[i - 1];
+      const Index caller = sample.locations[i];
+      if (is_leaf[caller] && !reported[callee] &&
+          merged_elsewhere(callee, caller)) {
+        reported[callee] = true;
+        found.push_back({Flaw::kLikelySplit, callee, caller});
+      }
+    }
+  }
+}
+
+void CompareAndSuggest(Audit& audit) {
+  const BinaryOptions& options = audit.options.binary;
+  Binary binary(options, "--binary ");
+  binary.RequireInlineChains();
+  const size_t duplicates = audit.flaws.size();
+  audit.binary =
+      CompareWithBinary(audit.inspection.profile, binary, audit.flaws);
+  const bool can_repair = binary.go_problem().empty();
+  std::vector<std::string> repair = {
+      "plumbline",  "compress", audit.options.path, "--binary",
+      options.path, "-o",       "repaired.pb.gz"};
+  for (const std::string& folder : options.debug_folders)
+    repair.insert(repair.end(), {"--debug-dir", folder});
+  if (options.debuginfod) repair.emplace_back("--debuginfod");
+  if (audit.binary->compared == 0) {
+    const std::string unchecked = audit.binary->UncheckedText();
+    binary.Fail(
+        Format("nothing could be compared. {}.{}",
+               unchecked.empty() ? "The profile has no Location"
+                                 : "The profile's Locations: " + unchecked,
+               !binary.DwarfProblem().empty()
+                   ? " The reason may be that " + binary.DwarfProblem()
+               : can_repair &&
+                       (audit.binary->unchecked.contains(Unchecked::kNoLines) ||
+                        audit.binary->unchecked.contains(Unchecked::kNoNames))
+                   ? " To give them Lines: " + Printable(ShellCommand(repair))
+                   : ""));
+  }
+  if (audit.flaws.size() > duplicates && can_repair)
+    audit.repair = ShellCommand(repair);
+}
+
+}  // namespace
+
+Audit AuditProfile(const AuditOptions& options) {
+  Audit audit = {options, InspectFile(options.path, options.limits)};
+  if (!audit.inspection.faults.empty()) {
+    const pprof::Error& first = audit.inspection.faults.front();
+    if (first.kind == pprof::ErrorKind::kNotAProfile ||
+        first.kind == pprof::ErrorKind::kTooLarge) {
+      FailOnProfile(options.path, first);
+    }
+    return audit;
+  }
+  const pprof::Profile& profile = audit.inspection.profile;
+  FindDuplicates(profile, audit.flaws);
+  if (options.binary.path.empty()) {
+    FindLikelySplits(profile, audit.flaws);
+  } else {
+    CompareAndSuggest(audit);
+  }
+  for (FlawedLocation& each : std::exchange(audit.flaws, {})) {
+    (options.ignored.contains(each.flaw) ? audit.ignored : audit.flaws)
+        .push_back(std::move(each));
+  }
+  return audit;
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,163 @@
+// Which of an audit's flaws fail it, given the known failures.
+#include <algorithm>
+
+#include "harness/tools/audit/audit.h"
+#include "support/error.h"
+#include "support/format.h"
+
+namespace plumbline::harness {
+namespace {
+
+bool IsSought(const Audit& audit, Flaw flaw) {
+  return audit.inspection.faults.empty() &&
+         !audit.options.ignored.contains(flaw) &&
+         (flaw == Flaw::kDuplicate ||
+          (flaw == Flaw::kLikelySplit) != audit.binary.has_value());
+}
+
+// A word for where a Location is that outlasts a new build: "main.work:12".
+// Empty if that kind of flaw could not be sought there.
+std::string PlaceOf(const Audit& audit, Flaw flaw, pprof::Index location) {
+  std::optional<NamedLine> leaf;
+  if (flaw != Flaw::kDuplicate && audit.binary) {
+    leaf = audit.binary->leaves[location];
+    if (!leaf) return "";
+  } else if (const auto lines = audit.LinesOf(location); !lines.empty()) {
+    leaf = lines.front();
+  }
+  std::string place =
+      leaf ? Format("{}:{}", Excerpt(leaf->function, 200), leaf->line) : ":0";
+  std::replace_if(
+      place.begin(), place.end(), [](char c) { return c == ' ' || c == '#'; },
+      '_');
+  return place;
+}
+
+// JUnit has no warnings, so they are shown as skips.
+VersionRow RowOf(const Audit& audit, const FlawKind& kind, size_t checked) {
+  const auto found = std::count_if(
+      audit.flaws.begin(), audit.flaws.end(),
+      [&](const FlawedLocation& each) { return each.flaw == kind.flaw; });
+  if (found > 0 && !audit.Fails(kind.flaw)) {
+    return {.variant = kind.key,
+            .state = VersionRow::kSkipped,
+            .note = Format("warning: {}: {}", Counted(found, kind.noun),
+                           kind.meaning)};
+  }
+  if (checked > 0) return {.variant = kind.key, .checked = checked};
+  return {.variant = kind.key,
+          .state = VersionRow::kSkipped,
+          .note = audit.options.ignored.contains(kind.flaw) ? "ignored"
+                                                            : "not sought"};
+}
+
+void AddStructure(const Audit& audit, Report& report) {
+  report.rows.push_back({.variant = "structure", .checked = 1});
+  for (const pprof::Error& fault : audit.inspection.faults) {
+    FailureGroup& group = report.Group(
+        {.id = Name(fault.kind), .summary = fault.message, .breakdown = true});
+    group.Count("structure");
+  }
+}
+
+}  // namespace
+
+const FlawKind* FindFlawKind(std::string_view key) {
+  const auto* found =
+      std::find_if(kFlawKinds.begin(), kFlawKinds.end(),
+                   [&](const FlawKind& kind) { return kind.key == key; });
+  return found == kFlawKinds.end() ? nullptr : found;
+}
+
+bool Audit::Fails(Flaw flaw) const {
+  return options.strict ||
+         std::any_of(kFlawKinds.begin(), kFlawKinds.end(),
+                     [&](const FlawKind& kind) {
+                       return kind.flaw == flaw && !kind.is_warning;
+                     });
+}
+
+Findings Audit::Judge(const KnownFailures& known, bool is_gated) {
+  report = {.command = "audit",
+            .subject = options.path,
+            .unit = "Location",
+            .runtime = "Finding"};
+  AddStructure(*this, report);
+  if (binary && !binary->unchecked.empty()) {
+    report.rows.push_back({.variant = "not checked",
+                           .state = VersionRow::kSkipped,
+                           .note = binary->UncheckedText()});
+  }
+  const size_t locations = inspection.profile.locations.size();
+  std::map<std::pair<std::string, std::string>, size_t> groups;
+  std::vector<std::pair<FlawedLocation*, size_t>> grouped;
+  std::set<std::pair<std::string, std::string>> tried;
+  for (const FlawKind& kind : kFlawKinds) {
+    const bool is_sought = IsSought(*this, kind.flaw);
+    const size_t checked = !is_sought ? 0
+                           : binary && kind.flaw != Flaw::kDuplicate
+                               ? binary->compared
+                               : locations;
+    report.rows.push_back(RowOf(*this, kind, checked));
+    if (!is_sought || !Fails(kind.flaw)) continue;
+    for (pprof::Index i = 0; i < locations && is_gated; ++i)
+      tried.emplace(kind.key, PlaceOf(*this, kind.flaw, i));
+    for (FlawedLocation& each : flaws) {
+      if (each.flaw != kind.flaw) continue;
+      const std::string place = PlaceOf(*this, each.flaw, each.location);
+      const auto [entry, is_new] =
+          groups.try_emplace({kind.key, place}, report.groups.size());
+      if (is_new) {
+        report.groups.push_back(
+            {{.id = place,
+              .summary = Format("{}: {}", kind.noun, kind.meaning),
+              .catch_all = true}});
+        report.groups.back().example = Facts(each);
+      }
+      report.groups[entry->second].Count(kind.key);
+      grouped.emplace_back(&each, entry->second);
+    }
+  }
+
+  // A profile is a sample, and says nothing of the places that it lacks.
+  Findings findings = FindingsOf(report);
+  findings.sought = [tried = std::move(tried)](const KnownFailure& entry) {
+    return tried.contains({entry.variant, entry.cause});
+  };
+  known.MarkKnown(findings, report);
+  for (const auto& [each, group] : grouped)
+    each->known = !report.groups[group].Fails();
+  if (const double share = binary && Count().ok() ? ShareNotCompared() : 0;
+      share > 0.5) {
+    throw InputError(
+        Format("{}: no verdict, as {:.1f}% of the samples in the binary could "
+               "not be compared with it. Locations that were not: {}",
+               Printable(options.path), 100 * share, binary->UncheckedText()));
+  }
+  return findings;
+}
+
+Tally Audit::Count() const {
+  if (!inspection.faults.empty()) return {.failed = 1};
+  enum State : uint8_t { kPassed, kSkipped, kFailed };
+  std::vector<State> states(inspection.profile.locations.size());
+  for (size_t i = 0; binary && i < states.size(); ++i) {
+    if (!binary->leaves[i]) states[i] = kSkipped;
+  }
+  for (const std::vector<FlawedLocation>* list : {&ignored, &flaws}) {
+    for (const FlawedLocation& each : *list) {
+      if (!Fails(each.flaw)) continue;
+      states[each.location] =
+          std::max(states[each.location],
+                   list == &ignored || each.known ? kSkipped : kFailed);
+    }
+  }
+  const auto count = [&](State state) -> uint64_t {
+    return std::count(states.begin(), states.end(), state);
+  };
+  return {.passed = 1 + count(kPassed),
+          .failed = count(kFailed) + report.unexpected_passes.size(),
+          .skipped = count(kSkipped)};
+}
+
+}  // namespace plumbline::harness

@@ -1,0 +1,44 @@
+// Takes one sample of a process, a core or a snapshot file. Each gives a
+// snapshot, and results come only from replaying one, so what `--record` saves
+// cannot differ from what is printed. Failures throw InputError.
+#ifndef HARNESS_TOOLS_STACKS_CAPTURE_H_
+#define HARNESS_TOOLS_STACKS_CAPTURE_H_
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "harness/tools/stacks/sampling.h"
+#include "plumbline/frames_linux.h"
+#include "plumbline/frames_snapshot.h"
+#include "support/error.h"
+
+namespace plumbline::harness {
+
+/// This machine does not let us read or pause the process.
+struct NoPermission : InputError {
+  using InputError::InputError;
+};
+
+[[noreturn]] void Throw(const frames::ReaderError& error,
+                        std::string_view advice = "");
+
+frames::Snapshot CaptureProcess(pid_t pid, const CaptureOptions& options = {});
+
+/// `binaries` say where the executable or libpython has moved to.
+frames::Snapshot CaptureCore(const std::string& path,
+                             const std::vector<std::string>& binaries,
+                             const CaptureOptions& options = {});
+
+frames::Snapshot LoadSnapshot(const std::string& path);
+
+frames::Runtime RequireRuntime(frames::LiveProcess& process);
+
+/// Throws if the build is not supported.
+frames::Walker WalkerFor(frames::Memory& memory,
+                         const frames::Runtime& runtime);
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_TOOLS_STACKS_CAPTURE_H_
