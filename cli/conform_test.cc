@@ -8,7 +8,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json.h"
-#include "targets/engine/sanitized.h"
+#include "targets/fuzzing/sanitized.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
 

@@ -1,11 +1,12 @@
-add_library(plumbline_engine STATIC conformance/cases.cc conformance/diagnosis.cc
-  conformance/serve.cc conformance/suite.cc engine/crash.cc engine/crash_stack.cc engine/finding.cc
-  engine/planted.cc engine/record_mutator.cc engine/regression.cc engine/shrink.cc engine/subject.cc)
+add_library(plumbline_engine STATIC
+  conformance/cases.cc conformance/diagnosis.cc conformance/serve.cc conformance/suite.cc
+  engine/finding.cc engine/regression.cc engine/shrink.cc engine/subject.cc
+  fuzzing/crash.cc fuzzing/crash_stack.cc fuzzing/planted.cc fuzzing/record_mutator.cc)
 target_link_libraries(plumbline_engine PUBLIC plumbline_support)
 # For plumbline_kit.h.
 target_include_directories(plumbline_engine PUBLIC "${PROJECT_SOURCE_DIR}/decoders/include")
 plumbline_cold(plumbline_engine plumbline_headers)
-plumbline_add_test(engine_test SOURCES engine/crash_test.cc engine/laws_test.cc LINK plumbline_engine)
+plumbline_add_test(engine_test SOURCES fuzzing/crash_test.cc engine/laws_test.cc LINK plumbline_engine)
 
 # The two ends of a kit, which plumbline_add_kit joins to a subject.
 foreach(kind fuzz adapter)

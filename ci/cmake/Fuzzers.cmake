@@ -1,7 +1,7 @@
 # The programs of libexec/plumbline: one fuzzer per target, and the replayer.
 # Also the tests that every subject gets for its corpus and its regressions.
 
-set(engine_dir "${PROJECT_SOURCE_DIR}/targets/engine")
+set(engine_dir "${PROJECT_SOURCE_DIR}/targets/fuzzing")
 get_property(subjects GLOBAL PROPERTY PLUMBLINE_SUBJECTS)
 
 # Sets PLUMBLINE_CLANG to a clang++ that can link libFuzzer, if there is one.

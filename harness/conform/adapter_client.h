@@ -13,7 +13,7 @@
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "targets/conformance/suite.h"
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 namespace plumbline::harness {
 

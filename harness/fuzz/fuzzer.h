@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "targets/conformance/suite.h"
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 namespace plumbline::harness {
 

@@ -6,7 +6,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 namespace plumbline::harness {
 namespace {

@@ -7,7 +7,7 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/tally.h"
-#include "targets/engine/afl_warm_up.h"
+#include "targets/fuzzing/afl_warm_up.h"
 
 namespace plumbline::harness {
 namespace {

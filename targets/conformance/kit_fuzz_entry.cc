@@ -9,7 +9,7 @@
 #include "targets/conformance/diagnosis.h"
 #include "targets/conformance/kit.h"
 #include "targets/conformance/serve.h"
-#include "targets/engine/afl_warm_up.h"
+#include "targets/fuzzing/afl_warm_up.h"
 
 namespace plumbline::targets {
 namespace {

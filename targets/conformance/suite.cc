@@ -5,7 +5,7 @@
 #include "oracles/choices.h"
 #include "support/error.h"
 #include "support/format.h"
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 namespace plumbline::targets {
 namespace {

@@ -14,7 +14,7 @@
 #include "support/text.h"
 #include "targets/engine/finding.h"
 #include "targets/engine/laws.h"
-#include "targets/engine/record_mutator.h"
+#include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::targets {
 

@@ -4,7 +4,7 @@
 
 #include "oracles/linetable/generator.h"
 #include "targets/engine/finding.h"
-#include "targets/engine/record_mutator.h"
+#include "targets/fuzzing/record_mutator.h"
 #include "targets/linetable/request.h"
 
 namespace plumbline::targets::linetable {

@@ -10,7 +10,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 namespace plumbline::harness::sampled {
 namespace {

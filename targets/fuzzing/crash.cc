@@ -1,12 +1,12 @@
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 #include <algorithm>
 
 #include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
-#include "targets/engine/crash_stack.h"
 #include "targets/engine/finding.h"
+#include "targets/fuzzing/crash_stack.h"
 
 namespace plumbline::targets {
 namespace {

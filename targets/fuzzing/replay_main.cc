@@ -7,10 +7,10 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/tally.h"
-#include "targets/engine/planted.h"
 #include "targets/engine/regression.h"
-#include "targets/engine/sanitized.h"
 #include "targets/engine/subject.h"
+#include "targets/fuzzing/planted.h"
+#include "targets/fuzzing/sanitized.h"
 
 namespace plumbline::targets {
 namespace {

@@ -1,5 +1,5 @@
-#ifndef TARGETS_ENGINE_SANITIZED_H_
-#define TARGETS_ENGINE_SANITIZED_H_
+#ifndef TARGETS_FUZZING_SANITIZED_H_
+#define TARGETS_FUZZING_SANITIZED_H_
 
 namespace plumbline::targets {
 
@@ -13,4 +13,4 @@ inline constexpr bool kSanitized = false;
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_SANITIZED_H_
+#endif  // TARGETS_FUZZING_SANITIZED_H_

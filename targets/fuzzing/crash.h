@@ -1,6 +1,6 @@
 // The one reader of what a failing program writes to standard error.
-#ifndef TARGETS_ENGINE_CRASH_H_
-#define TARGETS_ENGINE_CRASH_H_
+#ifndef TARGETS_FUZZING_CRASH_H_
+#define TARGETS_FUZZING_CRASH_H_
 
 #include <cstdint>
 #include <optional>
@@ -37,4 +37,4 @@ std::string LastLines(std::string_view errors);
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_CRASH_H_
+#endif  // TARGETS_FUZZING_CRASH_H_

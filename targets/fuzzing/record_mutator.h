@@ -1,7 +1,7 @@
 // Structure-aware mutation for inputs made of a header and fixed-size records.
 // A record is a table's entry, or a step in building a stack.
-#ifndef TARGETS_ENGINE_RECORD_MUTATOR_H_
-#define TARGETS_ENGINE_RECORD_MUTATOR_H_
+#ifndef TARGETS_FUZZING_RECORD_MUTATOR_H_
+#define TARGETS_FUZZING_RECORD_MUTATOR_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -25,4 +25,4 @@ size_t MutateForLibFuzzer(RecordLayout layout, std::span<uint8_t> buffer,
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_RECORD_MUTATOR_H_
+#endif  // TARGETS_FUZZING_RECORD_MUTATOR_H_

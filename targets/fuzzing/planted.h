@@ -1,6 +1,6 @@
 // Shows that stored inputs catch a planted bug.
-#ifndef TARGETS_ENGINE_PLANTED_H_
-#define TARGETS_ENGINE_PLANTED_H_
+#ifndef TARGETS_FUZZING_PLANTED_H_
+#define TARGETS_FUZZING_PLANTED_H_
 
 #include <string>
 #include <vector>
@@ -16,4 +16,4 @@ Verdict CheckSeedsCatch(const PlantedBug& bug, const Target& target,
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_PLANTED_H_
+#endif  // TARGETS_FUZZING_PLANTED_H_

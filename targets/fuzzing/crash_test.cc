@@ -1,4 +1,4 @@
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/engine/planted.h"
+#include "targets/fuzzing/planted.h"
 
 namespace plumbline::targets {
 namespace {

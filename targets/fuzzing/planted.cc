@@ -1,4 +1,4 @@
-#include "targets/engine/planted.h"
+#include "targets/fuzzing/planted.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/engine/crash.h"
+#include "targets/fuzzing/crash.h"
 
 namespace plumbline::targets {
 namespace {

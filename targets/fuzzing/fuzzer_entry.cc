@@ -4,9 +4,9 @@
 
 #include "support/error.h"
 #include "support/format.h"
-#include "targets/engine/afl_warm_up.h"
-#include "targets/engine/arena.h"
 #include "targets/engine/subject.h"
+#include "targets/fuzzing/afl_warm_up.h"
+#include "targets/fuzzing/arena.h"
 
 namespace plumbline::targets {
 

@@ -1,4 +1,4 @@
-#include "targets/engine/record_mutator.h"
+#include "targets/fuzzing/record_mutator.h"
 
 #include <algorithm>
 #include <cstring>

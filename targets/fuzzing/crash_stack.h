@@ -1,6 +1,6 @@
 // The stack trace in a crash report: a sanitizer's, Rust's, Go's or Python's.
-#ifndef TARGETS_ENGINE_CRASH_STACK_H_
-#define TARGETS_ENGINE_CRASH_STACK_H_
+#ifndef TARGETS_FUZZING_CRASH_STACK_H_
+#define TARGETS_FUZZING_CRASH_STACK_H_
 
 #include <span>
 #include <string>
@@ -29,4 +29,4 @@ std::vector<std::string> PlaceOfRecursion(const std::vector<CrashFrame>& stack);
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_CRASH_STACK_H_
+#endif  // TARGETS_FUZZING_CRASH_STACK_H_

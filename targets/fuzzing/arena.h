@@ -1,8 +1,8 @@
 // A quick allocator for a fuzzer under ASan, whose own takes over half the time
 // of a check. ASan still sees a read past a block, a use after free and a
 // double free, but cannot say which block it was. So replays do not use this.
-#ifndef TARGETS_ENGINE_ARENA_H_
-#define TARGETS_ENGINE_ARENA_H_
+#ifndef TARGETS_FUZZING_ARENA_H_
+#define TARGETS_FUZZING_ARENA_H_
 
 #include <functional>
 
@@ -15,4 +15,4 @@ namespace plumbline::targets {
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_ARENA_H_
+#endif  // TARGETS_FUZZING_ARENA_H_

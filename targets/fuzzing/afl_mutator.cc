@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "oracles/choices.h"
-#include "targets/engine/record_mutator.h"
+#include "targets/fuzzing/record_mutator.h"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "targets/engine/arena.h"
+#include "targets/fuzzing/arena.h"
 
 #include <sanitizer/asan_interface.h>
 

@@ -1,5 +1,5 @@
-#ifndef TARGETS_ENGINE_AFL_WARM_UP_H_
-#define TARGETS_ENGINE_AFL_WARM_UP_H_
+#ifndef TARGETS_FUZZING_AFL_WARM_UP_H_
+#define TARGETS_FUZZING_AFL_WARM_UP_H_
 
 #include "support/text.h"
 
@@ -14,4 +14,4 @@ inline bool IsAflWarmUp(ByteView input) { return AsText(input) == kAflWarmUp; }
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_AFL_WARM_UP_H_
+#endif  // TARGETS_FUZZING_AFL_WARM_UP_H_
