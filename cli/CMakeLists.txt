@@ -1,9 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-set(tests ${sources})
-list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
-list(FILTER tests INCLUDE REGEX "_test\\.cc$")
+file(GLOB tests CONFIGURE_DEPENDS tests/*.cc)
 
 add_executable(plumbline ${sources})
 target_link_libraries(plumbline PRIVATE plumbline_harness CLI11::CLI11)

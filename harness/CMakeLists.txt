@@ -1,6 +1,7 @@
-# Every source below here is part of the harness. They are objects, not an
+# Every source below here, but for bench/, is part of the harness. They are objects, not an
 # archive, because some register themselves.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/harness/bench/")
 set(tests ${sources})
 file(GLOB_RECURSE fuzzers CONFIGURE_DEPENDS *_fuzz.cc ../targets/*_fuzz.cc)
 list(FILTER sources EXCLUDE REGEX "_(test|fuzz)\\.cc$")

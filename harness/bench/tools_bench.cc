@@ -1,0 +1,92 @@
+// The measuring tools of bench.h.
+#include <malloc.h>
+
+#include <ctime>
+
+#include "harness/bench/bench.h"
+#include "harness/process/subprocess.h"
+#include "harness/runtime/install.h"
+#include "harness/runtime/pythons.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "support/tally.h"
+#include "support/text.h"
+
+namespace plumbline::bench {
+namespace {
+
+double ThreadSeconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) +
+         static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+constexpr double kLongestRunSeconds = 1800;
+
+}  // namespace
+
+std::string Runtime(const std::string& need) {
+  std::string folder = harness::RuntimeCache() + "/" + need;
+  if (!IsDirectory(folder)) {
+    throw InputError(Format("{} is missing; ci/bench installs it", folder));
+  }
+  return folder;
+}
+
+std::string PlumblineCommand() {
+  return DirectoryName(harness::ProgramPath()) + "/plumbline";
+}
+
+Cost Timed(double units, const std::function<void()>& work) {
+  const double start = ThreadSeconds();
+  work();
+  return {ThreadSeconds() - start, units};
+}
+
+Cost TimedProcess(const std::vector<std::string>& argv, bool fails) {
+  // A child's peak starts from its parent's, so the parent must be small.
+  std::vector<std::string> timed = {
+      "sh", "-c", R"(exec time -f '\n%M' "$@" >/dev/null)", "sh"};
+  timed.insert(timed.end(), argv.begin(), argv.end());
+  const double start = Now();
+  const harness::Completed run = harness::Run({timed}, kLongestRunSeconds);
+  const double seconds = Now() - start;
+  const int code = run.status ? run.status->code : -1;
+  if (fails ? code != kFinding && code != kCouldNotRun : !run.ok()) {
+    throw InputError(Format("{} {}: {}", argv[0], run.Describe(), run.errors));
+  }
+  const auto kibibytes = ParseNumber<int64_t>(Split(run.errors, "\n").back());
+  return {seconds, 1, 1024 * static_cast<double>(kibibytes.value())};
+}
+
+Row CommandRow(const std::string& work,
+               const std::function<Job(size_t scale)>& job) {
+  const auto side = [](const char* name, Job run, double scale) {
+    run.words.insert(run.words.begin(), PlumblineCommand());
+    return Side{name, [run, scale] {
+                  Cost cost = TimedProcess(run.words, run.fails);
+                  cost.units = scale;
+                  return cost;
+                }};
+  };
+  const Job large = job(10);
+  Row row = {work, "usual size", side("10 times", large, 10),
+             side("the usual size", job(1), 1), 0.5};
+  const double input = static_cast<double>(large.input_size) / 0x1p20;
+  row.limits = {{Format("peak MiB, for {:.1f} MiB of input", input),
+                 row.ours.run_batch().bytes / 0x1p20, 64 + 10 * input}};
+  return row;
+}
+
+std::string OutputOf(const std::vector<std::string>& argv) {
+  return harness::MustRun({argv}, kLongestRunSeconds).output;
+}
+
+double HeapInUse() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+}  // namespace plumbline::bench
