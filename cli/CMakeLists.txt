@@ -12,9 +12,9 @@ target_link_options(plumbline PRIVATE $<$<CONFIG:Release>:$<TARGET_OBJECTS:plumb
 set_target_properties(plumbline PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/plumbline")
-foreach(folder corpus regressions oracles)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}"
-    "${PROJECT_BINARY_DIR}/share/plumbline/${folder}" SYMBOLIC)
+foreach(folder corpus regressions oracles harness/probe)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/plumbline/${name}" SYMBOLIC)
 endforeach()
 
 if(PLUMBLINE_TESTS AND tests)

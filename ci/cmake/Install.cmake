@@ -48,6 +48,7 @@ endforeach()
 install(TARGETS plumbline DESTINATION bin)
 install(DIRECTORY "${PLUMBLINE_LIBEXEC}/" DESTINATION libexec/plumbline USE_SOURCE_PERMISSIONS)
 install(DIRECTORY corpus regressions DESTINATION share/plumbline)
+install(DIRECTORY harness/probe/drivers harness/probe/languages DESTINATION share/plumbline/probe)
 install(DIRECTORY oracles DESTINATION share/plumbline
   PATTERN "*.cc" EXCLUDE PATTERN "*.h" EXCLUDE
   PATTERN "CMakeLists.txt" EXCLUDE PATTERN "__pycache__" EXCLUDE)

@@ -36,7 +36,7 @@ TEST(ProbeDrivers, ReadRecordedOutput) {
                         {"Body", "calls.py", 8},
                         {"<module>", "calls.py", 7}};
   const std::vector<std::string> paths =
-      ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/frames/profiler_output");
+      ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/probe/dumps");
   EXPECT_EQ(paths.size(), 7U);
   for (const std::string& path : paths) {
     harness::OutputParser parse = harness::ParseJsonOrCollapsed;

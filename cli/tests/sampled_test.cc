@@ -19,7 +19,7 @@ namespace sampled = harness::sampled;
 using Parts = std::vector<std::string>;
 
 std::string Recorded(const std::string& name) {
-  return PLUMBLINE_SOURCE_DIR "/corpus/frames/sampled/" + name;
+  return PLUMBLINE_SOURCE_DIR "/corpus/probe/sampled/" + name;
 }
 
 // The exit status, and the groups that fail.

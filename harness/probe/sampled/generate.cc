@@ -193,7 +193,7 @@ class Generator {
 }  // namespace
 
 std::string LanguageFolder(const std::string& language) {
-  return DataRoot() + "/oracles/sampled/" + language;
+  return DataRoot() + "/probe/languages/" + language;
 }
 
 Strings Languages() {

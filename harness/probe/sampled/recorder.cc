@@ -7,6 +7,7 @@
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "harness/report/progress.h"
+#include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -28,7 +29,8 @@ struct Script {
 std::vector<Script> Scripts() {
   std::vector<Script> scripts;
   for (const std::string& language : Languages()) {
-    for (const std::string& path : ListFiles(LanguageFolder(language), ".sh")) {
+    for (const std::string& path :
+         ListFiles(DataRoot() + "/probe/drivers/" + language, ".sh")) {
       const std::string name = BaseName(path);
       const std::vector<std::string_view> parts = Split(name, ".");
       scripts.push_back({language, std::string(parts[0]),

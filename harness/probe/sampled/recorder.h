@@ -1,5 +1,5 @@
 // Has a real profiler record our programs. Its driver is a shell script,
-// oracles/sampled/LANGUAGE/PROFILER[.MODE].sh, which writes the file `profile`.
+// drivers/LANGUAGE/PROFILER[.MODE].sh, which writes the file `profile`.
 #ifndef HARNESS_PROBE_SAMPLED_RECORDER_H_
 #define HARNESS_PROBE_SAMPLED_RECORDER_H_
 
