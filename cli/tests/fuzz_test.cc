@@ -13,6 +13,7 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/engine/regression.h"
+#include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::cli {
 namespace {

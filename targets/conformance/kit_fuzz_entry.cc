@@ -10,6 +10,7 @@
 #include "targets/conformance/kit.h"
 #include "targets/conformance/serve.h"
 #include "targets/fuzzing/afl_warm_up.h"
+#include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::targets {
 namespace {

@@ -14,7 +14,6 @@
 #include "support/text.h"
 #include "targets/engine/finding.h"
 #include "targets/engine/laws.h"
-#include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::targets {
 
@@ -52,6 +51,11 @@ class Case {
   [[nodiscard]] virtual std::vector<Reduction> Reductions() const { return {}; }
 
   Laws laws;  ///< Those that Check may keep to.
+};
+
+struct RecordLayout {
+  size_t header_size = 0;
+  size_t record_size = 0;  ///< 0 if the input has no records.
 };
 
 /// One way to read a fuzzer's bytes. Stored corpora depend on it: to change the

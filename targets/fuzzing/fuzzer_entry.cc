@@ -7,6 +7,7 @@
 #include "targets/engine/subject.h"
 #include "targets/fuzzing/afl_warm_up.h"
 #include "targets/fuzzing/arena.h"
+#include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::targets {
 

@@ -7,12 +7,9 @@
 #include <cstdint>
 #include <span>
 
-namespace plumbline::targets {
+#include "targets/engine/subject.h"
 
-struct RecordLayout {
-  size_t header_size = 0;
-  size_t record_size = 0;  ///< 0 if the input has no records.
-};
+namespace plumbline::targets {
 
 /// Inserts, drops, copies, swaps or edits whole records among the first `size`
 /// bytes of `buffer`, and returns the new size. A partial record is dropped.
