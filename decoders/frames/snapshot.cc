@@ -1,4 +1,4 @@
-// The file format is in docs/frames.md.
+// The file format is in docs/formats.md.
 #include <algorithm>
 
 #include "cursor.h"

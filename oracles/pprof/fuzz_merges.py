@@ -4,7 +4,7 @@
 usage: fuzz_merges.py GO PLUMBLINE ROUNDS
 
 Both must refuse, or give the same sum. The profiles keep clear of the differences
-that docs/pprof.md lists.
+that docs/merge.md lists.
 """
 import random
 import subprocess

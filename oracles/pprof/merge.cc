@@ -1,4 +1,4 @@
-// The merge, as docs/pprof.md states it.
+// The merge, as docs/merge.md states it.
 #include <algorithm>
 #include <functional>
 #include <tuple>

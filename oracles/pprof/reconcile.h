@@ -1,4 +1,4 @@
-// Brings profiles of unlike types to the same ones, as docs/pprof.md states it.
+// Brings profiles of unlike types to the same ones, as docs/merge.md states it.
 #ifndef ORACLES_PPROF_RECONCILE_H_
 #define ORACLES_PPROF_RECONCILE_H_
 

@@ -232,7 +232,7 @@ void JudgeSamples(const SampleCounts& counts, const std::string& workload,
 }
 
 // Its programs call, yield and free code as fast as they can. With --full, this
-// gives the figures of docs/frames.md.
+// gives the figures of docs/evidence.md.
 void CheckTornReads(CheckContext& context) {
   std::vector<Python> pythons =
       WalkablePythons(context, {"unpaused samples", "busy.py"});
