@@ -1,15 +1,12 @@
-#include "harness/probe/probe.h"
-
 #include <algorithm>
 
 #include "cli/command.h"
 #include "cli/report_options.h"
-#include "harness/formats/profile_files.h"
+#include "harness/probe/dump/probe.h"
 #include "harness/probe/sampled/generate.h"
 #include "harness/probe/sampled/recorder.h"
 #include "harness/process/memory_limit.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/python_version.h"
 
 namespace plumbline::cli {
@@ -85,21 +82,17 @@ class Probe : public Command {
   // A profiler that can do both dumps, unless it is asked to sample.
   [[nodiscard]] bool Samples() const {
     if (!language_.empty() || !mode_.empty() || seed_) return true;
-    const std::string name = BaseName(words_[0]);
-    const std::vector<std::string> samplers = sampled::SamplingProfilers();
     return words_.size() == 1 &&
-           std::count(samplers.begin(), samplers.end(), name) > 0 &&
-           std::none_of(
-               harness::Drivers().begin(), harness::Drivers().end(),
-               [&](const harness::Driver& each) { return each.name == name; });
+           HasDriver(harness::Driver::kSamples, words_[0]) &&
+           !HasDriver(harness::Driver::kDumps, words_[0]);
   }
 
   int ProbeParked() {
-    const harness::Profiler profiler(words_, native_,
-                                     timeout_ > 0 ? timeout_ : 20);
+    const harness::dump::Profiler profiler(words_, native_,
+                                           timeout_ > 0 ? timeout_ : 20);
     report_.ReadKnown(words, PythonBuildName);
-    return report_.Deliver(
-        harness::Probe(profiler, harness::ChoosePythons(pythons_), only_));
+    return report_.Deliver(harness::dump::Probe(
+        profiler, harness::ChoosePythons(pythons_), only_));
   }
 
   harness::Report ProbeSampler() {
@@ -143,7 +136,7 @@ class Probe : public Command {
         sampled::Accuracy::kUsual);
     report.subject = profile_;
     for (harness::FailureGroup& group : report.groups) {
-      const std::string_view construct = Split(group.id, ".")[1];
+      const std::string construct = sampled::ConstructOf(group.id);
       if (group.warning) continue;
       group.example.push_back(
           {"smaller",

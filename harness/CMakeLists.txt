@@ -32,8 +32,8 @@ if(tests)
   plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)
 endif()
 
-# NAME_fuzz.cc is a libFuzzer target for the parser in NAME.cc beside it. That
-# file is built again with coverage feedback, and the archive has the rest.
+# NAME_fuzz.cc is a libFuzzer target for the parser in NAME.cc beside it, or in
+# the folder NAME. That is built again with coverage feedback, and the archive has the rest.
 if(PLUMBLINE_TESTS AND PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
   add_library(plumbline_harness_archive STATIC $<TARGET_OBJECTS:plumbline_harness>)
   get_target_property(libraries plumbline_harness INTERFACE_LINK_LIBRARIES)
@@ -41,7 +41,12 @@ if(PLUMBLINE_TESTS AND PLUMBLINE_FUZZ_ENGINE STREQUAL "libfuzzer")
   foreach(fuzzer IN LISTS fuzzers)
     cmake_path(GET fuzzer STEM name)
     string(REGEX REPLACE "_fuzz\\.cc$" ".cc" parser "${fuzzer}")
-    add_executable(${name} "${fuzzer}" "${parser}")
+    if(NOT EXISTS "${parser}")
+      string(REPLACE "_fuzz" "" folder ${name})
+      set(parser ${sources})
+      list(FILTER parser INCLUDE REGEX "/harness/${folder}/")
+    endif()
+    add_executable(${name} "${fuzzer}" ${parser})
     target_link_libraries(${name} PRIVATE plumbline_harness_archive)
     target_compile_options(${name} PRIVATE -O1 -fsanitize=fuzzer)
     # The archive has the parser too; the first copy wins.

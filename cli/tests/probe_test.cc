@@ -1,9 +1,13 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
+#include <map>
 
 #include "cli/tests/run_plumbline.h"
-#include "harness/probe/compare.h"
+#include "harness/probe/dump/compare.h"
+#include "harness/probe/dump/profiler.h"
 #include "harness/process/scratch.h"
 #include "harness/runtime/pythons.h"
 #include "plumbline/frames_layout.h"
@@ -13,7 +17,8 @@
 namespace plumbline::cli {
 namespace {
 
-using harness::Frames;
+using harness::dump::Frames;
+using harness::dump::Place;
 using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
@@ -23,9 +28,13 @@ constexpr const char* kFake =
 std::string Differences(const Frames& truth,
                         const std::vector<Frames>& threads) {
   std::string text;
-  for (const harness::Fault& d : harness::Compare(truth, threads)) {
-    text += "LNME"[d.kind] + std::to_string(d.index);
-  }
+  using enum harness::Fault;
+  const std::map<harness::Fault, char> letters = {{kWrongLine, 'L'},
+                                                  {kWrongName, 'N'},
+                                                  {kMissingFrame, 'M'},
+                                                  {kExtraFrame, 'E'}};
+  for (const auto& finding : harness::dump::Compare(truth, threads))
+    text += letters.at(finding.fault) + std::to_string(finding.index);
   return text;
 }
 
@@ -39,19 +48,25 @@ TEST(ProbeDrivers, ReadRecordedOutput) {
       ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/probe/dumps");
   EXPECT_EQ(paths.size(), 7U);
   for (const std::string& path : paths) {
-    harness::OutputParser parse = harness::ParseJsonOrCollapsed;
-    for (const harness::Driver& driver : harness::Drivers()) {
-      if (BaseName(path).starts_with(driver.name)) parse = driver.parse;
-    }
-    EXPECT_EQ(Differences(truth, parse(ReadFile(path))), "") << path;
+    // A stand-in with the profiler's name prints it, through the real driver.
+    const harness::ScratchFolder folder;
+    const std::string program =
+        folder.Write(BaseName(path), "#!/bin/sh\ncat " + ShellQuote(path));
+    std::filesystem::permissions(program, std::filesystem::perms::owner_all);
+    Words words = {program};
+    if (!HasDriver(harness::Driver::kDumps, program))
+      words.emplace_back("{pid}");
+    const harness::dump::Dump dump =
+        harness::dump::Profiler(words, false, 60).Run({program}, getpid());
+    EXPECT_EQ(Differences(truth, dump.threads), "") << path << dump.message;
   }
 }
 
 TEST(ProbeCompare, TellsKindsOfFaultApart) {
-  const harness::Place a = {"a", "x.py", 1};
-  const harness::Place b = {"b", "x.py", 2};
-  const harness::Place b3 = {"b", "x.py", 3};
-  const harness::Place c = {"c", "x.py", 4};
+  const Place a = {"a", "x.py", 1};
+  const Place b = {"b", "x.py", 2};
+  const Place b3 = {"b", "x.py", 3};
+  const Place c = {"c", "x.py", 4};
   EXPECT_EQ(Differences({a, b, c}, {{c}, {a, b3, c}}), "L1");
   EXPECT_EQ(Differences({a, b, c}, {{a, c}}), "M1");
   EXPECT_EQ(Differences({a, c}, {{a, b, c}}), "E1");

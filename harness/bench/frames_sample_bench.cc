@@ -6,7 +6,7 @@
 
 #include "harness/bench/bench.h"
 #include "harness/check/frames/busy_program.h"
-#include "harness/probe/driver.h"
+#include "harness/probe/dump/output.h"
 #include "harness/probe/parked_program.h"
 #include "harness/runtime/install.h"
 #include "harness/tools/stacks/capture.h"
@@ -65,13 +65,13 @@ double ChildrenSeconds() {
 }
 
 // Samples until it has seen the program rest in each of its stacks.
-std::vector<harness::Frames> EveryStack(Sampler& sampler) {
-  std::vector<harness::Frames> stacks;
+std::vector<harness::dump::Frames> EveryStack(Sampler& sampler) {
+  std::vector<harness::dump::Frames> stacks;
   for (const double deadline = Now() + 60; stacks.size() < kStacks;) {
     if (Now() > deadline) throw Mismatch("we did not see every stack");
     // Twice, as a single unpaused sample may be torn.
-    std::array<harness::Frames, 2> seen;
-    for (harness::Frames& stack : seen) {
+    std::array<harness::dump::Frames, 2> seen;
+    for (harness::dump::Frames& stack : seen) {
       usleep(1000);
       const frames::Sample* sample = sampler.Take();
       if (sample == nullptr) continue;
@@ -104,7 +104,7 @@ Cost RunOurs(Sampler& sampler, useconds_t sleep) {
 
 struct PySpyRun {
   Cost cost;
-  std::vector<harness::Frames> stacks;
+  std::vector<harness::dump::Frames> stacks;
 };
 
 // `rate` samples by `py-spy record`, start-up included.
@@ -119,23 +119,24 @@ PySpyRun RunPySpy(pid_t pid, int rate) {
   const std::string stacks = ReadFile(file);
   for (const std::string_view line : Split(stacks, "\n")) {
     run.cost.units += ParseNumber<int>(Split(line, " ").back()).value();
-    run.stacks.push_back(harness::ParseJsonOrCollapsed(line).at(0));
+    run.stacks.push_back(harness::dump::ReadCollapsed(line).at(0));
   }
   return run;
 }
 
 // py-spy shortens paths.
-bool SamePlace(const harness::Place& ours, const harness::Place& theirs) {
+bool SamePlace(const harness::dump::Place& ours,
+               const harness::dump::Place& theirs) {
   return ours.function == theirs.function && ours.line == theirs.line &&
          ours.file.ends_with(theirs.file);
 }
 
 // py-spy also reports stacks that it tore, so only ours are sought among its.
-void RequirePySpyToSee(std::vector<harness::Frames> unseen, pid_t pid) {
+void RequirePySpyToSee(std::vector<harness::dump::Frames> unseen, pid_t pid) {
   for (int runs = 0; runs < 5 && !unseen.empty(); ++runs) {
     const PySpyRun run = RunPySpy(pid, kSamples);
-    std::erase_if(unseen, [&](const harness::Frames& stack) {
-      const auto same = [&](const harness::Frames& theirs) {
+    std::erase_if(unseen, [&](const harness::dump::Frames& stack) {
+      const auto same = [&](const harness::dump::Frames& theirs) {
         return std::equal(stack.begin(), stack.end(), theirs.begin(),
                           theirs.end(), SamePlace);
       };

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "harness/formats/other_formats.h"
+#include "harness/formats/formats.h"
 #include "harness/process/interrupt.h"
 #include "support/format.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/formats/other_formats.h"
+#include "harness/formats/formats.h"
 #include "support/format.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "harness/formats/other_formats.h"
+#include "harness/formats/formats.h"
 #include "oracles/pprof/model.h"
 
 namespace plumbline::harness {

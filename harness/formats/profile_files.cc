@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "harness/formats/other_formats.h"
+#include "harness/formats/formats.h"
 #include "harness/process/memory_limit.h"
 #include "support/error.h"
 #include "support/files.h"

@@ -1,11 +1,15 @@
-// Profiles by path. Failures throw InputError, which names the file.
+// The one reader of profiles, in whichever format, and their writer. Failures
+// throw InputError, which names the file.
 #ifndef HARNESS_FORMATS_PROFILE_FILES_H_
 #define HARNESS_FORMATS_PROFILE_FILES_H_
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "harness/symbolize/source.h"
 #include "plumbline/pprof.h"
 #include "support/arguments.h"
 
@@ -32,6 +36,30 @@ std::string OverRecordLimit(uint64_t most, std::string_view what);
 
 pprof::Profile LoadProfile(const std::string& path,
                            const pprof::Limits& limits = {});
+
+inline constexpr size_t kDeepestSample = 1024;
+
+struct PrintedFrame {
+  std::string_view text;  ///< It has the function's name somewhere in it.
+  int64_t line = 0;       ///< Not stated unless it is positive.
+};
+
+struct PrintedSample {
+  std::span<const PrintedFrame> frames;  ///< Root first.
+  uint64_t count = 1;
+  bool truncated = false;  ///< It is marked as lacking its root end.
+};
+using SampleSink = std::function<void(const PrintedSample&)>;
+
+/// The frames at an address that a profile leaves bare, innermost first.
+using AddressLookup = std::function<std::vector<SourceFrame>(
+    const pprof::Profile&, const pprof::Location&, bool is_caller)>;
+
+/// Returns the format's name. `bytes` are unpacked.
+const char* ReadSamples(std::string bytes, const std::string& source,
+                        const SampleSink& sink,
+                        const AddressLookup& lookup = nullptr,
+                        pprof::Limits limits = {});
 
 /// Holds a few small inputs at a time, or one large one. Throws InputError for
 /// the first of `paths` that has a fault. Prints what the rules drop or

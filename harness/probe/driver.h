@@ -1,58 +1,42 @@
-// How to run each profiler, and read what it prints.
+// A driver is a shell script that runs one profiler. Those that dump a parked
+// Python are drivers/dump/PROFILER.sh, and print its stacks. Those that sample
+// are drivers/LANGUAGE/PROFILER[.MODE].sh, and write the file `profile`.
 #ifndef HARNESS_PROBE_DRIVER_H_
 #define HARNESS_PROBE_DRIVER_H_
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "oracles/frames/stacks.h"
+#include "harness/process/subprocess.h"
 
 namespace plumbline::harness {
 
-using oracle::frames::Place;
-
-/// One thread's Python frames, leaf first.
-using Frames = std::vector<Place>;
-
-/// Throws InputError on output that it cannot read.
-using OutputParser = std::vector<Frames> (*)(std::string_view output);
-
 struct Driver {
-  /// The program's name, or the start of it.
+  enum Kind : uint8_t { kDumps, kSamples };
+
+  /// Gives a variable of the script's that shell word, if it has the variable.
+  bool Set(std::string_view variable, std::string_view word);
+  /// What follows `key` in each of its comments such as "# needs perf".
+  [[nodiscard]] std::vector<std::string> Header(std::string_view key) const;
+  /// Its variables, then `first`, and then the script without its comments.
+  [[nodiscard]] std::string Commands(const std::string& first = "") const;
+  /// "py-spy 0.4.2". It asks the profiler.
+  [[nodiscard]] std::string NameAndVersion(double timeout) const;
+
+  std::string folder;
   std::string name;
-  /// In these words, {profiler}, {pid} and {python} are filled in.
-  std::vector<std::string> command;
-  OutputParser parse = nullptr;
-  /// What it says, in lower case, about a Python that it does not support.
-  std::vector<std::string> refusals;
-  /// Added for --native; empty if it has no such mode.
-  std::string native_option;
+  std::string mode;
+  std::string script;
+  std::string program;  ///< The profiler, as the user named it.
+  std::string setup;    ///< Sets the variables.
 };
 
-/// Sorted by name.
-const std::vector<Driver>& Drivers();
+/// `profiler` is a name, or a path that ends in one.
+bool HasDriver(Driver::Kind kind, const std::string& profiler);
 
-/// Of native frames, only those of these C functions are kept. The program that
-/// `--native` adds has each call back into Python.
-inline constexpr const char* kHelpers[] = {"bsearch", "lfind"};
-inline constexpr const char* kNativeFile = "<native code>";
-/// Adds a frame if `function` is a helper, under any alias. Says whether it is.
-bool AddHelper(std::string_view function, Frames& frames);
+/// Throws InputError if there is none, or if a program that it needs is absent.
+Driver FindDriver(Driver::Kind kind, const std::string& profiler,
+                  const std::string& mode = "");
 
-/// `function (file:line)` or `file:function:line`.
-std::optional<Place> ParsePlace(std::string_view text);
-
-/// Each distinct stack that has a frame. Parts that are no frames, such as a
-/// thread's label, are passed over. Throws InputError past a limit on frames.
-std::vector<Frames> ParseFoldedStacks(std::string_view text);
-
-/// `plumbline stacks --json`, or collapsed stacks.
-std::vector<Frames> ParseJsonOrCollapsed(std::string_view output);
-
-/// Lines of JSON such as [["function", "file", 3], ...], one for each thread.
-std::vector<Frames> ParseJsonLines(std::string_view output);
+Completed RunShell(const std::string& commands, double timeout,
+                   const std::string& folder = "", std::string_view input = "");
 
 }  // namespace plumbline::harness
 

@@ -8,9 +8,18 @@ namespace {
 
 namespace model = oracle::frames;
 
-std::string FaultFrom(const JsonView& object) {
-  const std::optional<JsonView> fault = object.Find("fault");
-  return fault ? fault->String() : "";
+std::string TextOrNone(const JsonView& object, std::string_view key) {
+  return object.Find(key) ? object[key].String() : "";
+}
+
+std::optional<model::Place> PlaceFrom(const JsonView& frame,
+                                      NativeReader native) {
+  if (frame.Find("native") && frame["native"].Bool())
+    return native ? native(TextOrNone(frame, "function")) : std::nullopt;
+  model::Place place = {frame["function"].String(), frame["file"].String()};
+  if (const auto line = frame.Find("line"))
+    place.line = line->Integer<int32_t>();
+  return place;
 }
 
 }  // namespace
@@ -33,15 +42,17 @@ std::string Show(const model::Stacks& stacks) {
   return text;
 }
 
+Json PlaceToJson(const model::Place& place) {
+  return {
+      {"function", place.function}, {"file", place.file}, {"line", place.line}};
+}
+
 Json StacksToJson(const model::Stacks& stacks) {
   Json threads = Json::array();
   for (const model::Stack& stack : stacks.threads) {
     Json frames = Json::array();
-    for (const model::Place& place : stack.frames) {
-      frames.push_back({{"function", place.function},
-                        {"file", place.file},
-                        {"line", place.line}});
-    }
+    for (const model::Place& place : stack.frames)
+      frames.push_back(PlaceToJson(place));
     threads.push_back({{"thread_id", stack.thread_id}, {"frames", frames}});
     if (!stack.fault.empty()) threads.back()["fault"] = stack.fault;
     if (stack.evaluations) threads.back()["evaluations"] = *stack.evaluations;
@@ -51,28 +62,17 @@ Json StacksToJson(const model::Stacks& stacks) {
   return json;
 }
 
-bool IsNative(const JsonView& frame) {
-  return frame.Find("native") && frame["native"].Bool();
-}
-
-model::Place PlaceFromJson(const JsonView& frame) {
-  model::Place place = {frame["function"].String(), frame["file"].String()};
-  if (const auto line = frame.Find("line"))
-    place.line = line->Integer<int32_t>();
-  return place;
-}
-
-model::Stacks StacksFromJson(const JsonView& json) {
+model::Stacks StacksFromJson(const JsonView& json, NativeReader native) {
   model::Stacks stacks;
-  stacks.fault = FaultFrom(json);
+  stacks.fault = TextOrNone(json, "fault");
   for (const JsonView& thread : json["threads"].Items()) {
     model::Stack& stack = stacks.threads.emplace_back();
-    if (const auto id = thread.Find("thread_id")) {
+    if (const auto id = thread.Find("thread_id"))
       stack.thread_id = id->Integer<uint64_t>();
-    }
-    stack.fault = FaultFrom(thread);
+    stack.fault = TextOrNone(thread, "fault");
     for (const JsonView& frame : thread["frames"].Items()) {
-      if (!IsNative(frame)) stack.frames.push_back(PlaceFromJson(frame));
+      if (auto place = PlaceFrom(frame, native))
+        stack.frames.push_back(std::move(*place));
     }
     if (const auto evaluations = thread.Find("evaluations")) {
       stack.evaluations.emplace();

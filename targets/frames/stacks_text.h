@@ -13,12 +13,14 @@ namespace plumbline::targets::frames {
 std::string Show(const oracle::frames::Place& place);
 std::string Show(const oracle::frames::Stacks& stacks);
 
-/// The shape of `plumbline stacks --json`.
+/// These have the shape of `plumbline stacks --json`.
+Json PlaceToJson(const oracle::frames::Place& place);
 Json StacksToJson(const oracle::frames::Stacks& stacks);
-oracle::frames::Stacks StacksFromJson(const JsonView& json);
 
-bool IsNative(const JsonView& frame);
-oracle::frames::Place PlaceFromJson(const JsonView& frame);
+/// Gives what stands for a native frame of that function, if anything does.
+using NativeReader = std::optional<oracle::frames::Place> (*)(std::string_view);
+oracle::frames::Stacks StacksFromJson(const JsonView& json,
+                                      NativeReader native = nullptr);
 
 }  // namespace plumbline::targets::frames
 

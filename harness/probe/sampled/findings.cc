@@ -15,18 +15,8 @@ constexpr uint64_t kPercentOfLeafCallersToFail = 20;
 // Leaves spin for a millisecond, so no race spoils most samples.
 constexpr uint64_t kPercentToFailIfInexact = 50;
 
-// An id and a summary for each Edit.
-constexpr std::pair<const char*, const char*> kEditNames[] = {
-    {},
-    {"wrong_line", "a frame is on the wrong line"},
-    {"wrong_order", "the frames are in the wrong order"},
-    {"missing_frame",
-     "the leaf's caller is missing, as it may be now and then in a prologue"},
-    {"missing_frame", "a frame is missing"},
-    {"extra_frame", "a frame is shown that the program does not have there"},
-    {"impossible_stack", "the program cannot have this stack"}};
-
-struct Faults {
+// The samples that have one fault.
+struct Finding {
   uint64_t count = 0;
   std::map<std::string_view, uint64_t> patterns;  // Of wrong lines.
   uint64_t example_count = 0;
@@ -34,7 +24,7 @@ struct Faults {
   Steps nearest;
   uint64_t wrong_lines = 0;
 
-  void Add(const Faults& more) {
+  void Add(const Finding& more) {
     count += more.count;
     wrong_lines += more.wrong_lines;
     for (const auto& [pattern, samples] : more.patterns)
@@ -47,12 +37,13 @@ struct Faults {
 };
 
 // A wrong line can fit several patterns.
-void CountPatterns(const Program& program, const Steps& shown, Faults& faults) {
+void CountPatterns(const Program& program, const Steps& shown,
+                   Finding& finding) {
   for (size_t i = 0; i < shown.size(); ++i) {
     const int64_t line = shown[i].line;
-    const int64_t right = faults.nearest[i].line;
+    const int64_t right = finding.nearest[i].line;
     if (line == right) continue;
-    faults.wrong_lines += faults.count;
+    finding.wrong_lines += finding.count;
     const Function& function = program.functions[shown[i].function];
     const auto among = [&](const std::vector<int>& lines) {
       return std::count(lines.begin(), lines.end(), line) > 0;
@@ -67,36 +58,36 @@ void CountPatterns(const Program& program, const Steps& shown, Faults& faults) {
          "a line just after that of the call"},
         {line + 1 == right, "the line before the call"}};
     for (const auto& [fits, pattern] : patterns)
-      faults.patterns[pattern] += fits ? faults.count : 0;
+      finding.patterns[pattern] += fits ? finding.count : 0;
   }
 }
 
-std::string PatternText(const Faults& faults) {
+std::string PatternText(const Finding& finding) {
   const auto most = std::max_element(
-      faults.patterns.begin(), faults.patterns.end(),
+      finding.patterns.begin(), finding.patterns.end(),
       [](const auto& a, const auto& b) { return a.second < b.second; });
-  if (most == faults.patterns.end() ||
-      3 * most->second < 2 * faults.wrong_lines)
+  if (most == finding.patterns.end() ||
+      3 * most->second < 2 * finding.wrong_lines)
     return "";
   return Format(": it is {}{}",
-                most->second < faults.wrong_lines ? "mostly " : "",
+                most->second < finding.wrong_lines ? "mostly " : "",
                 most->first);
 }
 
 std::vector<Fact> ExampleOf(const Program& program, const Samples& samples,
-                            const Faults& faults) {
+                            const Finding& finding) {
   const std::vector<std::string_view> source = SplitLines(program.text);
   std::string shown;
   std::string right;
   std::set<int64_t> lines;
-  for (const Step& step : *faults.example) {
+  for (const Step& step : *finding.example) {
     const std::string& text = samples.printed.at(step);
     shown += step.line == 0 || Contains(text, Format(":{}", step.line))
                  ? text + "\n"
                  : Format("{} (line {})\n", text, step.line);
     lines.insert(step.line);
   }
-  for (const Step& step : faults.nearest) {
+  for (const Step& step : finding.nearest) {
     const Function& function = program.functions[step.function];
     right += step.line == 0
                  ? Format("{} (lines {} to {})\n", function.name,
@@ -112,12 +103,12 @@ std::vector<Fact> ExampleOf(const Program& program, const Samples& samples,
   return {{"profiler", shown}, {"right", right}, {"source", excerpt}};
 }
 
-using ByConstruct = std::map<std::string_view, Faults>;
+using Counts = std::map<std::string, uint64_t>;
+using ByConstruct = std::map<std::string_view, Finding>;
 
 // A construct is named if plain calls are spared. Strays are kept apart, so
 // that ids are the same from run to run.
-ByConstruct Grouped(const ByConstruct& all,
-                    const std::map<std::string_view, uint64_t>& judged,
+ByConstruct Grouped(const ByConstruct& all, const Counts& judged,
                     Accuracy accuracy, bool fails) {
   const auto is_common = [&](std::string_view construct) {
     const uint64_t count =
@@ -125,7 +116,8 @@ ByConstruct Grouped(const ByConstruct& all,
     return count > 0 && !construct.empty() &&
            (accuracy == Accuracy::kExact ||
             (count >= 5 &&
-             100 * count >= kPercentToFail * judged.at(construct)));
+             100 * count >=
+                 kPercentToFail * judged.at(std::string(construct))));
   };
   const bool is_general =
       is_common("plain") ||
@@ -133,15 +125,20 @@ ByConstruct Grouped(const ByConstruct& all,
          return is_common(each.first);
        }));
   ByConstruct groups;
-  for (const auto& [construct, faults] : all)
+  for (const auto& [construct, finding] : all)
     groups[is_general             ? kAnyCall
            : is_common(construct) ? construct
                                   : "stray"]
-        .Add(faults);
+        .Add(finding);
   return groups;
 }
 
 }  // namespace
+
+std::string ConstructOf(std::string_view id) {
+  TakeWord(id, ".");
+  return std::string(TakeWord(id, "."));
+}
 
 Report JudgeSamples(const Program& program, const Samples& samples,
                     Accuracy accuracy) {
@@ -151,19 +148,19 @@ Report JudgeSamples(const Program& program, const Samples& samples,
       report.rows.emplace_back(VersionRow{program.language, VersionRow::kRan, 0,
                                           samples.elsewhere, samples.format});
   const Judge judge(program, samples.omits_inlined);
-  std::map<std::string_view, uint64_t> judged;
-  std::map<Edit, ByConstruct> found;
+  Counts judged;  // By construct.
+  std::map<Fault, ByConstruct> found;
   uint64_t with_caller = 0;
   for (const auto& [stack, count] : samples.counts) {
     const Judgement judgement = judge(stack.first, stack.second);
     row.checked += count;
     with_caller += stack.first.size() > 1 ? count : 0;
-    judged[judgement.construct] += count;
-    if (judgement.edit == Edit::kNone) continue;
-    Faults faults = {count, {}, count, &stack.first, judgement.nearest};
-    if (judgement.edit == Edit::kWrongLine)
-      CountPatterns(program, stack.first, faults);
-    found[judgement.edit][judgement.construct].Add(faults);
+    judged[std::string(judgement.construct)] += count;
+    if (!judgement.fault) continue;
+    Finding finding = {count, {}, count, &stack.first, judgement.nearest};
+    if (judgement.fault == Fault::kWrongLine)
+      CountPatterns(program, stack.first, finding);
+    found[*judgement.fault][judgement.construct].Add(finding);
   }
   const auto no_verdict = [&](const char* which, uint64_t count) {
     report.notes.push_back(
@@ -182,27 +179,24 @@ Report JudgeSamples(const Program& program, const Samples& samples,
     return no_verdict("in the program's functions", row.checked);
   row.everyday = row.checked;
   report.notes = samples.notes;
-  for (const auto& [edit, by_construct] : found) {
+  for (const auto& [fault, by_construct] : found) {
     uint64_t total = 0;
-    for (const auto& [construct, faults] : by_construct) total += faults.count;
+    for (const auto& [construct, finding] : by_construct)
+      total += finding.count;
     const uint64_t percent =
-        accuracy == Accuracy::kInexact  ? kPercentToFailIfInexact
-        : edit == Edit::kLeafCallerLost ? kPercentOfLeafCallersToFail
-                                        : kPercentToFail;
+        accuracy == Accuracy::kInexact    ? kPercentToFailIfInexact
+        : fault == Fault::kLeafCallerLost ? kPercentOfLeafCallersToFail
+                                          : kPercentToFail;
     const bool fails =
         accuracy == Accuracy::kExact ||
         (total >= kFewestToFail && 100 * total >= percent * row.checked);
-    for (const auto& [construct, faults] :
+    for (const auto& [construct, finding] :
          Grouped(by_construct, judged, accuracy, fails)) {
-      const auto [kind, summary] = kEditNames[static_cast<size_t>(edit)];
-      FailureGroup& group = report.Group(
-          {Format("{}.{}{}", kind, construct,
-                  edit == Edit::kLeafCallerLost ? ".leaf_caller" : ""),
-           summary});
-      group.summary += PatternText(faults);
+      FailureGroup& group = report.Group(CauseOf(fault, construct));
+      group.summary += PatternText(finding);
       group.warning = !fails || construct == "stray";
-      group.Count(row.variant, faults.count).everyday = faults.count;
-      group.example = ExampleOf(program, samples, faults);
+      group.Count(row.variant, finding.count).everyday = finding.count;
+      group.example = ExampleOf(program, samples, finding);
     }
   }
   std::stable_sort(report.groups.begin(), report.groups.end(),

@@ -16,8 +16,10 @@ enum class Accuracy : uint8_t {
 /// In a group's id, for a fault that needs no particular construct.
 inline constexpr const char* kAnyCall = "any_call";
 
+/// The second part of a cause's id.
+std::string ConstructOf(std::string_view id);
+
 /// It has one row, which could not run if there are too few samples to say.
-/// A group's id is KIND.CONSTRUCT.
 Report JudgeSamples(const Program& program, const Samples& samples,
                     Accuracy accuracy);
 

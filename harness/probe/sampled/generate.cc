@@ -45,7 +45,7 @@ class Generator {
             Size size)
       : program_{language, seed}, random_(seed ^ salt), size_(size) {
     const std::string file =
-        ReadFile(LanguageFolder(language) + "/program.txt");
+        ReadFile(DataRoot() + "/probe/languages/" + language + "/program.txt");
     Template* current = nullptr;
     for (std::string_view line : SplitLines(file)) {
       if (line.starts_with("== ")) {
@@ -192,13 +192,9 @@ class Generator {
 
 }  // namespace
 
-std::string LanguageFolder(const std::string& language) {
-  return DataRoot() + "/probe/languages/" + language;
-}
-
 Strings Languages() {
   Strings names;
-  for (const std::string& path : ListDirectory(LanguageFolder("")))
+  for (const std::string& path : ListDirectory(DataRoot() + "/probe/languages"))
     names.push_back(BaseName(path));
   return names;
 }

@@ -8,7 +8,6 @@
 
 namespace plumbline::harness::sampled {
 
-std::string LanguageFolder(const std::string& language);
 std::vector<std::string> Languages();
 
 enum class Size : uint8_t {

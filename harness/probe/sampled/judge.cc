@@ -7,12 +7,12 @@ namespace plumbline::harness::sampled {
 
 struct Judge::Distance {
   size_t frames = SIZE_MAX;  // That are edited.
-  Edit edit = Edit::kImpossible;
+  std::optional<Fault> fault = Fault::kImpossibleStack;
   size_t wrong_lines = 0;
 
   bool operator<(const Distance& other) const {
-    return std::tie(frames, edit, wrong_lines) <
-           std::tie(other.frames, other.edit, other.wrong_lines);
+    return std::tie(frames, fault, wrong_lines) <
+           std::tie(other.frames, other.fault, other.wrong_lines);
   }
 };
 
@@ -80,13 +80,14 @@ Judge::Distance Judge::Measure(std::span<const Hop> hops,
       std::mismatch(hops.begin(), hops.end(), shown.begin(), shown.end(), same)
           .first;
   if (missing + extra == 0) {
-    if (differs != hops.end()) return {1, Edit::kWrongOrder, wrong_lines};
-    return {0, wrong_lines == 0 ? Edit::kNone : Edit::kWrongLine, wrong_lines};
+    if (differs != hops.end()) return {1, Fault::kWrongOrder, wrong_lines};
+    if (wrong_lines > 0) return {0, Fault::kWrongLine, wrong_lines};
+    return {0, std::nullopt};
   }
   // The leaf is where the program was, so no edit changes it.
   if (!same(hops.back(), shown.back())) return {};
-  if (missing == 0) return {extra, Edit::kExtraFrame, wrong_lines};
-  if (extra > 0) return {missing + extra, Edit::kImpossible, wrong_lines};
+  if (missing == 0) return {extra, Fault::kExtraFrame, wrong_lines};
+  if (extra > 0) return {missing + extra, Fault::kImpossibleStack, wrong_lines};
   // One real frame is lost, with what was inlined in it.
   const std::span<const Hop> gap = hops.subspan(shown.size() - 1, missing);
   const bool at_leaf =
@@ -94,7 +95,7 @@ Judge::Distance Judge::Measure(std::span<const Hop> hops,
       std::all_of(gap.begin() + 1, gap.end(), [&](const Hop& hop) {
         return program_.functions[hop.call.function].always_inlined;
       });
-  return {missing, at_leaf ? Edit::kLeafCallerLost : Edit::kMissingFrame,
+  return {missing, at_leaf ? Fault::kLeafCallerLost : Fault::kMissingFrame,
           wrong_lines};
 }
 
@@ -117,16 +118,16 @@ Judgement Judge::operator()(const Steps& shown, bool may_lack_root) const {
         if (!(distance < least)) continue;
         least = distance;
         nearest = hops;
-        judgement = {distance.edit, end > 1 ? path.construct : ""};
+        judgement = {distance.fault, end > 1 ? path.construct : ""};
       }
     }
-    if (least.edit == Edit::kNone) return judgement;
+    if (!least.fault) return judgement;
   }
   for (const Hop& hop : nearest) {
     const size_t i = judgement.nearest.size();
     const bool is_leaf = i + 1 == nearest.size();
     const bool is_right =
-        least.edit == Edit::kWrongLine && Fits(hop, shown[i].line, is_leaf);
+        least.fault == Fault::kWrongLine && Fits(hop, shown[i].line, is_leaf);
     judgement.nearest.push_back({hop.call.function, is_right  ? shown[i].line
                                                     : is_leaf ? 0
                                                               : hop.call.line});

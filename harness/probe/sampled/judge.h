@@ -3,24 +3,15 @@
 #ifndef HARNESS_PROBE_SAMPLED_JUDGE_H_
 #define HARNESS_PROBE_SAMPLED_JUDGE_H_
 
+#include "harness/probe/fault.h"
 #include "harness/probe/sampled/samples.h"
 
 namespace plumbline::harness::sampled {
 
-enum class Edit : uint8_t {
-  kNone,
-  kWrongLine,
-  kWrongOrder,
-  kLeafCallerLost,
-  kMissingFrame,
-  kExtraFrame,
-  kImpossible,  ///< Frames are missing, and others are extra.
-};
-
 struct Judgement {
-  Edit edit = Edit::kImpossible;
-  std::string_view
-      construct;  ///< Of the nearest stack. Empty if that leaves it open.
+  std::optional<Fault> fault = Fault::kImpossibleStack;
+  /// Of the nearest stack. Empty if that leaves it open.
+  std::string_view construct;
   Steps nearest;  ///< Its leaf has no line, unless that is the one shown.
 };
 
@@ -35,8 +26,7 @@ class Judge {
  private:
   struct Hop {
     Step call;
-    Steps
-        inlined;  ///< What follows it, if the profile omits inlined functions.
+    Steps inlined;  ///< What follows it, if the profile omits such functions.
   };
   struct Path {
     std::vector<Hop> hops;

@@ -54,18 +54,16 @@ void SaveProgram(const Program& program, const std::string& folder) {
                          {"routes", routes}});
   }
   MakeDirectories(folder);
-  WriteFileAtomically(source, program.text, Durability::kLoose);
-  WriteFileAtomically(folder + kRecord,
-                      Dump({{"version", 1},
-                            {"language", program.language},
-                            {"seed", program.seed},
-                            {"build", program.build},
-                            {"run", program.run},
-                            {"file", program.file},
-                            {"advice", program.advice},
-                            {"functions", functions},
-                            {"text", program.text}}),
-                      Durability::kLoose);
+  WriteFileAtomically(source, program.text);
+  WriteFileAtomically(folder + kRecord, Dump({{"version", 1},
+                                              {"language", program.language},
+                                              {"seed", program.seed},
+                                              {"build", program.build},
+                                              {"run", program.run},
+                                              {"file", program.file},
+                                              {"advice", program.advice},
+                                              {"functions", functions},
+                                              {"text", program.text}}));
 }
 
 Program LoadProgram(const std::string& folder) {
@@ -79,8 +77,8 @@ Program LoadProgram(const std::string& folder) {
                      Words(json["build"]),
                      Words(json["run"]),
                      json["advice"].String()};
-  std::vector<std::pair<size_t, size_t>>
-      sizes;  // Of each function: its stacks, and their depth.
+  // Of each function: its stacks, and their depth.
+  std::vector<std::pair<size_t, size_t>> sizes;
   for (const JsonView& each : json["functions"].Items()) {
     Function function = {each["name"].String(), Lines(each["starts"]),
                          Lines(each["ends"]), each["always_inlined"].Bool(),

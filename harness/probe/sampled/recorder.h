@@ -1,14 +1,10 @@
-// Has a real profiler record our programs. Its driver is a shell script,
-// drivers/LANGUAGE/PROFILER[.MODE].sh, which writes the file `profile`.
+// Has a real profiler record our programs.
 #ifndef HARNESS_PROBE_SAMPLED_RECORDER_H_
 #define HARNESS_PROBE_SAMPLED_RECORDER_H_
 
 #include "harness/probe/sampled/findings.h"
 
 namespace plumbline::harness::sampled {
-
-/// The profilers that have a driver, sorted.
-std::vector<std::string> SamplingProfilers();
 
 struct RecorderOptions {
   std::string profiler;  ///< A name, or a path that ends in one.

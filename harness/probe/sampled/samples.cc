@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/formats/profile_files.h"
 #include "harness/symbolize/call_sites.h"
 #include "harness/symbolize/mapped_binary.h"
 #include "support/files.h"

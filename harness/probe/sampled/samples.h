@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "harness/probe/sampled/formats.h"
+#include "harness/formats/profile_files.h"
 #include "harness/probe/sampled/program.h"
 
 namespace plumbline::harness::sampled {

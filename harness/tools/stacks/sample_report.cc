@@ -152,10 +152,10 @@ void PrintSampleJson(const ShownSample& shown) {
         continue;
       }
       const frames::Frame& frame = current->thread.frames[index];
-      sink({{"function", frame.function},
-            {"file", frame.file},
-            {"line", frame.line},
-            {"entry", frame.entry}});
+      Json object =
+          targets::frames::PlaceToJson(targets::frames::PlaceOf(frame));
+      object["entry"] = frame.entry;
+      sink(object);
     }
   };
   const auto its_native_frames = [&](const JsonSink& sink) {

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # gperftools' CPU profiler. Its profile has only addresses.
 # needs cc
 # version true

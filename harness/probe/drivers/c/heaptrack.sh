@@ -1,7 +1,5 @@
-# shellcheck shell=sh
 # heaptrack's folded output.
 # needs heaptrack heaptrack_print cc
-# version heaptrack --version
 # accuracy exact
 heaptrack -o allocations ./program
 heaptrack_print -f allocations.* -F profile --flamegraph-cost-type allocations

@@ -1,6 +1,4 @@
-# shellcheck shell=sh
 # perf, unwinding by DWARF.
 # needs perf cc
-# version perf --version
 perf record -q -N -o perf.data -e cpu-clock:u -F 999 --call-graph dwarf,2048 ./program
 perf script -i perf.data -F comm,tid,ip,sym,srcline --inline >profile

@@ -1,6 +1,4 @@
-# shellcheck shell=sh
 # perf with frame pointers.
 # needs perf cc
-# version perf --version
 perf record -q -N -o perf.data -e cpu-clock:u -F 199 -g ./program
 perf script -i perf.data -F comm,tid,ip,sym,srcline --inline >profile

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Go's runtime/pprof.
 # needs go
 # version go env GOVERSION

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # JDK Flight Recorder, with the JVM's defaults.
 # needs jfr java javac
 # version javac -version

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # JDK Flight Recorder, with positions between safepoints.
 # needs jfr java javac
 # version javac -version

@@ -1,5 +1,3 @@
-# shellcheck shell=sh
 # Node's --cpu-prof, with no inlining by the optimiser.
 # needs node
-# version node --version
 node --no-turbo-inlining --cpu-prof --cpu-prof-interval=250 --cpu-prof-name=profile main.js

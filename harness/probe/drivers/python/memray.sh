@@ -1,7 +1,5 @@
-# shellcheck shell=sh
 # memray, in the interpreter that it is installed in.
 # needs memray
-# version memray --version
 # accuracy exact
 memray run --quiet --force --output allocations main.py
 PATH=$(dirname "$(realpath "$(command -v memray)")"):$PATH

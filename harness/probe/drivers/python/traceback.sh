@@ -1,6 +1,4 @@
-# shellcheck shell=sh
 # CPython's own account of its stack, in a signal handler.
-# needs sh
 # version "${PYTHON:-python3}" --version
 # accuracy exact
 "${PYTHON:-python3}" - >profile <<'END'

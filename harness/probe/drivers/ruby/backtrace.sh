@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Ruby's own account of its stack, in a signal handler.
 # needs ruby
 # version ruby -e "puts RUBY_VERSION"

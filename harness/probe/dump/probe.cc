@@ -1,29 +1,17 @@
-#include "harness/probe/probe.h"
+#include "harness/probe/dump/probe.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "harness/probe/call_chain.h"
-#include "harness/probe/trial.h"
+#include "harness/probe/dump/call_chain.h"
+#include "harness/probe/dump/trial.h"
 #include "harness/report/progress.h"
 #include "support/error.h"
 #include "support/format.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 namespace {
-
-// An id and a summary for each Fault::Kind.
-constexpr std::pair<const char*, const char*> kFaultNames[] = {
-    {"wrong_line", "a frame is on the wrong line"},
-    {"wrong_name", "a frame has the wrong function or file"},
-    {"missing_frame", "a frame is missing"},
-    {"extra_frame", "a frame is shown that Python does not have"},
-    {"wrong_order", "native and Python frames are in the wrong order"},
-    {"extra_thread", "a thread is shown that does not exist"},
-    {"crashed", "the profiler crashed or gave up"},
-    {"hung", "the profiler did not finish"},
-    {"bad_output", "its output cannot be read"}};
 
 // Faults that these two show are put down to them wherever they appear.
 constexpr const char* kAnyProgram = "any_program";
@@ -46,10 +34,9 @@ def calls_bsearch():
 calls_bsearch()
 )";
 
-struct Cause {
-  Fault::Kind kind;
-  std::vector<Fact> example;
-  bool extreme = false;
+// The findings of one cause, on one version.
+struct Found {
+  FailureGroup group;
   uint64_t count = 0;
   bool confirmed = false;
   std::set<std::string> tried;  // The programs that were to confirm it.
@@ -145,7 +132,7 @@ class VersionProbe {
       return false;
     }
     // The command may be wrong, or the output in a form that we do not know.
-    if (dump.breakdown == Fault::kUnreadable) throw InputError(dump.message);
+    if (dump.breakdown == Fault::kBadOutput) throw InputError(dump.message);
     if (!dump.breakdown && dump.threads.empty()) {
       throw InputError("the profiler printed no stack that we can read");
     }
@@ -158,7 +145,8 @@ class VersionProbe {
       return RunBaseline();
     }
     Judge(baseline, trial);
-    for (const Fault& fault : trial.faults) everywhere_.insert(fault.kind);
+    for (const Finding& finding : trial.findings)
+      everywhere_.insert(finding.fault);
     if (!dump.breakdown) return true;
     row_.note += ", no other program was tried";
     return false;
@@ -168,11 +156,12 @@ class VersionProbe {
   // them. Then each construct gets a chain of its own.
   void RunChain(std::span<const Link> links) {
     const Trial trial = Try(MakeChain(links));
-    const bool spreads = std::any_of(trial.faults.begin(), trial.faults.end(),
-                                     [](const Fault& fault) {
-                                       return fault.kind != Fault::kWrongLine &&
-                                              fault.kind != Fault::kExtraThread;
-                                     });
+    const bool spreads =
+        std::any_of(trial.findings.begin(), trial.findings.end(),
+                    [](const Finding& finding) {
+                      return finding.fault != Fault::kWrongLine &&
+                             finding.fault != Fault::kExtraThread;
+                    });
     if (spreads && links.front().construct != links.back().construct) {
       for (auto first = links.begin(), end = first; first != links.end();
            first = end) {
@@ -184,14 +173,14 @@ class VersionProbe {
     CountFrames(trial);
     const std::vector<size_t> link_of = LinksOfFrames(trial.truths.at(0));
     // From the root, where the smallest of each construct is.
-    for (auto fault = trial.faults.rbegin(); fault != trial.faults.rend();
-         ++fault) {
+    for (auto finding = trial.findings.rbegin();
+         finding != trial.findings.rend(); ++finding) {
       const Link& link =
-          links[link_of[std::min(fault->index, link_of.size() - 1)]];
-      if (link.construct == kPlainCall) in_every_chain_.insert(fault->kind);
-      Record(
-          trial, *fault, MakeChain({&link, 1}),
-          in_every_chain_.contains(fault->kind) ? kPlainCall : link.construct);
+          links[link_of[std::min(finding->index, link_of.size() - 1)]];
+      if (link.construct == kPlainCall) in_every_chain_.insert(finding->fault);
+      Record(trial, *finding, MakeChain({&link, 1}),
+             in_every_chain_.contains(finding->fault) ? kPlainCall
+                                                      : link.construct);
     }
   }
 
@@ -206,17 +195,17 @@ class VersionProbe {
 
   void Judge(const Scenario& scenario, const Trial& trial) {
     CountFrames(trial);
-    for (const Fault& fault : trial.faults)
-      Record(trial, fault, scenario, scenario.name);
+    for (const Finding& finding : trial.findings)
+      Record(trial, finding, scenario, scenario.name);
   }
 
   // The example is the reproducer's own fault, so it is what a reader will see.
-  std::optional<std::vector<Fact>> Confirm(Fault::Kind kind,
+  std::optional<std::vector<Fact>> Confirm(Fault fault,
                                            const Scenario& scenario) {
     const Trial alone = TryByItself(scenario, python_, profiler_);
-    for (const Fault& fault : alone.faults) {
-      if (fault.kind != kind) continue;
-      std::vector<Fact> facts = alone.Facts(fault);
+    for (const Finding& finding : alone.findings) {
+      if (finding.fault != fault) continue;
+      std::vector<Fact> facts = alone.Facts(finding);
       facts.insert(facts.end(), alone.reproducer.begin(),
                    alone.reproducer.end());
       return facts;
@@ -224,36 +213,31 @@ class VersionProbe {
     return std::nullopt;
   }
 
-  void Record(const Trial& trial, const Fault& fault, const Scenario& scenario,
-              const std::string& place) {
-    const bool general = everywhere_.contains(fault.kind);
-    const std::string id = Format("{}.{}", kFaultNames[fault.kind].first,
-                                  general ? kAnyProgram : place);
-    const Cause first = {fault.kind, trial.Facts(fault),
-                         scenario.extreme && !general};
-    Cause& cause = causes_.try_emplace(id, first).first->second;
-    ++cause.count;
+  void Record(const Trial& trial, const Finding& finding,
+              const Scenario& scenario, const std::string& place) {
+    const bool general = everywhere_.contains(finding.fault);
+    const targets::Cause cause =
+        CauseOf(finding.fault, general ? kAnyProgram : place);
+    Found& found = found_[cause.id];
+    if (found.count++ == 0)
+      found.group = {
+          cause, scenario.extreme && !general, {}, trial.Facts(finding)};
     // A construct may fail in its larger sizes only.
-    if (cause.confirmed || !cause.tried.insert(scenario.source).second) return;
-    if (auto example = Confirm(fault.kind, scenario)) {
-      cause.example = std::move(*example);
-      cause.confirmed = true;
+    if (found.confirmed || !found.tried.insert(scenario.source).second) return;
+    if (auto example = Confirm(finding.fault, scenario)) {
+      found.group.example = std::move(*example);
+      found.confirmed = true;
     }
   }
 
   void AddGroups() {
-    for (const auto& [id, cause] : causes_) {
-      const std::string summary = kFaultNames[cause.kind].second;
-      FailureGroup& group =
-          cause.confirmed
-              ? report_.Group({id, summary})
-              : report_.Group({"unconfirmed." + id,
-                               summary + ", but not in a program by itself"});
-      group.warning = !cause.confirmed;
-      group.breakdown = cause.kind >= Fault::kCrashed;
-      group.extreme = cause.extreme;
-      if (group.example.empty()) group.example = cause.example;
-      group.Count(row_.variant, cause.count);
+    for (auto& [id, found] : found_) {
+      if (!found.confirmed)
+        MarkUnconfirmed(found.group, "but not in a program by itself");
+      FailureGroup& group = report_.Group(found.group);
+      group.extreme = found.group.extreme;
+      if (group.example.empty()) group.example = found.group.example;
+      group.Count(row_.variant, found.count);
     }
   }
 
@@ -264,9 +248,9 @@ class VersionProbe {
   VersionRow row_;
   bool standalone_ = false;
   bool has_read_ = false;
-  std::set<Fault::Kind> everywhere_;  // The baseline's faults.
-  std::set<Fault::Kind> in_every_chain_;
-  std::map<std::string, Cause> causes_;  // By id.
+  std::set<Fault> everywhere_;  // The baseline's faults.
+  std::set<Fault> in_every_chain_;
+  std::map<std::string, Found> found_;  // By their cause's id.
 };
 
 void RequireKnownNames(const std::vector<std::string>& only, bool native) {
@@ -284,7 +268,7 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
              const std::vector<std::string>& only) {
   RequireKnownNames(only, profiler.native());
   if (pythons.empty()) throw InputError("no CPython was found; give --python");
-  Report report = {"probe", profiler.Describe(), "frame", "Python"};
+  Report report = {"probe", profiler.name(), "frame", "Python"};
   report.partial = !only.empty();
   std::set<std::string> names;
   for (const Python& python : pythons) {
@@ -314,4 +298,4 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
   return report;
 }
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump

@@ -1,20 +1,16 @@
 // Checks an installed profiler against programs that report their own stacks.
-#ifndef HARNESS_PROBE_PROBE_H_
-#define HARNESS_PROBE_PROBE_H_
+#ifndef HARNESS_PROBE_DUMP_PROBE_H_
+#define HARNESS_PROBE_DUMP_PROBE_H_
 
-#include <string>
-#include <vector>
-
-#include "harness/probe/profiler.h"
+#include "harness/probe/dump/profiler.h"
 #include "harness/report/report.h"
-#include "harness/runtime/pythons.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 
 /// `only` names the scenarios and constructs to run; none means all.
 Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
              const std::vector<std::string>& only);
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump
 
-#endif  // HARNESS_PROBE_PROBE_H_
+#endif  // HARNESS_PROBE_DUMP_PROBE_H_

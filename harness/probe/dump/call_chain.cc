@@ -1,11 +1,11 @@
-#include "harness/probe/call_chain.h"
+#include "harness/probe/dump/call_chain.h"
 
 #include <array>
 
 #include "support/format.h"
 #include "support/text.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 namespace {
 
 struct Construct {
@@ -125,4 +125,4 @@ std::vector<size_t> LinksOfFrames(const Frames& truth) {
   return links;
 }
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump

@@ -1,11 +1,11 @@
-#include "harness/probe/trial.h"
+#include "harness/probe/dump/trial.h"
 
 #include "support/error.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/frames/stacks_text.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 namespace {
 
 constexpr const char* kPark = R"(import json, sys, time
@@ -57,7 +57,7 @@ Frames WithHelpers(const Frames& truth) {
   Frames all;
   for (const Place& place : truth) {
     if (place.function.starts_with("calls_"))
-      AddHelper(place.function.substr(6), all);
+      all.push_back({place.function.substr(6), kNativeFile});
     all.push_back(place);
   }
   return all;
@@ -69,27 +69,27 @@ Trial Judged(const std::vector<Frames>& all, const std::vector<Frames>& parked,
   Trial trial{{}, dump};
   for (const Frames& truth : parked) trial.truths.push_back(WithHelpers(truth));
   if (dump.breakdown) {
-    trial.faults = {{*dump.breakdown}};
+    trial.findings = {{*dump.breakdown}};
     return trial;
   }
   for (const Frames& truth : trial.truths) {
-    for (Fault& fault : Compare(truth, dump.threads))
-      trial.faults.push_back(std::move(fault));
+    for (Finding& finding : Compare(truth, dump.threads))
+      trial.findings.push_back(std::move(finding));
   }
-  if (auto root = ExtraThread(all, dump.threads, trial.faults.empty()))
-    trial.faults.push_back(
+  if (auto root = ExtraThread(all, dump.threads, trial.findings.empty()))
+    trial.findings.push_back(
         {Fault::kExtraThread, 0, std::nullopt, std::move(root)});
   return trial;
 }
 
 }  // namespace
 
-std::vector<targets::Fact> Trial::Facts(const Fault& fault) const {
+std::vector<targets::Fact> Trial::Facts(const Finding& finding) const {
   if (dump.breakdown) return {{"profiler", dump.message}};
-  return {
-      {"python", fault.kind == Fault::kExtraThread ? "no such thread"
-                                                   : ShowPlace(fault.truth)},
-      {"profiler", ShowPlace(fault.shown)}};
+  return {{"python", finding.fault == Fault::kExtraThread
+                         ? "no such thread"
+                         : ShowPlace(finding.truth)},
+          {"profiler", ShowPlace(finding.shown)}};
 }
 
 Trial TryInRunner(const Scenario& scenario, const Python& python,
@@ -118,15 +118,20 @@ Trial TryByItself(const Scenario& scenario, const Python& python,
     throw InputError(Format("the reproducer of {} did not run:\n{}",
                             scenario.name, PrintableLines(child.TakeErrors())));
   }
-  std::vector<Frames> all = {ParseJsonLines(*line).at(0)};
+  std::vector<Frames> all(1);
+  for (const JsonView& frame : ParseJson(*line, "repro.py's report").Items()) {
+    const std::vector<JsonView> parts = frame.Items();
+    all[0].push_back({parts.at(0).String(), parts.at(1).String()});
+    if (!parts.at(2).IsNull()) all[0].back().line = parts[2].Integer<int32_t>();
+  }
   if (Contains(scenario.source, "start_thread"))
     all.push_back({{"<module>", "repro.py"}});
   Trial trial = Judged(all, {all[0]}, profiler.Run(python, child.pid()));
   const std::string commands =
-      Format("{} repro.py & sleep 1\n{}\nkill $!", ShellQuote(python.path),
-             profiler.ShellLine(python));
+      Format("{} repro.py & sleep 1\n{}kill $!", ShellQuote(python.path),
+             profiler.Commands(python, "$!"));
   trial.reproducer = {{"repro.py", program}, {"commands", commands}};
   return trial;
 }
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump

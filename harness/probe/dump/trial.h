@@ -1,23 +1,21 @@
 // One run of a profiler on one parked program, and the faults that it shows.
-#ifndef HARNESS_PROBE_TRIAL_H_
-#define HARNESS_PROBE_TRIAL_H_
+#ifndef HARNESS_PROBE_DUMP_TRIAL_H_
+#define HARNESS_PROBE_DUMP_TRIAL_H_
 
-#include <vector>
-
+#include "harness/probe/dump/compare.h"
+#include "harness/probe/dump/profiler.h"
 #include "harness/probe/parked_program.h"
-#include "harness/probe/profiler.h"
-#include "targets/engine/cause.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 
 struct Trial {
   std::vector<Frames> truths;  ///< Of the parked threads.
   Dump dump;
-  std::vector<Fault> faults;
+  std::vector<Finding> findings;
   std::vector<targets::Fact> reproducer;  ///< If it ran by itself.
 
   /// What CPython and the profiler said.
-  [[nodiscard]] std::vector<targets::Fact> Facts(const Fault& fault) const;
+  [[nodiscard]] std::vector<targets::Fact> Facts(const Finding& finding) const;
 };
 
 // These throw InputError if the program does not park.
@@ -28,6 +26,6 @@ Trial TryInRunner(const Scenario& scenario, const Python& python,
 Trial TryByItself(const Scenario& scenario, const Python& python,
                   const Profiler& profiler);
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump
 
-#endif  // HARNESS_PROBE_TRIAL_H_
+#endif  // HARNESS_PROBE_DUMP_TRIAL_H_

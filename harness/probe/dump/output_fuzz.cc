@@ -1,8 +1,8 @@
 #include "harness/fuzz/require.h"
-#include "harness/probe/driver.h"
+#include "harness/probe/dump/output.h"
 #include "oracles/choices.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 namespace {
 
 std::string Name(oracle::Choices& choices, std::string name,
@@ -44,11 +44,11 @@ void ReadsWhatWasWritten(oracle::Choices choices) {
       stack.insert(stack.begin(), place);
     }
   }
-  Require(ParseFoldedStacks(text) == stacks, "stacks read back", text);
+  Require(ReadCollapsed(text) == stacks, "stacks read back", text);
 }
 
 void InventsNothing(std::string_view text) {
-  for (const Frames& stack : ParseFoldedStacks(text)) {
+  for (const Frames& stack : ReadCollapsed(text)) {
     Require(!stack.empty() &&
                 (stack.back().line || stack.back().file == kNativeFile),
             "a stack has a root", text);
@@ -69,4 +69,4 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   return 0;
 }
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump

@@ -1,9 +1,9 @@
-#include "harness/probe/compare.h"
+#include "harness/probe/dump/compare.h"
 
 #include <algorithm>
 #include <span>
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 namespace {
 
 // How far apart two frames may be and still be lined up, which bounds the work.
@@ -60,38 +60,40 @@ std::pair<size_t, size_t> Gap(std::span<const Place> truth,
   return {truth.size(), shown.size()};
 }
 
-std::vector<Fault> Align(std::span<const Place> truth,
-                         std::span<const Place> shown) {
-  std::vector<Fault> faults;
+std::vector<Finding> Align(std::span<const Place> truth,
+                           std::span<const Place> shown) {
+  std::vector<Finding> findings;
   size_t t = 0;
   size_t s = 0;
   while (t < truth.size() || s < shown.size()) {
     auto [missing, extra] = Gap(truth.subspan(t), shown.subspan(s));
     if (missing + extra == 0) {
       if (!SameLine(truth[t], shown[s])) {
-        faults.push_back({Fault::kWrongLine, t, truth[t], shown[s]});
+        findings.push_back({Fault::kWrongLine, t, truth[t], shown[s]});
       }
       ++t, ++s;
     }
     for (; missing > 0 && extra > 0; --missing, --extra, ++t, ++s) {
-      faults.push_back({Fault::kWrongName, t, truth[t], shown[s]});
+      findings.push_back({Fault::kWrongName, t, truth[t], shown[s]});
     }
     for (; missing > 0; --missing, ++t) {
-      faults.push_back({Fault::kMissingFrame, t, truth[t], {}});
+      findings.push_back({Fault::kMissingFrame, t, truth[t], {}});
     }
     for (; extra > 0; --extra, ++s) {
-      faults.push_back({Fault::kExtraFrame, t, {}, shown[s]});
+      findings.push_back({Fault::kExtraFrame, t, {}, shown[s]});
     }
   }
-  return faults;
+  return findings;
 }
 
-bool LosesAFrame(const Fault& fault) {
-  return fault.kind == Fault::kWrongName || fault.kind == Fault::kMissingFrame;
+bool LosesAFrame(const Finding& finding) {
+  return finding.fault == Fault::kWrongName ||
+         finding.fault == Fault::kMissingFrame;
 }
 
 // If all the frames are there, but a native one is out of its place.
-std::optional<Fault> MisplacedHelper(const Frames& truth, const Frames& shown) {
+std::optional<Finding> MisplacedHelper(const Frames& truth,
+                                       const Frames& shown) {
   const auto same = [](const Place& a, const Place& b) {
     return SameFrame(a, b) || SameFrame(b, a);
   };
@@ -104,8 +106,8 @@ std::optional<Fault> MisplacedHelper(const Frames& truth, const Frames& shown) {
   const auto [wanted, got] =
       std::mismatch(truth.begin(), truth.end(), shown.begin(), same);
   if (wanted == truth.end()) return std::nullopt;
-  return Fault{Fault::kWrongOrder, static_cast<size_t>(wanted - truth.begin()),
-               *wanted, *got};
+  return Finding{Fault::kWrongOrder,
+                 static_cast<size_t>(wanted - truth.begin()), *wanted, *got};
 }
 
 }  // namespace
@@ -137,21 +139,21 @@ Frames BelowPark(const Frames& frames) {
   return {park == frames.end() ? frames.begin() : park + 1, frames.end()};
 }
 
-std::vector<Fault> Compare(const Frames& truth,
-                           const std::vector<Frames>& threads) {
-  std::vector<Fault> best = Align(truth, {});
+std::vector<Finding> Compare(const Frames& truth,
+                             const std::vector<Frames>& threads) {
+  std::vector<Finding> best = Align(truth, {});
   size_t best_found = 0;
   for (const Frames& thread : threads) {
     const Frames shown = BelowPark(thread);
-    std::vector<Fault> faults = Align(truth, shown);
+    std::vector<Finding> findings = Align(truth, shown);
     const size_t lost =
-        std::count_if(faults.begin(), faults.end(), LosesAFrame);
+        std::count_if(findings.begin(), findings.end(), LosesAFrame);
     // Only a parked thread can be ours under other names altogether.
     const size_t found =
         2 * (truth.size() - lost) + (shown.size() < thread.size() ? 1 : 0);
     if (found > best_found ||
-        (found == best_found && faults.size() < best.size())) {
-      best = std::move(faults);
+        (found == best_found && findings.size() < best.size())) {
+      best = std::move(findings);
       if (const auto misplaced = MisplacedHelper(truth, shown))
         best = {*misplaced};
       best_found = found;
@@ -160,4 +162,4 @@ std::vector<Fault> Compare(const Frames& truth,
   return best;
 }
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump

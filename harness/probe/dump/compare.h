@@ -1,32 +1,16 @@
 // Lines a profiler's frames up with the true ones. Conventions are not faults:
 // a qualified name, a longer or shorter path, any line where CPython has none,
 // and any stand-in for a name that is empty or cannot be written in UTF-8.
-#ifndef HARNESS_PROBE_COMPARE_H_
-#define HARNESS_PROBE_COMPARE_H_
+#ifndef HARNESS_PROBE_DUMP_COMPARE_H_
+#define HARNESS_PROBE_DUMP_COMPARE_H_
 
-#include <cstdint>
-#include <optional>
-#include <vector>
+#include "harness/probe/dump/output.h"
+#include "harness/probe/fault.h"
 
-#include "harness/probe/driver.h"
+namespace plumbline::harness::dump {
 
-namespace plumbline::harness {
-
-struct Fault {
-  enum Kind : uint8_t {
-    kWrongLine,
-    kWrongName,
-    kMissingFrame,
-    kExtraFrame,
-    kWrongOrder,
-    kExtraThread,
-    // From here on, no stack came of it.
-    kCrashed,  ///< A signal, or an exit status other than 0.
-    kHung,
-    kUnreadable,
-  };
-
-  Kind kind = kWrongLine;
+struct Finding {
+  Fault fault = Fault::kWrongLine;
   /// The true frame at fault; for an extra frame, the one that it comes above.
   size_t index = 0;
   std::optional<Place> truth;
@@ -36,8 +20,8 @@ struct Fault {
 /// Compares with the thread that fits best, as profilers number threads in
 /// different ways or not at all. park() and what it calls are left out on both
 /// sides, so `truth` must have been through BelowPark.
-std::vector<Fault> Compare(const Frames& truth,
-                           const std::vector<Frames>& threads);
+std::vector<Finding> Compare(const Frames& truth,
+                             const std::vector<Frames>& threads);
 
 /// The root of a printed stack that no thread has. `truths` are of all the
 /// threads that run Python. If names may be wrong, only their number can tell.
@@ -47,6 +31,6 @@ std::optional<Place> ExtraThread(const std::vector<Frames>& truths,
 
 Frames BelowPark(const Frames& frames);
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump
 
-#endif  // HARNESS_PROBE_COMPARE_H_
+#endif  // HARNESS_PROBE_DUMP_COMPARE_H_

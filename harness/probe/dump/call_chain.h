@@ -1,16 +1,14 @@
 // Generates call chains in which each frame stops in a different construct, so
 // that one dump of a profiler checks hundreds of positions.
-#ifndef HARNESS_PROBE_CALL_CHAIN_H_
-#define HARNESS_PROBE_CALL_CHAIN_H_
+#ifndef HARNESS_PROBE_DUMP_CALL_CHAIN_H_
+#define HARNESS_PROBE_DUMP_CALL_CHAIN_H_
 
 #include <span>
-#include <string>
-#include <vector>
 
-#include "harness/probe/driver.h"
+#include "harness/probe/dump/output.h"
 #include "harness/probe/parked_program.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 
 /// One function of a chain.
 struct Link {
@@ -28,6 +26,6 @@ Scenario MakeChain(std::span<const Link> links);
 /// For each frame of a chain's true stack, the index of its link.
 std::vector<size_t> LinksOfFrames(const Frames& truth);
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump
 
-#endif  // HARNESS_PROBE_CALL_CHAIN_H_
+#endif  // HARNESS_PROBE_DUMP_CALL_CHAIN_H_

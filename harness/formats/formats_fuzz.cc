@@ -1,10 +1,11 @@
-#include "harness/probe/sampled/formats.h"
+#include "harness/formats/formats.h"
 
 #include "harness/fuzz/require.h"
 #include "oracles/choices.h"
+#include "oracles/pprof/model.h"
 #include "support/error.h"
 
-namespace plumbline::harness::sampled {
+namespace plumbline::harness {
 namespace {
 
 using Stack = std::vector<std::pair<int, int>>;  // Each frame's function and
@@ -105,12 +106,26 @@ void ReadsWhatWasWritten(oracle::Choices choices) {
   IsReadOrRefused(text);
 }
 
+void GperftoolsBecomesValidPprof(std::string_view rest) {
+  // The header, and by turns a first stack and the end of the stacks.
+  using namespace std::string_literals;
+  std::string file = "\0\0\0\0\3\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0"s;
+  if (rest.size() % 2 == 1)
+    file += "\1\0\0\0\1\0\0\0\2\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0001-3"s;
+  file += rest;
+  if (ConvertGperftools(file)) return;
+  Require(oracle::pprof::Decode(file, file.size()).faults.empty(),
+          "a converted profile is valid", rest);
+  IsReadOrRefused(file);
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   ReadsWhatWasWritten(oracle::Choices({data, size}));
   IsReadOrRefused(std::string(AsText({data, size})));
+  GperftoolsBecomesValidPprof(AsText({data, size}));
   return 0;
 }
 
-}  // namespace plumbline::harness::sampled
+}  // namespace plumbline::harness

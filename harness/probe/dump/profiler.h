@@ -1,16 +1,13 @@
 // An installed profiler, ready to be pointed at one of our children.
-#ifndef HARNESS_PROBE_PROFILER_H_
-#define HARNESS_PROBE_PROFILER_H_
+#ifndef HARNESS_PROBE_DUMP_PROFILER_H_
+#define HARNESS_PROBE_DUMP_PROFILER_H_
 
-#include <sys/types.h>
-
-#include <string>
-#include <vector>
-
-#include "harness/probe/compare.h"
+#include "harness/probe/driver.h"
+#include "harness/probe/dump/output.h"
+#include "harness/probe/fault.h"
 #include "harness/runtime/pythons.h"
 
-namespace plumbline::harness {
+namespace plumbline::harness::dump {
 
 struct Dump {
   /// What kept it from reading the process, by its own account.
@@ -21,7 +18,7 @@ struct Dump {
     kCannotStart,  ///< A wrong option, or no script, module or library.
   };
 
-  std::optional<Fault::Kind> breakdown;  ///< Set unless it printed stacks.
+  std::optional<Fault> breakdown;  ///< Set unless it printed stacks.
   Obstacle obstacle = kNone;
   std::vector<Frames> threads;  ///< None is empty.
   std::string message;          ///< How it ended, and what it said.
@@ -34,28 +31,26 @@ class Profiler {
   Profiler(const std::vector<std::string>& words, bool native, double timeout);
 
   /// With its version, if it has a driver: "py-spy 0.4.2".
-  [[nodiscard]] std::string Describe() const;
-
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool native() const { return native_; }
 
+  /// What a shell runs to dump that process.
+  [[nodiscard]] std::string Commands(const Python& python,
+                                     std::string_view pid) const;
   /// Throws InputError if it cannot be started.
   [[nodiscard]] Dump Run(const Python& python, pid_t pid) const;
 
-  /// The same command for a shell, on the last job put in the background.
-  [[nodiscard]] std::string ShellLine(const Python& python) const;
-
  private:
-  void UseDriver(const std::string& given);
-  [[nodiscard]] std::vector<std::string> Words(const Python& python,
-                                               const std::string& pid) const;
+  [[nodiscard]] std::vector<Frames> Read(std::string output) const;
 
+  std::string name_;
+  std::string command_;  // The user's own, in place of a driver.
   Driver driver_;
-  std::string program_;  // Empty if the command names none of its own.
+  std::vector<std::string> refusals_ = {"unsupported", "not supported"};
   bool native_;
-  bool through_shell_ = false;
   double timeout_;
 };
 
-}  // namespace plumbline::harness
+}  // namespace plumbline::harness::dump
 
-#endif  // HARNESS_PROBE_PROFILER_H_
+#endif  // HARNESS_PROBE_DUMP_PROFILER_H_

@@ -1,0 +1,6 @@
+# Austin's --where.
+# needs python3
+# refusal is not a python
+# refusal unsupported python
+# convert python3 -IS to_json.py austin
+"$PROFILER" --where "$PID"

@@ -1,0 +1,57 @@
+// What a profiler can get wrong, in a dump or in its samples.
+#ifndef HARNESS_PROBE_FAULT_H_
+#define HARNESS_PROBE_FAULT_H_
+
+#include "support/format.h"
+#include "targets/engine/cause.h"
+
+namespace plumbline::harness {
+
+/// Where two would explain a sample as well, the earlier is blamed.
+enum class Fault : uint8_t {
+  kWrongLine,
+  kWrongName,
+  kWrongOrder,
+  kLeafCallerLost,
+  kMissingFrame,
+  kExtraFrame,
+  kImpossibleStack,  ///< Frames are missing, and others are extra.
+  kExtraThread,
+  // From here on, no stack came of it.
+  kCrashed,  ///< A signal, or an exit status other than 0.
+  kHung,
+  kBadOutput,
+};
+
+/// Its id is FAULT.PLACE, where the place is a program or a construct.
+inline targets::Cause CauseOf(Fault fault, std::string_view place) {
+  constexpr std::pair<const char*, const char*> kNames[] = {
+      {"wrong_line", "a frame is on the wrong line"},
+      {"wrong_name", "a frame has the wrong function or file"},
+      {"wrong_order", "the frames are in the wrong order"},
+      {"missing_frame",
+       "the leaf's caller is missing, as it may be now and then in a prologue"},
+      {"missing_frame", "a frame is missing"},
+      {"extra_frame", "a frame is shown that the program does not have there"},
+      {"impossible_stack", "the program cannot have this stack"},
+      {"extra_thread", "a thread is shown that does not exist"},
+      {"crashed", "the profiler crashed or gave up"},
+      {"hung", "the profiler did not finish"},
+      {"bad_output", "its output cannot be read"}};
+  const auto [name, summary] = kNames[static_cast<size_t>(fault)];
+  return {.id = Format("{}.{}{}", name, place,
+                       fault == Fault::kLeafCallerLost ? ".leaf_caller" : ""),
+          .summary = summary,
+          .breakdown = fault >= Fault::kCrashed};
+}
+
+/// Makes it a warning, as its reproducer did not show it.
+inline void MarkUnconfirmed(targets::Cause& cause, std::string_view why) {
+  cause.id.insert(0, "unconfirmed.");
+  cause.summary += Format(", {}", why);
+  cause.warning = true;
+}
+
+}  // namespace plumbline::harness
+
+#endif  // HARNESS_PROBE_FAULT_H_
