@@ -59,7 +59,7 @@ class Damaged : public testing::Test {
  protected:
   // `change` gets every `period`th sample of a right profile, as "NAME:LINE"
   // from the root.
-  std::string Verdict(void (*change)(Parts&), size_t period = 1) {
+  std::string Profile(void (*change)(Parts&), size_t period) {
     std::string text;
     EXPECT_FALSE(
         harness::ReadPlainProfile(Recorded("python/traceback.gz"), {}, text));
@@ -74,7 +74,11 @@ class Damaged : public testing::Test {
       if (++number % period == 0) change(parts);
       changed += Join(parts, ";") + " 1\n";
     }
-    return VerdictOn(Recorded("python"), scratch_.Write("profile", changed));
+    return scratch_.Write("profile", changed);
+  }
+
+  std::string Verdict(void (*change)(Parts&), size_t period = 1) {
+    return VerdictOn(Recorded("python"), Profile(change, period));
   }
 
   harness::ScratchFolder scratch_;
@@ -126,6 +130,37 @@ TEST_F(Damaged, ConventionsAndRareFaultsPass) {
   const auto lose_caller = [](Parts& parts) { parts.erase(parts.end() - 2); };
   EXPECT_EQ(Verdict(lose_caller, 10), "0");
   EXPECT_EQ(Verdict(lose_caller, 2), "1 missing_frame.any_call.leaf_caller");
+}
+
+TEST_F(Damaged, AKnownFailurePinsItsShare) {
+  const std::string known = scratch_.path() + "/known";
+  const auto probe = [&](const char* option, const std::string& profile) {
+    return RunPlumbline({"probe", "--program", Recorded("python"), "--profile",
+                         profile, option, known});
+  };
+  const auto gate = [&](void (*change)(Parts&), size_t period) {
+    return probe("--known-failures", Profile(change, period));
+  };
+  const auto wrong_line = [](Parts& parts) { parts[1] += "0"; };
+  probe("--write-known-failures", Profile(wrong_line, 10));
+  EXPECT_EQ(gate(wrong_line, 9).status, 0);
+  const Outcome grown = gate(wrong_line, 3);
+  EXPECT_EQ(grown.status, 1);
+  EXPECT_THAT(grown.output, testing::HasSubstr("more than are known"));
+  EXPECT_THAT(gate([](Parts&) {}, 1).output,
+              testing::HasSubstr("UNEXPECTED PASS"));
+
+  const auto lose_level = [](Parts& parts) {
+    if (Contains(parts[3], "_down")) parts.erase(parts.begin() + 3);
+  };
+  probe("--write-known-failures", Profile(lose_level, 1));
+  const Outcome unsampled = gate(
+      [](Parts& parts) {
+        if (Contains(parts[3], "_down")) parts = {"idle"};
+      },
+      1);
+  EXPECT_EQ(unsampled.status, 0) << unsampled.output;
+  EXPECT_THAT(unsampled.output, testing::HasSubstr("could not check them: 1"));
 }
 
 TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {

@@ -1,6 +1,7 @@
 #include "harness/report/known_failures.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/error.h"
 #include "support/format.h"
@@ -10,6 +11,29 @@ namespace {
 
 constexpr uint64_t kKnownFailuresVersion = 3;
 constexpr size_t kPinsPerLine = 6;
+constexpr double kStandardErrors = 4;
+// Two runs also differ in more than chance, as in when a JIT compiles.
+constexpr double kLeastGrowth = 0.05;
+
+double Ratio(uint64_t part, uint64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// By more than `least`, and by more than the luck of sampling explains.
+bool Exceeds(Fraction a, Fraction b, double least) {
+  if (a.whole == 0 || b.whole == 0) return false;
+  const double both = Ratio(a.part + b.part, a.whole + b.whole);
+  const double error =
+      std::sqrt(both * (1 - both) * (Ratio(1, a.whole) + Ratio(1, b.whole)));
+  return Ratio(a.part, a.whole) - Ratio(b.part, b.whole) >
+         std::max(least, kStandardErrors * error);
+}
+
+bool HasGrown(const Failure& failure, const KnownFailure& entry) {
+  return failure.share && entry.share
+             ? Exceeds(*failure.share, *entry.share, kLeastGrowth)
+             : failure.count.value_or(0) > entry.count.value_or(UINT64_MAX);
+}
 
 bool Covers(const KnownFailure& entry, const std::string& variant) {
   return entry.variant == variant || entry.variant == kAnyVariant ||
@@ -26,6 +50,12 @@ bool ReadDetail(std::string_view word, KnownFailure& entry) {
   const size_t equals = word.find('=');
   const std::string_view value = word.substr(equals + 1);
   if (word == "beyond" || word == "fixed=0") return entry.beyond = true;
+  if (const size_t slash = word.find('/'); slash != std::string_view::npos) {
+    const auto part = ParseNumber<uint64_t>(word.substr(0, slash));
+    const auto whole = ParseNumber<uint64_t>(word.substr(slash + 1));
+    entry.share = {part.value_or(0), whole.value_or(0)};
+    return part > 0U && part <= whole;
+  }
   if (equals == std::string_view::npos || word.starts_with("fixed="))
     return (entry.count = ParseNumber<uint64_t>(value)).has_value();
   entry.pins.emplace(word.substr(0, equals), value == "*" ? "" : value);
@@ -44,6 +74,8 @@ std::string TextOf(const KnownFailure& entry, std::string_view comment) {
   }
   if (lines.empty())
     lines = {head + (entry.beyond  ? " beyond"
+                     : entry.share ? Format(" {}/{}", entry.share->part,
+                                            entry.share->whole)
                      : entry.count ? Format(" {}", *entry.count)
                                    : "")};
   if (!comment.empty()) lines[0] += Format("  {}", comment);
@@ -57,11 +89,10 @@ Findings FindingsOf(const Report& report) {
   for (const FailureGroup& group : report.groups) {
     for (const FailureGroup::Cell& cell : group.cells) {
       if (group.warning) continue;
-      findings.failures.push_back({.variant = cell.variant,
-                                   .cause = group.id,
-                                   .count = group.catch_all
-                                                ? std::optional(cell.count)
-                                                : std::nullopt});
+      Failure& failure =
+          findings.failures.emplace_back(Failure{cell.variant, group.id});
+      if (group.catch_all) failure.count = cell.count;
+      if (report.samples_with) failure.share = report.samples_with(group.id);
     }
   }
   std::set<std::string> ran;
@@ -70,8 +101,12 @@ Findings FindingsOf(const Report& report) {
         report.Answered(row) > 0)
       ran.insert(row.variant);
   }
-  findings.sought = [ran](const KnownFailure& entry) {
-    return !entry.beyond && ran.contains(entry.variant);
+  findings.sought = [ran, samples_with =
+                              report.samples_with](const KnownFailure& entry) {
+    if (entry.beyond || !ran.contains(entry.variant)) return false;
+    if (!samples_with) return true;
+    const Fraction now = samples_with(entry.cause);
+    return entry.share ? Exceeds(*entry.share, now, 0) : now.whole > 0;
   };
   return findings;
 }
@@ -168,7 +203,7 @@ Fate KnownFailures::FateOf(const Failure& failure, const Findings& findings,
     if (entry.beyond || !failure.beyond) used.insert(&entry);
     if (in_suite) {
       fate = Fate::kUndecided;
-    } else if (failure.count.value_or(0) <= entry.count.value_or(UINT64_MAX)) {
+    } else if (!HasGrown(failure, entry)) {
       fate = Fate::kListed;
     }
   }
@@ -260,14 +295,10 @@ std::string KnownFailures::Rewritten(const Findings& findings) const {
   for (size_t i = 0; i < fates.size(); ++i) {
     const Failure& failure = findings.failures[i];
     if (fates[i] == Fate::kKnown || fates[i] == Fate::kListed) continue;
-    KnownFailure& entry = fresh
-                              .try_emplace({failure.variant, failure.cause},
-                                           KnownFailure{failure.variant,
-                                                        failure.cause,
-                                                        {},
-                                                        failure.count,
-                                                        failure.beyond})
-                              .first->second;
+    const KnownFailure first = {failure.variant, failure.cause,  {},
+                                failure.count,   failure.beyond, failure.share};
+    KnownFailure& entry =
+        fresh.try_emplace({first.variant, first.cause}, first).first->second;
     if (!failure.question.empty())
       entry.pins.emplace(failure.question, failure.reply);
   }
@@ -287,8 +318,10 @@ std::string KnownFailures::Rewritten(const Findings& findings) const {
       return findings.asked.contains(pin.first);
     });
     const auto now = fresh.find({kept.variant, kept.cause});
-    const bool unchecked =
-        entry->pins.empty() ? !findings.sought(kept) : kept == entry;
+    const bool has_new_share = now != fresh.end() && now->second.share;
+    const bool unchecked = entry->pins.empty()
+                               ? !findings.sought(kept) && !has_new_share
+                               : kept == entry;
     if (unchecked) {
       text += line + "\n";
       if (now != fresh.end() && now->second.pins.empty()) fresh.erase(now);

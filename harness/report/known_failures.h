@@ -22,6 +22,7 @@ struct KnownFailure {
   std::set<std::pair<std::string, std::string>> pins;
   std::optional<uint64_t> count;
   bool beyond = false;  ///< No question of the suite shows it.
+  std::optional<Fraction> share;
 
   bool operator==(const KnownFailure&) const = default;
 };
@@ -37,6 +38,7 @@ struct Failure {
   bool beyond = false;  ///< It was found beyond a suite.
   /// Which of those planted bugs gives this very reply, if any does.
   std::function<std::string(const std::set<std::string>&)> culprit;
+  std::optional<Fraction> share;  ///< Set if it was found by sampling.
 };
 
 /// What one run found, and what it could have.
@@ -49,7 +51,7 @@ struct Findings {
 };
 
 /// For a command with no suite: one failure for each group and variant. A line
-/// was sought if its variant ran.
+/// was sought if its variant ran, and enough was sampled to miss its share.
 Findings FindingsOf(const Report& report);
 
 enum class Fate : uint8_t {

@@ -7,7 +7,7 @@ namespace plumbline::harness {
 
 // Any text is refused by its line, or has entries that survive a rewrite.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  for (const std::string start : {"", "3.12 "}) {
+  for (const std::string start : {"", "3.12 ", "3.12 wrong_line 1/"}) {
     const std::string text = start + std::string(AsText({data, size}));
     KnownFailures known;
     try {

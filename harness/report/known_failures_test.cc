@@ -102,9 +102,50 @@ TEST(KnownFailures, RewritingKeepsCommentsAndWhatWasNotAsked) {
             "version 3\n# Ours.\n# Issue 7.\n2.7 wrong_line ff=01\n");
 }
 
+// A profile in which that share of the samples has the cause "wrong_line".
+Report Sampled(Fraction share, bool fails = true) {
+  Report report = {.rows = {{"c", VersionRow::kRan, 5000}}};
+  report.Group({.id = "wrong_line", .warning = !fails}).Count("c", share.part);
+  report.samples_with = [share](const std::string&) { return share; };
+  return report;
+}
+
+int StatusWith(const std::string& file, Report report) {
+  Parse(file).MarkKnown(FindingsOf(report), report);
+  return report.Count().ExitStatus();
+}
+
+TEST(KnownFailures, AShareMayGrowOnlyWithinItsMargin) {
+  const std::string file =
+      KnownFailures().Rewritten(FindingsOf(Sampled({100, 1000})));
+  EXPECT_EQ(file, "version 3\nc wrong_line 100/1000\n");
+  EXPECT_EQ(StatusWith(file, Sampled({420, 3000})), 0);
+  EXPECT_EQ(StatusWith(file, Sampled({30, 1000})), 0);
+  EXPECT_EQ(StatusWith(file, Sampled({200, 1000})), 1);
+  // The same growth, in too few samples to tell.
+  EXPECT_EQ(StatusWith(file, Sampled({10, 50})), 0);
+  EXPECT_EQ(StatusWith("c wrong_line 10000/100000\n", Sampled({560, 4000})), 0);
+  EXPECT_EQ(StatusWith("version 1\nc wrong_line\n", Sampled({900, 1000})), 0);
+  EXPECT_EQ(Parse("c wrong_line 100/1000  # Ours.\n")
+                .Rewritten(FindingsOf(Sampled({200, 1000}))),
+            "version 3\nc wrong_line 200/1000  # Ours.\n");
+}
+
+TEST(KnownFailures, AShareIsGoneOnlyIfEnoughWasSampledToMissIt) {
+  const std::string file = "version 3\nc wrong_line 30/1000\n";
+  for (const Fraction skipped : {Fraction{0, 0}, {0, 20}, {19, 1000}}) {
+    EXPECT_EQ(StatusWith(file, Sampled(skipped, false)), 0);
+    EXPECT_EQ(Parse(file).Rewritten(FindingsOf(Sampled(skipped, false))), file);
+  }
+  EXPECT_EQ(StatusWith(file, Sampled({0, 1000}, false)), 1);
+  EXPECT_EQ(StatusWith("c wrong_line\n", Sampled({0, 1000}, false)), 1);
+  EXPECT_EQ(StatusWith("c wrong_line\n", Sampled({0, 0}, false)), 0);
+}
+
 TEST(KnownFailures, ABadLineIsNamed) {
   for (const char* line :
-       {"3.9", "3.9 wrong_line zz=01", "3.9 wrong_line 1 2"}) {
+       {"3.9", "3.9 wrong_line zz=01", "3.9 wrong_line 1 2", "c wrong_line 3/2",
+        "c wrong_line 1/", "c wrong_line 0/0"}) {
     EXPECT_THAT([&] { Parse(Format("\n{}\n", line)); },
                 testing::ThrowsMessage<InputError>(HasSubstr("known, line 2")));
   }

@@ -4,6 +4,7 @@
 #define HARNESS_REPORT_REPORT_H_
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -47,6 +48,14 @@ struct FailureGroup : targets::Cause {
   [[nodiscard]] bool Fails() const;
 };
 
+/// So many samples, of so many.
+struct Fraction {
+  uint64_t part = 0;
+  uint64_t whole = 0;
+
+  bool operator==(const Fraction&) const = default;
+};
+
 struct Report {
   std::string command;  ///< "conform"
   std::string subject;  ///< What was checked, as the user named it.
@@ -63,6 +72,9 @@ struct Report {
   /// Set if the known failures cannot say whether some failure is new.
   bool undecided = false;
   const char* share_of = "those on ordinary input";
+  /// Set for a sampled profile: of the samples that could have the cause with
+  /// that id, how many do.
+  std::function<Fraction(const std::string&)> samples_with;
 
   /// The group of this cause; a new one if there is none.
   FailureGroup& Group(const targets::Cause& cause);

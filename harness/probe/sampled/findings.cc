@@ -149,6 +149,7 @@ Report JudgeSamples(const Program& program, const Samples& samples,
                                           samples.elsewhere, samples.format});
   const Judge judge(program, samples.omits_inlined);
   Counts judged;  // By construct.
+  Counts wrong;   // By cause.
   std::map<Fault, ByConstruct> found;
   uint64_t with_caller = 0;
   for (const auto& [stack, count] : samples.counts) {
@@ -193,12 +194,18 @@ Report JudgeSamples(const Program& program, const Samples& samples,
     for (const auto& [construct, finding] :
          Grouped(by_construct, judged, accuracy, fails)) {
       FailureGroup& group = report.Group(CauseOf(fault, construct));
+      wrong[group.id] = finding.count;
       group.summary += PatternText(finding);
       group.warning = !fails || construct == "stray";
       group.Count(row.variant, finding.count).everyday = finding.count;
       group.example = ExampleOf(program, samples, finding);
     }
   }
+  // A share of its own construct's samples holds with any seed and any --only.
+  judged[kAnyCall] = row.checked;
+  report.samples_with = [judged, wrong](const std::string& id) mutable {
+    return Fraction{wrong[id], judged[ConstructOf(id)]};
+  };
   std::stable_sort(report.groups.begin(), report.groups.end(),
                    [](const FailureGroup& a, const FailureGroup& b) {
                      return std::pair(a.warning, b.cells[0].count) <
