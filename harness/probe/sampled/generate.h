@@ -1,5 +1,5 @@
 // Makes a call graph, and writes it from a language's templates, which are in
-// languages/LANGUAGE/program.txt. docs/sampled-profiles.md has their
+// languages/LANGUAGE/program.txt. docs/contributing.md has their
 // form.
 #ifndef HARNESS_PROBE_SAMPLED_GENERATE_H_
 #define HARNESS_PROBE_SAMPLED_GENERATE_H_
