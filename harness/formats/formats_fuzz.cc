@@ -8,10 +8,10 @@
 namespace plumbline::harness {
 namespace {
 
-using Stack = std::vector<std::pair<int, int>>;  // Each frame's function and
-                                                 // line, root first.
+// Each frame's function and line, root first.
+using Calls = std::vector<std::pair<int, int>>;
 
-std::string Each(const Stack& stack, const char* separator, auto text) {
+std::string Each(const Calls& stack, const char* separator, auto text) {
   std::vector<std::string> parts;
   for (const auto& [function, line] : stack)
     parts.push_back(text(function, line, parts.size()));
@@ -19,8 +19,8 @@ std::string Each(const Stack& stack, const char* separator, auto text) {
 }
 
 // One sample of `stack`, in a format. It takes away the lines that this lacks.
-std::string Written(Stack& stack, oracle::Choices& choices) {
-  const Stack leaf_first(stack.rbegin(), stack.rend());
+std::string Written(Calls& stack, oracle::Choices& choices) {
+  const Calls leaf_first(stack.rbegin(), stack.rend());
   const std::string frames = Each(stack, ",", [](int f, int line, size_t) {
     return Format(R"({{"name":"fn_{}","line":{}}})", f, line);
   });
@@ -88,17 +88,17 @@ void IsReadOrRefused(const std::string& text) {
 }
 
 void ReadsWhatWasWritten(oracle::Choices choices) {
-  Stack stack(1 + choices.Below(3));
+  Calls stack(1 + choices.Below(3));
   for (auto& frame : stack) frame = {choices.Below(10), 1 + choices.Byte()};
   std::string text = Written(stack, choices);
-  std::vector<Stack> read;
+  std::vector<Calls> read;
   ReadSamples(text, "file", [&](const PrintedSample& sample) {
-    Stack each;
+    Calls each;
     for (const auto& [name, line] : sample.frames)
       each.emplace_back(name.at(name.find("fn_") + 3) - '0', line);
     read.insert(read.end(), sample.count, each);
   });
-  Require(read == std::vector<Stack>(1, stack), "a sample reads back", text);
+  Require(read == std::vector<Calls>(1, stack), "a sample reads back", text);
   for (size_t n = 1 + choices.Below(3); n > 0; --n)
     text.replace(choices.Number(2) % (text.size() + 1), choices.Below(3),
                  choices.OneOf({"", "0", "1", "-1", "1e99", "null", "[]", "\"",
