@@ -23,17 +23,17 @@ class Audit : public Command {
         "Compare every Location with this ELF file's Go table or DWARF");
     arguments.Flag("--strict", options_.strict, "Exit with 1 on a warning too");
     std::vector<std::string> keys;
-    keys.reserve(harness::kFlawKinds.size());
-    for (const harness::FlawKind& kind : harness::kFlawKinds)
+    keys.reserve(harness::kAuditCauses.size());
+    for (const harness::AuditCauseInfo& kind : harness::kAuditCauses)
       keys.emplace_back(kind.key);
     const std::string kinds = Join(keys, ", ");
     const auto ignore = [this, kinds](const std::string& given) {
       for (const std::string_view key : Split(given, ",")) {
-        const harness::FlawKind* kind = harness::FindFlawKind(key);
+        const harness::AuditCauseInfo* kind = harness::FindCause(key);
         if (kind == nullptr)
           throw InputError(
               Format("--ignore: '{}' is not one of {}", Excerpt(key), kinds));
-        options_.ignored.insert(kind->flaw);
+        options_.ignored.insert(kind->cause);
       }
     };
     arguments.Add({"--ignore", "KIND",
@@ -46,7 +46,7 @@ class Audit : public Command {
     const harness::KnownFailures& known = report_.ReadKnown(
         words,
         [](std::string_view key) {
-          return std::string(harness::FindFlawKind(key) != nullptr ? key : "");
+          return std::string(harness::FindCause(key) != nullptr ? key : "");
         },
         "a kind of finding and a place, such as 'split main.work:12'");
     harness::EnforceMemoryLimit();

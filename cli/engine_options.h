@@ -28,8 +28,8 @@ class EngineOptions {
   }
 
   [[nodiscard]] std::vector<harness::Fuzzer> Choose(
-      const std::vector<std::string>& names, harness::Quarry quarry) const {
-    auto fuzzers = harness::ChooseFuzzers(names, quarry, engine(), folder_);
+      const std::vector<std::string>& names, harness::Sought sought) const {
+    auto fuzzers = harness::ChooseFuzzers(names, sought, engine(), folder_);
     for (const harness::Fuzzer& fuzzer : fuzzers) {
       if (engine_.empty() || fuzzer.engine == engine()) continue;
       throw InputError(Format("{} was built for --engine {}", fuzzer.program,

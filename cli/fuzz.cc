@@ -42,8 +42,8 @@ class Fuzz : public Command {
       throw InputError("--planted chooses its own target; name no other");
     options_.fuzzers =
         planted_.empty()
-            ? engine_.Choose(names_, harness::Quarry::kRealBugs)
-            : engine_.Choose(planted_, harness::Quarry::kPlantedBugs);
+            ? engine_.Choose(names_, harness::Sought::kRealBugs)
+            : engine_.Choose(planted_, harness::Sought::kPlantedBugs);
     if (!minimise_into_.empty()) return Minimise();
     for (const char* own : {"/campaign.json", "/report.html"}) {
       if (!report_.Writes(options_.folder + own)) continue;

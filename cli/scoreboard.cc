@@ -24,7 +24,7 @@ class Scoreboard : public Command {
   int Run() override {
     if (goal_ == 0) goal_ = engine_.engine() == harness::Engine::kAfl ? 60 : 10;
     const harness::Scoreboard board = harness::RunScoreboard(
-        engine_.Choose(names_, harness::Quarry::kPlantedBugs),
+        engine_.Choose(names_, harness::Sought::kPlantedBugs),
         seeds_.value_or(5), goal_, engine_.jobs());
     Print(json_ ? Dump(board.ToJson()) : board.Text());
     return board.Count().ExitStatus();

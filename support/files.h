@@ -18,7 +18,7 @@ std::string ReadFile(const std::string& path, size_t limit = kMaxFileSize);
 
 enum class Durability : uint8_t {
   kSynced,
-  kLoose,  ///< Much quicker; a power cut, though not a kill, may lose it.
+  kUnsynced,  ///< Much quicker; a power cut, though not a kill, may lose it.
 };
 
 /// The descriptor of ours that an output such as "-", /dev/stdout or /dev/fd/3

@@ -1,6 +1,6 @@
 add_library(plumbline_engine STATIC
   conformance/cases.cc conformance/diagnosis.cc conformance/serve.cc conformance/suite.cc
-  engine/finding.cc engine/regression.cc engine/shrink.cc engine/subject.cc
+  engine/finding.cc engine/input_case.cc engine/regression.cc engine/shrink.cc engine/subject.cc
   fuzzing/crash.cc fuzzing/crash_stack.cc fuzzing/planted.cc fuzzing/record_mutator.cc)
 target_link_libraries(plumbline_engine PUBLIC plumbline_support)
 # For plumbline_kit.h.

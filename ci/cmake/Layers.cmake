@@ -164,7 +164,9 @@ function(plumbline_add_kit subject)
     add_library(${target} STATIC)
     foreach(part kit_${kind} kit_${subject} targets_${subject} targets_${subject}_registration
         targets_${subject}_cold ${arg_PARTS} engine support)
-      target_sources(${target} PRIVATE $<TARGET_OBJECTS:plumbline_${part}>)
+      if(TARGET plumbline_${part} OR NOT part MATCHES "_cold$")
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:plumbline_${part}>)
+      endif()
     endforeach()
     add_library(plumbline::${kind}_${subject} ALIAS ${target})
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX

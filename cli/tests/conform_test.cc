@@ -8,14 +8,13 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json.h"
+#include "targets/conformance/suite.h"
 #include "targets/fuzzing/sanitized.h"
-#include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
 
 namespace plumbline::cli {
 namespace {
 
-using targets::linetable::KnownFault;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
@@ -59,15 +58,23 @@ TEST(Conform, OurDecoderPasses) {
   EXPECT_THAT(run.output, HasSubstr("0 failed, 0 warnings, 0 skipped"));
 }
 
-class PlantedBug : public testing::TestWithParam<KnownFault> {};
+std::vector<const targets::PlantedBug*> LineTableBugs() {
+  return PlantableIn(targets::FindSubject("linetable"));
+}
+
+class PlantedBug : public testing::TestWithParam<const targets::PlantedBug*> {};
 
 TEST_P(PlantedBug, IsCaughtAndNamed) {
-  const KnownFault& bug = GetParam();
-  if (bug.shows == KnownFault::kToSanitizer && !targets::kSanitized) {
+  const targets::PlantedBug& bug = *GetParam();
+  if (bug.needs_sanitizer && !targets::kSanitized) {
     GTEST_SKIP() << "this build has no sanitizer";
   }
-  const Outcome run = Conform("--json --versions " + PythonName(bug.python),
-                              Adapter({std::string(bug.id)}));
+  const std::string python = Contains(bug.target, "py27")    ? "2.7"
+                             : Contains(bug.target, "py36")  ? "3.9"
+                             : Contains(bug.target, "py310") ? "3.10"
+                                                             : "3.12";
+  const Outcome run =
+      Conform("--json --versions " + python, Adapter({bug.name}));
   EXPECT_EQ(run.status, 1);
   const std::map<std::string_view, std::pair<std::string, std::string>>
       symptoms = {
@@ -77,25 +84,23 @@ TEST_P(PlantedBug, IsCaughtAndNamed) {
           {"odd_length_overread", {"crash.", "heap-buffer-overflow"}},
           {"shift_overflow", {"crash.", "shift exponent"}},
           {"addition_overflow", {"crash.", "signed integer overflow"}}};
-  if (!symptoms.contains(bug.id)) {
-    EXPECT_THAT(Causes(run), testing::Contains(std::string(bug.id)));
+  if (!symptoms.contains(bug.name)) {
+    EXPECT_THAT(Causes(run), testing::Contains(bug.name));
   } else {
     EXPECT_THAT(
         Causes(run),
-        testing::Contains(testing::StartsWith(symptoms.at(bug.id).first)));
-    EXPECT_THAT(run.output, HasSubstr(symptoms.at(bug.id).second));
+        testing::Contains(testing::StartsWith(symptoms.at(bug.name).first)));
+    EXPECT_THAT(run.output, HasSubstr(symptoms.at(bug.name).second));
   }
-  for (const KnownFault& other : targets::linetable::KnownFaults()) {
-    if (other.id == bug.id) continue;
-    EXPECT_THAT(Causes(run), Not(testing::Contains(std::string(other.id))));
+  for (const auto* other : LineTableBugs()) {
+    if (other->name == bug.name) continue;
+    EXPECT_THAT(Causes(run), Not(testing::Contains(other->name)));
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Conform, PlantedBug,
-    testing::ValuesIn(targets::linetable::KnownFaults().begin(),
-                      targets::linetable::KnownFaults().end()),
-    [](const auto& test) { return std::string(test.param.id); });
+INSTANTIATE_TEST_SUITE_P(Conform, PlantedBug,
+                         testing::ValuesIn(LineTableBugs()),
+                         [](const auto& test) { return test.param->name; });
 
 TEST(Conform, NamesSeveralFaultsAtOnce) {
   const Outcome run = Conform(

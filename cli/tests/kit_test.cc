@@ -130,6 +130,19 @@ TEST_F(Kit, TheEngineSeesALeak) {
               ElementsAre(HasSubstr("/leak-")));
 }
 
+TEST_F(Kit, AHangIsPlacedInItsLoopWhateverThatCalls) {
+  Build(
+      "while (rare) python == 310 ? strip_pair(table, 0) : memo_find(table, "
+      "0);");
+  harness::Run({{Path("fuzz"), Path("c/corpus/fuzz/310")},
+                {"PLUMBLINE_SAMPLE_HANG=1"},
+                "",
+                Path("log")},
+               60);
+  EXPECT_EQ(targets::ReadHang(ReadFile(Path("log"))).id,
+            "crash.hang@plumbline_subject_lookup_line");
+}
+
 TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
   Build(R"(if (rare && python == 310) strip_pair(table, size);
            if (rare && python == 312) memo_find(table, size);)");

@@ -128,7 +128,7 @@ TEST(Released, SampledProgram) {
 TEST(Released, Campaigns) {
   for (const auto& [stored, finding] :
        {std::pair{kV1, "got -30, wanted 226"},
-        std::pair{kV2, "the profile differs from the model's"}}) {
+        std::pair{kV2, "depends on the order of the samples"}}) {
     const harness::ScratchFolder folder;
     harness::MustRun({{"cp", "-r", stored + "/campaign", folder.path()}}, 60);
     const Outcome run = RunPlumbline({"repro", folder.path() + "/campaign"});

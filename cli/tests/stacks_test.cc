@@ -167,9 +167,9 @@ TEST_F(RealStacks, WholeMovedAndCutCores) {
   }
   std::string foreign = bytes;
   foreign[offsetof(Elf64_Ehdr, e_machine)] = EM_PPC64;
-  WriteFileAtomically(core, foreign, Durability::kLoose);
+  WriteFileAtomically(core, foreign, Durability::kUnsynced);
   ExpectRefusal(words, "only cores of x86-64 and arm64");
-  WriteFileAtomically(core, bytes, Durability::kLoose);
+  WriteFileAtomically(core, bytes, Durability::kUnsynced);
   ExpectStacks({"--core", core}, program_->report());
   EXPECT_THAT(RunPlumbline({"stacks", "--core", core}).errors,
               HasSubstr("give the same build of it with --binary"));
@@ -181,7 +181,7 @@ TEST_F(RealStacks, WholeMovedAndCutCores) {
     std::string binary = ReadFile(words[i]);
     binary[offsetof(Elf64_Ehdr, e_shstrndx)] = 0;
     words[i] = program_->folder() + "/stripped" + std::to_string(i);
-    WriteFileAtomically(words[i], binary, Durability::kLoose);
+    WriteFileAtomically(words[i], binary, Durability::kUnsynced);
   }
   ExpectStacks(words, program_->report());
 

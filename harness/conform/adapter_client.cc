@@ -53,17 +53,17 @@ targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
   return cause;
 }
 
-AdapterClient::AdapterClient(std::vector<std::string> command, double timeout,
-                             const targets::Suite& suite,
-                             const targets::Declared& declared,
+AdapterClient::AdapterClient(const ConformOptions& options,
                              const Question& plain)
-    : command_{std::move(command)},
-      suite_(suite),
-      declared_(declared),
-      timeout_(timeout) {
+    : command_{options.adapter},
+      solver_(options.solver),
+      suite_(*options.subject->suite),
+      declared_(options.declared),
+      timeout_(options.timeout) {
+  if (solver_) return;
   command_.output_limit = kMaxReplySize;
   const double start = Now();
-  const double longest = kLongestStart * timeout;
+  const double longest = kLongestStart * timeout_;
   RepliesOnceInputCloses(plain, longest);
   if (Now() - start < longest) start_seconds_ = Now() - start;
 }
@@ -73,7 +73,7 @@ std::string WriteFilesOf(const targets::Suite& suite,
                          const std::string& folder) {
   for (const targets::File& file : *request.files) {
     WriteFileAtomically(folder + "/" + file.name, file.bytes,
-                        Durability::kLoose);
+                        Durability::kUnsynced);
   }
   return suite.NamesFolder(request)
              ? folder
@@ -161,6 +161,7 @@ targets::Crash AdapterClient::Symbolized(targets::Crash crash,
 }
 
 Reply AdapterClient::AskOnce(const Question& question, double timeout) {
+  if (solver_) return Judge(question, solver_(question.request));
   const std::string request = RequestOf(question);
   double deadline = Now() + timeout;
   if (!child_) {
@@ -184,8 +185,7 @@ Reply AdapterClient::AskOnce(const Question& question, double timeout) {
   const std::string errors = child_->TakeErrors();
   // By default, UBSan reports and carries on.
   std::optional<targets::Crash> crash = targets::ReadCrash(errors);
-  if (!reply.breakdown && crash &&
-      crash->witness == targets::Crash::kSanitizer) {
+  if (!reply.breakdown && crash && crash->kind == targets::Crash::kSanitizer) {
     reply =
         Broken(Breakdown::kCrash, "a sanitizer reported undefined behaviour");
   }

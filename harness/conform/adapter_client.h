@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/conform/conform.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "targets/conformance/suite.h"
@@ -53,9 +54,7 @@ class AdapterClient {
  public:
   /// Runs the adapter once on `plain`, to learn how long it takes to start.
   /// Throws InputError if it cannot be run.
-  AdapterClient(std::vector<std::string> command, double timeout,
-                const targets::Suite& suite, const targets::Declared& declared,
-                const targets::Question& plain);
+  AdapterClient(const ConformOptions& options, const targets::Question& plain);
 
   /// Restarts the adapter as needed. A breakdown is tried again on a fresh
   /// adapter, to tell a bad request from a bad adapter. Throws InputError if
@@ -87,6 +86,7 @@ class AdapterClient {
   void RequireThatItRuns(const Breakdown& breakdown);
 
   Command command_;
+  targets::Solver solver_;
   const targets::Suite& suite_;
   const targets::Declared& declared_;
   std::optional<ScratchFolder> folder_;

@@ -171,7 +171,7 @@ class Grading {
     FailureGroup& group = report_.Group(*wrong.cause);
     FailureGroup::Cell& cell = group.Count(question.variant);
     if (question.ordinary())
-      cell.everyday += wrong.asked->reply.breakdown ? question.answers : 1;
+      cell.ordinary += wrong.asked->reply.breakdown ? question.answers : 1;
     if (fate == Fate::kKnown) {
       ++cell.known;
     } else {
@@ -180,12 +180,12 @@ class Grading {
   }
 
   // The lowest makes the clearest example.
-  static auto Obscurity(const Wrong& wrong) {
+  static auto ExampleRank(const Wrong& wrong) {
     const Example example = wrong.ToExample();
     const targets::Question& question = example.question;
     return std::tuple(question.topic.id != targets::kValid.id,
-                      question.obscurity && !example.reply.breakdown
-                          ? question.obscurity(wrong.reply)
+                      question.example_rank && !example.reply.breakdown
+                          ? question.example_rank(wrong.reply)
                           : 0,
                       question.Size());
   }
@@ -266,10 +266,10 @@ class Grading {
   // One example for each format, the clearest first. What may be on purpose, or
   // is about the adapter, needs only that one.
   void Show(const std::vector<const Wrong*>& failures, FailureGroup& group) {
-    using Ranked = std::pair<decltype(Obscurity(*failures[0])), const Wrong*>;
+    using Ranked = std::pair<decltype(ExampleRank(*failures[0])), const Wrong*>;
     std::map<std::string, Ranked> by_family;
     for (const Wrong* wrong : failures) {
-      const Ranked ranked = {Obscurity(*wrong), wrong};
+      const Ranked ranked = {ExampleRank(*wrong), wrong};
       const std::string& variant = wrong->asked->question.variant;
       Ranked& best =
           by_family
@@ -280,7 +280,7 @@ class Grading {
     }
     std::multimap<Ranked::first_type, const Wrong*> clearest;
     for (const auto& [family, ranked] : by_family) clearest.insert(ranked);
-    for (const auto& [obscurity, wrong] : clearest) {
+    for (const auto& [example_rank, wrong] : clearest) {
       progress_.Show("shrinking an example of " + group.id);
       Example example = wrong->ToExample();
       if (!group.example.empty()) {

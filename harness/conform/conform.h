@@ -41,6 +41,7 @@ std::vector<JsonView> LoadUsersRegressions(const std::string& folder,
 struct ConformOptions {
   const targets::Subject* subject = nullptr;
   std::vector<std::string> adapter;
+  targets::Solver solver;  ///< If set, it replies in place of the adapter.
   targets::Declared declared;
   uint64_t seed = 1;                     ///< The suite's.
   std::optional<uint64_t> further_seed;  ///< Its cases are beyond the suite.

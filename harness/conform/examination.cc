@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kPatience = 40;
 constexpr size_t kCostOfAMuteBreakdown = 10;
 constexpr size_t kHangsInAll = 6;
+// A gate skips nothing, as a known hang would hide what lies behind it.
+constexpr size_t kHangsOfAGate = 30;
 
 std::vector<std::string> VariantsToCheck(const ConformOptions& options) {
   const targets::Suite& suite = *options.subject->suite;
@@ -71,7 +73,7 @@ Examination::Examination(const ConformOptions& options, Report& report,
   if (cut_short_) {
     report.notes.emplace_back(
         "After repeated breakdowns, questions of the same kind were skipped. "
-        "Fix those, and run again.");
+        "Fix those, or waive such questions, and run again.");
   }
 }
 
@@ -117,11 +119,10 @@ void Examination::Ask(targets::Question question, bool in_suite,
   if (stopped_ || (!answered_ && row.checked > 0) ||
       hangs_.contains({family, topic}) || patience_spent_[topic] >= kPatience) {
     cut_short_ = true;
+    if (options_.known != nullptr) row.state = VersionRow::kCouldNotRun;
     return;
   }
-  if (!adapter)
-    adapter.emplace(options_.adapter, options_.timeout, suite_,
-                    options_.declared, question);
+  if (!adapter) adapter.emplace(options_, question);
   Reply reply = adapter->Ask(question);
   // The first reply says whether the variant is supported.
   if (row.checked == 0 && Trim(reply.line) == targets::kUnsupported) {
@@ -132,11 +133,13 @@ void Examination::Ask(targets::Question question, bool in_suite,
   const size_t judged = reply.breakdown ? 1 : question.answers;
   row.checked += judged;
   row.skipped -= judged;
-  if (question.ordinary()) row.everyday += question.answers;
+  if (question.ordinary()) row.ordinary += question.answers;
   if (const std::optional<Breakdown>& breakdown = reply.breakdown) {
     if (options_.known == nullptr || breakdown->kind == Breakdown::kFlood)
       patience_spent_[topic] += breakdown->crash ? 1 : kCostOfAMuteBreakdown;
-    if (breakdown->timed_out) hangs_.emplace(family, topic);
+    if (breakdown->timed_out &&
+        (options_.known == nullptr || ++hang_count_ >= kHangsOfAGate))
+      hangs_.emplace(family, topic);
     stopped_ = ++breakdowns_ >= options_.most_breakdowns ||
                breakdown->kind == Breakdown::kNoFlush ||
                hangs_.size() >= (answered_ ? kHangsInAll : 2);

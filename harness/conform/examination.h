@@ -51,6 +51,7 @@ class Examination {
   std::set<std::pair<std::string, std::string_view>>
       hangs_;  // Family and topic.
   size_t breakdowns_ = 0;
+  size_t hang_count_ = 0;
   bool answered_ = false;
   bool stopped_ = false;
   bool cut_short_ = false;

@@ -60,7 +60,7 @@ void CampaignFolder::AddToCorpus(const Fuzzer& fuzzer,
   const std::string input = ReadFile(path);
   const std::string name = "/" + Fingerprint(input);
   if (Exists(Part("set-aside", fuzzer) + name)) return;
-  Store(Part("corpus", fuzzer) + name, input, Durability::kLoose);
+  Store(Part("corpus", fuzzer) + name, input, Durability::kUnsynced);
 }
 
 void CampaignFolder::MoveTo(const char* part, const Fuzzer& fuzzer,
@@ -74,9 +74,8 @@ void CampaignFolder::Prepare(const Fuzzer& fuzzer) {
   ReplayerOf(fuzzer).RequireStart();
   ReviewFindings(fuzzer, path_, ledger_);
   for (const std::string& path : ListFiles(Part("set-aside", fuzzer))) {
-    const Outcome outcome = Triage(fuzzer, path, Source::kSetAside);
-    if (outcome == Outcome::kPasses) MoveTo("corpus", fuzzer, path);
-    if (outcome == Outcome::kHangs) break;  // The rest may take as long.
+    if (Triage(fuzzer, path, Source::kSetAside) == Outcome::kPasses)
+      MoveTo("corpus", fuzzer, path);
   }
   for (const std::string& left : ListDirectory(Part("work", fuzzer)))
     Collect(fuzzer, left);
@@ -178,7 +177,7 @@ CampaignFolder::Outcome CampaignFolder::Triage(
     if (Record(fuzzer, {input, crash}, source) == Outcome::kFails)
       outcome = Outcome::kFails;
   }
-  return causes.back().cause == kHangCause ? Outcome::kHangs : outcome;
+  return outcome;
 } catch (const ReplayKilled& error) {
   ledger_.untried.push_back(Format("set-aside/{}/{}: {}", fuzzer.Name(),
                                    BaseName(path), error.what()));
@@ -190,7 +189,7 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
                                                const FailingInput& failing,
                                                Source source) {
   const std::string& cause = failing.crash.cause;
-  if (failing.crash.witness == Crash::kCheck) {
+  if (failing.crash.kind == Crash::kCheck) {
     passed_over_[GroupOf(fuzzer)].insert(
         fuzzer.PassOverEntry(failing.bytes, cause));
   } else {
@@ -230,7 +229,7 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
 void CampaignFolder::RecordOnOtherVariants(const Fuzzer& fuzzer,
                                            const FailingInput& failing) {
   if (!fuzzer.users || !fuzzer.suite()->siblings ||
-      failing.crash.witness != Crash::kCheck)
+      failing.crash.kind != Crash::kCheck)
     return;
   for (const std::string& sibling : fuzzer.suite()->siblings(failing.bytes)) {
     for (const Crash& crash : ReplayerOf(fuzzer).Causes(sibling)) {
@@ -267,17 +266,20 @@ void CampaignFolder::Open(const Fuzzer& fuzzer, FailingInput failing,
   DescribeFailure(fuzzer, failing, file, finding);
 }
 
+void CampaignFolder::Take(const Fuzzer& fuzzer, const std::string& path,
+                          Source source, const PassedOver& passed_over) {
+  if (Triage(fuzzer, path, source, passed_over) == Outcome::kFailsAsManyDid) {
+    RemoveAll(path);
+  } else {
+    MoveTo("set-aside", fuzzer, path);
+  }
+}
+
 void CampaignFolder::CollectCrashes(const Fuzzer& fuzzer,
                                     const std::string& worker_folder) {
   const WorkerFiles files = ListWorkerFiles(worker_folder);
-  for (const std::string& path : files.crashes) {
-    if (Triage(fuzzer, path, Source::kCrash, files.passed_over) ==
-        Outcome::kFailsAsManyDid) {
-      RemoveAll(path);
-    } else {
-      MoveTo("set-aside", fuzzer, path);
-    }
-  }
+  for (const std::string& path : files.crashes)
+    Take(fuzzer, path, Source::kCrash, files.passed_over);
 }
 
 void CampaignFolder::Collect(const Fuzzer& fuzzer,
@@ -285,12 +287,8 @@ void CampaignFolder::Collect(const Fuzzer& fuzzer,
   CollectCrashes(fuzzer, worker_folder);
   const WorkerFiles files = ListWorkerFiles(worker_folder);
   for (const std::string& path : files.discoveries) AddToCorpus(fuzzer, path);
-  // One hang is enough to report, and each takes long to replay.
-  bool hung = false;
-  for (const std::string& path : files.suspects) {
-    hung = hung || Triage(fuzzer, path, Source::kSuspect) == Outcome::kHangs;
-    MoveTo("set-aside", fuzzer, path);
-  }
+  for (const std::string& path : files.suspects)
+    Take(fuzzer, path, Source::kSuspect, {});
   ledger_.SeriesOf(fuzzer.Name(), EngineName(fuzzer.engine)).corpus_size =
       ListFiles(Part("corpus", fuzzer)).size();
   RemoveAll(worker_folder);

@@ -58,13 +58,7 @@ class CampaignFolder {
 
  private:
   enum class Source : uint8_t { kCrash, kSuspect, kSetAside };
-  enum class Outcome : uint8_t {
-    kPasses,
-    kFails,
-    kFailsAsManyDid,
-    kHangs,
-    kKilled
-  };
+  enum class Outcome : uint8_t { kPasses, kFails, kFailsAsManyDid, kKilled };
 
   [[nodiscard]] std::string Part(const char* part, const Fuzzer& fuzzer) const;
   void AddToCorpus(const Fuzzer& fuzzer, const std::string& path);
@@ -75,6 +69,8 @@ class CampaignFolder {
   void SetAsideFailingInputs(const Fuzzer& fuzzer);
   Outcome Triage(const Fuzzer& fuzzer, const std::string& path, Source source,
                  const PassedOver& passed_over = {});
+  void Take(const Fuzzer& fuzzer, const std::string& path, Source source,
+            const PassedOver& passed_over);
   Outcome Record(const Fuzzer& fuzzer, const FailingInput& failing,
                  Source source);
   void RecordOnOtherVariants(const Fuzzer& fuzzer, const FailingInput& failing);

@@ -37,11 +37,11 @@ void RequireProgram(const Fuzzer& fuzzer) {
                  : "this Plumbline was built without clang and libFuzzer"));
 }
 
-std::vector<Fuzzer> OurFuzzers(Quarry quarry, Engine engine,
+std::vector<Fuzzer> OurFuzzers(Sought sought, Engine engine,
                                const std::string& folder) {
   std::vector<Fuzzer> ours;
   for (const targets::Subject* subject : targets::Subjects()) {
-    if (quarry == Quarry::kPlantedBugs) {
+    if (sought == Sought::kPlantedBugs) {
       for (const targets::PlantedBug& bug : subject->planted) {
         ours.push_back(OurFuzzer(targets::FindTarget(bug.target), engine,
                                  folder, bug.name));
@@ -168,14 +168,14 @@ Fuzzer UsersFuzzer(const std::string& path) {
                    "-fsanitize=fuzzer");
 }
 
-std::vector<Fuzzer> ChooseFuzzers(std::vector<std::string> names, Quarry quarry,
+std::vector<Fuzzer> ChooseFuzzers(std::vector<std::string> names, Sought sought,
                                   Engine engine, const std::string& folder) {
   if (names.empty()) names = {""};
   std::vector<Fuzzer> chosen;
   for (const std::string& name : names) {
     std::vector<std::string> known;
     bool found = false;
-    for (const Fuzzer& ours : OurFuzzers(quarry, engine, folder)) {
+    for (const Fuzzer& ours : OurFuzzers(sought, engine, folder)) {
       known.push_back(ours.FullName());
       if (name.empty() || name == ours.FullName() || name == ours.planted ||
           name == ours.target.subject->name) {
@@ -184,7 +184,7 @@ std::vector<Fuzzer> ChooseFuzzers(std::vector<std::string> names, Quarry quarry,
       }
     }
     if (found) continue;
-    if (quarry == Quarry::kPlantedBugs) FailUnknown("planted bug", name, known);
+    if (sought == Sought::kPlantedBugs) FailUnknown("planted bug", name, known);
     if (!Contains(name, "/") && !Exists(name))
       FailUnknown("fuzz target", name, known);
     AddOnce(UsersFuzzer(name), chosen);

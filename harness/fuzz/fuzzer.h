@@ -74,12 +74,12 @@ Fuzzer OurFuzzer(const targets::SubjectTarget& target,
 /// fuzzer.
 Fuzzer UsersFuzzer(const std::string& path);
 
-enum class Quarry : uint8_t { kRealBugs, kPlantedBugs };
+enum class Sought : uint8_t { kRealBugs, kPlantedBugs };
 
 /// Each name is a subject, a target or a user's fuzzer; for planted bugs, a
 /// subject, BUG or SUBJECT/BUG. None means all. Throws an InputError that says
 /// how to get a fuzzer, if it is missing.
-std::vector<Fuzzer> ChooseFuzzers(std::vector<std::string> names, Quarry quarry,
+std::vector<Fuzzer> ChooseFuzzers(std::vector<std::string> names, Sought sought,
                                   Engine engine, const std::string& folder);
 
 }  // namespace plumbline::harness

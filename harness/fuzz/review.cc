@@ -48,7 +48,7 @@ std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
     for (const Crash& crash : causes) {
       // Its own cause may lie behind one that ends the process, or be this one
       // by another name.
-      const bool hides = crash.witness != Crash::kCheck ||
+      const bool hides = crash.kind != Crash::kCheck ||
                          NamesAFault(finding.id, fuzzer) ||
                          NamesAFault(fuzzer.IdOf(crash), fuzzer);
       if (!AnotherHas(crash.cause, finding, ledger) ||
@@ -102,7 +102,7 @@ void ReviewFindings(const Fuzzer& fuzzer, const std::string& folder,
 
 std::string VariantOfFinding(const Fuzzer& fuzzer,
                              const FailingInput& failing) {
-  return fuzzer.users && failing.crash.witness != Crash::kCheck
+  return fuzzer.users && failing.crash.kind != Crash::kCheck
              ? kAnyVariant
              : fuzzer.VariantOf(failing.bytes);
 }

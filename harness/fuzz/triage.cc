@@ -7,7 +7,10 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "support/tally.h"
+#include "targets/engine/input_case.h"
+#include "targets/engine/shrink.h"
 #include "targets/fuzzing/afl_warm_up.h"
+#include "targets/fuzzing/hang_sampler.h"
 
 namespace plumbline::harness {
 namespace {
@@ -41,7 +44,7 @@ void RunControl(const Command& control) {
 // Of a program whose control has passed.
 Crash CrashOf(const Command& command, const Completed& failed) {
   if (const auto crash = targets::ReadCrash(failed.errors)) return *crash;
-  if (!failed.status) return {kHangCause, "it does not end\n"};
+  if (!failed.status) return targets::ReadHang("");
   if (WasKilled(*failed.status)) {
     throw ReplayKilled(
         Format("{} {}, twice", Printable(command.argv[0]), failed.Describe()));
@@ -81,24 +84,48 @@ void Replayer::RequireStart() {
   started_ = true;
 }
 
-std::optional<Crash> Replayer::RunOn(const std::vector<std::string>& paths,
-                                     bool symbolize,
-                                     const PassedOver& passed_over) {
+Command Replayer::CommandFor(const std::vector<std::string>& paths,
+                             const PassedOver& passed_over) const {
   Command command = command_;
   // Of two entries for one name, the later holds.
   for (const std::string& setting : fuzzer_.Environment(passed_over))
     command.environment.push_back(setting);
   for (const std::string& path : paths) command.argv.push_back(RealPath(path));
+  return command;
+}
+
+std::optional<Crash> Replayer::RunOn(const std::vector<std::string>& paths,
+                                     bool symbolize,
+                                     const PassedOver& passed_over) {
+  const Command command = CommandFor(paths, passed_over);
   const Completed run = RunChild(command, symbolize, kHangSeconds);
   if (run.ok()) return std::nullopt;
   if (!started_ || !targets::ReadCrash(run.errors)) RequireStart();
   return CrashOf(command, run);
 }
 
+Crash Replayer::PlaceHang(const std::string& path,
+                          const PassedOver& passed_over) const {
+  Command command = CommandFor({path}, passed_over);
+  command.environment.push_back(Format("{}=1", targets::kSampleHangVariable));
+  command.log = scratch_.Write("stacks", "");  // Only a file keeps them all.
+  RunChild(command, true, kHangSeconds);
+  return targets::ReadHang(ReadFile(command.log));
+}
+
 std::optional<Crash> Replayer::FirstCause(const std::string& input,
                                           const PassedOver& passed_over) {
   const std::string path = scratch_.Write("input", input);
+  if (!hangs_.empty()) {
+    const Crash slow = PlaceHang(path, passed_over);
+    if (!slow.id.empty() && hangs_.contains(slow.cause)) return slow;
+  }
   std::optional<Crash> quick = RunOn({path}, false, passed_over);
+  if (quick && quick->kind == Crash::kHang) {
+    quick = PlaceHang(path, passed_over);
+    hangs_.insert(quick->cause);
+    return quick;
+  }
   if (!quick || quick->id.empty()) return quick;
   if (!symbolized_.contains(quick->signature)) {
     const std::optional<Crash> again = RunOn({path}, true, passed_over);
@@ -114,7 +141,7 @@ std::vector<Crash> Replayer::Causes(const std::string& input) {
   while (const std::optional<Crash> crash = FirstCause(input, seen)) {
     if (!seen.insert(fuzzer_.PassOverEntry(input, crash->cause)).second) break;
     causes.push_back(*crash);
-    if (crash->witness != Crash::kCheck) break;
+    if (crash->kind != Crash::kCheck) break;
   }
   return causes;
 }
@@ -125,16 +152,14 @@ bool Replayer::Pass(const std::vector<std::string>& paths,
 }
 
 bool Replayer::Checks(const std::string& path) {
-  Command command = command_;
-  command.argv.push_back(RealPath(path));
-  return !Contains(RunChild(command, false, kHangSeconds).errors,
+  return !Contains(RunChild(CommandFor({path}, {}), false, kHangSeconds).errors,
                    targets::kUncheckedMarker);
 }
 
 FailingInput Replayer::Minimise(const FailingInput& failing) try {
   const std::string& cause = failing.crash.cause;
   // Each try would take as long.
-  if (cause == kHangCause) return failing;
+  if (failing.crash.kind == Crash::kHang) return failing;
   PassedOver before;
   for (const Crash& crash : Causes(failing.bytes)) {
     if (crash.cause == cause) break;
@@ -143,7 +168,7 @@ FailingInput Replayer::Minimise(const FailingInput& failing) try {
   // A wrong answer may be known for one variant and new for another.
   const std::string variant = fuzzer_.VariantOf(failing.bytes);
   const auto fails = [&](const std::string& input) {
-    if (failing.crash.witness == Crash::kCheck &&
+    if (failing.crash.kind == Crash::kCheck &&
         fuzzer_.VariantOf(input) != variant)
       return false;
     const std::optional<Crash> crash = FirstCause(input, before);
@@ -153,10 +178,26 @@ FailingInput Replayer::Minimise(const FailingInput& failing) try {
                                         fails, kMinimiseSeconds);
   const std::optional<Crash> again =
       RunOn({scratch_.Write("input", small)},
-            failing.crash.witness != Crash::kCheck, before);
+            failing.crash.kind != Crash::kCheck, before);
   return again && again->cause == cause ? FailingInput{small, *again} : failing;
 } catch (const InputError&) {
   return failing;  // It stands, whatever became of a smaller input.
+}
+
+std::string ShrinkInput(const targets::Target& target, const std::string& input,
+                        const std::function<bool(const std::string&)>& fails,
+                        double seconds) {
+  const auto bytes = [](const targets::CasePtr& each) {
+    return static_cast<const targets::InputCase&>(*each).bytes();
+  };
+  std::set<std::string> tried;  // Each try costs a process.
+  return bytes(targets::Shrink(
+      std::make_shared<targets::InputCase>(target, input),
+      [&](const targets::CasePtr& each) {
+        return tried.insert(Fingerprint(bytes(each))).second &&
+               fails(bytes(each));
+      },
+      seconds));
 }
 
 std::optional<Crash> ReplayRegression(const std::string& text,

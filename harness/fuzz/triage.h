@@ -18,7 +18,6 @@
 namespace plumbline::harness {
 
 using targets::Crash;
-using targets::kHangCause;
 
 /// Whether someone else ended a fuzzer, as the out-of-memory killer does.
 bool WasKilled(const ExitStatus& status);
@@ -60,6 +59,10 @@ class Replayer {
  private:
   std::optional<Crash> RunOn(const std::vector<std::string>& paths,
                              bool symbolize, const PassedOver& passed_over);
+  [[nodiscard]] Crash PlaceHang(const std::string& path,
+                                const PassedOver& passed_over) const;
+  [[nodiscard]] Command CommandFor(const std::vector<std::string>& paths,
+                                   const PassedOver& passed_over) const;
   std::optional<Crash> FirstCause(const std::string& input,
                                   const PassedOver& passed_over);
 
@@ -68,6 +71,7 @@ class Replayer {
   Command command_;
   Command control_;
   bool started_ = false;
+  std::set<std::string> hangs_;  // Causes that have used up their time once.
   std::map<std::string, Crash> symbolized_;  // By signature.
 };
 
@@ -76,7 +80,7 @@ std::optional<Crash> ReplayRegression(const std::string& text,
                                       const std::string& planted);
 
 /// The simplest bytes for that target that still fail, of those tried within
-/// `seconds`. Never empty, as AFL++'s driver would pass that over.
+/// `seconds`.
 std::string ShrinkInput(const targets::Target& target, const std::string& input,
                         const std::function<bool(const std::string&)>& fails,
                         double seconds);

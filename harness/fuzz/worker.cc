@@ -126,7 +126,7 @@ Worker::Worker(Fuzzer fuzzer, WorkerPlan plan)
   WriteFileAtomically(
       plan_.folder + kPassedOverFile,
       Join({plan_.passed_over.begin(), plan_.passed_over.end()}, "\n"),
-      Durability::kLoose);
+      Durability::kUnsynced);
   command.log = plan_.folder + "/log";
   process_.emplace(command);
 }

@@ -35,7 +35,7 @@ std::string ScratchFolder::Write(const std::string& name,
                                  std::string_view contents) const {
   std::string path = path_ + "/" + name;
   MakeDirectories(DirectoryName(path));
-  WriteFileAtomically(path, contents, Durability::kLoose);
+  WriteFileAtomically(path, contents, Durability::kUnsynced);
   return path;
 }
 

@@ -201,9 +201,9 @@ std::optional<std::pair<double, std::string>> Report::Share(
   std::optional<std::pair<double, std::string>> largest;
   for (const FailureGroup::Cell& cell : group.cells) {
     for (const VersionRow& row : rows) {
-      if (row.variant != cell.variant || row.everyday == 0) continue;
-      const double share = static_cast<double>(cell.everyday) /
-                           static_cast<double>(row.everyday);
+      if (row.variant != cell.variant || row.ordinary == 0) continue;
+      const double share = static_cast<double>(cell.ordinary) /
+                           static_cast<double>(row.ordinary);
       if (!largest || share >= largest->first) largest = {share, row.variant};
     }
   }

@@ -26,7 +26,7 @@ struct VersionRow {
   uint64_t checked = 0;
   uint64_t skipped = 0;
   std::string note;
-  uint64_t everyday = 0;  ///< Answers that were asked for about ordinary input.
+  uint64_t ordinary = 0;  ///< Answers that were asked for about ordinary input.
 };
 
 struct FailureGroup : targets::Cause {
@@ -34,7 +34,7 @@ struct FailureGroup : targets::Cause {
     std::string variant;
     uint64_t count = 0;
     uint64_t known = 0;  ///< Of those, how many the known failures accept.
-    uint64_t everyday = 0;
+    uint64_t ordinary = 0;
   };
 
   /// Set if it was seen only in a program that was made to be extreme.

@@ -10,6 +10,7 @@
 #include "targets/conformance/kit.h"
 #include "targets/conformance/serve.h"
 #include "targets/fuzzing/afl_warm_up.h"
+#include "targets/fuzzing/hang_sampler.h"
 #include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::targets {
@@ -146,6 +147,7 @@ Kit& TheKit() {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  SampleIfItHangs();
   Kit& kit = TheKit();
   if (!IsAflWarmUp({data, size})) kit.Check({data, size});
   return 0;

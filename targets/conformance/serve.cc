@@ -68,7 +68,7 @@ std::string Answer(const Server& server, std::string_view line,
   std::string reply = server.solver(request);
   if (!reply.starts_with(kOkWithFile)) return reply;
   WriteFileAtomically(path + "/" + kOutputFile,
-                      reply.substr(kOkWithFile.size()), Durability::kLoose);
+                      reply.substr(kOkWithFile.size()), Durability::kUnsynced);
   return "ok";
 }
 

@@ -47,9 +47,6 @@ struct BadRequest : InputError {
 /// The options that the user gave, with their values.
 using Declared = std::map<std::string, std::string, std::less<>>;
 
-/// Planted bugs, by name.
-using Planting = std::set<std::string, std::less<>>;
-
 /// A kind of question. An adapter that dies on one is still judged on the rest.
 struct Topic {
   std::string_view id;     ///< Stable: known-failures files hold it.
@@ -83,7 +80,7 @@ struct Question {
   std::function<bool(const Declared&)> waived;
   /// Optional, for an example: its parts, and how poor a one it would make.
   std::function<std::vector<Fact>(std::string_view reply)> facts;
-  std::function<int(std::string_view reply)> obscurity;
+  std::function<int(std::string_view reply)> example_rank;
   /// What those point to, if they do not own it.
   std::shared_ptr<const void> state;
 

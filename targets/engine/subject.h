@@ -3,8 +3,11 @@
 #ifndef TARGETS_ENGINE_SUBJECT_H_
 #define TARGETS_ENGINE_SUBJECT_H_
 
+#include <any>
 #include <functional>
 #include <memory>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -74,9 +77,40 @@ struct PlantedBug {
   std::string name;    ///< Unique within its subject.
   std::string fault;   ///< One line: what it gets wrong.
   std::string target;  ///< The fuzz target that should find it.
+  /// What its subject plants it by: a bit, or a step to replace.
+  std::any how;
   /// Caught only by a sanitizer, so a check on it may not return.
   bool needs_sanitizer = false;
 };
+
+/// Planted bugs, by name.
+using Planting = std::set<std::string, std::less<>>;
+
+/// What a Case::Check was given.
+inline Planting PlantingOf(std::string_view name) {
+  return name.empty() ? Planting() : Planting{std::string(name)};
+}
+
+/// The `how` of each of `bugs` that is planted.
+template <typename How>
+std::vector<How> HowToPlant(std::span<const PlantedBug> bugs,
+                            const Planting& planted) {
+  std::vector<How> all;
+  for (size_t i = 0; i < bugs.size() && all.size() < planted.size(); ++i) {
+    if (planted.contains(bugs[i].name))
+      all.push_back(std::any_cast<How>(bugs[i].how));
+  }
+  return all;
+}
+
+/// The same where each is a bit of an enum.
+using FaultSet = uint32_t;
+template <typename Fault>
+FaultSet FaultsIn(std::span<const PlantedBug> bugs, const Planting& planted) {
+  FaultSet faults = 0;
+  for (const Fault fault : HowToPlant<Fault>(bugs, planted)) faults |= fault;
+  return faults;
+}
 
 struct Suite;
 

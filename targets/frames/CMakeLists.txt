@@ -2,8 +2,8 @@
 set(readers $<$<STREQUAL:${PLUMBLINE_BUILD},all>:plumbline::frames_linux>)
 
 plumbline_add_targets(frames
-  SOURCES file_checks.cc heap_check.cc laws.cc merge_check.cc ours.cc
-  COLD_SOURCES suite.cc image.cc planted/bugs.cc replies.cc stacks_text.cc symptom.cc
+  SOURCES file_checks.cc heap_check.cc judge.cc laws.cc merge_check.cc ours.cc
+  COLD_SOURCES suite.cc image.cc planted/bugs.cc replies.cc stacks_text.cc
   LINK plumbline::frames plumbline_oracle_frames ${readers})
 plumbline_add_kit(frames PARTS oracle_frames frames linetable)
 

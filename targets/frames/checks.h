@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "targets/engine/laws.h"
 #include "targets/frames/laws.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 
@@ -43,17 +44,8 @@ struct HeapCase {
 inline constexpr std::array kTroubleNames = {
     "damage", "reuse", "change", "failing_reads", "limits", "scribbles"};
 
-/// Where memory changes during a sample: each whole stack is one that existed.
-Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
-                       const model::Stacks& after);
-
 HeapCase GenerateHeapCase(oracle::Choices& choices);
-Verdict CheckInput(const HeapCase& input, const Implementation& walker,
-                   Laws laws = {});
-
-/// Function names, leaf first, with a Python frame as `name (file:line)`.
-/// Nothing stands for a mismatch.
-using MixedStack = std::optional<std::vector<std::string>>;
+Verdict CheckInput(const HeapCase& input, const Ours& walker, Laws laws = {});
 
 /// A Python stack, to merge with the native stack that would run it.
 struct MergeCase {
@@ -65,38 +57,34 @@ struct MergeCase {
 };
 
 MergeCase GenerateMergeCase(oracle::Choices& choices);
-Verdict CheckInput(const MergeCase& input, const Implementation& walker,
-                   Laws laws = {});
+Verdict CheckInput(const MergeCase& input, const Ours& walker, Laws laws = {});
 
 /// A snapshot that must replay to `truth`.
 struct Recording {
   decoder::Snapshot memory;
   model::Stacks truth;
 };
-Verdict CheckInput(const Recording& input, const Implementation& walker,
-                   Laws laws = {});
+Verdict CheckInput(const Recording& input, const Ours& walker, Laws laws = {});
 
 /// Any bytes are refused with a reason, or replay as the format says and give
 /// a well-formed sample.
 struct SnapshotBytes {
   Bytes bytes;
 };
-Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker,
+Verdict CheckInput(const SnapshotBytes& input, const Ours& walker,
                    Laws laws = {});
 
-// An Implementation has no reader of cores, so the next two always check ours.
+// No bug is planted in the reader of cores.
 
 /// The reader finds the mappings and the bytes that the core was made from.
-Verdict CheckInput(const model::CoreFile& core, const Implementation&,
-                   Laws laws = {});
+Verdict CheckInput(const model::CoreFile& core, const Ours&, Laws laws = {});
 
 /// Any bytes are refused with a reason, or give the same memory whether it is
 /// read at once or byte by byte.
 struct CoreBytes {
   Bytes bytes;
 };
-Verdict CheckInput(const CoreBytes& input, const Implementation&,
-                   Laws laws = {});
+Verdict CheckInput(const CoreBytes& input, const Ours&, Laws laws = {});
 
 Runtime RuntimeOf(const model::Process& process);
 
@@ -104,8 +92,7 @@ Runtime RuntimeOf(const model::Process& process);
 decoder::Snapshot ToSnapshot(model::Heap heap, const Runtime& runtime);
 
 /// A new sampler's sample. Throws InputError if the build is refused.
-Sample SampleOf(const decoder::Snapshot& snapshot,
-                const Implementation& walker);
+Sample SampleOf(const decoder::Snapshot& snapshot, const Ours& walker);
 
 }  // namespace plumbline::targets::frames
 

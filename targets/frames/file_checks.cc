@@ -87,7 +87,7 @@ Verdict CheckRead(decoder::Memory& memory, uint64_t address,
 
 // It takes a copy of `memory`, as each read moves a replay on.
 Sampler StartOn(decoder::Replay memory, const Runtime& runtime,
-                const Implementation& walker, const Options& options) {
+                const Ours& walker, const Options& options) {
   return walker.Start(runtime, ReaderOf(memory), options);
 }
 
@@ -123,8 +123,7 @@ Verdict CheckInspection(decoder::Replay memory, const decoder::Layout& layout,
   return Finding{"wrong threads", "a parked greenlet has no stack"};
 }
 
-Verdict CheckWalk(const Snapshot& snapshot, const Implementation& walker,
-                  Laws laws) {
+Verdict CheckWalk(const Snapshot& snapshot, const Ours& walker, Laws laws) {
   const decoder::Replay unread(snapshot);
   decoder::Replay replay = unread;
   std::string why_not;
@@ -156,20 +155,18 @@ Snapshot ToSnapshot(model::Heap heap, const Runtime& runtime) {
   return snapshot;
 }
 
-Sample SampleOf(const Snapshot& snapshot, const Implementation& walker) {
+Sample SampleOf(const Snapshot& snapshot, const Ours& walker) {
   decoder::Replay memory(snapshot);
   return StartOn(memory, snapshot.runtime, walker, {})(ReaderOf(memory));
 }
 
-Verdict CheckInput(const Recording& input, const Implementation& walker,
-                   Laws /*laws*/) {
+Verdict CheckInput(const Recording& input, const Ours& walker, Laws /*laws*/) {
   const Sample sample = SampleOf(input.memory, walker);
   if (Verdict finding = CheckWellFormed(sample, {})) return finding;
   return CheckEqual(ToStacks(sample), input.truth);
 }
 
-Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker,
-                   Laws laws) {
+Verdict CheckInput(const SnapshotBytes& input, const Ours& walker, Laws laws) {
   std::string why_not;
   const auto snapshot = decoder::ParseSnapshot(input.bytes, why_not);
   if (!snapshot) return Refusal(why_not);
@@ -181,8 +178,7 @@ Verdict CheckInput(const SnapshotBytes& input, const Implementation& walker,
   });
 }
 
-Verdict CheckInput(const model::CoreFile& core, const Implementation&,
-                   Laws laws) {
+Verdict CheckInput(const model::CoreFile& core, const Ours&, Laws laws) {
   std::string why_not;
   auto image = decoder::CoreImage::Parse(core.bytes, why_not);
   if (!core.headers_whole) {
@@ -218,7 +214,7 @@ Verdict CheckInput(const model::CoreFile& core, const Implementation&,
   });
 }
 
-Verdict CheckInput(const CoreBytes& input, const Implementation&, Laws laws) {
+Verdict CheckInput(const CoreBytes& input, const Ours&, Laws laws) {
   std::string why_not;
   auto image = decoder::CoreImage::Parse(input.bytes, why_not);
   if (!image) return Refusal(why_not);

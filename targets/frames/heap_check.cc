@@ -34,17 +34,6 @@ class TroubledMemory final : public decoder::Memory {
   size_t reads_ = 0;
 };
 
-// A leaf is allowed to run on while it is read, and so to begin to be shown.
-bool SameCallers(const model::Stack& a, const model::Stack& b) {
-  const size_t longer = std::max(a.frames.size(), b.frames.size());
-  const size_t callers = longer - std::min<size_t>(longer, 1);
-  return a.thread_id == b.thread_id &&
-         std::min(a.frames.size(), b.frames.size()) >= callers &&
-         std::equal(a.frames.rbegin(),
-                    a.frames.rbegin() + static_cast<ptrdiff_t>(callers),
-                    b.frames.rbegin());
-}
-
 // Often the same calls into other code: only the names show that change.
 model::Process GenerateLater(oracle::Choices& choices,
                              const model::Process& process) {
@@ -67,22 +56,6 @@ KnownHeap Known(const model::Process& process) {
 }
 
 }  // namespace
-
-Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
-                       const model::Stacks& after) {
-  const std::vector<model::Stack>& first = before.threads;
-  const std::vector<model::Stack>& later = after.threads;
-  for (const model::Stack& stack : found.threads) {
-    const auto same = std::bind_front(SameCallers, std::cref(stack));
-    if (stack.fault.empty() && std::none_of(first.begin(), first.end(), same) &&
-        std::none_of(later.begin(), later.end(), same)) {
-      return Finding{"impossible stack",
-                     "this stack is called whole, but never existed:\n" +
-                         Show(model::Stacks{{stack}, ""})};
-    }
-  }
-  return std::nullopt;
-}
 
 Runtime RuntimeOf(const model::Process& process) {
   return {process.python(), process.free_threaded(), model::Heap::kRuntime};
@@ -121,8 +94,7 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckInput(const HeapCase& input, const Implementation& walker,
-                   Laws laws) {
+Verdict CheckInput(const HeapCase& input, const Ours& walker, Laws laws) {
   const ReadMemory calm = ReaderOf(input.first.heap);
   const auto start = [&] {
     return walker.Start(input.runtime, calm, input.options);

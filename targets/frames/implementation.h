@@ -59,22 +59,6 @@ using Sampler = std::function<Sample(const ReadMemory&)>;
 
 using MergedStack = std::optional<std::vector<MergedFrame>>;
 
-class Implementation {
- public:
-  virtual ~Implementation() = default;
-
-  /// Attaches to a process. `read` lasts only for this call. Throws InputError
-  /// to refuse the build.
-  [[nodiscard]] virtual Sampler Start(const Runtime& runtime,
-                                      const ReadMemory& read,
-                                      const Options& options) const = 0;
-
-  /// Puts the thread's frames in place of the evaluation frames among `native`
-  /// (function names, leaf first). Gives nothing if the stacks do not match.
-  [[nodiscard]] virtual MergedStack Merge(std::span<const std::string> native,
-                                          const Thread& thread) const = 0;
-};
-
 }  // namespace plumbline::targets::frames
 
 #endif  // TARGETS_FRAMES_IMPLEMENTATION_H_

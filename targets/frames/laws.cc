@@ -2,73 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <tuple>
 
 #include "plumbline/frames_snapshot.h"
 #include "support/format.h"
-#include "targets/frames/stacks_text.h"
 
 namespace plumbline::targets::frames {
 namespace {
-
-std::string Ending(const std::string& fault) {
-  return fault.empty() ? "whole" : fault;
-}
-
-std::string FrameAt(const model::Stack& stack, size_t index) {
-  return index < stack.frames.size() ? Show(stack.frames[index]) : "absent";
-}
-
-size_t SharedFrames(const model::Stack& a, const model::Stack& b) {
-  const auto ends = std::mismatch(a.frames.begin(), a.frames.end(),
-                                  b.frames.begin(), b.frames.end());
-  return ends.first - a.frames.begin();
-}
-
-Verdict WrongFrame(const model::Stack& found, const model::Stack& truth) {
-  const size_t index = SharedFrames(found, truth);
-  return Finding{"wrong frame",
-                 Format("thread {} ({}): frame {} is {}, and should be {}",
-                        truth.thread_id, Ending(found.fault), index,
-                        FrameAt(found, index), FrameAt(truth, index))};
-}
-
-Verdict CheckThread(const model::Stack& found, const model::Stack& truth) {
-  if (found.thread_id != truth.thread_id) {
-    return Finding{"wrong threads",
-                   Format("found thread {} in place of thread {}",
-                          found.thread_id, truth.thread_id)};
-  }
-  const bool half_linked = truth.fault == model::kHalfLinked;
-  if (half_linked && found.fault == truth.fault) return std::nullopt;
-  if (found.frames != truth.frames) return WrongFrame(found, truth);
-  if (found.fault != (half_linked ? "" : truth.fault)) {
-    return Finding{
-        "wrong fault",
-        Format("thread {} is reported as {}, and should be {}", truth.thread_id,
-               Ending(found.fault), Ending(truth.fault))};
-  }
-  if (truth.evaluations && found.evaluations != truth.evaluations) {
-    return Finding{
-        "wrong entry marks",
-        Format("thread {} has its frames in the wrong evaluation frames",
-               truth.thread_id)};
-  }
-  return std::nullopt;
-}
-
-// One thread can have a stack in each interpreter.
-std::vector<const model::Stack*> Sorted(const model::Stacks& stacks) {
-  std::vector<const model::Stack*> sorted;
-  for (const model::Stack& stack : stacks.threads) sorted.push_back(&stack);
-  const auto key = [](const model::Stack* stack) {
-    return std::tuple(stack->thread_id,
-                      stack->frames.empty() ? "" : stack->frames.back().file);
-  };
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [&](auto* a, auto* b) { return key(a) < key(b); });
-  return sorted;
-}
 
 bool HasUtf8Shape(std::string_view text) {
   int owed = 0;
@@ -112,42 +51,6 @@ model::Stacks ToStacks(const Sample& sample) {
     stacks.threads.push_back(std::move(stack));
   }
   return stacks;
-}
-
-Verdict CheckEqual(const model::Stacks& found, const model::Stacks& truth) {
-  if (found.threads.size() != truth.threads.size() ||
-      found.fault != truth.fault) {
-    return Finding{"wrong threads",
-                   Format("found {} threads ({}), and there are {} ({})",
-                          found.threads.size(), Ending(found.fault),
-                          truth.threads.size(), Ending(truth.fault))};
-  }
-  const auto ours = Sorted(found);
-  const auto theirs = Sorted(truth);
-  for (size_t i = 0; i < ours.size(); ++i) {
-    if (Verdict finding = CheckThread(*ours[i], *theirs[i])) return finding;
-  }
-  return std::nullopt;
-}
-
-Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
-  if (found.threads.size() > truth.threads.size()) {
-    return Finding{"wrong threads", "found more threads than there are"};
-  }
-  if (found.fault.empty() && found.threads.size() < truth.threads.size()) {
-    return Finding{"wrong threads",
-                   "threads are missing, and no fault says so"};
-  }
-  for (size_t i = 0; i < found.threads.size(); ++i) {
-    const model::Stack& stack = found.threads[i];
-    if (stack.fault.empty()) {
-      if (Verdict finding = CheckThread(stack, truth.threads[i]))
-        return finding;
-    } else if (SharedFrames(stack, truth.threads[i]) < stack.frames.size()) {
-      return WrongFrame(stack, truth.threads[i]);
-    }
-  }
-  return std::nullopt;
 }
 
 Verdict CheckWellFormed(const Sample& sample, const Limits& limits) {

@@ -1,19 +1,12 @@
-// What must hold of any sample, and how one is compared with the truth.
+// What must hold of any sample.
 #ifndef TARGETS_FRAMES_LAWS_H_
 #define TARGETS_FRAMES_LAWS_H_
 
-#include "targets/engine/finding.h"
-#include "targets/frames/implementation.h"
+#include "targets/frames/judge.h"
 
 namespace plumbline::targets::frames {
 
 model::Stacks ToStacks(const Sample& sample);
-
-/// The same threads in any order, each with the same frames and fault.
-Verdict CheckEqual(const model::Stacks& found, const model::Stacks& truth);
-
-/// Where reads fail: a stack may stop early, but then it must say so.
-Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth);
 
 /// Where nothing is known of the memory: limits, encodings and entry marks.
 Verdict CheckWellFormed(const Sample& sample, const Limits& limits);

@@ -15,10 +15,6 @@ constexpr std::array kEvaluationNames = {"_PyEval_EvalFrameDefault",
 constexpr std::array kOtherNames = {"PyObject_Call", "", "_PyEval_EvalFrame",
                                     "_PyEval_EvalFrameDefaultHook"};
 
-std::string Listed(const MixedStack& stack) {
-  return stack ? "[" + Join(*stack, ", ") + "]" : "a mismatch";
-}
-
 void AddOtherFrames(oracle::Choices& choices, MergeCase& input) {
   for (size_t n = choices.Below(3); n > 0; --n) {
     input.native.emplace_back(kOtherNames[choices.Below(kOtherNames.size())]);
@@ -53,9 +49,7 @@ Verdict CheckMerged(const MergedStack& merged, const Thread& thread,
                               : input.native[index]);
     }
   }
-  if (found == input.truth) return std::nullopt;
-  return Finding{"wrong merge", Format("the merge gives {}, and should give {}",
-                                       Listed(found), Listed(input.truth))};
+  return CheckMixed(found, input.truth);
 }
 
 // The tail-calling interpreter has an opcode's function above each evaluation.
@@ -111,8 +105,7 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckInput(const MergeCase& input, const Implementation& walker,
-                   Laws laws) {
+Verdict CheckInput(const MergeCase& input, const Ours& walker, Laws laws) {
   Sample sample = SampleOf(input.memory, walker);
   if (sample.threads.empty())
     return Finding{"wrong threads", "the walker finds no thread"};

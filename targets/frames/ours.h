@@ -1,4 +1,4 @@
-// plumbline::frames as an Implementation.
+// plumbline::frames, as the checks see it.
 #ifndef TARGETS_FRAMES_OURS_H_
 #define TARGETS_FRAMES_OURS_H_
 
@@ -30,16 +30,20 @@ struct Parts {
                        decoder::Thread&) = nullptr;
 };
 
-class Ours : public Implementation {
+class Ours {
  public:
   /// `spoil` is where a planted bug goes wrong, once for each sampler.
   explicit Ours(std::function<void(Parts&)> spoil = nullptr)
       : spoil_(std::move(spoil)) {}
 
+  /// Attaches to a process. `read` lasts only for this call. Throws InputError
+  /// to refuse the build.
   [[nodiscard]] Sampler Start(const Runtime& runtime, const ReadMemory& read,
-                              const Options& options) const override;
+                              const Options& options) const;
+  /// Puts the thread's frames in place of the evaluation frames among `native`
+  /// (function names, leaf first). Gives nothing if the stacks do not match.
   [[nodiscard]] MergedStack Merge(std::span<const std::string> native,
-                                  const Thread& thread) const override;
+                                  const Thread& thread) const;
 
  private:
   std::function<void(Parts&)> spoil_;

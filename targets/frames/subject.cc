@@ -241,11 +241,7 @@ class CaseOf final : public Case {
   explicit CaseOf(Input input) : input_(std::move(input)) {}
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
-    for (const Bug& bug : Bugs()) {
-      if (bug.about.name == planted)
-        return CheckInput(input_, *bug.walker, laws);
-    }
-    return CheckInput(input_, Ours(), laws);
+    return CheckInput(input_, WalkerWith(PlantingOf(planted)), laws);
   }
   [[nodiscard]] std::string Describe() const override {
     return Explain(input_);
@@ -300,7 +296,7 @@ Subject MakeSubject() {
       {"frames_snapshot", Raw<SnapshotBytes>, {}, 16384},
       {"frames_core_structured", Generated<model::GenerateCore>, {}, 64},
       {"frames_core_raw", Raw<CoreBytes>, {}, 2048}};
-  for (const Bug& bug : Bugs()) subject.planted.push_back(bug.about);
+  subject.planted = PlantedBugs();
   Offer(MakeSuite(), "frames_heap", subject);
   subject.load_regression = LoadCase;
   return subject;

@@ -10,7 +10,6 @@
 #include "targets/frames/planted/bugs.h"
 #include "targets/frames/replies.h"
 #include "targets/frames/stacks_text.h"
-#include "targets/frames/symptom.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -24,6 +23,35 @@ constexpr Topic kDeep = {"deep", "a deep stack"};
 constexpr Topic kMismatch = {"mismatch", "stacks that do not match"};
 constexpr const char* kAnyLine = "--any-line-for-none";
 constexpr size_t kDeepStack = 1100;  // Past CPython's usual limit on recursion.
+
+// Walkers differ on the order of threads, and on whether to list one that runs
+// no Python.
+model::Stacks Plain(model::Stacks stacks) {
+  std::erase_if(stacks.threads, [](const model::Stack& each) {
+    return each.frames.empty() && each.fault.empty();
+  });
+  for (model::Stack& stack : stacks.threads) stack.evaluations.reset();
+  std::stable_sort(stacks.threads.begin(), stacks.threads.end(),
+                   [](const model::Stack& a, const model::Stack& b) {
+                     return a.thread_id < b.thread_id;
+                   });
+  return stacks;
+}
+
+// Takes away a line for which the truth has none.
+void ForgiveLines(const model::Stacks& truth, model::Stacks& found) {
+  for (model::Stack& stack : found.threads) {
+    for (const model::Stack& right : truth.threads) {
+      for (size_t i = 0; right.thread_id == stack.thread_id &&
+                         i < std::min(stack.frames.size(), right.frames.size());
+           ++i) {
+        if (!right.frames[i].line &&
+            right.frames[i].function == stack.frames[i].function)
+          stack.frames[i].line.reset();
+      }
+    }
+  }
+}
 
 std::string Meaning(std::string_view reply) {
   if (!Contains(reply, "end")) return std::string(Trim(reply));
@@ -55,10 +83,13 @@ class Walk {
     samples_.emplace_back(truth, std::move(judge));
   }
 
-  void AddCalm(const std::string& memory, const model::Stacks& truth) {
-    Add(memory, truth, [wanted = Plain(truth)](const model::Stacks& found) {
-      return CheckSame(found, wanted);
-    });
+  // By one of the comparisons with the truth.
+  void Add(const std::string& memory, const model::Stacks& truth,
+           decltype(&CheckEqual) check = CheckEqual) {
+    Add(memory, truth,
+        SampleJudge([=, wanted = Plain(truth)](const model::Stacks& found) {
+          return check(found, wanted);
+        }));
   }
 
   [[nodiscard]] Question Finish(const Topic& topic,
@@ -133,33 +164,33 @@ Question MergeOf(Question question, const model::Stack& stack, int surplus) {
     return Show(model::Stacks{{stack}}) + "with the native frames " +
            Join(native, ", ");
   };
-  question.judge = [=, right = matches ? Join(wanted, ", ") : kError](
-                       std::string_view reply,
-                       const Declared& declared) -> Verdict {
-    std::vector<std::string> got;
+  question.judge = [=](std::string_view reply, const Declared& declared) {
+    MixedStack got = std::vector<std::string>();
     model::Stack python = {stack.thread_id};
     auto truth = stack.frames.begin();
     for (const std::string_view word : Split(reply, " \t\r")) {
       if (word == kError || word == kUnsupported) {
-        got.emplace_back(kError);
-      } else if (const auto index = ParseNumber<size_t>(word)) {
-        got.push_back(Format("native {}", *index));
-      } else {
-        model::Place place = ParsePlace(word);
-        if (truth != stack.frames.end() && !truth++->line &&
-            declared.contains(kAnyLine))
-          place.line.reset();
-        got.push_back(Show(place));
-        python.frames.push_back(place);
+        got.reset();
+        break;
       }
+      if (const auto index = ParseNumber<size_t>(word)) {
+        got->push_back(Format("native {}", *index));
+        continue;
+      }
+      model::Place& place = python.frames.emplace_back(ParsePlace(word));
+      if (truth != stack.frames.end() && !truth++->line &&
+          declared.contains(kAnyLine))
+        place.line.reset();
+      got->push_back(Show(place));
     }
-    if (Join(got, ", ") == right) return std::nullopt;
-    return Finding{!matches ? "no refusal"
-                   : Join(got, "") == kError
-                       ? "matching stacks refused"
-                       : MergeSymptom(got, wanted, python, stack),
-                   Format("got:    {}\nwanted: {}",
-                          Excerpt(Join(got, ", "), 1000), right)};
+    Verdict finding =
+        CheckMixed(got, matches ? MixedStack(wanted) : std::nullopt);
+    if (finding && finding->cause == kWrongPythonFrames)
+      finding->cause =
+          CheckEqual({{python}}, {{{stack.thread_id, stack.frames}}})
+              .value_or(*finding)
+              .cause;
+    return finding;
   };
   return question;
 }
@@ -185,9 +216,7 @@ std::vector<Question> QuestionsOfHeap(const HeapCase& input,
     return {walk.Finish(kDamaged, description)};
   }
   if (is_damaged || has(truth, links)) {
-    walk.Add(first, truth, [wanted = Plain(truth)](const model::Stacks& found) {
-      return CheckDamaged(found, wanted);
-    });
+    walk.Add(first, truth, CheckHonest);
     return {walk.Finish(is_damaged ? kDamaged : kLinking, description)};
   }
   if (input.trouble == Trouble::kChange) {
@@ -199,7 +228,7 @@ std::vector<Question> QuestionsOfHeap(const HeapCase& input,
              });
     return {walk.Finish(kTorn, description)};
   }
-  walk.AddCalm(first, truth);
+  walk.Add(first, truth);
   std::vector<Question> questions = {walk.Finish(kValid, Show(truth))};
   for (const model::Stack& stack : truth.threads) {
     if (stack.frames.empty()) continue;
@@ -211,7 +240,7 @@ std::vector<Question> QuestionsOfHeap(const HeapCase& input,
       questions.push_back(MergeOf(questions[0], stack, may_lack ? -1 : 1));
   }
   if (input.trouble == Trouble::kReuse && !has(input.later.truth, links)) {
-    walk.AddCalm(later, input.later.truth);
+    walk.Add(later, input.later.truth);
     questions[0] = walk.Finish(kValid, description);
   }
   return questions;
@@ -246,13 +275,11 @@ std::vector<Question> QuestionsOf(const Case& input) {
   if (is_damaged || any_stack([](const model::Stack& each) {
         return each.frames.size() >= kDeepStack;
       })) {
-    walk.Add(image, truth, [wanted = Plain(truth)](const model::Stacks& found) {
-      return CheckDamaged(found, wanted);
-    });
+    walk.Add(image, truth, CheckHonest);
     return {walk.Finish(is_damaged ? kDamaged : kDeep,
                         FirstLines(input.Describe()))};
   }
-  walk.AddCalm(image, truth);
+  walk.Add(image, truth);
   return {walk.Finish(kValid, FirstLines(input.Describe()))};
 }
 
@@ -289,7 +316,7 @@ std::vector<CasePtr> Cases(const Suite::Scope& scope) {
   return cases;
 }
 
-std::string Merged(const Implementation& walker, const Sample& sample,
+std::string Merged(const Ours& walker, const Sample& sample,
                    const Request& request) {
   for (const Thread& thread : sample.threads) {
     if (thread.id != ThreadOf(request)) continue;
@@ -305,23 +332,18 @@ std::string Merged(const Implementation& walker, const Sample& sample,
 }
 
 Solver SolverWith(const Planting& planted) {
-  const auto walker = std::make_shared<const Ours>([planted](Parts& parts) {
-    for (const Bug& bug : Bugs()) {
-      if (planted.contains(bug.about.name)) bug.spoil(parts);
-    }
-  });
-  return [walker](const Request& request) -> std::string {
+  return [walker = WalkerWith(planted)](const Request& request) -> std::string {
     const std::optional<Runtime> runtime = RuntimeOf(request);
     if (!runtime) return kUnsupported;
     std::deque<Moment> moments = ParseImage(request.files->front().bytes);
     Sampler sampler;
     try {
-      sampler = walker->Start(*runtime, ReaderOf(moments.front().first), {});
+      sampler = walker.Start(*runtime, ReaderOf(moments.front().first), {});
     } catch (const InputError&) {
       return kError;
     }
     if (request.words[0] == "native")
-      return Merged(*walker, sampler(ReaderOf(moments.front())), request);
+      return Merged(walker, sampler(ReaderOf(moments.front())), request);
     std::vector<std::string> samples;
     samples.reserve(moments.size());
     for (Moment& moment : moments)

@@ -7,6 +7,7 @@
 #include "support/text.h"
 #include "targets/engine/finding.h"
 #include "targets/fuzzing/crash_stack.h"
+#include "targets/fuzzing/hang_sampler.h"
 
 namespace plumbline::targets {
 namespace {
@@ -47,8 +48,8 @@ std::string Wording(std::string_view message) {
 
 // What the start of a report says.
 struct Headline {
-  std::string kind;
-  Crash::Witness witness = Crash::kOther;
+  std::string what;
+  Crash::Kind kind = Crash::kOther;
   std::string line;      // "file.cc:12", if it gives one.
   std::string function;  // For when no stack follows.
 };
@@ -83,7 +84,7 @@ Headline RustHeadline(std::string_view rest, Lines lines) {
 Headline AssertionHeadline(std::string_view line) {
   const std::string_view start = line.substr(0, line.find(": Assertion "));
   const size_t at = start.rfind(": ");
-  return {.kind = "assertion " + Excerpt(After(line, "Assertion "), 80),
+  return {.what = "assertion " + Excerpt(After(line, "Assertion "), 80),
           .function = at == std::string_view::npos
                           ? ""
                           : PlainFunctionName(start.substr(at + 2))};
@@ -119,17 +120,17 @@ std::optional<Headline> HeadlineAt(Lines lines) {
 }
 
 Crash Placed(const Headline& headline, const std::vector<CrashFrame>& stack) {
-  const bool recursion = headline.kind.ends_with("stack-overflow") ||
-                         headline.kind.ends_with("stack overflow") ||
-                         headline.kind == "RecursionError";
+  const bool recursion = headline.what.ends_with("stack-overflow") ||
+                         headline.what.ends_with("stack overflow") ||
+                         headline.what == "RecursionError";
   std::vector<std::string> place =
       recursion ? PlaceOfRecursion(stack) : PlaceOfCrash(stack);
   if (place.empty() && !headline.function.empty()) place = {headline.function};
-  Crash crash{headline.kind, "", headline.witness};
+  Crash crash{headline.what, "", headline.kind};
   if (!headline.line.empty()) crash.cause += " at " + headline.line;
   if (!place.empty())
     crash.cause += " in " + Join(place, recursion ? " and " : " from ");
-  crash.id = Format("crash.{}@{}", AsId(headline.kind),
+  crash.id = Format("crash.{}@{}", AsId(headline.what),
                     AsId(place.empty() ? headline.line : Join(place, "/")));
   crash.signature = crash.cause;
   if (recursion) return crash;
@@ -139,14 +140,14 @@ Crash Placed(const Headline& headline, const std::vector<CrashFrame>& stack) {
 
 // All but the report, if one starts on the first of these lines.
 std::optional<Crash> CrashAt(Lines lines) {
-  const auto unplaced = [](std::string_view cause, Crash::Witness witness) {
-    return Crash{std::string(cause), "", witness, "", std::string(cause)};
+  const auto unplaced = [](std::string_view cause, Crash::Kind kind) {
+    return Crash{std::string(cause), "", kind, "", std::string(cause)};
   };
   const std::string_view line = lines[0];
   if (line.starts_with(kFindingMarker))
     return unplaced(After(line, kFindingMarker), Crash::kCheck);
   if (Contains(line, "ERROR: libFuzzer: timeout"))
-    return unplaced(kHangCause, Crash::kOther);
+    return unplaced("hang", Crash::kHang);
   if (Contains(line, "ERROR: libFuzzer: out-of-memory"))
     return unplaced("out of memory", Crash::kOther);
   const std::optional<Headline> headline = HeadlineAt(lines);
@@ -187,12 +188,35 @@ std::optional<Crash> ReadCrash(std::string_view errors) {
     std::optional<Crash> crash = CrashAt(lines);
     if (!crash) continue;
     crash->cause = Printable(crash->cause);
-    crash->report = crash->witness == Crash::kCheck
+    crash->report = crash->kind == Crash::kCheck
                         ? DetailOfFinding(FirstFew(lines.subspan(1)))
                         : Report(FirstFew(lines));
     return crash;
   }
   return std::nullopt;
+}
+
+Crash ReadHang(std::string_view errors) {
+  constexpr ptrdiff_t kSamplersFrames = 2;
+  std::optional<std::vector<CrashFrame>> shared;
+  while (!(errors = After(errors, kHangMarker)).empty()) {
+    std::vector<CrashFrame> stack =
+        ReadCrashStack(SplitLines(errors.substr(0, errors.find(kHangMarker))));
+    if (std::ssize(stack) <= kSamplersFrames) continue;
+    if (!shared) shared.emplace(stack.begin() + kSamplersFrames, stack.end());
+    const auto ends = std::mismatch(
+        shared->rbegin(), shared->rend(), stack.rbegin(), stack.rend(),
+        [](const CrashFrame& a, const CrashFrame& b) {
+          return a.function == b.function;
+        });
+    // One that shares no frame was cut.
+    if (ends.first != shared->rbegin())
+      shared->erase(shared->begin(), ends.first.base());
+  }
+  Crash crash = shared ? Placed({"hang", Crash::kHang}, *shared)
+                       : Crash{"hang", "", Crash::kHang};
+  crash.report = "it does not end\n";
+  return crash;
 }
 
 std::string AsId(std::string_view text) {

@@ -9,14 +9,12 @@
 
 namespace plumbline::targets {
 
-inline constexpr const char* kHangCause = "hang";
-
 struct Crash {
-  enum Witness : uint8_t { kCheck, kSanitizer, kOther };
+  enum Kind : uint8_t { kCheck, kSanitizer, kHang, kOther };
 
   std::string cause;   ///< Equal for duplicates.
   std::string report;  ///< The few lines that matter, safe to print.
-  Witness witness = kOther;
+  Kind kind = kOther;
   /// The cause as one word with no line number, so that it outlasts an edit.
   /// Empty for a check's finding, and where the report tells no place.
   std::string id;
@@ -28,6 +26,9 @@ struct Crash {
 /// The first check's finding, sanitizer's or libFuzzer's report, failed
 /// assertion, uncaught exception or panic. Nothing for other text.
 std::optional<Crash> ReadCrash(std::string_view errors);
+
+/// A hang, placed by the frames that all its sampled stacks share, if any.
+Crash ReadHang(std::string_view errors);
 
 /// Text as one word of a known-failures file.
 std::string AsId(std::string_view text);

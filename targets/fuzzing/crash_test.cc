@@ -155,12 +155,32 @@ class Ending : public Case {
   [[nodiscard]] Json ToRegression() const override { return {}; }
 };
 
+TEST(Crash, HangsInTwoFunctionsHaveTwoCauses) {
+  const auto sample = [](const std::vector<std::string>& functions) {
+    std::string text =
+        "PLUMBLINE HANG\n    #0 0x1 in __sanitizer_print_stack_trace\n    #1 "
+        "0x2 in SampleHang a.h:1\n";
+    for (const std::string& name : functions)
+      text += "    #2 0x3 in " + name + " a.c:1\n";
+    return text + "\n";
+  };
+  EXPECT_EQ(ReadHang(sample({"byte_at", "skip", "find"}) +
+                     sample({"next", "skip", "find"}))
+                .cause,
+            "hang in skip from find");
+  EXPECT_EQ(ReadHang(sample({"byte_at", "varint", "find"}) +
+                     sample({"varint", "find"}))
+                .cause,
+            "hang in varint from find");
+  EXPECT_EQ(ReadHang("").cause, "hang");
+}
+
 TEST(PlantedBugs, OnlyACheckOrANeededSanitizerCatchesOne) {
   const Target target{"", [](ByteView) { return std::make_unique<Ending>(); }};
   for (const std::string end :
        {"finding", "report", "abort", "kill", "exit", "pass"}) {
     for (const bool needs_sanitizer : {false, true}) {
-      EXPECT_EQ(!CheckSeedsCatch({end, "", "", needs_sanitizer}, target,
+      EXPECT_EQ(!CheckSeedsCatch({end, "", "", {}, needs_sanitizer}, target,
                                  {"/dev/null"}),
                 end == "finding" || (end == "report" && needs_sanitizer))
           << end;

@@ -7,6 +7,7 @@
 #include "targets/engine/subject.h"
 #include "targets/fuzzing/afl_warm_up.h"
 #include "targets/fuzzing/arena.h"
+#include "targets/fuzzing/hang_sampler.h"
 #include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::targets {
@@ -57,6 +58,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static bool started = false;
   const bool first = !std::exchange(started, true);
   if (IsAflWarmUp({data, size})) return 0;
+  SampleIfItHangs();
   const ByteView input(data, size);
   if (first || ThisJob().replaying) {
     Check(input, Laws());

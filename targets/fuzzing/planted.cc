@@ -48,8 +48,8 @@ Verdict CheckSeedsCatch(const PlantedBug& bug, const Target& target,
   int status = 0;
   waitpid(child, &status, 0);
   const std::optional<Crash> crash = ReadCrash(errors);
-  if (crash && (crash->witness == Crash::kCheck ||
-                (crash->witness == Crash::kSanitizer && bug.needs_sanitizer)))
+  if (crash && (crash->kind == Crash::kCheck ||
+                (crash->kind == Crash::kSanitizer && bug.needs_sanitizer)))
     return std::nullopt;
   if (status == 0) return Finding{"no seed catches it", bug.fault};
   return Finding{"it dies before a check catches it",

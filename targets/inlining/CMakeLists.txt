@@ -1,5 +1,5 @@
 plumbline_add_targets(inlining
-  SOURCES check.cc ours.cc profile_laws.cc stacks_json.cc symptom.cc
+  SOURCES check.cc judge.cc ours.cc profile_laws.cc stacks_json.cc
   PLANTED_SOURCES planted/faulty_builder.cc
   COLD_SOURCES suite.cc
   LINK plumbline::inlining plumbline::pprof plumbline_oracle_inlining plumbline_oracle_pprof)

@@ -65,9 +65,9 @@ std::string DescribeDifference(const Profile& got, const Profile& wanted) {
 }
 
 Verdict CheckAgainstModel(const Input& input, const Implementation& compress) {
-  return Compare("the profile differs from the model's",
-                 compress(input.symbols, input.stacks),
-                 oracle::inlining::Compress(input.symbols, input.stacks));
+  return Judge(compress(input.symbols, input.stacks),
+               oracle::inlining::Compress(input.symbols, input.stacks),
+               input.symbols);
 }
 
 Verdict CheckOrder(const Input& input, const Implementation& compress) {

@@ -21,6 +21,11 @@ using oracle::inlining::Symbols;
 using Implementation =
     std::function<Profile(const Symbols&, const std::vector<Stack>&)>;
 
+/// The one comparison with the model's profile. A finding's cause says what
+/// differs. It is defined in judge.cc.
+Verdict Judge(const Profile& got, const Profile& wanted,
+              const Symbols& symbols);
+
 Verdict CheckAgainstModel(const Input& input, const Implementation& compress);
 /// The reverse order gives the same profile.
 Verdict CheckOrder(const Input& input, const Implementation& compress);

@@ -70,7 +70,7 @@ RC_GTEST_PROP(Inlining, AddingTwiceAddsNoLocation, ()) {
 
 // Otherwise a planted bug might be caught for some fault other than its own.
 RC_GTEST_PROP(Inlining, PlantedBuilderIsRightWithNoFault, ()) {
-  RC_ASSERT(Said(Check(DrawProgram(), FaultyBuilder(Fault::kNone))) == "ok");
+  RC_ASSERT(Said(Check(DrawProgram(), FaultyBuilder(0))) == "ok");
 }
 
 RC_GTEST_PROP(Inlining, SavedCasesReadBack, ()) {

@@ -30,12 +30,9 @@ class StacksCase final : public HasStacks {
                        DescribeDifference(model, *expected_)};
       }
     }
-    for (const KnownFault& known : KnownFaults()) {
-      if (known.id == planted) {
-        return inlining::Check(input_, FaultyBuilder(known.fault), laws);
-      }
-    }
-    return CheckOurs(input_, laws);
+    const FaultSet faults = FaultsIn<Fault>(PlantedBugs(), PlantingOf(planted));
+    return faults == 0 ? CheckOurs(input_, laws)
+                       : inlining::Check(input_, FaultyBuilder(faults), laws);
   }
 
   [[nodiscard]] std::string Describe() const override {
@@ -84,9 +81,7 @@ Subject MakeSubject() {
        Generated<model::GenerateProgram>,
        {0, model::kRecordSize},
        192}};
-  for (const KnownFault& known : KnownFaults()) {
-    subject.planted.push_back({known.id, known.summary, "inlining_structured"});
-  }
+  subject.planted = PlantedBugs();
   Offer(MakeSuite(), "inlining_structured", subject);
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<StacksCase>(ReadInput(file["input"]),

@@ -11,7 +11,6 @@
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
-#include "targets/inlining/symptom.h"
 
 namespace plumbline::targets::inlining {
 namespace {
@@ -56,19 +55,15 @@ std::optional<Profile> ProfileOf(std::string_view file, std::string& fault) {
   return profile;
 }
 
-Verdict Judge(std::string_view reply, const Profile& truth,
-              const Symbols& symbols, const Declared& declared) {
+Verdict JudgeReply(std::string_view reply, const Profile& truth,
+                   const Symbols& symbols, const Declared& declared) {
   const std::optional<std::string_view> file = FileOf(reply);
   if (!file) return Finding{"valid stacks refused", std::string(reply)};
   std::string fault;
   const std::optional<Profile> read = ProfileOf(*file, fault);
   if (!read) return Finding{"bad profile written", fault};
   const bool exact = !declared.contains(kAnyAddress);
-  const Profile got = Plain(*read, exact);
-  const Profile wanted = Plain(truth, exact);
-  if (got == wanted) return std::nullopt;
-  return Finding{Symptom(got, wanted, symbols),
-                 DescribeDifference(got, wanted)};
+  return Judge(Plain(*read, exact), Plain(truth, exact), symbols);
 }
 
 std::string Meaning(std::string_view reply) {
@@ -89,7 +84,7 @@ std::string Meaning(std::string_view reply) {
   return text;
 }
 
-Question ExerciseOf(const Input& input, const std::string& description) {
+Question QuestionOf(const Input& input, const std::string& description) {
   const Profile truth = Compress(input.symbols, input.stacks);
   Question question = {
       "stacks",
@@ -101,7 +96,8 @@ Question ExerciseOf(const Input& input, const std::string& description) {
   question.judge = [truth, symbols = input.symbols](
                        std::string_view reply,
                        const Declared& declared) -> Verdict {
-    if (truth.refusals.empty()) return Judge(reply, truth, symbols, declared);
+    if (truth.refusals.empty())
+      return JudgeReply(reply, truth, symbols, declared);
     // No profile is right for a cycle of parents, so only a crash or a hang is
     // wrong.
     FileOf(reply);
@@ -113,14 +109,14 @@ Question ExerciseOf(const Input& input, const std::string& description) {
 
 std::vector<Question> QuestionsOf(const Case& stacks) {
   Input input = static_cast<const HasStacks&>(stacks).input();
-  std::vector<Question> questions = {ExerciseOf(input, stacks.Describe())};
+  std::vector<Question> questions = {QuestionOf(input, stacks.Describe())};
   for (const Stack& stack : input.stacks) {
     if (stack.pcs.empty() || !input.symbols.contains(stack.pcs[0]) ||
         input.symbols.at(stack.pcs[0]).exit || input.symbols.size() % 4 != 0)
       continue;
     input.symbols.at(stack.pcs[0]).parent = stack.pcs[0];
     questions.push_back(
-        ExerciseOf(input, Format("{}but {:#x} is its own parent",
+        QuestionOf(input, Format("{}but {:#x} is its own parent",
                                  stacks.Describe(), stack.pcs[0])));
     break;
   }
@@ -156,12 +152,9 @@ std::string Encoded(const Profile& profile) {
 }
 
 Solver SolverWith(const Planting& planted) {
-  Fault faults = Fault::kNone;
-  for (const KnownFault& known : KnownFaults()) {
-    if (planted.contains(known.id)) faults = Both(faults, known.fault);
-  }
+  const FaultSet faults = FaultsIn<Fault>(PlantedBugs(), planted);
   const Implementation compress =
-      faults == Fault::kNone ? CompressWithOurs : FaultyBuilder(faults);
+      faults == 0 ? CompressWithOurs : FaultyBuilder(faults);
   return [compress](const Request& request) -> std::string {
     const Input input = InputOf(request);
     // The planted builders take only valid input.

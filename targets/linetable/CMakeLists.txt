@@ -1,7 +1,7 @@
 plumbline_add_targets(linetable
   SOURCES check.cc fuzz_input.cc ours.cc questions.cc request.cc
   PLANTED_SOURCES planted/faulty_decoder.cc
-  COLD_SOURCES example.cc planted/known_faults.cc recorded.cc suite.cc table_case.cc
+  COLD_SOURCES example.cc planted/bugs.cc recorded.cc suite.cc table_case.cc
   LINK plumbline::linetable plumbline_oracle_linetable)
 plumbline_add_kit(linetable PARTS targets_linetable_planted oracle_linetable linetable)
 

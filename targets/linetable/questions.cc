@@ -71,7 +71,7 @@ struct Asked {
   }
 
   // The clearest is a wrong line in a function. A plain table shrinks to a cap.
-  [[nodiscard]] int Obscurity(std::string_view reply) const {
+  [[nodiscard]] int ExampleRank(std::string_view reply) const {
     const Answer got = ParseReply(reply, 1)[0];
     if (!got.has_line() && IsLongAndPlain(table->request)) return 0;
     return 1 + (!got.has_line() ? 4 : 0) +
@@ -123,8 +123,8 @@ Question QuestionOf(Asked what) {
             return FactsOf(*asked->table, asked->offsets, reply,
                            asked->kind == 0 ? asked->origin.get() : nullptr);
           },
-      .obscurity =
-          [asked](std::string_view reply) { return asked->Obscurity(reply); },
+      .example_rank =
+          [asked](std::string_view reply) { return asked->ExampleRank(reply); },
       .state = std::move(owner)};
   std::vector<std::string>& words = question.request.words;
   words.reserve(3 + asked->offsets.size());

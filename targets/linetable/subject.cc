@@ -33,14 +33,8 @@ Subject MakeSubject() {
   };
   subject.targets.push_back({kKitTarget, kit, kKitLayout, 512});
 
-  Suite suite = MakeSuite();
-  for (const KnownFault& known : KnownFaults()) {
-    (known.shows == KnownFault::kAsHabit ? suite.habits : subject.planted)
-        .push_back({std::string(known.id), std::string(known.summary),
-                    TargetName(known.python, "structured"),
-                    known.shows == KnownFault::kToSanitizer});
-  }
-  Offer(std::move(suite), kKitTarget, subject);
+  subject.planted = PlantedBugs();
+  Offer(MakeSuite(), kKitTarget, subject);
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<TableCase>(TableCase::FromRegression(file));
   };

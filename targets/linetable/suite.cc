@@ -108,8 +108,7 @@ std::vector<std::string> OnEachPython(const std::string& input) {
 }
 
 Solver TableSolver(const Planting& planted) {
-  FaultSet faults = 0;
-  for (const std::string& name : planted) faults |= FindKnownFault(name).fault;
+  const FaultSet faults = FaultsIn(planted);
   return SolverOf(faults == 0 ? AskInBulk : FaultyDecoder(faults));
 }
 
@@ -137,6 +136,7 @@ Suite MakeSuite() {
           .questions = QuestionsAbout,
           .cases = TableCases,
           .solver = TableSolver,
+          .habits = Habits(),
           .symptoms = {Symptoms().begin(), Symptoms().end()},
           .variants_in = PythonsIn,
           .family_of =

@@ -71,7 +71,7 @@ Verdict TableCase::Check(std::string_view planted) const {
   }
   if (planted.empty()) return CheckOurs(request(), input_->model, chosen);
   return linetable::Check(request(), input_->model,
-                          FaultyDecoder(FindKnownFault(planted).fault), {});
+                          FaultyDecoder(FaultsIn(PlantingOf(planted))), {});
 }
 
 std::string TableCase::Describe() const {

@@ -99,12 +99,9 @@ Verdict BinaryCase::Check(std::string_view planted) const {
                      finding->detail};
     }
   }
-  for (const KnownFault& known : KnownFaults()) {
-    if (known.id == planted) {
-      return pclntab::Check(file_, wanted_, FaultyTable(known.fault));
-    }
-  }
-  return CheckOurs(file_, wanted_, chosen);
+  const FaultSet faults = FaultsIn<Fault>(PlantedBugs(), PlantingOf(planted));
+  return faults == 0 ? CheckOurs(file_, wanted_, chosen)
+                     : pclntab::Check(file_, wanted_, FaultyTable(faults));
 }
 
 std::string BinaryCase::Describe() const {

@@ -9,19 +9,31 @@ namespace {
 
 const char* CauseOf(const Answer& got, const Answer& wanted) {
   if (got.refusal != wanted.refusal) {
-    if (got.refusal.empty()) return "a bad file is accepted";
-    return wanted.refusal.empty() ? "a good file is refused" : "wrong refusal";
+    if (got.refusal.empty()) return "bad file accepted";
+    return wanted.refusal.empty() ? "good file refused" : "wrong refusal";
   }
-  if (got.frames.empty()) return "no function";
-  if (got.frames.size() < wanted.frames.size()) return "missing frame";
-  if (got.frames.size() > wanted.frames.size()) return "extra frame";
-  const auto [ours, right] = std::mismatch(got.frames.begin(), got.frames.end(),
-                                           wanted.frames.begin());
-  if (ours->function != right->function) return "wrong function";
-  if (ours->file != right->file) return "wrong file";
-  if (ours->line != right->line) return "wrong line";
-  if (ours->start_line != right->start_line) return "wrong start line";
-  return ours->wrapper != right->wrapper ? "wrong wrapper flag" : "wrong mark";
+  const std::vector<Frame>& shown = got.frames;
+  const std::vector<Frame>& frames = wanted.frames;
+  if (shown.empty()) return "no function";
+  if (frames.empty()) return "function where there is none";
+  if (shown.size() != frames.size())
+    return shown.size() < frames.size() ? "missing frame" : "extra frame";
+  const auto same = [](const Frame& a, const Frame& b) {
+    return a.function == b.function && (a.file == "?" || b.file == "?" ||
+                                        (a.file == b.file && a.line == b.line));
+  };
+  if (!std::equal(shown.begin(), shown.end(), frames.begin(), same) &&
+      std::equal(shown.rbegin(), shown.rend(), frames.begin(), same))
+    return "outermost frame first";
+  const auto [its, right] =
+      std::mismatch(shown.begin(), shown.end(), frames.begin());
+  if (its->function != right->function) return "wrong function";
+  if (its->file != right->file) return "wrong file";
+  if (its->line != right->line)
+    return its == shown.begin() ? "wrong line"
+                                : "wrong line in an inline parent";
+  if (its->start_line != right->start_line) return "wrong start line";
+  return its->wrapper != right->wrapper ? "wrong wrapper flag" : "wrong mark";
 }
 
 }  // namespace

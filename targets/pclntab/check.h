@@ -17,7 +17,7 @@ using Answers = std::map<uint64_t, Answer>;
 using Lookup = std::function<Answer(uint64_t address)>;
 using Implementation = std::function<Lookup(ByteView file)>;
 
-/// The first way in which `got` is not `wanted`.
+/// The one comparison: the first way in which `got` is not `wanted`.
 Verdict Compare(uint64_t address, const Answer& got, const Answer& wanted);
 
 Verdict Check(ByteView file, const Answers& wanted, const Implementation& open);

@@ -38,7 +38,7 @@ Bytes WhatWeRead(ByteView file, const Answers& wanted) {
       [&](const CasePtr& each) {
         const Bytes& left = static_cast<const BinaryCase&>(*each).file();
         return oracle::pclntab::Model(left).entries() == entries &&
-               !Check(left, wanted, FaultyTable(Fault::kNone));
+               !Check(left, wanted, FaultyTable(0));
       },
       3600);
   return static_cast<const BinaryCase&>(*cut).file();

@@ -36,7 +36,7 @@ RC_GTEST_PROP(GoTable, GivesWhatWasLinked, ()) {
   const Answers truth = program.Truth();
   RC_ASSERT(Said(CheckOurs(file, truth)) == "ok");
   RC_ASSERT(Said(Check(file, truth, OpenWithModel)) == "ok");
-  RC_ASSERT(Said(Check(file, truth, FaultyTable(Fault::kNone))) == "ok");
+  RC_ASSERT(Said(Check(file, truth, FaultyTable(0))) == "ok");
 }
 
 RC_GTEST_PROP(GoTable, SavedCasesReadBack, ()) {
@@ -51,11 +51,11 @@ RC_GTEST_PROP(GoTable, SavedCasesReadBack, ()) {
 }
 
 TEST(GoTable, EachPlantedBugFailsTheRegressionOfItsName) {
-  for (const KnownFault& known : KnownFaults()) {
+  for (const PlantedBug& bug : PlantedBugs()) {
     const Regression file = ReadRegression(
         LoadJson(std::string(PLUMBLINE_SOURCE_DIR "/regressions/pclntab/") +
-                 known.id + ".json"));
-    EXPECT_NE(Said(file.input->Check(known.id)), "ok") << known.id;
+                 bug.name + ".json"));
+    EXPECT_NE(Said(file.input->Check(bug.name)), "ok") << bug.name;
   }
 }
 
@@ -294,9 +294,8 @@ TEST(GoTable, VectorsHoldForADecoderThatIsWrittenAnotherWay) {
   for (const CasePtr& each :
        LoadStoredVectors(PLUMBLINE_SOURCE_DIR, "pclntab")) {
     const auto& vector = static_cast<const BinaryCase&>(*each);
-    EXPECT_EQ(
-        Said(Check(vector.file(), vector.wanted(), FaultyTable(Fault::kNone))),
-        "ok");
+    EXPECT_EQ(Said(Check(vector.file(), vector.wanted(), FaultyTable(0))),
+              "ok");
   }
 }
 

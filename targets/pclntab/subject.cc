@@ -24,9 +24,7 @@ Subject MakeSubject() {
                       Structured,
                       {model::kHeaderSize, model::kRecordSize},
                       model::kMaxChoices}};
-  for (const KnownFault& known : KnownFaults()) {
-    subject.planted.push_back({known.id, known.summary, "pclntab_structured"});
-  }
+  subject.planted = PlantedBugs();
   Offer(MakeSuite(), "pclntab_structured", subject);
   subject.load_regression = BinaryCase::Load;
   return subject;

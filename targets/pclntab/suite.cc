@@ -59,43 +59,40 @@ std::vector<Said> ParseFrames(std::string_view reply) {
   return frames;
 }
 
-const char* Symptom(std::string_view reply, const Answer& wanted,
-                    const Declared& declared) {
-  if (Trim(reply) == kError || Trim(reply) == kUnsupported)
-    return "good file refused";
-  const std::vector<Said> got =
-      Trim(reply) == "none" ? std::vector<Said>() : ParseFrames(reply);
-  std::vector<Frame> frames = wanted.frames;
-  if (declared.contains(kNoWrappers) && got.size() < frames.size()) {
+Verdict Judge(std::string_view reply, uint64_t address, Answer wanted,
+              const Declared& declared) {
+  const bool refuses = Trim(reply) == kError || Trim(reply) == kUnsupported;
+  const std::vector<Said> said = refuses || Trim(reply) == "none"
+                                     ? std::vector<Said>()
+                                     : ParseFrames(reply);
+  std::vector<Frame>& frames = wanted.frames;
+  if (declared.contains(kNoWrappers) && said.size() < frames.size()) {
     // The leaf is shown, as in Go's tracebacks.
     frames.erase(std::remove_if(frames.begin() + 1, frames.end(),
                                 [](const Frame& each) { return each.wrapper; }),
                  frames.end());
   }
-  if (got.size() != frames.size()) {
-    return got.empty()                  ? "no function"
-           : frames.empty()             ? "function where there is none"
-           : got.size() < frames.size() ? "missing frame"
-                                        : "extra frame";
-  }
-  const auto same = [](const Said& a, const Frame& b) {
-    return a.function == b.function &&
-           (b.file == "?" || (a.file == b.file && a.line == b.line));
-  };
-  if (!std::equal(got.begin(), got.end(), frames.begin(), same) &&
-      std::equal(got.rbegin(), got.rend(), frames.begin(), same))
-    return "outermost frame first";
-  for (size_t i = 0; i < got.size(); ++i) {
-    if (got[i].function != frames[i].function) return "wrong function";
+  // What a reply does not say is taken as right.
+  Answer got = {frames, refuses ? kError : ""};
+  got.frames.resize(said.size());
+  for (size_t i = 0; i < said.size(); ++i) {
+    Frame& frame = got.frames[i];
+    frame.function = said[i].function;
     // Decoders have their own ways to say that there is no place.
-    if (frames[i].file == "?") continue;
-    if (got[i].file != frames[i].file) return "wrong file";
-    if (got[i].line != frames[i].line)
-      return i == 0 ? "wrong line" : "wrong line in an inline parent";
-    if (got[i].wrapper.value_or(frames[i].wrapper) != frames[i].wrapper)
-      return "wrong wrapper flag";
+    if (frame.file == "?") continue;
+    frame.file = said[i].file;
+    frame.line = said[i].line;
+    frame.wrapper = said[i].wrapper.value_or(frame.wrapper);
   }
-  return nullptr;
+  Verdict finding = Compare(address, got, wanted);
+  if (!finding) return finding;
+  const auto shown = [](std::string_view line) {
+    return Excerpt(ReplaceAll(line, "\t", " "), 600);
+  };
+  finding->detail =
+      Format("got:    {}\nwanted: {}\nat:     {:#x}", shown(reply),
+             shown(ReplyOf(wanted, !said.empty() && said[0].wrapper)), address);
+  return finding;
 }
 
 std::string Meaning(std::string_view reply) {
@@ -146,20 +143,9 @@ std::vector<Question> QuestionsOf(const Case& input) {
                     address, Counted(whole->front().bytes.size(), "byte"),
                     variant);
     };
-    question.judge = [wanted, address = entry.first](
-                         std::string_view reply,
-                         const Declared& declared) -> Verdict {
-      const char* symptom = Symptom(reply, wanted, declared);
-      if (symptom == nullptr) return std::nullopt;
-      const auto shown = [](std::string_view line) {
-        return Excerpt(ReplaceAll(line, "\t", " "), 600);
-      };
-      return Finding{
-          symptom,
-          Format("got:    {}\nwanted: {}\nat:     {:#x}", shown(reply),
-                 shown(ReplyOf(wanted, Contains(reply, ":plain") ||
-                                           Contains(reply, ":wrapper"))),
-                 address)};
+    question.judge = [wanted, address = entry.first](std::string_view reply,
+                                                     const Declared& declared) {
+      return Judge(reply, address, wanted, declared);
     };
     question.meaning = Meaning;
     if (!wanted.frames.empty() && wanted.frames[0].line == 0)
@@ -181,13 +167,9 @@ std::vector<Question> QuestionsOf(const Case& input) {
 }
 
 Solver SolverWith(const Planting& planted) {
-  Fault faults = Fault::kNone;
-  for (const KnownFault& known : KnownFaults()) {
-    if (planted.contains(known.id)) faults = Both(faults, known.fault);
-  }
-  const Implementation open =
-      faults == Fault::kNone ? OpenWithOurs : FaultyTable(faults);
-  const bool marks_wrappers = Includes(faults, Fault::kFixedWrapperId);
+  const FaultSet faults = FaultsIn<Fault>(PlantedBugs(), planted);
+  const Implementation open = faults == 0 ? OpenWithOurs : FaultyTable(faults);
+  const bool marks_wrappers = (faults & kFixedWrapperId) != 0;
   return
       [=, files = Files(), lookup = Lookup()](const Request& request) mutable {
         const uint64_t address = AddressOf(request);

@@ -1,6 +1,6 @@
 plumbline_add_targets(pprof
-  SOURCES check.cc ours.cc planted/planted.cc
-  COLD_SOURCES suite.cc near_pairs.cc sum_parts.cc
+  SOURCES check.cc judge.cc ours.cc planted/planted.cc
+  COLD_SOURCES suite.cc near_pairs.cc
   LINK plumbline::pprof plumbline_oracle_pprof)
 plumbline_add_kit(pprof PARTS oracle_pprof inlining pprof LINK z)
 

@@ -188,8 +188,7 @@ Verdict CheckFromInlining(const model::Profile& source) {
     stacks.samples.push_back({in.locations, static_cast<uint64_t>(count)});
     wanted.samples.push_back({in.locations, {}, {count}});
   }
-  return Compare("wrong conversion", ToModel(ours::FromInlining(stacks)),
-                 wanted);
+  return Judge(ToModel(ours::FromInlining(stacks)), wanted);
 }
 
 // Equal profiles are written as equal bytes, so these hold byte for byte.
@@ -288,8 +287,7 @@ Verdict CheckLibrary(const Truth& truth) {
         return wrong;
       continue;
     }
-    if (auto wrong =
-            Compare("read wrongly", ToModel(profile), wanted.profile)) {
+    if (auto wrong = Judge(ToModel(profile), wanted.profile)) {
       return wrong;
     }
     valid.push_back(std::move(profile));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plumbline/pprof.h"
+#include "targets/engine/subject.h"
 #include "targets/pprof/check.h"
 
 namespace plumbline::targets::pprof {
@@ -26,28 +27,26 @@ struct Steps {
   decltype(&MergeAll) merge_leniently = MergeLeniently;
 };
 
-struct Planted {
-  const char* name;
-  const char* fault;
-  const char* target;
-  Steps steps;
+/// These two are defined in planted/planted.cc. Only one bug can be planted.
+const std::vector<PlantedBug>& PlantedBugs();
+Steps StepsWith(const Planting& planted);
+
+struct Reply {
+  std::string file;   ///< A profile, plain or gzipped.
+  std::string error;  ///< "kind: message", if the request was refused.
 };
 
-/// Defined in planted/planted.cc.
-std::span<const Planted> PlantedBugs();
-
-/// Its errors are "kind: message".
-class Ours : public Implementation {
+/// A file of more than `max_size` bytes once decompressed is refused.
+class Ours {
  public:
   explicit Ours(Steps steps = {}, bool lenient = false)
       : steps_(steps),
         rules_(lenient ? ours::Rules::kLenient : ours::Rules::kStrict) {}
 
-  [[nodiscard]] Reply Rewrite(std::string_view file,
-                              size_t max_size) const override;
+  /// Reads a file, and writes its records back in the same order.
+  [[nodiscard]] Reply Rewrite(std::string_view file, size_t max_size) const;
   [[nodiscard]] Reply Merge(std::span<const std::string_view> files,
-                            size_t max_size) const override;
-  [[nodiscard]] bool IsCanonical() const override { return true; }
+                            size_t max_size) const;
 
  private:
   [[nodiscard]] Reply Answer(std::optional<ours::Error> error,

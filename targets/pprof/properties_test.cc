@@ -134,39 +134,21 @@ RC_GTEST_PROP(PprofProperty, AProfileLessItselfIsEmpty,
             sum.functions.empty());
 }
 
-// Differs from ours as another's may: in the order of a sum, and in its words.
-class Stranger : public Implementation {
- public:
-  Reply Rewrite(std::string_view file, size_t max_size) const override {
-    return Ours().Rewrite(file, max_size);
-  }
-  Reply Merge(std::span<const std::string_view> files,
-              size_t max_size) const override {
-    Reply reply = Ours().Merge(files, max_size);
-    ours::Profile sum;
-    if (Read(reply.file, sum)) return {.error = "no"};
-    std::reverse(sum.samples.begin(), sum.samples.end());
-    if (leaves_a_zero && !sum.samples.empty()) {
-      sum.samples.push_back(
-          {.values = std::vector<int64_t>(sum.sample_types.size())});
-    }
-    EXPECT_FALSE(Write(sum, reply.file));
-    return reply;
-  }
-
-  bool leaves_a_zero = false;
-};
-
-TEST(PprofCheck, TakesASumInAnyOrderButNoOtherSamples) {
-  Stranger stranger;
-  std::array<int, 2> findings{};
+TEST(PprofJudge, TakesASumInAnyOrderButNoOtherSamples) {
+  size_t tried = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {
     const Input input = {ValidFiles(oracle::Random(seed).Bytes(30))};
-    stranger.leaves_a_zero = seed % 2 == 1;
-    if (Check(Truth(input), stranger)) ++findings[seed % 2];
+    const std::optional<model::Profile> sum = Truth(input).Sum();
+    if (!sum || sum->samples.size() < 2) continue;
+    ++tried;
+    model::Profile other = *sum;
+    std::reverse(other.samples.begin(), other.samples.end());
+    EXPECT_FALSE(Judge(other, *sum, Depth::kHeader));
+    EXPECT_EQ(Judge(other, *sum).value_or(Finding()).cause, "wrong records");
+    other.samples.pop_back();
+    EXPECT_TRUE(Judge(other, *sum, Depth::kSamples));
   }
-  EXPECT_EQ(findings[0], 0);
-  EXPECT_GT(findings[1], 0);
+  EXPECT_GT(tried, 0);
 }
 
 // The reader notes only so many places for each sort of record.

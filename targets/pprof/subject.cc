@@ -46,10 +46,7 @@ class ProfilesCase : public HasProfiles {
         error_(std::move(error)) {}
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
-    Ours subject({}, input_.lenient);
-    for (const Planted& bug : PlantedBugs()) {
-      if (bug.name == planted) subject = Ours(bug.steps, input_.lenient);
-    }
+    const Ours subject(StepsWith(PlantingOf(planted)), input_.lenient);
     if (Verdict finding = planted.empty()
                               ? CheckOurs(input_, laws)
                               : pprof::Check(Truth(input_), subject, laws)) {
@@ -165,9 +162,7 @@ Subject MakeSubject() {
                      {"pprof_roundtrip", one, kSteps, kMaxSize},
                      {"pprof_merge", several, kSteps, kMaxSize},
                      {"pprof_lenient", unlike, kUnlikeSteps, kMaxSize}};
-  for (const Planted& bug : PlantedBugs()) {
-    subject.planted.push_back({bug.name, bug.fault, bug.target});
-  }
+  subject.planted = PlantedBugs();
   Offer(MakeSuite(), "pprof_merge", subject);
   subject.load_regression = LoadCase;
   return subject;

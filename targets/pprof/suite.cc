@@ -6,7 +6,6 @@
 #include "support/format.h"
 #include "targets/pprof/near_pairs.h"
 #include "targets/pprof/ours.h"
-#include "targets/pprof/sum_parts.h"
 
 namespace plumbline::targets::pprof {
 namespace {
@@ -20,7 +19,7 @@ constexpr const char* kSamplesOnly = "--samples-only";
 struct Expectation {
   std::optional<model::Profile> sum;
   std::string refusal;  // Why it may be refused. With no sum, it must be.
-  bool has_header = true;
+  Depth depth = Depth::kHeader;
 
   Verdict operator()(std::string_view reply, const Declared& declared) const {
     const std::optional<std::string_view> file = FileOf(reply);
@@ -30,41 +29,12 @@ struct Expectation {
                  : std::nullopt;
     if (!sum)
       return Finding{"no refusal", "got:    ok\nwanted: error, as " + refusal};
-    const model::Decoded read = model::Decode(*file, kMaxSize);
-    if (!read.faults.empty())
-      return Finding{"bad profile written", Render(read.faults.front())};
-    const model::Profile got =
-        model::MergeLeniently({read.profile}).value_or(read.profile);
-    Verdict finding = CompareSamples(got, *sum);
-    if (finding || declared.contains(kSamplesOnly)) return finding;
-    if (has_header) finding = CompareHeaders(got, *sum);
-    return finding ? finding : CompareLoadAddresses(got, *sum);
+    return JudgeFile(*file, *sum,
+                     declared.contains(kSamplesOnly) ? Depth::kSamples : depth);
   }
 };
 
-// Of two Locations that a merger joins, it may keep either's columns. Beside
-// wrong samples, wrong load addresses are another fault.
-std::string Meaning(std::string_view reply,
-                    const std::optional<model::Profile>& sum) {
-  const std::optional<std::string_view> file = FileOf(reply);
-  if (!file) return kError;
-  model::Decoded read = model::Decode(*file, kMaxSize);
-  if (!read.faults.empty()) return Render(read.faults.front());
-  model::Profile profile =
-      model::MergeLeniently({read.profile}).value_or(read.profile);
-  const bool has_right_samples = sum && !CompareSamples(profile, *sum);
-  std::string text = Format("{} Locations\n", profile.locations.size());
-  for (model::Location& location : profile.locations) {
-    for (model::Line& line : location.lines) line.column = 0;
-  }
-  Parts parts = PartsOf(profile);
-  if (!has_right_samples) parts.starts.clear();
-  for (const auto* part : {&parts.types, &parts.samples, &parts.starts})
-    text += Join({part->begin(), part->end()}, "\n");
-  return text;
-}
-
-void AddExercise(const std::vector<std::string>& inputs,
+void AddQuestion(const std::vector<std::string>& inputs,
                  std::vector<Question>& questions) {
   Question question = {"profiles", kValid, {{"merge"}}};
   Expectation expectation;
@@ -95,11 +65,10 @@ void AddExercise(const std::vector<std::string>& inputs,
     expectation.sum = sum;
     if (!alike) question.topic = kUnlike;
     // Nobody writes these, and mergers differ on them.
-    expectation.has_header =
-        std::all_of(terms.begin(), terms.end(), [](const auto& each) {
-          return std::min(
-                     {each.period, each.time_nanos, each.duration_nanos}) >= 0;
-        });
+    for (const model::Profile& each : terms) {
+      if (std::min({each.period, each.time_nanos, each.duration_nanos}) < 0)
+        expectation.depth = Depth::kLoadAddresses;
+    }
     if (!alike && !sum)
       expectation.refusal =
           "they cannot be reconciled, or their sum overflows 64 bits";
@@ -116,7 +85,8 @@ void AddExercise(const std::vector<std::string>& inputs,
     return CaseOf({inputs, kMaxSize, true})->Describe();
   };
   question.meaning = [sum = expectation.sum](std::string_view reply) {
-    return Meaning(reply, sum);
+    const std::optional<std::string_view> file = FileOf(reply);
+    return file ? MeaningOf(*file, sum ? &*sum : nullptr) : kError;
   };
   question.judge = std::move(expectation);
   questions.push_back(std::move(question));
@@ -126,13 +96,13 @@ std::vector<Question> QuestionsOf(const Case& profiles) {
   std::vector<std::string> files =
       static_cast<const HasProfiles&>(profiles).input().files;
   std::vector<Question> questions;
-  AddExercise(files, questions);
+  AddQuestion(files, questions);
   // The order of the inputs must not show in their sum.
   if (files.size() > 1 && files.front() != files.back() &&
       files[0].size() < 4096)
-    AddExercise({files.rbegin(), files.rend()}, questions);
+    AddQuestion({files.rbegin(), files.rend()}, questions);
   if (files.size() == 1 && files[0].size() % 2 == 0 && files[0].size() < 4096)
-    AddExercise({Spoilt(files[0])}, questions);
+    AddQuestion({Spoilt(files[0])}, questions);
   return questions;
 }
 
@@ -147,11 +117,7 @@ std::vector<CasePtr> Cases(const Suite::Scope& scope) {
 }
 
 Solver SolverWith(const Planting& planted) {
-  Steps steps;
-  for (const Planted& bug : PlantedBugs()) {
-    if (planted.contains(bug.name)) steps = bug.steps;
-  }
-  return [steps](const Request& request) -> std::string {
+  return [steps = StepsWith(planted)](const Request& request) -> std::string {
     std::vector<std::string_view> files;
     for (const File& file : *request.files) {
       if (file.name.starts_with("in-")) files.push_back(file.bytes);

@@ -39,6 +39,8 @@ class Echo {
     to_ = in[1];
     from_ = out[0];
     EXPECT_TRUE(Answers());
+    // Still in its write, it would not be stopped.
+    while (state() == 'R') usleep(100);
   }
   ~Echo() {
     kill(pid_, SIGKILL);

@@ -178,7 +178,7 @@ Report JudgeSamples(const Program& program, const Samples& samples,
   };
   if (row.checked < kFewestSamples)
     return no_verdict("in the program's functions", row.checked);
-  row.everyday = row.checked;
+  row.ordinary = row.checked;
   report.notes = samples.notes;
   for (const auto& [fault, by_construct] : found) {
     uint64_t total = 0;
@@ -197,7 +197,7 @@ Report JudgeSamples(const Program& program, const Samples& samples,
       wrong[group.id] = finding.count;
       group.summary += PatternText(finding);
       group.warning = !fails || construct == "stray";
-      group.Count(row.variant, finding.count).everyday = finding.count;
+      group.Count(row.variant, finding.count).ordinary = finding.count;
       group.example = ExampleOf(program, samples, finding);
     }
   }

@@ -79,18 +79,18 @@ pprof::Inspection InspectFile(const std::string& path,
 }
 
 void FindDuplicates(const pprof::Profile& profile,
-                    std::vector<FlawedLocation>& found) {
+                    std::vector<LocationFinding>& found) {
   const std::vector<Index> first =
       FirstEquals(profile.locations, Contents(profile));
   for (Index i = 0; i < first.size(); ++i) {
-    if (first[i] != i) found.push_back({Flaw::kDuplicate, i, first[i]});
+    if (first[i] != i) found.push_back({AuditCause::kDuplicate, i, first[i]});
   }
 }
 
 // A Location followed by its caller, where the same two Lines are one Location
 // elsewhere and that caller is also a leaf: the sign of golang/go 50996.
 void FindLikelySplits(const pprof::Profile& profile,
-                      std::vector<FlawedLocation>& found) {
+                      std::vector<LocationFinding>& found) {
   const Contents contents(profile);
   std::vector<std::pair<const Line*, const Line*>> merged;
   for (const pprof::Location& location : profile.locations) {
@@ -125,7 +125,7 @@ void FindLikelySplits(const pprof::Profile& profile,
       if (is_leaf[caller] && !reported[callee] &&
           merged_elsewhere(callee, caller)) {
         reported[callee] = true;
-        found.push_back({Flaw::kLikelySplit, callee, caller});
+        found.push_back({AuditCause::kLikelySplit, callee, caller});
       }
     }
   }
@@ -135,9 +135,9 @@ void CompareAndSuggest(Audit& audit) {
   const BinaryOptions& options = audit.options.binary;
   Binary binary(options, "--binary ");
   binary.RequireInlineChains();
-  const size_t duplicates = audit.flaws.size();
+  const size_t duplicates = audit.found.size();
   audit.binary =
-      CompareWithBinary(audit.inspection.profile, binary, audit.flaws);
+      CompareWithBinary(audit.inspection.profile, binary, audit.found);
   const bool can_repair = binary.go_problem().empty();
   std::vector<std::string> repair = {
       "plumbline",  "compress", audit.options.path, "--binary",
@@ -159,7 +159,7 @@ void CompareAndSuggest(Audit& audit) {
                    ? " To give them Lines: " + Printable(ShellCommand(repair))
                    : ""));
   }
-  if (audit.flaws.size() > duplicates && can_repair)
+  if (audit.found.size() > duplicates && can_repair)
     audit.repair = ShellCommand(repair);
 }
 
@@ -176,14 +176,14 @@ Audit AuditProfile(const AuditOptions& options) {
     return audit;
   }
   const pprof::Profile& profile = audit.inspection.profile;
-  FindDuplicates(profile, audit.flaws);
+  FindDuplicates(profile, audit.found);
   if (options.binary.path.empty()) {
-    FindLikelySplits(profile, audit.flaws);
+    FindLikelySplits(profile, audit.found);
   } else {
     CompareAndSuggest(audit);
   }
-  for (FlawedLocation& each : std::exchange(audit.flaws, {})) {
-    (options.ignored.contains(each.flaw) ? audit.ignored : audit.flaws)
+  for (LocationFinding& each : std::exchange(audit.found, {})) {
+    (options.ignored.contains(each.cause) ? audit.ignored : audit.found)
         .push_back(std::move(each));
   }
   return audit;

@@ -17,7 +17,7 @@
 
 namespace plumbline::harness {
 
-enum class Flaw : uint8_t {
+enum class AuditCause : uint8_t {
   kDuplicate,        ///< An earlier Location has the same contents.
   kSplit,            ///< Its Lines stop short of the binary's inline chain.
   kFalseMerge,       ///< Its Lines go on past the end of that chain.
@@ -26,41 +26,41 @@ enum class Flaw : uint8_t {
   kNoInlinedFrames,  ///< It has one Line of that chain, like all the others.
 };
 
-struct FlawKind {
-  Flaw flaw;
+struct AuditCauseInfo {
+  AuditCause cause;
   const char* key;
   const char* noun;
   const char* meaning;
   bool is_warning = false;
 };
 
-inline constexpr auto kFlawKinds = std::to_array<FlawKind>({
-    {Flaw::kSplit, "split", "split Location",
+inline constexpr auto kAuditCauses = std::to_array<AuditCauseInfo>({
+    {AuditCause::kSplit, "split", "split Location",
      "inlined calls are shown as real ones"},
-    {Flaw::kFalseMerge, "false_merge", "falsely merged Location",
+    {AuditCause::kFalseMerge, "false_merge", "falsely merged Location",
      "real calls are shown as inlined"},
-    {Flaw::kWrong, "wrong", "wrong Location",
+    {AuditCause::kWrong, "wrong", "wrong Location",
      "the binary has another function, file or line there"},
-    {Flaw::kDuplicate, "duplicate", "duplicate Location",
+    {AuditCause::kDuplicate, "duplicate", "duplicate Location",
      "`plumbline merge` joins them", true},
-    {Flaw::kLikelySplit, "likely_split", "likely split Location",
+    {AuditCause::kLikelySplit, "likely_split", "likely split Location",
      "the same two Lines are one Location elsewhere (golang/go 50996); "
      "--binary can confirm it",
      true},
-    {Flaw::kNoInlinedFrames, "no_inlined_frames", "flat Location",
+    {AuditCause::kNoInlinedFrames, "no_inlined_frames", "flat Location",
      "the profile has no inlined frames, and the binary has some there", true},
 });
 
 /// Null if no kind has that key.
-const FlawKind* FindFlawKind(std::string_view key);
+const AuditCauseInfo* FindCause(std::string_view key);
 
 struct NamedLine {
   std::string function;
   int64_t line = 0;
 };
 
-struct FlawedLocation {
-  Flaw flaw = Flaw::kWrong;
+struct LocationFinding {
+  AuditCause cause = AuditCause::kWrong;
   pprof::Index location = 0;
   /// The earlier twin of a duplicate, or the caller of a likely split.
   std::optional<pprof::Index> other;
@@ -102,41 +102,41 @@ struct BinaryComparison {
   [[nodiscard]] std::string UncheckedText() const;
 };
 
-/// Adds to `flaws`. Throws InputError if the binary is not the profile's.
+/// Adds to `found`. Throws InputError if the binary is not the profile's.
 BinaryComparison CompareWithBinary(const pprof::Profile& profile,
                                    Binary& binary,
-                                   std::vector<FlawedLocation>& flaws);
+                                   std::vector<LocationFinding>& found);
 
 struct AuditOptions {
   std::string path;
   BinaryOptions binary;  ///< Its path may be empty.
   pprof::Limits limits;
-  std::set<Flaw> ignored;
+  std::set<AuditCause> ignored;
   bool strict = false;  ///< A warning fails too.
 };
 
 struct Audit {
   AuditOptions options;
   pprof::Inspection inspection;
-  std::vector<FlawedLocation> flaws;  ///< None are sought if there are faults.
-  std::vector<FlawedLocation> ignored;
+  std::vector<LocationFinding> found;  ///< None are sought if there are faults.
+  std::vector<LocationFinding> ignored;
   std::optional<BinaryComparison> binary;
-  std::string repair;  ///< A command that mends the flaws, if there is one.
-  /// A row for each kind of flaw, and a group for each place.
+  std::string repair;  ///< A command that mends them, if there is one.
+  /// A row for each cause, and a group for each place.
   Report report;
 
-  /// Fills `report`, and marks the known flaws. Only if it `is_gated` by a file
-  /// do the findings know which places this profile has. Throws InputError
+  /// Fills `report`, and marks the known findings. Only if it `is_gated` by a
+  /// file do the findings know which places this profile has. Throws InputError
   /// rather than pass a profile that was for the most part not compared.
   Findings Judge(const KnownFailures& known, bool is_gated);
 
-  [[nodiscard]] bool Fails(Flaw flaw) const;
+  [[nodiscard]] bool Fails(AuditCause cause) const;
   [[nodiscard]] std::vector<NamedLine> LinesOf(pprof::Index location) const;
   /// Of the samples that are in the binary, those whose innermost Location
   /// there was not compared, or most of whose Locations there have no names.
   [[nodiscard]] double ShareNotCompared() const;
   /// What the report says of one.
-  [[nodiscard]] std::vector<Fact> Facts(const FlawedLocation& each) const;
+  [[nodiscard]] std::vector<Fact> Facts(const LocationFinding& each) const;
 
   /// The structure counts once, and so does each Location.
   [[nodiscard]] Tally Count() const;

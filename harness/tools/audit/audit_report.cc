@@ -62,13 +62,13 @@ class Shares {
   }
 
   /// A sample that has several of the Locations counts once.
-  [[nodiscard]] double OfAny(const std::vector<FlawedLocation>& flaws) const {
-    std::vector<bool> flawed(profile_.locations.size());
-    for (const FlawedLocation& each : flaws) flawed[each.location] = true;
+  [[nodiscard]] double OfAny(const std::vector<LocationFinding>& found) const {
+    std::vector<bool> accused(profile_.locations.size());
+    for (const LocationFinding& each : found) accused[each.location] = true;
     double touched = 0;
     for (const pprof::Sample& sample : profile_.samples) {
       if (std::any_of(sample.locations.begin(), sample.locations.end(),
-                      [&](Index location) { return flawed[location]; })) {
+                      [&](Index location) { return accused[location]; })) {
         touched += Weight(sample);
       }
     }
@@ -86,13 +86,13 @@ class Shares {
   std::vector<double> of_location_;
 };
 
-// The flaws of one sort: the new ones, and those that touch the most samples
-// first.
-std::vector<FlawedLocation> Select(const Audit& audit, Flaw flaw,
-                                   const Shares& shares) {
-  std::vector<FlawedLocation> chosen;
-  for (const FlawedLocation& each : audit.flaws) {
-    if (each.flaw == flaw) chosen.push_back(each);
+// The findings of one cause: the new ones, and those that touch the most
+// samples first.
+std::vector<LocationFinding> Select(const Audit& audit, AuditCause cause,
+                                    const Shares& shares) {
+  std::vector<LocationFinding> chosen;
+  for (const LocationFinding& each : audit.found) {
+    if (each.cause == cause) chosen.push_back(each);
   }
   std::sort(chosen.begin(), chosen.end(), [&](const auto& a, const auto& b) {
     return std::tuple(a.known, -shares.Of(a.location), a.location) <
@@ -119,8 +119,8 @@ Json ChainJson(const std::vector<NamedLine>& lines) {
   return chain;
 }
 
-std::string FlawText(const Audit& audit, const FlawedLocation& each,
-                     const Shares& shares) {
+std::string FindingText(const Audit& audit, const LocationFinding& each,
+                        const Shares& shares) {
   const pprof::Profile& profile = audit.inspection.profile;
   std::string text =
       Format("  Location {} at {:#x}, {:.1f}%{}\n",
@@ -204,13 +204,13 @@ std::vector<NamedLine> Audit::LinesOf(Index location) const {
   return lines;
 }
 
-std::vector<Fact> Audit::Facts(const FlawedLocation& each) const {
+std::vector<Fact> Audit::Facts(const LocationFinding& each) const {
   const Fact own = {"profile", ChainText(LinesOf(each.location))};
   if (!each.other) {
     std::vector<Fact> facts = {own, {"binary", ChainText(each.wanted)}};
     facts.insert(facts.end(), each.files.begin(), each.files.end());
     // The chains above are cut, and may look alike.
-    if (const size_t at = each.right_lines; each.flaw == Flaw::kWrong &&
+    if (const size_t at = each.right_lines; each.cause == AuditCause::kWrong &&
                                             own.text.size() > 100 &&
                                             at < each.wanted.size()) {
       const NamedLine got = LinesOf(each.location).at(at);
@@ -224,7 +224,7 @@ std::vector<Fact> Audit::Facts(const FlawedLocation& each) const {
   }
   const std::string other =
       Format("Location {}", inspection.location_ids[*each.other]);
-  if (each.flaw == Flaw::kDuplicate) return {own, {"same as", other}};
+  if (each.cause == AuditCause::kDuplicate) return {own, {"same as", other}};
   return {
       own,
       {"caller", Format("{} ({})", ChainText(LinesOf(*each.other)), other)}};
@@ -242,19 +242,19 @@ std::string Audit::Text() const {
                             Counted(profile.locations.size(), "Location"),
                             Counted(profile.functions.size(), "function"));
   if (binary) text += ComparisonText(*binary);
-  for (const FlawKind& words : kFlawKinds) {
-    const std::vector<FlawedLocation> all = Select(*this, words.flaw, shares);
+  for (const AuditCauseInfo& words : kAuditCauses) {
+    const std::vector<LocationFinding> all = Select(*this, words.cause, shares);
     if (all.empty()) continue;
     const std::string count = Counted(all.size(), words.noun);
     text +=
         Format("\n{}, in {:.1f}% of samples (by {}): {} [{}]\n",
-               !Fails(words.flaw) ? Paint(Colour::kYellow, "warning: " + count)
-               : all[0].known     ? Paint(Colour::kYellow, "known: " + count)
-                                  : Paint(Colour::kRed, count),
+               !Fails(words.cause) ? Paint(Colour::kYellow, "warning: " + count)
+               : all[0].known      ? Paint(Colour::kYellow, "known: " + count)
+                                   : Paint(Colour::kRed, count),
                100 * shares.OfAny(all), Excerpt(shares.TypeName()),
                words.meaning, words.key);
     for (size_t i = 0; i < std::min(all.size(), kMaxListed); ++i) {
-      text += FlawText(*this, all[i], shares);
+      text += FindingText(*this, all[i], shares);
     }
     if (all.size() > kMaxListed) {
       text += Format("  and {} more, which --json lists\n",
@@ -263,11 +263,11 @@ std::string Audit::Text() const {
   }
   if (!ignored.empty())
     text += Format("Ignored {}.\n", Counted(ignored.size(), "finding"));
-  if (flaws.empty() && ignored.empty())
+  if (found.empty() && ignored.empty())
     text += Paint(Colour::kGreen, "Nothing found.") + "\n";
   text += report.Remarks();
   if (binary && !binary->by_build_id &&
-      !Select(*this, Flaw::kWrong, shares).empty()) {
+      !Select(*this, AuditCause::kWrong, shares).empty()) {
     text +=
         "\nWith no build id, wrong Locations may also mean that the binary is "
         "another build.\n";
@@ -314,21 +314,21 @@ void Audit::PrintAsJson() const {
   json["ignored"] = ignored.size();
   json["unexpected_passes"] = report.unexpected_passes;
 
-  std::vector<FlawedLocation> chosen;
+  std::vector<LocationFinding> chosen;
   const auto findings = [&](const JsonSink& sink) {
-    for (const FlawKind& words : kFlawKinds) {
-      chosen = Select(*this, words.flaw, shares);
+    for (const AuditCauseInfo& words : kAuditCauses) {
+      chosen = Select(*this, words.cause, shares);
       if (chosen.empty()) continue;
       sink({{"kind", words.key},
-            {"severity", !Fails(words.flaw) ? "warning"
-                         : chosen[0].known  ? "known"
-                                            : "failure"},
+            {"severity", !Fails(words.cause) ? "warning"
+                         : chosen[0].known   ? "known"
+                                             : "failure"},
             {"share", shares.OfAny(chosen)},
             {"locations", nullptr}});
     }
   };
   const auto locations = [&](const JsonSink& sink) {
-    for (const FlawedLocation& each : chosen) {
+    for (const LocationFinding& each : chosen) {
       Json item = {{"id", inspection.location_ids[each.location]},
                    {"address",
                     Format("{:#x}", profile.locations[each.location].address)},
@@ -346,7 +346,7 @@ void Audit::PrintAsJson() const {
       sink(item);
     }
   };
-  json["findings"] = flaws.empty() ? Json::array() : Json();
+  json["findings"] = found.empty() ? Json::array() : Json();
   PrintJson(json, {{"findings", findings}, {"locations", locations}});
 }
 

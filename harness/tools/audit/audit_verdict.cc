@@ -1,4 +1,4 @@
-// Which of an audit's flaws fail it, given the known failures.
+// Which of an audit's findings fail it, given the known failures.
 #include <algorithm>
 
 #include "harness/tools/audit/audit.h"
@@ -8,18 +8,19 @@
 namespace plumbline::harness {
 namespace {
 
-bool IsSought(const Audit& audit, Flaw flaw) {
+bool IsSought(const Audit& audit, AuditCause cause) {
   return audit.inspection.faults.empty() &&
-         !audit.options.ignored.contains(flaw) &&
-         (flaw == Flaw::kDuplicate ||
-          (flaw == Flaw::kLikelySplit) != audit.binary.has_value());
+         !audit.options.ignored.contains(cause) &&
+         (cause == AuditCause::kDuplicate ||
+          (cause == AuditCause::kLikelySplit) != audit.binary.has_value());
 }
 
 // A word for where a Location is that outlasts a new build: "main.work:12".
-// Empty if that kind of flaw could not be sought there.
-std::string PlaceOf(const Audit& audit, Flaw flaw, pprof::Index location) {
+// Empty if that cause could not be sought there.
+std::string PlaceOf(const Audit& audit, AuditCause cause,
+                    pprof::Index location) {
   std::optional<NamedLine> leaf;
-  if (flaw != Flaw::kDuplicate && audit.binary) {
+  if (cause != AuditCause::kDuplicate && audit.binary) {
     leaf = audit.binary->leaves[location];
     if (!leaf) return "";
   } else if (const auto lines = audit.LinesOf(location); !lines.empty()) {
@@ -34,11 +35,12 @@ std::string PlaceOf(const Audit& audit, Flaw flaw, pprof::Index location) {
 }
 
 // JUnit has no warnings, so they are shown as skips.
-VersionRow RowOf(const Audit& audit, const FlawKind& kind, size_t checked) {
+VersionRow RowOf(const Audit& audit, const AuditCauseInfo& kind,
+                 size_t checked) {
   const auto found = std::count_if(
-      audit.flaws.begin(), audit.flaws.end(),
-      [&](const FlawedLocation& each) { return each.flaw == kind.flaw; });
-  if (found > 0 && !audit.Fails(kind.flaw)) {
+      audit.found.begin(), audit.found.end(),
+      [&](const LocationFinding& each) { return each.cause == kind.cause; });
+  if (found > 0 && !audit.Fails(kind.cause)) {
     return {.variant = kind.key,
             .state = VersionRow::kSkipped,
             .note = Format("warning: {}: {}", Counted(found, kind.noun),
@@ -47,8 +49,8 @@ VersionRow RowOf(const Audit& audit, const FlawKind& kind, size_t checked) {
   if (checked > 0) return {.variant = kind.key, .checked = checked};
   return {.variant = kind.key,
           .state = VersionRow::kSkipped,
-          .note = audit.options.ignored.contains(kind.flaw) ? "ignored"
-                                                            : "not sought"};
+          .note = audit.options.ignored.contains(kind.cause) ? "ignored"
+                                                             : "not sought"};
 }
 
 void AddStructure(const Audit& audit, Report& report) {
@@ -62,18 +64,18 @@ void AddStructure(const Audit& audit, Report& report) {
 
 }  // namespace
 
-const FlawKind* FindFlawKind(std::string_view key) {
+const AuditCauseInfo* FindCause(std::string_view key) {
   const auto* found =
-      std::find_if(kFlawKinds.begin(), kFlawKinds.end(),
-                   [&](const FlawKind& kind) { return kind.key == key; });
-  return found == kFlawKinds.end() ? nullptr : found;
+      std::find_if(kAuditCauses.begin(), kAuditCauses.end(),
+                   [&](const AuditCauseInfo& kind) { return kind.key == key; });
+  return found == kAuditCauses.end() ? nullptr : found;
 }
 
-bool Audit::Fails(Flaw flaw) const {
+bool Audit::Fails(AuditCause cause) const {
   return options.strict ||
-         std::any_of(kFlawKinds.begin(), kFlawKinds.end(),
-                     [&](const FlawKind& kind) {
-                       return kind.flaw == flaw && !kind.is_warning;
+         std::any_of(kAuditCauses.begin(), kAuditCauses.end(),
+                     [&](const AuditCauseInfo& kind) {
+                       return kind.cause == cause && !kind.is_warning;
                      });
 }
 
@@ -90,21 +92,21 @@ Findings Audit::Judge(const KnownFailures& known, bool is_gated) {
   }
   const size_t locations = inspection.profile.locations.size();
   std::map<std::pair<std::string, std::string>, size_t> groups;
-  std::vector<std::pair<FlawedLocation*, size_t>> grouped;
+  std::vector<std::pair<LocationFinding*, size_t>> grouped;
   std::set<std::pair<std::string, std::string>> tried;
-  for (const FlawKind& kind : kFlawKinds) {
-    const bool is_sought = IsSought(*this, kind.flaw);
+  for (const AuditCauseInfo& kind : kAuditCauses) {
+    const bool is_sought = IsSought(*this, kind.cause);
     const size_t checked = !is_sought ? 0
-                           : binary && kind.flaw != Flaw::kDuplicate
+                           : binary && kind.cause != AuditCause::kDuplicate
                                ? binary->compared
                                : locations;
     report.rows.push_back(RowOf(*this, kind, checked));
-    if (!is_sought || !Fails(kind.flaw)) continue;
+    if (!is_sought || !Fails(kind.cause)) continue;
     for (pprof::Index i = 0; i < locations && is_gated; ++i)
-      tried.emplace(kind.key, PlaceOf(*this, kind.flaw, i));
-    for (FlawedLocation& each : flaws) {
-      if (each.flaw != kind.flaw) continue;
-      const std::string place = PlaceOf(*this, each.flaw, each.location);
+      tried.emplace(kind.key, PlaceOf(*this, kind.cause, i));
+    for (LocationFinding& each : found) {
+      if (each.cause != kind.cause) continue;
+      const std::string place = PlaceOf(*this, each.cause, each.location);
       const auto [entry, is_new] =
           groups.try_emplace({kind.key, place}, report.groups.size());
       if (is_new) {
@@ -144,9 +146,9 @@ Tally Audit::Count() const {
   for (size_t i = 0; binary && i < states.size(); ++i) {
     if (!binary->leaves[i]) states[i] = kSkipped;
   }
-  for (const std::vector<FlawedLocation>* list : {&ignored, &flaws}) {
-    for (const FlawedLocation& each : *list) {
-      if (!Fails(each.flaw)) continue;
+  for (const std::vector<LocationFinding>* list : {&ignored, &found}) {
+    for (const LocationFinding& each : *list) {
+      if (!Fails(each.cause)) continue;
       states[each.location] =
           std::max(states[each.location],
                    list == &ignored || each.known ? kSkipped : kFailed);

@@ -20,7 +20,7 @@ struct Truth {
 };
 
 struct Judgement {
-  std::optional<Flaw> flaw;
+  std::optional<AuditCause> cause;
   bool unsure = false;
   size_t right_lines = 0;  ///< Before the first that is wrong.
   /// For each Line that was found, the binary's frame for it.
@@ -35,10 +35,10 @@ std::string_view FileName(std::string_view path) {
 class Comparer {
  public:
   Comparer(const pprof::Profile& profile, Binary& binary,
-           std::vector<FlawedLocation>& flaws)
+           std::vector<LocationFinding>& found)
       : profile_(profile),
         binary_(binary),
-        flaws_(flaws),
+        found_(found),
         mappings_(MappingsOf(profile)) {}
 
   BinaryComparison Run() {
@@ -58,9 +58,9 @@ class Comparer {
     }
     // A Function has one file, though `#line` or Go's `init` gives its code
     // several.
-    for (auto& [function, flaw] : in_other_files_) {
+    for (auto& [function, finding] : in_other_files_) {
       if (!has_right_file_.contains(function))
-        flaws_.push_back(std::move(flaw));
+        found_.push_back(std::move(finding));
     }
     result_.dwarf_problem = binary_.DwarfProblem();
     binary_.ThrowIfDamaged();
@@ -157,12 +157,13 @@ class Comparer {
         frames.push_back(&frame - truth.chain.data());
         ++line;
       } else if (!frame.is_wrapper) {
-        return {line == lines.end() ? Flaw::kSplit : Flaw::kWrong, false,
-                static_cast<size_t>(line - lines.begin())};
+        return {line == lines.end() ? AuditCause::kSplit : AuditCause::kWrong,
+                false, static_cast<size_t>(line - lines.begin())};
       }
     }
     if (line == lines.end()) return {.unsure = unsure, .frames = frames};
-    return {line == lines.begin() ? Flaw::kWrong : Flaw::kFalseMerge};
+    return {line == lines.begin() ? AuditCause::kWrong
+                                  : AuditCause::kFalseMerge};
   }
 
   // A tool that knows nothing of inlining names the outermost function, or the
@@ -170,7 +171,7 @@ class Comparer {
   // this way, so the Lines decide. Go's profiles always have inlined frames.
   Judgement Judge(const pprof::Location& location, const Truth& truth) {
     Judgement whole = JudgeChain(location.lines, truth);
-    if (!whole.flaw || has_inlining_ || truth.chain.size() < 2 ||
+    if (!whole.cause || has_inlining_ || truth.chain.size() < 2 ||
         truth.chain[0].is_go)
       return whole;
     const pprof::Line& line = location.lines.front();
@@ -182,8 +183,8 @@ class Comparer {
         profile_.mappings[*location.mapping].has_inline_frames;
     const bool is_flat = ((SameLine(line, inner) || SameLine(line, outer)) &&
                           SameFunction(line, truth, outer) != Match::kNo) ||
-                         (whole.flaw == Flaw::kSplit && !is_promised);
-    return is_flat ? Judgement{Flaw::kNoInlinedFrames} : whole;
+                         (whole.cause == AuditCause::kSplit && !is_promised);
+    return is_flat ? Judgement{AuditCause::kNoInlinedFrames} : whole;
   }
 
   Truth TruthAt(uint64_t address) {
@@ -217,26 +218,27 @@ class Comparer {
                          : sites.is_caller[index] &&
                                (truth.chain.empty() || !truth.chain[0].is_go);
     if (const auto call = binary_.LinkedAddress(location.address - 1, mapping);
-        call && (must || (may && (judgement.flaw || judgement.unsure)))) {
+        call && (must || (may && (judgement.cause || judgement.unsure)))) {
       Truth before = TruthAt(*call);
       const Judgement second = Judge(location, before);
-      if (must || !second.flaw ||
-          (judgement.flaw == Flaw::kWrong && second.flaw != Flaw::kWrong) ||
-          second.flaw == Flaw::kNoInlinedFrames) {
+      if (must || !second.cause ||
+          (judgement.cause == AuditCause::kWrong &&
+           second.cause != AuditCause::kWrong) ||
+          second.cause == AuditCause::kNoInlinedFrames) {
         result_.names_the_call[index] = true;
         truth = std::move(before);
         judgement = second;
       }
     }
     if (address && truth.chain.empty()) return Unchecked::kUnknown;
-    if (judgement.flaw.value_or(Flaw::kNoInlinedFrames) ==
-            Flaw::kNoInlinedFrames &&
+    if (judgement.cause.value_or(AuditCause::kNoInlinedFrames) ==
+            AuditCause::kNoInlinedFrames &&
         std::any_of(location.lines.begin(), location.lines.end(),
                     [&](const pprof::Line& line) { return IsNameless(line); }))
       return Unchecked::kNoNames;
     if (judgement.unsure) return Unchecked::kUnconfirmed;
     // The DWARF of folded code may be that of any of its functions.
-    if (judgement.flaw && truth.symbols.size() > 1 &&
+    if (judgement.cause && truth.symbols.size() > 1 &&
         SameFunction(location.lines.back(), truth, truth.chain.back()) !=
             Match::kNo &&
         (location.is_folded || binary_.AreFolded(truth.symbols)))
@@ -247,7 +249,7 @@ class Comparer {
         truth.chain.empty()
             ? NamedLine{}
             : NamedLine{truth.chain[0].name, truth.chain[0].line};
-    if (judgement.flaw) flaws_.push_back(FlawOf(judgement, index, truth));
+    if (judgement.cause) found_.push_back(FindingOf(judgement, index, truth));
     CompareFiles(judgement, index, truth);
     return std::nullopt;
   }
@@ -255,7 +257,7 @@ class Comparer {
   void CompareFiles(const Judgement& judgement, Index index,
                     const Truth& truth) {
     const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
-    const bool is_flat = judgement.flaw == Flaw::kNoInlinedFrames;
+    const bool is_flat = judgement.cause == AuditCause::kNoInlinedFrames;
     for (size_t i = 0; i < lines.size(); ++i) {
       const std::string_view given = FileName(
           profile_.strings[profile_.functions[lines[i].function].file]);
@@ -263,12 +265,12 @@ class Comparer {
         return FileName(frame.file) == given;
       };
       if (given.empty() || given == "?" || given == "??") continue;
-      if (judgement.flaw &&
+      if (judgement.cause &&
           std::any_of(truth.chain.begin(), truth.chain.end(), has_it)) {
         has_right_file_.insert(lines[i].function);
         continue;
       }
-      if (judgement.flaw && !is_flat) continue;
+      if (judgement.cause && !is_flat) continue;
       const SourceFrame& frame = truth.chain[is_flat ? 0 : judgement.frames[i]];
       if (has_it(frame)) {
         has_right_file_.insert(lines[i].function);
@@ -276,16 +278,17 @@ class Comparer {
                  (in_other_files_.empty() ||
                   in_other_files_.back().second.location != index) &&
                  !binary_.AreFolded(truth.symbols)) {
-        FlawedLocation flaw = FlawOf({Flaw::kWrong, false, i}, index, truth);
-        flaw.files = {{"in file", Excerpt(given, 200)},
-                      {"not in", Excerpt(FileName(frame.file), 200)}};
-        in_other_files_.emplace_back(lines[i].function, std::move(flaw));
+        LocationFinding finding =
+            FindingOf({AuditCause::kWrong, false, i}, index, truth);
+        finding.files = {{"in file", Excerpt(given, 200)},
+                         {"not in", Excerpt(FileName(frame.file), 200)}};
+        in_other_files_.emplace_back(lines[i].function, std::move(finding));
       }
     }
   }
 
-  FlawedLocation FlawOf(const Judgement& judgement, Index index,
-                        const Truth& truth) {
+  LocationFinding FindingOf(const Judgement& judgement, Index index,
+                            const Truth& truth) {
     const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
     const auto is_there = [&](const pprof::Line& line) {
       return std::any_of(truth.chain.begin(), truth.chain.end(),
@@ -298,16 +301,16 @@ class Comparer {
     if (is_stranger) ++strangers_;
     const auto other = std::find_if_not(lines.begin(), lines.end(), is_there);
     if (other != lines.end() &&
-        (is_stranger || (judgement.flaw == Flaw::kWrong &&
+        (is_stranger || (judgement.cause == AuditCause::kWrong &&
                          lines.size() == truth.chain.size()))) {
       const pprof::Function& function = profile_.functions[other->function];
       result_.other_function =
           profile_.strings[function.name == 0 ? function.system_name
                                               : function.name];
     }
-    FlawedLocation found = {.flaw = *judgement.flaw,
-                            .location = index,
-                            .right_lines = judgement.right_lines};
+    LocationFinding found = {.cause = *judgement.cause,
+                             .location = index,
+                             .right_lines = judgement.right_lines};
     for (const SourceFrame& frame : truth.chain) {
       if (frame.is_wrapper && !found.wanted.empty()) continue;
       found.wanted.push_back({frame.linkage_name.empty()
@@ -320,11 +323,11 @@ class Comparer {
 
   const pprof::Profile& profile_;
   Binary& binary_;
-  std::vector<FlawedLocation>& flaws_;
+  std::vector<LocationFinding>& found_;
   std::vector<pprof::MappedFile> mappings_;
   std::vector<bool> ours_;  // For each mapping, whether it is of the binary.
   // By Function: Locations with another file, and whether any has its own.
-  std::vector<std::pair<Index, FlawedLocation>> in_other_files_;
+  std::vector<std::pair<Index, LocationFinding>> in_other_files_;
   std::set<Index> has_right_file_;
   bool has_inlining_ = false;
   std::map<std::tuple<pprof::StringIndex, std::string, std::string, bool>,
@@ -339,8 +342,8 @@ class Comparer {
 
 BinaryComparison CompareWithBinary(const pprof::Profile& profile,
                                    Binary& binary,
-                                   std::vector<FlawedLocation>& flaws) {
-  return Comparer(profile, binary, flaws).Run();
+                                   std::vector<LocationFinding>& found) {
+  return Comparer(profile, binary, found).Run();
 }
 
 }  // namespace plumbline::harness

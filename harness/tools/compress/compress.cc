@@ -249,8 +249,8 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
 void RepairProfile(pprof::Profile& profile, Binary& binary) {
   const std::vector<pprof::MappedFile> mappings = MappingsOf(profile);
   const MappingChoice choice = MustChooseMappings(binary, mappings);
-  std::vector<FlawedLocation> flaws;
-  const BinaryComparison comparison = CompareWithBinary(profile, binary, flaws);
+  std::vector<LocationFinding> found;
+  const BinaryComparison comparison = CompareWithBinary(profile, binary, found);
   RequireTie(binary, choice,
              comparison.sites.of_this_build || comparison.compared > 0);
   if (!choice.by_build_id && !comparison.other_function.empty()) {
@@ -262,9 +262,10 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
   if (!binary.code().ShowsCalls())
     RequireBareCallersWithinCalls(profile, binary, choice, comparison.sites);
   StepBack(comparison, profile);
-  const auto wrong = std::count_if(
-      flaws.begin(), flaws.end(),
-      [](const FlawedLocation& each) { return each.flaw == Flaw::kWrong; });
+  const auto wrong = std::count_if(found.begin(), found.end(),
+                                   [](const LocationFinding& each) {
+                                     return each.cause == AuditCause::kWrong;
+                                   });
   std::map<std::optional<pprof::Index>, MappedBinary> ours;
   if (mappings.empty())
     ours.try_emplace(std::nullopt, binary, pprof::MappedFile{});

@@ -173,15 +173,23 @@ void Overcount(Parts& parts) {
   };
 }
 
-Bug WalkerBug(const char* name, void (*spoil)(Parts&), const char* fault,
-              const char* target = "frames_heap") {
-  return {{name, fault, target}, std::make_shared<Ours>(spoil), spoil};
+using Spoil = void (*)(Parts&);
+
+PlantedBug WalkerBug(const char* name, Spoil spoil, const char* fault,
+                     const char* target = "frames_heap") {
+  return {name, fault, target, spoil};
 }
 
 }  // namespace
 
-std::span<const Bug> Bugs() {
-  static const std::vector<Bug> bugs = {
+Ours WalkerWith(const Planting& planted) {
+  return Ours([all = HowToPlant<Spoil>(PlantedBugs(), planted)](Parts& parts) {
+    for (const Spoil spoil : all) spoil(parts);
+  });
+}
+
+const std::vector<PlantedBug>& PlantedBugs() {
+  static const std::vector<PlantedBug> bugs = {
       WalkerBug("missed_cframe_hop", MissCframeHop,
                 "Takes the thread's cframe for its current frame (bpo-45637)."),
       WalkerBug("shim_shown", ShowShims,

@@ -2,21 +2,15 @@
 #ifndef TARGETS_FRAMES_PLANTED_BUGS_H_
 #define TARGETS_FRAMES_PLANTED_BUGS_H_
 
-#include <memory>
-#include <span>
-
 #include "targets/engine/subject.h"
 #include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 
-struct Bug {
-  PlantedBug about;
-  std::shared_ptr<const Implementation> walker;
-  void (*spoil)(Parts&);  ///< What makes it differ from ours.
-};
+const std::vector<PlantedBug>& PlantedBugs();
 
-std::span<const Bug> Bugs();
+/// Ours, with those bugs.
+Ours WalkerWith(const Planting& planted);
 
 }  // namespace plumbline::targets::frames
 

@@ -8,34 +8,14 @@ namespace {
 using oracle::inlining::Line;
 using Pcs = std::span<const uint64_t>;
 
-constexpr KnownFault kKnownFaults[] = {
-    {Fault::kCachedMarkSplits, "cached_mark_splits",
-     "a mark sampled as a leaf is cached, and later splits a group "
-     "(golang/go 50996)"},
-    {Fault::kRecursionDuplicated, "recursion_duplicated",
-     "frames of a recursive inlined call are duplicated (golang/go 51567)"},
-    {Fault::kCutGroupCached, "cut_group_cached",
-     "a group cut by the stack's end is cached short (golang/go 37446)"},
-    {Fault::kGenericsByShortName, "generics_by_short_name",
-     "generic instances are confused by their short name (golang/go 64528)"},
-    {Fault::kWrapperRecursionMerged, "wrapper_recursion_merged",
-     "recursion through an omitted wrapper merges physical frames"},
-    {Fault::kSelfInliningSplit, "self_inlining_split",
-     "a function inlined into itself is split"},
-    {Fault::kFunctionKeyedByName, "function_keyed_by_name",
-     "a Function's file is the first that was seen, under //line"},
-    {Fault::kUnexpandedLeaf, "unexpanded_leaf",
-     "a cached group skips entries that the stack lacks (golang/go 70529)"},
-};
-
 std::string_view ShortName(std::string_view name) {
   return name.substr(0, name.find('['));
 }
 
 class Builder {
  public:
-  Builder(Fault fault, const Symbols& symbols)
-      : fault_(fault), symbols_(symbols) {}
+  Builder(FaultSet faults, const Symbols& symbols)
+      : faults_(faults), symbols_(symbols) {}
 
   std::vector<Location> Compress(Pcs stack) {
     std::vector<Location> locations;
@@ -55,13 +35,14 @@ class Builder {
   }
 
  private:
+  [[nodiscard]] bool Has(Fault fault) const { return (faults_ & fault) != 0; }
+
   [[nodiscard]] bool Splits(uint64_t inner, uint64_t outer) const {
     const std::string& a = symbols_.at(inner).line.function;
     const std::string& b = symbols_.at(outer).line.function;
-    return (Includes(fault_, Fault::kCachedMarkSplits) &&
-            groups_.contains(outer)) ||
-           (Includes(fault_, Fault::kSelfInliningSplit) && a == b) ||
-           (Includes(fault_, Fault::kGenericsByShortName) && a != b &&
+    return (Has(kCachedMarkSplits) && groups_.contains(outer)) ||
+           (Has(kSelfInliningSplit) && a == b) ||
+           (Has(kGenericsByShortName) && a != b &&
             ShortName(a) == ShortName(b));
   }
 
@@ -70,12 +51,11 @@ class Builder {
     for (size_t i = 1; i < group.size(); ++i) {
       if (Splits(group[i - 1], group[i])) group.resize(i);
     }
-    if (Includes(fault_, Fault::kCutGroupCached) &&
-        stack.size() < group.size()) {
+    if (Has(kCutGroupCached) && stack.size() < group.size()) {
       group.resize(stack.size());
     }
     // With its wrapper left out, a group does not look finished.
-    if (Includes(fault_, Fault::kWrapperRecursionMerged) && group.size() > 1 &&
+    if (Has(kWrapperRecursionMerged) && group.size() > 1 &&
         symbols_.at(group.back()).parent && Recurses(group, stack)) {
       group.assign(stack.data(), stack.data() + 2 * group.size());
     }
@@ -89,11 +69,10 @@ class Builder {
   }
 
   [[nodiscard]] size_t EntriesTaken(Pcs group, Pcs stack, bool cached) const {
-    if (cached && Includes(fault_, Fault::kUnexpandedLeaf)) {
+    if (cached && Has(kUnexpandedLeaf)) {
       return std::clamp<size_t>(group.size(), 1, stack.size());
     }
-    if (Includes(fault_, Fault::kRecursionDuplicated) && Recurses(group, stack))
-      return 1;
+    if (Has(kRecursionDuplicated) && Recurses(group, stack)) return 1;
     size_t taken = 1;
     for (size_t i = 1; i < group.size(); ++i) {
       if (taken < stack.size() && stack[taken] == group[i]) ++taken;
@@ -103,13 +82,13 @@ class Builder {
 
   Line LineOf(uint64_t pc) {
     Line line = symbols_.at(pc).line;
-    if (Includes(fault_, Fault::kFunctionKeyedByName)) {
+    if (Has(kFunctionKeyedByName)) {
       line.file = files_.try_emplace(line.function, line.file).first->second;
     }
     return line;
   }
 
-  Fault fault_;
+  FaultSet faults_;
   const Symbols& symbols_;
   std::map<uint64_t, std::vector<uint64_t>> groups_;
   std::map<std::string, std::string> files_;
@@ -117,11 +96,39 @@ class Builder {
 
 }  // namespace
 
-std::span<const KnownFault> KnownFaults() { return kKnownFaults; }
+const std::vector<PlantedBug>& PlantedBugs() {
+  constexpr const char* kTarget = "inlining_structured";
+  static const std::vector<PlantedBug> bugs = {
+      {"cached_mark_splits",
+       "a mark sampled as a leaf is cached, and later splits a group "
+       "(golang/go 50996)",
+       kTarget, kCachedMarkSplits},
+      {"recursion_duplicated",
+       "frames of a recursive inlined call are duplicated (golang/go 51567)",
+       kTarget, kRecursionDuplicated},
+      {"cut_group_cached",
+       "a group cut by the stack's end is cached short (golang/go 37446)",
+       kTarget, kCutGroupCached},
+      {"generics_by_short_name",
+       "generic instances are confused by their short name (golang/go 64528)",
+       kTarget, kGenericsByShortName},
+      {"wrapper_recursion_merged",
+       "recursion through an omitted wrapper merges physical frames", kTarget,
+       kWrapperRecursionMerged},
+      {"self_inlining_split", "a function inlined into itself is split",
+       kTarget, kSelfInliningSplit},
+      {"function_keyed_by_name",
+       "a Function's file is the first that was seen, under //line", kTarget,
+       kFunctionKeyedByName},
+      {"unexpanded_leaf",
+       "a cached group skips entries that the stack lacks (golang/go 70529)",
+       kTarget, kUnexpandedLeaf}};
+  return bugs;
+}
 
-Implementation FaultyBuilder(Fault fault) {
-  return [fault](const Symbols& symbols, const std::vector<Stack>& stacks) {
-    Builder builder(fault, symbols);
+Implementation FaultyBuilder(FaultSet faults) {
+  return [faults](const Symbols& symbols, const std::vector<Stack>& stacks) {
+    Builder builder(faults, symbols);
     Profile profile;
     for (const Stack& stack : stacks) {
       profile.counts[builder.Compress(stack.pcs)] += stack.count;

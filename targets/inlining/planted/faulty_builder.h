@@ -3,16 +3,12 @@
 #ifndef TARGETS_INLINING_PLANTED_FAULTY_BUILDER_H_
 #define TARGETS_INLINING_PLANTED_FAULTY_BUILDER_H_
 
-#include <span>
-
-#include "targets/engine/fault_bits.h"
+#include "targets/engine/subject.h"
 #include "targets/inlining/check.h"
 
 namespace plumbline::targets::inlining {
 
-/// Bits, so that one value can have several.
-enum class Fault : uint32_t {
-  kNone = 0,
+enum Fault : FaultSet {
   kCachedMarkSplits = 1U << 0,
   kRecursionDuplicated = 1U << 1,
   kCutGroupCached = 1U << 2,
@@ -23,15 +19,10 @@ enum class Fault : uint32_t {
   kUnexpandedLeaf = 1U << 7,
 };
 
-struct KnownFault {
-  Fault fault;
-  const char* id;
-  const char* summary;
-};
-std::span<const KnownFault> KnownFaults();
+const std::vector<PlantedBug>& PlantedBugs();
 
 /// For valid programs only: it refuses nothing.
-Implementation FaultyBuilder(Fault fault);
+Implementation FaultyBuilder(FaultSet faults);
 
 }  // namespace plumbline::targets::inlining
 

@@ -4,16 +4,12 @@
 #ifndef TARGETS_LINETABLE_PLANTED_FAULTY_DECODER_H_
 #define TARGETS_LINETABLE_PLANTED_FAULTY_DECODER_H_
 
-#include <cstdint>
-#include <span>
-#include <string_view>
-
+#include "targets/engine/subject.h"
 #include "targets/linetable/request.h"
 
 namespace plumbline::targets::linetable {
 
-/// Bits of a FaultSet.
-enum Fault : uint32_t {
+enum Fault : FaultSet {
   kInclusiveRangeEnd = 1U << 0,
   kNoLineKeepsAddress = 1U << 1,
   kSignedLineDelta = 1U << 2,
@@ -47,25 +43,10 @@ enum Fault : uint32_t {
   kZigzagSign = 1U << 30,
   kLengthFromZero = 1U << 31,
 };
-using FaultSet = uint32_t;
 
-struct KnownFault {
-  enum Shows : uint8_t {
-    kInAnswers,
-    kAsHabit,     ///< It is a convention rather than a bug.
-    kToSanitizer  ///< It has undefined behaviour.
-  };
-
-  Fault fault;
-  std::string_view id;  ///< Stable: known-failures files hold it.
-  std::string_view summary;
-  int python;  ///< A version on which it shows.
-  Shows shows = kInAnswers;
-};
-std::span<const KnownFault> KnownFaults();
-
-/// Throws InputError if there is none.
-const KnownFault& FindKnownFault(std::string_view id);
+const std::vector<PlantedBug>& PlantedBugs();
+const std::vector<PlantedBug>& Habits();
+FaultSet FaultsIn(const Planting& planted);
 
 Answer FaultyLookup(FaultSet faults, const Request& request, ByteView table,
                     int32_t offset);

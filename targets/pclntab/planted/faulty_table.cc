@@ -6,48 +6,9 @@
 namespace plumbline::targets::pclntab {
 namespace {
 
-constexpr auto kFaults = std::to_array<KnownFault>({
-    {Fault::kNoInlinedFrames, "no_inlined_frames",
-     "the outermost function is given the innermost's line"},
-    {Fault::kTextSectionStart, "text_section_start",
-     "the start of the code is taken for runtime.text, though C comes first"},
-    {Fault::kZeroTextStart, "zero_text_start",
-     "Go 1.26's textStart of 0 is believed"},
-    {Fault::kRelocationsIgnored, "relocations_ignored",
-     "pointers that lld writes only as relocations are read as 0"},
-    {Fault::kDecoyTable, "decoy_table",
-     "the table of an embedded Go binary is used"},
-    {Fault::kFirstStepOfZero, "first_step_of_zero",
-     "a value table that starts by keeping -1 is taken to end there"},
-    {Fault::kQuantumIgnored, "quantum_ignored",
-     "arm64's steps of 4 bytes are taken as bytes"},
-    {Fault::kFuncdataZeroIsNone, "funcdata_zero_is_none",
-     "an inline tree at offset 0 is taken for none"},
-    {Fault::kPaddingMissed, "padding_missed",
-     "the padding before Go 1.17's funcdata pointers is not skipped"},
-    {Fault::kFixedWrapperId, "fixed_wrapper_id",
-     "one release's number for a wrapper is used in all"},
-    {Fault::kMarkNotSteppedBack, "pc_not_stepped_back",
-     "a parent is looked up at its PC, not at the instruction before"},
-    {Fault::kInclusivePcEnd, "inclusive_pc_end",
-     "a run of a value table is taken to cover the address at its end"},
-    {Fault::kUnitOffsetIgnored, "cu_offset_ignored",
-     "a file's number is not counted from its compilation unit's first"},
-    {Fault::kZigzagIgnored, "zigzag_sign_ignored",
-     "a value table's steps down are taken as steps up"},
-    {Fault::kOneByteVarint, "one_byte_varint",
-     "only the first byte of a varint counts"},
-    {Fault::kEntryExcluded, "entry_excluded",
-     "a function's first address is given to the function before"},
-    {Fault::kOneInlineLevel, "one_inline_level",
-     "the chain of inlined calls ends after the first parent"},
-    {Fault::kParentAtLeafLine, "parent_at_leaf_line",
-     "an inline parent is given the innermost's file and line"},
-});
-
 class Reader {
  public:
-  Reader(ByteView file, Fault fault) : file_(file), fault_(fault) {
+  Reader(ByteView file, FaultSet faults) : file_(file), faults_(faults) {
     for (uint64_t i = 0; i < InFile(56, 2) && i < 16; ++i) {
       const uint64_t at = InFile(32, 8) + 56 * i;
       const Segment segment = {InFile(at + 16, 8), InFile(at + 8, 8),
@@ -55,18 +16,17 @@ class Reader {
       if (InFile(at, 4) == 1) segments_.push_back(segment);
       if (InFile(at, 4) == 1 && (InFile(at + 4, 4) & 1) != 0)
         code_ = segment.address;
-      if (InFile(at, 4) == 2 && !Has(Fault::kRelocationsIgnored))
-        Relocate(segment);
+      if (InFile(at, 4) == 2 && !Has(kRelocationsIgnored)) Relocate(segment);
     }
     FindHeader();
     const uint64_t magic = Read(header_, 4);
     width_ = magic == 0xfffffffa ? 8 : 4;
     has_start_ = magic == 0xfffffff1;
     text_ = Word(module_ + 8 * 22);
-    if (Has(Fault::kTextSectionStart)) text_ = code_;
-    if (Has(Fault::kZeroTextStart)) text_ = Word(header_ + 24);
+    if (Has(kTextSectionStart)) text_ = code_;
+    if (Has(kZeroTextStart)) text_ = Word(header_ + 24);
     count_ = std::min<uint64_t>(Read(header_ + 8, 8), file.size() / 8);
-    for (uint64_t i = 0; i < count_ && !Has(Fault::kFixedWrapperId); ++i) {
+    for (uint64_t i = 0; i < count_ && !Has(kFixedWrapperId); ++i) {
       if (Text(Table(0) + Read(Fields(i), 4)) == "runtime.deferreturn") {
         wrapper_ = Read(Fields(i) + (has_start_ ? 36 : 32), 1);
       }
@@ -75,7 +35,7 @@ class Reader {
 
   Answer operator()(uint64_t address) const {
     for (uint64_t i = 0; i < count_; ++i) {
-      const uint64_t sought = address - (Has(Fault::kEntryExcluded) ? 1 : 0);
+      const uint64_t sought = address - (Has(kEntryExcluded) ? 1 : 0);
       if (sought >= Entry(i) && sought < Entry(i + 1)) {
         return Chain(Fields(i), Entry(i), address);
       }
@@ -88,7 +48,7 @@ class Reader {
     uint64_t address, offset, size;
   };
 
-  [[nodiscard]] bool Has(Fault fault) const { return Includes(fault_, fault); }
+  [[nodiscard]] bool Has(Fault fault) const { return (faults_ & fault) != 0; }
 
   [[nodiscard]] uint64_t InFile(uint64_t at, size_t size) const {
     uint64_t number = 0;
@@ -150,7 +110,7 @@ class Reader {
     };
     each_word(consider);
     for (const auto& [address, word] : relocated_) consider(address, word);
-    if (Has(Fault::kDecoyTable) && !headers.empty()) header_ = headers[0];
+    if (Has(kDecoyTable) && !headers.empty()) header_ = headers[0];
   }
 
   [[nodiscard]] uint64_t Table(uint64_t index) const {
@@ -173,23 +133,20 @@ class Reader {
       uint32_t number = 0;
       for (unsigned shift = 0;; shift += 7) {
         const auto byte = static_cast<uint32_t>(Read(at++, 1));
-        if (shift == 0 || !Has(Fault::kOneByteVarint))
+        if (shift == 0 || !Has(kOneByteVarint))
           number |= (byte & 127) << (shift & 31);
         if (byte < 128) return number;
       }
     };
-    const uint64_t quantum =
-        Has(Fault::kQuantumIgnored) ? 1 : Read(header_ + 6, 1);
+    const uint64_t quantum = Has(kQuantumIgnored) ? 1 : Read(header_ + 6, 1);
     uint32_t value = UINT32_MAX;
     uint64_t covered = 0;
-    for (bool first = !Has(Fault::kFirstStepOfZero); table != 0;
-         first = false) {
+    for (bool first = !Has(kFirstStepOfZero); table != 0; first = false) {
       const uint32_t change = varint();
       if (change == 0 && !first) break;
-      value +=
-          (change >> 1) ^ (Has(Fault::kZigzagIgnored) ? 0 : 0 - (change & 1));
+      value += (change >> 1) ^ (Has(kZigzagIgnored) ? 0 : 0 - (change & 1));
       covered += varint() * quantum;
-      if (offset < covered + (Has(Fault::kInclusivePcEnd) ? 1 : 0))
+      if (offset < covered + (Has(kInclusivePcEnd) ? 1 : 0))
         return static_cast<int32_t>(value);
     }
     return -1;
@@ -197,14 +154,13 @@ class Reader {
 
   [[nodiscard]] uint64_t Tree(uint64_t fields, uint64_t pcdata) const {
     uint64_t funcdata = pcdata + 4 * Read(fields + 24, 4);
-    if (Read(pcdata - 1, 1) < 4 || Has(Fault::kNoInlinedFrames)) return 0;
+    if (Read(pcdata - 1, 1) < 4 || Has(kNoInlinedFrames)) return 0;
     if (width_ == 8) {
-      if (!Has(Fault::kPaddingMissed)) funcdata += funcdata & 4;
+      if (!Has(kPaddingMissed)) funcdata += funcdata & 4;
       return Word(funcdata + 24);
     }
     const uint64_t offset = Read(funcdata + 12, 4);
-    if (offset == UINT32_MAX ||
-        (offset == 0 && Has(Fault::kFuncdataZeroIsNone)))
+    if (offset == UINT32_MAX || (offset == 0 && Has(kFuncdataZeroIsNone)))
       return 0;
     // From Go 1.27, word 38 is a size, and no longer the end of word 37's area.
     const bool moved = Word(module_ + 8 * 38) < Word(module_ + 8 * 37);
@@ -223,8 +179,7 @@ class Reader {
       const uint64_t call = tree + index * (has_start_ ? 16 : 20);
       const uint64_t name = index < 0 ? fields : call + (has_start_ ? 4 : 12);
       const uint64_t id = index < 0 ? pcdata - 4 : call + (has_start_ ? 0 : 2);
-      const uint64_t unit =
-          Has(Fault::kUnitOffsetIgnored) ? 0 : Read(fields + 28, 4);
+      const uint64_t unit = Has(kUnitOffsetIgnored) ? 0 : Read(fields + 28, 4);
       const uint64_t path = Read(Table(1) + 4 * (unit + file), 4);
       const bool placed = file != -1 && line != -1;
       answer.frames.push_back(
@@ -235,21 +190,20 @@ class Reader {
                ? static_cast<int32_t>(Read(name + (index < 0 ? 32 : 8), 4))
                : 0,
            Read(id, 1) == wrapper_});
-      if (Has(Fault::kParentAtLeafLine)) {
+      if (Has(kParentAtLeafLine)) {
         answer.frames.back().file = answer.frames[0].file;
         answer.frames.back().line = answer.frames[0].line;
       }
-      if (index < 0 ||
-          (Has(Fault::kOneInlineLevel) && answer.frames.size() > 1))
+      if (index < 0 || (Has(kOneInlineLevel) && answer.frames.size() > 1))
         break;
       address = entry + Read(name + 4, 4);
-      offset = address - entry + (Has(Fault::kMarkNotSteppedBack) ? 1 : 0);
+      offset = address - entry + (Has(kMarkNotSteppedBack) ? 1 : 0);
     }
     return answer;
   }
 
   ByteView file_;
-  Fault fault_;
+  FaultSet faults_;
   std::vector<Segment> segments_;
   std::map<uint64_t, uint64_t> relocated_;
   uint64_t code_ = 0;
@@ -264,10 +218,62 @@ class Reader {
 
 }  // namespace
 
-std::span<const KnownFault> KnownFaults() { return kFaults; }
+const std::vector<PlantedBug>& PlantedBugs() {
+  constexpr const char* kTarget = "pclntab_structured";
+  static const std::vector<PlantedBug> bugs = {
+      {"no_inlined_frames",
+       "the outermost function is given the innermost's line", kTarget,
+       kNoInlinedFrames},
+      {"text_section_start",
+       "the start of the code is taken for runtime.text, though C comes first",
+       kTarget, kTextSectionStart},
+      {"zero_text_start", "Go 1.26's textStart of 0 is believed", kTarget,
+       kZeroTextStart},
+      {"relocations_ignored",
+       "pointers that lld writes only as relocations are read as 0", kTarget,
+       kRelocationsIgnored},
+      {"decoy_table", "the table of an embedded Go binary is used", kTarget,
+       kDecoyTable},
+      {"first_step_of_zero",
+       "a value table that starts by keeping -1 is taken to end there", kTarget,
+       kFirstStepOfZero},
+      {"quantum_ignored", "arm64's steps of 4 bytes are taken as bytes",
+       kTarget, kQuantumIgnored},
+      {"funcdata_zero_is_none", "an inline tree at offset 0 is taken for none",
+       kTarget, kFuncdataZeroIsNone},
+      {"padding_missed",
+       "the padding before Go 1.17's funcdata pointers is not skipped", kTarget,
+       kPaddingMissed},
+      {"fixed_wrapper_id", "one release's number for a wrapper is used in all",
+       kTarget, kFixedWrapperId},
+      {"pc_not_stepped_back",
+       "a parent is looked up at its PC, not at the instruction before",
+       kTarget, kMarkNotSteppedBack},
+      {"inclusive_pc_end",
+       "a run of a value table is taken to cover the address at its end",
+       kTarget, kInclusivePcEnd},
+      {"cu_offset_ignored",
+       "a file's number is not counted from its compilation unit's first",
+       kTarget, kUnitOffsetIgnored},
+      {"zigzag_sign_ignored",
+       "a value table's steps down are taken as steps up", kTarget,
+       kZigzagIgnored},
+      {"one_byte_varint", "only the first byte of a varint counts", kTarget,
+       kOneByteVarint},
+      {"entry_excluded",
+       "a function's first address is given to the function before", kTarget,
+       kEntryExcluded},
+      {"one_inline_level",
+       "the chain of inlined calls ends after the first parent", kTarget,
+       kOneInlineLevel},
+      {"parent_at_leaf_line",
+       "an inline parent is given the innermost's file and line", kTarget,
+       kParentAtLeafLine}};
+  return bugs;
+}
 
-Implementation FaultyTable(Fault fault) {
-  return [fault](ByteView file) { return Reader(file, fault); };
+Implementation FaultyTable(FaultSet faults) {
+  return [faults](ByteView file) { return Reader(file, faults); };
 }
 
 }  // namespace plumbline::targets::pclntab

@@ -3,16 +3,12 @@
 #ifndef TARGETS_PCLNTAB_PLANTED_FAULTY_TABLE_H_
 #define TARGETS_PCLNTAB_PLANTED_FAULTY_TABLE_H_
 
-#include <span>
-
-#include "targets/engine/fault_bits.h"
+#include "targets/engine/subject.h"
 #include "targets/pclntab/check.h"
 
 namespace plumbline::targets::pclntab {
 
-/// Bits, so that one value can have several.
-enum class Fault : uint32_t {
-  kNone = 0,
+enum Fault : FaultSet {
   kNoInlinedFrames = 1U << 0,
   kTextSectionStart = 1U << 1,
   kZeroTextStart = 1U << 2,
@@ -33,14 +29,9 @@ enum class Fault : uint32_t {
   kParentAtLeafLine = 1U << 17,
 };
 
-struct KnownFault {
-  Fault fault;
-  const char* id;
-  const char* summary;
-};
-std::span<const KnownFault> KnownFaults();
+const std::vector<PlantedBug>& PlantedBugs();
 
-Implementation FaultyTable(Fault fault);
+Implementation FaultyTable(FaultSet faults);
 
 }  // namespace plumbline::targets::pclntab
 

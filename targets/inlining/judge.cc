@@ -1,9 +1,8 @@
-#include "targets/inlining/symptom.h"
-
 #include <algorithm>
 #include <set>
 
 #include "targets/engine/aspects.h"
+#include "targets/inlining/check.h"
 
 namespace plumbline::targets::inlining {
 namespace {
@@ -46,6 +45,12 @@ constexpr Aspect<Samples> kAspects[] = {
          for (Line& line : at.lines) line.line = 0;
        });
      }},
+    {"wrong start line",
+     [](Samples& samples) {
+       ForEachLocation(samples, [](Location& at) {
+         for (Line& line : at.lines) line.start_line = 0;
+       });
+     }},
     {"Lines out of order",
      [](Samples& samples) {
        ForEachLocation(samples, [](Location& at) {
@@ -83,10 +88,9 @@ struct Contents {
   bool has_unknown = false;
 };
 
-}  // namespace
-
 std::string Symptom(const Profile& got, const Profile& wanted,
                     const Symbols& symbols) {
+  if (got.refusals != wanted.refusals) return "wrong refusal";
   const auto without_addresses = [](const Profile& profile) {
     Samples samples(profile.counts.begin(), profile.counts.end());
     ForEachLocation(samples, [](Location& at) { at.address = 0; });
@@ -118,6 +122,15 @@ std::string Symptom(const Profile& got, const Profile& wanted,
   return has.lines > needs.lines   ? "extra frame"
          : has.lines < needs.lines ? "missing frame"
                                    : "wrong frames";
+}
+
+}  // namespace
+
+Verdict Judge(const Profile& got, const Profile& wanted,
+              const Symbols& symbols) {
+  if (got == wanted) return std::nullopt;
+  return Finding{Symptom(got, wanted, symbols),
+                 DescribeDifference(got, wanted)};
 }
 
 }  // namespace plumbline::targets::inlining

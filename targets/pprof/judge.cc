@@ -1,13 +1,22 @@
-#include "targets/pprof/sum_parts.h"
+#include "targets/pprof/judge.h"
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "support/format.h"
+#include "support/text.h"
 #include "targets/engine/aspects.h"
 
 namespace plumbline::targets::pprof {
 namespace {
+
+// What a profile says, whatever its ids and order.
+struct Parts {
+  std::set<std::string> types;
+  std::set<std::string> samples;
+  std::set<std::string> starts;
+};
 
 std::string BinaryOf(const model::Mapping& mapping) {
   return Format(
@@ -103,8 +112,6 @@ constexpr Aspect<model::Profile> kAspects[] = {
     {"wrong line numbers", EraseInLines<&model::Line::line>},
     {"wrong columns", EraseInLines<&model::Line::column>}};
 
-}  // namespace
-
 Parts PartsOf(const model::Profile& profile) {
   Parts parts;
   std::vector<std::string> types;
@@ -175,10 +182,57 @@ Verdict CompareHeaders(const model::Profile& got,
   return std::nullopt;
 }
 
-Verdict CompareLoadAddresses(const model::Profile& got,
-                             const model::Profile& wanted) {
-  return CompareParts("wrong load address", PartsOf(got).starts,
-                      PartsOf(wanted).starts);
+// With its samples summed, unless their order counts.
+model::Decoded ReadBack(std::string_view file, Depth depth) {
+  model::Decoded read = model::Decode(file, size_t{64} << 20);
+  if (read.faults.empty() && depth < Depth::kRecords)
+    read.profile = model::MergeLeniently({read.profile}).value_or(read.profile);
+  return read;
+}
+
+}  // namespace
+
+Verdict Judge(const model::Profile& got, const model::Profile& wanted,
+              Depth depth) {
+  if (got == wanted) return std::nullopt;
+  Verdict finding = CompareSamples(got, wanted);
+  if (!finding && depth >= Depth::kHeader)
+    finding = CompareHeaders(got, wanted);
+  if (!finding && depth >= Depth::kLoadAddresses)
+    finding = CompareParts("wrong load address", PartsOf(got).starts,
+                           PartsOf(wanted).starts);
+  if (finding || depth < Depth::kRecords) return finding;
+  const std::vector<std::string> a = Render(got);
+  const std::vector<std::string> b = Render(wanted);
+  const auto [at_a, at_b] =
+      std::mismatch(a.begin(), a.end(), b.begin(), b.end());
+  return Finding{"wrong records", Format("got:    {}\nwanted: {}",
+                                         at_a == a.end() ? "no more" : *at_a,
+                                         at_b == b.end() ? "no more" : *at_b)};
+}
+
+Verdict JudgeFile(std::string_view file, const model::Profile& wanted,
+                  Depth depth) {
+  const model::Decoded read = ReadBack(file, depth);
+  if (read.faults.empty()) return Judge(read.profile, wanted, depth);
+  return Finding{"bad profile written", Render(read.faults.front())};
+}
+
+// Of two Locations that a merger joins, it may keep either's columns. Beside
+// wrong samples, wrong load addresses are another fault.
+std::string MeaningOf(std::string_view file, const model::Profile* wanted) {
+  model::Decoded read = ReadBack(file, Depth::kSamples);
+  if (!read.faults.empty()) return Render(read.faults.front());
+  model::Profile& profile = read.profile;
+  const bool has_right_samples =
+      wanted != nullptr && !CompareSamples(profile, *wanted);
+  std::string text = Format("{} Locations\n", profile.locations.size());
+  EraseInLines<&model::Line::column>(profile);
+  Parts parts = PartsOf(profile);
+  if (!has_right_samples) parts.starts.clear();
+  for (const auto* part : {&parts.types, &parts.samples, &parts.starts})
+    text += Join({part->begin(), part->end()}, "\n");
+  return text;
 }
 
 }  // namespace plumbline::targets::pprof

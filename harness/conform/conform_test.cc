@@ -1,0 +1,132 @@
+// `conform` and its gate, in process.
+#include "harness/conform/conform.h"
+
+#include <gmock/gmock.h>
+
+#include "oracles/choices.h"
+#include "support/files.h"
+#include "support/format.h"
+#include "targets/conformance/cases.h"
+
+namespace plumbline::harness {
+namespace {
+
+using targets::CasePtr;
+using targets::Question;
+using targets::Solver;
+
+class Gate : public testing::TestWithParam<const targets::Subject*> {
+ protected:
+  // A suite of a few seeds: one that shows the bug, and others by chance.
+  void Plant(const targets::PlantedBug& bug) {
+    const targets::Suite& whole = *GetParam()->suite;
+    buggy = whole.solver({bug.name});
+    const targets::SubjectTarget target = targets::FindTarget(
+        whole.seeded.empty() || std::count(whole.seeded.begin(),
+                                           whole.seeded.end(), bug.target) > 0
+            ? bug.target
+            : whole.seeded[0]);
+    std::vector<CasePtr> cases;
+    std::set<std::string> variants;
+    questions.clear();
+    bool shown = false;
+    for (const std::string& path :
+         ListFiles(target.SeedFolder(PLUMBLINE_SOURCE_DIR))) {
+      const CasePtr input = target.target->decode(AsBytes(ReadFile(path)));
+      const std::vector<Question> its = QuestionsOf(whole, input);
+      const bool shows =
+          !shown &&
+          std::any_of(its.begin(), its.end(), [&](const Question& each) {
+            return each.judge(buggy(each.request), {}).has_value();
+          });
+      if (!shows && (cases.size() >= 6 || random.Below(4) != 0)) continue;
+      shown = shown || shows;
+      cases.push_back(input);
+      for (const Question& each : its) variants.insert(each.variant);
+      questions.insert(questions.end(), its.begin(), its.end());
+    }
+    ASSERT_TRUE(shown);
+    targets::Suite small = whole;
+    small.variants = {variants.begin(), variants.end()};
+    small.seeded = small.generators = {};
+    small.cases = [cases](const targets::Suite::Scope&) { return cases; };
+    subject = *GetParam();
+    subject.name = "small";  // It has no regressions.
+    Offer(small, "", subject);
+  }
+
+  Conformance Ask(const Solver& solver, const std::string& file) {
+    known = {file, "known",
+             [](std::string_view text) { return std::string(text); }};
+    return Conform({.subject = &subject, .solver = solver, .known = &known});
+  }
+
+  // The bug, but with one of its right answers made wrong. If it can, it takes
+  // another bug's answer, which may well have a symptom that is known.
+  Solver Spoilt() {
+    const auto& bugs = subject.planted;
+    while (true) {
+      const Question& question = questions[random.Below(questions.size())];
+      const targets::PlantedBug& other = bugs[random.Below(bugs.size())];
+      if (other.needs_sanitizer || question.topic.id != targets::kValid.id)
+        continue;
+      const size_t index = random.Below(question.answers);
+      const Question alone = question.Alone(index);
+      if (alone.judge(buggy(alone.request), {})) continue;
+      std::string wrong = subject.suite->solver({other.name})(alone.request);
+      if (!alone.judge(wrong, {})) wrong = targets::kError;
+      const std::string reply = buggy(question.request);
+      const auto views = question.AnswersIn(reply);
+      std::vector<std::string> answers(views.begin(), views.end());
+      answers[index] = wrong;
+      return [=, this,
+              spoilt = question.request](const targets::Request& request) {
+        const bool is_it = request.words == spoilt.words &&
+                           BytesOf(request) == BytesOf(spoilt);
+        return is_it ? Join(answers, " ") : buggy(request);
+      };
+    }
+  }
+
+  static std::string BytesOf(const targets::Request& request) {
+    std::string bytes;
+    for (size_t i = 0; request.files && i < request.files->size(); ++i)
+      bytes += (*request.files)[i].bytes;
+    return bytes;
+  }
+
+  oracle::Random random{231};
+  targets::Subject subject;
+  std::vector<Question> questions;
+  KnownFailures known;
+  Solver buggy;
+};
+
+// It takes the next bug each time: `ci/matrix conform` repeats it for them all.
+TEST_P(Gate, FailsOnceAnyAnswerIsSpoiltOrTheBugIsFixed) {
+  static std::map<std::string, size_t> turns;
+  std::vector<targets::PlantedBug> bugs = GetParam()->planted;
+  // No seed has a table that is large enough for size_cap.
+  std::erase_if(bugs, [](const auto& bug) {
+    return bug.needs_sanitizer || bug.name == "size_cap";
+  });
+  const targets::PlantedBug& bug =
+      bugs[turns[GetParam()->name]++ % bugs.size()];
+  SCOPED_TRACE(bug.name);
+  ASSERT_NO_FATAL_FAILURE(Plant(bug));
+  const Conformance first = Ask(buggy, "");
+  ASSERT_EQ(first.report.Count().ExitStatus(), 1);
+  const std::string file = known.Rewritten(first.findings);
+  EXPECT_EQ(Ask(buggy, file).report.Count().ExitStatus(), 0);
+  for (int i = 0; i < 3; ++i)
+    EXPECT_EQ(Ask(Spoilt(), file).report.Count().ExitStatus(), 1);
+  const Report fixed = Ask(subject.suite->solver({}), file).report;
+  EXPECT_EQ(fixed.Count().ExitStatus(), 1);
+  EXPECT_THAT(fixed.unexpected_passes, testing::Not(testing::IsEmpty()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Conform, Gate, testing::ValuesIn(targets::Subjects()),
+                         [](const auto& test) { return test.param->name; });
+
+}  // namespace
+}  // namespace plumbline::harness

@@ -1,0 +1,32 @@
+// Compares a walker's stacks with the true ones. A finding's cause says what is
+// wrong, in words that are the same for any input.
+#ifndef TARGETS_FRAMES_JUDGE_H_
+#define TARGETS_FRAMES_JUDGE_H_
+
+#include "targets/engine/finding.h"
+#include "targets/frames/implementation.h"
+
+namespace plumbline::targets::frames {
+
+/// The same threads in any order, each with the same frames and fault.
+Verdict CheckEqual(const model::Stacks& found, const model::Stacks& truth);
+
+/// Where reads fail or memory is damaged: a stack may stop early, but then it
+/// must say so. Past the damage it may have any frames, but is not whole.
+Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth);
+
+/// Where memory changes during a sample: each whole stack is one that existed.
+Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
+                       const model::Stacks& after);
+
+/// Function names, leaf first, with a Python frame as `name (file:line)`.
+/// Nothing stands for a mismatch.
+using MixedStack = std::optional<std::vector<std::string>>;
+
+/// Its cause where the Python frames are wrong, wherever they stand.
+inline constexpr std::string_view kWrongPythonFrames = "wrong Python frames";
+Verdict CheckMixed(const MixedStack& found, const MixedStack& truth);
+
+}  // namespace plumbline::targets::frames
+
+#endif  // TARGETS_FRAMES_JUDGE_H_

@@ -1,0 +1,48 @@
+// One stack cannot tell a loop that never ends from the functions that it
+// calls. The frames that many stacks share can.
+#ifndef TARGETS_FUZZING_HANG_SAMPLER_H_
+#define TARGETS_FUZZING_HANG_SAMPLER_H_
+
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <string_view>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" __attribute__((weak)) void __sanitizer_print_stack_trace();
+
+namespace plumbline::targets {
+
+/// If it is set, a fuzzer whose input is slow prints its stack a number of
+/// times, each after the marker, and exits.
+inline constexpr const char* kSampleHangVariable = "PLUMBLINE_SAMPLE_HANG";
+inline constexpr std::string_view kHangMarker = "PLUMBLINE HANG\n";
+
+inline void SampleHangIn(int microseconds) {
+  const itimerval once = {{}, {0, microseconds}};
+  setitimer(ITIMER_REAL, &once, nullptr);
+}
+
+inline void SampleHang(int /*signal*/) {
+  static int left = 40;
+  if (write(STDERR_FILENO, kHangMarker.data(), kHangMarker.size()) > 0 &&
+      __sanitizer_print_stack_trace != nullptr)
+    __sanitizer_print_stack_trace();
+  if (--left == 0) std::_Exit(1);
+  SampleHangIn(1000);
+}
+
+/// Call it before an input is run.
+inline void SampleIfItHangs() {
+  if (static const bool asked = std::getenv(kSampleHangVariable) != nullptr;
+      !asked)
+    return;
+  std::signal(SIGALRM, SampleHang);
+  SampleHangIn(900'000);
+}
+
+}  // namespace plumbline::targets
+
+#endif  // TARGETS_FUZZING_HANG_SAMPLER_H_
