@@ -201,7 +201,7 @@ Report JudgeSamples(const Program& program, const Samples& samples,
       group.example = ExampleOf(program, samples, finding);
     }
   }
-  // A share of its own construct's samples holds with any seed and any --only.
+  // A share is of its construct's samples, whatever time the others take.
   judged[kAnyCall] = row.checked;
   report.samples_with = [judged, wrong](const std::string& id) mutable {
     return Fraction{wrong[id], judged[ConstructOf(id)]};
