@@ -110,7 +110,7 @@ class ProfilesCase : public HasProfiles {
   std::optional<std::string> error_;
 };
 
-// docs/pprof.md describes the file.
+// docs/formats.md describes the file.
 std::unique_ptr<Case> LoadCase(const JsonView& file) {
   Input input;
   for (const JsonView& each : file["input"]["files"].Items()) {
