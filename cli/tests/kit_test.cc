@@ -262,11 +262,6 @@ TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
   EXPECT_EQ(harness::UsersFuzzer(Path("fuzz"))
                 .RestEntry(std::string("\x05\x01\x00\x02", 4)),
             "3.9 damaged");
-
-  harness::Replayer replayer(harness::UsersFuzzer(Path("fuzz")));
-  EXPECT_TRUE(
-      replayer.Checks(folder.Write("input", std::string("\x05\x01\x00", 3))));
-  EXPECT_FALSE(replayer.Checks(Path("c/corpus/fuzz/312")));
 }
 
 TEST_F(Kit, AWrongAnswerIsTriedOnEveryVersion) {

@@ -52,7 +52,7 @@ class Gate : public testing::TestWithParam<const targets::Subject*> {
     small.cases = [cases](const targets::Suite::Scope&) { return cases; };
     subject = *GetParam();
     subject.name = "small";  // It has no regressions.
-    Offer(small, "", subject);
+    subject.suite = std::make_shared<targets::Suite>(small);
   }
 
   Conformance Ask(const Solver& solver, const std::string& file) {

@@ -151,11 +151,6 @@ bool Replayer::Pass(const std::vector<std::string>& paths,
   return !RunOn(paths, false, passed_over);
 }
 
-bool Replayer::Checks(const std::string& path) {
-  return !Contains(RunChild(CommandFor({path}, {}), false, kHangSeconds).errors,
-                   targets::kUncheckedMarker);
-}
-
 FailingInput Replayer::Minimise(const FailingInput& failing) try {
   const std::string& cause = failing.crash.cause;
   // Each try would take as long.

@@ -50,9 +50,6 @@ class Replayer {
   bool Pass(const std::vector<std::string>& paths,
             const PassedOver& passed_over = {});
 
-  /// False if it leaves that file out, as for a version that it lacks.
-  bool Checks(const std::string& path);
-
   /// A smaller input with the same cause, found within a few seconds.
   FailingInput Minimise(const FailingInput& failing);
 

@@ -36,18 +36,9 @@ const Declared& UsersDeclared();
 /// Makes the user's functions an adapter, and returns its exit status.
 int ServeUsersCode();
 
-/// A heap copy with no slack, so that a sanitizer sees any read past its end.
-class ExactBytes {
- public:
-  explicit ExactBytes(std::string_view text)
-      : copy_(text.begin(), text.end()) {}
-  [[nodiscard]] plumbline_bytes get() const {
-    return {copy_.data(), copy_.size()};
-  }
-
- private:
-  Bytes copy_;
-};
+inline plumbline_bytes BytesOf(const ExactCopy& copy) {
+  return {copy.view().data(), copy.view().size()};
+}
 
 /// `done` is the reply, unless the function refused.
 inline std::string ReplyFor(plumbline_outcome outcome, std::string done) {

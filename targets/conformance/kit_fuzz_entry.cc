@@ -56,9 +56,7 @@ class Kit {
       checked = true;
       Judge(question, reply, variant->second.bugs);
     }
-    if (checked) return;
-    unchecked_inputs[0] = 1;
-    if (replaying_) PrintNote(kUncheckedMarker);
+    if (!checked) unchecked_inputs[0] = 1;
   }
 
   const Target& target = *FindTarget(KitSubject().kit_target).target;
@@ -134,7 +132,6 @@ class Kit {
   Solver solve_ = UsersSolver(declared_);
   Twins twins_{KitSubject(), declared_};
   std::map<std::string, Variant, std::less<>> variants_;
-  bool replaying_ = std::getenv(kReplayVariable) != nullptr;
 };
 
 Kit& TheKit() {

@@ -140,11 +140,6 @@ std::string Suite::IdOf(std::string_view symptom) const {
   return AsId(symptom);
 }
 
-void Offer(Suite suite, std::string kit_target, Subject& subject) {
-  subject.suite = std::make_shared<const Suite>(std::move(suite));
-  subject.kit_target = std::move(kit_target);
-}
-
 std::vector<const PlantedBug*> PlantableIn(const Subject& subject) {
   std::vector<const PlantedBug*> all;
   for (const auto* list : {&subject.suite->habits, &subject.planted}) {
@@ -157,6 +152,14 @@ std::optional<std::string_view> FileOf(std::string_view reply) {
   if (reply.starts_with(kOkWithFile)) return reply.substr(kOkWithFile.size());
   if (Trim(reply) == kError || Trim(reply) == kUnsupported) return std::nullopt;
   throw InputError("expected ok, error or unsupported");
+}
+
+ExactCopy::ExactCopy(ByteView bytes, bool nul_terminated) {
+  const size_t size = bytes.size() + (nul_terminated ? 1 : 0);
+  // ASan lets a program read one byte of an empty block, so point past one.
+  storage_ = std::make_unique<uint8_t[]>(std::max<size_t>(size, 1));
+  std::copy(bytes.begin(), bytes.end(), storage_.get());
+  view_ = {storage_.get() + (size == 0 ? 1 : 0), bytes.size()};
 }
 
 std::string Spoilt(std::string bytes) {

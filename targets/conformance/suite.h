@@ -176,15 +176,23 @@ struct Suite {
   [[nodiscard]] std::string IdOf(std::string_view symptom) const;
 };
 
-/// Sets the subject's suite, and the target whose inputs its kit reads.
-void Offer(Suite suite, std::string kit_target, Subject& subject);
-
 /// The suite's habits, and the subject's bugs.
 std::vector<const PlantedBug*> PlantableIn(const Subject& subject);
 
 /// The reply's file. Nothing for `error` or `unsupported`; anything else
 /// throws.
 std::optional<std::string_view> FileOf(std::string_view reply);
+
+/// A heap copy with no slack, so that a sanitizer sees any read past its end.
+class ExactCopy {
+ public:
+  explicit ExactCopy(ByteView bytes, bool nul_terminated = false);
+  [[nodiscard]] ByteView view() const { return view_; }
+
+ private:
+  std::unique_ptr<uint8_t[]> storage_;
+  ByteView view_;
+};
 
 /// `bytes` with one changed, or cut short, as their content chooses.
 std::string Spoilt(std::string bytes);

@@ -25,9 +25,6 @@ inline constexpr std::string_view kFindingMarker = "PLUMBLINE FINDING: ";
 /// Writes the marker, the cause and the detail to standard error.
 void PrintFinding(const Finding& finding);
 
-/// A kit's fuzzer prints this for each replayed input that it does not check.
-inline constexpr std::string_view kUncheckedMarker = "PLUMBLINE UNCHECKED";
-
 /// Holds, one to a line, the causes that a campaign has already found. For a
 /// kit's fuzzer each is "VARIANT CAUSE", or inputs to leave out altogether:
 /// "VARIANT", or "VARIANT damaged".

@@ -56,20 +56,15 @@ SubjectTarget FindTarget(std::string_view name) {
   FailUnknown("fuzz target", name, known);
 }
 
-const PlantedBug& FindPlantedBug(const Subject& subject,
-                                 std::string_view name) {
-  std::vector<std::string> known;
-  for (const PlantedBug& bug : subject.planted) {
-    if (bug.name == name) return bug;
-    known.push_back(bug.name);
-  }
-  FailUnknown("planted bug", name, known);
-}
-
 std::string PlantedBugInEnvironment(const Subject& subject) {
   const char* name = std::getenv(kPlantedVariable);
   if (name == nullptr || *name == '\0') return "";
-  return FindPlantedBug(subject, name).name;
+  std::vector<std::string> known;
+  for (const PlantedBug& bug : subject.planted) {
+    if (bug.name == name) return name;
+    known.push_back(bug.name);
+  }
+  FailUnknown("planted bug", name, known);
 }
 
 }  // namespace plumbline::targets

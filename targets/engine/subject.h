@@ -123,7 +123,7 @@ struct Subject {
   /// file's "expected".
   std::function<std::unique_ptr<Case>(const JsonView& file)> load_regression;
 
-  /// Set, by Offer, if `conform` and a kit can check other people's code.
+  /// Set if `conform` and a kit can check other people's code.
   std::shared_ptr<const Suite> suite;
   std::string kit_target;  ///< Whose inputs the kit's fuzzer reads.
 };
@@ -144,7 +144,6 @@ std::vector<SubjectTarget> AllTargets();
 // These throw an InputError that lists the names there are.
 const Subject& FindSubject(std::string_view name);
 SubjectTarget FindTarget(std::string_view name);
-const PlantedBug& FindPlantedBug(const Subject& subject, std::string_view name);
 
 /// Makes a fuzzer or the replayer check that planted bug, not our decoder.
 inline constexpr const char* kPlantedVariable = "PLUMBLINE_PLANTED";

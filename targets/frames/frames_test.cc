@@ -101,7 +101,7 @@ TEST(Frames, RefusesANewCFrameThatHoldsAnOlderFrame) {
              word(caller, model::kFramePrevious));
     const Sample sample =
         SampleOf(ToSnapshot(heap, RuntimeOf(process)), Ours());
-    EXPECT_EQ(sample.threads.at(0).fault, "half_linked");
+    EXPECT_EQ(ToStacks(sample).threads.at(0).fault, "half_linked");
   }
 }
 

@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "targets/frames/implementation.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 

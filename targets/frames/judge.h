@@ -4,7 +4,7 @@
 #define TARGETS_FRAMES_JUDGE_H_
 
 #include "targets/engine/finding.h"
-#include "targets/frames/implementation.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 

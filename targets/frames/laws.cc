@@ -9,6 +9,10 @@
 namespace plumbline::targets::frames {
 namespace {
 
+std::string FaultName(const std::optional<decoder::Fault>& fault) {
+  return fault ? decoder::Name(fault->kind) : "";
+}
+
 bool HasUtf8Shape(std::string_view text) {
   int owed = 0;
   for (const char c : text) {
@@ -37,17 +41,17 @@ Verdict CheckEntryMarks(const Thread& thread) {
 }  // namespace
 
 model::Stacks ToStacks(const Sample& sample) {
-  model::Stacks stacks = {{}, sample.fault};
+  model::Stacks stacks = {{}, FaultName(sample.fault)};
   for (const Thread& thread : sample.threads) {
-    model::Stack stack = {thread.id, {}, thread.fault};
+    model::Stack stack = {thread.thread_id, {}, FaultName(thread.fault)};
     stack.frames.reserve(thread.frames.size());
     std::vector<size_t> evaluations(thread.evaluations);
     for (const Frame& frame : thread.frames) {
-      stack.frames.push_back(frame.place);
+      stack.frames.push_back(PlaceOf(frame));
       if (frame.evaluation < evaluations.size())
         ++evaluations[frame.evaluation];
     }
-    if (thread.fault.empty()) stack.evaluations = std::move(evaluations);
+    if (!thread.fault) stack.evaluations = std::move(evaluations);
     stacks.threads.push_back(std::move(stack));
   }
   return stacks;
@@ -55,19 +59,18 @@ model::Stacks ToStacks(const Sample& sample) {
 
 Verdict CheckWellFormed(const Sample& sample, const Limits& limits) {
   size_t frames = 0;
-  bool whole = sample.fault.empty();
+  bool whole = !sample.fault;
   for (const Thread& thread : sample.threads) {
     frames += thread.frames.size();
     for (const Frame& frame : thread.frames) {
-      if (!HasUtf8Shape(frame.place.function) ||
-          !HasUtf8Shape(frame.place.file)) {
+      if (!HasUtf8Shape(frame.function) || !HasUtf8Shape(frame.file)) {
         return Finding{"a name is not UTF-8", ""};
       }
     }
     if (Verdict finding = CheckEntryMarks(thread)) return finding;
-    whole = whole && thread.fault.empty();
+    whole = whole && !thread.fault;
   }
-  if (sample.whole != whole) {
+  if (sample.whole() != whole) {
     return Finding{"the sample is wrong about being whole", ""};
   }
   if (frames > limits.frames || sample.threads.size() > limits.threads) {

@@ -45,7 +45,7 @@ Verdict CheckMerged(const MergedStack& merged, const Thread& thread,
       if (index >= (python ? thread.frames.size() : input.native.size())) {
         return Finding{"wrong merge", "the merge invents a frame"};
       }
-      found->push_back(python ? Show(thread.frames[index].place)
+      found->push_back(python ? Show(PlaceOf(thread.frames[index]))
                               : input.native[index]);
     }
   }

@@ -19,24 +19,6 @@ decoder::Layout LayoutFor(const Runtime& runtime, const ReadMemory& read) {
   throw InputError(why_not);
 }
 
-std::string FaultName(const std::optional<decoder::Fault>& fault) {
-  return fault ? decoder::Name(fault->kind) : "";
-}
-
-Sample ToPlain(const decoder::Sample& sample) {
-  Sample plain = {{}, FaultName(sample.fault), sample.whole()};
-  for (const decoder::Thread& thread : sample.threads) {
-    plain.threads.push_back(
-        {thread.thread_id, {}, thread.evaluations, FaultName(thread.fault)});
-    plain.threads.back().frames.reserve(thread.frames.size());
-    for (const decoder::Frame& frame : thread.frames) {
-      plain.threads.back().frames.push_back(
-          {PlaceOf(frame), frame.evaluation, frame.entry});
-    }
-  }
-  return plain;
-}
-
 }  // namespace
 
 model::Place PlaceOf(const decoder::Frame& frame) {
@@ -47,33 +29,25 @@ Sampler Ours::Start(const Runtime& runtime, const ReadMemory& read,
                     const Options& options) const {
   Parts parts = {LayoutFor(runtime, read), options};
   if (spoil_ != nullptr) spoil_(parts);
-  // A std::function must be copyable, and a Walker is not.
-  const auto walker = std::make_shared<decoder::Walker>(
-      parts.layout, runtime.address, parts.options);
-  return [walker, steps = parts.steps](const ReadMemory& now) {
+  const auto state = std::make_shared<std::pair<decoder::Walker, Parts>>(
+      decoder::Walker(parts.layout, runtime.address, parts.options), parts);
+  return [state](const ReadMemory& now) {
     CallbackMemory memory(now);
-    if (steps.empty()) return ToPlain(walker->Walk(memory));
-    decoder::Sample sample = walker->Walk(memory);
-    for (decoder::Thread& thread : sample.threads) {
-      for (const auto& step : steps) step(thread, now);
+    Sample sample = {state->first.Walk(memory), state};
+    for (Thread& thread : sample.threads) {
+      for (const auto& step : state->second.steps) step(thread, now);
     }
-    return ToPlain(sample);
+    return sample;
   };
 }
 
 MergedStack Ours::Merge(std::span<const std::string> native,
-                        const Thread& thread) const {
-  decoder::Thread own = {.evaluations = thread.evaluations};
-  if (!thread.fault.empty()) own.fault.emplace();
-  for (const Frame& frame : thread.frames) {
-    own.frames.push_back(
-        {.evaluation = frame.evaluation, .entry = frame.entry});
-  }
+                        Thread thread) const {
   std::vector<std::string_view> names(native.begin(), native.end());
   Parts parts;
   if (spoil_ != nullptr) spoil_(parts);
-  if (parts.before_merge != nullptr) parts.before_merge(names, own);
-  return decoder::Merge(names, own);
+  if (parts.before_merge != nullptr) parts.before_merge(names, thread);
+  return decoder::Merge(names, thread);
 }
 
 }  // namespace plumbline::targets::frames

@@ -2,9 +2,44 @@
 #ifndef TARGETS_FRAMES_OURS_H_
 #define TARGETS_FRAMES_OURS_H_
 
-#include "targets/frames/implementation.h"
+#include <functional>
+#include <memory>
+
+#include "oracles/frames/stacks.h"
+#include "plumbline/frames.h"
 
 namespace plumbline::targets::frames {
+
+namespace decoder = ::plumbline::frames;
+namespace model = ::plumbline::oracle::frames;
+
+using decoder::Frame;
+using decoder::Limits;
+using decoder::MergedFrame;
+using decoder::Options;
+using decoder::Runtime;
+using decoder::Thread;
+
+/// Fills all of `out` from the process's memory, or returns false.
+using ReadMemory =
+    std::function<bool(uint64_t address, std::span<uint8_t> out)>;
+
+/// `source` has a Read of that form, and must outlive the result.
+ReadMemory ReaderOf(auto& source) {
+  return [&source](uint64_t address, std::span<uint8_t> out) {
+    return source.Read(address, out);
+  };
+}
+
+/// Its names last until its sampler is called again.
+struct Sample : decoder::Sample {
+  std::shared_ptr<const void> owner_of_names;
+};
+
+/// Takes a sample with each call, and may keep what it learns between calls.
+using Sampler = std::function<Sample(const ReadMemory&)>;
+
+using MergedStack = std::optional<std::vector<MergedFrame>>;
 
 class CallbackMemory final : public decoder::Memory {
  public:
@@ -43,7 +78,7 @@ class Ours {
   /// Puts the thread's frames in place of the evaluation frames among `native`
   /// (function names, leaf first). Gives nothing if the stacks do not match.
   [[nodiscard]] MergedStack Merge(std::span<const std::string> native,
-                                  const Thread& thread) const;
+                                  Thread thread) const;
 
  private:
   std::function<void(Parts&)> spoil_;

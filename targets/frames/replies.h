@@ -3,7 +3,7 @@
 #define TARGETS_FRAMES_REPLIES_H_
 
 #include "targets/conformance/suite.h"
-#include "targets/frames/implementation.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 

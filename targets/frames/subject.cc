@@ -297,7 +297,8 @@ Subject MakeSubject() {
       {"frames_core_structured", Generated<model::GenerateCore>, {}, 64},
       {"frames_core_raw", Raw<CoreBytes>, {}, 2048}};
   subject.planted = PlantedBugs();
-  Offer(MakeSuite(), "frames_heap", subject);
+  subject.suite = std::make_shared<Suite>(MakeSuite());
+  subject.kit_target = "frames_heap";
   subject.load_regression = LoadCase;
   return subject;
 }

@@ -319,12 +319,12 @@ std::vector<CasePtr> Cases(const Suite::Scope& scope) {
 std::string Merged(const Ours& walker, const Sample& sample,
                    const Request& request) {
   for (const Thread& thread : sample.threads) {
-    if (thread.id != ThreadOf(request)) continue;
+    if (thread.thread_id != ThreadOf(request)) continue;
     const MergedStack merged = walker.Merge(NativeOf(request), thread);
     if (!merged) break;
     std::vector<std::string> words;
     for (const auto& [python, index] : *merged)
-      words.push_back(python ? WordOf(thread.frames.at(index).place)
+      words.push_back(python ? WordOf(PlaceOf(thread.frames.at(index)))
                              : std::to_string(index));
     return Join(words, " ");
   }

@@ -82,7 +82,8 @@ Subject MakeSubject() {
        {0, model::kRecordSize},
        192}};
   subject.planted = PlantedBugs();
-  Offer(MakeSuite(), "inlining_structured", subject);
+  subject.suite = std::make_shared<Suite>(MakeSuite());
+  subject.kit_target = "inlining_structured";
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<StacksCase>(ReadInput(file["input"]),
                                         ReadProfile(file["expected"]));

@@ -65,14 +65,6 @@ bool Agree(const Answer& a, const Answer& b) {
   return a.kind == b.kind && (!a.damage || !b.damage || a.damage == b.damage);
 }
 
-ExactCopy::ExactCopy(ByteView bytes, bool nul_terminated) {
-  const size_t size = bytes.size() + (nul_terminated ? 1 : 0);
-  // ASan lets a program read one byte of an empty block, so point past one.
-  storage_ = std::make_unique<uint8_t[]>(std::max<size_t>(size, 1));
-  std::copy(bytes.begin(), bytes.end(), storage_.get());
-  view_ = {storage_.get() + (size == 0 ? 1 : 0), bytes.size()};
-}
-
 std::string ToText(const Answer& answer) {
   const Place& place = answer.place;
   if (answer.kind == Answer::kLine) return std::to_string(place.line);

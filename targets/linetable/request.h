@@ -64,17 +64,6 @@ bool Agree(const Answer& a, const Answer& b);
 /// are each one of these.
 using Implementation = std::function<std::vector<Answer>(const Request&)>;
 
-/// A heap copy with no slack, so that a sanitizer sees any read past its end.
-class ExactCopy {
- public:
-  explicit ExactCopy(ByteView bytes, bool nul_terminated = false);
-  [[nodiscard]] ByteView view() const { return view_; }
-
- private:
-  std::unique_ptr<uint8_t[]> storage_;
-  ByteView view_;
-};
-
 /// "2", "2:2:4:_", "none", "error".
 std::string ToText(const Answer& answer);
 /// Like ToText, with what the protocol leaves out: "error (truncated, byte 0)".

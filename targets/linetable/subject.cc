@@ -34,7 +34,8 @@ Subject MakeSubject() {
   subject.targets.push_back({kKitTarget, kit, kKitLayout, 512});
 
   subject.planted = PlantedBugs();
-  Offer(MakeSuite(), kKitTarget, subject);
+  subject.suite = std::make_shared<Suite>(MakeSuite());
+  subject.kit_target = kKitTarget;
   subject.load_regression = [](const JsonView& file) {
     return std::make_unique<TableCase>(TableCase::FromRegression(file));
   };

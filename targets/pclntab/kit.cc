@@ -16,7 +16,7 @@ Solver UsersSolver(const Declared& /*declared*/) {
           return Format("{}\t{}\t{}", function, file, line);
         }};
     const plumbline_outcome outcome = plumbline_subject_symbolize(
-        ExactBytes(request.files->front().bytes).get(),
+        BytesOf(ExactCopy(AsBytes(request.files->front().bytes))),
         pclntab::AddressOf(request), &reply);
     // A damaged file may have a name with a line's end in it.
     return ReplyFor(outcome,

@@ -25,7 +25,8 @@ Subject MakeSubject() {
                       {model::kHeaderSize, model::kRecordSize},
                       model::kMaxChoices}};
   subject.planted = PlantedBugs();
-  Offer(MakeSuite(), "pclntab_structured", subject);
+  subject.suite = std::make_shared<Suite>(MakeSuite());
+  subject.kit_target = "pclntab_structured";
   subject.load_regression = BinaryCase::Load;
   return subject;
 }

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "support/format.h"
+#include "targets/conformance/suite.h"
 #include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
@@ -12,9 +13,8 @@ namespace {
 
 Verdict CheckRewrite(const Ours& subject, std::string_view file,
                      size_t max_size, const model::Decoded& truth) {
-  // A copy with no terminator, so that ASan sees a read past the end.
-  const std::vector<char> copy(file.begin(), file.end());
-  const Reply reply = subject.Rewrite({copy.data(), copy.size()}, max_size);
+  const Reply reply =
+      subject.Rewrite(AsText(ExactCopy(AsBytes(file)).view()), max_size);
   if (!truth.faults.empty()) {
     if (!reply.error.empty()) return std::nullopt;
     return Finding{"accepted a bad profile", Render(truth.faults.front())};

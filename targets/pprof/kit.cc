@@ -12,11 +12,11 @@ extern const void* const kKeptSubject = &pprof::kSubject;
 
 Solver UsersSolver(const Declared& /*declared*/) {
   return [](const Request& request) {
-    std::list<ExactBytes> copies;
+    std::list<ExactCopy> copies;
     std::vector<plumbline_bytes> files;
     for (const File& file : *request.files) {
       if (file.name.starts_with("in-"))
-        files.push_back(copies.emplace_back(file.bytes).get());
+        files.push_back(BytesOf(copies.emplace_back(AsBytes(file.bytes))));
     }
     plumbline_reply reply;
     const plumbline_outcome outcome =

@@ -163,7 +163,8 @@ Subject MakeSubject() {
                      {"pprof_merge", several, kSteps, kMaxSize},
                      {"pprof_lenient", unlike, kUnlikeSteps, kMaxSize}};
   subject.planted = PlantedBugs();
-  Offer(MakeSuite(), "pprof_merge", subject);
+  subject.suite = std::make_shared<Suite>(MakeSuite());
+  subject.kit_target = "pprof_merge";
   subject.load_regression = LoadCase;
   return subject;
 }
