@@ -1,13 +1,13 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034  # Its variables are for the other scripts.
 # Sourced by the other scripts: moves to the checkout, installs what they need,
 # and builds. Everything it prints goes to standard error.
 
 set -euo pipefail
-# shellcheck disable=SC2034  # Scripts resolve their user's paths against it.
-CALLER_DIR=$PWD
+CALLER_DIR=$PWD # Scripts resolve their user's paths against it.
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 RUNTIMES=${PLUMBLINE_RUNTIMES:-${XDG_CACHE_HOME:-$HOME/.cache}/plumbline/runtimes}
+plumbline=$PWD/build/release/bin/plumbline
 
 die() {
   echo "$0: $*" >&2
@@ -51,14 +51,48 @@ need_conda() {
   micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >&2
 }
 
-# need_python VERSION: 3.12, or 3.13t for a free-threaded build. It is then
-# $RUNTIMES/python-VERSION/bin/python.
+# need_program COMMAND SPEC: installs it from conda-forge, unless it is on PATH.
+need_program() {
+  command -v "$1" >/dev/null || need_conda "${2/=/-}" "$2"
+  PATH+=:$RUNTIMES/${2/=/-}/bin
+}
+
+# need_python VERSION...: 3.12, or 3.13t for a free-threaded build. It lists their
+# paths in $interpreters, and as options of plumbline in $pythons.
 need_python() {
-  if [[ $1 == *t ]]; then
-    need_conda "python-$1" "python=${1%t}" python-freethreading
-  else
-    need_conda "python-$1" "python=$1"
-  fi
+  local version specs
+  interpreters=() pythons=()
+  for version; do
+    specs=("python=${version%t}")
+    [[ $version != *t ]] || specs+=(python-freethreading)
+    need_conda "python-$version" "${specs[@]}"
+    interpreters+=("$RUNTIMES/python-$version/bin/python")
+    pythons+=(--python "${interpreters[-1]}")
+  done
+}
+
+# need_go VERSION...: the last is then $go, and is on PATH.
+need_go() {
+  local version
+  for version; do need_conda "go-$version" "go-nocgo=$version"; done
+  go=$RUNTIMES/go-$version/bin/go
+  export PATH=${go%/*}:$PATH CGO_ENABLED=0 GOTOOLCHAIN=local
+  unset GOROOT
+}
+
+# Makes the folder $work, which ends with the script.
+need_work_folder() {
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+}
+
+# Installs Plumbline in $work, as $plumbline, and for PATH and pkg-config to find.
+need_installed_copy() {
+  build release
+  cmake --install build/release --prefix "$work/prefix" >/dev/null
+  plumbline=$work/prefix/bin/plumbline
+  PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name plumbline.pc)")
+  export PKG_CONFIG_PATH PATH=$work/prefix/bin:$PATH
 }
 
 # build PRESET [TARGET...]: configures and builds in build/PRESET.
@@ -70,7 +104,8 @@ build() {
   cmake --build "build/$preset" ${1:+--target "$@"} >&2 || die "the build failed"
 }
 
+# configure PRESET [OPTION...]
 configure() {
   local log
-  log=$(cmake --preset "$1" 2>&1) || die "cannot configure:"$'\n'"$log"
+  log=$(cmake --preset "$@" 2>&1) || die "cannot configure:"$'\n'"$log"
 }
