@@ -95,6 +95,20 @@ need_installed_copy() {
   export PKG_CONFIG_PATH PATH=$work/prefix/bin:$PATH
 }
 
+# expect STATUS PATTERN COMMAND...: it exits so, and prints a line that matches.
+# All that it printed is then in $work/output.
+expect() {
+  local right=$1 pattern=$2 status=0
+  shift 2
+  "$@" >"$work/output" 2>&1 || status=$?
+  if [[ $status -ne $right ]] || ! grep -qE -- "$pattern" "$work/output"; then
+    head -n 60 "$work/output"
+    echo "FAILED: $*: wanted status $right and /$pattern/, got status $status"
+    exit 1
+  fi
+  echo "ok: ${*##*/}: $(grep -m 1 -E -- "$pattern" "$work/output")"
+}
+
 # build PRESET [TARGET...]: configures and builds in build/PRESET.
 build() {
   local preset=$1
