@@ -5,10 +5,10 @@
 
 namespace plumbline {
 
-/// Seconds on a clock that never goes back. Deadlines are readings of it.
-inline double Now() {
+/// Seconds, by default on a clock that never goes back, as deadlines are.
+inline double Now(clockid_t clock = CLOCK_MONOTONIC) {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return static_cast<double>(now.tv_sec) +
          static_cast<double>(now.tv_nsec) / 1e9;
 }

@@ -43,9 +43,6 @@ struct Row {
   double goal = 0;
   std::optional<double> memory_goal;  ///< The same, for bytes per unit.
   std::vector<Limit> limits;
-  /// The least work that could give the answers. Within 1.25 times of its cost,
-  /// a goal counts as met.
-  std::optional<Side> bound;
 };
 
 /// Throw it when the two sides gave different answers.
@@ -72,6 +69,10 @@ std::string Runtime(const std::string& need);
 /// The `plumbline` command of this build.
 std::string PlumblineCommand();
 
+/// Builds oracles/inlining/go/ in `folder`, and gives its path. It needs
+/// go-1.26.
+std::string BuildRecorder(const std::string& folder, bool stripped = false);
+
 /// The CPU time of this thread in `work`.
 Cost Timed(double units, const std::function<void()>& work);
 
@@ -93,6 +94,9 @@ Row CommandRow(const std::string& work,
 
 /// Runs a program that must succeed, and gives its standard output.
 std::string OutputOf(const std::vector<std::string>& argv);
+
+/// The CPU time, user and system, of a program that must succeed.
+double CpuSecondsOf(const std::vector<std::string>& argv);
 
 /// The bytes that this process has allocated and not freed.
 double HeapInUse();

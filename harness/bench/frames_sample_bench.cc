@@ -1,4 +1,3 @@
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,14 +55,6 @@ class Sampler {
   size_t depth_;
 };
 
-double ChildrenSeconds() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) /
-             1e6;
-}
-
 // Samples until it has seen the program rest in each of its stacks.
 std::vector<harness::dump::Frames> EveryStack(Sampler& sampler) {
   std::vector<harness::dump::Frames> stacks;
@@ -111,11 +102,11 @@ struct PySpyRun {
 PySpyRun RunPySpy(pid_t pid, int rate) {
   const harness::ScratchFolder scratch;
   const std::string file = scratch.path() + "/stacks";
-  const double before = ChildrenSeconds();
-  OutputOf({Runtime("py-spy-0.4.2") + "/bin/py-spy", "record", "--nonblocking",
-            "--idle", "--format=raw", "--duration=1", Format("--rate={}", rate),
-            Format("--pid={}", pid), "--output=" + file});
-  PySpyRun run{{ChildrenSeconds() - before, 0}};
+  const double seconds = CpuSecondsOf(
+      {Runtime("py-spy-0.4.2") + "/bin/py-spy", "record", "--nonblocking",
+       "--idle", "--format=raw", "--duration=1", Format("--rate={}", rate),
+       Format("--pid={}", pid), "--output=" + file});
+  PySpyRun run{{seconds, 0}};
   const std::string stacks = ReadFile(file);
   for (const std::string_view line : Split(stacks, "\n")) {
     run.cost.units += ParseNumber<int>(Split(line, " ").back()).value();
@@ -196,41 +187,31 @@ void AgainstPySpy(const Measure& measure) {
            16});
 }
 
-class DeepStack {
- public:
-  explicit DeepStack(size_t depth)
-      : depth_(depth),
-        program_(Python312(),
-                 {{"deep", Format("import sys\n"
-                                  "sys.setrecursionlimit({0} + 100)\n"
-                                  "def f(n): f(n - 1) if n else park()\n"
-                                  "f({0} - 3)\n",
-                                  depth)}}) {}
-
-  // A new walker's first sample, which is the one that allocates.
-  Side AsSide() {
-    return {WithCommas(depth_) + " frames", [this] {
-              Sampler sampler(program_.process().pid(), depth_);
-              const double before = HeapInUse();
-              Cost cost = Timed(static_cast<double>(depth_), [&] {
-                if (sampler.Take() == nullptr)
-                  throw Mismatch("the stack is not whole");
-              });
-              cost.bytes = HeapInUse() - before;
-              return cost;
-            }};
-  }
-
- private:
-  size_t depth_;
-  harness::ParkedProgram program_;
-};
+// A new walker's first sample, which is the one that allocates.
+Side DeepStack(size_t depth) {
+  const harness::Scenario deep = {"deep",
+                                  Format("import sys\n"
+                                         "sys.setrecursionlimit({0} + 100)\n"
+                                         "def f(n): f(n - 1) if n else park()\n"
+                                         "f({0} - 3)\n",
+                                         depth)};
+  const auto program =
+      std::make_shared<harness::ParkedProgram>(Python312(), std::vector{deep});
+  return {WithCommas(depth) + " frames", [=] {
+            Sampler sampler(program->process().pid(), depth);
+            const double before = HeapInUse();
+            Cost cost = Timed(static_cast<double>(depth), [&] {
+              if (sampler.Take() == nullptr)
+                throw Mismatch("the stack is not whole");
+            });
+            cost.bytes = HeapInUse() - before;
+            return cost;
+          }};
+}
 
 void Growth(const Measure& measure) {
-  DeepStack usual(10'000);
-  DeepStack large(100'000);
-  measure({"Sample, 10 times the depth", "frame", large.AsSide(),
-           usual.AsSide(), 0.5, 0.5});
+  measure({"Sample, 10 times the depth", "frame", DeepStack(100'000),
+           DeepStack(10'000), 0.5, 0.5});
 }
 
 const Registered<Benchmark> kAgainstPySpy({"frames/sample",

@@ -60,9 +60,7 @@ Counts CountsByAddresses(const inlining::Profile& profile) {
 // Go's side only groups the PCs. Ours also finds the sample and adds to it.
 void AgainstGo(const Measure& measure) {
   const harness::ScratchFolder scratch;
-  const std::string recorder = scratch.path() + "/recorder";
-  OutputOf({harness::DataRoot() + "/oracles/inlining/go/build",
-            Runtime("go-1.26") + "/bin/go", recorder});
+  const std::string recorder = BuildRecorder(scratch.path());
   const auto run_go = [&] {
     return ParseJson(OutputOf({recorder, "bench", LargeProfilePath()}), "Go");
   };
@@ -119,13 +117,6 @@ Side Cold(const std::string& name, const Input& input) {
           }};
 }
 
-void RequireModelsAnswer(const Input& input) {
-  if (subject::CompressWithOurs(input.symbols, input.stacks) !=
-      oracle::inlining::Compress(input.symbols, input.stacks)) {
-    throw Mismatch("the model made another profile");
-  }
-}
-
 // The program, loaded `copies` times, with each PC moved by `move`.
 template <typename Move>
 Input Copied(const Input& input, uint64_t copies, Move move) {
@@ -141,7 +132,10 @@ Input Copied(const Input& input, uint64_t copies, Move move) {
       all.stacks.push_back(stack);
     }
   }
-  RequireModelsAnswer(all);
+  if (subject::CompressWithOurs(all.symbols, all.stacks) !=
+      oracle::inlining::Compress(all.symbols, all.stacks)) {
+    throw Mismatch("the model made another profile");
+  }
   return all;
 }
 
@@ -196,9 +190,7 @@ void Compress(const Measure& measure) {
 // root half, so that few repeat.
 void CompressWithBinary(const Measure& measure) {
   const harness::ScratchFolder scratch;
-  const std::string recorder = scratch.path() + "/recorder";
-  OutputOf({harness::DataRoot() + "/oracles/inlining/go/build",
-            Runtime("go-1.26") + "/bin/go", recorder, "-ldflags=-s -w"});
+  const std::string recorder = BuildRecorder(scratch.path(), /*stripped=*/true);
   OutputOf({recorder, "record", "-time", "10s", scratch.path()});
   std::array<std::vector<std::string>, 2> halves;
   for (const std::string& path : ListFiles(scratch.path(), ".json")) {

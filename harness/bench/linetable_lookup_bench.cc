@@ -11,7 +11,6 @@
 #include "decoders/linetable/index.h"
 #include "harness/bench/bench.h"
 #include "oracles/choices.h"
-#include "plumbline/linetable.h"
 #include "plumbline/plumbline.h"
 #include "support/error.h"
 #include "support/format.h"
@@ -60,7 +59,6 @@ struct Query {
   void* object;
   const uint8_t* index;
   int32_t offset;
-  uint32_t bytes_needed;  // Of the table, up to the answer.
 };
 
 /// A libpython, loaded privately so that several can live in one process.
@@ -157,17 +155,6 @@ enum class Picking : uint8_t {
   kCached,    ///< Uniform, but from few enough at a time to stay in cache.
 };
 
-uint32_t BytesNeeded(int python, const Code& code, int32_t offset) {
-  linetable::EntryReader reader({linetable::FormatOf(python).value(),
-                                 {code.table, code.size},
-                                 code.first_line});
-  while (const auto entry = reader.Next()) {
-    if (entry->Covers(offset))
-      return static_cast<uint32_t>(entry->first_byte + entry->byte_count);
-  }
-  return static_cast<uint32_t>(code.size);
-}
-
 std::vector<Query> Pick(const std::vector<Code>& codes, int python,
                         Picking picking) {
   std::vector<size_t> ends;
@@ -194,8 +181,7 @@ std::vector<Query> Pick(const std::vector<Code>& codes, int python,
     }
     const int32_t offset =
         unit * static_cast<int32_t>(random.Below(code->code_size / unit));
-    queries.push_back({code->object, code->index, offset,
-                       BytesNeeded(python, *code, offset)});
+    queries.push_back({code->object, code->index, offset});
   }
   return queries;
 }
@@ -221,17 +207,6 @@ Side SideOf(const std::string& name, const std::vector<Query>& queries,
           }};
 }
 
-// The limit of a scan. It takes a byte from each cache line. As any scan does,
-// it learns where to stop only from the table, here from its first byte.
-[[gnu::noinline]] int32_t Touch(const uint8_t* table, uint32_t needed) {
-  uint32_t zero = table[0];
-  asm("" : "+r"(zero));
-  needed += zero >> 8;
-  int32_t sum = 0;
-  for (uint32_t at = 0; at < needed; at += 64) sum += table[at];
-  return needed == 0 ? sum : sum + table[needed - 1];
-}
-
 // The limit of an index: one load, at a place that its header gives.
 [[gnu::noinline]] int32_t LookUpInArray(const uint8_t* index, int32_t offset) {
   using linetable::internal::Header;
@@ -241,15 +216,14 @@ Side SideOf(const std::string& name, const std::vector<Query>& queries,
                    FieldOf<uint32_t>(index, offsetof(Header, last_unit)))];
 }
 
-template <typename Work>
-Side Unchecked(const std::string& name, const std::vector<Query>& queries,
-               Work work) {
-  return {name, [=, &queries] {
-            return Timed(static_cast<double>(queries.size()), [&] {
-              for (const Query& query : queries)
-                benchmark::DoNotOptimize(work(query));
-            });
-          }};
+Side ArraySide(const std::vector<Query>& queries) {
+  return {
+      "an array", [&queries] {
+        return Timed(static_cast<double>(queries.size()), [&] {
+          for (const Query& query : queries)
+            benchmark::DoNotOptimize(LookUpInArray(query.index, query.offset));
+        });
+      }};
 }
 
 // Returns the indexes' storage, and points each code at its own.
@@ -303,11 +277,6 @@ void AgainstCPython(int python, const Measure& measure) {
         FieldOf<int32_t>(q.object, line_field), q.offset, &line);
     return line;
   };
-  const auto touch = [=](const Query& q) {
-    return Touch(FieldOf<const uint8_t*>(q.object, table_field) + bytes_data,
-                 q.bytes_needed) +
-           FieldOf<int32_t>(q.object, line_field);
-  };
   // The first query of each stack looks up all of it.
   const auto by_stacks = [=](const std::vector<Query>& queries) {
     return
@@ -345,15 +314,8 @@ void AgainstCPython(int python, const Measure& measure) {
                         : by_size                     ? 5
                         : picking == Picking::kCached ? 3
                                                       : 2;
-    measure({.work = "Line lookup, " + which,
-             .unit = "lookup",
-             .ours = SideOf("C API", queries, lines, scan),
-             .peer = peer,
-             .goal = goal,
-             .bound = python < 311
-                          ? std::nullopt
-                          : std::optional(Unchecked("touching the bytes",
-                                                    queries, touch))});
+    measure({"Line lookup, " + which, "lookup",
+             SideOf("C API", queries, lines, scan), peer, goal});
     if (picking == Picking::kUniform) {
       measure(
           {"Batch lookup, " + which, "lookup",
@@ -366,11 +328,7 @@ void AgainstCPython(int python, const Measure& measure) {
     measure({"Index lookup, " + which,
              "lookup",
              SideOf("index", queries, lines, indexed),
-             is_small ? Unchecked("an array", queries,
-                                  [](const Query& q) {
-                                    return LookUpInArray(q.index, q.offset);
-                                  })
-                      : peer,
+             is_small ? ArraySide(queries) : peer,
              is_small  ? 0.8
              : by_size ? 50.0
                        : 8.0,

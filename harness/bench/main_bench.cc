@@ -21,7 +21,6 @@ namespace {
 // The sides take turns, so that a slow spell of the machine hits both.
 constexpr size_t kRounds = 7;
 constexpr double kSecondsPerTurn = 0.15;
-constexpr double kNearTheLimit = 1 / 1.25;
 
 // Keeps the result of Google Benchmark's last run, per unit, and prints
 // nothing.
@@ -115,12 +114,10 @@ class Report {
     PrintNote(Format("{}: {}", benchmark, row.work));
     Rounds time;
     Rounds memory;
-    Rounds bound;
     for (size_t round = 0; round < kRounds; ++round) {
       const Cost ours = TakeTurn(row.ours);
       const Cost peer = TakeTurn(row.peer);
       time.Add(ours.seconds, peer.seconds);
-      if (row.bound) bound.Add(ours.seconds, TakeTurn(*row.bound).seconds);
       if (row.memory_goal) memory.Add(ours.bytes, peer.bytes);
     }
     Json json = {{"benchmark", benchmark},
@@ -130,18 +127,10 @@ class Report {
                  {"peer", row.peer.name}};
     json["seconds"] =
         AddRatio(Format("{}, per {}", row.work, row.unit), row.peer.name, time,
-                 row.goal, FloorOf(row), ShowTime,
-                 row.bound && Median(bound.ratios) >= kNearTheLimit);
-    if (row.bound) {
-      table_.push_back({"  the limit", "", row.bound->name,
-                        ShowTime(Median(bound.peer)),
-                        Format("{:.2f}", Median(bound.ratios))});
-      json["bound"] = {{"seconds", Median(bound.peer)},
-                       {"ratio", Median(bound.ratios)}};
-    }
+                 row.goal, FloorOf(row), ShowTime);
     if (row.memory_goal) {
       json["bytes"] = AddRatio("  memory", "", memory, *row.memory_goal,
-                               *row.memory_goal / 2, ShowBytes, false);
+                               *row.memory_goal / 2, ShowBytes);
     }
     json["limits"] = Json::array();
     for (const Limit& limit : row.limits)
@@ -189,9 +178,9 @@ class Report {
 
   Json AddRatio(const std::string& what, const std::string& peer,
                 const Rounds& rounds, double goal, double floor,
-                std::string (*show)(double), bool is_at_limit) {
+                std::string (*show)(double)) {
     const double ratio = Median(rounds.ratios);
-    const bool met = ratio >= goal || is_at_limit;
+    const bool met = ratio >= goal;
     table_.push_back({what, show(Median(rounds.ours)), peer,
                       show(Median(rounds.peer)), Format("{:.2f}", ratio),
                       Format("{:g}", goal), Format("{:g}", floor),
@@ -249,7 +238,6 @@ int Main(std::vector<std::string> words) {
   const bool json = std::erase(words, "--json") > 0;
   const bool list_needs = std::erase(words, "--needs") > 0;
   const std::vector<Benchmark> chosen = Select(words);
-  if (chosen.empty()) throw InputError("there is no benchmark");
   Report report;
   for (const Benchmark& each : chosen) {
     if (list_needs) {

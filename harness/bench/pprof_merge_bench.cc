@@ -18,7 +18,14 @@ using Words = std::vector<std::string>;
 
 constexpr size_t kProfiles = 200;
 
-std::string GoCommand() { return Runtime("go-1.26") + "/bin/go"; }
+void Require(const std::optional<pprof::Error>& error) {
+  if (error) throw Mismatch(error->message);
+}
+
+pprof::Profile RealHeapProfile() {
+  return harness::LoadProfile(harness::DataRoot() +
+                              "/corpus/pprof/profiles/go126_heap.pb.gz");
+}
 
 // Profiles of the recorder's workload, one for each second of it. They take
 // minutes to record, so they are kept in the build tree.
@@ -32,9 +39,7 @@ Words RealProfiles(const std::string& kind) {
   if (!Exists(Format("{}/heap-{:03}.pb.gz", folder, kProfiles - 1))) {
     PrintNote(Format("Recording profiles for {} seconds, once", kProfiles));
     MakeDirectories(folder);
-    OutputOf({harness::DataRoot() + "/oracles/inlining/go/build", GoCommand(),
-              folder + "/recorder"});
-    OutputOf({folder + "/recorder", "workload", "-count",
+    OutputOf({BuildRecorder(folder), "workload", "-count",
               std::to_string(kProfiles), folder});
   }
   return paths;
@@ -50,7 +55,7 @@ pprof::Profile WithoutMappings(const std::string& path) {
   pprof::Profile profile = harness::LoadProfile(path);
   profile.mappings.clear();
   for (pprof::Location& location : profile.locations) location.mapping.reset();
-  if (auto error = Normalize(profile)) throw Mismatch(error->message);
+  Require(Normalize(profile));
   return profile;
 }
 
@@ -63,8 +68,9 @@ void AgainstPprof(const Measure& measure) {
   const std::string our_file = scratch.path() + "/ours";
   const std::string their_file = scratch.path() + "/theirs";
   // pprof itself, so that the go command's start-up is not counted against it.
-  const std::string pprof(Trim(OutputOf({"env", "-u", "GOROOT", "CGO_ENABLED=0",
-                                         GoCommand(), "tool", "-n", "pprof"})));
+  const std::string pprof(
+      Trim(OutputOf({"env", "-u", "GOROOT", "CGO_ENABLED=0",
+                     Runtime("go-1.26") + "/bin/go", "tool", "-n", "pprof"})));
   for (const char* kind : {"cpu", "heap"}) {
     const Words inputs = RealProfiles(kind);
     const Words ours =
@@ -86,10 +92,9 @@ void AgainstPprof(const Measure& measure) {
 // multiplied by `factor`.
 struct Workload {
   Workload(uint64_t copies, uint64_t factor) {
-    const pprof::Profile real = harness::LoadProfile(
-        harness::DataRoot() + "/corpus/pprof/profiles/go126_heap.pb.gz");
+    const pprof::Profile real = RealHeapProfile();
     pprof::Profile alone = real;
-    if (auto error = Normalize(alone)) throw Mismatch(error->message);
+    Require(Normalize(alone));
     samples = copies * alone.samples.size();
     for (uint64_t copy = 0; copy < copies; ++copy) {
       pprof::Profile moved = real;
@@ -98,9 +103,7 @@ struct Workload {
       }
       for (const auto& each : moved.samples)
         references += each.locations.size();
-      if (auto error = Write(moved, files.emplace_back())) {
-        throw Mismatch(error->message);
-      }
+      Require(Write(moved, files.emplace_back()));
     }
   }
 
@@ -110,14 +113,15 @@ struct Workload {
     pprof::Merger merger;
     pprof::Profile profile;
     std::string bytes;
-    bool failed = false;
     Cost cost = Timed(static_cast<double>(references), [&] {
       for (const std::string& file : files) {
-        failed = failed || Read(file, profile) || merger.Add(profile);
+        Require(Read(file, profile));
+        Require(merger.Add(profile));
       }
-      failed = failed || merger.Build(profile) || Write(profile, bytes);
+      Require(merger.Build(profile));
+      Require(Write(profile, bytes));
     });
-    if (failed || profile.samples.size() != samples) {
+    if (profile.samples.size() != samples) {
       throw Mismatch("the merge has not every sample of every copy");
     }
     cost.bytes = HeapInUse() - before;
@@ -159,8 +163,7 @@ void Growth(const Measure& measure) {
 // samples a merge can join.
 void Commands(const Measure& measure) {
   const harness::ScratchFolder scratch;
-  const pprof::Profile real = harness::LoadProfile(
-      harness::DataRoot() + "/corpus/pprof/profiles/go126_heap.pb.gz");
+  const pprof::Profile real = RealHeapProfile();
   const auto write = [&](size_t scale) {
     pprof::Profile all = real;
     for (uint64_t copy = 1; copy < 100 * scale; ++copy) {
@@ -174,8 +177,7 @@ void Commands(const Measure& measure) {
       }
     }
     std::string bytes;
-    if (auto error = Write(all, bytes, pprof::Compression::kNone))
-      throw Mismatch(error->message);
+    Require(Write(all, bytes, pprof::Compression::kNone));
     return Job{{scratch.Write(std::to_string(scale), bytes)}, bytes.size()};
   };
   for (const Words& command :

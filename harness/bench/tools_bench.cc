@@ -1,12 +1,12 @@
 // The measuring tools of bench.h.
 #include <malloc.h>
-
-#include <ctime>
+#include <sys/resource.h>
 
 #include "harness/bench/bench.h"
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -16,11 +16,12 @@
 namespace plumbline::bench {
 namespace {
 
-double ThreadSeconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) +
-         static_cast<double>(now.tv_nsec) / 1e9;
+double ChildrenSeconds() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) /
+             1e6;
 }
 
 constexpr double kLongestRunSeconds = 1800;
@@ -39,10 +40,19 @@ std::string PlumblineCommand() {
   return DirectoryName(harness::ProgramPath()) + "/plumbline";
 }
 
+std::string BuildRecorder(const std::string& folder, bool stripped) {
+  std::vector<std::string> argv = {
+      harness::DataRoot() + "/oracles/inlining/go/build",
+      Runtime("go-1.26") + "/bin/go", folder + "/recorder"};
+  if (stripped) argv.emplace_back("-ldflags=-s -w");
+  OutputOf(argv);
+  return argv[2];
+}
+
 Cost Timed(double units, const std::function<void()>& work) {
-  const double start = ThreadSeconds();
+  const double start = Now(CLOCK_THREAD_CPUTIME_ID);
   work();
-  return {ThreadSeconds() - start, units};
+  return {Now(CLOCK_THREAD_CPUTIME_ID) - start, units};
 }
 
 Cost TimedProcess(const std::vector<std::string>& argv, bool fails) {
@@ -82,6 +92,12 @@ Row CommandRow(const std::string& work,
 
 std::string OutputOf(const std::vector<std::string>& argv) {
   return harness::MustRun({argv}, kLongestRunSeconds).output;
+}
+
+double CpuSecondsOf(const std::vector<std::string>& argv) {
+  const double before = ChildrenSeconds();
+  OutputOf(argv);
+  return ChildrenSeconds() - before;
 }
 
 double HeapInUse() {
