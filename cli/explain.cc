@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "harness/process/memory_limit.h"
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
 #include "harness/tools/explain/explanation.h"
 #include "harness/tools/explain/pasted_table.h"
 #include "support/error.h"

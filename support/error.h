@@ -15,6 +15,12 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// This machine lacks something optional, such as a tool or a permission.
+class Unavailable : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// "there is no subject 'x'; choose from: a, b".
 [[noreturn]] void FailUnknown(std::string_view what, std::string_view name,
                               const std::vector<std::string>& known);

@@ -9,7 +9,7 @@
 #include "harness/probe/dump/compare.h"
 #include "harness/probe/dump/profiler.h"
 #include "harness/process/scratch.h"
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
 #include "plumbline/frames_layout.h"
 #include "support/files.h"
 #include "support/json.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -70,6 +71,23 @@ std::string Remarks(const CheckRow& row) {
 }
 
 }  // namespace
+
+void CheckContext::Add(CheckRow row,
+                       const std::function<void(CheckRow&)>& check) {
+  progress.Show(row.what + ": " + row.against);
+  try {
+    check(row);
+  } catch (const Unavailable& reason) {
+    row.skipped = reason.what();
+  } catch (const InputError& error) {
+    row.not_run = error.what();
+  }
+  rows.push_back(std::move(row));
+}
+
+void RequireTool(const std::string& tool) {
+  if (!FindProgram(tool)) throw Unavailable(tool + " is not on PATH");
+}
 
 Tally CheckReport::Count() const {
   return {CountRows(rows, "pass"), CountRows(rows, "fail"),

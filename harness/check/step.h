@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "harness/report/progress.h"
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
 #include "support/registry.h"
 
 namespace plumbline::harness {
@@ -35,7 +35,19 @@ struct CheckContext {
   double deadline = 0;
   Progress progress;
   std::vector<CheckRow> rows;
+
+  /// Adds the row that `check` fills in. If that throws Unavailable, the row is
+  /// skipped; on any other InputError, it could not run.
+  void Add(CheckRow row, const std::function<void(CheckRow&)>& check);
 };
+
+/// Throws Unavailable unless it is on PATH.
+void RequireTool(const std::string& tool);
+
+/// Adds `row`, for a subject whose vectors have the form of regression files.
+/// It counts the items of the array `counted` in each one's "input".
+void CheckStoredCases(CheckContext& context, const std::string& subject,
+                      std::string_view counted, CheckRow row);
 
 struct CheckStep {
   std::string name;  ///< For --only.

@@ -7,7 +7,7 @@
 
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
 #include "oracles/frames/stacks.h"
 
 namespace plumbline::harness {

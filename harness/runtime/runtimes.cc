@@ -1,12 +1,11 @@
-// Finds interpreters and toolchains, and asks each what it is.
+#include "harness/runtime/runtimes.h"
+
 #include <cstdlib>
 #include <map>
 #include <optional>
 #include <set>
 
 #include "harness/process/subprocess.h"
-#include "harness/runtime/gos.h"
-#include "harness/runtime/pythons.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -109,6 +108,10 @@ Python ResolveProgram(const std::string& given) {
 
 std::string Python::Name() const {
   return PythonName(version) + (free_threaded ? "t" : "");
+}
+
+std::string Python::Title() const {
+  return "CPython " + release + (free_threaded ? "t" : "");
 }
 
 std::string RuntimeCache() {

@@ -2,12 +2,25 @@
 #ifndef HARNESS_SYMBOLIZE_BINARY_H_
 #define HARNESS_SYMBOLIZE_BINARY_H_
 
-#include "harness/symbolize/binary_options.h"
 #include "harness/symbolize/debug_files.h"
 #include "harness/symbolize/machine_code.h"
 #include "harness/symbolize/source.h"
+#include "support/arguments.h"
 
 namespace plumbline::harness {
+
+/// Where a binary and its debug files are.
+struct BinaryOptions {
+  std::string path;
+  std::vector<std::string> debug_folders;
+  bool debuginfod = false;
+};
+
+/// Declares --debug-dir and --debuginfod.
+void DeclareDebugSearch(Arguments& arguments, BinaryOptions& options);
+/// Declares those and --binary.
+void DeclareBinary(Arguments& arguments, BinaryOptions& options,
+                   const std::string& help);
 
 class Binary {
  public:

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
 
 namespace plumbline::harness {
 

@@ -24,20 +24,6 @@ constexpr double kToolSeconds = 300;
 // Two equal readings can still both be torn, but not often.
 constexpr double kMostImpossiblePercent = 1;
 
-// Adds the row that `check` fills in, or the reason why it could not.
-void AddRow(CheckContext& context, CheckRow row,
-            const std::function<void(CheckRow&)>& check) {
-  context.progress.Show(row.what + ": " + row.against);
-  try {
-    check(row);
-  } catch (const NoPermission& error) {
-    row.skipped = error.what();
-  } catch (const InputError& error) {
-    row.not_run = error.what();
-  }
-  context.rows.push_back(row);
-}
-
 // If there are none, it adds `row` as skipped.
 std::vector<Python> WalkablePythons(CheckContext& context, CheckRow row) {
   std::vector<Python> pythons = context.pythons;
@@ -79,18 +65,13 @@ void CompareCapture(const std::function<frames::Snapshot()>& capture,
                     CheckRow& row) {
   try {
     Compare(capture(), program.report(), source, row);
-  } catch (const NoPermission&) {
+  } catch (const Unavailable&) {
     throw;
   } catch (const InputError& error) {
     const bool killed = source != "core" && program.process().Wait(Now());
     if (killed) throw;
     row.failures.emplace_back(error.what());
   }
-}
-
-bool Lacks(const std::string& tool, CheckRow& row) {
-  if (!FindProgram(tool)) row.skipped = tool + " is not on PATH";
-  return !row.skipped.empty();
 }
 
 std::string RunTool(const std::vector<std::string>& words) {
@@ -121,7 +102,7 @@ void CompareCore(const std::string& path, ParkedProgram& program,
 }
 
 void CheckGcore(ParkedProgram& program, CheckRow& row) {
-  if (Lacks("gcore", row)) return;
+  RequireTool("gcore");
   // gcore needs the same permission, and does not say so in a fixed way.
   CaptureProcess(program.process().pid());
   const std::string pid = std::to_string(program.process().pid());
@@ -130,11 +111,11 @@ void CheckGcore(ParkedProgram& program, CheckRow& row) {
 }
 
 void CheckKernelCore(ParkedProgram& program, CheckRow& row) {
-  if (const std::optional<std::string> core = program.AbortWithCore()) {
-    CompareCore(*core, program, row);
-  } else {
-    row.skipped = "kernel.core_pattern or `ulimit -Hc` allows no core here";
-  }
+  const std::optional<std::string> core = program.AbortWithCore();
+  if (!core)
+    throw Unavailable(
+        "kernel.core_pattern or `ulimit -Hc` allows no core here");
+  CompareCore(*core, program, row);
 }
 
 // A mismatch is the right answer where throw() links in a generator that no
@@ -164,7 +145,7 @@ std::map<int32_t, std::set<uint64_t>> AddressesByEuStack(pid_t pid) {
 }
 
 void CheckNative(ParkedProgram& program, CheckRow& row) {
-  if (Lacks("eu-stack", row)) return;
+  RequireTool("eu-stack");
   const pid_t pid = program.process().pid();
   const frames::Snapshot snapshot = CaptureProcess(pid, {.native = true});
   const Details details = FromAnnex(snapshot.annex, "the capture");
@@ -193,11 +174,9 @@ void CheckNative(ParkedProgram& program, CheckRow& row) {
 void CheckStacks(CheckContext& context) {
   for (const Python& python :
        WalkablePythons(context, {"live stacks", "CPython"})) {
-    const std::string against =
-        "CPython " + python.release + (python.free_threaded ? "t" : "");
     std::optional<ParkedProgram> program;
     const auto add_row = [&](const char* what, auto check) {
-      AddRow(context, {what, against, 0, "frame"}, [&](CheckRow& row) {
+      context.Add({what, python.Title(), 0, "frame"}, [&](CheckRow& row) {
         if (!program) program.emplace(python, ScenariosFor(python.version));
         check(*program, row);
       });
@@ -240,16 +219,15 @@ void CheckTornReads(CheckContext& context) {
   const auto add_row = [&](const std::string& workload, bool pause,
                            uint64_t samples) {
     const char* what = pause ? "paused samples" : "unpaused samples";
-    AddRow(context, {what, "busy.py " + workload, 0, "sample"},
-           [&](CheckRow& row) {
-             SampleCounts counts;
-             for (const Python& python : pythons) {
-               context.progress.Show(
-                   Format("{}: {} on {}", what, workload, python.Name()));
-               SampleBusyProgram(python, workload, pause, samples, counts);
-             }
-             JudgeSamples(counts, workload, row);
-           });
+    context.Add({what, "busy.py " + workload, 0, "sample"}, [&](CheckRow& row) {
+      SampleCounts counts;
+      for (const Python& python : pythons) {
+        context.progress.Show(
+            Format("{}: {} on {}", what, workload, python.Name()));
+        SampleBusyProgram(python, workload, pause, samples, counts);
+      }
+      JudgeSamples(counts, workload, row);
+    });
   };
   if (!context.full) {
     pythons = {pythons.back()};
@@ -261,13 +239,13 @@ void CheckTornReads(CheckContext& context) {
       add_row(workload, pause, pause ? 2'000 : 100'000);
     }
   }
-  AddRow(context, {"unpaused samples", "probe's judge", 0, "sample"},
-         [&](CheckRow& row) {
-           SampleCounts counts;
-           for (const Python& python : pythons)
-             SampleProbedProgram(python, counts);
-           JudgeSamples(counts, "probe's program", row);
-         });
+  context.Add({"unpaused samples", "probe's judge", 0, "sample"},
+              [&](CheckRow& row) {
+                SampleCounts counts;
+                for (const Python& python : pythons)
+                  SampleProbedProgram(python, counts);
+                JudgeSamples(counts, "probe's program", row);
+              });
 }
 
 const Registered<CheckStep> kSnapshots({"snapshots", 14, 0, CheckSnapshots});

@@ -2,11 +2,11 @@
 // can build the recorder makes some, and llvm-symbolizer and Go's builder
 // judge.
 #include "harness/check/inlining/go_recording.h"
-#include "harness/check/vectors.h"
+#include "harness/check/step.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
-#include "harness/runtime/gos.h"
 #include "harness/runtime/install.h"
+#include "harness/runtime/runtimes.h"
 #include "support/files.h"
 #include "support/format.h"
 

@@ -13,7 +13,7 @@ void AskCPython(const Python& python, const std::vector<std::string>& words,
   constexpr int kCannotAskStatus = 3;
   constexpr double kLongestSilence = 600;
   if (!targets::linetable::IsKnownPython(python.version)) {
-    throw CannotAsk("this Plumbline does not know Python " + python.Name());
+    throw Unavailable("this Plumbline does not know Python " + python.Name());
   }
   Command command{{python.path, "-B", "-E", "-s",
                    DataRoot() + "/oracles/linetable/ask_cpython.py"}};
@@ -28,7 +28,7 @@ void AskCPython(const Python& python, const std::vector<std::string>& words,
   const Completed end{child.Wait(Now() + 10), "", child.TakeErrors()};
   if (end.ok()) return;
   if (end.status && end.status->code == kCannotAskStatus) {
-    throw CannotAsk(Format("{}: {}", python.path, Trim(end.errors)));
+    throw Unavailable(Format("{}: {}", python.path, Trim(end.errors)));
   }
   throw InputError(Format("{} {}\n{}", ShellCommand(command.argv),
                           end.Describe(), end.errors));

@@ -6,20 +6,14 @@
 #include <optional>
 #include <string>
 
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
 #include "support/error.h"
 #include "targets/linetable/recorded.h"
 
 namespace plumbline::harness {
 
-/// This interpreter cannot be asked, as when it was built without ctypes.
-class CannotAsk : public InputError {
- public:
-  using InputError::InputError;
-};
-
 /// Runs the script with these arguments, and hands over each line that it
-/// prints.
+/// prints. Throws Unavailable if it cannot be asked, as without ctypes.
 void AskCPython(const Python& python, const std::vector<std::string>& words,
                 std::string_view input,
                 const std::function<void(const JsonView&)>& take);

@@ -64,19 +64,9 @@ void CheckStandardLibraries(CheckContext& context) {
     std::optional<double> seconds =
         (context.deadline - Now()) / static_cast<double>(left--);
     if (context.full) seconds.reset();
-    CheckRow row{
-        none.what,
-        "CPython " + python.release + (python.free_threaded ? "t" : ""), 0,
-        "code unit"};
-    // One interpreter's trouble must not hide the others' results.
-    try {
-      CompareLibrary(python, seconds, context, row);
-    } catch (const CannotAsk& reason) {
-      row.skipped = reason.what();
-    } catch (const InputError& error) {
-      row.not_run = error.what();
-    }
-    context.rows.push_back(std::move(row));
+    context.Add(
+        {none.what, python.Title(), 0, "code unit"},
+        [&](CheckRow& row) { CompareLibrary(python, seconds, context, row); });
   }
 }
 
@@ -112,7 +102,7 @@ void CheckModel(CheckContext& context) {
     try {
       CompareGenerated(python, context.full ? 5000 : 150, row);
       ++asked;
-    } catch (const CannotAsk& reason) {
+    } catch (const Unavailable& reason) {
       context.rows.push_back(
           {row.what, "CPython " + python.release, 0, "", {}, reason.what()});
     }

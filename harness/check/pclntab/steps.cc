@@ -1,11 +1,10 @@
 // Our Go table decoder against Go: stored vectors, and programs that report
 // what their own runtime says of every address.
 #include "harness/check/step.h"
-#include "harness/check/vectors.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
-#include "harness/runtime/gos.h"
 #include "harness/runtime/install.h"
+#include "harness/runtime/runtimes.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "targets/pclntab/runtime_report.h"
@@ -42,13 +41,10 @@ std::vector<Variant> Variants() {
 
 void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
   const std::string compiler = variant.arm64 ? "aarch64-linux-gnu-gcc" : "gcc";
-  const std::string emulator = variant.arm64 ? "qemu-aarch64" : "";
-  for (const std::string& tool :
-       {variant.cgo ? compiler : "", variant.linker, emulator}) {
-    if (!tool.empty() && !FindProgram(tool))
-      row.skipped = tool + " is not on PATH";
-  }
-  if (!row.skipped.empty()) return;
+  const std::string emulator = "qemu-aarch64";
+  if (variant.arm64) RequireTool(emulator);
+  if (!variant.linker.empty()) RequireTool(variant.linker);
+  if (variant.cgo) RequireTool(compiler);
 
   ScratchFolder scratch;
   const std::string binary = scratch.path() + "/program";
@@ -94,11 +90,9 @@ void CheckGoTables(CheckContext& context) {
   }
   for (const Go& go : gos) {
     for (const Variant& variant : variants) {
-      CheckRow row = {"Go tables: " + variant.name,
-                      Format("Go {}'s runtime", go.release), 0, "PC"};
-      context.progress.Show(Format("Go {}: {}", go.release, variant.name));
-      CheckVariant(go, variant, row);
-      context.rows.push_back(row);
+      context.Add({"Go tables: " + variant.name,
+                   Format("Go {}'s runtime", go.release), 0, "PC"},
+                  [&](CheckRow& row) { CheckVariant(go, variant, row); });
     }
   }
 }

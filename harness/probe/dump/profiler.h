@@ -5,7 +5,7 @@
 #include "harness/probe/driver.h"
 #include "harness/probe/dump/output.h"
 #include "harness/probe/fault.h"
-#include "harness/runtime/pythons.h"
+#include "harness/runtime/runtimes.h"
 
 namespace plumbline::harness::dump {
 

@@ -3,10 +3,29 @@
 #ifndef HARNESS_TOOLS_COMPRESS_COMPRESS_H_
 #define HARNESS_TOOLS_COMPRESS_COMPRESS_H_
 
+#include <deque>
+
 #include "harness/symbolize/binary.h"
-#include "harness/tools/compress/stacks_file.h"
+#include "targets/inlining/check.h"
 
 namespace plumbline::harness {
+
+struct RawSample {
+  std::vector<uint64_t> stack;
+  std::vector<int64_t> values;  ///< Empty if its "count" is too large.
+  std::vector<pprof::Tag> labels;
+  bool counted = false;  ///< It had no "values".
+};
+
+struct StacksFile {
+  pprof::Header header;
+  targets::inlining::Symbols symbols;
+  std::deque<RawSample> samples;
+};
+
+/// It holds one symbol or sample at a time as JSON.
+StacksFile ParseStacks(std::string_view text, std::string_view source,
+                       bool needs_symbols, uint64_t max_records);
 
 /// `binary` may be null. Gives nothing, once it has said why, if a stack is
 /// refused.

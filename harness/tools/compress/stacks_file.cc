@@ -1,9 +1,9 @@
-#include "harness/tools/compress/stacks_file.h"
-
+// The JSON that `compress` reads.
 #include <map>
 #include <set>
 
 #include "harness/formats/profile_files.h"
+#include "harness/tools/compress/compress.h"
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/inlining/stacks_json.h"

@@ -47,7 +47,7 @@ void WarnOfMissingFiles(frames::CoreDump& core) {
 
 void Throw(const frames::ReaderError& error, std::string_view advice) {
   const std::string message = Printable(error.message) + std::string(advice);
-  if (error.kind == Kind::kNoPermission) throw NoPermission(message);
+  if (error.kind == Kind::kNoPermission) throw Unavailable(message);
   throw InputError(message);
 }
 

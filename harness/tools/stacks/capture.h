@@ -16,11 +16,7 @@
 
 namespace plumbline::harness {
 
-/// This machine does not let us read or pause the process.
-struct NoPermission : InputError {
-  using InputError::InputError;
-};
-
+/// It is Unavailable if this machine does not let us read or pause the process.
 [[noreturn]] void Throw(const frames::ReaderError& error,
                         std::string_view advice = "");
 
@@ -32,6 +28,10 @@ frames::Snapshot CaptureCore(const std::string& path,
                              const CaptureOptions& options = {});
 
 frames::Snapshot LoadSnapshot(const std::string& path);
+
+/// Replays the snapshot. Returns whether nothing is missing and all is merged.
+bool PrintSample(const frames::Snapshot& snapshot, const Details& details,
+                 bool as_json);
 
 frames::Runtime RequireRuntime(frames::LiveProcess& process);
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "plumbline/frames.h"
+#include "plumbline/frames_core.h"
 #include "support/json.h"
 
 namespace plumbline::harness {
@@ -52,6 +52,11 @@ struct Details {
   /// One that says nothing, if the thread has none.
   [[nodiscard]] const ThreadDetails& Of(const frames::Thread& thread) const;
 };
+
+/// Sets each thread's `native_id`, `name` and `gone`.
+void Identify(frames::Memory& memory, const frames::Layout& layout,
+              std::span<const frames::Thread> threads,
+              std::span<const frames::KernelThread> kernel, Details& details);
 
 Json ToJson(const NativeFrame& frame);
 std::string ToAnnex(const Details& details);

@@ -1,8 +1,8 @@
-#include "harness/tools/stacks/identity.h"
-
+// Which of the kernel's threads runs each of CPython's, and its name.
 #include <array>
 #include <bit>
 
+#include "harness/tools/stacks/details.h"
 #include "harness/tools/stacks/unwinder.h"
 #include "plumbline/frames_inspect.h"
 

@@ -1,5 +1,4 @@
-#include "harness/tools/stacks/sample_report.h"
-
+// What `plumbline stacks` prints.
 #include <algorithm>
 #include <list>
 

@@ -6,7 +6,6 @@
 #include <bit>
 
 #include "harness/process/interrupt.h"
-#include "harness/tools/stacks/identity.h"
 #include "harness/tools/stacks/kept_pages.h"
 #include "harness/tools/stacks/parked_greenlets.h"
 #include "harness/tools/stacks/watch.h"

@@ -1,6 +1,6 @@
-// Finds CPython interpreters.
-#ifndef HARNESS_RUNTIME_PYTHONS_H_
-#define HARNESS_RUNTIME_PYTHONS_H_
+// Finds CPython interpreters and Go toolchains.
+#ifndef HARNESS_RUNTIME_RUNTIMES_H_
+#define HARNESS_RUNTIME_RUNTIMES_H_
 
 #include <string>
 #include <vector>
@@ -15,6 +15,8 @@ struct Python {
 
   /// "3.12", "3.13t".
   [[nodiscard]] std::string Name() const;
+  /// "CPython 3.13.1t".
+  [[nodiscard]] std::string Title() const;
 };
 
 /// One interpreter per Name(), oldest first: from PATH, then from pyenv, then
@@ -32,9 +34,19 @@ std::vector<Python> ChoosePythons(const std::vector<std::string>& given);
 /// the interpreter named. Throws InputError unless it is 2.7 to 3.15.
 int ResolvePythonVersion(const std::string& given);
 
+struct Go {
+  std::string path;     ///< The go command.
+  std::string release;  ///< "1.26.3"
+  int minor = 0;        ///< 26
+};
+
+/// One toolchain per minor version, oldest first: from PATH, then from
+/// /usr/local/go and ~/sdk, then from those that ci/matrix installed.
+std::vector<Go> FindGos();
+
 /// Where ci/matrix installs runtimes, as python-3.12/ and go-1.26/.
 std::string RuntimeCache();
 
 }  // namespace plumbline::harness
 
-#endif  // HARNESS_RUNTIME_PYTHONS_H_
+#endif  // HARNESS_RUNTIME_RUNTIMES_H_
