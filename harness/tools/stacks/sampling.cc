@@ -266,11 +266,12 @@ class ThreadSampler {
 
   void TryPaused(Runner& runner) {
     const auto holds_gil = [&] {
-      return std::any_of(
-          runner.states.begin(), runner.states.end(), [&](const auto& each) {
-            return HoldsGil(memory_, python_.layout, python_.runtime.address,
-                            each) == true;
-          });
+      return std::any_of(runner.states.begin(), runner.states.end(),
+                         [&](const auto& each) {
+                           return HoldsGil(memory_, python_.layout,
+                                           python_.runtime.address, each)
+                               .value_or(false);
+                         });
     };
     std::optional<Look> look;
     runner.why_not_paused =
