@@ -2,7 +2,7 @@
 #include "support/error.h"
 #include "support/format.h"
 #include "targets/conformance/serve.h"
-#include "targets/fuzzing/sanitized.h"
+#include "targets/engine/subject.h"
 
 namespace plumbline::cli {
 namespace {

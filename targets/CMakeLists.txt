@@ -1,7 +1,7 @@
 add_library(plumbline_engine STATIC
   conformance/cases.cc conformance/diagnosis.cc conformance/serve.cc conformance/suite.cc
   engine/finding.cc engine/input_case.cc engine/regression.cc engine/shrink.cc engine/subject.cc
-  fuzzing/crash.cc fuzzing/crash_stack.cc fuzzing/planted.cc fuzzing/record_mutator.cc)
+  fuzzing/crash.cc fuzzing/crash_stack.cc fuzzing/record_mutator.cc)
 target_link_libraries(plumbline_engine PUBLIC plumbline_support)
 # For plumbline_kit.h.
 target_include_directories(plumbline_engine PUBLIC "${PROJECT_SOURCE_DIR}/decoders/include")
@@ -19,3 +19,4 @@ plumbline_hot(plumbline_kit_fuzz)
 # Links every subject, registered.
 add_library(plumbline_subjects INTERFACE)
 plumbline_add_subjects(targets)
+plumbline_add_test(planted_test SOURCES engine/planted_test.cc LINK plumbline_subjects)

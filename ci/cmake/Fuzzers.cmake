@@ -167,8 +167,6 @@ if(PLUMBLINE_TESTS)
       add_test(NAME corpus/${name}
         COMMAND "${replay}" ${name} "${PROJECT_SOURCE_DIR}/corpus/${subject}/seeds/${name}")
     endforeach()
-    add_test(NAME planted/${subject}
-      COMMAND "${replay}" --planted ${subject} "${PROJECT_SOURCE_DIR}")
   endforeach()
   # ctest lists the regressions when it starts, so a new file needs no build.
   configure_file("${CMAKE_CURRENT_LIST_DIR}/RegressionTests.cmake.in" RegressionTests.cmake @ONLY)

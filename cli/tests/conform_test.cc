@@ -9,7 +9,7 @@
 #include "support/format.h"
 #include "support/json.h"
 #include "targets/conformance/suite.h"
-#include "targets/fuzzing/sanitized.h"
+#include "targets/engine/subject.h"
 #include "targets/linetable/pythons.h"
 
 namespace plumbline::cli {

@@ -11,7 +11,7 @@
 #include "support/format.h"
 #include "support/read_text.h"
 #include "targets/engine/regression.h"
-#include "targets/fuzzing/sanitized.h"
+#include "targets/engine/subject.h"
 
 namespace plumbline::harness {
 namespace {

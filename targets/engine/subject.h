@@ -154,6 +154,14 @@ inline constexpr const char* kReplayVariable = "PLUMBLINE_REPLAY";
 /// The bug that kPlantedVariable names, or "".
 std::string PlantedBugInEnvironment(const Subject& subject);
 
+#if defined(__SANITIZE_ADDRESS__)
+inline constexpr bool kSanitized = true;
+#elif defined(__has_feature)
+inline constexpr bool kSanitized = __has_feature(address_sanitizer);
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 }  // namespace plumbline::targets
 
 #endif  // TARGETS_ENGINE_SUBJECT_H_

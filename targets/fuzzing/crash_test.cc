@@ -6,7 +6,6 @@
 
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/fuzzing/planted.h"
 
 namespace plumbline::targets {
 namespace {
@@ -140,21 +139,6 @@ TEST(ReadCrash, AnIdHasTheCallersAndNoLineOrValue) {
   }
 }
 
-// Its planted bugs are named after how they end.
-class Ending : public Case {
- public:
-  [[nodiscard]] Verdict Check(std::string_view planted) const override {
-    if (planted == "finding") return Finding{"wrong"};
-    if (planted == "report") PrintNote(kOverflow);
-    if (planted == "abort") std::abort();
-    if (planted == "kill") std::raise(SIGKILL);
-    if (planted != "pass") std::_Exit(1);
-    return std::nullopt;
-  }
-  [[nodiscard]] std::string Describe() const override { return ""; }
-  [[nodiscard]] Json ToRegression() const override { return {}; }
-};
-
 TEST(Crash, HangsInTwoFunctionsHaveTwoCauses) {
   const auto sample = [](const std::vector<std::string>& functions) {
     std::string text =
@@ -173,19 +157,6 @@ TEST(Crash, HangsInTwoFunctionsHaveTwoCauses) {
                 .cause,
             "hang in varint from find");
   EXPECT_EQ(ReadHang("").cause, "hang");
-}
-
-TEST(PlantedBugs, OnlyACheckOrANeededSanitizerCatchesOne) {
-  const Target target{"", [](ByteView) { return std::make_unique<Ending>(); }};
-  for (const std::string end :
-       {"finding", "report", "abort", "kill", "exit", "pass"}) {
-    for (const bool needs_sanitizer : {false, true}) {
-      EXPECT_EQ(!CheckSeedsCatch({end, "", "", {}, needs_sanitizer}, target,
-                                 {"/dev/null"}),
-                end == "finding" || (end == "report" && needs_sanitizer))
-          << end;
-    }
-  }
 }
 
 }  // namespace

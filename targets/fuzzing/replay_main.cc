@@ -9,8 +9,6 @@
 #include "support/tally.h"
 #include "targets/engine/regression.h"
 #include "targets/engine/subject.h"
-#include "targets/fuzzing/planted.h"
-#include "targets/fuzzing/sanitized.h"
 
 namespace plumbline::targets {
 namespace {
@@ -19,8 +17,6 @@ constexpr const char* kUsage =
     "usage: replay TARGET FILE_OR_FOLDER...  check fuzz inputs\n"
     "       replay --mutate N TARGET FOLDER  check N seeded mutants of those\n"
     "       replay --regression FILE...      check regression files\n"
-    "       replay --planted SUBJECT ROOT    show that ROOT's seeds catch each "
-    "planted bug\n"
     "       replay --list                    print: subject, target, size "
     "limit";
 
@@ -100,24 +96,6 @@ int ReplayRegressions(std::span<const std::string> paths) {
   return Finish(tally);
 }
 
-int ReplayPlanted(const Subject& subject, const std::string& root) {
-  Tally tally;
-  for (const PlantedBug& bug : subject.planted) {
-    const SubjectTarget entry = FindTarget(bug.target);
-    const std::vector<std::string> seeds = ListFiles(entry.SeedFolder(root));
-    if (seeds.empty()) {
-      PrintNote(Printable(entry.SeedFolder(root)) + " holds no input");
-      ++tally.not_run;
-    } else if (bug.needs_sanitizer && !kSanitized) {
-      Print(bug.name + ": skipped, as this build has no sanitizer\n");
-      ++tally.skipped;
-    } else {
-      Count(bug.name, CheckSeedsCatch(bug, *entry.target, seeds), tally);
-    }
-  }
-  return Finish(tally);
-}
-
 int Replay(std::span<const std::string> words) {
   if (words.size() == 1 && words[0] == "--list") {
     for (const SubjectTarget& entry : AllTargets()) {
@@ -125,9 +103,6 @@ int Replay(std::span<const std::string> words) {
                    entry.target->max_input_size));
     }
     return kAllWell;
-  }
-  if (words.size() == 3 && words[0] == "--planted") {
-    return ReplayPlanted(FindSubject(words[1]), words[2]);
   }
   if (words.size() == 4 && words[0] == "--mutate")
     return ReplayMutants(words[1], *FindTarget(words[2]).target, words[3]);

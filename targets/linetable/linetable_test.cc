@@ -1,5 +1,6 @@
 #include <set>
 
+#include "plumbline/linetable_index.h"
 #include "plumbline/plumbline.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
@@ -205,6 +206,42 @@ TEST(LineTable, FuzzInputsKeepTheirMeaning) {
   EXPECT_EQ(meaning(ReadStructuredInput(312, input)), "3.12 1 da0409");
   EXPECT_EQ(meaning(ReadStructuredInput(310, input)), "3.10 1 0601");
   EXPECT_EQ(meaning(ReadKitInput(Bytes{1, 1, 128, 6, 200})), "2.7 37 06c8");
+}
+
+RC_GTEST_PROP(LineTable, AnUnknownVersionIsRefusedWhateverTheTable, ()) {
+  const Bytes table = DrawBytes();
+  const int unknown = *rc::gen::element(INT32_MIN, 0, 206, 316, 400);
+  const auto [data, size] = std::pair(table.data(), table.size());
+  RC_ASSERT(plumbline_lookup_line(unknown, data, size, 1, 0, nullptr) ==
+            PLUMBLINE_UNSUPPORTED);
+  RC_ASSERT(plumbline_lookup_position(unknown, data, size, 1, 0, nullptr,
+                                      nullptr) == PLUMBLINE_UNSUPPORTED);
+  RC_ASSERT(plumbline_validate(unknown, data, size, 1, nullptr) ==
+            PLUMBLINE_UNSUPPORTED);
+  RC_ASSERT(plumbline_index_build(unknown, data, size, 1, nullptr, 0) == 0U);
+}
+
+RC_GTEST_PROP(LineTable, OutputsMayBeNullButStorageMustSuffice, ()) {
+  const Request request = DrawAny().request;
+  const auto [data, size] =
+      std::pair(request.table.data(), request.table.size());
+  RC_ASSERT(plumbline_lookup_line(request.python, data, size,
+                                  request.first_line, 0, nullptr) ==
+            plumbline_lookup_position(request.python, data, size,
+                                      request.first_line, 0, nullptr, nullptr));
+  const decoder::Table table = TableOf(request, request.table);
+  Bytes less(decoder::Index::SizeFor(table) - 1);
+  RC_ASSERT(!decoder::Index::Build(table, {}) &&
+            !decoder::Index::Build(table, less));
+}
+
+TEST(LineTable, EarlyPython3HasTheFormatOf27) {
+  for (int python = 300; python <= 305; ++python)
+    EXPECT_EQ(decoder::FormatOf(python), decoder::FormatOf(207));
+}
+
+TEST(LineTable, AnUnknownErrorHasAName) {
+  EXPECT_STREQ(decoder::Name(static_cast<decoder::ErrorKind>(255)), "unknown");
 }
 
 }  // namespace

@@ -91,52 +91,6 @@ std::vector<Answer> AskCIndex(const Request& request) {
   });
 }
 
-// What the C API promises about its arguments, whatever the table.
-const char* CompareArguments(const Request& request) {
-  const uint8_t* data = request.table.data();
-  const size_t size = request.table.size();
-  const int32_t first = request.first_line;
-  // A version that differs from input to input, and has no known format.
-  const int unknown = size % 2 == 0 ? 206 - static_cast<int>(size)
-                                    : 316 + static_cast<int>(size);
-  if (plumbline_lookup_line(unknown, data, size, first, 0, nullptr) !=
-          PLUMBLINE_UNSUPPORTED ||
-      plumbline_lookup_position(unknown, data, size, first, 0, nullptr,
-                                nullptr) != PLUMBLINE_UNSUPPORTED ||
-      plumbline_validate(unknown, data, size, first, nullptr) !=
-          PLUMBLINE_UNSUPPORTED ||
-      plumbline_index_build(unknown, data, size, first, nullptr, 0) != 0) {
-    return "an unknown version is not refused";
-  }
-  if (plumbline_lookup_line(request.python, data, size, first, 0, nullptr) !=
-      plumbline_lookup_position(request.python, data, size, first, 0, nullptr,
-                                nullptr)) {
-    return "null outputs change the status";
-  }
-
-  if (std::string_view(decoder::Name(static_cast<decoder::ErrorKind>(255))) !=
-      "unknown") {
-    return "an unknown error has a name";
-  }
-  // No runtime of these is at hand, but they share 2.7's format.
-  if (request.python == 207 &&
-      decoder::FormatOf(300 + static_cast<int>(size % 6)) !=
-          decoder::FormatOf(207)) {
-    return "a version from 3.0 to 3.5 has not the format of 2.7";
-  }
-  return nullptr;
-}
-
-const char* CompareStorage(const Request& request) {
-  const decoder::Table table = TableOf(request, request.table);
-  if (decoder::Index::Build(table, {}))
-    return "an index is built in no storage";
-  Bytes less(decoder::Index::SizeFor(table) - 1);
-  if (decoder::Index::Build(table, less))
-    return "an index is built in too little storage";
-  return nullptr;
-}
-
 std::vector<Answer> AskCPosition(const Request& request) {
   return AskEach(request, [&](ByteView bytes, int32_t offset) -> Answer {
     plumbline_position found{};
@@ -296,13 +250,9 @@ Verdict CheckOurs(const Request& request, const Model& model, Laws laws) {
   return laws.OneOf(std::size(kEntryPoints) + 1, [&](size_t law) -> Verdict {
     if (law < std::size(kEntryPoints))
       return CheckEntryPoint(kEntryPoints[law], request, model);
-    return laws.OneOf(3, [&](size_t part) -> Verdict {
-      const char* cause = part == 0   ? CompareWholeTable(request, model)
-                          : part == 1 ? CompareArguments(request)
-                                      : CompareStorage(request);
-      if (cause == nullptr) return std::nullopt;
-      return Finding{cause, ExplainCommand(request, 0)};
-    });
+    const char* cause = CompareWholeTable(request, model);
+    if (cause == nullptr) return std::nullopt;
+    return Finding{cause, ExplainCommand(request, 0)};
   });
 }
 
