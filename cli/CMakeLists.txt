@@ -24,7 +24,7 @@ if(PLUMBLINE_TESTS AND tests)
   add_dependencies(cli_test plumbline profile_template)
 
   # One test each, so that a skip is counted. Servers are for `ci/matrix frames`.
-  set(script "${PROJECT_SOURCE_DIR}/oracles/frames/deployments_test.py")
+  set(script "${PROJECT_SOURCE_DIR}/cli/tests/deployments_test.py")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
   file(STRINGS "${script}" lines REGEX "^class .*:$|^    def test_")
   foreach(line IN LISTS lines)

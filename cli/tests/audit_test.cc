@@ -12,7 +12,7 @@ namespace plumbline::cli {
 namespace {
 
 constexpr const char* kProgram =
-    PLUMBLINE_SOURCE_DIR "/oracles/pprof/inlined_calls.c";
+    PLUMBLINE_SOURCE_DIR "/cli/tests/inlined_calls.c";
 
 TEST(Audit, WarnsOfTheOneSplitThatAProfileAloneCanShow) {
   const auto all = ListFiles(DirectoryName(Recorded("")), ".pb.gz");
@@ -47,7 +47,7 @@ TEST(Audit, NamesAnotherKindOfFile) {
                    2, "legacy text profile"));
 }
 
-// A profile of oracles/pprof/inlined_calls.c, with the chain that it reported.
+// A profile of cli/tests/inlined_calls.c, with the chain that it reported.
 class AuditWithBinary : public testing::Test {
  protected:
   void Compile(const Words& flags) {

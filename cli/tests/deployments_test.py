@@ -20,7 +20,7 @@ import time
 import unittest
 
 PLUMBLINE, PYTHON = sys.argv[1:3]
-HERE = pathlib.Path(__file__).resolve().parent
+MODULES = pathlib.Path(__file__).resolve().parents[2] / "oracles/frames"
 PARK = "(lambda: park())()"
 THROUGH_C = "def outer(): sorted([0], key=lambda _: park())\n"
 MAIN = "int Py_BytesMain(int, char**); int main(int n, char** v) { %s return Py_BytesMain(n, v); }"
@@ -48,7 +48,7 @@ class Deployment(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.folder)
 
     def launch(self, words, **environment):
-        environment |= {"PYTHONPATH": str(HERE), "PYTHONDONTWRITEBYTECODE": "1"}
+        environment |= {"PYTHONPATH": str(MODULES), "PYTHONDONTWRITEBYTECODE": "1"}
         self.child = subprocess.Popen(words, stdout=subprocess.PIPE, bufsize=0, cwd=self.folder,
                                       env=os.environ | environment, start_new_session=True)
         self.addCleanup(self.child.communicate)
