@@ -10,63 +10,57 @@
 namespace plumbline::cli {
 namespace {
 
-class Audit : public Command {
- public:
-  void Declare(Arguments& arguments) override {
-    arguments
-        .Text("PROFILE", "PROFILE", options_.path,
-              "A profile, in any format that merge reads; - is standard input")
-        .Require()
-        .Reads("profile");
-    harness::DeclareBinary(
-        arguments, options_.binary,
-        "Compare every Location with this ELF file's Go table or DWARF");
-    arguments.Flag("--strict", options_.strict, "Exit with 1 on a warning too");
-    std::vector<std::string> keys;
-    keys.reserve(harness::kAuditCauses.size());
-    for (const harness::AuditCauseInfo& kind : harness::kAuditCauses)
-      keys.emplace_back(kind.key);
-    const std::string kinds = Join(keys, ", ");
-    const auto ignore = [this, kinds](const std::string& given) {
-      for (const std::string_view key : Split(given, ",")) {
-        const harness::AuditCauseInfo* kind = harness::FindCause(key);
-        if (kind == nullptr)
-          throw InputError(
-              Format("--ignore: '{}' is not one of {}", Excerpt(key), kinds));
-        options_.ignored.insert(kind->cause);
-      }
-    };
-    arguments.Add({"--ignore", "KIND",
-                   "Leave out findings of this kind: " + kinds, ignore, true});
-    harness::DeclareProfileLimits(arguments, options_.limits);
-    report_.Declare(arguments);
-  }
+int Audit(CommandLine& arguments) {
+  harness::AuditOptions options;
+  ReportOptions report;
+  arguments
+      .Text("PROFILE", "PROFILE", options.path,
+            "A profile, in any format that merge reads; - is standard input")
+      .Require()
+      .Reads("profile");
+  harness::DeclareBinary(
+      arguments, options.binary,
+      "Compare every Location with this ELF file's Go table or DWARF");
+  arguments.Flag("--strict", options.strict, "Exit with 1 on a warning too");
+  std::vector<std::string> keys;
+  keys.reserve(harness::kAuditCauses.size());
+  for (const harness::AuditCauseInfo& kind : harness::kAuditCauses)
+    keys.emplace_back(kind.key);
+  const std::string kinds = Join(keys, ", ");
+  const auto ignore = [&, kinds](const std::string& given) {
+    for (const std::string_view key : Split(given, ",")) {
+      const harness::AuditCauseInfo* kind = harness::FindCause(key);
+      if (kind == nullptr)
+        throw InputError(
+            Format("--ignore: '{}' is not one of {}", Excerpt(key), kinds));
+      options.ignored.insert(kind->cause);
+    }
+  };
+  arguments.Add({"--ignore", "KIND",
+                 "Leave out findings of this kind: " + kinds, ignore, true});
+  harness::DeclareProfileLimits(arguments, options.limits);
+  report.Declare(arguments);
+  arguments.Parse();
 
-  int Run() override {
-    const harness::KnownFailures& known = report_.ReadKnown(
-        words,
-        [](std::string_view key) {
-          return std::string(harness::FindCause(key) != nullptr ? key : "");
-        },
-        "a kind of finding and a place, such as 'split main.work:12'");
-    harness::EnforceMemoryLimit();
-    harness::Audit audit = harness::AuditProfile(options_);
-    const harness::Findings findings = audit.Judge(known, report_.has_gate());
-    report_.json() ? audit.PrintAsJson() : Print(audit.Text());
-    report_.WriteFiles(audit.report, findings);
-    return audit.Count().ExitStatus();
-  }
+  const harness::KnownFailures& known = report.ReadKnown(
+      arguments.words,
+      [](std::string_view key) {
+        return std::string(harness::FindCause(key) != nullptr ? key : "");
+      },
+      "a kind of finding and a place, such as 'split main.work:12'");
+  harness::EnforceMemoryLimit();
+  harness::Audit audit = harness::AuditProfile(options);
+  const harness::Findings findings = audit.Judge(known, report.has_gate());
+  report.json() ? audit.PrintAsJson() : Print(audit.Text());
+  report.WriteFiles(audit.report, findings);
+  return audit.Count().ExitStatus();
+}
 
- private:
-  harness::AuditOptions options_;
-  ReportOptions report_;
-};
-
-const Registered<CommandSpec> kAuditCommand(
+const Registered<Command> kAuditCommand(
     {"audit",
      "Check a pprof profile's structure, names, lines and inlined frames",
      "plumbline audit cpu.pb.gz\nplumbline audit cpu.pb.gz --binary ./server",
-     Make<Audit>});
+     Audit});
 
 }  // namespace
 }  // namespace plumbline::cli

@@ -26,82 +26,77 @@ bool IsProfile(std::string_view input) {
          });
 }
 
-class Compress : public Command {
- public:
-  void Declare(Arguments& arguments) override {
-    arguments
-        .Text("INPUT", "FILE", path_,
-              "Stacks as JSON, or with --binary a pprof profile to repair; - "
-              "is standard input")
-        .Require()
-        .Reads(Peek("--binary") ? "input" : "stacks file");
-    harness::DeclareBinary(
-        arguments, binary_options_,
-        "Take symbols from this ELF file's Go table, DWARF or symbol table");
-    arguments
-        .Text("-o,--output", "OUT.pb.gz", output_,
-              "Write a pprof profile; - is standard output")
-        .Writes("profile");
-    arguments.Flag("--json", json_, "Print the Locations and samples");
-    harness::DeclareProfileLimits(arguments, limits_);
-  }
-
-  int Run() override {
-    if (!json_ && output_.empty()) {
-      throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
-    }
-    harness::EnforceMemoryLimit();
-    if (!binary_options_.path.empty())
-      binary_.emplace(binary_options_, "--binary ");
-    const std::optional<pprof::Profile> profile = Build();
-    if (binary_) binary_->WarnOfMissingDwarf();
-    if (!profile) return kFinding;
-    if (!output_.empty()) harness::SaveProfile(*profile, output_);
-    if (json_) harness::PrintAsJson(*profile);
-    return kAllWell;
-  }
-
- private:
-  std::optional<pprof::Profile> Build() {
-    std::string input =
-        ReadText(path_, std::max<size_t>(kMaxFileSize, limits_.max_size));
-    if (const auto error = harness::Unpack(input, limits_))
-      harness::FailOnProfile(path_, *error);
-    if (!IsProfile(input)) {
-      harness::StacksFile file =
-          harness::ParseStacks(input, path_, !binary_, limits_.max_records);
-      std::string().swap(input);
-      return CompressStacks(std::move(file), path_,
-                            binary_ ? &*binary_ : nullptr, limits_.max_records);
-    }
-    pprof::Profile profile;
-    if (const auto error = Read(input, profile, limits_))
-      harness::FailOnProfile(path_, *error);
-    if (!binary_) {
-      throw InputError(Printable(path_) +
-                       ": it is a pprof profile; to repair it, give --binary");
-    }
+std::optional<pprof::Profile> Build(const std::string& path,
+                                    const pprof::Limits& limits,
+                                    harness::Binary* binary) {
+  std::string input =
+      ReadText(path, std::max<size_t>(kMaxFileSize, limits.max_size));
+  if (const auto error = harness::Unpack(input, limits))
+    harness::FailOnProfile(path, *error);
+  if (!IsProfile(input)) {
+    harness::StacksFile file = harness::ParseStacks(
+        input, path, binary == nullptr, limits.max_records);
     std::string().swap(input);
-    RepairProfile(profile, *binary_);
-    return profile;
+    return CompressStacks(std::move(file), path, binary, limits.max_records);
   }
+  pprof::Profile profile;
+  if (const auto error = Read(input, profile, limits))
+    harness::FailOnProfile(path, *error);
+  if (binary == nullptr) {
+    throw InputError(Printable(path) +
+                     ": it is a pprof profile; to repair it, give --binary");
+  }
+  std::string().swap(input);
+  RepairProfile(profile, *binary);
+  return profile;
+}
 
-  std::string path_;
-  harness::BinaryOptions binary_options_;
-  std::optional<harness::Binary> binary_;
-  std::string output_;
-  pprof::Limits limits_ = {.rules = pprof::Rules::kLenient};
-  bool json_ = false;
-};
+int Compress(CommandLine& arguments) {
+  std::string path;
+  harness::BinaryOptions binary_options;
+  std::optional<harness::Binary> binary;
+  std::string output;
+  pprof::Limits limits = {.rules = pprof::Rules::kLenient};
+  bool json = false;
+  arguments
+      .Text("INPUT", "FILE", path,
+            "Stacks as JSON, or with --binary a pprof profile to repair; - "
+            "is standard input")
+      .Require()
+      .Reads(arguments.Peek("--binary") ? "input" : "stacks file");
+  harness::DeclareBinary(
+      arguments, binary_options,
+      "Take symbols from this ELF file's Go table, DWARF or symbol table");
+  arguments
+      .Text("-o,--output", "OUT.pb.gz", output,
+            "Write a pprof profile; - is standard output")
+      .Writes("profile");
+  arguments.Flag("--json", json, "Print the Locations and samples");
+  harness::DeclareProfileLimits(arguments, limits);
+  arguments.Parse();
 
-const Registered<CommandSpec> kCompressCommand(
+  if (!json && output.empty()) {
+    throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
+  }
+  harness::EnforceMemoryLimit();
+  if (!binary_options.path.empty()) binary.emplace(binary_options, "--binary ");
+  const std::optional<pprof::Profile> profile =
+      Build(path, limits, binary ? &*binary : nullptr);
+  if (binary) binary->WarnOfMissingDwarf();
+  if (!profile) return kFinding;
+  if (!output.empty()) harness::SaveProfile(*profile, output);
+  if (json) harness::PrintAsJson(*profile);
+  return kAllWell;
+}
+
+const Registered<Command> kCompressCommand(
     {"compress",
      "Turn raw stacks into a pprof profile, or repair a profile's inlined "
      "frames",
      "plumbline compress stacks.json --binary ./server -o cpu.pb.gz\n"
      "plumbline compress cpu.pb.gz --binary ./server -o repaired.pb.gz\n"
      "plumbline compress regressions/inlining/go50996.json --json",
-     Make<Compress>});
+     Compress});
 
 }  // namespace
 }  // namespace plumbline::cli

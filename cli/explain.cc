@@ -24,70 +24,63 @@ Reading ParseReading(const std::string& name) {
       Format("--as {}: expected decimal, hex or raw", Excerpt(name)));
 }
 
-class Explain : public Command {
- public:
-  void Declare(Arguments& arguments) override {
-    arguments
-        .List("TABLE", "TABLE", words_,
-              "The table as it was pasted, @FILE, or - for standard input")
-        .Require();
-    arguments
-        .Text("--python", "X.Y", python_, "A version, or an interpreter's path")
-        .Require();
-    arguments.Number("--first-line", first_line_, INT32_MIN, INT32_MAX,
-                     "co_firstlineno (default 1)");
-    arguments.Number("--offset", offset_, INT32_MIN, INT32_MAX,
-                     "Also look up this byte offset of the bytecode");
-    arguments.Text("--as", "READING", reading_,
-                   "decimal, hex or raw (default: by its looks)");
-    arguments.Flag("--json", json_, "Print JSON");
-    harness::DeclareMaxMemory(arguments);
+harness::PastedTable ReadTable(const std::string& text, Reading reading) {
+  if (text == "-" || text.starts_with('@')) {
+    const std::string path = text == "-" ? text : text.substr(1);
+    return harness::ReadPastedFile(ReadFile(path, kMaxInputSize), reading);
   }
-
-  int Run() override {
-    const int python = harness::ResolvePythonVersion(python_);
-    targets::linetable::RequireKnownPython(python);
-    harness::EnforceMemoryLimit();
-    harness::PastedTable pasted = ReadTable();
-    if (!pasted.note.empty()) PrintNote("note: " + pasted.note);
-    targets::linetable::Request request{
-        python, static_cast<int32_t>(first_line_.value_or(1)),
-        std::move(pasted.bytes)};
-    if (offset_) request.offsets.push_back(static_cast<int32_t>(*offset_));
-    return harness::ExplainTable(request, json_) ? kAllWell : kFinding;
+  try {
+    return harness::ReadPastedText(text, reading);
+  } catch (const InputError& error) {
+    if (!Exists(text)) throw;
+    throw InputError(
+        Format("{} (to read that file, write @{})", error.what(), text));
   }
+}
 
- private:
-  [[nodiscard]] harness::PastedTable ReadTable() const {
-    const Reading reading = ParseReading(reading_);
-    const std::string text = Join(words_, " ");
-    if (text == "-" || text.starts_with('@')) {
-      const std::string path = text == "-" ? text : text.substr(1);
-      return harness::ReadPastedFile(ReadFile(path, kMaxInputSize), reading);
-    }
-    try {
-      return harness::ReadPastedText(text, reading);
-    } catch (const InputError& error) {
-      if (!Exists(text)) throw;
-      throw InputError(
-          Format("{} (to read that file, write @{})", error.what(), text));
-    }
-  }
+int Explain(CommandLine& arguments) {
+  std::vector<std::string> words;
+  std::string python;
+  std::optional<int64_t> first_line;
+  std::optional<int64_t> offset;
+  std::string reading;
+  bool json = false;
+  arguments
+      .List("TABLE", "TABLE", words,
+            "The table as it was pasted, @FILE, or - for standard input")
+      .Require();
+  arguments
+      .Text("--python", "X.Y", python, "A version, or an interpreter's path")
+      .Require();
+  arguments.Number("--first-line", first_line, INT32_MIN, INT32_MAX,
+                   "co_firstlineno (default 1)");
+  arguments.Number("--offset", offset, INT32_MIN, INT32_MAX,
+                   "Also look up this byte offset of the bytecode");
+  arguments.Text("--as", "READING", reading,
+                 "decimal, hex or raw (default: by its looks)");
+  arguments.Flag("--json", json, "Print JSON");
+  harness::DeclareMaxMemory(arguments);
+  arguments.Parse();
 
-  std::vector<std::string> words_;
-  std::string python_;
-  std::optional<int64_t> first_line_;
-  std::optional<int64_t> offset_;
-  std::string reading_;
-  bool json_ = false;
-};
+  const int python = harness::ResolvePythonVersion(python);
+  targets::linetable::RequireKnownPython(python);
+  harness::EnforceMemoryLimit();
+  harness::PastedTable pasted =
+      ReadTable(Join(words, " "), ParseReading(reading));
+  if (!pasted.note.empty()) PrintNote("note: " + pasted.note);
+  targets::linetable::Request request{
+      python, static_cast<int32_t>(first_line.value_or(1)),
+      std::move(pasted.bytes)};
+  if (offset) request.offsets.push_back(static_cast<int32_t>(*offset));
+  return harness::ExplainTable(request, json) ? kAllWell : kFinding;
+}
 
-const Registered<CommandSpec> kExplainCommand(
+const Registered<Command> kExplainCommand(
     {"explain", "Show a line table entry by entry, or why it is malformed",
      "plumbline explain '[231]' --python 3.12\n"
      "plumbline explain \"b'\\x80\\x00\\xd9\\x04\\x05'\" --python 3.12 "
      "--offset 2",
-     Make<Explain>});
+     Explain});
 
 }  // namespace
 }  // namespace plumbline::cli

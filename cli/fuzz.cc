@@ -11,102 +11,94 @@
 namespace plumbline::cli {
 namespace {
 
-class Fuzz : public Command {
- public:
-  void Declare(Arguments& arguments) override {
-    arguments.List("TARGET", "TARGET", names_,
-                   "Targets, subjects, or your own kit-built fuzzer (default: "
-                   "all targets)");
-    engine_.Declare(arguments);
-    arguments.Duration("--time", options_.seconds,
-                       "How long this run takes (default 60s)");
-    arguments.Text(
-        "--dir", "FOLDER", options_.folder,
-        "The campaign to start or resume (default plumbline-campaign)");
-    arguments.List("--planted", "BUG", planted_,
-                   "Fuzz this planted bug, to see a finding");
-    arguments.Text(
-        "--minimise-into", "ROOT", minimise_into_,
-        "Do not fuzz: add the campaign's coverage to the seeds in ROOT/corpus");
-    arguments.Flag("--list", list_, "List the targets");
-    report_.Declare(arguments);
+int Minimise(const harness::CampaignOptions& options, const std::string& root) {
+  if (!Exists(options.folder + "/campaign.json")) {
+    throw InputError("there is no campaign in " + Printable(options.folder));
   }
-
-  int Run() override {
-    if (list_) {
-      for (const auto& entry : targets::AllTargets())
-        Print(entry.target->name + "\n");
-      return kAllWell;
+  harness::Progress progress;
+  harness::CampaignFolder folder(options.folder, progress);
+  Tally tally;
+  for (const harness::Fuzzer& fuzzer : options.fuzzers) {
+    if (fuzzer.engine != harness::Engine::kLibFuzzer) {
+      throw InputError(
+          "--minimise-into uses libFuzzer, whichever engine found the "
+          "inputs");
     }
-    if (!planted_.empty() && !names_.empty())
-      throw InputError("--planted chooses its own target; name no other");
-    options_.fuzzers =
-        planted_.empty()
-            ? engine_.Choose(names_, harness::Sought::kRealBugs)
-            : engine_.Choose(planted_, harness::Sought::kPlantedBugs);
-    if (!minimise_into_.empty()) return Minimise();
-    for (const char* own : {"/campaign.json", "/report.html"}) {
-      if (!report_.Writes(options_.folder + own)) continue;
-      throw InputError(Printable(options_.folder + own) +
-                       " is the campaign's own; choose another name");
-    }
-    options_.jobs = engine_.jobs();
-    options_.known = report_.ReadKnown(words, harness::FindingVariantName);
-    if (report_.has_gate()) options_.suite_seed = report_.SuiteSeed();
-    for (harness::Fuzzer& fuzzer : options_.fuzzers)
-      fuzzer.known_faults =
-          harness::KnownFaultsOf(*fuzzer.target.subject, options_.known);
-    harness::Progress progress(std::max(5.0, options_.seconds / 100));
-    const harness::Ledger ledger =
-        harness::RunCampaign(options_, progress).ledger;
-    progress.Clear();
-    for (const harness::Conformance& suite : ledger.suites) {
-      if (!report_.json()) Print(suite.report.Text() + "\n");
-    }
-    Print(report_.json() ? Dump(ledger.ToJson())
-                         : ledger.Text(options_.folder));
-    report_.WriteFiles(ledger.ToReport(), ledger.AllFindings());
-    return ledger.Count().ExitStatus();
+    const auto added = folder.MinimiseInto(fuzzer, root);
+    ++(added ? tally.passed : tally.skipped);
+    Print(Format(
+        "{}: {}\n", Printable(fuzzer.Name()),
+        added ? Counted(*added, "new seed") : "skipped, as it has no corpus"));
   }
+  Print(tally.Footer(tally.Counts()));
+  return tally.ExitStatus();
+}
 
- private:
-  int Minimise() {
-    if (!Exists(options_.folder + "/campaign.json")) {
-      throw InputError("there is no campaign in " + Printable(options_.folder));
-    }
-    harness::Progress progress;
-    harness::CampaignFolder folder(options_.folder, progress);
-    Tally tally;
-    for (const harness::Fuzzer& fuzzer : options_.fuzzers) {
-      if (fuzzer.engine != harness::Engine::kLibFuzzer) {
-        throw InputError(
-            "--minimise-into uses libFuzzer, whichever engine found the "
-            "inputs");
-      }
-      const auto added = folder.MinimiseInto(fuzzer, minimise_into_);
-      ++(added ? tally.passed : tally.skipped);
-      Print(Format("{}: {}\n", Printable(fuzzer.Name()),
-                   added ? Counted(*added, "new seed")
-                         : "skipped, as it has no corpus"));
-    }
-    Print(tally.Footer(tally.Counts()));
-    return tally.ExitStatus();
+int Fuzz(CommandLine& arguments) {
+  harness::CampaignOptions options{{}, "plumbline-campaign"};
+  EngineOptions engine;
+  std::vector<std::string> names;
+  std::vector<std::string> planted;
+  std::string minimise_into;
+  bool list = false;
+  ReportOptions report;
+  arguments.List("TARGET", "TARGET", names,
+                 "Targets, subjects, or your own kit-built fuzzer (default: "
+                 "all targets)");
+  engine.Declare(arguments);
+  arguments.Duration("--time", options.seconds,
+                     "How long this run takes (default 60s)");
+  arguments.Text(
+      "--dir", "FOLDER", options.folder,
+      "The campaign to start or resume (default plumbline-campaign)");
+  arguments.List("--planted", "BUG", planted,
+                 "Fuzz this planted bug, to see a finding");
+  arguments.Text(
+      "--minimise-into", "ROOT", minimise_into,
+      "Do not fuzz: add the campaign's coverage to the seeds in ROOT/corpus");
+  arguments.Flag("--list", list, "List the targets");
+  report.Declare(arguments);
+  arguments.Parse();
+
+  if (list) {
+    for (const auto& entry : targets::AllTargets())
+      Print(entry.target->name + "\n");
+    return kAllWell;
   }
+  if (!planted.empty() && !names.empty())
+    throw InputError("--planted chooses its own target; name no other");
+  options.fuzzers = planted.empty()
+                        ? engine.Choose(names, harness::Sought::kRealBugs)
+                        : engine.Choose(planted, harness::Sought::kPlantedBugs);
+  if (!minimise_into.empty()) return Minimise(options, minimise_into);
+  for (const char* own : {"/campaign.json", "/report.html"}) {
+    if (!report.Writes(options.folder + own)) continue;
+    throw InputError(Printable(options.folder + own) +
+                     " is the campaign's own; choose another name");
+  }
+  options.jobs = engine.jobs();
+  options.known =
+      report.ReadKnown(arguments.words, harness::FindingVariantName);
+  if (report.has_gate()) options.suite_seed = report.SuiteSeed();
+  for (harness::Fuzzer& fuzzer : options.fuzzers)
+    fuzzer.known_faults =
+        harness::KnownFaultsOf(*fuzzer.target.subject, options.known);
+  harness::Progress progress(std::max(5.0, options.seconds / 100));
+  const harness::Ledger ledger = harness::RunCampaign(options, progress).ledger;
+  progress.Clear();
+  for (const harness::Conformance& suite : ledger.suites) {
+    if (!report.json()) Print(suite.report.Text() + "\n");
+  }
+  Print(report.json() ? Dump(ledger.ToJson()) : ledger.Text(options.folder));
+  report.WriteFiles(ledger.ToReport(), ledger.AllFindings());
+  return ledger.Count().ExitStatus();
+}
 
-  harness::CampaignOptions options_{{}, "plumbline-campaign"};
-  EngineOptions engine_;
-  std::vector<std::string> names_;
-  std::vector<std::string> planted_;
-  std::string minimise_into_;
-  bool list_ = false;
-  ReportOptions report_;
-};
-
-const Registered<CommandSpec> kFuzzCommand(
+const Registered<Command> kFuzzCommand(
     {"fuzz", "Run or resume a fuzzing campaign",
      "plumbline fuzz linetable --time 20m --jobs 4\nplumbline fuzz ./my_fuzzer "
      "--time 60",
-     Make<Fuzz>});
+     Fuzz});
 
 }  // namespace
 }  // namespace plumbline::cli

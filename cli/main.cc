@@ -2,7 +2,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <csignal>
-#include <map>
 
 #include "cli/command.h"
 #include "cli/file_guard.h"
@@ -18,10 +17,10 @@ namespace {
 // table. This mark goes before such a word, and comes off before it is used.
 constexpr char kLiteralMark = '\x1f';
 
-std::vector<std::string> ReversedWords(int argc, char** argv) {
+std::vector<std::string> ReversedWords(const std::vector<std::string>& given) {
   std::vector<std::string> words;
-  for (int i = argc - 1; i > 0; --i) {
-    std::string word = argv[i];
+  for (size_t i = given.size() - 1; i > 0; --i) {
+    std::string word = given[i];
     if (word.empty() || word[0] == '[' || word[0] == '{' ||
         word[0] == kLiteralMark) {
       word.insert(word.begin(), kLiteralMark);
@@ -56,15 +55,30 @@ void AddArgument(CLI::App& app, const Argument& argument,
   if (argument.many && positional) option->expected(1, -1)->allow_extra_args();
 }
 
-// Declaring them all takes longer than many a command does.
-std::vector<CommandSpec> CommandsToDeclare(std::string_view first_word) {
-  for (const CommandSpec& spec : Registered<CommandSpec>::All()) {
-    if (spec.name == first_word) return {spec};
+int Dispatch(CommandLine arguments) {
+  for (const Command& command : Registered<Command>::All()) {
+    if (arguments.words.size() < 2 || arguments.words[1] != command.name)
+      continue;
+    const int status = command.run(arguments);
+    harness::ThrowIfInterrupted();
+    return status;
   }
-  return Registered<CommandSpec>::All();
+  arguments.Parse();
+  return kCouldNotRun;
 }
 
-int Dispatch(int argc, char** argv) {
+}  // namespace
+
+std::optional<std::string> CommandLine::Peek(const std::string& option) const {
+  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    if (words[i] == option && i + 1 < words.size()) return words[i + 1];
+    if (words[i].starts_with(option + "="))
+      return words[i].substr(option.size() + 1);
+  }
+  return std::nullopt;
+}
+
+void CommandLine::Parse() const {
   CLI::App app("Checks profilers' decoders against real runtimes.",
                "plumbline");
   app.set_version_flag("--version", "plumbline " PLUMBLINE_VERSION);
@@ -72,24 +86,18 @@ int Dispatch(int argc, char** argv) {
   app.footer(
       "Example:\n  plumbline explain '[231]' --python 3.12\n\n"
       "Exit status: 0, all is well; 1, a finding; 2, could not run.");
-
-  std::map<std::string, std::unique_ptr<Command>> commands;
   std::vector<GivenArgument> given;
-  for (const CommandSpec& spec : CommandsToDeclare(argc > 1 ? argv[1] : "")) {
-    CLI::App* parser = app.add_subcommand(spec.name, spec.summary);
-    parser->footer("Example:\n" + Indent(spec.example, "  "));
-    Arguments arguments;
-    Command& command = *(commands[spec.name] = spec.make());
-    command.words.assign(argv, argv + argc);
-    command.Declare(arguments);
-    for (const Argument& argument : arguments.all()) {
+  for (const Command& command : Registered<Command>::All()) {
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    parser->footer("Example:\n" + Indent(command.example, "  "));
+    if (words.size() < 2 || words[1] != command.name) continue;
+    for (const Argument& argument : all())
       AddArgument(*parser, argument, given);
-    }
   }
   try {
-    app.parse(ReversedWords(argc, argv));
+    app.parse(ReversedWords(words));
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::exit(app.exit(request));
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     std::string message = error.what();
@@ -97,23 +105,16 @@ int Dispatch(int argc, char** argv) {
     throw InputError(Format("{}; see plumbline {}--help", message,
                             chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
-  if (app.get_subcommands().empty()) {
-    PrintNote(app.help());
-    return kCouldNotRun;
-  }
+  if (app.get_subcommands().empty()) PrintNote(app.help());
   GuardFiles(given);
-  const int status = commands.at(app.get_subcommands()[0]->get_name())->Run();
-  harness::ThrowIfInterrupted();
-  return status;
 }
 
-}  // namespace
 }  // namespace plumbline::cli
 
 int main(int argc, char** argv) {
   plumbline::harness::InstallInterruptHandlers();
   try {
-    return plumbline::cli::Dispatch(argc, argv);
+    return plumbline::cli::Dispatch({{}, {argv, argv + argc}});
   } catch (const plumbline::harness::Interrupted& stop) {
     // Dying of the signal tells a calling shell to stop as well.
     std::signal(stop.signal, SIG_DFL);

@@ -19,9 +19,9 @@ std::string LanguageNamed(std::string_view text) {
   return std::count(all.begin(), all.end(), text) > 0 ? std::string(text) : "";
 }
 
-class Probe : public Command {
+class Probe {
  public:
-  void Declare(Arguments& arguments) override {
+  int Run(CommandLine& arguments) {
     arguments
         .List(
             "PROFILER", "PROFILER", words_,
@@ -59,21 +59,20 @@ class Probe : public Command {
                        "20s, or 2m for sampling)");
     harness::DeclareProfileLimits(arguments, limits_);
     report_.Declare(arguments);
-  }
+    arguments.Parse();
 
-  int Run() override {
     if (!words_.empty() + !write_program_.empty() +
             !(program_ + profile_).empty() !=
         1)
       throw InputError(
           "give one of PROFILER, --write-program, and --program with "
           "--profile");
-    if (!words_.empty() && !Samples()) return ProbeParked();
+    if (!words_.empty() && !Samples()) return ProbeParked(arguments.words);
     if (native_)
       throw InputError("--native is for a profiler that dumps a parked Python");
     if (!write_program_.empty()) return WriteProgram();
     report_.ReadKnown(
-        words, LanguageNamed,
+        arguments.words, LanguageNamed,
         "a language and a group, such as 'c wrong_line.any_call'");
     return report_.Deliver(words_.empty() ? JudgeProfile() : ProbeSampler());
   }
@@ -87,7 +86,7 @@ class Probe : public Command {
            !HasDriver(harness::Driver::kDumps, words_[0]);
   }
 
-  int ProbeParked() {
+  int ProbeParked(const std::vector<std::string>& words) {
     const harness::dump::Profiler profiler(words_, native_,
                                            timeout_ > 0 ? timeout_ : 20);
     report_.ReadKnown(words, PythonBuildName);
@@ -162,14 +161,14 @@ class Probe : public Command {
   ReportOptions report_;
 };
 
-const Registered<CommandSpec> kProbeCommand(
+const Registered<Command> kProbeCommand(
     {"probe", "Check an installed profiler against programs of ours",
      "plumbline probe py-spy --python 3.12\n"
      "plumbline probe --python 3.12 -- my-profiler --collapsed {pid}\n"
      "plumbline probe perf --mode dwarf\n"
      "plumbline probe --language go --write-program app\n"
      "plumbline probe --program app --profile cpu.pb.gz",
-     Make<Probe>});
+     [](CommandLine& arguments) { return Probe().Run(arguments); }});
 
 }  // namespace
 }  // namespace plumbline::cli

@@ -59,9 +59,9 @@ Json AddressJson(uint64_t address, const std::vector<SourceFrame>& frames) {
   return {{"address", Format("{:#x}", address)}, {"frames", std::move(list)}};
 }
 
-class Symbolize : public Command {
+class Symbolize {
  public:
-  void Declare(Arguments& arguments) override {
+  int Run(CommandLine& arguments) {
     arguments
         .Text("EXE", "EXE", options_.path,
               "A Go binary, stripped or not, or any ELF file with DWARF or a "
@@ -74,9 +74,8 @@ class Symbolize : public Command {
     harness::DeclareDebugSearch(arguments, options_);
     arguments.Flag("--json", json_, "Print JSON");
     harness::DeclareMaxMemory(arguments);
-  }
+    arguments.Parse();
 
-  int Run() override {
     std::vector<uint64_t> addresses;
     addresses.reserve(words_.size());
     for (const std::string& word : words_) {
@@ -158,12 +157,12 @@ class Symbolize : public Command {
   bool started_ = false;
 };
 
-const Registered<CommandSpec> kSymbolizeCommand(
+const Registered<Command> kSymbolizeCommand(
     {"symbolize",
      "Print the frames at a binary's addresses, inlined ones included",
      "plumbline symbolize ./server 0x47b2c4 0x47b2e0\n"
      "plumbline symbolize ./server --json <addresses.txt",
-     Make<Symbolize>});
+     [](CommandLine& arguments) { return Symbolize().Run(arguments); }});
 
 }  // namespace
 }  // namespace plumbline::cli
