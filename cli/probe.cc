@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/report_options.h"
 #include "harness/probe/dump/probe.h"
-#include "harness/probe/sampled/generate.h"
+#include "harness/probe/sampled/program.h"
 #include "harness/probe/sampled/recorder.h"
 #include "harness/process/memory_limit.h"
 #include "support/error.h"

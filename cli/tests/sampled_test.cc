@@ -5,8 +5,8 @@
 
 #include "cli/tests/run_plumbline.h"
 #include "harness/formats/profile_files.h"
-#include "harness/probe/sampled/findings.h"
-#include "harness/probe/sampled/generate.h"
+#include "harness/probe/sampled/judge.h"
+#include "harness/probe/sampled/program.h"
 #include "harness/process/scratch.h"
 #include "support/files.h"
 #include "support/format.h"

@@ -12,7 +12,7 @@
 #include "harness/probe/parked_program.h"
 #include "plumbline/frames_snapshot.h"
 #include "support/files.h"
-#include "targets/frames/laws.h"
+#include "targets/frames/checks.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::cli {

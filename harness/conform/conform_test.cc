@@ -6,7 +6,7 @@
 #include "oracles/choices.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/conformance/cases.h"
+#include "targets/conformance/suite.h"
 
 namespace plumbline::harness {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "harness/runtime/install.h"
 #include "support/format.h"
-#include "targets/conformance/cases.h"
+#include "targets/conformance/suite.h"
 
 namespace plumbline::harness {
 namespace {

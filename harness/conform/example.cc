@@ -3,9 +3,9 @@
 #include "harness/report/environment.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/conformance/cases.h"
+#include "targets/conformance/suite.h"
 #include "targets/engine/regression.h"
-#include "targets/engine/shrink.h"
+#include "targets/engine/subject.h"
 
 namespace plumbline::harness {
 

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "harness/fuzz/campaign_folder.h"
-#include "harness/fuzz/kit_suite.h"
 #include "support/format.h"
 #include "support/terminal.h"
 

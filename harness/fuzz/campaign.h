@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/conform/conform.h"
 #include "harness/fuzz/fuzzer.h"
 #include "harness/fuzz/ledger.h"
 #include "harness/report/progress.h"
@@ -28,6 +29,11 @@ struct CampaignResult {
 };
 
 CampaignResult RunCampaign(const CampaignOptions& options, Progress& progress);
+
+/// Runs `conform` on a user's fuzzer, which serves as its own adapter. Fuzzing
+/// alone cannot tell a known wrong answer from a new one with its symptom.
+Conformance AskSuite(const Fuzzer& fuzzer, const KnownFailures& known,
+                     uint64_t seed);
 
 }  // namespace plumbline::harness
 

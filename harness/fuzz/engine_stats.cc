@@ -1,4 +1,4 @@
-#include "harness/fuzz/engine_stats.h"
+#include "harness/fuzz/worker.h"
 
 #include <algorithm>
 

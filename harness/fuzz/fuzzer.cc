@@ -1,7 +1,5 @@
 #include "harness/fuzz/fuzzer.h"
 
-#include <algorithm>
-
 #include "harness/report/environment.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"

@@ -1,4 +1,4 @@
-#include "harness/fuzz/kit_suite.h"
+#include "harness/fuzz/campaign.h"
 
 #include "harness/process/subprocess.h"
 #include "support/format.h"

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "harness/fuzz/ledger.h"
-#include "support/format.h"
 
 namespace plumbline::harness {
 namespace {

@@ -8,7 +8,7 @@
 #include "support/format.h"
 #include "support/tally.h"
 #include "targets/engine/input_case.h"
-#include "targets/engine/shrink.h"
+#include "targets/engine/subject.h"
 #include "targets/fuzzing/afl_warm_up.h"
 #include "targets/fuzzing/hang_sampler.h"
 

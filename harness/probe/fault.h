@@ -3,7 +3,7 @@
 #define HARNESS_PROBE_FAULT_H_
 
 #include "support/format.h"
-#include "targets/engine/cause.h"
+#include "targets/engine/finding.h"
 
 namespace plumbline::harness {
 

@@ -12,7 +12,7 @@
 
 #include "support/json.h"
 #include "support/tally.h"
-#include "targets/engine/cause.h"
+#include "targets/engine/finding.h"
 
 namespace plumbline::harness {
 

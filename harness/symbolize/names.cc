@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/symbolize/qualified_name.h"
-
 // Without this, libiberty declares a basename() that clashes with the C
 // library's.
 #define HAVE_DECL_BASENAME 1

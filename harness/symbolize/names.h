@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <string>
 
+#include <optional>
+#include <string_view>
+#include <vector>
 #include "harness/symbolize/source.h"
 
 namespace plumbline::harness {
@@ -28,6 +31,16 @@ enum class Match : uint8_t {
 /// Whether `name` is that function's: mangled or not, and with or without its
 /// arguments, a Rust hash or a compiler's suffix for a clone.
 Match CompareName(const std::string& name, const SourceFrame& frame);
+
+/// What stands between two `::`.
+struct NamePart {
+  std::string word;  ///< "{}" for a lambda or another thing with no name.
+  std::optional<std::string> arguments;  ///< Between < and >.
+  std::optional<std::string> parameters;
+};
+
+/// Outermost first, and without the return type.
+std::vector<NamePart> ParseQualifiedName(std::string_view name);
 
 }  // namespace plumbline::harness
 

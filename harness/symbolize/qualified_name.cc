@@ -1,4 +1,4 @@
-#include "harness/symbolize/qualified_name.h"
+#include "harness/symbolize/names.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "targets/conformance/cases.h"
+#include "targets/conformance/suite.h"
 
 #include <algorithm>
 

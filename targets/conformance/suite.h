@@ -8,7 +8,7 @@
 
 #include "support/arguments.h"
 #include "support/error.h"
-#include "targets/engine/cause.h"
+#include "targets/engine/finding.h"
 #include "targets/engine/subject.h"
 
 namespace plumbline::targets {
@@ -199,6 +199,18 @@ std::string Spoilt(std::string bytes);
 
 /// Starts a text that only a kit's fuzzer holds. The subject's name follows.
 inline constexpr std::string_view kKitMark = "PLUMBLINE KIT 3 FOR ";
+
+std::vector<Question> QuestionsOf(const Suite& suite, const CasePtr& input);
+
+/// By variant: those of the generated and the shipped cases, and of the user's
+/// `regressions`. Each variant's first is a plain and valid one.
+std::map<std::string, std::vector<Question>> GatherQuestions(
+    const Subject& subject, const Suite::Scope& scope,
+    const std::vector<JsonView>& regressions);
+
+/// The regression files in corpus/SUBJECT/vectors.
+std::vector<CasePtr> LoadStoredVectors(const std::string& root,
+                                       const std::string& subject);
 
 }  // namespace plumbline::targets
 

@@ -1,4 +1,4 @@
-#include "targets/engine/shrink.h"
+#include "targets/engine/subject.h"
 
 #include <algorithm>
 #include <utility>

@@ -162,6 +162,10 @@ inline constexpr bool kSanitized = __has_feature(address_sanitizer);
 inline constexpr bool kSanitized = false;
 #endif
 
+/// The simplest case that still `fails`, of those tried within `seconds`.
+CasePtr Shrink(CasePtr input, const std::function<bool(const CasePtr&)>& fails,
+               double seconds);
+
 }  // namespace plumbline::targets
 
 #endif  // TARGETS_ENGINE_SUBJECT_H_

@@ -9,10 +9,21 @@
 #include "plumbline/frames_snapshot.h"
 #include "support/text.h"
 #include "targets/engine/laws.h"
-#include "targets/frames/laws.h"
+#include "targets/frames/judge.h"
 #include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
+
+model::Stacks ToStacks(const Sample& sample);
+
+/// Where nothing is known of the memory: limits, encodings and entry marks.
+Verdict CheckWellFormed(const Sample& sample, const Limits& limits);
+
+/// Samples `memory` through a recorder. The sample must be well formed, and its
+/// snapshot, written and read back, must replay to the same in a new sampler.
+Verdict CheckRecording(const std::function<Sampler()>& start,
+                       const Runtime& runtime, const Limits& limits,
+                       decoder::Memory& memory);
 
 /// Memory, and the stacks that are in it.
 struct KnownHeap {

@@ -1,6 +1,5 @@
 // Walks generated heaps whose stacks are known, under every kind of trouble.
 #include <algorithm>
-#include <functional>
 
 #include "targets/frames/checks.h"
 #include "targets/frames/stacks_text.h"

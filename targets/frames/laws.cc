@@ -1,4 +1,4 @@
-#include "targets/frames/laws.h"
+#include "targets/frames/checks.h"
 
 #include <algorithm>
 #include <bit>

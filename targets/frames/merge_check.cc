@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/format.h"
 #include "targets/frames/checks.h"
 #include "targets/frames/stacks_text.h"
 

@@ -7,6 +7,7 @@
 
 #include "oracles/frames/stacks.h"
 #include "plumbline/frames.h"
+#include "targets/engine/subject.h"
 
 namespace plumbline::targets::frames {
 
@@ -83,6 +84,11 @@ class Ours {
  private:
   std::function<void(Parts&)> spoil_;
 };
+
+const std::vector<PlantedBug>& PlantedBugs();
+
+/// Ours, with those bugs.
+Ours WalkerWith(const Planting& planted);
 
 }  // namespace plumbline::targets::frames
 

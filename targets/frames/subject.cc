@@ -8,7 +8,6 @@
 #include "support/json_value.h"
 #include "targets/frames/checks.h"
 #include "targets/frames/ours.h"
-#include "targets/frames/planted/bugs.h"
 #include "targets/frames/stacks_text.h"
 #include "targets/frames/suite.h"
 

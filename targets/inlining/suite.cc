@@ -1,13 +1,11 @@
 #include "targets/inlining/suite.h"
 
-#include <algorithm>
-
 #include "oracles/pprof/model.h"
 #include "plumbline/pprof.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/conformance/cases.h"
+#include "targets/conformance/suite.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"

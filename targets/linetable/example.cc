@@ -1,4 +1,4 @@
-#include "targets/linetable/example.h"
+#include "targets/linetable/suite.h"
 
 #include <algorithm>
 

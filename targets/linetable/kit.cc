@@ -2,7 +2,6 @@
 #include "targets/conformance/kit.h"
 
 #include "targets/linetable/c_function.h"
-#include "targets/linetable/questions.h"
 #include "targets/linetable/suite.h"
 
 namespace plumbline::targets {

@@ -4,7 +4,7 @@
 #include "plumbline/plumbline.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
-#include "targets/engine/shrink.h"
+#include "targets/engine/subject.h"
 #include "targets/linetable/check.h"
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"

@@ -1,10 +1,8 @@
-#include "targets/linetable/questions.h"
+#include "targets/linetable/suite.h"
 
 #include <bit>
 
-#include "support/format.h"
 #include "targets/linetable/check.h"
-#include "targets/linetable/example.h"
 #include "targets/linetable/pythons.h"
 #include "targets/linetable/table_case.h"
 

@@ -5,7 +5,6 @@
 #include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
-#include "targets/linetable/questions.h"
 #include "targets/linetable/table_case.h"
 
 namespace plumbline::targets::linetable {

@@ -1,9 +1,24 @@
 #ifndef TARGETS_LINETABLE_SUITE_H_
 #define TARGETS_LINETABLE_SUITE_H_
 
+#include "targets/conformance/suite.h"
+#include "targets/linetable/fuzz_input.h"
 #include "targets/linetable/recorded.h"
 
 namespace plumbline::targets::linetable {
+
+inline constexpr const char* kNulTerminated = "--nul-terminated";
+
+std::vector<Convention> AllConventions();
+
+/// One for each kind of offset in a TableCase.
+std::vector<Question> QuestionsAbout(const Case& input);
+
+/// The table. With a `reply` to its first offset, also what was got and wanted;
+/// and with an `origin`, the Python that shows it.
+std::vector<Fact> FactsOf(const FuzzInput& table,
+                          std::span<const int32_t> offsets,
+                          std::string_view reply, const Origin* origin);
 
 extern const Registered<Subject> kSubject;
 

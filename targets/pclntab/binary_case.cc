@@ -5,7 +5,7 @@
 
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/pclntab/ours.h"
+#include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
 
 namespace plumbline::targets::pclntab {

@@ -1,7 +1,5 @@
 #include "targets/pclntab/check.h"
 
-#include <memory>
-
 #include "support/format.h"
 
 namespace plumbline::targets::pclntab {

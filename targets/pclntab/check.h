@@ -30,6 +30,13 @@ Answers AskModel(ByteView file);
 /// "f a.go:3 < g a.go:9".
 std::string Describe(const Answer& answer);
 
+// Each is an Implementation.
+Lookup OpenWithOurs(ByteView file);
+Lookup OpenWithOurIndex(ByteView file);
+
+/// The check, on the plain lookup, the index, the C API and the Symbolizer.
+Verdict CheckOurs(ByteView file, const Answers& wanted, Laws laws = {});
+
 }  // namespace plumbline::targets::pclntab
 
 #endif  // TARGETS_PCLNTAB_CHECK_H_

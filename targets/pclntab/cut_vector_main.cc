@@ -8,7 +8,7 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/engine/regression.h"
-#include "targets/engine/shrink.h"
+#include "targets/engine/subject.h"
 #include "targets/pclntab/binary_case.h"
 #include "targets/pclntab/planted/faulty_table.h"
 #include "targets/pclntab/runtime_report.h"

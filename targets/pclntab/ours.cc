@@ -1,4 +1,4 @@
-#include "targets/pclntab/ours.h"
+#include "targets/pclntab/check.h"
 
 #include <array>
 #include <memory>

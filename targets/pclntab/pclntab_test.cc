@@ -6,11 +6,11 @@
 #include "oracles/pclntab/generator.h"
 #include "support/files.h"
 #include "support/json_value.h"
-#include "targets/conformance/cases.h"
+#include "targets/conformance/suite.h"
 #include "targets/engine/property.h"
 #include "targets/engine/regression.h"
 #include "targets/pclntab/binary_case.h"
-#include "targets/pclntab/ours.h"
+#include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
 #include "targets/pclntab/suite.h"
 

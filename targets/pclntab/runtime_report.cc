@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "support/error.h"
-#include "targets/pclntab/ours.h"
+#include "targets/pclntab/check.h"
 
 namespace plumbline::targets::pclntab {
 

@@ -6,9 +6,9 @@
 #include "oracles/pclntab/generator.h"
 #include "support/error.h"
 #include "support/format.h"
-#include "targets/conformance/cases.h"
+#include "targets/conformance/suite.h"
 #include "targets/pclntab/binary_case.h"
-#include "targets/pclntab/ours.h"
+#include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
 
 namespace plumbline::targets::pclntab {

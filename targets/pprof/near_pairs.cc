@@ -1,4 +1,3 @@
-#include "targets/pprof/near_pairs.h"
 
 #include "targets/pprof/ours.h"
 #include "targets/pprof/suite.h"

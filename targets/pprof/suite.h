@@ -3,6 +3,7 @@
 #define TARGETS_PPROF_SUITE_H_
 
 #include "targets/conformance/suite.h"
+#include "targets/engine/subject.h"
 #include "targets/pprof/check.h"
 
 namespace plumbline::targets::pprof {
@@ -19,6 +20,10 @@ Suite MakeSuite();
 
 /// The kit refers to it, or a linker would leave it in the archive.
 extern const Registered<Subject> kSubject;
+
+/// Two ordinary profiles that differ in one field, for each field that a merge
+/// heeds.
+std::vector<CasePtr> NearPairs();
 
 }  // namespace plumbline::targets::pprof
 

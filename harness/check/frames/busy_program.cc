@@ -5,8 +5,8 @@
 #include <array>
 #include <bit>
 
-#include "harness/probe/sampled/findings.h"
-#include "harness/probe/sampled/generate.h"
+#include "harness/probe/sampled/judge.h"
+#include "harness/probe/sampled/program.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"

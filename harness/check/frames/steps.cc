@@ -1,6 +1,5 @@
 // The frame walker against real interpreters: what they say of their own
 // stacks, and the stacks that a busy program can have.
-#include <algorithm>
 #include <map>
 #include <set>
 

@@ -4,7 +4,6 @@
 
 #include "harness/formats/formats.h"
 #include "support/error.h"
-#include "support/format.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::harness::dump {

@@ -1,4 +1,4 @@
-#include "harness/probe/sampled/findings.h"
+#include "harness/probe/sampled/judge.h"
 
 #include <algorithm>
 #include <set>

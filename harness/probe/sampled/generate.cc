@@ -1,4 +1,4 @@
-#include "harness/probe/sampled/generate.h"
+#include "harness/probe/sampled/program.h"
 
 #include <algorithm>
 #include <map>

@@ -1,10 +1,11 @@
-// Finds the smallest edit that makes a sampled stack one that the program can
-// have.
+// Judges a profile: each stack by the smallest edit that makes it one that the
+// program can have, and then all of them together.
 #ifndef HARNESS_PROBE_SAMPLED_JUDGE_H_
 #define HARNESS_PROBE_SAMPLED_JUDGE_H_
 
 #include "harness/probe/fault.h"
 #include "harness/probe/sampled/samples.h"
+#include "harness/report/report.h"
 
 namespace plumbline::harness::sampled {
 
@@ -42,6 +43,22 @@ class Judge {
   const Program& program_;
   std::vector<Path> paths_;
 };
+
+enum class Accuracy : uint8_t {
+  kUsual,
+  kExact,    ///< One wrong sample fails it.
+  kInexact,  ///< Its makers say that it can be wrong, so faults only warn.
+};
+
+/// In a group's id, for a fault that needs no particular construct.
+inline constexpr const char* kAnyCall = "any_call";
+
+/// The second part of a cause's id.
+std::string ConstructOf(std::string_view id);
+
+/// It has one row, which could not run if there are too few samples to say.
+Report JudgeSamples(const Program& program, const Samples& samples,
+                    Accuracy accuracy);
 
 }  // namespace plumbline::harness::sampled
 

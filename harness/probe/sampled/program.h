@@ -46,6 +46,19 @@ void SaveProgram(const Program& program, const std::string& folder);
 /// Throws InputError if program.json is damaged, or the source was edited.
 Program LoadProgram(const std::string& folder);
 
+std::vector<std::string> Languages();
+
+enum class Size : uint8_t {
+  kWhole,
+  kNarrow,    ///< One function in each layer.
+  kSmallest,  ///< That, and no layer of plain calls.
+};
+
+/// With only those constructs, unless there are none.
+Program Generate(const std::string& language, uint64_t seed,
+                 const std::vector<std::string>& constructs = {},
+                 Size size = Size::kWhole);
+
 }  // namespace plumbline::harness::sampled
 
 #endif  // HARNESS_PROBE_SAMPLED_PROGRAM_H_

@@ -1,7 +1,7 @@
 #include "harness/probe/sampled/recorder.h"
 
 #include "harness/probe/driver.h"
-#include "harness/probe/sampled/generate.h"
+#include "harness/probe/sampled/program.h"
 #include "harness/process/scratch.h"
 #include "harness/report/progress.h"
 #include "support/error.h"

@@ -2,7 +2,7 @@
 #ifndef HARNESS_PROBE_SAMPLED_RECORDER_H_
 #define HARNESS_PROBE_SAMPLED_RECORDER_H_
 
-#include "harness/probe/sampled/findings.h"
+#include "harness/probe/sampled/judge.h"
 
 namespace plumbline::harness::sampled {
 

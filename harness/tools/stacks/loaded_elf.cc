@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include <cstring>
-#include <vector>
 
 namespace plumbline::harness {
 namespace {

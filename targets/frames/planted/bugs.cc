@@ -1,6 +1,5 @@
 // Each bug is our walker with a wrong layout, wrong options or a wrong step
 // after it, so decoders/ holds no faulty code.
-#include "targets/frames/planted/bugs.h"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,5 @@
 #include "targets/pclntab/planted/faulty_table.h"
 
-#include <array>
 #include <cstring>
 
 namespace plumbline::targets::pclntab {

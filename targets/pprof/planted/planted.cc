@@ -1,7 +1,6 @@
 // Faulty readers, writers and merges. Each is ours with one thing done wrongly
 // before or after it.
 #include <algorithm>
-#include <array>
 #include <map>
 #include <utility>
 
