@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/report_options.h"
 #include "harness/formats/profile_files.h"
-#include "harness/process/memory_limit.h"
 #include "support/error.h"
 #include "support/format.h"
 
@@ -48,7 +47,6 @@ int Audit(CommandLine& arguments) {
         return std::string(harness::FindCause(key) != nullptr ? key : "");
       },
       "a kind of finding and a place, such as 'split main.work:12'");
-  harness::EnforceMemoryLimit();
   harness::Audit audit = harness::AuditProfile(options);
   const harness::Findings findings = audit.Judge(known, report.has_gate());
   report.json() ? audit.PrintAsJson() : Print(audit.Text());

@@ -4,7 +4,6 @@
 
 #include "cli/command.h"
 #include "harness/formats/profile_files.h"
-#include "harness/process/memory_limit.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/read_text.h"
@@ -21,7 +20,7 @@ bool IsProfile(std::string_view input) {
       Contains(start.substr(0, start.find_first_of("{/")), " profile: "))
     return true;
   return !Trim(start).starts_with('{') &&
-         std::any_of(start.begin(), start.end(), [](char c) {
+         std::ranges::any_of(start, [](char c) {
            return static_cast<uint8_t>(c) < ' ' && !Contains("\t\n\r", {&c, 1});
          });
 }
@@ -78,7 +77,6 @@ int Compress(CommandLine& arguments) {
   if (!json && output.empty()) {
     throw InputError("say where the profile goes: -o OUT.pb.gz, or --json");
   }
-  harness::EnforceMemoryLimit();
   if (!binary_options.path.empty()) binary.emplace(binary_options, "--binary ");
   const std::optional<pprof::Profile> profile =
       Build(path, limits, binary ? &*binary : nullptr);

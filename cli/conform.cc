@@ -52,8 +52,8 @@ int Conform(CommandLine& arguments) {
     for (const JsonView& file : harness::LoadUsersRegressions(folder, subject))
       options.regressions.push_back(file);
   }
-  const auto [report, findings] = harness::Conform(options);
-  return report.Publish(report, findings);
+  const harness::Conformance result = harness::Conform(options);
+  return report.Publish(result.report, result.findings);
 }
 
 const Registered<Command> kConformCommand(

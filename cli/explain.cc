@@ -40,7 +40,7 @@ harness::PastedTable ReadTable(const std::string& text, Reading reading) {
 
 int Explain(CommandLine& arguments) {
   std::vector<std::string> words;
-  std::string python;
+  std::string given_python;
   std::optional<int64_t> first_line;
   std::optional<int64_t> offset;
   std::string reading;
@@ -50,7 +50,8 @@ int Explain(CommandLine& arguments) {
             "The table as it was pasted, @FILE, or - for standard input")
       .Require();
   arguments
-      .Text("--python", "X.Y", python, "A version, or an interpreter's path")
+      .Text("--python", "X.Y", given_python,
+            "A version, or an interpreter's path")
       .Require();
   arguments.Number("--first-line", first_line, INT32_MIN, INT32_MAX,
                    "co_firstlineno (default 1)");
@@ -62,9 +63,8 @@ int Explain(CommandLine& arguments) {
   harness::DeclareMaxMemory(arguments);
   arguments.Parse();
 
-  const int python = harness::ResolvePythonVersion(python);
+  const int python = harness::ResolvePythonVersion(given_python);
   targets::linetable::RequireKnownPython(python);
-  harness::EnforceMemoryLimit();
   harness::PastedTable pasted =
       ReadTable(Join(words, " "), ParseReading(reading));
   if (!pasted.note.empty()) PrintNote("note: " + pasted.note);

@@ -1,6 +1,5 @@
 #include "cli/command.h"
 #include "harness/formats/profile_files.h"
-#include "harness/process/memory_limit.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -32,7 +31,6 @@ int Merge(CommandLine& arguments) {
   harness::DeclareProfileLimits(arguments, limits);
   arguments.Parse();
 
-  harness::EnforceMemoryLimit();
   limits.rules = strict ? pprof::Rules::kStrict : pprof::Rules::kLenient;
   const pprof::Profile merged =
       harness::MergeProfileFiles(inputs, limits, unfiltered);

@@ -1,11 +1,9 @@
-#include <algorithm>
 
+#include "harness/probe/dump/probe.h"
 #include "cli/command.h"
 #include "cli/report_options.h"
-#include "harness/probe/dump/probe.h"
 #include "harness/probe/sampled/program.h"
 #include "harness/probe/sampled/recorder.h"
-#include "harness/process/memory_limit.h"
 #include "support/error.h"
 #include "support/python_version.h"
 
@@ -16,7 +14,7 @@ namespace sampled = harness::sampled;
 
 std::string LanguageNamed(std::string_view text) {
   const std::vector<std::string> all = sampled::Languages();
-  return std::count(all.begin(), all.end(), text) > 0 ? std::string(text) : "";
+  return IsAmong(text, all) ? std::string(text) : "";
 }
 
 class Probe {
@@ -128,7 +126,6 @@ class Probe {
   harness::Report JudgeProfile() {
     if (program_.empty() || profile_.empty())
       throw InputError("--program and --profile go together");
-    harness::EnforceMemoryLimit();
     const sampled::Program program = sampled::LoadProgram(program_);
     harness::Report report = sampled::JudgeSamples(
         program, sampled::LoadSamples(profile_, program, program_, limits_),

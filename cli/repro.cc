@@ -13,7 +13,7 @@ namespace {
 
 // The name becomes a file's and a test's.
 void RequirePlainName(const std::string& name) {
-  const bool plain = std::all_of(name.begin(), name.end(), [](unsigned char c) {
+  const bool plain = std::ranges::all_of(name, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
   });
   if (plain && !name.starts_with('.')) return;
@@ -52,7 +52,6 @@ int Repro(CommandLine& arguments) {
         "--fuzzer has its own target and decoder; give neither --target nor "
         "--planted with it");
   }
-  harness::EnforceMemoryLimit();
   const harness::ReproReport report = harness::Reproduce(options);
   Print(json ? Dump(report.ToJson()) : report.Text());
   if (!name.empty()) harness::SaveRegressions(report, name, folder);

@@ -68,7 +68,6 @@ int Stacks(CommandLine& arguments) {
         "--native may need to stop a thread, so it cannot go with "
         "--nonblocking");
   options.pause = !nonblocking;
-  if (!pid) harness::EnforceMemoryLimit();
   const frames::Snapshot snapshot =
       pid ? harness::CaptureProcess(static_cast<pid_t>(*pid), options)
       : core.empty() ? harness::LoadSnapshot(saved)
@@ -76,8 +75,9 @@ int Stacks(CommandLine& arguments) {
   const harness::Details details =
       harness::FromAnnex(snapshot.annex, Printable(saved));
   if (options.native && !saved.empty() &&
-      std::none_of(details.threads.begin(), details.threads.end(),
-                   [](const auto& each) { return each.second.native; }))
+      std::ranges::none_of(details.threads, [](const auto& each) {
+        return each.second.native.has_value();
+      }))
     throw InputError("--native: the snapshot was recorded without it");
   if (options.greenlets && !details.greenlets)
     throw InputError("--greenlets: the snapshot was recorded without it");

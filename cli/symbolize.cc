@@ -16,11 +16,6 @@ namespace {
 
 using harness::SourceFrame;
 
-std::optional<uint64_t> ParseAddress(std::string_view text) {
-  const bool prefixed = text.starts_with("0x") || text.starts_with("0X");
-  return ParseNumber<uint64_t>(text.substr(prefixed ? 2 : 0), 16);
-}
-
 std::string NotAnAddress(std::string_view text) {
   return Format("'{}' is not a hexadecimal address of up to 64 bits{}",
                 Excerpt(text),
@@ -79,7 +74,7 @@ class Symbolize {
     std::vector<uint64_t> addresses;
     addresses.reserve(words_.size());
     for (const std::string& word : words_) {
-      const auto address = ParseAddress(Trim(word));
+      const auto address = ParseHex(Trim(word));
       if (!address) throw InputError("ADDRESS: " + NotAnAddress(Trim(word)));
       addresses.push_back(*address);
     }
@@ -87,7 +82,6 @@ class Symbolize {
       throw InputError(
           "standard input cannot hold both the binary and the addresses");
     }
-    harness::EnforceMemoryLimit();
     binary_.emplace(options_, "");
     binary_->WarnOfMissingDwarf();
     if (!binary_->go_problem().empty()) {
@@ -109,7 +103,7 @@ class Symbolize {
       const size_t size = std::cin.gcount() - (std::cin.eof() ? 0 : 1);
       const std::string text = DecodeText({line.data(), size});
       for (const std::string_view word : Split(text, " \t\r")) {
-        if (const auto address = ParseAddress(word)) {
+        if (const auto address = ParseHex(word)) {
           Answer(*address);
         } else {
           Reject(word, number);

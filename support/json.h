@@ -53,12 +53,32 @@ class JsonView {
     return static_cast<T>(IntegerBits(std::numeric_limits<T>::min(), most));
   }
 
+  [[nodiscard]] std::vector<std::string> Strings() const;
+
+  /// Sets `value`, which may be an optional, if the key is there.
+  template <typename T>
+  void Read(std::string_view key, T& value) const {
+    if (const auto member = Find(key)) member->Into(value);
+  }
+
   [[noreturn]] void Fail(std::string_view problem) const;
 
   /// Fails unless the "version" member is a format version up to `newest`.
   void RequireVersion(int newest) const;
 
  private:
+  void Into(bool& value) const { value = Bool(); }
+  void Into(double& value) const { value = Real(); }
+  void Into(std::string& value) const { value = String(); }
+  template <std::integral T>
+  void Into(T& value) const {
+    value = Integer<T>();
+  }
+  template <typename T>
+  void Into(std::optional<T>& value) const {
+    Into(value.emplace());
+  }
+
   void Expect(bool found, std::string_view what) const;
   [[nodiscard]] const Json* Member(std::string_view key) const;
   [[nodiscard]] uint64_t IntegerBits(int64_t least, uint64_t most) const;

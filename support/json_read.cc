@@ -228,6 +228,12 @@ std::optional<JsonView> JsonView::Find(std::string_view key) const {
   return JsonView(document_, *member);
 }
 
+std::vector<std::string> JsonView::Strings() const {
+  std::vector<std::string> strings;
+  for (const JsonView& item : Items()) strings.push_back(item.String());
+  return strings;
+}
+
 std::vector<JsonView> JsonView::Items() const {
   Expect(json_->is_array(), "an array");
   std::vector<JsonView> views;

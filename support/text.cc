@@ -95,16 +95,6 @@ std::vector<std::string_view> SplitLines(std::string_view text) {
   return lines;
 }
 
-std::string Join(const std::vector<std::string>& parts,
-                 std::string_view separator) {
-  std::string text;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) text += separator;
-    text += parts[i];
-  }
-  return text;
-}
-
 std::string ReplaceAll(std::string_view text, std::string_view from,
                        std::string_view to) {
   std::string result;
@@ -185,13 +175,9 @@ std::string ShellQuote(std::string_view text) {
   return "'" + ReplaceAll(text, "'", "'\\''") + "'";
 }
 
-std::string ShellCommand(const std::vector<std::string>& words) {
-  std::string command;
-  for (const std::string& word : words) {
-    if (!command.empty()) command += ' ';
-    command += ShellQuote(word);
-  }
-  return command;
+std::string ShellCommand(std::vector<std::string> words) {
+  for (std::string& word : words) word = ShellQuote(word);
+  return Join(words, " ");
 }
 
 std::string EscapeMarkup(std::string_view text) {

@@ -2,12 +2,14 @@
 #ifndef SUPPORT_TEXT_H_
 #define SUPPORT_TEXT_H_
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace plumbline {
@@ -35,10 +37,24 @@ std::optional<T> ParseNumber(std::string_view text, int base = 10) {
   return value;
 }
 
+/// With or without 0x.
+inline std::optional<uint64_t> ParseHex(std::string_view text) {
+  const bool prefixed = text.starts_with("0x") || text.starts_with("0X");
+  return ParseNumber<uint64_t>(text.substr(prefixed ? 2 : 0), 16);
+}
+
 std::string_view Trim(std::string_view text);
 
 inline bool Contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+
+bool IsAmong(const auto& item, const auto& items) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+void Append(auto& items, const auto& more) {
+  items.insert(items.end(), more.begin(), more.end());
 }
 
 /// Moves `text` past its next piece between `separators`. Empty at the end.
@@ -50,8 +66,13 @@ std::vector<std::string_view> Split(std::string_view text,
 std::string_view TakeLine(std::string_view& text);
 /// Keeps empty lines.
 std::vector<std::string_view> SplitLines(std::string_view text);
-std::string Join(const std::vector<std::string>& parts,
-                 std::string_view separator);
+template <typename Parts = std::vector<std::string>>
+std::string Join(const Parts& parts, std::string_view separator) {
+  std::string text;
+  for (bool first = true; const auto& part : parts)
+    text.append(std::exchange(first, false) ? "" : separator).append(part);
+  return text;
+}
 std::string ReplaceAll(std::string_view text, std::string_view from,
                        std::string_view to);
 /// Puts `prefix` before every line, and ends the last with a newline.
@@ -80,7 +101,7 @@ std::string Excerpt(std::string_view text, size_t limit = 60);
 
 /// Makes `text` one word for a POSIX shell.
 std::string ShellQuote(std::string_view text);
-std::string ShellCommand(const std::vector<std::string>& words);
+std::string ShellCommand(std::vector<std::string> words);
 /// Makes `text` inert in XML and HTML, attributes included.
 std::string EscapeMarkup(std::string_view text);
 

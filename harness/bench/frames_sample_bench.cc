@@ -131,7 +131,7 @@ void RequirePySpyToSee(std::vector<harness::dump::Frames> unseen, pid_t pid) {
         return std::equal(stack.begin(), stack.end(), theirs.begin(),
                           theirs.end(), SamePlace);
       };
-      return std::any_of(run.stacks.begin(), run.stacks.end(), same);
+      return std::ranges::any_of(run.stacks, same);
     });
   }
   if (!unseen.empty()) {

@@ -18,7 +18,7 @@ Side Rerunning(const std::string& name, const std::string& program,
                const std::vector<std::string>& inputs) {
   const auto seconds = [=](size_t runs) {
     std::vector<std::string> argv = {program, Format("-runs={}", runs)};
-    argv.insert(argv.end(), inputs.begin(), inputs.end());
+    Append(argv, inputs);
     return CpuSecondsOf(argv);
   };
   // Starting, and running each input once.

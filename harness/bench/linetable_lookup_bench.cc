@@ -144,7 +144,7 @@ size_t FindField(const std::vector<Code>& codes, ValueOf value_of) {
     const auto holds_it = [&](const Code& code) {
       return FieldOf<T>(code.object, at) == value_of(code);
     };
-    if (std::all_of(codes.begin(), codes.end(), holds_it)) return at;
+    if (std::ranges::all_of(codes, holds_it)) return at;
   }
   throw InputError("the code object has an unknown layout");
 }

@@ -74,7 +74,7 @@ struct Rounds {
 };
 
 double Median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   return values[values.size() / 2];
 }
 
@@ -214,8 +214,8 @@ class Report {
 
 std::vector<Benchmark> Select(const std::vector<std::string>& prefixes) {
   std::vector<Benchmark> all = Registered<Benchmark>::All();
-  std::sort(all.begin(), all.end(),
-            [](const auto& a, const auto& b) { return a.name < b.name; });
+  std::ranges::sort(
+      all, [](const auto& a, const auto& b) { return a.name < b.name; });
   if (prefixes.empty()) return all;
   std::vector<Benchmark> chosen;
   for (const std::string& prefix : prefixes) {

@@ -46,7 +46,7 @@ Words RealProfiles(const std::string& kind) {
 }
 
 Words Joined(Words first, const Words& rest) {
-  first.insert(first.end(), rest.begin(), rest.end());
+  Append(first, rest);
   return first;
 }
 

@@ -59,7 +59,7 @@ Cost TimedProcess(const std::vector<std::string>& argv, bool fails) {
   // A child's peak starts from its parent's, so the parent must be small.
   std::vector<std::string> timed = {
       "sh", "-c", R"(exec time -f '\n%M' "$@" >/dev/null)", "sh"};
-  timed.insert(timed.end(), argv.begin(), argv.end());
+  Append(timed, argv);
   const double start = Now();
   const harness::Completed run = harness::Run({timed}, kLongestRunSeconds);
   const double seconds = Now() - start;

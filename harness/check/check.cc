@@ -17,24 +17,20 @@ constexpr size_t kShownFailures = 3;
 
 std::vector<CheckStep> SortedSteps() {
   std::vector<CheckStep> steps = Registered<CheckStep>::All();
-  std::stable_sort(
-      steps.begin(), steps.end(),
-      [](const CheckStep& a, const CheckStep& b) { return a.order < b.order; });
+  std::ranges::stable_sort(steps, [](const CheckStep& a, const CheckStep& b) {
+    return a.order < b.order;
+  });
   return steps;
 }
 
 std::vector<CheckStep> ChooseSteps(const std::vector<std::string>& only) {
   const std::vector<std::string> names = CheckStepNames();
   for (const std::string& name : only) {
-    if (std::count(names.begin(), names.end(), name) == 0) {
-      throw InputError(Format("--only {}: choose from {}", Excerpt(name),
-                              Join(names, ", ")));
-    }
+    if (!IsAmong(name, names)) FailUnknown("step", name, names);
   }
   std::vector<CheckStep> steps = SortedSteps();
   std::erase_if(steps, [&](const CheckStep& step) {
-    return !only.empty() &&
-           std::count(only.begin(), only.end(), step.name) == 0;
+    return !only.empty() && !IsAmong(step.name, only);
   });
   return steps;
 }
@@ -46,9 +42,8 @@ std::string_view Outcome(const CheckRow& row) {
 }
 
 size_t CountRows(const std::vector<CheckRow>& rows, std::string_view outcome) {
-  return std::count_if(rows.begin(), rows.end(), [&](const CheckRow& row) {
-    return Outcome(row) == outcome;
-  });
+  return std::ranges::count_if(
+      rows, [&](const CheckRow& row) { return Outcome(row) == outcome; });
 }
 
 std::string Remarks(const CheckRow& row) {

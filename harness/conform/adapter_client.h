@@ -8,7 +8,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "harness/conform/conform.h"
 #include "harness/process/scratch.h"

@@ -56,10 +56,10 @@ class Grading {
       return std::tuple(!group.Fails(), !group.option.empty(),
                         -report_.Share(group).value_or(std::pair(0, "")).first);
     };
-    std::stable_sort(report_.groups.begin(), report_.groups.end(),
-                     [&](const FailureGroup& a, const FailureGroup& b) {
-                       return rank(a) < rank(b);
-                     });
+    std::ranges::stable_sort(report_.groups,
+                             [&](const FailureGroup& a, const FailureGroup& b) {
+                               return rank(a) < rank(b);
+                             });
     progress_.Clear();
     examination_.adapter.reset();
     return {std::move(report_), std::move(findings_)};
@@ -150,7 +150,7 @@ class Grading {
     };
     for (const VersionRow& row : report_.rows) {
       if (row.state == VersionRow::kUnsupported &&
-          std::count(required.begin(), required.end(), row.variant) > 0)
+          IsAmong(row.variant, required))
         findings_.failures.push_back({row.variant, "unsupported"});
     }
   }
@@ -230,8 +230,8 @@ class Grading {
       facts.push_back(fact);
     // Such as its source, which a shrunk one has lost.
     for (const Fact& fact : as_found) {
-      if (std::none_of(facts.begin(), facts.end(),
-                       [&](const Fact& each) { return each.key == fact.key; }))
+      if (std::ranges::none_of(
+              facts, [&](const Fact& each) { return each.key == fact.key; }))
         facts.push_back(fact);
     }
     if (options_.known != nullptr && !options_.known->Entries().empty()) {
@@ -257,7 +257,7 @@ class Grading {
         return suite_.Waives(more, question) ||
                (!reply.breakdown && !question.judge(reply.line, more));
       };
-      if (std::all_of(failures.begin(), failures.end(), is_accepted))
+      if (std::ranges::all_of(failures, is_accepted))
         return std::string(Trim(convention.option + " " + value));
     }
     return "";
@@ -329,7 +329,7 @@ std::vector<JsonView> LoadUsersRegressions(const std::string& folder,
        std::filesystem::recursive_directory_iterator(folder, error)) {
     if (entry.path().extension() == ".json") paths.push_back(entry.path());
   }
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   std::vector<JsonView> files;
   for (const std::string& path : paths) {
     const JsonView file = LoadJson(path);

@@ -2,7 +2,6 @@
 #ifndef HARNESS_CONFORM_CONFORM_H_
 #define HARNESS_CONFORM_CONFORM_H_
 
-#include <memory>
 #include <string>
 #include <vector>
 

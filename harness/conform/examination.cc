@@ -1,7 +1,5 @@
 #include "harness/conform/examination.h"
 
-#include <algorithm>
-
 #include "harness/runtime/install.h"
 #include "support/format.h"
 #include "targets/conformance/suite.h"
@@ -21,7 +19,7 @@ std::vector<std::string> VariantsToCheck(const ConformOptions& options) {
   const targets::Suite& suite = *options.subject->suite;
   std::vector<std::string> names = suite.Required(options.declared);
   const auto has = [&](const std::string& name) {
-    return std::count(names.begin(), names.end(), name) > 0;
+    return IsAmong(name, names);
   };
   const bool all = names.empty();
   // "3.12-native" comes with "3.12", but may be unsupported.

@@ -32,7 +32,7 @@ void ReadCpuProfile(const JsonView& json, StackBuilder& stack) {
     double left = std::exchange(nodes[*id].count, 0);
     stack.frames.clear();
     for (; id; id = nodes[*id].parent) stack.Push({nodes[*id].function});
-    std::reverse(stack.frames.begin(), stack.frames.end());
+    std::ranges::reverse(stack.frames);
     for (const JsonView& tick : ItemsOrNone(each, "positionTicks")) {
       stack.frames.back().line = tick["line"].Integer<int64_t>();
       stack.Emit(tick["ticks"].Real());

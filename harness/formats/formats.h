@@ -2,8 +2,6 @@
 #ifndef HARNESS_FORMATS_FORMATS_H_
 #define HARNESS_FORMATS_FORMATS_H_
 
-#include <algorithm>
-
 #include "harness/formats/profile_files.h"
 #include "support/json.h"
 

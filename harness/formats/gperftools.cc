@@ -53,10 +53,6 @@ void DropCopiesOfLeaves(std::vector<Stack>& stacks) {
     addresses.erase(addresses.begin() + 1);
 }
 
-std::optional<uint64_t> Hex(std::string_view word) {
-  return ParseNumber<uint64_t>(word.substr(word.starts_with("0x") ? 2 : 0), 16);
-}
-
 // A line is as in /proc/PID/maps, or "START-LIMIT: FILE", or "build=PATH",
 // which defines "$build". The format says to pass over any other.
 void ReadMappings(std::string_view text, pprof::Profile& profile) {
@@ -64,15 +60,15 @@ void ReadMappings(std::string_view text, pprof::Profile& profile) {
   while (!text.empty() && profile.mappings.size() <= kMostMappings) {
     std::string_view line = TakeWord(text, "\r\n");
     if (Trim(line).starts_with("build=")) build = Trim(line).substr(6, 4096);
-    const auto start = Hex(TakeWord(line, " \t-"));
-    const auto limit = Hex(TakeWord(line, " \t-:"));
+    const auto start = ParseHex(TakeWord(line, " \t-"));
+    const auto limit = ParseHex(TakeWord(line, " \t-:"));
     if (!start || !limit) continue;
     std::optional<uint64_t> offset = 0;
     if (line.starts_with(':')) {
       line.remove_prefix(1);
     } else {
       if (!Contains(TakeWord(line, " \t"), "x")) continue;
-      offset = Hex(TakeWord(line, " \t"));
+      offset = ParseHex(TakeWord(line, " \t"));
       for (int device_and_inode = 0; device_and_inode < 2; ++device_and_inode)
         TakeWord(line, " \t");
     }
@@ -86,11 +82,10 @@ void ReadMappings(std::string_view text, pprof::Profile& profile) {
                                   : std::string(line));
   }
   const auto main =
-      std::find_if(profile.mappings.begin(), profile.mappings.end(),
-                   [&](const pprof::Mapping& each) {
-                     return !profile.strings[each.file].empty() &&
-                            !pprof::IsLibrary(profile.strings[each.file]);
-                   });
+      std::ranges::find_if(profile.mappings, [&](const pprof::Mapping& each) {
+        return !profile.strings[each.file].empty() &&
+               !pprof::IsLibrary(profile.strings[each.file]);
+      });
   if (main != profile.mappings.end())
     std::swap(*main, profile.mappings.front());
 }

@@ -52,7 +52,7 @@ void StackBuilder::Emit(double count, bool truncated) {
 }
 
 void StackBuilder::EmitLeafFirst(double count, bool truncated) {
-  std::reverse(frames.begin(), frames.end());
+  std::ranges::reverse(frames);
   if (!frames.empty()) Emit(count, truncated);
   frames.clear();
 }
@@ -81,7 +81,7 @@ const char* ReadSamples(std::string bytes, const std::string& source,
   if (Trim(text).empty()) stack.Fail("it is empty");
   // A binary format has a tag or a length among its first bytes.
   const std::string_view head = start.substr(0, 32);
-  if (std::any_of(head.begin(), head.end(), [](uint8_t c) { return c < '\t'; }))
+  if (std::ranges::any_of(head, [](uint8_t c) { return c < '\t'; }))
     FailOnProfile(source, *error);
   if (const size_t nul = text.find('\0'); nul != std::string::npos) {
     stack.Fail(Format("line {} has a NUL byte, so the text is damaged",
@@ -90,7 +90,7 @@ const char* ReadSamples(std::string bytes, const std::string& source,
   if (Trim(start).starts_with('{'))
     return ReadJson(text, 2 * limits.max_records, stack);
   const std::vector<std::string_view> lines = SplitLines(start);
-  if (std::any_of(lines.begin(), lines.end(), IsPerfFrame)) {
+  if (std::ranges::any_of(lines, IsPerfFrame)) {
     ReadPerfScript(text, stack);
     return "perf script";
   }

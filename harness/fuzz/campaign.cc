@@ -89,8 +89,7 @@ class Campaign {
   // Returns whether any is running.
   bool StartTurns() {
     while (turns_.size() < options_.jobs) {
-      const size_t next =
-          std::min_element(granted_.begin(), granted_.end()) - granted_.begin();
+      const size_t next = std::ranges::min_element(granted_) - granted_.begin();
       const double left = deadline_ - Now();
       if (left < kShortestTurn && granted_[next] >= LeastShare()) break;
       const double length = std::clamp(left, kShortestTurn, turn_length_);

@@ -200,8 +200,8 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
   const std::string variant = VariantOfFinding(fuzzer, failing);
   std::vector<CampaignFinding>& findings = ledger_.findings;
   // On a variant where it is not known, a known cause needs its own example.
-  const auto same = std::find_if(
-      findings.begin(), findings.end(), [&](const CampaignFinding& old) {
+  const auto same =
+      std::ranges::find_if(findings, [&](const CampaignFinding& old) {
         return old.group == GroupOf(fuzzer) && old.cause == cause &&
                !old.fixed &&
                ledger_.IsKnown(id, old.variants[0]) ==

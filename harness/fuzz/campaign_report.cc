@@ -32,10 +32,9 @@ std::string Conclusion(const Ledger& ledger) {
   for (const Series& series : ledger.series) seconds += series.seconds;
   const size_t fixed = ledger.findings.size() - ledger.OpenFindings();
   const size_t known =
-      std::count_if(ledger.findings.begin(), ledger.findings.end(),
-                    [&](const CampaignFinding& one) {
-                      return !one.fixed && ledger.IsKnown(one);
-                    });
+      std::ranges::count_if(ledger.findings, [&](const CampaignFinding& one) {
+        return !one.fixed && ledger.IsKnown(one);
+      });
   return Format("{}{}{} in {} and {} of fuzzing{}",
                 Counted(ledger.OpenFindings(), "finding"),
                 known > 0 ? Format(" ({} known)", known) : "",

@@ -100,8 +100,7 @@ std::vector<std::string> Fuzzer::Environment(
   return {PlantedSetting(planted),
           Format("{}={}", kConventionsVariable, conventions),
           Format("{}={}", targets::kKnownFaultsVariable, known_faults),
-          Format("{}={}", targets::kPassOverVariable,
-                 Join({passed_over.begin(), passed_over.end()}, "\n"))};
+          Format("{}={}", targets::kPassOverVariable, Join(passed_over, "\n"))};
 }
 
 std::string Fuzzer::VariantOf(const std::string& input) const {

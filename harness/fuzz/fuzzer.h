@@ -2,7 +2,6 @@
 #ifndef HARNESS_FUZZ_FUZZER_H_
 #define HARNESS_FUZZ_FUZZER_H_
 
-#include <functional>
 #include <set>
 #include <string>
 #include <vector>

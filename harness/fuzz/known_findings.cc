@@ -17,12 +17,10 @@ Findings FindingsBeyond(const Ledger& ledger) {
   }
   findings.sought = [&ledger](const KnownFailure& entry) {
     return entry.beyond &&
-           std::any_of(
-               ledger.findings.begin(), ledger.findings.end(),
-               [&](const CampaignFinding& each) {
+           std::ranges::any_of(
+               ledger.findings, [&](const CampaignFinding& each) {
                  return each.fixed && each.reviewed && each.id == entry.cause &&
-                        std::count(each.variants.begin(), each.variants.end(),
-                                   entry.variant) > 0;
+                        IsAmong(entry.variant, each.variants);
                });
   };
   return findings;
@@ -35,9 +33,9 @@ bool Ledger::IsKnown(const std::string& id, const std::string& variant) const {
 }
 
 bool Ledger::IsKnown(const CampaignFinding& finding) const {
-  return std::all_of(
-      finding.variants.begin(), finding.variants.end(),
-      [&](const std::string& variant) { return IsKnown(finding.id, variant); });
+  return std::ranges::all_of(finding.variants, [&](const std::string& variant) {
+    return IsKnown(finding.id, variant);
+  });
 }
 
 Findings Ledger::AllFindings() const {
@@ -81,12 +79,9 @@ Report Ledger::ToReport() const {
   known.MarkKnown(FindingsBeyond(*this), report);
   for (const Conformance& suite : suites) {
     const Report& its = suite.report;
-    report.groups.insert(report.groups.end(), its.groups.begin(),
-                         its.groups.end());
-    report.rows.insert(report.rows.end(), its.rows.begin(), its.rows.end());
-    report.unexpected_passes.insert(report.unexpected_passes.end(),
-                                    its.unexpected_passes.begin(),
-                                    its.unexpected_passes.end());
+    Append(report.groups, its.groups);
+    Append(report.rows, its.rows);
+    Append(report.unexpected_passes, its.unexpected_passes);
     report.undecided |= its.undecided;
   }
   return report;

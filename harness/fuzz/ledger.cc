@@ -27,9 +27,7 @@ Ledger Ledger::Load(const std::string& path) {
     series.seconds = item["seconds"].Real();
     series.executions = item["executions"].Integer<uint64_t>();
     series.corpus_size = item["corpus_size"].Integer<size_t>();
-    if (const auto stability = item.Find("stability");
-        stability && !stability->IsNull())
-      series.stability = stability->Real();
+    item.Read("stability", series.stability);
     for (const JsonView& point : item["coverage_over_time"].Items()) {
       series.points.push_back(
           {point["seconds"].Real(), point["edges"].Integer<uint64_t>()});
@@ -44,18 +42,13 @@ Ledger Ledger::Load(const std::string& path) {
          item["planted"].String(), item["hits"].Integer<uint64_t>(),
          item["fixed"].Bool()});
     CampaignFinding& finding = ledger.findings.back();
-    if (const auto build = item.Find("build")) finding.build = build->String();
-    const auto id = item.Find("id");
-    finding.id = id ? id->String() : targets::AsId(finding.cause);
+    item.Read("build", finding.build);
+    finding.id = targets::AsId(finding.cause);
+    item.Read("id", finding.id);
     if (const auto variants = item.Find("variants");
-        variants && !variants->Items().empty()) {
-      finding.variants.clear();
-      for (const JsonView& variant : variants->Items())
-        finding.variants.push_back(variant.String());
-    }
-    if (const auto conventions = item.Find("conventions");
-        conventions && !conventions->IsNull())
-      finding.conventions = conventions->String();
+        variants && !variants->Items().empty())
+      finding.variants = variants->Strings();
+    item.Read("conventions", finding.conventions);
     finding.missing =
         !finding.fixed && !Exists(DirectoryName(path) + "/" + finding.input);
   }
@@ -124,9 +117,8 @@ Series& Ledger::SeriesOf(const std::string& name, const std::string& engine) {
 }
 
 size_t Ledger::OpenFindings() const {
-  return std::count_if(
-      findings.begin(), findings.end(),
-      [](const CampaignFinding& finding) { return !finding.fixed; });
+  return std::ranges::count_if(
+      findings, [](const CampaignFinding& finding) { return !finding.fixed; });
 }
 
 uint64_t Ledger::Executions() const {
@@ -154,7 +146,7 @@ std::vector<std::string> Ledger::Starved() const {
   for (const auto& [name, causes] : starved) {
     reasons.push_back(
         Format("{} kept dying, so the code behind these got little fuzzing: {}",
-               name, Join({causes.begin(), causes.end()}, "; ")));
+               name, Join(causes, "; ")));
   }
   return reasons;
 }

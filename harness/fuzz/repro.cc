@@ -114,7 +114,7 @@ class Session {
       if (inputs_.size() > 1) progress.Show("replaying " + path);
       Replay(path);
     }
-    results_.insert(results_.end(), missing_.begin(), missing_.end());
+    Append(results_, missing_);
     if (options_.fuzzer.empty() && !targets::kSanitized &&
         !Exists(OurFuzzer(targets::AllTargets().at(0)).program)) {
       skipped_.emplace_back(

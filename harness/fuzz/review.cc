@@ -14,12 +14,11 @@ constexpr int kReplaysToBeFixed = 10;
 
 bool AnotherHas(const std::string& cause, const CampaignFinding& finding,
                 const Ledger& ledger) {
-  return std::any_of(ledger.findings.begin(), ledger.findings.end(),
-                     [&](const CampaignFinding& other) {
-                       return &other != &finding && !other.fixed &&
-                              !other.missing && other.group == finding.group &&
-                              other.cause == cause;
-                     });
+  return std::ranges::any_of(
+      ledger.findings, [&](const CampaignFinding& other) {
+        return &other != &finding && !other.fixed && !other.missing &&
+               other.group == finding.group && other.cause == cause;
+      });
 }
 
 std::optional<Crash> OwnCause(const std::vector<Crash>& causes,
@@ -34,8 +33,8 @@ std::optional<Crash> OwnCause(const std::vector<Crash>& causes,
 bool NamesAFault(const std::string& id, const Fuzzer& fuzzer) {
   if (!fuzzer.users) return false;
   const auto bugs = PlantableIn(*fuzzer.target.subject);
-  return std::any_of(bugs.begin(), bugs.end(),
-                     [&](const auto* bug) { return bug->name == id; });
+  return std::ranges::any_of(bugs,
+                             [&](const auto* bug) { return bug->name == id; });
 }
 
 std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,

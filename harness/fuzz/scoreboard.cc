@@ -19,7 +19,7 @@ namespace {
 template <typename T>
 std::optional<T> Median(std::vector<T> finds, size_t trials) {
   if (finds.size() <= trials / 2) return std::nullopt;
-  std::sort(finds.begin(), finds.end());
+  std::ranges::sort(finds);
   return finds[trials / 2];
 }
 

@@ -123,10 +123,8 @@ Worker::Worker(Fuzzer fuzzer, WorkerPlan plan)
       fuzzer_, plan_, fuzzer_.target.Dictionary(DataRoot()));
   for (const std::string& setting : fuzzer_.Environment(plan_.passed_over))
     command.environment.push_back(setting);
-  WriteFileAtomically(
-      plan_.folder + kPassedOverFile,
-      Join({plan_.passed_over.begin(), plan_.passed_over.end()}, "\n"),
-      Durability::kUnsynced);
+  WriteFileAtomically(plan_.folder + kPassedOverFile,
+                      Join(plan_.passed_over, "\n"), Durability::kUnsynced);
   command.log = plan_.folder + "/log";
   process_.emplace(command);
 }

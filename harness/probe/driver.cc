@@ -94,8 +94,8 @@ std::string Driver::NameAndVersion(double timeout) const {
 
 bool HasDriver(Driver::Kind kind, const std::string& profiler) {
   const std::vector<Driver> all = Drivers(kind);
-  return std::any_of(all.begin(), all.end(),
-                     [&](const Driver& each) { return IsFor(each, profiler); });
+  return std::ranges::any_of(
+      all, [&](const Driver& each) { return IsFor(each, profiler); });
 }
 
 Driver FindDriver(Driver::Kind kind, const std::string& profiler,
@@ -113,7 +113,7 @@ Driver FindDriver(Driver::Kind kind, const std::string& profiler,
       Format("there is no driver for {}; those that {} are for {}. For any "
              "other profiler, see --help",
              Printable(profiler), kind == Driver::kDumps ? "dump" : "sample",
-             Join({names.begin(), names.end()}, ", ")));
+             Join(names, ", ")));
 }
 
 Completed RunShell(const std::string& commands, double timeout,

@@ -65,15 +65,7 @@ void Sample(int /*signal*/) {
   errno = interrupted_errno;
 }
 
-}  // namespace
-
-void DeclareMaxMemory(Arguments& arguments) {
-  arguments.Size("--max-memory", limit, 1024,
-                 "Stop if the input needs more memory than this");
-}
-
-void EnforceMemoryLimit() {
-  if (limit == 0) return;
+void StartWatching() {
   // By default glibc keeps freed blocks of up to 32 MiB, which would count.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 4 << 20);
@@ -81,6 +73,18 @@ void EnforceMemoryLimit() {
   std::signal(SIGPROF, Sample);
   const itimerval timer = {kInterval, kInterval};
   setitimer(ITIMER_PROF, &timer, nullptr);
+}
+
+}  // namespace
+
+void DeclareMaxMemory(Arguments& arguments) {
+  Argument& option =
+      arguments.Size("--max-memory", limit, 1024,
+                     "Stop if the input needs more memory than this");
+  option.take = [set = option.take](const std::string& size) {
+    set(size);
+    StartWatching();
+  };
 }
 
 }  // namespace plumbline::harness

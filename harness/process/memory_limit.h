@@ -6,11 +6,8 @@
 
 namespace plumbline::harness {
 
+/// If it is given, the process names it and exits 2 on growing past it.
 void DeclareMaxMemory(Arguments& arguments);
-
-/// If --max-memory was given, the process from now on names it and exits 2 on
-/// growing past it.
-void EnforceMemoryLimit();
 
 }  // namespace plumbline::harness
 

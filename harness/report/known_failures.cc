@@ -166,7 +166,7 @@ std::vector<KnownFailure> KnownFailures::Entries() const {
 
 bool KnownFailures::Lists(const std::string& variant,
                           const std::string& cause) const {
-  return std::any_of(lines_.begin(), lines_.end(), [&](const Line& line) {
+  return std::ranges::any_of(lines_, [&](const Line& line) {
     return line.entry && line.entry->cause == cause &&
            Covers(*line.entry, variant);
   });
@@ -248,13 +248,12 @@ std::vector<Fate> KnownFailures::Match(const Findings& findings,
         ++unchecked;
     }
   }
-  report.unexpected_passes.insert(report.unexpected_passes.end(), gone.begin(),
-                                  gone.end());
+  Append(report.unexpected_passes, gone);
   if (unchecked > 0) {
     report.notes.push_back("Skipped, as this run could not check them: " +
                            Counted(unchecked, "known failure"));
   }
-  if (std::count(fates.begin(), fates.end(), Fate::kUndecided) > 0) {
+  if (IsAmong(Fate::kUndecided, fates)) {
     report.undecided = true;
     report.notes.emplace_back(
         "A known failure has only a count or a symptom, which cannot tell old "
@@ -307,9 +306,9 @@ std::string KnownFailures::Rewritten(const Findings& findings) const {
   for (const auto& [line, entry] : lines_) {
     const std::string_view comment =
         std::string_view(line).substr(std::min(line.find('#'), line.size()));
-    if (!entry ||
-        std::any_of(used.begin(), used.end(),
-                    [&old = entry](auto* each) { return *each == old; })) {
+    if (!entry || std::ranges::any_of(used, [&old = entry](auto* each) {
+          return *each == old;
+        })) {
       text += line + "\n";
       continue;
     }

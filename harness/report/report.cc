@@ -99,8 +99,7 @@ std::vector<std::string> AcceptingOptions(const Report& report) {
   for (const FailureGroup& group : report.groups) {
     if (!group.Fails()) continue;
     if (group.option.empty()) return {};
-    if (std::count(options.begin(), options.end(), group.option) == 0)
-      options.push_back(group.option);
+    if (!IsAmong(group.option, options)) options.push_back(group.option);
   }
   return options;
 }
@@ -129,10 +128,9 @@ std::string Matrix(const Report& report) {
 
 bool SupportsNothing(const Report& report) {
   return !report.rows.empty() &&
-         std::all_of(report.rows.begin(), report.rows.end(),
-                     [](const VersionRow& row) {
-                       return row.state == VersionRow::kUnsupported;
-                     });
+         std::ranges::all_of(report.rows, [](const VersionRow& row) {
+           return row.state == VersionRow::kUnsupported;
+         });
 }
 
 std::string Conclusion(const Report& report) {
@@ -167,9 +165,9 @@ FailureGroup::Cell& FailureGroup::Count(const std::string& variant,
 }
 
 bool FailureGroup::Fails() const {
-  return !warning &&
-         std::any_of(cells.begin(), cells.end(),
-                     [](const Cell& cell) { return cell.known < cell.count; });
+  return !warning && std::ranges::any_of(cells, [](const Cell& cell) {
+    return cell.known < cell.count;
+  });
 }
 
 FailureGroup& Report::Group(const targets::Cause& cause) {

@@ -180,7 +180,7 @@ void DebugFiles::FindCommonFile() {
 // that libdw itself opened. So it gets a copy, in a folder of links to them.
 void DebugFiles::FindSplitUnits(const std::string& binary) {
   std::vector<Skeleton> skeletons = SkeletonsOf(dwarf_);
-  if (std::none_of(skeletons.begin(), skeletons.end(), IsMissing)) return;
+  if (std::ranges::none_of(skeletons, IsMissing)) return;
 
   const ScratchFolder scratch;
   const auto link = [&](const std::optional<std::string>& path,

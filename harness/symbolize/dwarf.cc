@@ -103,8 +103,7 @@ bool IsNamedAsGoWrapper(const SourceFrame& frame) {
   return frame.file.ends_with(kGenerated) || name.ends_with("-fm") ||
          stem.ends_with("·dwrap·") || stem.ends_with(".deferwrap") ||
          stem.ends_with(".gowrap") || instantiates ||
-         std::count(kGoRuntimeWrappers.begin(), kGoRuntimeWrappers.end(),
-                    name) > 0;
+         IsAmong(name, kGoRuntimeWrappers);
 }
 
 bool HasPlainNames(Dwarf_Die unit) {
@@ -193,7 +192,7 @@ class DebugInformation : public SymbolSource {
       }
     }
     // Of folded functions, the first has the first rows.
-    std::reverse(ranges.begin(), ranges.end());
+    std::ranges::reverse(ranges);
     unit.functions = Entries(std::move(ranges));
     return unit;
   }

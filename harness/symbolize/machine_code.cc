@@ -61,12 +61,11 @@ MachineCode::MachineCode(Elf* elf, const GElf_Ehdr& header)
       gelf_getshdr(SectionNamed(elf, ".text"), &text) == nullptr &&
       !segments_.empty()) {
     // A symbol server may remove the code, which leaves scraps of its segment.
-    GElf_Phdr whole = *std::min_element(
-        segments_.begin(), segments_.end(),
+    GElf_Phdr whole = *std::ranges::min_element(
+        segments_,
         [](const auto& a, const auto& b) { return a.p_vaddr < b.p_vaddr; });
-    const auto next =
-        std::find_if(data_starts.begin(), data_starts.end(),
-                     [&](uint64_t start) { return start > whole.p_vaddr; });
+    const auto next = std::ranges::find_if(
+        data_starts, [&](uint64_t start) { return start > whole.p_vaddr; });
     if (next != data_starts.end()) whole.p_memsz = *next - whole.p_vaddr;
     segments_ = {whole};
   } else if (text.sh_type != SHT_NOBITS &&
@@ -158,7 +157,7 @@ std::vector<uint64_t> MachineCode::LoadedAddresses() const {
     }
   }
   std::erase_if(loaded, [&](uint64_t each) { return BytesAt(each).empty(); });
-  std::sort(loaded.begin(), loaded.end());
+  std::ranges::sort(loaded);
   return loaded;
 }
 

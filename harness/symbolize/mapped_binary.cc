@@ -32,7 +32,7 @@ bool IsLike(const Binary& binary, const std::string& name,
     return true;
   const std::vector<pprof::MappedFile> linked = MappingsAsLinked(binary);
   return !binary.code().movable() && mapping.limit - mapping.start > 4096 &&
-         std::any_of(linked.begin(), linked.end(), [&](const auto& each) {
+         std::ranges::any_of(linked, [&](const auto& each) {
            return each.start == mapping.start && each.limit == mapping.limit;
          });
 }
@@ -46,7 +46,7 @@ MappingChoice ChooseMappings(const Binary& binary,
     choice.ours.clear();
     for (const pprof::MappedFile& each : mappings)
       choice.ours.push_back(is_ours(each));
-    return std::count(choice.ours.begin(), choice.ours.end(), true) > 0;
+    return IsAmong(true, choice.ours);
   };
   const std::string id = binary.BuildId();
   const std::string go_id = binary.GoBuildId();
@@ -71,12 +71,11 @@ MappingChoice ChooseMappings(const Binary& binary,
           [&](const auto& each) { return Stem(each.file) == Stem(name); })) {
     // Writers list libraries first too. Only a first mapping can do without a
     // name.
-    const auto main =
-        std::find_if(mappings.begin(), mappings.end(), [&](const auto& each) {
-          return each.file.empty() ? &each == mappings.data()
-                                   : !pprof::IsLibrary(Stem(each.file)) &&
-                                         !pprof::IsLibrary(name);
-        });
+    const auto main = std::ranges::find_if(mappings, [&](const auto& each) {
+      return each.file.empty() ? &each == mappings.data()
+                               : !pprof::IsLibrary(Stem(each.file)) &&
+                                     !pprof::IsLibrary(name);
+    });
     if (main == mappings.end()) {
       binary.Fail(
           "it does not match the profile: no mapping has its build id or its "

@@ -140,7 +140,7 @@ std::string SourceSymbol(std::string_view symbol) {
 }
 
 bool NameOneFunction(const std::vector<std::string>& symbols) {
-  return std::all_of(symbols.begin(), symbols.end(), [&](const auto& each) {
+  return std::ranges::all_of(symbols, [&](const auto& each) {
     return each == symbols[0] ||
            Demangle(SourceSymbol(each)) == Demangle(SourceSymbol(symbols[0]));
   });

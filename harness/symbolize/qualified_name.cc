@@ -105,13 +105,13 @@ void JoinIntegerWords(Tokens& tokens, const std::string& word) {
     for (const std::string_view each : Split(tokens.back(), " "))
       words.emplace_back(each);
   }
-  if (words.empty() || !std::any_of(words.begin(), words.end(), is_sized) ||
+  if (words.empty() || !std::ranges::any_of(words, is_sized) ||
       !(is_sized(word) ||
         IsOneOf(word, {"int", "char", "double", "__int128"}))) {
     tokens.push_back(word);
   } else if (word != "int") {
     words.push_back(word);
-    std::sort(words.begin(), words.end());
+    std::ranges::sort(words);
     tokens.back() = Join(words, " ");
   }
 }

@@ -20,9 +20,9 @@ class RangeIndex {
 
   RangeIndex() = default;
   explicit RangeIndex(std::vector<Range> ranges) : ranges_(std::move(ranges)) {
-    std::stable_sort(
-        ranges_.begin(), ranges_.end(),
-        [](const Range& a, const Range& b) { return a.start < b.start; });
+    std::ranges::stable_sort(ranges_, [](const Range& a, const Range& b) {
+      return a.start < b.start;
+    });
     uint64_t reach = 0;
     for (Range& range : ranges_)
       range.reach = reach = std::max(reach, range.end);

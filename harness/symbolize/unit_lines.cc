@@ -76,13 +76,13 @@ UnitLines::UnitLines(Dwarf_Die unit) {
     const uint64_t end = rows.back().address;
     rows.pop_back();
     if (dropped) {
-      dropped_rows_.insert(dropped_rows_.end(), rows.begin(), rows.end());
+      Append(dropped_rows_, rows);
     } else if (!rows.empty()) {
       kept.push_back({rows.front().address, end, std::move(rows)});
     }
   }
   sequences_ = RangeIndex<std::vector<LineRow>>(std::move(kept));
-  std::sort(dropped_rows_.begin(), dropped_rows_.end(), IsLower);
+  std::ranges::sort(dropped_rows_, IsLower);
 }
 
 std::string_view UnitLines::File(uint64_t index) const {

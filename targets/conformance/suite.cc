@@ -56,8 +56,7 @@ bool Suite::Waives(const Declared& declared, const Question& question) const {
   return std::any_of(conventions.begin(), conventions.end(),
                      [&](const Convention& each) {
                        return declared.contains(each.option) &&
-                              std::count(each.waives.begin(), each.waives.end(),
-                                         question.topic.id) > 0;
+                              IsAmong(question.topic.id, each.waives);
                      });
 }
 
@@ -110,16 +109,14 @@ std::vector<std::string> Suite::Required(const Declared& declared) const {
       FailUnknown("version", item, variants);
     for (const std::string& name :
          variants_in ? variants_in(item) : std::vector{std::string(item)}) {
-      if (std::count(names.begin(), names.end(), name) == 0)
-        names.push_back(name);
+      if (!IsAmong(name, names)) names.push_back(name);
     }
   }
   return names;
 }
 
 std::string Suite::VariantName(std::string_view text) const try {
-  if (std::count(variants.begin(), variants.end(), text) > 0)
-    return std::string(text);
+  if (IsAmong(text, variants)) return std::string(text);
   const auto names =
       variants_in ? variants_in(text) : std::vector<std::string>();
   return names.size() == 1 ? names[0] : "";

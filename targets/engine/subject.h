@@ -154,6 +154,7 @@ inline constexpr const char* kReplayVariable = "PLUMBLINE_REPLAY";
 /// The bug that kPlantedVariable names, or "".
 std::string PlantedBugInEnvironment(const Subject& subject);
 
+/// Whether this build can catch a bug that needs a sanitizer.
 #if defined(__SANITIZE_ADDRESS__)
 inline constexpr bool kSanitized = true;
 #elif defined(__has_feature)

@@ -1,5 +1,4 @@
 // Merges generated Python stacks with the native stacks that would run them.
-#include <algorithm>
 #include <utility>
 
 #include "targets/frames/checks.h"
@@ -54,7 +53,7 @@ Verdict CheckMerged(const MergedStack& merged, const Thread& thread,
 // The tail-calling interpreter has an opcode's function above each evaluation.
 MergeCase WithTailCalls(MergeCase input) {
   for (const std::string& name : std::exchange(input.native, {})) {
-    if (std::count(kEvaluationNames.begin(), kEvaluationNames.end(), name) > 0)
+    if (IsAmong(name, kEvaluationNames))
       input.native.emplace_back("_TAIL_CALL_CALL");
     input.native.push_back(name);
   }

@@ -10,9 +10,8 @@ namespace plumbline::targets::frames {
 namespace {
 
 template <typename T>
-T NumberIn(std::string_view word, int base = 10) {
-  const auto number = ParseNumber<T>(
-      word.substr(base == 16 && word.starts_with("0x") ? 2 : 0), base);
+T NumberIn(std::string_view word) {
+  const auto number = ParseNumber<T>(word);
   if (!number) throw InputError(Format("'{}' is not a number", Excerpt(word)));
   return *number;
 }
@@ -24,8 +23,9 @@ std::optional<Runtime> RuntimeOf(const Request& request) {
     if (decoder::BuildName(layout.python, layout.free_threaded) !=
         request.words.at(1))
       continue;
-    return Runtime{layout.python, layout.free_threaded,
-                   NumberIn<uint64_t>(request.words.at(2), 16)};
+    if (const auto address = ParseHex(request.words.at(2)))
+      return Runtime{layout.python, layout.free_threaded, *address};
+    throw InputError(Format("'{}' is not hex", Excerpt(request.words[2])));
   }
   return std::nullopt;
 }

@@ -8,17 +8,14 @@ namespace {
 
 namespace model = oracle::frames;
 
-std::string TextOrNone(const JsonView& object, std::string_view key) {
-  return object.Find(key) ? object[key].String() : "";
-}
-
 std::optional<model::Place> PlaceFrom(const JsonView& frame,
                                       NativeReader native) {
   if (frame.Find("native") && frame["native"].Bool())
-    return native ? native(TextOrNone(frame, "function")) : std::nullopt;
+    return native ? native(frame.Find("function") ? frame["function"].String()
+                                                  : "")
+                  : std::nullopt;
   model::Place place = {frame["function"].String(), frame["file"].String()};
-  if (const auto line = frame.Find("line"))
-    place.line = line->Integer<int32_t>();
+  frame.Read("line", place.line);
   return place;
 }
 
@@ -64,12 +61,11 @@ Json StacksToJson(const model::Stacks& stacks) {
 
 model::Stacks StacksFromJson(const JsonView& json, NativeReader native) {
   model::Stacks stacks;
-  stacks.fault = TextOrNone(json, "fault");
+  json.Read("fault", stacks.fault);
   for (const JsonView& thread : json["threads"].Items()) {
     model::Stack& stack = stacks.threads.emplace_back();
-    if (const auto id = thread.Find("thread_id"))
-      stack.thread_id = id->Integer<uint64_t>();
-    stack.fault = TextOrNone(thread, "fault");
+    thread.Read("thread_id", stack.thread_id);
+    thread.Read("fault", stack.fault);
     for (const JsonView& frame : thread["frames"].Items()) {
       if (auto place = PlaceFrom(frame, native))
         stack.frames.push_back(std::move(*place));

@@ -141,20 +141,11 @@ Json Save(const MergeCase& input) {
           {"expected", {{"merged", input.truth}}}};
 }
 
-std::vector<std::string> Strings(const JsonView& array) {
-  std::vector<std::string> strings;
-  for (const JsonView& item : array.Items()) strings.push_back(item.String());
-  return strings;
-}
-
 MergeCase MergeCaseFrom(const JsonView& json, const JsonView& expected) {
-  MergeCase input = {SnapshotFrom(json["memory"]), Strings(json["native"])};
-  if (const auto merged = expected.Find("merged")) {
-    input.truth = Strings(*merged);
-  }
-  if (const auto forged = json.Find("forged_evaluation")) {
-    input.forged_evaluation = forged->Integer<uint32_t>();
-  }
+  MergeCase input = {SnapshotFrom(json["memory"]), json["native"].Strings()};
+  if (const auto merged = expected.Find("merged"))
+    input.truth = merged->Strings();
+  json.Read("forged_evaluation", input.forged_evaluation);
   return input;
 }
 

@@ -221,7 +221,7 @@ Crash ReadHang(std::string_view errors) {
 
 std::string AsId(std::string_view text) {
   const std::vector<std::string_view> words = Split(text, " \t#:`'\"");
-  return Printable(Join({words.begin(), words.end()}, "_"));
+  return Printable(Join(words, "_"));
 }
 
 std::string LastLines(std::string_view errors) {

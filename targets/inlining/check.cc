@@ -86,7 +86,7 @@ Verdict CheckIdempotence(const Input& input, const Implementation& compress) {
     Stack& stack = expanded.emplace_back(Stack{{}, count});
     for (const Location& location : locations) {
       const auto pcs = Expand(input.symbols, location.address + 1);
-      stack.pcs.insert(stack.pcs.end(), pcs.begin(), pcs.end());
+      Append(stack.pcs, pcs);
     }
   }
   return Compare("compressing again changes the profile",
@@ -118,8 +118,7 @@ Verdict CheckConservation(const Input& input, const Implementation& compress) {
        compress(input.symbols, expanded).counts) {
     Location frames;
     for (const Location& location : locations) {
-      frames.lines.insert(frames.lines.end(), location.lines.begin(),
-                          location.lines.end());
+      Append(frames.lines, location.lines);
     }
     got.counts[{frames}] += count;
   }

@@ -19,8 +19,7 @@ void ForEachLocation(Samples& samples, void (*change)(Location&)) {
 void Ungroup(Samples& samples) {
   for (CountedStack& sample : samples) {
     Location all;
-    for (const Location& each : sample.first)
-      all.lines.insert(all.lines.end(), each.lines.begin(), each.lines.end());
+    for (const Location& each : sample.first) Append(all.lines, each.lines);
     sample.first = {all};
   }
 }

@@ -50,8 +50,7 @@ bool IsCanonical(const decoder::Profile& profile) {
       function_used.at(line.function) = true;
     }
   }
-  return std::count(function_used.begin(), function_used.end(), false) == 0 &&
-         std::count(location_used.begin(), location_used.end(), false) == 0 &&
+  return !IsAmong(false, function_used) && !IsAmong(false, location_used) &&
          Ascends(profile.functions,
                  [](const auto& f) {
                    return std::tie(f.name, f.file, f.start_line);

@@ -1,5 +1,4 @@
 // The rule, as the pprof library applies it to whole profiles.
-#include <algorithm>
 #include <array>
 
 #include "plumbline/pprof_builder.h"
@@ -64,8 +63,7 @@ Verdict RepairsTo(const Symbols& symbols, pprof::Profile profile,
         counts);
   };
   const pprof::Profile before = profile;
-  const bool refusable =
-      std::count(wanted.begin(), wanted.end(), std::nullopt) > 0;
+  const bool refusable = IsAmong(std::nullopt, wanted);
   if (repair(profile)) {
     if (refusable && profile == before) return std::nullopt;
     return Finding{"a repair is wrongly refused",

@@ -14,24 +14,18 @@ std::string Hex(uint64_t address) { return Format("{:#x}", address); }
 
 Line ReadLine(const JsonView& view) {
   Line line{view["function"].String()};
-  if (const auto file = view.Find("file")) line.file = file->String();
-  if (const auto number = view.Find("line"))
-    line.line = number->Integer<int64_t>();
+  view.Read("file", line.file);
+  view.Read("line", line.line);
   return line;
 }
 
 Symbol ReadSymbol(const JsonView& view) {
   Symbol symbol{ReadLine(view)};
   symbol.exit = symbol.line.function == "runtime.goexit";
-  if (const auto start = view.Find("start_line")) {
-    symbol.line.start_line = start->Integer<int64_t>();
-  }
-  if (const auto parent = view.Find("parent")) {
-    symbol.parent = parent->Integer<uint64_t>();
-  }
-  if (const auto wrapper = view.Find("wrapper"))
-    symbol.wrapper = wrapper->Bool();
-  if (const auto exit = view.Find("exit")) symbol.exit = exit->Bool();
+  view.Read("start_line", symbol.line.start_line);
+  view.Read("parent", symbol.parent);
+  view.Read("wrapper", symbol.wrapper);
+  view.Read("exit", symbol.exit);
   return symbol;
 }
 
@@ -50,9 +44,7 @@ void AddStack(const JsonView& item, Input& input) {
   const std::vector<JsonView> pcs = item["stack"].Items();
   stack.pcs.reserve(pcs.size());
   for (const JsonView& pc : pcs) stack.pcs.push_back(pc.Integer<uint64_t>());
-  if (const auto count = item.Find("count")) {
-    stack.count = count->Integer<uint64_t>();
-  }
+  item.Read("count", stack.count);
 }
 
 }  // namespace

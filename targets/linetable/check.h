@@ -2,7 +2,6 @@
 #ifndef TARGETS_LINETABLE_CHECK_H_
 #define TARGETS_LINETABLE_CHECK_H_
 
-#include <string_view>
 #include <vector>
 
 #include "targets/engine/finding.h"

@@ -32,8 +32,7 @@ std::vector<std::string> PythonsIn(std::string_view item) {
                                          : first;
   std::vector<std::string> names;
   for (int python = first; python <= last; ++python) {
-    if (python == first || python == last ||
-        std::count(kPythons.begin(), kPythons.end(), python) > 0)
+    if (python == first || python == last || IsAmong(python, kPythons))
       names.push_back(PythonName(python));
   }
   return names;

@@ -162,7 +162,7 @@ std::vector<Question> QuestionsOf(const Case& input) {
     };
     on_damage.push_back(question);
   }
-  questions.insert(questions.end(), on_damage.begin(), on_damage.end());
+  Append(questions, on_damage);
   return questions;
 }
 
@@ -191,8 +191,7 @@ Solver SolverWith(const Planting& planted) {
 
 uint64_t AddressOf(const Request& request) {
   const std::string& word = request.words.at(1);
-  const auto address = ParseNumber<uint64_t>(
-      std::string_view(word).substr(word.starts_with("0x") ? 2 : 0), 16);
+  const auto address = ParseHex(word);
   if (!address)
     throw InputError(Format("the address '{}' is not hex", Excerpt(word)));
   return *address;

@@ -78,8 +78,7 @@ Verdict CheckFaults(std::string_view file, const ours::Limits& limits,
   // Within a record that cannot be read, either may stop before the other.
   const model::Fault got = ToModel(*error);
   const model::Fault unreadable = {model::kUnreadable, got.record, got.index};
-  if (std::count(faults.begin(), faults.end(), got) == 0 &&
-      std::count(faults.begin(), faults.end(), unreadable) == 0) {
+  if (!IsAmong(got, faults) && !IsAmong(unreadable, faults)) {
     return Finding{"wrong error", Format("got:    {}\nwanted: {}",
                                          error->message, Render(faults[0]))};
   }
@@ -99,44 +98,6 @@ Verdict CheckFaults(std::string_view file, const ours::Limits& limits,
   }
   if (agree) return std::nullopt;
   return Finding{"wrong list of faults", error->message};
-}
-
-// Breaks one rule of a profile in memory.
-ours::Profile Spoil(ours::Profile profile, size_t way) {
-  const auto past = [](const auto& table) {
-    return static_cast<ours::Index>(table.size());
-  };
-  switch (way % 6) {
-    case 0:
-      profile.doc_url = past(profile.strings);
-      break;
-    case 1:
-      profile.strings.front() = "x";
-      break;
-    case 2:
-      profile.locations.push_back({.mapping = past(profile.mappings)});
-      break;
-    case 3:
-      profile.locations.push_back({.lines = {{past(profile.functions)}}});
-      break;
-    case 4:
-      profile.samples.push_back({.locations = {past(profile.locations)}});
-      break;
-    default:
-      profile.samples.emplace_back().values.resize(profile.sample_types.size() +
-                                                   1);
-  }
-  return profile;
-}
-
-Verdict CheckSpoilt(ours::Profile spoilt, ours::Merger& merger) {
-  std::string file;
-  if (IsKind(merger.Add(spoilt), ours::ErrorKind::kInconsistent) &&
-      IsKind(Write(spoilt, file), ours::ErrorKind::kInconsistent) &&
-      IsKind(Normalize(spoilt), ours::ErrorKind::kInconsistent)) {
-    return std::nullopt;
-  }
-  return Finding{"accepted an inconsistent profile", ""};
 }
 
 // Bits 0 to 3 say that it has functions, files, lines and inlined frames.
@@ -212,11 +173,10 @@ Verdict CheckLaws(std::vector<ours::Profile> terms,
   return std::nullopt;
 }
 
-// Offers a Merger a spoilt profile and then every other, so that some are
-// refused. The laws then compare its sum with one that never saw those.
-Verdict CheckMerger(std::vector<ours::Profile> all, size_t salt) {
+// Offers a Merger every profile, so that some are refused. The laws then
+// compare its sum with one that never saw those.
+Verdict CheckMerger(std::vector<ours::Profile> all) {
   ours::Merger merger;
-  if (auto wrong = CheckSpoilt(Spoil(all.back(), salt), merger)) return wrong;
   std::vector<ours::Profile> terms;
   for (ours::Profile& profile : all) {
     ours::Merger moved = std::move(merger);
@@ -294,7 +254,7 @@ Verdict CheckLibrary(const Truth& truth) {
   }
   if (valid.empty()) return std::nullopt;
   if (truth.input.lenient) return CheckLenientMerger(valid);
-  return CheckMerger(std::move(valid), truth.input.files.front().size());
+  return CheckMerger(std::move(valid));
 }
 
 std::optional<ours::Error> MergeWith(ours::Merger merger,

@@ -28,12 +28,11 @@ Lines Outcome(const Input& input) {
     if (truth.files[i].faults.empty() && !truth.summed[i])
       lines.push_back(Format("file {}: incompatible", i));
   }
-  if (std::count(truth.summed.begin(), truth.summed.end(), true) == 0)
-    return lines;
+  if (!IsAmong(true, truth.summed)) return lines;
   const std::optional<model::Profile> sum = truth.Sum();
   const Lines rest =
       sum ? Render(*sum) : Lines{input.lenient ? "no sum" : "overflow"};
-  lines.insert(lines.end(), rest.begin(), rest.end());
+  Append(lines, rest);
   return lines;
 }
 
@@ -122,15 +121,11 @@ std::unique_ptr<Case> LoadCase(const JsonView& file) {
   if (const auto max_size = file["input"].Find("max_size")) {
     input.max_size = max_size->Integer<size_t>(kLargestMaxSize);
   }
-  if (const auto lenient = file["input"].Find("lenient"))
-    input.lenient = lenient->Bool();
-  Lines outcome;
-  for (const JsonView& line : file["expected"]["outcome"].Items()) {
-    outcome.push_back(line.String());
-  }
+  file["input"].Read("lenient", input.lenient);
   std::optional<std::string> error;
-  if (const auto text = file["expected"].Find("error")) error = text->String();
-  return std::make_unique<ProfilesCase>(std::move(input), std::move(outcome),
+  file["expected"].Read("error", error);
+  return std::make_unique<ProfilesCase>(std::move(input),
+                                        file["expected"]["outcome"].Strings(),
                                         std::move(error));
 }
 

@@ -176,7 +176,7 @@ void CompareWithChains(const GoRecording& recording, int minor, Chains chains,
   std::map<Groups, uint64_t> all;
   for (const GoRecording::Stack& stack : recording.stacks) {
     if (minor <= kLastMinorWithDwarfGaps &&
-        std::any_of(stack.pcs.begin(), stack.pcs.end(), [&](uint64_t pc) {
+        std::ranges::any_of(stack.pcs, [&](uint64_t pc) {
           return IsMissingFromDwarf(recording, pc, chains.at(pc));
         })) {
       ++result.known["skipped, as DWARF lacks a call inlined into a wrapper"];

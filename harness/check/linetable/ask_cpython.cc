@@ -17,7 +17,7 @@ void AskCPython(const Python& python, const std::vector<std::string>& words,
   }
   Command command{{python.path, "-B", "-E", "-s",
                    DataRoot() + "/oracles/linetable/ask_cpython.py"}};
-  command.argv.insert(command.argv.end(), words.begin(), words.end());
+  Append(command.argv, words);
   Subprocess child(command);
   child.Send(input);
   child.CloseInput();

@@ -54,8 +54,7 @@ void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
       {variant.cgo ? "CGO_ENABLED=1" : "CGO_ENABLED=0", "CC=" + compiler,
        variant.arm64 ? "GOARCH=arm64" : "GOARCH"},
       source};
-  build.argv.insert(build.argv.end(), variant.flags.begin(),
-                    variant.flags.end());
+  Append(build.argv, variant.flags);
   MustRun(build, kBuildSeconds);
   Command run = {.argv = {binary}, .output_limit = size_t{256} << 20};
   if (variant.arm64)

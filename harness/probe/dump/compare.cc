@@ -97,9 +97,8 @@ std::optional<Finding> MisplacedHelper(const Frames& truth,
   const auto same = [](const Place& a, const Place& b) {
     return SameFrame(a, b) || SameFrame(b, a);
   };
-  if (std::none_of(
-          truth.begin(), truth.end(),
-          [](const Place& each) { return each.file == kNativeFile; }) ||
+  if (std::ranges::none_of(
+          truth, [](const Place& each) { return each.file == kNativeFile; }) ||
       !std::is_permutation(truth.begin(), truth.end(), shown.begin(),
                            shown.end(), same))
     return std::nullopt;
@@ -116,26 +115,23 @@ std::optional<Place> ExtraThread(const std::vector<Frames>& truths,
                                  const std::vector<Frames>& threads,
                                  bool names_are_right) {
   const auto is_true = [&](const Place& shown) {
-    return std::any_of(truths.begin(), truths.end(), [&](const Frames& truth) {
-      return std::any_of(truth.begin(), truth.end(), [&](const Place& each) {
-        return SameFrame(each, shown);
-      });
+    return std::ranges::any_of(truths, [&](const Frames& truth) {
+      return std::ranges::any_of(
+          truth, [&](const Place& each) { return SameFrame(each, shown); });
     });
   };
   const bool too_many = threads.size() > truths.size();
   for (const Frames& thread : threads) {
-    if ((too_many || names_are_right) &&
-        std::none_of(thread.begin(), thread.end(), is_true))
+    if ((too_many || names_are_right) && std::ranges::none_of(thread, is_true))
       return thread.back();
   }
   return too_many ? std::optional(threads.back().back()) : std::nullopt;
 }
 
 Frames BelowPark(const Frames& frames) {
-  const auto park =
-      std::find_if(frames.begin(), frames.end(), [](const Place& place) {
-        return EndsWithPart(place.function, "park", '.');
-      });
+  const auto park = std::ranges::find_if(frames, [](const Place& place) {
+    return EndsWithPart(place.function, "park", '.');
+  });
   return {park == frames.end() ? frames.begin() : park + 1, frames.end()};
 }
 
@@ -146,8 +142,7 @@ std::vector<Finding> Compare(const Frames& truth,
   for (const Frames& thread : threads) {
     const Frames shown = BelowPark(thread);
     std::vector<Finding> findings = Align(truth, shown);
-    const size_t lost =
-        std::count_if(findings.begin(), findings.end(), LosesAFrame);
+    const size_t lost = std::ranges::count_if(findings, LosesAFrame);
     // Only a parked thread can be ours under other names altogether.
     const size_t found =
         2 * (truth.size() - lost) + (shown.size() < thread.size() ? 1 : 0);

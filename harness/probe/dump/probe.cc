@@ -47,8 +47,7 @@ struct Programs {
   Programs(int python, const std::vector<std::string>& only, bool native) {
     if (python != 207 && python < 306) return;
     const auto choose = [&](const std::string& name) {
-      const bool chosen =
-          only.empty() || std::count(only.begin(), only.end(), name) > 0;
+      const bool chosen = only.empty() || IsAmong(name, only);
       if (chosen) names.insert(name);
       return chosen;
     };
@@ -157,11 +156,10 @@ class VersionProbe {
   void RunChain(std::span<const Link> links) {
     const Trial trial = Try(MakeChain(links));
     const bool spreads =
-        std::any_of(trial.findings.begin(), trial.findings.end(),
-                    [](const Finding& finding) {
-                      return finding.fault != Fault::kWrongLine &&
-                             finding.fault != Fault::kExtraThread;
-                    });
+        std::ranges::any_of(trial.findings, [](const Finding& finding) {
+          return finding.fault != Fault::kWrongLine &&
+                 finding.fault != Fault::kExtraThread;
+        });
     if (spreads && links.front().construct != links.back().construct) {
       for (auto first = links.begin(), end = first; first != links.end();
            first = end) {
@@ -206,8 +204,7 @@ class VersionProbe {
     for (const Finding& finding : alone.findings) {
       if (finding.fault != fault) continue;
       std::vector<Fact> facts = alone.Facts(finding);
-      facts.insert(facts.end(), alone.reproducer.begin(),
-                   alone.reproducer.end());
+      Append(facts, alone.reproducer);
       return facts;
     }
     return std::nullopt;
@@ -256,9 +253,8 @@ class VersionProbe {
 void RequireKnownNames(const std::vector<std::string>& only, bool native) {
   const std::set<std::string> known = Programs(kAnyVersion, {}, native).names;
   for (const std::string& name : only) {
-    if (known.contains(name)) continue;
-    throw InputError(Format("--only {}: choose from {}", Excerpt(name),
-                            Join({known.begin(), known.end()}, ", ")));
+    if (!known.contains(name))
+      FailUnknown("program", name, {known.begin(), known.end()});
   }
 }
 

@@ -20,8 +20,8 @@ bool Mentions(std::string text, const std::vector<std::string>& phrases) {
   for (char& c : text) {
     c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }
-  return std::any_of(phrases.begin(), phrases.end(),
-                     [&](const std::string& p) { return Contains(text, p); });
+  return std::ranges::any_of(
+      phrases, [&](const std::string& p) { return Contains(text, p); });
 }
 
 // Collapsed stacks do not mark native frames.

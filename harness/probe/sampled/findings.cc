@@ -46,7 +46,7 @@ void CountPatterns(const Program& program, const Steps& shown,
     finding.wrong_lines += finding.count;
     const Function& function = program.functions[shown[i].function];
     const auto among = [&](const std::vector<int>& lines) {
-      return std::count(lines.begin(), lines.end(), line) > 0;
+      return IsAmong(line, lines);
     };
     const std::pair<bool, const char*> patterns[] = {
         {line < function.starts.front() || line > function.ends.back(),
@@ -63,8 +63,8 @@ void CountPatterns(const Program& program, const Steps& shown,
 }
 
 std::string PatternText(const Finding& finding) {
-  const auto most = std::max_element(
-      finding.patterns.begin(), finding.patterns.end(),
+  const auto most = std::ranges::max_element(
+      finding.patterns,
       [](const auto& a, const auto& b) { return a.second < b.second; });
   if (most == finding.patterns.end() ||
       3 * most->second < 2 * finding.wrong_lines)
@@ -121,7 +121,7 @@ ByConstruct Grouped(const ByConstruct& all, const Counts& judged,
   };
   const bool is_general =
       is_common("plain") ||
-      (fails && std::none_of(all.begin(), all.end(), [&](const auto& each) {
+      (fails && std::ranges::none_of(all, [&](const auto& each) {
          return is_common(each.first);
        }));
   ByConstruct groups;
@@ -206,11 +206,11 @@ Report JudgeSamples(const Program& program, const Samples& samples,
   report.samples_with = [judged, wrong](const std::string& id) mutable {
     return Fraction{wrong[id], judged[ConstructOf(id)]};
   };
-  std::stable_sort(report.groups.begin(), report.groups.end(),
-                   [](const FailureGroup& a, const FailureGroup& b) {
-                     return std::pair(a.warning, b.cells[0].count) <
-                            std::pair(b.warning, a.cells[0].count);
-                   });
+  std::ranges::stable_sort(report.groups,
+                           [](const FailureGroup& a, const FailureGroup& b) {
+                             return std::pair(a.warning, b.cells[0].count) <
+                                    std::pair(b.warning, a.cells[0].count);
+                           });
   if (with_caller < kFewestSamples && report.Count().ok())
     return no_verdict("in which one of its functions calls another",
                       with_caller);

@@ -72,15 +72,13 @@ class Generator {
     Strings known;
     for (const Strings& branch : branches_) known.push_back(branch[0]);
     for (const std::string& construct : constructs) {
-      if (std::count(known.begin(), known.end(), construct) == 0)
+      if (!IsAmong(construct, known))
         FailUnknown("construct", construct, known);
     }
     for (const std::string& line : templates_.at("start").lines) AddLine(line);
     std::vector<int> heads;
     for (const Strings& branch : branches_) {
-      if (!constructs.empty() &&
-          std::count(constructs.begin(), constructs.end(), branch[0]) == 0)
-        continue;
+      if (!constructs.empty() && !IsAmong(branch[0], constructs)) continue;
       Strings layers(branch.begin() + 1, branch.end());
       if (size_ == Size::kSmallest) std::erase(layers, "plain");
       heads.push_back(
@@ -126,8 +124,7 @@ class Generator {
     const auto is_repeated = [](const std::string& line) {
       return line.starts_with('*');
     };
-    const auto first =
-        std::find_if(root.lines.begin(), root.lines.end(), is_repeated);
+    const auto first = std::ranges::find_if(root.lines, is_repeated);
     const auto end = std::find_if_not(first, root.lines.end(), is_repeated);
     Template all = {.lines = {root.lines.begin(), first}};
     for (size_t i = 0; i < callees; ++i) {
@@ -202,8 +199,7 @@ Strings Languages() {
 Program Generate(const std::string& language, uint64_t seed,
                  const Strings& constructs, Size size) {
   const Strings known = Languages();
-  if (std::count(known.begin(), known.end(), language) == 0)
-    FailUnknown("language", language, known);
+  if (!IsAmong(language, known)) FailUnknown("language", language, known);
   return Generator(language, seed, Salt(language, constructs, size), size)
       .Run(constructs);
 }

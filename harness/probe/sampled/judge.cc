@@ -46,8 +46,7 @@ bool Judge::Fits(const Hop& hop, int64_t line, bool is_leaf) const {
                ? line >= function.starts.front() && line <= function.ends.back()
                : line == call.line;
   };
-  return line == 0 || fits(hop.call) ||
-         std::any_of(hop.inlined.begin(), hop.inlined.end(), fits);
+  return line == 0 || fits(hop.call) || std::ranges::any_of(hop.inlined, fits);
 }
 
 Judge::Distance Judge::Measure(std::span<const Hop> hops,
@@ -68,11 +67,11 @@ Judge::Distance Judge::Measure(std::span<const Hop> hops,
              Fits(hop, shown[i].line, i + 1 == shown.size());
     };
     // Frame for frame, if the stacks line up.
-    wrong_lines += (hops.size() == shown.size()
-                        ? fits(hops[i])
-                        : std::any_of(hops.begin(), hops.end(), fits))
-                       ? 0
-                       : 1;
+    wrong_lines +=
+        (hops.size() == shown.size() ? fits(hops[i])
+                                     : std::ranges::any_of(hops, fits))
+            ? 0
+            : 1;
   }
   const size_t missing = left.size();
   const size_t extra = shown.size() + missing - hops.size();

@@ -22,12 +22,6 @@ std::vector<int> Lines(const JsonView& json) {
   return lines;
 }
 
-std::vector<std::string> Words(const JsonView& json) {
-  std::vector<std::string> words;
-  for (const JsonView& each : json.Items()) words.push_back(each.String());
-  return words;
-}
-
 bool SameLines(const std::string& path, const std::string& text) {
   return SplitLines(ReadText(path, kMostRecordBytes)) == SplitLines(text);
 }
@@ -70,13 +64,11 @@ Program LoadProgram(const std::string& folder) {
   const JsonView json =
       ParseJson(ReadText(folder + kRecord, kMostRecordBytes), folder + kRecord);
   json.RequireVersion(1);
-  Program program = {json["language"].String(),
-                     json["seed"].Integer<uint64_t>(),
-                     BaseName(json["file"].String()),
-                     json["text"].String(),
-                     Words(json["build"]),
-                     Words(json["run"]),
-                     json["advice"].String()};
+  Program program = {
+      json["language"].String(),       json["seed"].Integer<uint64_t>(),
+      BaseName(json["file"].String()), json["text"].String(),
+      json["build"].Strings(),         json["run"].Strings(),
+      json["advice"].String()};
   // Of each function: its stacks, and their depth.
   std::vector<std::pair<size_t, size_t>> sizes;
   for (const JsonView& each : json["functions"].Items()) {

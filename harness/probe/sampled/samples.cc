@@ -78,10 +78,9 @@ class Collector {
     }
     const uint64_t count = std::min(sample.count, kMostSamples - total_);
     total_ += count;
-    const bool has_root =
-        std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
-          return step.function + 1 == std::ssize(program_.functions);
-        });
+    const bool has_root = std::ranges::any_of(steps, [&](const Step& step) {
+      return step.function + 1 == std::ssize(program_.functions);
+    });
     if (steps.empty())
       samples_.elsewhere += count;
     else if (has_root || sample.truncated)
@@ -99,8 +98,7 @@ class Collector {
         IsUsual([](const Step& step, bool) { return step.line > 0; });
     if (!IsUsual([&](const Step& step, bool) {
           const std::vector<int>& starts = function_of(step).starts;
-          return step.line > 0 &&
-                 std::count(starts.begin(), starts.end(), step.line) == 0;
+          return step.line > 0 && !IsAmong(step.line, starts);
         })) {
       samples_.notes.emplace_back(
           has_lines ? "Each frame has its function's first line, so lines were "
@@ -124,8 +122,9 @@ class Collector {
     }
     samples_.omits_inlined = !IsUsual([&](const Step& step, bool) {
       return function_of(step).always_inlined;
-    }) && std::any_of(program_.functions.begin(), program_.functions.end(),
-                      [](const Function& each) { return each.always_inlined; });
+    }) && std::ranges::any_of(program_.functions, [](const Function& each) {
+      return each.always_inlined;
+    });
     if (samples_.omits_inlined)
       samples_.notes.emplace_back(
           "It shows no inlined function, so those were not judged.");
@@ -141,7 +140,7 @@ class Collector {
     uint64_t with = 0;
     for (const auto& [stack, count] : samples_.counts) {
       const Steps& steps = stack.first;
-      if (std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
+      if (std::ranges::any_of(steps, [&](const Step& step) {
             return is_such(step, &step != &steps.back());
           }))
         with += count;

@@ -19,8 +19,8 @@ template <typename T, typename Less>
 std::vector<Index> FirstEquals(const std::vector<T>& items, Less less) {
   std::vector<Index> order(items.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return less(items[a], items[b]); });
+  std::ranges::stable_sort(
+      order, [&](Index a, Index b) { return less(items[a], items[b]); });
   std::vector<Index> first(items.size());
   for (size_t i = 0; i < order.size(); ++i) {
     const bool repeats = i > 0 && !less(items[order[i - 1]], items[order[i]]);
@@ -104,7 +104,7 @@ void FindLikelySplits(const pprof::Profile& profile,
   const auto less = By([&](const auto& call) {
     return std::pair(contents.Of(*call.first), contents.Of(*call.second));
   });
-  std::sort(merged.begin(), merged.end(), less);
+  std::ranges::sort(merged, less);
   const auto merged_elsewhere = [&](Index callee, Index caller) {
     const std::vector<Line>& inner = profile.locations[callee].lines;
     const std::vector<Line>& outer = profile.locations[caller].lines;

@@ -67,8 +67,9 @@ class Shares {
     for (const LocationFinding& each : found) accused[each.location] = true;
     double touched = 0;
     for (const pprof::Sample& sample : profile_.samples) {
-      if (std::any_of(sample.locations.begin(), sample.locations.end(),
-                      [&](Index location) { return accused[location]; })) {
+      if (std::ranges::any_of(sample.locations, [&](Index location) {
+            return accused[location];
+          })) {
         touched += Weight(sample);
       }
     }
@@ -94,7 +95,7 @@ std::vector<LocationFinding> Select(const Audit& audit, AuditCause cause,
   for (const LocationFinding& each : audit.found) {
     if (each.cause == cause) chosen.push_back(each);
   }
-  std::sort(chosen.begin(), chosen.end(), [&](const auto& a, const auto& b) {
+  std::ranges::sort(chosen, [&](const auto& a, const auto& b) {
     return std::tuple(a.known, -shares.Of(a.location), a.location) <
            std::tuple(b.known, -shares.Of(b.location), b.location);
   });
@@ -208,7 +209,7 @@ std::vector<Fact> Audit::Facts(const LocationFinding& each) const {
   const Fact own = {"profile", ChainText(LinesOf(each.location))};
   if (!each.other) {
     std::vector<Fact> facts = {own, {"binary", ChainText(each.wanted)}};
-    facts.insert(facts.end(), each.files.begin(), each.files.end());
+    Append(facts, each.files);
     // The chains above are cut, and may look alike.
     if (const size_t at = each.right_lines; each.cause == AuditCause::kWrong &&
                                             own.text.size() > 100 &&

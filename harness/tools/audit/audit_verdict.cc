@@ -28,17 +28,16 @@ std::string PlaceOf(const Audit& audit, AuditCause cause,
   }
   std::string place =
       leaf ? Format("{}:{}", Excerpt(leaf->function, 200), leaf->line) : ":0";
-  std::replace_if(
-      place.begin(), place.end(), [](char c) { return c == ' ' || c == '#'; },
-      '_');
+  std::ranges::replace_if(
+      place, [](char c) { return c == ' ' || c == '#'; }, '_');
   return place;
 }
 
 // JUnit has no warnings, so they are shown as skips.
 VersionRow RowOf(const Audit& audit, const AuditCauseInfo& kind,
                  size_t checked) {
-  const auto found = std::count_if(
-      audit.found.begin(), audit.found.end(),
+  const auto found = std::ranges::count_if(
+      audit.found,
       [&](const LocationFinding& each) { return each.cause == kind.cause; });
   if (found > 0 && !audit.Fails(kind.cause)) {
     return {.variant = kind.key,
@@ -65,18 +64,17 @@ void AddStructure(const Audit& audit, Report& report) {
 }  // namespace
 
 const AuditCauseInfo* FindCause(std::string_view key) {
-  const auto* found =
-      std::find_if(kAuditCauses.begin(), kAuditCauses.end(),
-                   [&](const AuditCauseInfo& kind) { return kind.key == key; });
+  const auto* found = std::ranges::find_if(
+      kAuditCauses,
+      [&](const AuditCauseInfo& kind) { return kind.key == key; });
   return found == kAuditCauses.end() ? nullptr : found;
 }
 
 bool Audit::Fails(AuditCause cause) const {
   return options.strict ||
-         std::any_of(kAuditCauses.begin(), kAuditCauses.end(),
-                     [&](const AuditCauseInfo& kind) {
-                       return kind.cause == cause && !kind.is_warning;
-                     });
+         std::ranges::any_of(kAuditCauses, [&](const AuditCauseInfo& kind) {
+           return kind.cause == cause && !kind.is_warning;
+         });
 }
 
 Findings Audit::Judge(const KnownFailures& known, bool is_gated) {

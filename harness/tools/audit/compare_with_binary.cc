@@ -233,8 +233,9 @@ class Comparer {
     if (address && truth.chain.empty()) return Unchecked::kUnknown;
     if (judgement.cause.value_or(AuditCause::kNoInlinedFrames) ==
             AuditCause::kNoInlinedFrames &&
-        std::any_of(location.lines.begin(), location.lines.end(),
-                    [&](const pprof::Line& line) { return IsNameless(line); }))
+        std::ranges::any_of(location.lines, [&](const pprof::Line& line) {
+          return IsNameless(line);
+        }))
       return Unchecked::kNoNames;
     if (judgement.unsure) return Unchecked::kUnconfirmed;
     // The DWARF of folded code may be that of any of its functions.
@@ -265,8 +266,7 @@ class Comparer {
         return FileName(frame.file) == given;
       };
       if (given.empty() || given == "?" || given == "??") continue;
-      if (judgement.cause &&
-          std::any_of(truth.chain.begin(), truth.chain.end(), has_it)) {
+      if (judgement.cause && std::ranges::any_of(truth.chain, has_it)) {
         has_right_file_.insert(lines[i].function);
         continue;
       }
@@ -291,13 +291,11 @@ class Comparer {
                             const Truth& truth) {
     const std::vector<pprof::Line>& lines = profile_.locations[index].lines;
     const auto is_there = [&](const pprof::Line& line) {
-      return std::any_of(truth.chain.begin(), truth.chain.end(),
-                         [&](const SourceFrame& frame) {
-                           return SameFunction(line, truth, frame) !=
-                                  Match::kNo;
-                         });
+      return std::ranges::any_of(truth.chain, [&](const SourceFrame& frame) {
+        return SameFunction(line, truth, frame) != Match::kNo;
+      });
     };
-    const bool is_stranger = std::none_of(lines.begin(), lines.end(), is_there);
+    const bool is_stranger = std::ranges::none_of(lines, is_there);
     if (is_stranger) ++strangers_;
     const auto other = std::find_if_not(lines.begin(), lines.end(), is_there);
     if (other != lines.end() &&

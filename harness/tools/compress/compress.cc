@@ -144,8 +144,7 @@ void RequireCallersAtCalls(const pprof::Profile& profile, Binary& binary,
       FindCallSites(profile, binary, LinkedAddresses(profile, binary, choice));
   if (as_linked || !choice.by_build_id) sites.RequireBuildOf(binary);
   RequireTie(binary, choice, sites.of_this_build);
-  if (std::count(sites.is_return_address.begin(), sites.is_return_address.end(),
-                 true) > 0)
+  if (IsAmong(true, sites.is_return_address))
     binary.Fail(
         "most callers' PCs are 1 past a return address. Add 1 only to an "
         "address at which a signal arrived");
@@ -262,10 +261,10 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
   if (!binary.code().ShowsCalls())
     RequireBareCallersWithinCalls(profile, binary, choice, comparison.sites);
   StepBack(comparison, profile);
-  const auto wrong = std::count_if(found.begin(), found.end(),
-                                   [](const LocationFinding& each) {
-                                     return each.cause == AuditCause::kWrong;
-                                   });
+  const auto wrong =
+      std::ranges::count_if(found, [](const LocationFinding& each) {
+        return each.cause == AuditCause::kWrong;
+      });
   std::map<std::optional<pprof::Index>, MappedBinary> ours;
   if (mappings.empty())
     ours.try_emplace(std::nullopt, binary, pprof::MappedFile{});

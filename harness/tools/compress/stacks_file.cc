@@ -92,8 +92,8 @@ std::vector<pprof::MappedFile> ReadMappings(const JsonView& list) {
                                  ReadAddress(item["limit"])};
     if (const auto offset = item.Find("offset"))
       mapping.offset = ReadAddress(*offset);
-    if (const auto file = item.Find("file")) mapping.file = file->String();
-    if (const auto id = item.Find("build_id")) mapping.build_id = id->String();
+    item.Read("file", mapping.file);
+    item.Read("build_id", mapping.build_id);
     if (mapping.limit <= mapping.start)
       item.Fail("its limit is not above its start");
     const auto next = start_by_limit.upper_bound(mapping.start);
@@ -127,7 +127,7 @@ pprof::Header ReadHeader(const JsonView& file) {
        {std::pair("period", &header.period),
         std::pair("time_nanos", &header.time_nanos),
         std::pair("duration_nanos", &header.duration_nanos)}) {
-    if (const auto number = file.Find(key)) *field = number->Integer<int64_t>();
+    file.Read(key, *field);
   }
   if (const auto mappings = file.Find("mappings"))
     header.mappings = ReadMappings(*mappings);

@@ -47,7 +47,7 @@ bool IsText(Text text) {
 bool IsName(Text text) {
   const auto plain = [](uint8_t c) { return std::isalnum(c) != 0 || c == '_'; };
   for (Text word; !(word = TakeWord(text, " \t:.[]")).empty();) {
-    if (!std::all_of(word.begin(), word.end(), plain)) return false;
+    if (!std::ranges::all_of(word, plain)) return false;
     if (Starts(word, kDigits) || FromHex(word)) return false;
   }
   return true;

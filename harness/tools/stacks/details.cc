@@ -9,26 +9,22 @@ namespace plumbline::harness {
 namespace {
 
 NativeFrame NativeFrameFrom(const JsonView& json) {
-  const auto text = [&](const char* key) {
-    return json.Find(key) ? json[key].String() : "";
-  };
-  return {text("function"),
-          text("file"),
-          json.Find("line") ? json["line"].Integer<int64_t>() : 0,
-          text("module"),
-          json["address"].Integer<uint64_t>(),
-          json["inlined"].Bool()};
+  NativeFrame frame = {.address = json["address"].Integer<uint64_t>(),
+                       .inlined = json["inlined"].Bool()};
+  json.Read("function", frame.function);
+  json.Read("file", frame.file);
+  json.Read("line", frame.line);
+  json.Read("module", frame.module);
+  return frame;
 }
 
 ThreadDetails ThreadDetailsFrom(const JsonView& json) {
   ThreadDetails thread;
-  if (const auto id = json.Find("native_id"))
-    thread.native_id = id->Integer<int32_t>();
-  if (const auto name = json.Find("name")) thread.name = name->String();
-  if (const auto holds = json.Find("holds_gil"))
-    thread.holds_gil = holds->Bool();
-  thread.changed = json.Find("changed") && json["changed"].Bool();
-  thread.gone = json.Find("replaced") && json["replaced"].Bool();
+  json.Read("native_id", thread.native_id);
+  json.Read("name", thread.name);
+  json.Read("holds_gil", thread.holds_gil);
+  json.Read("changed", thread.changed);
+  json.Read("replaced", thread.gone);
   if (const auto native = json.Find("native")) {
     thread.native = NativeStack{.problem = json["native_problem"].String()};
     for (const JsonView& frame : native->Items())
@@ -138,8 +134,7 @@ Interleaving Interleave(const NativeStack& native,
   if (thread.fault) return {{}, "the Python stack is not whole"};
   if (names.empty())
     return {{}, "there are no native frames: " + native.problem};
-  const auto found =
-      std::count_if(names.begin(), names.end(), frames::IsEvaluationFunction);
+  const auto found = std::ranges::count_if(names, frames::IsEvaluationFunction);
   std::string why =
       Format("the Python frames need {}, and the native stack has {}",
              Counted(thread.evaluations, "evaluation frame"), found);

@@ -102,10 +102,10 @@ void PrintSampleText(const ShownSample& shown) {
                shown.details.greenlets
                    ? ", " + Counted(shown.greenlets.size(), "parked greenlet")
                    : ""));
-  std::for_each(shown.threads.begin(), shown.threads.end(), PrintStackText);
+  std::ranges::for_each(shown.threads, PrintStackText);
   if (shown.sample.fault)
     Print("\nThreads may be missing: " + FaultText(*shown.sample.fault) + "\n");
-  std::for_each(shown.greenlets.begin(), shown.greenlets.end(), PrintStackText);
+  std::ranges::for_each(shown.greenlets, PrintStackText);
   if (!shown.details.greenlets_problem.empty())
     Print("\nGreenlets may be missing: " +
           Printable(shown.details.greenlets_problem) + "\n");
@@ -206,11 +206,10 @@ bool PrintSample(const frames::Snapshot& snapshot, const Details& details,
     shown.whole &= !stack->fault;
   }
   as_json ? PrintSampleJson(shown) : PrintSampleText(shown);
-  return shown.whole && std::all_of(shown.threads.begin(), shown.threads.end(),
-                                    [](const ShownStack& each) {
-                                      return each.order.why_not.empty() &&
-                                             each.order.shortfall.empty();
-                                    });
+  return shown.whole &&
+         std::ranges::all_of(shown.threads, [](const ShownStack& each) {
+           return each.order.why_not.empty() && each.order.shortfall.empty();
+         });
 }
 
 }  // namespace plumbline::harness

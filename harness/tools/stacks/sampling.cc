@@ -189,13 +189,11 @@ class ThreadSampler {
     return source_.live &&
            ((runner.kernel.id != 0 &&
              !Exists(Format("/proc/{}", runner.kernel.id))) ||
-            std::any_of(runner.states.begin(), runner.states.end(),
-                        [&](const auto& each) {
-                          return differs(each.state, fields.id,
-                                         each.thread_id) ||
-                                 differs(each.state, fields.native_id,
-                                         each.native_thread_id);
-                        }));
+            std::ranges::any_of(runner.states, [&](const auto& each) {
+              return differs(each.state, fields.id, each.thread_id) ||
+                     differs(each.state, fields.native_id,
+                             each.native_thread_id);
+            }));
   }
 
   // A torn look is better than none, unless it has strayed into other data.
@@ -266,12 +264,10 @@ class ThreadSampler {
 
   void TryPaused(Runner& runner) {
     const auto holds_gil = [&] {
-      return std::any_of(runner.states.begin(), runner.states.end(),
-                         [&](const auto& each) {
-                           return HoldsGil(memory_, python_.layout,
-                                           python_.runtime.address, each)
-                               .value_or(false);
-                         });
+      return std::ranges::any_of(runner.states, [&](const auto& each) {
+        return HoldsGil(memory_, python_.layout, python_.runtime.address, each)
+            .value_or(false);
+      });
     };
     std::optional<Look> look;
     runner.why_not_paused =
@@ -309,8 +305,8 @@ class ThreadSampler {
   }
 
   [[nodiscard]] bool AllSettled() const {
-    return std::all_of(runners_.begin(), runners_.end(),
-                       [](const Runner& each) { return each.settled; });
+    return std::ranges::all_of(runners_,
+                               [](const Runner& each) { return each.settled; });
   }
 
   // One memory that has every stack. A later look may have met an address that

@@ -59,7 +59,7 @@ StackCopy::StackCopy(frames::Memory& memory, const Registers& its_registers,
   for (Bytes page(kStackPage - start % kStackPage);
        bytes.size() < kLargestStack && memory.Read(start + bytes.size(), page);
        page.resize(kStackPage))
-    bytes.insert(bytes.end(), page.begin(), page.end());
+    Append(bytes, page);
 }
 
 Unwinder::Unwinder(frames::Memory& memory,
@@ -318,8 +318,8 @@ const std::vector<NativeFrame>& Unwinder::FramesAt(uint64_t address) {
   std::vector<NativeFrame>& chain = entry->second;
   if (!is_new) return chain;
   Module* module = ModuleAt(address);
-  const auto mapping = std::find_if(
-      mappings_.begin(), mappings_.end(), [&](const frames::Mapping& each) {
+  const auto mapping =
+      std::ranges::find_if(mappings_, [&](const frames::Mapping& each) {
         return address >= each.start && address < each.end;
       });
   if (module == nullptr || mapping == mappings_.end()) return chain;
@@ -361,7 +361,7 @@ std::vector<std::optional<NativeStack>> Unwinder::Name(
   const auto give = [&] {
     if (!stacks[owner]) stacks[owner].emplace();
     std::vector<NativeFrame>& frames = stacks[owner]->frames;
-    frames.insert(frames.end(), called.begin(), called.end());
+    Append(frames, called);
     called.clear();
   };
   const std::vector<Unwound::Activation>& all = unwound.activations;
@@ -371,8 +371,7 @@ std::vector<std::optional<NativeStack>> Unwinder::Name(
     const bool evaluates = held != owners.end() && i + 1 < all.size() &&
                            held->first < all[i + 1].stack_pointer;
     // It is a part that has lost its symbol, or the function was inlined here.
-    if (evaluates &&
-        std::none_of(chain.begin(), chain.end(), [](const NativeFrame& frame) {
+    if (evaluates && std::ranges::none_of(chain, [](const NativeFrame& frame) {
           return frames::IsEvaluationFunction(frame.function);
         })) {
       if (!chain[0].function.empty())
@@ -381,7 +380,7 @@ std::vector<std::optional<NativeStack>> Unwinder::Name(
                                      .inlined = true});
       chain[0].function = "_PyEval_EvalFrameDefault";
     }
-    called.insert(called.end(), chain.begin(), chain.end());
+    Append(called, chain);
     if (!evaluates) continue;
     owner = owners.extract(held).mapped();
     give();
