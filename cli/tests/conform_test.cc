@@ -179,6 +179,14 @@ TEST(Conform, AsksAboutAUsersOwnRegressions) {
               HasSubstr("a.json: it cannot judge"));
 }
 
+TEST(Conform, NamesNoTwoBugsThatUndoEachOther) {
+  // Together they change only the answer for a negative offset.
+  const Outcome run =
+      Conform("--json --versions 3.10 --max-table-size 64",
+              Adapter({"offset_stepped_on", "inclusive_range_end"}));
+  EXPECT_THAT(Causes(run), testing::ElementsAre("negative_offset"));
+}
+
 TEST(Conform, NamesNoFaultThatIsNotThere) {
   const Outcome run = Conform("--json --versions 3.9",
                               Shell("$REAL | sed -u 's/[0-9][0-9]*/&7/g'"));

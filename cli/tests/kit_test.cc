@@ -264,6 +264,16 @@ TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
             "3.9 damaged");
 }
 
+TEST_F(Kit, ARestAsksAboutNoTableButTheInputs) {
+  Build("if (size > 0) abort_decode();");
+  EXPECT_TRUE(harness::Run({{Path("fuzz"),
+                             folder.Write("empty", std::string("\0\1\0", 3))},
+                            {"PLUMBLINE_PASS_OVER=3.9"},
+                            folder.path()},
+                           60)
+                  .ok());
+}
+
 TEST_F(Kit, AWrongAnswerIsTriedOnEveryVersion) {
   Build("if (rare && python > 308 && python < 311 && offset == 0) ++*line;");
   Gate({"--write-known-failures", known}, "3.9,3.10");

@@ -54,7 +54,8 @@ class Grading {
       Show(failures, report_.groups[index]);
     const auto rank = [&](const FailureGroup& group) {
       return std::tuple(!group.Fails(), !group.option.empty(),
-                        -report_.Share(group).value_or(std::pair(0, "")).first);
+                        -report_.Share(group).value_or(std::pair(0, "")).first,
+                        ~group.Total());
     };
     std::ranges::stable_sort(report_.groups,
                              [&](const FailureGroup& a, const FailureGroup& b) {

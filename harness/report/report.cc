@@ -46,12 +46,6 @@ std::string Versions(const FailureGroup& group) {
   return Join(names, ", ");
 }
 
-uint64_t Total(const FailureGroup& group) {
-  uint64_t total = 0;
-  for (const FailureGroup::Cell& cell : group.cells) total += cell.count;
-  return total;
-}
-
 std::string FactsText(const std::vector<Fact>& facts) {
   size_t width = 0;
   for (const Fact& fact : facts) width = std::max(width, fact.key.size() + 2);
@@ -164,6 +158,12 @@ FailureGroup::Cell& FailureGroup::Count(const std::string& variant,
   return cells.emplace_back(Cell{variant, count});
 }
 
+uint64_t FailureGroup::Total() const {
+  uint64_t total = 0;
+  for (const Cell& cell : cells) total += cell.count;
+  return total;
+}
+
 bool FailureGroup::Fails() const {
   return !warning && std::ranges::any_of(cells, [](const Cell& cell) {
     return cell.known < cell.count;
@@ -238,7 +238,7 @@ std::string Report::Text() const {
                                   ? Paint(Colour::kYellow, "WARNING")
                                   : Paint(Colour::kYellow, "KNOWN");
     text += Format("{} {}: {}\n  {} on {}{}\n", label, group.id,
-                   Printable(group.summary), Counted(Total(group), unit),
+                   Printable(group.summary), Counted(group.Total(), unit),
                    Printable(Versions(group)), ShareText(*this, group));
     if (group.Fails() || group.warning)
       text += Indent(ExampleText(group), "  ");

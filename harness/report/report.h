@@ -43,6 +43,7 @@ struct FailureGroup : targets::Cause {
   std::vector<std::vector<Fact>> other_examples;  ///< Of other formats.
 
   Cell& Count(const std::string& variant, uint64_t count = 1);
+  [[nodiscard]] uint64_t Total() const;
   /// Whether it has a failure that is not known.
   [[nodiscard]] bool Fails() const;
 };

@@ -209,12 +209,19 @@ Planting Diagnosis::BestPair(const Planting& so_far) {
   return best;
 }
 
-// Of the answers that it would change. Chance agreement does not.
+// Of the answers that it would change. Chance agreement does not, and nor does
+// a bug that another would have to undo wherever the answer is right.
 bool Diagnosis::ExplainsMost(const std::string& bug) {
   const Planting rest = Without(bugs_, bug);
+  Planting alone = {bug};
+  for (const PlantedBug& habit : suite_.habits) {
+    if (bugs_.contains(habit.name)) alone.insert(habit.name);
+  }
   double balance = 0;
   for (const auto& [given, weight] : samples_) {
-    if (twins_.Predicts(bugs_, given)) {
+    if (!given.finding) {
+      balance -= twins_.Predicts(alone, given) ? 0 : weight;
+    } else if (twins_.Predicts(bugs_, given)) {
       balance += twins_.Predicts(rest, given) ? 0 : weight;
     } else if (!twins_.Alike(bugs_, rest, given.question)) {
       balance -= weight;

@@ -36,11 +36,6 @@ class Kit {
       const auto variant = variants_.find(TakeWord(entry, " "));
       if (variant != variants_.end()) variant->second.bugs.emplace(Trim(entry));
     }
-    // What a rest leaves out depends on whether there is anything else to ask.
-    if (std::none_of(variants_.begin(), variants_.end(), Rests)) return;
-    for (const auto& [name, variant] : decltype(variants_)(variants_)) {
-      if (!variant.rests && !variant.supported) IsSupported(name);
-    }
   }
 
   void Check(ByteView input) {
@@ -69,10 +64,6 @@ class Kit {
     Planting bugs;  // Those that it is known to have.
   };
 
-  static bool Rests(const std::pair<const std::string, Variant>& each) {
-    return each.second.rests;
-  }
-
   // By a plain question, so that it cannot dodge one input as unsupported.
   bool IsSupported(const std::string& name) {
     oracle::Random random(1);
@@ -96,10 +87,13 @@ class Kit {
     if (suite_.Waives(declared_, question)) return false;
     if (!variant.rests)
       return !(question.topic.damaged && variant.damage_rests);
-    // If all rest, valid input goes on: the commonest crashes need something
-    // else.
+    // With no other to fuzz, valid input goes on: the commonest crashes need
+    // something else.
     return question.topic.id == kValid.id &&
-           std::all_of(variants_.begin(), variants_.end(), Rests);
+           std::none_of(variants_.begin(), variants_.end(),
+                        [](const auto& each) {
+                          return each.second.supported && !each.second.rests;
+                        });
   }
 
   static void Report(const Question& question, const Finding& finding) {
