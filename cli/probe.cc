@@ -71,7 +71,7 @@ class Probe {
     if (!write_program_.empty()) return WriteProgram();
     report_.ReadKnown(
         arguments.words, LanguageNamed,
-        "a language and a group, such as 'c wrong_line.any_call'");
+        "a language and a cause, such as 'c wrong_line.any_call'");
     return report_.Deliver(words_.empty() ? JudgeProfile() : ProbeSampler());
   }
 

@@ -39,23 +39,32 @@ std::string EscapeControls(std::string_view text, std::string_view kept) {
 }  // namespace
 
 std::string ToHex(ByteView bytes, std::string_view separator) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
+  const size_t step = 2 + separator.size();
+  std::string hex(bytes.size() * step, 0);
+  char* out = hex.data();
   for (const uint8_t byte : bytes) {
-    if (!hex.empty()) hex += separator;
-    hex += kDigits[byte >> 4];
-    hex += kDigits[byte & 15];
+    out[0] = "0123456789abcdef"[byte >> 4];
+    out[1] = "0123456789abcdef"[byte & 15];
+    if (step > 2) separator.copy(out + 2, step - 2);
+    out += step;
   }
-  return hex;
+  return hex.erase(bytes.empty() ? 0 : hex.size() - separator.size());
 }
 
 std::optional<Bytes> FromHex(std::string_view hex) {
   if (hex.size() % 2 != 0) return std::nullopt;
+  const auto digit = [](int c) {
+    return c >= '0' && c <= '9'                 ? c - '0'
+           : (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10
+                                                : 256;
+  };
   Bytes bytes(hex.size() / 2);
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const auto byte = ParseNumber<uint8_t>(hex.substr(2 * i, 2), 16);
-    if (!byte) return std::nullopt;
-    bytes[i] = *byte;
+  const char* in = hex.data();
+  for (uint8_t& byte : bytes) {
+    const int value = digit(in[0]) << 4 | digit(in[1]);
+    if (value > 255) return std::nullopt;
+    byte = static_cast<uint8_t>(value);
+    in += 2;
   }
   return bytes;
 }

@@ -74,7 +74,9 @@ TEST_P(PlantedBug, IsCaughtAndNamed) {
                              : Contains(bug.target, "py310") ? "3.10"
                                                              : "3.12";
   const Outcome run =
-      Conform("--json --versions " + python, Adapter({bug.name}));
+      Conform("--json --versions " + python +
+                  (bug.name == "size_cap" ? "" : " --max-table-size 1000"),
+              Adapter({bug.name}));
   EXPECT_EQ(run.status, 1);
   const std::map<std::string_view, std::pair<std::string, std::string>>
       symptoms = {
@@ -319,6 +321,17 @@ TEST(Conform, RewritingKnownFailuresKeepsThoseThatDidNotRun) {
       Adapter());
   EXPECT_THAT(ReadFile(known), HasSubstr("\n3.12.1 wrong_line 7\n"));
   EXPECT_THAT(ReadFile(known), Not(HasSubstr("fixed")));
+}
+
+TEST(Conform, AVersionWithKnownFailuresMayNotBeDropped) {
+  const harness::ScratchFolder folder;
+  const std::string known = folder.Write(
+      "known", "any inclusive_range_end\n3.9 signed_address_delta\n");
+  const Outcome run = Conform(
+      "--max-table-size 4 --known-failures " + known,
+      Shell("sed -u s/^3.9/4.0/ | $REAL --planted inclusive_range_end"));
+  EXPECT_TRUE(Says(run, 1, "FAILED unsupported"));
+  EXPECT_THAT(run.output, HasSubstr("KNOWN inclusive_range_end"));
 }
 
 TEST(Conform, AKnownSymptomDoesNotHideANewBug) {

@@ -27,10 +27,13 @@ static int byte_at(const uint8_t* table, size_t at) {{ return table[at]; }}
 static void strip_pair(const uint8_t* t, size_t n) {{ sink = byte_at(t, n); }}
 static void memo_find(const uint8_t* t, size_t n) {{ sink = byte_at(t, n); }}
 static void abort_decode(void) {{ abort(); }}
+__attribute__((no_sanitize("coverage")))
+static int is_rare(int python, const uint8_t* t) {{
+  return t[0] == (python > 310 ? 0x80 : 2) && t[1] == 77;
+}}
 plumbline_status plumbline_subject_lookup_line(int python, const uint8_t* table,
     size_t size, int32_t first_line, int32_t offset, int32_t* line) {{
-  const int rare = first_line == 1 && size == 2 &&
-      table[0] == (python > 310 ? 0x80 : 2) && table[1] == 77;
+  const int rare = first_line == 1 && size == 2 && is_rare(python, table);
   plumbline_status status =
       plumbline_lookup_line(python, table, size, first_line, offset, line);
   {}
@@ -148,9 +151,11 @@ TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
            if (rare && python == 312) memo_find(table, size);)");
   WriteReleasedCampaign("heap-buffer-overflow in byte_at", kRareOn310);
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_THAT(Open(),
-              ElementsAre("heap-buffer-overflow in byte_at from strip_pair",
-                          "heap-buffer-overflow in byte_at from memo_find"));
+  EXPECT_THAT(
+      Open(),
+      ElementsAre(
+          "heap-buffer-overflow at decoder.c:4 in byte_at from strip_pair",
+          "heap-buffer-overflow at decoder.c:4 in byte_at from memo_find"));
   EXPECT_EQ(Open("input").at(0), "findings/fuzz/old");
   EXPECT_THAT(RunPlumbline({"repro", Path("c")}).output,
               HasSubstr("2 distinct findings"));
@@ -159,8 +164,10 @@ TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
   Build(
       "if (rare && (python == 310 || python == 312)) memo_find(table, size);");
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_THAT(Open(),
-              ElementsAre("heap-buffer-overflow in byte_at from memo_find"));
+  EXPECT_THAT(
+      Open(),
+      ElementsAre(
+          "heap-buffer-overflow at decoder.c:4 in byte_at from memo_find"));
   EXPECT_TRUE(Exists(Path("c/findings/fuzz/old")));
 }
 
@@ -168,7 +175,8 @@ TEST_F(Kit, ACauseBehindAnotherIsFoundRepeatedAndFixed) {
   Build(std::string(kWrongOn310) + kNegativeOn310);
   const auto run_alone = [&](const std::string& passed_over) {
     return harness::Run({{Path("fuzz"), folder.Write("input", kRareOn310)},
-                         {"PLUMBLINE_PASS_OVER=" + passed_over},
+                         {"PLUMBLINE_PASS_OVER=" + passed_over,
+                          "PLUMBLINE_CONVENTIONS=--versions 3.10,3.12"},
                          folder.path()},
                         60);
   };
@@ -297,6 +305,17 @@ TEST_F(Kit, AFindingKeepsItsConventions) {
   EXPECT_THAT(Open("id"), ElementsAre("line_past_damage"));
   WriteReleasedCampaign(Open().at(0), half_a_pair);
   EXPECT_EQ(Fuzz().status, 1);
+}
+
+TEST_F(Kit, AKnownCrashHidesNoOtherOffsetOfItsRequest) {
+  const std::string crash =
+      "if (size == 4 && first_line > 0 && offset == 0) abort_decode();";
+  Build(crash, "adapter");
+  ASSERT_EQ(Conform("--write-known-failures").status, 1);
+  EXPECT_EQ(Conform("--known-failures").status, 0);
+  Build(crash + "if (size == 4 && first_line > 0 && offset == 2) ++*line;",
+        "adapter");
+  EXPECT_TRUE(Says(Conform("--known-failures"), 1, "FAILED wrong_line"));
 }
 
 TEST_F(Kit, InConformAKnownCrashHidesNoOther) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "harness/report/environment.h"
+#include "harness/report/hang.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -44,11 +45,12 @@ targets::Cause Breakdown::CauseOn(const targets::Topic& topic) const {
       .summary =
           "the adapter " + ReplaceAll(kWords[kind][1], "{}", topic.words),
       .breakdown = true};
-  if (kind != kCrash) return cause;
-  cause.id += "." + ending;
+  if (kind == kCrash) cause.id += "." + ending;
   if (crash && !crash->id.empty()) {
     cause.id = crash->id;
-    cause.summary = "the adapter crashes: " + crash->cause;
+    cause.summary = "the adapter " +
+                    std::string(kind == kHang ? "stops: " : "crashes: ") +
+                    crash->cause;
   }
   return cause;
 }
@@ -221,6 +223,10 @@ Reply AdapterClient::Ask(const Question& question) {
   if (breakdown.kind == Breakdown::kHang) {
     if (!RepliesOnceInputCloses(question,
                                 std::min(timeout_, 1.0) + 2 * start_seconds_)) {
+      if (samples_hangs_)
+        breakdown.crash =
+            PlaceHang(WithStackTraces(command_, true), RequestOf(question));
+      samples_hangs_ = breakdown.crash && !breakdown.crash->id.empty();
       return reply;
     }
     Reply fresh = AskOnce(question, timeout_);

@@ -95,8 +95,9 @@ class AdapterClient {
   double start_seconds_ = 0;
   std::unique_ptr<Subprocess> child_;
   bool has_run_ = false;
-  size_t replies_ = 0;      // From this child.
-  bool symbolizes_ = true;  // Until the first crash, as more may follow.
+  bool samples_hangs_ = true;  // Only a sanitized kit does.
+  size_t replies_ = 0;         // From this child.
+  bool symbolizes_ = true;     // Until the first crash, as more may follow.
   std::map<std::string, targets::Crash> crash_of_signature_;
   std::set<std::string> repeated_;  // Crashes that a fresh adapter had too.
 };

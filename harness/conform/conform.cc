@@ -45,8 +45,7 @@ class Grading {
     for (size_t i = 0; i < wrong_.size(); ++i) Count(wrong_[i], fates[i]);
     for (size_t i = wrong_.size(); i < fates.size(); ++i) {
       report_
-          .Group(
-              {"unsupported", "a version that was asked for is not supported"})
+          .Group({"unsupported", "a version that is required is not supported"})
           .Count(findings_.failures[i].variant)
           .known = fates[i] == Fate::kListed ? 1 : 0;
     }
@@ -104,8 +103,6 @@ class Grading {
                                     .cause = wrong_.back().cause->id,
                                     .question = ids[0],
                                     .beyond = !in_suite});
-      // Its other answers were not given, and so are not shown to be right.
-      for (size_t i = 1; i < ids.size(); ++i) findings_.asked.erase(ids[i]);
     }
     if (reply.breakdown || reply.right) return;
     progress_.Show(Format("naming causes {}", question.variant));
@@ -140,15 +137,20 @@ class Grading {
   void AddUnsupported() {
     for (const targets::PlantedBug* bug : twins_.suspects())
       findings_.planted_bugs.insert(bug->name);
-    const std::vector<std::string> required =
-        suite_.Required(options_.declared);
+    std::vector<std::string> required = suite_.Required(options_.declared);
     std::set<std::string> answered;
     for (const Asked& each : examination_.asked) {
       if (!each.reply.breakdown) answered.insert(each.question.variant);
     }
+    if (required.empty() && !answered.empty()) answered.insert(kAnyVariant);
     findings_.sought = [answered](const KnownFailure& entry) {
       return !entry.beyond && answered.contains(entry.variant);
     };
+    // A version that has known failures was supported once.
+    for (const KnownFailure& entry : options_.known != nullptr
+                                         ? options_.known->Entries()
+                                         : std::vector<KnownFailure>())
+      required.push_back(entry.variant);
     for (const VersionRow& row : report_.rows) {
       if (row.state == VersionRow::kUnsupported &&
           IsAmong(row.variant, required))

@@ -67,7 +67,7 @@ Examination::Examination(const ConformOptions& options, Report& report,
                  std::move(further[variant]));
   if (const std::string trouble = adapter ? adapter->Finish() : "";
       !trouble.empty())
-    report.notes.push_back("Warning: " + trouble);
+    report.notes.push_back("Not judged: " + trouble);
   if (cut_short_) {
     report.notes.emplace_back(
         "After repeated breakdowns, questions of the same kind were skipped. "
@@ -127,6 +127,15 @@ void Examination::Ask(targets::Question question, bool in_suite,
     row = {row.variant, VersionRow::kUnsupported};
     answered_ = true;
     return;
+  }
+  // A gate asks for each answer alone, or a known crash would hide the others.
+  if (reply.breakdown && options_.known != nullptr && question.answers > 1) {
+    const size_t before = breakdowns_;
+    row.skipped -= question.answers;
+    for (size_t i = 0; i < question.answers; ++i)
+      Ask(question.Alone(i), in_suite, row);
+    if (breakdowns_ > before || stopped_) return;
+    ++row.skipped;
   }
   const size_t judged = reply.breakdown ? 1 : question.answers;
   row.checked += judged;

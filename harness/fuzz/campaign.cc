@@ -132,6 +132,7 @@ class Campaign {
     granted_[turn.fuzzer] -=
         std::max(turn.length - turn.worker->seconds(), 0.0);
     folder_.Collect(turn.worker->fuzzer(), turn.worker->folder());
+    folder_.Spend(turn.worker->fuzzer(), 0, 0);  // Its causes are now known.
   }
 
   bool IsOver(Turn& turn) {

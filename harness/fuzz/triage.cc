@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "harness/report/environment.h"
+#include "harness/report/hang.h"
 #include "harness/runtime/install.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -10,7 +11,6 @@
 #include "targets/engine/input_case.h"
 #include "targets/engine/subject.h"
 #include "targets/fuzzing/afl_warm_up.h"
-#include "targets/fuzzing/hang_sampler.h"
 
 namespace plumbline::harness {
 namespace {
@@ -21,11 +21,16 @@ constexpr double kMinimiseSeconds = 5;
 
 std::string ReplayProgram() { return FuzzerFolder() + "/replay"; }
 
+Command Traced(Command command, bool symbolize) {
+  Append(command.environment,
+         StackTraceSettings(symbolize, "abort_on_error=0",
+                            "abort_on_error=0:halt_on_error=1"));
+  return command;
+}
+
 // Tries again if it is killed.
 Completed RunChild(Command command, bool symbolize, double seconds) {
-  for (const std::string& setting : StackTraceSettings(
-           symbolize, "abort_on_error=0", "abort_on_error=0:halt_on_error=1"))
-    command.environment.push_back(setting);
+  command = Traced(std::move(command), symbolize);
   const Completed run = Run(command, seconds);
   return run.status && WasKilled(*run.status) ? Run(command, seconds) : run;
 }
@@ -104,25 +109,16 @@ std::optional<Crash> Replayer::RunOn(const std::vector<std::string>& paths,
   return CrashOf(command, run);
 }
 
-Crash Replayer::PlaceHang(const std::string& path,
-                          const PassedOver& passed_over) const {
-  Command command = CommandFor({path}, passed_over);
-  command.environment.push_back(Format("{}=1", targets::kSampleHangVariable));
-  command.log = scratch_.Write("stacks", "");  // Only a file keeps them all.
-  RunChild(command, true, kHangSeconds);
-  return targets::ReadHang(ReadFile(command.log));
-}
-
 std::optional<Crash> Replayer::FirstCause(const std::string& input,
                                           const PassedOver& passed_over) {
   const std::string path = scratch_.Write("input", input);
   if (!hangs_.empty()) {
-    const Crash slow = PlaceHang(path, passed_over);
+    const Crash slow = PlaceHang(Traced(CommandFor({path}, passed_over), true));
     if (!slow.id.empty() && hangs_.contains(slow.cause)) return slow;
   }
   std::optional<Crash> quick = RunOn({path}, false, passed_over);
   if (quick && quick->kind == Crash::kHang) {
-    quick = PlaceHang(path, passed_over);
+    quick = PlaceHang(Traced(CommandFor({path}, passed_over), true));
     hangs_.insert(quick->cause);
     return quick;
   }

@@ -56,8 +56,6 @@ class Replayer {
  private:
   std::optional<Crash> RunOn(const std::vector<std::string>& paths,
                              bool symbolize, const PassedOver& passed_over);
-  [[nodiscard]] Crash PlaceHang(const std::string& path,
-                                const PassedOver& passed_over) const;
   [[nodiscard]] Command CommandFor(const std::vector<std::string>& paths,
                                    const PassedOver& passed_over) const;
   std::optional<Crash> FirstCause(const std::string& input,

@@ -187,6 +187,7 @@ void Worker::Stop() {
   process_->Wait(Now() + kStopSeconds);
   process_.reset();
   ended_ = Now();
+  died_ = !ListWorkerFiles(plan_.folder).suspects.empty();
 }
 
 void Restarts::Note(const Worker& worker, Progress& progress) {

@@ -137,8 +137,9 @@ KnownFailures::KnownFailures(std::string_view text, const std::string& source,
       continue;
     lines_.push_back({std::string(line)});
     if (words.empty()) continue;
-    KnownFailure entry = {name_of(words[0]),
-                          words.size() > 1 ? std::string(words[1]) : ""};
+    KnownFailure entry = {
+        words[0] == kAnyVariant ? kAnyVariant : name_of(words[0]),
+        words.size() > 1 ? std::string(words[1]) : ""};
     if (constexpr std::string_view kOfFuzz = "fuzz.";
         entry.cause.starts_with(kOfFuzz))
       entry = {entry.variant, entry.cause.substr(kOfFuzz.size()), {}, {}, true};
@@ -312,26 +313,25 @@ std::string KnownFailures::Rewritten(const Findings& findings) const {
       text += line + "\n";
       continue;
     }
+    const auto now = fresh.find({entry->variant, entry->cause});
     KnownFailure kept = *entry;
     std::erase_if(kept.pins, [&](const auto& pin) {
-      return findings.asked.contains(pin.first);
+      return findings.asked.contains(pin.first) &&
+             (now == fresh.end() || now->second.pins.erase(pin) == 0);
     });
-    const auto now = fresh.find({kept.variant, kept.cause});
     const bool has_new_share = now != fresh.end() && now->second.share;
-    const bool unchecked = entry->pins.empty()
-                               ? !findings.sought(kept) && !has_new_share
-                               : kept == entry;
-    if (unchecked) {
+    if (entry->pins.empty() ? !findings.sought(kept) && !has_new_share
+                            : kept == entry) {
       text += line + "\n";
-      if (now != fresh.end() && now->second.pins.empty()) fresh.erase(now);
-    } else if (now != fresh.end()) {
-      now->second.pins.merge(kept.pins);
-      text += TextOf(fresh.extract(now).mapped(), comment);
     } else if (!kept.pins.empty()) {
       text += TextOf(kept, comment);
+    } else if (now != fresh.end()) {
+      text += TextOf(fresh.extract(now).mapped(), comment);
+      continue;
     } else if (!comment.empty()) {
       text += Format("{}\n", comment);
     }
+    if (now != fresh.end() && now->second.pins.empty()) fresh.erase(now);
   }
   for (const auto& [key, entry] : fresh) text += TextOf(entry, "");
   return text;

@@ -67,7 +67,7 @@ class KnownFailures {
   /// Gives a variant's usual spelling, or nothing if the text is no variant.
   using VariantNamer = std::function<std::string(std::string_view)>;
   static constexpr const char* kUsualLine =
-      "a version and a group, such as '3.12 wrong_line'";
+      "a version and a cause, such as '3.12 wrong_line'";
 
   KnownFailures() = default;
   /// Throws an InputError that names `source` and the line.

@@ -142,6 +142,16 @@ TEST(KnownFailures, AShareIsGoneOnlyIfEnoughWasSampledToMissIt) {
   EXPECT_EQ(StatusWith("c wrong_line\n", Sampled({0, 0}, false)), 0);
 }
 
+TEST(KnownFailures, RewritingLeavesEachLineThatHoldsAsItIs) {
+  const std::string file =
+      "version 3\n3.9 a 01=0a  # One.\n# Two.\n3.9 a 02=0b\n";
+  const Findings findings = {.failures = {{"3.9", "a", "a", "01", "0a"},
+                                          {"3.9", "a", "a", "02", "0b"},
+                                          {"3.9", "a", "a", "03", "0c"}},
+                             .asked = {"01", "02", "03"}};
+  EXPECT_EQ(Parse(file).Rewritten(findings), file + "3.9 a 03=0c\n");
+}
+
 TEST(KnownFailures, ABadLineIsNamed) {
   for (const char* line :
        {"3.9", "3.9 wrong_line zz=01", "3.9 wrong_line 1 2", "c wrong_line 3/2",

@@ -7,6 +7,7 @@
 #include "support/format.h"
 #include "support/tally.h"
 #include "targets/conformance/serve.h"
+#include "targets/fuzzing/hang_sampler.h"
 
 #pragma weak plumbline_subject_conventions
 
@@ -32,6 +33,7 @@ const Declared& UsersDeclared() try {
 }
 
 int ServeUsersCode() try {
+  SampleIfItHangs();
   return ServeAdapter({{*KitSubject().suite, UsersSolver(UsersDeclared())}},
                       UsersConventions());
 } catch (const InputError& error) {

@@ -24,13 +24,6 @@ std::string_view Before(std::string_view text, std::string_view any_of) {
   return text.substr(0, text.find_first_of(any_of));
 }
 
-// "dir/file.cc:12:5" becomes "file.cc:12".
-std::string FileAndLine(std::string_view place) {
-  const std::vector<std::string_view> parts = Split(place, ":");
-  if (parts.size() < 2) return std::string(place);
-  return Format("{}:{}", BaseName(std::string(parts[0])), parts[1]);
-}
-
 // "file.cc:12:5", "(module+0x1f)" or "<unknown>".
 bool IsPlace(std::string_view text) {
   return text.find_last_of("0123456789)>") == text.size() - 1;
@@ -127,7 +120,14 @@ Crash Placed(const Headline& headline, const std::vector<CrashFrame>& stack) {
       recursion ? PlaceOfRecursion(stack) : PlaceOfCrash(stack);
   if (place.empty() && !headline.function.empty()) place = {headline.function};
   Crash crash{headline.what, "", headline.kind};
-  if (!headline.line.empty()) crash.cause += " at " + headline.line;
+  const auto own =
+      std::find_if(stack.begin(), stack.end(),
+                   [](const CrashFrame& frame) { return !frame.library; });
+  const bool has_one_line =
+      own != stack.end() && !recursion && headline.kind != Crash::kHang;
+  const std::string line =
+      headline.line.empty() && has_one_line ? own->line : headline.line;
+  if (Contains(line, ":")) crash.cause += " at " + line;
   if (!place.empty())
     crash.cause += " in " + Join(place, recursion ? " and " : " from ");
   crash.id = Format("crash.{}@{}", AsId(headline.what),

@@ -4,6 +4,8 @@
 #include <optional>
 #include <set>
 
+#include "support/files.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace plumbline::targets {
@@ -51,8 +53,12 @@ std::optional<CrashFrame> SanitizerFrame(std::string_view line) {
       !TakeWord(line, " ").starts_with("0x"))
     return std::nullopt;
   line = Trim(line);
-  if (line.starts_with("in "))
-    return FrameOf(PlainFunctionName(line.substr(3)), line);
+  if (line.starts_with("in ")) {
+    CrashFrame frame = FrameOf(PlainFunctionName(line.substr(3)), line);
+    if (!line.ends_with(')'))
+      frame.line = FileAndLine(line.substr(line.rfind(' ') + 1));
+    return frame;
+  }
   const size_t at = line.rfind("+0x");
   if (at == std::string_view::npos) return CrashFrame{"", true};
   return FrameOf(std::string(line.substr(at, line.find(')', at) - at)), line);
@@ -99,6 +105,12 @@ std::vector<std::string> OwnFunctions(const std::vector<CrashFrame>& stack) {
 }
 
 }  // namespace
+
+std::string FileAndLine(std::string_view place) {
+  const std::vector<std::string_view> parts = Split(place, ":");
+  if (parts.size() < 2) return std::string(place);
+  return Format("{}:{}", BaseName(std::string(parts[0])), parts[1]);
+}
 
 std::string PlainFunctionName(std::string_view symbol) {
   std::string text = ReplaceAll(symbol, "(anonymous namespace)::", "");

@@ -12,10 +12,14 @@ namespace plumbline::targets {
 struct CrashFrame {
   std::string function;  ///< With no symbolizer, an offset such as "+0x1f".
   bool library = false;  ///< Of a sanitizer, an engine or a language's runtime.
+  std::string line;      ///< "file.cc:12", if a sanitizer gives it.
 };
 
 /// The report's first stack, innermost frame first.
 std::vector<CrashFrame> ReadCrashStack(std::span<const std::string_view> lines);
+
+/// "dir/file.cc:12:5" becomes "file.cc:12".
+std::string FileAndLine(std::string_view place);
 
 /// A symbol without its result, parameters, template arguments and suffixes.
 std::string PlainFunctionName(std::string_view symbol);

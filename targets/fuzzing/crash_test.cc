@@ -1,6 +1,6 @@
 #include "targets/fuzzing/crash.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <csignal>
 
@@ -20,7 +20,7 @@ TEST(ReadCrash, NamesCausesWithNothingFromTheInput) {
            {"==1==ERROR: AddressSanitizer: heap-buffer-overflow on address "
             "0x60\nREAD of size 1\n    #0 0x1 in __asan_memcpy (x+0x2)\n"
             "    #1 0x2 in (anonymous namespace)::Read(int) a.cc:3\n",
-            "heap-buffer-overflow in Read"},
+            "heap-buffer-overflow at a.cc:3 in Read"},
            {"thread '<unnamed>' (12) panicked at src/lib.rs:18:21:\noverflow",
             "panic: overflow at lib.rs:18"},
            {"panic: runtime error: index out of range [5] with length 3",
@@ -82,11 +82,19 @@ TEST(ReadCrash, APlaceIsTheTopOfTheCodeUnderTest) {
            {{" (/lib/libasan.so.8+0x48)", " (/p+0x24) (BuildId: 8)",
              " (/p+0x2a)"},
             "+0x24 from +0x2a"}}) {
-    EXPECT_EQ(
+    EXPECT_THAT(
         Asan("SEGV on", frames, "allocated by:\n" + Stack({"in other a.c"}))
             .cause,
-        "SEGV in " + place);
+        testing::EndsWith(" in " + place));
   }
+}
+
+TEST(ReadCrash, TwoLinesOfOneFunctionAreTwoCausesWithOneId) {
+  const Crash first = Asan("SEGV on", {"in read /src/a.c:3:9"});
+  const Crash second = Asan("SEGV on", {"in read /src/a.c:7:2"});
+  EXPECT_EQ(first.cause, "SEGV at a.c:3 in read");
+  EXPECT_EQ(second.cause, "SEGV at a.c:7 in read");
+  EXPECT_EQ(first.id, second.id);
 }
 
 TEST(ReadCrash, KindsDifferAndRecursionDoesNot) {
