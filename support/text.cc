@@ -38,6 +38,14 @@ std::string EscapeControls(std::string_view text, std::string_view kept) {
 
 }  // namespace
 
+ExactCopy::ExactCopy(ByteView bytes, bool nul_terminated) {
+  const size_t size = bytes.size() + (nul_terminated ? 1 : 0);
+  // ASan lets a program read one byte of an empty block, so point past one.
+  storage_ = std::make_unique<uint8_t[]>(std::max<size_t>(size, 1));
+  std::copy(bytes.begin(), bytes.end(), storage_.get());
+  view_ = {storage_.get() + (size == 0 ? 1 : 0), bytes.size()};
+}
+
 std::string ToHex(ByteView bytes, std::string_view separator) {
   const size_t step = 2 + separator.size();
   std::string hex(bytes.size() * step, 0);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,17 @@ inline ByteView AsBytes(std::string_view text) {
 inline std::string_view AsText(ByteView bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
+
+/// A heap copy with no slack, so that a sanitizer sees any read past its end.
+class ExactCopy {
+ public:
+  explicit ExactCopy(ByteView bytes, bool nul_terminated = false);
+  [[nodiscard]] ByteView view() const { return view_; }
+
+ private:
+  std::unique_ptr<uint8_t[]> storage_;
+  ByteView view_;
+};
 
 std::string ToHex(ByteView bytes, std::string_view separator = "");
 std::optional<Bytes> FromHex(std::string_view hex);

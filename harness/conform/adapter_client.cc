@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "harness/report/environment.h"
-#include "harness/report/hang.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"

@@ -3,7 +3,6 @@
 #include <csignal>
 
 #include "harness/report/environment.h"
-#include "harness/report/hang.h"
 #include "harness/runtime/install.h"
 #include "support/files.h"
 #include "support/format.h"

@@ -1,4 +1,4 @@
-// The environment variables that bear on how a user's program fails.
+// Runs a user's program so that it says how and where it fails.
 #ifndef HARNESS_REPORT_ENVIRONMENT_H_
 #define HARNESS_REPORT_ENVIRONMENT_H_
 
@@ -6,8 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "harness/process/scratch.h"
+#include "harness/process/subprocess.h"
+#include "support/files.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/fuzzing/crash.h"
+#include "targets/fuzzing/hang_sampler.h"
 
 namespace plumbline::harness {
 
@@ -39,6 +44,17 @@ inline std::vector<std::string> StackTraceSettings(bool symbolize,
   return {Format("ASAN_OPTIONS={}:{}", both, asan),
           Format("UBSAN_OPTIONS=print_stacktrace=1:{}:{}", both, ubsan),
           "RUST_BACKTRACE=1"};
+}
+
+/// Runs a command that hangs, and has it sample its own stack.
+inline targets::Crash PlaceHang(Command command, std::string_view input = "") {
+  constexpr double kSeconds = 8;
+  const ScratchFolder folder;
+  command.environment.push_back(std::string(targets::kSampleHangVariable) +
+                                "=1");
+  command.log = folder.Write("stacks", "");  // Only a file keeps them all.
+  Run(command, kSeconds, input);
+  return targets::ReadHang(ReadFile(command.log));
 }
 
 }  // namespace plumbline::harness

@@ -23,6 +23,12 @@ extern const char* const kThisKit;
 /// The user's functions.
 Solver UsersSolver(const Declared& declared);
 
+/// Optional, where text would cost more than the code under test: asks and
+/// judges with none. If it does not pass, the input is asked as usual.
+__attribute__((weak)) bool PassesDirectly(
+    ByteView input, const Declared& declared,
+    const std::function<bool(const std::string& variant)>& is_asked);
+
 inline const Subject& KitSubject() {
   return FindSubject(kThisKit + kKitMark.size());
 }

@@ -18,7 +18,7 @@ namespace {
 
 // libFuzzer gives up if its first inputs reach none of the user's code.
 __attribute__((used, section("__libfuzzer_extra_counters")))
-uint8_t unchecked_inputs[8];
+uint8_t any_input[8];
 
 class Kit {
  public:
@@ -30,6 +30,7 @@ class Kit {
       variants_[name] = {.supported = !required.empty(),
                          .rests = IsPassedOver(name),
                          .damage_rests = IsPassedOver(name + " damaged")};
+      any_rests_ |= variants_[name].rests || variants_[name].damage_rests;
     }
     const char* listed = std::getenv(kKnownFaultsVariable);
     for (std::string_view entry : Split(listed == nullptr ? "" : listed, ",")) {
@@ -39,7 +40,13 @@ class Kit {
   }
 
   void Check(ByteView input) {
-    bool checked = false;
+    any_input[0] = 1;
+    const auto is_asked = [&](const std::string& name) {
+      return variants_.contains(name);
+    };
+    if (PassesDirectly != nullptr && !any_rests_ &&
+        PassesDirectly(input, declared_, is_asked))
+      return;
     for (const Question& question : suite_.questions(*target.decode(input))) {
       const auto variant = variants_.find(question.variant);
       if (variant == variants_.end() || !IsAsked(question, variant->second))
@@ -48,10 +55,8 @@ class Kit {
       if (reply != kUnsupported) variant->second.supported = true;
       if (!variant->second.supported && !IsSupported(question.variant))
         continue;
-      checked = true;
       Judge(question, reply, variant->second.bugs);
     }
-    if (!checked) unchecked_inputs[0] = 1;
   }
 
   const Target& target = *FindTarget(KitSubject().kit_target).target;
@@ -126,6 +131,7 @@ class Kit {
   Solver solve_ = UsersSolver(declared_);
   Twins twins_{KitSubject(), declared_};
   std::map<std::string, Variant, std::less<>> variants_;
+  bool any_rests_ = false;
 };
 
 Kit& TheKit() {

@@ -151,14 +151,6 @@ std::optional<std::string_view> FileOf(std::string_view reply) {
   throw InputError("expected ok, error or unsupported");
 }
 
-ExactCopy::ExactCopy(ByteView bytes, bool nul_terminated) {
-  const size_t size = bytes.size() + (nul_terminated ? 1 : 0);
-  // ASan lets a program read one byte of an empty block, so point past one.
-  storage_ = std::make_unique<uint8_t[]>(std::max<size_t>(size, 1));
-  std::copy(bytes.begin(), bytes.end(), storage_.get());
-  view_ = {storage_.get() + (size == 0 ? 1 : 0), bytes.size()};
-}
-
 std::string Spoilt(std::string bytes) {
   oracle::Random random(ParseNumber<uint64_t>(Fingerprint(bytes), 16).value());
   if (bytes.empty()) return bytes;

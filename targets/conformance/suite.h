@@ -183,17 +183,6 @@ std::vector<const PlantedBug*> PlantableIn(const Subject& subject);
 /// throws.
 std::optional<std::string_view> FileOf(std::string_view reply);
 
-/// A heap copy with no slack, so that a sanitizer sees any read past its end.
-class ExactCopy {
- public:
-  explicit ExactCopy(ByteView bytes, bool nul_terminated = false);
-  [[nodiscard]] ByteView view() const { return view_; }
-
- private:
-  std::unique_ptr<uint8_t[]> storage_;
-  ByteView view_;
-};
-
 /// `bytes` with one changed, or cut short, as their content chooses.
 std::string Spoilt(std::string bytes);
 

@@ -3,7 +3,6 @@
 
 #include "support/format.h"
 #include "targets/frames/image.h"
-#include "targets/frames/replies.h"
 #include "targets/frames/suite.h"
 
 #pragma weak plumbline_subject_interleave

@@ -1,4 +1,4 @@
-#include "targets/frames/replies.h"
+#include "targets/frames/suite.h"
 
 #include <algorithm>
 #include <utility>

@@ -7,7 +7,6 @@
 #include "support/format.h"
 #include "targets/frames/image.h"
 #include "targets/frames/ours.h"
-#include "targets/frames/replies.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::targets::frames {

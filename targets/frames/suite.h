@@ -4,6 +4,7 @@
 
 #include "targets/conformance/suite.h"
 #include "targets/frames/checks.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 
@@ -16,6 +17,22 @@ Suite MakeSuite();
 
 /// The kit refers to it, or a linker would leave it in the archive.
 extern const Registered<Subject> kSubject;
+
+/// From a request's first words. Nothing if the build is not one of ours.
+std::optional<Runtime> RuntimeOf(const Request& request);
+/// Of a `native` request. Both of these throw InputError.
+uint64_t ThreadOf(const Request& request);
+std::vector<std::string> NativeOf(const Request& request);
+
+/// "FUNCTION:FILE:LINE", with the names in hex.
+std::string WordOf(const model::Place& place);
+/// Throws InputError.
+model::Place ParsePlace(std::string_view word);
+
+/// One sample's part of a reply, up to its "end".
+std::string WordsOf(const model::Stacks& stacks);
+/// Throws InputError.
+std::vector<model::Stacks> ParseSamples(std::string_view reply);
 
 }  // namespace plumbline::targets::frames
 

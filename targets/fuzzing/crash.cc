@@ -6,7 +6,6 @@
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/engine/finding.h"
-#include "targets/fuzzing/crash_stack.h"
 #include "targets/fuzzing/hang_sampler.h"
 
 namespace plumbline::targets {

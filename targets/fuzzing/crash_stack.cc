@@ -1,4 +1,4 @@
-#include "targets/fuzzing/crash_stack.h"
+#include "targets/fuzzing/crash.h"
 
 #include <algorithm>
 #include <optional>

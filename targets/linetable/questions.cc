@@ -36,6 +36,23 @@ bool IsContrived(const Origin& origin) {
   return contrived.contains(origin.file);
 }
 
+bool IsWaived(const Request& request, unsigned kind, const Declared& declared) {
+  for (size_t i = 0; i < kWaivers.size(); ++i) {
+    if ((kind >> i & 1) != 0 &&
+        (declared.contains(kWaivers[i]) || declared.contains(kSampling)))
+      return true;
+  }
+  const auto most = declared.find(kMaxTableSize);
+  return most != declared.end() &&
+         request.table.size() > ParseNumber<size_t>(most->second);
+}
+
+Conventions ConventionsIn(const Declared& declared) {
+  return {declared.contains(kPreviousLineOption),
+          declared.contains(kColumnsFromOneOption),
+          declared.contains(kTrustsTables)};
+}
+
 // Offsets of one kind.
 struct Asked {
   std::shared_ptr<const FuzzInput> table;
@@ -43,22 +60,9 @@ struct Asked {
   unsigned kind = 0;
   std::vector<int32_t> offsets;
 
-  [[nodiscard]] bool IsWaived(const Declared& declared) const {
-    for (size_t i = 0; i < kWaivers.size(); ++i) {
-      if ((kind >> i & 1) != 0 &&
-          (declared.contains(kWaivers[i]) || declared.contains(kSampling)))
-        return true;
-    }
-    const auto most = declared.find(kMaxTableSize);
-    return most != declared.end() &&
-           table->request.table.size() > ParseNumber<size_t>(most->second);
-  }
-
   [[nodiscard]] Verdict FirstWrong(std::string_view reply,
                                    const Declared& declared) const {
-    const Conventions conventions = {declared.contains(kPreviousLineOption),
-                                     declared.contains(kColumnsFromOneOption),
-                                     declared.contains(kTrustsTables)};
+    const Conventions conventions = ConventionsIn(declared);
     const std::vector<Answer> answers = ParseReply(reply, offsets.size());
     for (size_t i = 0; i < offsets.size(); ++i) {
       if (Verdict finding = Judge(table->request, table->model, offsets[i],
@@ -114,7 +118,7 @@ Question QuestionOf(Asked what) {
           },
       .waived =
           [asked](const Declared& declared) {
-            return asked->IsWaived(declared);
+            return IsWaived(asked->table->request, asked->kind, declared);
           },
       .facts =
           [asked](std::string_view reply) {
@@ -163,6 +167,15 @@ std::vector<Convention> AllConventions() {
       {kNulTerminated,
        "In the kit, put a NUL after each table, as a bytes object has"},
       {"--strict", "The default: a line from a malformed entry fails"}};
+}
+
+bool Passes(FuzzInput table, const Implementation& decoder,
+            const Declared& declared) {
+  std::erase_if(table.request.offsets, [&](int32_t offset) {
+    return !declared.empty() &&
+           IsWaived(table.request, KindOfOffset(table.model, offset), declared);
+  });
+  return !Check(table.request, table.model, decoder, ConventionsIn(declared));
 }
 
 std::vector<Question> QuestionsAbout(const Case& input) {

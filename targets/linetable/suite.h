@@ -11,6 +11,10 @@ inline constexpr const char* kNulTerminated = "--nul-terminated";
 
 std::vector<Convention> AllConventions();
 
+/// Whether it would answer the next function's questions rightly.
+bool Passes(FuzzInput table, const Implementation& decoder,
+            const Declared& declared);
+
 /// One for each kind of offset in a TableCase.
 std::vector<Question> QuestionsAbout(const Case& input);
 

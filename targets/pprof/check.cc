@@ -5,7 +5,6 @@
 #include <exception>
 
 #include "support/format.h"
-#include "targets/conformance/suite.h"
 #include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {

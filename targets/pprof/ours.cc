@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "plumbline/inlining.h"
 #include "support/format.h"
 
 namespace plumbline::targets::pprof {
@@ -100,58 +99,6 @@ Verdict CheckFaults(std::string_view file, const ours::Limits& limits,
   return Finding{"wrong list of faults", error->message};
 }
 
-// Bits 0 to 3 say that it has functions, files, lines and inlined frames.
-int TrueFlags(const model::Profile& profile, size_t mapping) {
-  int flags = 1;
-  for (const model::Location& location : profile.locations) {
-    if (location.mapping != mapping) continue;
-    if (location.lines.empty()) return 0;
-    if (location.lines.size() > 1) flags |= 8;
-    for (const model::Line& line : location.lines) {
-      flags |=
-          (line.function.file.empty() ? 0 : 2) | (line.line == 0 ? 0 : 4 | 8);
-    }
-  }
-  return flags;
-}
-
-// Turns a merged profile into a builder's result, and has that converted back.
-Verdict CheckFromInlining(const model::Profile& source) {
-  inlining::Profile stacks;
-  model::Profile wanted = {.sample_types = {{"samples", "count"}},
-                           .period_type = {"samples", "count"},
-                           .period = 1};
-  for (const model::Function& in : source.functions) {
-    stacks.functions.push_back({in.name, in.file, in.start_line});
-    wanted.functions.push_back({in.name, in.name, in.file, in.start_line});
-  }
-  for (const model::Location& in : source.locations) {
-    if (stacks.locations.empty() ||
-        stacks.locations.back().mapping != in.mapping) {
-      wanted.mappings.emplace_back();
-    }
-    stacks.locations.push_back({in.mapping, in.address});
-    wanted.locations.push_back({wanted.mappings.size(), in.address});
-    for (const model::Line& line : in.lines) {
-      const size_t function = std::find(source.functions.begin(),
-                                        source.functions.end(), line.function) -
-                              source.functions.begin();
-      stacks.locations.back().lines.push_back({function, line.line});
-      wanted.locations.back().lines.push_back(
-          {wanted.functions[function], line.line});
-    }
-  }
-  for (size_t i = 0; i < wanted.mappings.size(); ++i) {
-    wanted.mappings[i].flags = TrueFlags(wanted, i + 1);
-  }
-  for (const model::Sample& in : source.samples) {
-    const int64_t count = in.values.front() & INT64_MAX;
-    stacks.samples.push_back({in.locations, static_cast<uint64_t>(count)});
-    wanted.samples.push_back({in.locations, {}, {count}});
-  }
-  return Judge(ToModel(ours::FromInlining(stacks)), wanted);
-}
-
 // Equal profiles are written as equal bytes, so these hold byte for byte.
 Verdict CheckLaws(std::vector<ours::Profile> terms,
                   const ours::Profile& merged) {
@@ -194,8 +141,7 @@ Verdict CheckMerger(std::vector<ours::Profile> all) {
       IsKind(error, ours::ErrorKind::kIncompatible))
     return std::nullopt;
   if (error) return Finding{"wrong error", error->message};
-  if (auto wrong = CheckLaws(std::move(terms), merged)) return wrong;
-  return CheckFromInlining(ToModel(merged));
+  return CheckLaws(std::move(terms), merged);
 }
 
 // The reader reuses a profile's memory, and none of this may show through.

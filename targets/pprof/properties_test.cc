@@ -7,6 +7,7 @@
 #include "oracles/pprof/encode.h"
 #include "oracles/pprof/generator.h"
 #include "oracles/pprof/model.h"
+#include "plumbline/inlining.h"
 #include "targets/engine/property.h"
 #include "targets/pprof/ours.h"
 
@@ -179,6 +180,72 @@ TEST(PprofProperty, AnInconsistentProfileIsRefusedAndChangesNoSum) {
     if (MergeAll({sound}, wanted)) continue;
     EXPECT_TRUE(!merger.Build(sum) && sum == wanted) << seed;
   }
+}
+
+// Bits 0 to 3 say that it has functions, files, lines and inlined frames.
+int TrueFlags(const model::Profile& profile, size_t mapping) {
+  int flags = 1;
+  for (const model::Location& location : profile.locations) {
+    if (location.mapping != mapping) continue;
+    if (location.lines.empty()) return 0;
+    if (location.lines.size() > 1) flags |= 8;
+    for (const model::Line& line : location.lines) {
+      flags |=
+          (line.function.file.empty() ? 0 : 2) | (line.line == 0 ? 0 : 4 | 8);
+    }
+  }
+  return flags;
+}
+
+// Turns a merged profile into a builder's result, and has that converted back.
+Verdict CheckFromInlining(const model::Profile& source) {
+  inlining::Profile stacks;
+  model::Profile wanted = {.sample_types = {{"samples", "count"}},
+                           .period_type = {"samples", "count"},
+                           .period = 1};
+  for (const model::Function& in : source.functions) {
+    stacks.functions.push_back({in.name, in.file, in.start_line});
+    wanted.functions.push_back({in.name, in.name, in.file, in.start_line});
+  }
+  for (const model::Location& in : source.locations) {
+    if (stacks.locations.empty() ||
+        stacks.locations.back().mapping != in.mapping) {
+      wanted.mappings.emplace_back();
+    }
+    stacks.locations.push_back({in.mapping, in.address});
+    wanted.locations.push_back({wanted.mappings.size(), in.address});
+    for (const model::Line& line : in.lines) {
+      const size_t function = std::find(source.functions.begin(),
+                                        source.functions.end(), line.function) -
+                              source.functions.begin();
+      stacks.locations.back().lines.push_back({function, line.line});
+      wanted.locations.back().lines.push_back(
+          {wanted.functions[function], line.line});
+    }
+  }
+  for (size_t i = 0; i < wanted.mappings.size(); ++i) {
+    wanted.mappings[i].flags = TrueFlags(wanted, i + 1);
+  }
+  for (const model::Sample& in : source.samples) {
+    const int64_t count = in.values.front() & INT64_MAX;
+    stacks.samples.push_back({in.locations, static_cast<uint64_t>(count)});
+    wanted.samples.push_back({in.locations, {}, {count}});
+  }
+  std::string file;
+  EXPECT_FALSE(Write(ours::FromInlining(stacks), file));
+  return JudgeFile(file, wanted);
+}
+
+TEST(PprofProperty, ABuildersResultIsConvertedWhole) {
+  size_t tried = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const Input input = {ValidFiles(oracle::Random(seed).Bytes(60))};
+    const std::optional<model::Profile> sum = Truth(input).Sum();
+    if (!sum) continue;
+    tried += sum->samples.size();
+    EXPECT_EQ(Said(CheckFromInlining(*sum)), "ok") << seed;
+  }
+  EXPECT_GT(tried, 100);
 }
 
 TEST(PprofJudge, TakesASumInAnyOrderButNoOtherSamples) {
