@@ -28,9 +28,7 @@ foreach(source IN LISTS sources)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-if(tests)
-  plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)
-endif()
+plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)
 
 # NAME_fuzz.cc is a libFuzzer target for the parser in NAME.cc beside it, or in
 # the folder NAME. That is built again with coverage feedback, and the archive has the rest.

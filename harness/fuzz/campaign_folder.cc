@@ -204,8 +204,8 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
       std::ranges::find_if(findings, [&](const CampaignFinding& old) {
         return old.group == GroupOf(fuzzer) && old.cause == cause &&
                !old.fixed &&
-               ledger_.IsKnown(id, old.variants[0]) ==
-                   ledger_.IsKnown(id, variant);
+               ledger_.known.Lists(old.variants[0], id) ==
+                   ledger_.known.Lists(variant, id);
       });
   if (same == findings.end()) {
     CampaignFinding finding;
@@ -248,8 +248,8 @@ void CampaignFolder::Open(const Fuzzer& fuzzer, FailingInput failing,
   progress_.Note(Format("finding in {}: {}", Printable(fuzzer.Name()), cause));
   // A known one is not worth the time that it would take from fuzzing.
   if (cause != kFlakyCause &&
-      !ledger_.IsKnown(fuzzer.IdOf(failing.crash),
-                       VariantOfFinding(fuzzer, failing)))
+      !ledger_.known.Lists(VariantOfFinding(fuzzer, failing),
+                           fuzzer.IdOf(failing.crash)))
     failing = ReplayerOf(fuzzer).Minimise(failing);
   const std::string file =
       Store(Part("findings", fuzzer) + "/crash-" + Fingerprint(failing.bytes),

@@ -28,13 +28,9 @@ Findings FindingsBeyond(const Ledger& ledger) {
 
 }  // namespace
 
-bool Ledger::IsKnown(const std::string& id, const std::string& variant) const {
-  return known.Lists(variant, id);
-}
-
 bool Ledger::IsKnown(const CampaignFinding& finding) const {
   return std::ranges::all_of(finding.variants, [&](const std::string& variant) {
-    return IsKnown(finding.id, variant);
+    return known.Lists(variant, finding.id);
   });
 }
 
@@ -89,7 +85,7 @@ Report Ledger::ToReport() const {
 
 std::string FindingVariantName(std::string_view text) {
   for (const targets::Subject* subject : targets::Subjects()) {
-    if (text == subject->name || text == kAnyVariant) return std::string(text);
+    if (text == subject->name) return std::string(text);
     std::string name = subject->suite ? subject->suite->VariantName(text) : "";
     if (!name.empty()) return name;
   }

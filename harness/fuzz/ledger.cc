@@ -137,7 +137,6 @@ std::vector<std::string> Ledger::NotRun() const {
   for (const auto& [name, count] : executed) {
     if (count == 0) reasons.push_back(name + " executed no input in this run");
   }
-
   return reasons;
 }
 

@@ -94,8 +94,6 @@ struct Ledger {
   [[nodiscard]] Tally Count() const;
 
   // Defined in known_findings.cc.
-  [[nodiscard]] bool IsKnown(const std::string& id,
-                             const std::string& variant) const;
   [[nodiscard]] bool IsKnown(const CampaignFinding& finding) const;
   /// Those of the suites, and the open findings, which are beyond them.
   [[nodiscard]] Findings AllFindings() const;

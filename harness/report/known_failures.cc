@@ -217,22 +217,15 @@ Fate KnownFailures::FateOf(const Failure& failure, const Findings& findings,
   return in_suite ? Fate::kKnown : Fate::kListed;
 }
 
-std::vector<Fate> KnownFailures::Fates(const Findings& findings,
-                                       Used& used) const {
-  std::vector<Fate> fates;
-  fates.reserve(findings.failures.size());
-  for (const Failure& failure : findings.failures)
-    fates.push_back(FateOf(failure, findings, used));
-  return fates;
-}
-
 std::vector<Fate> KnownFailures::Match(const Findings& findings,
                                        Report& report) const {
   Used used;
-  std::vector<Fate> fates = Fates(findings, used);
+  std::vector<Fate> fates;
   std::set<std::string> failing;
-  for (const Failure& failure : findings.failures)
+  for (const Failure& failure : findings.failures) {
+    fates.push_back(FateOf(failure, findings, used));
     failing.insert(failure.question);
+  }
   std::set<std::string> gone;
   size_t unchecked = 0;
   for (const Line& line : lines_) {
@@ -290,11 +283,10 @@ std::string KnownFailures::Rewritten(const Findings& findings) const {
       named.lines_.push_back(line);
   }
   Used used;
-  const std::vector<Fate> fates = named.Fates(findings, used);
   std::map<std::pair<std::string, std::string>, KnownFailure> fresh;
-  for (size_t i = 0; i < fates.size(); ++i) {
-    const Failure& failure = findings.failures[i];
-    if (fates[i] == Fate::kKnown || fates[i] == Fate::kListed) continue;
+  for (const Failure& failure : findings.failures) {
+    const Fate fate = named.FateOf(failure, findings, used);
+    if (fate == Fate::kKnown || fate == Fate::kListed) continue;
     const KnownFailure first = {failure.variant, failure.cause,  {},
                                 failure.count,   failure.beyond, failure.share};
     KnownFailure& entry =

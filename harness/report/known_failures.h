@@ -98,8 +98,6 @@ class KnownFailures {
   };
   using Used = std::set<const KnownFailure*>;
 
-  [[nodiscard]] std::vector<Fate> Fates(const Findings& findings,
-                                        Used& used) const;
   Fate FateOf(const Failure& failure, const Findings& findings,
               Used& used) const;
 

@@ -1,6 +1,6 @@
 // The adapter's side of the protocol.
-#ifndef TARGETS_ENGINE_SERVE_H_
-#define TARGETS_ENGINE_SERVE_H_
+#ifndef TARGETS_CONFORMANCE_SERVE_H_
+#define TARGETS_CONFORMANCE_SERVE_H_
 
 #include "targets/conformance/suite.h"
 
@@ -24,4 +24,4 @@ int ServeAdapter(const std::vector<Server>& servers,
 
 }  // namespace plumbline::targets
 
-#endif  // TARGETS_ENGINE_SERVE_H_
+#endif  // TARGETS_CONFORMANCE_SERVE_H_

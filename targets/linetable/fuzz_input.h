@@ -3,8 +3,7 @@
 #define TARGETS_LINETABLE_FUZZ_INPUT_H_
 
 #include "oracles/linetable/generator.h"
-#include "targets/engine/finding.h"
-#include "targets/fuzzing/record_mutator.h"
+#include "targets/engine/subject.h"
 #include "targets/linetable/request.h"
 
 namespace plumbline::targets::linetable {

@@ -6,7 +6,6 @@
 #include "targets/engine/property.h"
 #include "targets/engine/subject.h"
 #include "targets/linetable/check.h"
-#include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
 #include "targets/linetable/recorded.h"

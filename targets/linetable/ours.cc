@@ -1,4 +1,3 @@
-#include "targets/linetable/ours.h"
 
 #include <algorithm>
 

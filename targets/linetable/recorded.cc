@@ -2,7 +2,6 @@
 
 #include "support/format.h"
 #include "targets/linetable/check.h"
-#include "targets/linetable/ours.h"
 #include "targets/linetable/pythons.h"
 
 namespace plumbline::targets::linetable {

@@ -2,7 +2,6 @@
 
 #include "oracles/linetable/generator.h"
 #include "targets/linetable/check.h"
-#include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
 #include "targets/linetable/table_case.h"

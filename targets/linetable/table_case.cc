@@ -3,7 +3,6 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/linetable/check.h"
-#include "targets/linetable/ours.h"
 #include "targets/linetable/planted/faulty_decoder.h"
 #include "targets/linetable/pythons.h"
 

@@ -3,7 +3,6 @@
 #define TARGETS_PPROF_SUITE_H_
 
 #include "targets/conformance/suite.h"
-#include "targets/engine/subject.h"
 #include "targets/pprof/check.h"
 
 namespace plumbline::targets::pprof {

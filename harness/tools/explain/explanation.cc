@@ -6,7 +6,7 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "support/terminal.h"
-#include "targets/linetable/ours.h"
+#include "targets/linetable/check.h"
 #include "targets/linetable/pythons.h"
 
 namespace plumbline::harness {
