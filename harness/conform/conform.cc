@@ -210,7 +210,7 @@ class Grading {
 
   // It leaves in `example` the one that its facts are of.
   std::vector<Fact> FactsOf(const Wrong& wrong, Example& example) {
-    const std::vector<Fact> as_found = example.Facts(options_.declared);
+    std::vector<Fact> as_found = example.Facts(options_.declared);
     const std::optional<Breakdown>& breakdown = wrong.asked->reply.breakdown;
     if (breakdown && breakdown->kind >= Breakdown::kNoFlush) return as_found;
     const std::string symptom =
