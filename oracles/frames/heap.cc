@@ -53,23 +53,4 @@ void Heap::Scribble(Choices& choices) {
   }
 }
 
-void Heap::Furnish(size_t build, uint64_t runtime) {
-  const auto word = [](const std::vector<uint8_t>& object, int offset) {
-    uint64_t value = 0;
-    std::memcpy(&value, &object[offset], sizeof value);
-    return value;
-  };
-  for (const auto& [address, object] : objects) {
-    if (std::ssize(object) == kCodeSize[build] &&
-        objects.contains(word(object, kCodeName[build])))
-      Put(address, kCodeQualifiedName[build], word(object, kCodeName[build]));
-  }
-  if (kDebugOffsets[build].size() == 0 || *Reserve(runtime, 1) != 0) return;
-  int offset = 0;
-  for (const uint64_t value : kDebugOffsets[build]) {
-    Put(runtime, offset, value);
-    offset += sizeof value;
-  }
-}
-
 }  // namespace plumbline::oracle::frames

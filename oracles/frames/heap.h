@@ -29,10 +29,6 @@ struct Heap {
   /// Overwrites a few fields with small numbers and pointers to other objects.
   void Scribble(Choices& choices);
 
-  /// Adds `_Py_DebugOffsets` if it lacks them, and gives each code object its
-  /// name as its qualified name. `build` is a column of offsets.inc.
-  void Furnish(size_t build, uint64_t runtime);
-
   std::map<uint64_t, std::vector<uint8_t>> objects;
 };
 

@@ -25,6 +25,7 @@ uint64_t ThreadAddress(size_t interpreter, size_t thread) {
 
 // One entry for each unit. On 3.10, empty ones before it take a long step.
 std::string EncodeLines(const Code& code, int python) {
+  if (!code.table.empty()) return code.table;
   std::string table;
   int32_t previous = code.first_line;
   for (const std::optional<int32_t>& line : code.lines) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "oracles/linetable/generator.h"
+
 namespace plumbline::oracle::frames {
 namespace {
 
@@ -177,6 +179,36 @@ Process DeepProcess(size_t build, size_t depth) {
   thread.calls.back().from_c = true;
   process.interpreters = {{.threads = {thread}}};
   return process;
+}
+
+std::vector<Process> LineFormProcesses(size_t build) {
+  using linetable::Place;
+  const std::pair<const char32_t*, linetable::Run> forms[] = {
+      {U"short_form", {6, Place{900, 900, 75, 90}}},
+      {U"one_line_form", {6, Place{901, 901, 4, 40}}},
+      {U"one_line_form_of_two_lines", {6, Place{902, 902, 100, 127}}},
+      {U"long_form", {6, Place{905, 990, 130, 200}}},
+      {U"long_form_stepping_back", {6, Place{897, 897, 4, 9}}},
+      {U"no_columns_stepping_far_back", {6, Place{2, 2}}},
+      {U"long_form_to_a_large_line", {6, Place{70'000, 70'000, 0, 1}}},
+      {U"line_of_many_entries", {600, Place{901, 901, 4, 9}}}};
+  std::vector<Process> processes;
+  for (const auto& [name, run] : forms) {
+    // A call in the entry, and one after it, where a wrong length shows.
+    Process& process = processes.emplace_back(DeepProcess(build, 2));
+    Code& code = process.codes[0] = {{name}, {U"forms.py"}, 900};
+    const std::vector<linetable::Run> runs = {
+        {2, Place{900, 900}}, run, {6, Place{910, 910}}};
+    for (const linetable::Run& each : runs)
+      code.lines.insert(code.lines.end(), each.width / 2, each.place->line);
+    code.units = static_cast<int>(code.lines.size());
+    const auto table = linetable::Encode(process.python(), 900, runs);
+    code.table.assign(table.begin(), table.end());
+    std::vector<Call>& calls = process.interpreters[0].threads[0].calls;
+    calls[0].unit = code.units - 5;
+    calls[1].unit = code.units - 2;
+  }
+  return processes;
 }
 
 }  // namespace plumbline::oracle::frames

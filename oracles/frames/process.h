@@ -32,6 +32,7 @@ struct Code {
   int units = 1;
   int first_traceable = 0;
   bool table_is_subclass = false;
+  std::string table;  ///< Says what `lines` does. If empty, it is made of them.
 };
 
 /// What has gone wrong at one call.
@@ -118,6 +119,9 @@ struct Process {
 
 /// One thread, `depth` calls deep.
 [[nodiscard]] Process DeepProcess(size_t build, size_t depth);
+
+/// One for each form of line-table entry, with a function named after it.
+[[nodiscard]] std::vector<Process> LineFormProcesses(size_t build);
 
 [[nodiscard]] constexpr uint64_t ThreadId(size_t interpreter, size_t thread) {
   return 100 * (interpreter + 1) + thread;

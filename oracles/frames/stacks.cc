@@ -3,7 +3,6 @@
 #include "oracles/frames/process.h"
 
 namespace plumbline::oracle::frames {
-namespace {
 
 std::string Utf8(const Text& text) {
   std::string bytes;
@@ -20,6 +19,8 @@ std::string Utf8(const Text& text) {
   }
   return bytes;
 }
+
+namespace {
 
 const char* FaultOf(Damage damage, int python) {
   switch (damage) {

@@ -4,12 +4,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace plumbline::oracle::frames {
 
 struct Process;
+struct Text;
+
+[[nodiscard]] std::string Utf8(const Text& text);
 
 /// Names are UTF-8, with each surrogate as three bytes.
 struct Place {
@@ -31,6 +35,8 @@ struct Stack {
   /// How many of the frames each native evaluation frame runs, leaf first. An
   /// interpreter does not report this.
   std::optional<std::vector<size_t>> evaluations;
+  /// Names that the process holds in a subclass of str, where that is known.
+  std::set<std::string> subclassed;
 
   friend bool operator==(const Stack&, const Stack&) = default;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "oracles/frames/furnish.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/frames/stacks_text.h"
@@ -37,10 +38,16 @@ std::string FrameSymptom(const model::Stack& found, const model::Stack& truth) {
   if (got.size() != wanted.size())
     return got.size() < wanted.size() ? "missing frame" : "extra frame";
   if (std::equal(got.rbegin(), got.rend(), wanted.begin())) return "root first";
-  if (shown->function != right->function)
-    return Format("wrong {}name", KindOfName(right->function));
-  if (shown->file != right->file)
-    return Format("wrong {}name", KindOfName(right->file));
+  const bool in_file = shown->function == right->function;
+  if (!in_file && shown->function == model::Qualified(right->function))
+    return "qualified name";
+  if (!in_file || shown->file != right->file) {
+    const std::string& name = in_file ? right->file : right->function;
+    const std::string_view kind = KindOfName(name);
+    if (!truth.subclassed.contains(name)) return Format("wrong {}name", kind);
+    // Where either its type or its characters may be why, neither is blamed.
+    return kind.empty() ? "wrong str subclass name" : "wrong name";
+  }
   return !right->line   ? "line where there is none"
          : !shown->line ? "missing line"
                         : "wrong line";
@@ -104,13 +111,19 @@ Verdict CheckThreadIsHonest(model::Stack found, model::Stack truth) {
 }
 
 Finding WrongThreads(const model::Stacks& found, const model::Stacks& truth) {
+  const auto ids = [](const model::Stacks& stacks) {
+    std::vector<std::string> all;
+    all.reserve(stacks.threads.size());
+    for (const model::Stack& each : stacks.threads)
+      all.push_back(std::to_string(each.thread_id));
+    return Format("[{}] ({})", Join(all, " "), Ending(stacks.fault));
+  };
   return {found.threads.size() < truth.threads.size() ? "missing thread"
           : found.threads.size() > truth.threads.size()
               ? "extra thread"
               : "wrong list of threads",
-          Format("found {} threads ({}), and there are {} ({})",
-                 found.threads.size(), Ending(found.fault),
-                 truth.threads.size(), Ending(truth.fault))};
+          Format("found the threads {}, and should find {}", ids(found),
+                 ids(truth))};
 }
 
 // One thread can have a stack in each interpreter.
@@ -208,8 +221,7 @@ Verdict CheckMixed(const MixedStack& found, const MixedStack& truth) {
     if (!found) return "matching stacks refused";
     if (part(*found, false) != part(*truth, false))
       return "wrong native frames";
-    if (part(*found, true) == part(*truth, true))
-      return "Python frames misplaced";
+    if (part(*found, true) == part(*truth, true)) return kMisplacedPythonFrames;
     return std::is_permutation(found->begin(), found->end(), truth->begin(),
                                truth->end())
                ? "Python frames out of order"

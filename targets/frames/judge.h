@@ -25,6 +25,8 @@ using MixedStack = std::optional<std::vector<std::string>>;
 
 /// Its cause where the Python frames are wrong, wherever they stand.
 inline constexpr std::string_view kWrongPythonFrames = "wrong Python frames";
+inline constexpr std::string_view kMisplacedPythonFrames =
+    "Python frames misplaced";
 Verdict CheckMixed(const MixedStack& found, const MixedStack& truth);
 
 }  // namespace plumbline::targets::frames

@@ -27,7 +27,7 @@ model::Place PlaceOf(const decoder::Frame& frame) {
 
 Sampler Ours::Start(const Runtime& runtime, const ReadMemory& read,
                     const Options& options) const {
-  Parts parts = {LayoutFor(runtime, read), options};
+  Parts parts = {LayoutFor(runtime, read), options, runtime.address};
   if (spoil_ != nullptr) spoil_(parts);
   const auto state = std::make_shared<std::pair<decoder::Walker, Parts>>(
       decoder::Walker(parts.layout, runtime.address, parts.options), parts);

@@ -59,6 +59,7 @@ model::Place PlaceOf(const decoder::Frame& frame);
 struct Parts {
   decoder::Layout layout;
   Options options;
+  uint64_t runtime = 0;
   /// They see each thread of each sample.
   std::vector<std::function<void(decoder::Thread&, const ReadMemory&)>> steps;
   /// If set, it changes what is to be merged.
@@ -86,6 +87,7 @@ class Ours {
 };
 
 const std::vector<PlantedBug>& PlantedBugs();
+const std::vector<PlantedBug>& Habits();
 
 /// Ours, with those bugs.
 Ours WalkerWith(const Planting& planted);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "oracles/frames/furnish.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -13,13 +14,17 @@ namespace plumbline::targets::frames {
 namespace {
 
 using Trouble = HeapCase::Trouble;
-using SampleJudge = std::function<Verdict(const model::Stacks& found)>;
 
 constexpr Topic kTorn = {"torn", "memory that changes as it is read", true};
 constexpr Topic kLinking = {"linking", "a call that is being linked"};
 constexpr Topic kDeep = {"deep", "a deep stack"};
 constexpr Topic kMismatch = {"mismatch", "stacks that do not match"};
 constexpr const char* kAnyLine = "--any-line-for-none";
+constexpr const char* kPaused = "--paused";
+constexpr const char* kOneInterpreter = "--first-interpreter";
+constexpr const char* kNativeIds = "--native-thread-ids";
+constexpr const char* kQualified = "--qualified-names";
+constexpr const char* kSpare = "--spare-evaluation-frame";
 constexpr size_t kDeepStack = 1100;  // Past CPython's usual limit on recursion.
 
 // Walkers differ on the order of threads, and on whether to list one that runs
@@ -59,97 +64,148 @@ std::string Meaning(std::string_view reply) {
   return text;
 }
 
-// With what our walker does not read, but others do.
-std::string Furnished(model::Heap heap, const Runtime& runtime) {
-  const auto builds = model::BuildNames();
-  const auto build =
-      std::find(builds.begin(), builds.end(),
-                decoder::BuildName(runtime.python, runtime.free_threaded));
-  if (build != builds.end())
-    heap.Furnish(build - builds.begin(), runtime.address);
-  return ImageLines(heap.objects);
-}
-
 // A run of samples of one process.
 class Walk {
  public:
-  explicit Walk(const Runtime& runtime) : runtime_(runtime) {}
+  struct Look {
+    model::Stacks truth;
+    decltype(&CheckEqual) check = CheckEqual;  ///< If null, anything passes.
+    std::optional<model::Stacks> after;        ///< Set if it changes meanwhile.
+  };
 
-  void Add(const std::string& memory, const model::Stacks& truth,
-           SampleJudge judge) {
+  explicit Walk(const Runtime& runtime)
+      : runtime_(runtime),
+        build_(decoder::BuildName(runtime.python, runtime.free_threaded)) {}
+
+  std::string Furnished(model::Heap heap, bool main_only = false) {
+    const auto builds = model::BuildNames();
+    const auto build = std::find(builds.begin(), builds.end(), build_);
+    if (build != builds.end()) {
+      Furnish(heap, build - builds.begin(), runtime_.address, survey_,
+              main_only);
+    }
+    return ImageLines(heap.objects);
+  }
+
+  void Add(const std::string& memory, Look look) {
     image_ += "sample\n" + memory;
-    samples_.emplace_back(truth, std::move(judge));
+    looks_.push_back(std::move(look));
   }
 
-  // By one of the comparisons with the truth.
-  void Add(const std::string& memory, const model::Stacks& truth,
-           decltype(&CheckEqual) check = CheckEqual) {
-    Add(memory, truth,
-        SampleJudge([=, wanted = Plain(truth)](const model::Stacks& found) {
-          return check(found, wanted);
-        }));
+  // The truth as a walker with those conventions should give it.
+  [[nodiscard]] model::Stacks Wanted(model::Stacks truth,
+                                     const Declared& declared) const {
+    for (model::Stack& stack : truth.threads) {
+      stack.subclassed = survey_.subclassed;
+      const auto native = survey_.native_ids.find(stack.thread_id);
+      if (native != survey_.native_ids.end() && declared.contains(kNativeIds))
+        stack.thread_id = native->second;
+      if (runtime_.python < 311 || !declared.contains(kQualified)) continue;
+      for (model::Place& place : stack.frames) {
+        if (stack.subclassed.contains(place.function))
+          stack.subclassed.insert(model::Qualified(place.function));
+        place.function = model::Qualified(place.function);
+      }
+    }
+    return truth;
   }
+
+  [[nodiscard]] std::string Noted(std::string description) const {
+    for (const std::string& note : survey_.notes) {
+      description += description.ends_with('\n') ? "" : "\n";
+      description += Printable(note);
+    }
+    return description;
+  }
+
+  [[nodiscard]] const model::Survey& survey() const { return survey_; }
 
   [[nodiscard]] Question Finish(const Topic& topic,
                                 const std::string& description) const {
-    const std::string build =
-        decoder::BuildName(runtime_.python, runtime_.free_threaded);
-    const auto judge = [samples = samples_, topic](
-                           std::string_view reply,
-                           const Declared& declared) -> Verdict {
-      if (Trim(reply) == kError || Trim(reply) == kUnsupported) {
-        return topic.id == kValid.id
-                   ? Verdict({"sound memory refused", std::string(reply)})
-                   : std::nullopt;
-      }
-      std::vector<model::Stacks> found = ParseSamples(reply);
-      if (found.size() != samples.size()) {
-        throw InputError(Format("{} for {}", Counted(found.size(), "end"),
-                                Counted(samples.size(), "sample")));
-      }
-      for (size_t i = 0; i < found.size(); ++i) {
-        if (declared.contains(kAnyLine))
-          ForgiveLines(samples[i].first, found[i]);
-        Verdict finding = samples[i].second(Plain(found[i]));
-        if (finding && found.size() > 1)
-          finding->detail.insert(0, Format("sample {}: ", i + 1));
-        if (finding) return finding;
-      }
-      return std::nullopt;
+    const auto walk = std::make_shared<Walk>(*this);
+    Question question = {
+        build_,
+        topic,
+        {{"frames", build_, Format("{:#x}", runtime_.address)},
+         std::make_shared<const std::vector<File>>(
+             std::vector<File>{{"image", std::move(walk->image_)}})},
+        [=] { return walk->Noted(description); },
+        [=](std::string_view reply, const Declared& declared) {
+          return walk->Judge(topic, reply, declared);
+        },
+        Meaning};
+    question.state = walk;
+    if (!survey_.subinterpreters) return question;
+    question.waived = [topic](const Declared& declared) {
+      return declared.contains(kOneInterpreter) ||
+             (topic.damaged && declared.contains(kPaused));
     };
-    return {build,
-            topic,
-            {{"frames", build, Format("{:#x}", runtime_.address)},
-             std::make_shared<const std::vector<File>>(
-                 std::vector<File>{{"image", image_}})},
-            [=] { return description; },
-            judge,
-            Meaning};
+    return question;
   }
 
  private:
+  [[nodiscard]] Verdict Judge(const Look& look, model::Stacks found,
+                              const Declared& declared) const {
+    if (look.check == nullptr) return std::nullopt;
+    const model::Stacks truth = Wanted(look.truth, declared);
+    if (declared.contains(kAnyLine)) ForgiveLines(truth, found);
+    found = Plain(std::move(found));
+    Verdict finding =
+        look.after ? CheckNoMixture(found, truth, Wanted(*look.after, declared))
+                   : look.check(found, Plain(truth));
+    if (!finding || found.threads.empty() || declared.contains(kNativeIds))
+      return finding;
+    for (const auto& [id, native] : survey_.native_ids) {
+      if (native != found.threads[0].thread_id) continue;
+      return Finding{"native thread id",
+                     Format("thread {} is given as {}, which needs {}", id,
+                            native, kNativeIds)};
+    }
+    return finding;
+  }
+
+  [[nodiscard]] Verdict Judge(const Topic& topic, std::string_view reply,
+                              const Declared& declared) const {
+    if (Trim(reply) == kError || Trim(reply) == kUnsupported) {
+      return topic.id == kValid.id
+                 ? Verdict({"sound memory refused", std::string(reply)})
+                 : std::nullopt;
+    }
+    std::vector<model::Stacks> found = ParseSamples(reply);
+    if (found.size() != looks_.size()) {
+      throw InputError(Format("{} for {}", Counted(found.size(), "end"),
+                              Counted(looks_.size(), "sample")));
+    }
+    for (size_t i = 0; i < found.size(); ++i) {
+      Verdict finding = Judge(looks_[i], std::move(found[i]), declared);
+      if (finding && found.size() > 1)
+        finding->detail.insert(0, Format("sample {}: ", i + 1));
+      if (finding) return finding;
+    }
+    return std::nullopt;
+  }
+
   Runtime runtime_;
+  std::string build_;
   std::string image_;
-  std::vector<std::pair<model::Stacks, SampleJudge>> samples_;
+  model::Survey survey_;
+  std::vector<Look> looks_;
 };
 
 // With the native stack that would run it, and `surplus` evaluation frames
 // more.
 Question MergeOf(Question question, const model::Stack& stack, int surplus) {
   const bool matches = surplus == 0;
+  const auto walk = std::static_pointer_cast<const Walk>(question.state);
   std::vector<std::string> native;
-  std::vector<std::string> wanted;
   std::vector<size_t> runs = *stack.evaluations;
   runs.resize(runs.size() + surplus);
-  auto frame = stack.frames.begin();
-  for (size_t run : runs) {
+  while (native.size() < 2 * runs.size()) {
     native.emplace_back(native.size() % 3 == 2 ? "_PyEval_EvalFrameDefault.cold"
                                                : "_PyEval_EvalFrameDefault");
-    for (; run > 0; --run) wanted.push_back(Show(*frame++));
     native.emplace_back(
         std::array{"PyObject_Call", "_PyEval_Vector",
                    "_PyEval_EvalFrame"}[stack.frames.size() % 3]);
-    wanted.push_back(Format("native {}", native.size() - 1));
   }
   question.variant += "-native";
   question.meaning = nullptr;
@@ -159,12 +215,20 @@ Question MergeOf(Question question, const model::Stack& stack, int surplus) {
       question.request.words.end(),
       {std::to_string(stack.thread_id), Join(native, ",")});
   question.describe = [=] {
-    return Show(model::Stacks{{stack}}) + "with the native frames " +
-           Join(native, ", ");
+    return walk->Noted(Show(model::Stacks{{stack}}) +
+                       "with the native frames " + Join(native, ", "));
   };
   question.judge = [=](std::string_view reply, const Declared& declared) {
+    model::Stack right = walk->Wanted({{stack}}, declared).threads[0];
+    right.evaluations.reset();
+    std::vector<std::string> wanted;
+    for (size_t i = 0, frame = 0; i < runs.size(); ++i) {
+      for (size_t n = runs[i]; n > 0; --n)
+        wanted.push_back(Show(right.frames[frame++]));
+      wanted.push_back(Format("native {}", 2 * i + 1));
+    }
     MixedStack got = std::vector<std::string>();
-    model::Stack python = {stack.thread_id};
+    model::Stack python = {right.thread_id};
     auto truth = stack.frames.begin();
     for (const std::string_view word : Split(reply, " \t\r")) {
       if (word == kError || word == kUnsupported) {
@@ -181,13 +245,15 @@ Question MergeOf(Question question, const model::Stack& stack, int surplus) {
         place.line.reset();
       got->push_back(Show(place));
     }
+    const bool spares = surplus == 1 && got && declared.contains(kSpare);
     Verdict finding =
-        CheckMixed(got, matches ? MixedStack(wanted) : std::nullopt);
+        CheckMixed(got, matches || spares ? MixedStack(wanted) : std::nullopt);
+    // Nothing says which evaluation frame is the spare one.
+    if (spares && finding && finding->cause == kMisplacedPythonFrames)
+      finding.reset();
     if (finding && finding->cause == kWrongPythonFrames)
       finding->cause =
-          CheckEqual({{python}}, {{{stack.thread_id, stack.frames}}})
-              .value_or(*finding)
-              .cause;
+          CheckEqual({{python}}, {{right}}).value_or(*finding).cause;
     return finding;
   };
   return question;
@@ -196,9 +262,8 @@ Question MergeOf(Question question, const model::Stack& stack, int surplus) {
 std::vector<Question> QuestionsOfHeap(const HeapCase& input,
                                       const std::string& description) {
   const model::Stacks& truth = input.first.truth;
-  const std::string first = Furnished(input.first.heap, input.runtime);
-  const std::string later = Furnished(input.later.heap, input.runtime);
   Walk walk(input.runtime);
+  const std::string first = walk.Furnished(input.first.heap);
   const auto has = [](const model::Stacks& stacks, auto is) {
     return std::any_of(stacks.threads.begin(), stacks.threads.end(), is);
   };
@@ -210,23 +275,21 @@ std::vector<Question> QuestionsOfHeap(const HeapCase& input,
         return !each.fault.empty() && !links(each);
       });
   if (input.trouble == Trouble::kScribbles) {
-    walk.Add(first, truth, [](const model::Stacks&) { return Verdict(); });
+    walk.Add(first, {truth, nullptr});
     return {walk.Finish(kDamaged, description)};
   }
   if (is_damaged || has(truth, links)) {
-    walk.Add(first, truth, CheckHonest);
+    walk.Add(first, {truth, CheckHonest});
     return {walk.Finish(is_damaged ? kDamaged : kLinking, description)};
   }
   if (input.trouble == Trouble::kChange) {
-    if (input.warm)
-      walk.Add(first, truth, [](const model::Stacks&) { return Verdict(); });
-    walk.Add(Format("{}after {}\n{}", first, input.first_read, later), truth,
-             [truth, after = input.later.truth](const model::Stacks& found) {
-               return CheckNoMixture(found, truth, after);
-             });
+    if (input.warm) walk.Add(first, {truth, nullptr});
+    walk.Add(Format("{}after {}\n{}", first, input.first_read,
+                    walk.Furnished(input.later.heap)),
+             {.truth = truth, .after = input.later.truth});
     return {walk.Finish(kTorn, description)};
   }
-  walk.Add(first, truth);
+  walk.Add(first, {truth});
   std::vector<Question> questions = {walk.Finish(kValid, Show(truth))};
   for (const model::Stack& stack : truth.threads) {
     if (stack.frames.empty()) continue;
@@ -238,7 +301,7 @@ std::vector<Question> QuestionsOfHeap(const HeapCase& input,
       questions.push_back(MergeOf(questions[0], stack, may_lack ? -1 : 1));
   }
   if (input.trouble == Trouble::kReuse && !has(input.later.truth, links)) {
-    walk.Add(later, input.later.truth);
+    walk.Add(walk.Furnished(input.later.heap), {input.later.truth});
     questions[0] = walk.Finish(kValid, description);
   }
   return questions;
@@ -260,10 +323,9 @@ std::vector<Question> QuestionsOf(const Case& input) {
     // Ranges that start alike come shortest first.
     if (!values.back().empty()) heap.objects[range.address] = values.back();
   }
-  const std::string image =
-      Furnished(std::move(heap), recording->memory.runtime);
-  const model::Stacks& truth = recording->truth;
+  model::Stacks truth = recording->truth;
   Walk walk(recording->memory.runtime);
+  const std::string image = walk.Furnished(heap);
   const auto any_stack = [&](auto is) {
     return std::any_of(truth.threads.begin(), truth.threads.end(), is);
   };
@@ -273,43 +335,59 @@ std::vector<Question> QuestionsOf(const Case& input) {
   if (is_damaged || any_stack([](const model::Stack& each) {
         return each.frames.size() >= kDeepStack;
       })) {
-    walk.Add(image, truth, CheckHonest);
+    walk.Add(image, {truth, CheckHonest});
     return {walk.Finish(is_damaged ? kDamaged : kDeep,
                         FirstLines(input.Describe()))};
   }
-  walk.Add(image, truth);
-  return {walk.Finish(kValid, FirstLines(input.Describe()))};
+  walk.Add(image, {truth});
+  const Question whole = walk.Finish(kValid, FirstLines(input.Describe()));
+  if (!walk.survey().subinterpreters) return {whole};
+  // Again without them, or a walker of one interpreter would see little of it.
+  // Of a thread's stacks, a recording lists that of a subinterpreter first.
+  for (const uint64_t id : walk.survey().guests) {
+    const auto stack =
+        std::ranges::find(truth.threads, id, &model::Stack::thread_id);
+    if (stack != truth.threads.end()) truth.threads.erase(stack);
+  }
+  Walk alone(recording->memory.runtime);
+  alone.Add(alone.Furnished(std::move(heap), /*main_only=*/true), {truth});
+  return {whole, alone.Finish(kValid, FirstLines(Show(truth)))};
 }
 
-std::vector<CasePtr> Large() {
+// Sizes and forms that the generator lacks.
+std::vector<model::Process> Large(size_t build) {
+  model::Process named = model::DeepProcess(build, 20);
+  named.codes[0].file.characters.insert(0, 1100, U'd');
+  named.codes[0].name.characters.insert(0, 300, U'f');
+  // A line delta of several bytes, or of several entries.
+  model::Process far = model::DeepProcess(build, 2);
+  far.codes[0].lines = {5000};
+  std::vector<model::Process> all = model::LineFormProcesses(build);
+  all.insert(all.end(), {named, far, model::DeepProcess(build, 300),
+                         model::DeepProcess(build, kDeepStack)});
+  return all;
+}
+
+std::vector<CasePtr> Cases(const Suite::Scope& scope) {
   std::vector<CasePtr> cases;
   for (size_t build = 0; build < model::BuildNames().size(); ++build) {
-    model::Process named = model::DeepProcess(build, 20);
-    named.codes[0].file.characters.insert(0, 300, U'd');
-    // A line delta of several bytes, or of several entries.
-    model::Process far = model::DeepProcess(build, 2);
-    far.codes[0].lines = {5000};
-    for (const model::Process& process :
-         {named, far, model::DeepProcess(build, kDeepStack)}) {
+    if (!scope.variants.contains(model::BuildNames()[build])) continue;
+    for (const model::Process& process : Large(build)) {
       cases.push_back(
           CaseOfRecording({ToSnapshot(LayOut(process), RuntimeOf(process)),
                            StacksOf(process)}));
     }
   }
-  return cases;
-}
-
-std::vector<CasePtr> Cases(const Suite::Scope& scope) {
-  std::vector<CasePtr> cases = Large();
   for (const std::string& path :
        ListFiles(scope.root + "/corpus/frames/snapshots", ".snapshot")) {
+    const std::string stem = path.substr(0, path.rfind('.'));
+    if (!scope.variants.contains(std::string(BaseName(stem)))) continue;
     std::string why_not;
     const auto snapshot =
         decoder::ParseSnapshot(AsBytes(ReadFile(path)), why_not);
     if (!snapshot) throw InputError(Format("{}: {}", Printable(path), why_not));
-    cases.push_back(CaseOfRecording(
-        {*snapshot,
-         StacksFromJson(LoadJson(path.substr(0, path.rfind('.')) + ".json"))}));
+    cases.push_back(
+        CaseOfRecording({*snapshot, StacksFromJson(LoadJson(stem + ".json"))}));
   }
   return cases;
 }
@@ -330,7 +408,12 @@ std::string Merged(const Ours& walker, const Sample& sample,
 }
 
 Solver SolverWith(const Planting& planted) {
-  return [walker = WalkerWith(planted)](const Request& request) -> std::string {
+  // A merge names its thread by thread_id, whatever a walk gives.
+  Planting merging = planted;
+  merging.erase("native_thread_ids");
+  return [walks = WalkerWith(planted),
+          merges = WalkerWith(merging)](const Request& request) -> std::string {
+    const Ours& walker = request.words[0] == "native" ? merges : walks;
     const std::optional<Runtime> runtime = RuntimeOf(request);
     if (!runtime) return kUnsupported;
     std::deque<Moment> moments = ParseImage(request.files->front().bytes);
@@ -364,15 +447,21 @@ Suite MakeSuite() {
                        "native PYTHON RUNTIME THREAD NAMES PATH"},
           .conventions =
               {{kAnyLine, "An instruction with no line may get any"},
-               {"--paused",
+               {kPaused,
                 "It pauses its target: do not send torn or damaged memory",
-                {kTorn.id, kDamaged.id}}},
+                {kTorn.id, kDamaged.id}},
+               {kOneInterpreter,
+                "It walks one interpreter: do not send subinterpreters"},
+               {kNativeIds, "From 3.11, a thread's id is its native_thread_id"},
+               {kQualified, "From 3.11, a function's name is its co_qualname"},
+               {kSpare, "A merge may accept one evaluation frame too many"}},
           .seeded = {"frames_heap"},
           .generators = {"frames_heap"},
           .generated = 480,
           .questions = QuestionsOf,
           .cases = Cases,
-          .solver = SolverWith};
+          .solver = SolverWith,
+          .habits = Habits()};
 }
 
 }  // namespace plumbline::targets::frames

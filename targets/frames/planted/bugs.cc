@@ -13,6 +13,12 @@ namespace {
 
 using decoder::kAbsent;
 
+uint64_t WordAt(const ReadMemory& read, uint64_t address, size_t size = 8) {
+  uint64_t value = 0;
+  read(address, {reinterpret_cast<uint8_t*>(&value), size});
+  return value;
+}
+
 void MissCframeHop(Parts& parts) {
   decoder::Layout& layout = parts.layout;
   if (layout.cframe.frame == kAbsent) return;
@@ -78,9 +84,8 @@ void TrustNewFrame(Parts& parts) {
                                        const ReadMemory& read) {
         if (!IsHalfLinked(thread) || thread.fault->address == thread.state)
           return;
-        uint64_t previous = 0;
-        read(thread.fault->address + layout.frame.previous,
-             {reinterpret_cast<uint8_t*>(&previous), sizeof previous});
+        const uint64_t previous =
+            WordAt(read, thread.fault->address + layout.frame.previous);
         CallbackMemory memory(read);
         const uint64_t id = thread.thread_id;
         thread = walkers->emplace_back(layout, 0)
@@ -92,10 +97,15 @@ void TrustNewFrame(Parts& parts) {
 
 void FirstThreadOnly(Parts& parts) { parts.layout.thread.next = kAbsent; }
 
+// The first of the list is the newest, so it is the main one that is lost.
 void FirstInterpreterOnly(Parts& parts) {
-  parts.steps.emplace_back([](decoder::Thread& thread, const ReadMemory&) {
-    if (thread.interpreter_id != 0) thread = {.thread_id = thread.thread_id};
-  });
+  parts.steps.emplace_back(
+      [layout = parts.layout, runtime = parts.runtime](decoder::Thread& thread,
+                                                       const ReadMemory& read) {
+        if (WordAt(read, thread.state + layout.thread.interpreter) !=
+            WordAt(read, runtime + layout.runtime.interpreters))
+          thread = {.thread_id = thread.thread_id};
+      });
 }
 
 void HideGenerators(Parts& parts) {
@@ -117,20 +127,15 @@ template <int kTimes, int kOver, int kPlus, int kLeast = INT32_MIN>
 void MoveInstruction(Parts& parts) {
   parts.steps.emplace_back([layout = parts.layout](decoder::Thread& thread,
                                                    const ReadMemory& read) {
-    const auto word = [&](uint64_t object, decoder::Offset field,
-                          size_t size = 8) {
-      uint64_t value = 0;
-      read(object + field, {reinterpret_cast<uint8_t*>(&value), size});
-      return value;
-    };
     for (decoder::Frame& frame : thread.frames) {
-      const uint64_t table = word(frame.code, layout.code.line_table);
-      std::vector<uint8_t> bytes(
-          std::min<uint64_t>(word(table, layout.object.length), 1 << 20));
+      const uint64_t table = WordAt(read, frame.code + layout.code.line_table);
+      std::vector<uint8_t> bytes(std::min<uint64_t>(
+          WordAt(read, table + layout.object.length), 1 << 20));
       read(table + layout.bytes.data, bytes);
       const auto found = ::plumbline::linetable::LookupLine(
           {::plumbline::linetable::FormatOf(layout.python).value(), bytes,
-           static_cast<int32_t>(word(frame.code, layout.code.first_line, 4))},
+           static_cast<int32_t>(
+               WordAt(read, frame.code + layout.code.first_line, 4))},
           std::max(static_cast<int32_t>(int64_t{frame.offset} * kTimes / kOver +
                                         kPlus),
                    std::min(frame.offset, kLeast)));
@@ -172,6 +177,16 @@ void Overcount(Parts& parts) {
   };
 }
 
+// `co_qualname` follows `co_name`.
+void QualifyNames(Parts& parts) {
+  if (parts.layout.python >= 311) parts.layout.code.name += 8;
+}
+
+void GiveNativeIds(Parts& parts) {
+  if (parts.layout.python >= 311)
+    parts.layout.thread.id = parts.layout.thread.native_id;
+}
+
 using Spoil = void (*)(Parts&);
 
 PlantedBug WalkerBug(const char* name, Spoil spoil, const char* fault,
@@ -182,9 +197,21 @@ PlantedBug WalkerBug(const char* name, Spoil spoil, const char* fault,
 }  // namespace
 
 Ours WalkerWith(const Planting& planted) {
-  return Ours([all = HowToPlant<Spoil>(PlantedBugs(), planted)](Parts& parts) {
+  std::vector<Spoil> all = HowToPlant<Spoil>(PlantedBugs(), planted);
+  for (const Spoil habit : HowToPlant<Spoil>(Habits(), planted))
+    all.push_back(habit);
+  return Ours([all](Parts& parts) {
     for (const Spoil spoil : all) spoil(parts);
   });
+}
+
+const std::vector<PlantedBug>& Habits() {
+  static const std::vector<PlantedBug> habits = {
+      WalkerBug("qualified_names", QualifyNames,
+                "Gives co_qualname for co_name."),
+      WalkerBug("native_thread_ids", GiveNativeIds,
+                "Gives native_thread_id for thread_id.")};
+  return habits;
 }
 
 const std::vector<PlantedBug>& PlantedBugs() {
@@ -214,7 +241,7 @@ const std::vector<PlantedBug>& PlantedBugs() {
       WalkerBug("first_thread_only", FirstThreadOnly,
                 "Walks only the first thread of an interpreter."),
       WalkerBug("first_interpreter_only", FirstInterpreterOnly,
-                "Walks only the first interpreter."),
+                "Walks only the first interpreter, which is the newest."),
       WalkerBug("generators_hidden", HideGenerators,
                 "Leaves out the frames that a generator owns."),
       WalkerBug("stops_at_entry_frame", StopAtEntry,
