@@ -17,35 +17,41 @@ using targets::Solver;
 
 class Gate : public testing::TestWithParam<const targets::Subject*> {
  protected:
-  // A suite of a few seeds: one that shows the bug, and others by chance.
+  // A suite of a few seeds: one that shows the bug, and some that do not.
   void Plant(const targets::PlantedBug& bug) {
     const targets::Suite& whole = *GetParam()->suite;
     buggy = whole.solver({bug.name});
-    const targets::SubjectTarget target = targets::FindTarget(
-        whole.seeded.empty() || std::count(whole.seeded.begin(),
-                                           whole.seeded.end(), bug.target) > 0
-            ? bug.target
-            : whole.seeded[0]);
+    std::vector<CasePtr> seeds;
+    for (const std::string& name :
+         whole.seeded.empty() ? std::vector{bug.target} : whole.seeded) {
+      const targets::SubjectTarget target = targets::FindTarget(name);
+      for (const std::string& path :
+           ListFiles(target.SeedFolder(PLUMBLINE_SOURCE_DIR)))
+        seeds.push_back(target.target->decode(AsBytes(ReadFile(path))));
+    }
     std::vector<CasePtr> cases;
     std::set<std::string> variants;
     questions.clear();
     bool shown = false;
-    for (const std::string& path :
-         ListFiles(target.SeedFolder(PLUMBLINE_SOURCE_DIR))) {
-      const CasePtr input = target.target->decode(AsBytes(ReadFile(path)));
+    size_t right_cases = 0;
+    for (const CasePtr& input : seeds) {
+      if (shown && right_cases == 3) break;
       const std::vector<Question> its = QuestionsOf(whole, input);
-      const bool shows =
-          !shown &&
-          std::any_of(its.begin(), its.end(), [&](const Question& each) {
-            return each.judge(buggy(each.request), {}).has_value();
-          });
-      if (!shows && (cases.size() >= 6 || random.Below(4) != 0)) continue;
+      const auto has = [&](bool wrong) {
+        return std::any_of(its.begin(), its.end(), [&](const Question& each) {
+          return each.judge(buggy(each.request), {}).has_value() == wrong &&
+                 (wrong || each.topic.id == targets::kValid.id);
+        });
+      };
+      const bool shows = !shown && has(/*wrong=*/true);
+      if (!shows && (right_cases == 3 || !has(/*wrong=*/false))) continue;
       shown = shown || shows;
+      right_cases += shows ? 0 : 1;
       cases.push_back(input);
       for (const Question& each : its) variants.insert(each.variant);
       questions.insert(questions.end(), its.begin(), its.end());
     }
-    ASSERT_TRUE(shown);
+    ASSERT_TRUE(shown && right_cases > 0);
     targets::Suite small = whole;
     small.variants = {variants.begin(), variants.end()};
     small.seeded = small.generators = {};
