@@ -34,6 +34,8 @@ int Conform(CommandLine& arguments) {
   options.subject->suite->Declare(arguments, options.declared);
   arguments.Number("--seed", seed, 0, INT64_MAX,
                    "For generated cases (default 1)");
+  arguments.Duration("--time", options.seconds,
+                     "Then go on with fresh generated cases for this long");
   arguments.List("--regressions", "FOLDER", folders,
                  "Also ask about the regression files in this folder");
   arguments.Duration("--timeout", options.timeout,

@@ -44,7 +44,8 @@ struct ConformOptions {
   targets::Declared declared;
   uint64_t seed = 1;                     ///< The suite's.
   std::optional<uint64_t> further_seed;  ///< Its cases are beyond the suite.
-  std::vector<JsonView> regressions;     ///< The user's own.
+  double seconds = 0;  ///< So are those of later seeds, asked for this long.
+  std::vector<JsonView> regressions;  ///< The user's own.
   std::vector<RealCases> real;
   double timeout = 2;  ///< For one reply.
   /// If set, failures are matched with it, and pinned. No question is then

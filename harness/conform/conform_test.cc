@@ -131,6 +131,27 @@ TEST_P(Gate, FailsOnceAnyAnswerIsSpoiltOrTheBugIsFixed) {
   EXPECT_THAT(fixed.unexpected_passes, testing::Not(testing::IsEmpty()));
 }
 
+TEST(ConformInProcess, TimeGoesOnWithCasesThatTheSuiteLacks) {
+  const targets::Subject& subject = targets::FindSubject("linetable");
+  const Solver ours = subject.suite->solver({});
+  std::set<std::vector<std::string>> seen;
+  ConformOptions options = {
+      .subject = &subject,
+      .declared = {{"--versions", "3.9"}, {"--max-table-size", "40"}}};
+  options.solver = [&](const targets::Request& request) {
+    seen.insert(request.words);
+    return ours(request);
+  };
+  ASSERT_TRUE(harness::Conform(options).report.Count().ok());
+  // It ends at the first new request, so that no clock decides the test.
+  options.solver = [&](const targets::Request& request) {
+    if (!seen.contains(request.words)) throw std::domain_error("new");
+    return ours(request);
+  };
+  options.seconds = 200;
+  EXPECT_THROW(harness::Conform(options), std::domain_error);
+}
+
 INSTANTIATE_TEST_SUITE_P(Conform, Gate, testing::ValuesIn(targets::Subjects()),
                          [](const auto& test) { return test.param->name; });
 

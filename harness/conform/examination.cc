@@ -1,5 +1,7 @@
 #include "harness/conform/examination.h"
 
+#include <cmath>
+
 #include "harness/runtime/install.h"
 #include "support/format.h"
 #include "targets/conformance/suite.h"
@@ -12,6 +14,8 @@ namespace {
 constexpr size_t kPatience = 40;
 constexpr size_t kCostOfAMuteBreakdown = 10;
 constexpr size_t kHangsInAll = 6;
+// Each wrong reply is kept until the report is made.
+constexpr size_t kMostWrongInTime = 20'000;
 // A gate skips nothing, as a known hang would hide what lies behind it.
 constexpr size_t kHangsOfAGate = 30;
 
@@ -58,13 +62,28 @@ Examination::Examination(const ConformOptions& options, Report& report,
   targets::Suite::Scope scope = {
       DataRoot(), options.seed, {variants.begin(), variants.end()}};
   auto suite = GatherQuestions(*options.subject, scope, options.regressions);
-  decltype(suite) further;
+  const bool goes_on =
+      options.further_seed.value_or(options.seed) != options.seed ||
+      options.seconds > 0;
+  for (const std::string& variant : variants) {
+    for (size_t i = 0; goes_on && i < suite[variant].size(); ++i)
+      in_suite_.insert(ids_.Of(suite[variant][i]));
+    CheckVariant(variant, std::move(suite[variant]));
+  }
+  const double deadline = Now() + options.seconds;
   scope.seed = options.further_seed.value_or(options.seed);
-  if (scope.seed != options.seed)
-    further = GatherQuestions(*options.subject, scope, {});
-  for (const std::string& variant : variants)
-    CheckVariant(variant, std::move(suite[variant]),
-                 std::move(further[variant]));
+  if (scope.seed != options.seed) AskFreshCases(scope, INFINITY);
+  const size_t most_kept = asked.size() + kMostWrongInTime;
+  while (Now() < deadline && !stopped_ && asked.size() < most_kept) {
+    ++scope.seed;
+    AskFreshCases(scope, deadline);
+  }
+  if (Now() < deadline)
+    report.notes.emplace_back("--time ended early, after many failures.");
+  for (VersionRow& row : report.rows) {
+    if (breakdowns_ >= options.most_breakdowns)
+      row.state = VersionRow::kCouldNotRun;
+  }
   if (const std::string trouble = adapter ? adapter->Finish() : "";
       !trouble.empty())
     report.notes.push_back("Not judged: " + trouble);
@@ -75,20 +94,24 @@ Examination::Examination(const ConformOptions& options, Report& report,
   }
 }
 
+// Every seed has the shipped cases too, which are not asked again.
+void Examination::AskFreshCases(const targets::Suite::Scope& scope,
+                                double deadline) {
+  auto fresh = GatherQuestions(*options_.subject, scope, {});
+  for (VersionRow& row : report_.rows) {
+    patience_spent_.clear();
+    for (targets::Question& each : fresh[row.variant]) {
+      if (Now() < deadline && !in_suite_.contains(ids_.Of(each)))
+        Ask(std::move(each), false, row);
+    }
+  }
+}
+
 void Examination::CheckVariant(const std::string& variant,
-                               std::vector<targets::Question> suite,
-                               std::vector<targets::Question> further) {
+                               std::vector<targets::Question> suite) {
   VersionRow row{variant};
   patience_spent_.clear();
-  // Both have the shipped cases.
-  QuestionIds ids;
-  std::set<std::vector<std::string>> in_suite;
-  for (size_t i = 0; i < suite.size() && !further.empty(); ++i)
-    in_suite.insert(ids.Of(suite[i]));
   for (targets::Question& each : suite) Ask(std::move(each), true, row);
-  for (targets::Question& each : further) {
-    if (!in_suite.contains(ids.Of(each))) Ask(std::move(each), false, row);
-  }
   for (const RealCases& real : options_.real) {
     if (real.variant != variant || row.state != VersionRow::kRan || stopped_)
       continue;
@@ -98,8 +121,6 @@ void Examination::CheckVariant(const std::string& variant,
         Ask(std::move(each), false, row);
     });
   }
-  if (breakdowns_ >= options_.most_breakdowns)
-    row.state = VersionRow::kCouldNotRun;
   report_.rows.push_back(std::move(row));
 }
 

@@ -38,14 +38,16 @@ class Examination {
 
  private:
   void CheckVariant(const std::string& variant,
-                    std::vector<targets::Question> suite,
-                    std::vector<targets::Question> further);
+                    std::vector<targets::Question> suite);
+  void AskFreshCases(const targets::Suite::Scope& scope, double deadline);
   void Ask(targets::Question question, bool in_suite, VersionRow& row);
 
   const ConformOptions& options_;
   const targets::Suite& suite_ = *options_.subject->suite;
   Report& report_;
   Progress& progress_;
+  QuestionIds ids_;
+  std::set<std::vector<std::string>> in_suite_;
   std::map<std::string_view, size_t>
       patience_spent_;  // By topic, in a variant.
   std::set<std::pair<std::string, std::string_view>>
