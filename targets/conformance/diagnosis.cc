@@ -92,15 +92,20 @@ const PlantedBug* Twins::Culprit(const Planting& bugs, const Given& given) {
       if (bugs.contains(habit.name)) return &habit;
       if (chosen != 0) return nullptr;
     }
-    const PlantedBug* enough = nullptr;
+    // The first that is enough, or else the first of a few that are all
+    // needed. Among all of them, two may undo each other.
     for (size_t i = habits.size(); i < suspects_.size(); ++i) {
-      const PlantedBug* bug = suspects_[i];
-      if (!bugs.contains(bug->name)) continue;
-      if (!Predicts(Without(all, bug->name), given)) return bug;
-      if (enough == nullptr && Predicts(With(extra, bug->name), given))
-        enough = bug;
+      const std::string& bug = suspects_[i]->name;
+      if (bugs.contains(bug) && Predicts(With(extra, bug), given))
+        return suspects_[i];
     }
-    return enough;
+    const PlantedBug* needed = nullptr;
+    for (size_t i = suspects_.size(); i-- > habits.size();) {
+      if (all.erase(suspects_[i]->name) == 0 || Predicts(all, given)) continue;
+      needed = suspects_[i];
+      all.insert(needed->name);
+    }
+    return needed;
   }
   return nullptr;
 }
