@@ -11,6 +11,20 @@ import (
 	"strings"
 )
 
+// Before Go 1.26, a position-independent binary has no .gopclntab.
+func findTable(file *elf.File) []byte {
+	for _, name := range []string{".gopclntab", ".data.rel.ro.gopclntab", ".data.rel.ro"} {
+		if section := file.Section(name); section != nil {
+			for data, _ := section.Data(); len(data) >= 8; data = data[8:] {
+				if data[0] >= 0xf0 && string(data[1:6]) == "\xff\xff\xff\x00\x00" && data[7] == 8 {
+					return data
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // YOUR DECODER HERE: this opens a binary, and gives what answers for an address.
 func open(path string) func(uint64) string {
 	refuse := func(uint64) string { return "error" }
@@ -19,11 +33,10 @@ func open(path string) func(uint64) string {
 		return refuse
 	}
 	defer file.Close()
-	section, text := file.Section(".gopclntab"), file.Section(".text")
-	if section == nil || text == nil {
+	data, text := findTable(file), file.Section(".text")
+	if data == nil || text == nil {
 		return refuse
 	}
-	data, _ := section.Data()
 	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, text.Addr))
 	if err != nil {
 		return refuse

@@ -22,7 +22,7 @@ bool Example::Shrink(AdapterClient& adapter, const ConformOptions& options,
   const auto fails = [&](const targets::CasePtr& input) {
     for (targets::Question& each : QuestionsOf(suite, input)) {
       if (each.variant != question.variant ||
-          each.topic.id != question.topic.id ||
+          each.topic.words != question.topic.words ||
           suite.Waives(options.declared, each))
         continue;
       Example smaller = {std::move(each)};

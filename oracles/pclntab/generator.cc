@@ -1,5 +1,6 @@
 #include "oracles/pclntab/generator.h"
 
+#include <algorithm>
 #include <array>
 
 namespace plumbline::oracle::pclntab {
@@ -81,6 +82,38 @@ Program Generate(Choices choices) {
     }
   }
   program.functions.push_back({{"runtime.deferreturn", 1, true}, {{}}});
+  return program;
+}
+
+Program GenerateOrdinary(Random& random, size_t records) {
+  const auto bytes = random.Bytes(kHeaderSize + records * kRecordSize);
+  Program program = Generate(Choices(bytes));
+  std::string folder;
+  std::string arguments;
+  if (records % 3 == 0) {
+    for (size_t i = 0; i < 2 * records; ++i) {
+      folder += "/example.com/module" + std::to_string(i);
+      arguments += "Field" + std::to_string(i) + " map[string]net/url.URL; ";
+    }
+    Function& deep = program.functions[0];
+    for (int32_t i = 0; i < 2 * static_cast<int32_t>(records); ++i) {
+      deep.calls.push_back(
+          {{"main.level" + std::to_string(i), i + 1}, deep.runs.size() - 1});
+      deep.runs.push_back(
+          {1, 0, 70'000 + i, static_cast<int32_t>(deep.calls.size() - 1)});
+    }
+  }
+  program.files.back() = folder + "/src/c.go";
+  for (Function& function : program.functions) {
+    if (function.runs.empty()) function.runs.emplace_back();
+    for (Run& run : function.runs) {
+      run.quanta = std::min(run.quanta, 200U);
+      run.line = 1 + run.line % 999'983;
+    }
+    if (arguments.empty() || function.calls.empty()) continue;
+    for (Name* name : {&function.name, &function.calls.back().callee})
+      name->text += "[go.shape.struct { " + arguments + "n int }]";
+  }
   return program;
 }
 

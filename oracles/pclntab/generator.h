@@ -76,8 +76,23 @@ Program Generate(Choices choices);
 
 std::vector<uint8_t> Link(const Program& program);
 
-/// Gives a file with a sound table the section headers by which most decoders
-/// find it: .text, .gopclntab and .noptrdata.
+/// A program of any release with only such lines and files as Go's compiler
+/// gives. Some have names, paths and inline chains as long as real ones.
+Program GenerateOrdinary(Random& random, size_t records);
+
+/// What sets a binary apart.
+struct Build {
+  int release = 20;  ///< The first with such a table: 17, 18, 20 or 26.
+  bool arm64 = false;
+  bool position_independent = false;
+  bool lld = false;      ///< Its pointers are only in relocations.
+  bool c_first = false;  ///< C comes before `runtime.text`.
+  bool decoy = false;
+};
+Build BuildOf(std::span<const uint8_t> file);
+
+/// Gives a generated or cut file with a sound table room for its code, and the
+/// sections that its linker would. Both follow the file's other bytes.
 std::vector<uint8_t> WithSections(std::span<const uint8_t> file);
 
 }  // namespace plumbline::oracle::pclntab

@@ -104,6 +104,7 @@ void Model::Load(const Area& file) {
       relocated_[entry.Number(0, 8)] = entry.Number(16, 8);
     }
   }
+  landmarks_.relocations = table.bytes.first(tags[8] / 24 * 24);
 }
 
 Model::Area Model::Memory(uint64_t address) const {
@@ -147,7 +148,11 @@ bool Model::TryModule(const Area& before, const Area& data) {
     ReadModule(data, header, StatedRelease(before.bytes));
     landmarks_ = {header.bytes.first(functab_.address + functab_.bytes.size() -
                                      header.address),
-                  header.address, data.bytes, data.address};
+                  header.address,
+                  data.bytes,
+                  data.address,
+                  landmarks_.relocations,
+                  release_ == 20 && Word(header, 24) == 0 ? 26 : release_};
     return true;
   }
   Require(magic != 0xfffffffb || word(1) != word(2) || word(3) != word(0) + 16,

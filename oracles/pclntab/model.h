@@ -49,6 +49,8 @@ class Model {
     uint64_t table_address = 0;
     std::span<const uint8_t> data;  ///< From `moduledata` to its segment's end.
     uint64_t data_address = 0;
+    std::span<const uint8_t> relocations;
+    int release = 0;  ///< The first with such a table: 17, 18, 20 or 26.
   };
   [[nodiscard]] const Landmarks& landmarks() const { return landmarks_; }
 

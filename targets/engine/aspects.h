@@ -2,9 +2,12 @@
 #ifndef TARGETS_ENGINE_ASPECTS_H_
 #define TARGETS_ENGINE_ASPECTS_H_
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "support/text.h"
 
 namespace plumbline::targets {
 
@@ -40,6 +43,17 @@ std::vector<std::string> Differences(const T& a, const T& b,
     if (erased[i]) symptoms.emplace_back(aspects[i].symptom);
   }
   return symptoms;
+}
+
+/// An excerpt of `text` that takes in where it first differs from `other`.
+inline std::string Contrasted(std::string_view text, std::string_view other) {
+  constexpr size_t kShown = 600;
+  const size_t same =
+      std::mismatch(text.begin(), text.end(), other.begin(), other.end())
+          .first -
+      text.begin();
+  if (same < kShown - 50 || text == other) return Excerpt(text, kShown);
+  return "..." + Excerpt(text.substr(same - 100), kShown / 2);
 }
 
 }  // namespace plumbline::targets

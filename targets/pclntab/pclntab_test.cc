@@ -50,6 +50,40 @@ RC_GTEST_PROP(GoTable, SavedCasesReadBack, ()) {
   RC_ASSERT(DumpRegression(*raw.subject, *loaded.input, {}) == text);
 }
 
+TEST(GoTable, OrdinaryQuestionsHaveRealSizesAndInliningMayBeLeftOut) {
+  const Suite suite = MakeSuite();
+  const Solver flat = suite.solver({"no_inlined_frames"});
+  size_t longest = 0;
+  for (const Question& each :
+       suite.questions(*suite.cases({PLUMBLINE_SOURCE_DIR, 1}).back())) {
+    if (each.topic.damaged) continue;
+    EXPECT_FALSE(each.contrived);
+    const std::string reply = flat(each.request);
+    EXPECT_FALSE(each.judge(reply, {{"--no-inlined-frames", ""}}));
+    longest = std::max(longest, reply.find('\t') + 1);
+  }
+  EXPECT_GT(longest, 1024U);
+}
+
+TEST(GoTable, AFileHasItsLinkersSections) {
+  using enum model::Pointers;
+  for (const auto& [release, pointers, wanted] :
+       {std::tuple(20, kFixed, ".gopclntab .noptrdata"),
+        {17, kAlsoRelocated, ".data.rel.ro.gopclntab .noptrdata .rela"},
+        {25, kOnlyRelocated, ".data.rel.ro .noptrdata .rela.dyn"},
+        {26, kOnlyRelocated, ".gopclntab .go.module .noptrdata .rela.dyn"}}) {
+    oracle::Random random(1);
+    Program program = model::GenerateOrdinary(random, 9);
+    program.release = release, program.pointers = pointers, program.c_code = 0;
+    const Bytes file = model::WithSections(Link(program));
+    EXPECT_TRUE(
+        Contains(ReplaceAll(AsText(file), {"\0", 1}, " "),
+                 std::string(" .text .rodata ") + wanted + " .shstrtab"))
+        << wanted;
+    EXPECT_EQ(Said(CheckOurs(file, program.Truth())), "ok");
+  }
+}
+
 TEST(GoTable, EachPlantedBugFailsTheRegressionOfItsName) {
   for (const PlantedBug& bug : PlantedBugs()) {
     const Regression file = ReadRegression(

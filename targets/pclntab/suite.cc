@@ -1,12 +1,13 @@
 #include "targets/pclntab/suite.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 
 #include "oracles/pclntab/generator.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "targets/conformance/suite.h"
+#include "targets/engine/aspects.h"
 #include "targets/pclntab/binary_case.h"
 #include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
@@ -15,7 +16,13 @@ namespace plumbline::targets::pclntab {
 namespace {
 
 constexpr Topic kPadding = {"padding", "the padding after a function"};
+// The format allows them, so a wrong answer has the id that it has elsewhere.
+constexpr Topic kOddLines = {kValid.id,
+                             "lines that Go's compiler does not write"};
 constexpr const char* kNoWrappers = "--no-wrappers";
+constexpr const char* kNoInlined = "--no-inlined-frames";
+constexpr const char* kWaivePadding = "--waive-padding";
+constexpr const char* kWaiveOddLines = "--waive-odd-lines";
 
 std::string ReplyOf(const Answer& answer, bool marks_wrappers = false) {
   if (!answer.refusal.empty()) return kError;
@@ -66,6 +73,14 @@ Verdict Judge(std::string_view reply, uint64_t address, Answer wanted,
                                      ? std::vector<Said>()
                                      : ParseFrames(reply);
   std::vector<Frame>& frames = wanted.frames;
+  if (declared.contains(kNoInlined) && said.size() == 1 && frames.size() > 1) {
+    // The outermost function, at its own place or at the innermost's.
+    Frame only = frames.back();
+    if (only.file != "?" &&
+        (said[0].file != only.file || said[0].line != only.line))
+      only.file = frames[0].file, only.line = frames[0].line;
+    frames = {only};
+  }
   if (declared.contains(kNoWrappers) && said.size() < frames.size()) {
     // The leaf is shown, as in Go's tracebacks.
     frames.erase(std::remove_if(frames.begin() + 1, frames.end(),
@@ -86,12 +101,12 @@ Verdict Judge(std::string_view reply, uint64_t address, Answer wanted,
   }
   Verdict finding = Compare(address, got, wanted);
   if (!finding) return finding;
-  const auto shown = [](std::string_view line) {
-    return Excerpt(ReplaceAll(line, "\t", " "), 600);
-  };
+  const std::string its = ReplaceAll(reply, "\t", " ");
+  const std::string right =
+      ReplaceAll(ReplyOf(wanted, !said.empty() && said[0].wrapper), "\t", " ");
   finding->detail =
-      Format("got:    {}\nwanted: {}\nat:     {:#x}", shown(reply),
-             shown(ReplyOf(wanted, !said.empty() && said[0].wrapper)), address);
+      Format("got:    {}\nwanted: {}\nat:     {:#x}", Contrasted(its, right),
+             Contrasted(right, its), address);
   return finding;
 }
 
@@ -107,22 +122,46 @@ std::string Meaning(std::string_view reply) {
   return text;
 }
 
-// The first release that writes such a table.
-std::string FormatOf(ByteView file) {
-  const ByteView table = oracle::pclntab::Model(file).landmarks().table;
-  if (table.size() < 32) return "1.20";
-  if (table[0] != 0xf1) return table[0] == 0xfa ? "1.17" : "1.18";
-  return std::count(&table[24], &table[24] + 8, 0) == 8 ? "1.26" : "1.20";
+bool IsPadding(const Frame& frame) {
+  return frame.file == "?" && frame.line == 0;
+}
+
+// The compiler refuses a //line of 0 or of over 2^30, to which a file adds at
+// most 2^20. The linker drops no file that a line is in.
+bool HasOddLines(const Answers& answers) {
+  for (const auto& [address, answer] : answers) {
+    for (const Frame& frame : answer.frames) {
+      if (!IsPadding(frame) && (frame.file == "?" || frame.line < 1 ||
+                                frame.line > (1 << 30) + (1 << 20)))
+        return true;
+    }
+  }
+  return false;
+}
+
+std::string Traits(const oracle::pclntab::Build& build, bool is_odd) {
+  std::string text;
+  if (build.arm64) text += "\nit is for arm64";
+  if (build.position_independent) text += "\nit is position-independent";
+  if (build.lld)
+    text += "\nlld linked it: its pointers are only in relocations";
+  if (build.c_first) text += "\nit uses cgo: C comes before Go's code";
+  if (build.decoy) text += "\nit embeds another Go binary";
+  if (is_odd) text += "\nit has lines that Go's compiler does not write";
+  return text;
 }
 
 Files AsFiles(std::string bytes) {
-  return std::make_shared<const std::vector<File>>(
-      std::vector<File>{{"program", std::move(bytes)}});
+  auto files = std::make_shared<std::vector<File>>();
+  files->push_back({"program", std::move(bytes)});
+  return files;
 }
 
 std::vector<Question> QuestionsOf(const Case& input) {
   const auto& binary = static_cast<const BinaryCase&>(input);
-  const std::string variant = FormatOf(binary.file());
+  const oracle::pclntab::Build build = oracle::pclntab::BuildOf(binary.file());
+  const std::string variant = Format("1.{}", build.release);
+  const bool is_odd = HasOddLines(binary.wanted());
   const Files whole = AsFiles(
       std::string(AsText(oracle::pclntab::WithSections(binary.file()))));
   // Only the part before the section headers is spoilt.
@@ -136,26 +175,38 @@ std::vector<Question> QuestionsOf(const Case& input) {
   std::vector<Question> on_damage;
   for (const auto& entry : binary.wanted()) {
     const Answer& wanted = entry.second;
-    Question question = {
-        variant, kValid, {{"pclntab", Format("{:#x}", entry.first)}, whole}};
+    Question question = {variant,
+                         is_odd ? kOddLines : kValid,
+                         {{"pclntab", Format("{:#x}", entry.first)}, whole}};
     question.describe = [=, address = entry.first] {
-      return Format("address {:#x} of a binary of {}, with the table of Go {}",
-                    address, Counted(whole->front().bytes.size(), "byte"),
-                    variant);
+      return Format(
+          "address {:#x} of a binary of {}, with the table of Go {}{}", address,
+          Counted(whole->front().bytes.size(), "byte"), variant,
+          Traits(build, is_odd));
     };
     question.judge = [wanted, address = entry.first](std::string_view reply,
                                                      const Declared& declared) {
       return Judge(reply, address, wanted, declared);
     };
     question.meaning = Meaning;
-    if (!wanted.frames.empty() && wanted.frames[0].line == 0)
-      question.topic = kPadding;
+    const bool in_padding =
+        !wanted.frames.empty() && IsPadding(wanted.frames[0]);
+    if (in_padding) question.topic = kPadding;
+    question.contrived = is_odd;
+    question.example_rank = [is_odd](std::string_view) {
+      return is_odd ? 1 : 0;
+    };
+    question.waived = [=](const Declared& declared) {
+      return (is_odd && declared.contains(kWaiveOddLines)) ||
+             (in_padding && declared.contains(kWaivePadding));
+    };
     if (binary.stated()) questions.push_back(question);
     if (on_damage.size() == 2 || (binary.stated() && wanted.frames.empty()))
       continue;
     // A decoder need not notice damage, so only a crash or a hang is wrong.
     question.topic = kDamaged;
     question.meaning = nullptr;
+    question.waived = nullptr;
     question.request.files = damaged;
     question.judge = [](std::string_view, const Declared&) {
       return Verdict();
@@ -164,6 +215,18 @@ std::vector<Question> QuestionsOf(const Case& input) {
   }
   Append(questions, on_damage);
   return questions;
+}
+
+std::vector<CasePtr> Cases(const Suite::Scope& scope) {
+  std::vector<CasePtr> cases = LoadStoredVectors(scope.root, "pclntab");
+  oracle::Random random(scope.seed);
+  for (size_t i = 0; i < 40; ++i) {
+    auto program = oracle::pclntab::GenerateOrdinary(random, i / 4 * 2 + 3);
+    program.release = std::array{17, 18, 20, 26}[i % 4];
+    cases.push_back(
+        std::make_shared<BinaryCase>(Link(program), program.Truth(), true));
+  }
+  return cases;
 }
 
 Solver SolverWith(const Planting& planted) {
@@ -198,24 +261,25 @@ uint64_t AddressOf(const Request& request) {
 }
 
 Suite MakeSuite() {
-  return {.runtime = "Go",
-          .variants = {"1.17", "1.18", "1.20", "1.26"},
-          .requests = {"pclntab ADDRESS PATH"},
-          .conventions =
-              {{kNoWrappers, "Parent frames that are wrappers are left out"},
-               {"--waive-padding",
-                "Do not ask about the padding after a function",
-                {kPadding.id}},
-               {"--waive-damaged", "Do not send damaged files", {kDamaged.id}}},
-          .seeded = {"pclntab_structured", "pclntab_raw"},
-          .generators = {"pclntab_structured"},
-          .generated = 120,
-          .questions = QuestionsOf,
-          .cases =
-              [](const Suite::Scope& scope) {
-                return LoadStoredVectors(scope.root, "pclntab");
-              },
-          .solver = SolverWith};
+  return {
+      .runtime = "Go",
+      .variants = {"1.17", "1.18", "1.20", "1.26"},
+      .requests = {"pclntab ADDRESS PATH"},
+      .conventions =
+          {{kNoWrappers, "Parent frames that are wrappers are left out"},
+           {kNoInlined,
+            "Only the outermost function is given, with its own line or the "
+            "innermost's"},
+           {kWaivePadding, "Do not ask about the padding after a function"},
+           {kWaiveOddLines,
+            "Do not send tables with lines that Go's compiler does not write"},
+           {"--waive-damaged", "Do not send damaged files", {kDamaged.id}}},
+      .seeded = {"pclntab_structured", "pclntab_raw"},
+      .generators = {"pclntab_structured"},
+      .generated = 120,
+      .questions = QuestionsOf,
+      .cases = Cases,
+      .solver = SolverWith};
 }
 
 }  // namespace plumbline::targets::pclntab

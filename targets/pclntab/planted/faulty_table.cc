@@ -12,9 +12,11 @@ class Reader {
       const uint64_t at = InFile(32, 8) + 56 * i;
       const Segment segment = {InFile(at + 16, 8), InFile(at + 8, 8),
                                InFile(at + 32, 8)};
-      if (InFile(at, 4) == 1) segments_.push_back(segment);
-      if (InFile(at, 4) == 1 && (InFile(at + 4, 4) & 1) != 0)
-        code_ = segment.address;
+      const bool is_code = InFile(at, 4) == 1 && (InFile(at + 4, 4) & 1) != 0;
+      if (is_code) code_ = segment.address;
+      // One that holds only code is not worth a search.
+      if (InFile(at, 4) == 1 && (!is_code || segment.offset == 0))
+        segments_.push_back(segment);
       if (InFile(at, 4) == 2 && !Has(kRelocationsIgnored)) Relocate(segment);
     }
     FindHeader();
@@ -220,9 +222,6 @@ class Reader {
 const std::vector<PlantedBug>& PlantedBugs() {
   constexpr const char* kTarget = "pclntab_structured";
   static const std::vector<PlantedBug> bugs = {
-      {"no_inlined_frames",
-       "the outermost function is given the innermost's line", kTarget,
-       kNoInlinedFrames},
       {"text_section_start",
        "the start of the code is taken for runtime.text, though C comes first",
        kTarget, kTextSectionStart},
@@ -267,7 +266,11 @@ const std::vector<PlantedBug>& PlantedBugs() {
        kOneInlineLevel},
       {"parent_at_leaf_line",
        "an inline parent is given the innermost's file and line", kTarget,
-       kParentAtLeafLine}};
+       kParentAtLeafLine},
+      // Last, as it may be on purpose: a second bug then takes the blame.
+      {"no_inlined_frames",
+       "the outermost function is given the innermost's line", kTarget,
+       kNoInlinedFrames}};
   return bugs;
 }
 
