@@ -8,6 +8,7 @@
 #include "support/format.h"
 #include "support/json.h"
 #include "targets/conformance/suite.h"
+#include "targets/engine/regression.h"
 
 namespace plumbline::cli {
 namespace {
@@ -136,24 +137,25 @@ std::set<std::string> Symptoms(
   return symptoms;
 }
 
+auto Edited(void (*edit)(pprof::Profile&)) {
+  return [edit](const std::string& reply) {
+    pprof::Profile profile;
+    std::string file;
+    EXPECT_FALSE(pprof::Read(targets::FileOf(reply).value(), profile));
+    edit(profile);
+    EXPECT_FALSE(pprof::Write(profile, file));
+    return std::string(targets::kOkWithFile) + file;
+  };
+}
+
 TEST(SuiteSymptoms, AFaultThatNobodyPlantedIsNamedByWhatDiffers) {
   using pprof::Profile;
-  const auto edited = [](void (*edit)(Profile&)) {
-    return [edit](const std::string& reply) {
-      Profile profile;
-      std::string file;
-      EXPECT_FALSE(pprof::Read(targets::FileOf(reply).value(), profile));
-      edit(profile);
-      EXPECT_FALSE(pprof::Write(profile, file));
-      return std::string(targets::kOkWithFile) + file;
-    };
-  };
-  const auto lines_moved = edited([](Profile& profile) {
+  const auto lines_moved = Edited([](Profile& profile) {
     for (auto& location : profile.locations) {
       for (auto& line : location.lines) line.line ^= 1 << 20;
     }
   });
-  const auto lines_reversed = edited([](Profile& profile) {
+  const auto lines_reversed = Edited([](Profile& profile) {
     for (auto& location : profile.locations)
       std::reverse(location.lines.begin(), location.lines.end());
   });
@@ -173,6 +175,62 @@ TEST(SuiteSymptoms, AFaultThatNobodyPlantedIsNamedByWhatDiffers) {
                          return ReplaceAll(reply, ":none", ":7");
                        }),
               ElementsAre("line where there is none"));
+}
+
+TEST(SuiteConventions, AMergersHabitsPassOnlyWhenDeclared) {
+  const targets::Suite& suite = *targets::FindSubject("pprof").suite;
+  const auto cases = suite.cases({PLUMBLINE_SOURCE_DIR, 1});
+  // The second input of this one has no samples.
+  const targets::Question pair = suite.questions(*cases.at(23)).at(0);
+  std::string first = "ok\n" + pair.request.files->front().bytes;
+  EXPECT_TRUE(pair.judge(first, {}));
+  EXPECT_FALSE(pair.judge(first, {{"--skips-empty", ""}}));
+  first = Edited([](pprof::Profile& profile) {
+    for (auto& line : profile.locations[0].lines) line.column = 0;
+  })(first);
+  EXPECT_TRUE(pair.judge(first, {{"--skips-empty", ""}}));
+  EXPECT_FALSE(
+      pair.judge(first, {{"--skips-empty", ""}, {"--no-columns", ""}}));
+  const auto stored = [&](const std::string& name) {
+    return suite
+        .questions(*targets::LoadRegression(
+                        PLUMBLINE_SOURCE_DIR "/regressions/pprof/" + name)
+                        .input)
+        .at(0);
+  };
+  EXPECT_FALSE(stored("dangling_mapping.json").ordinary());
+  EXPECT_FALSE(stored("dangling_mapping.json").judge("error", {}));
+  const targets::Declared strict = {{"--refuses-unlike-types", ""}};
+  EXPECT_FALSE(stored("incompatible_types.json").judge("error", strict));
+  EXPECT_TRUE(pair.judge("error", strict));
+}
+
+TEST(SuiteConventions, LargeStacksAreAskedAndANamelessLineMayBeDeclared) {
+  const targets::Suite& suite = *targets::FindSubject("inlining").suite;
+  const auto large =
+      suite.questions(*suite.cases({PLUMBLINE_SOURCE_DIR, 1}).back()).at(0);
+  EXPECT_TRUE(large.ordinary());
+  EXPECT_TRUE(large.judge(Edited([](pprof::Profile& profile) {
+                            profile.samples[0].values[0] &= UINT32_MAX;
+                          })(suite.solver({})(large.request)),
+                          {}));
+  const auto unknown =
+      suite
+          .questions(*targets::LoadRegression(
+                          PLUMBLINE_SOURCE_DIR
+                          "/regressions/inlining/constructed_unsymbolized.json")
+                          .input)
+          .at(0);
+  const std::string reply = Edited([](pprof::Profile& profile) {
+    profile.functions.emplace_back();
+    for (auto& each : profile.locations) {
+      if (each.lines.empty())
+        each.lines = {
+            {static_cast<pprof::Index>(profile.functions.size() - 1)}};
+    }
+  })(suite.solver({})(unknown.request));
+  EXPECT_EQ(unknown.judge(reply, {}).value().cause, "nameless Line");
+  EXPECT_FALSE(unknown.judge(reply, {{"--nameless-lines", ""}}));
 }
 
 TEST(SuiteProtocol, ABadRequestOrReplyIsNamed) {

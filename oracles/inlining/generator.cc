@@ -133,6 +133,37 @@ Input GenerateProgram(Choices choices) {
   return program.Finish();
 }
 
+std::vector<Input> LargeInputs() {
+  // Two stacks that differ only in their last PC, and its name's last letter.
+  const auto make = [](size_t pcs, size_t chain, size_t folders,
+                       uint64_t count) {
+    std::string path;
+    for (size_t i = 0; i < folders; ++i) path += "example.com/module/";
+    Input input = {{}, {{{}, count}}};
+    for (size_t i = 0; i <= pcs; ++i) {
+      const uint64_t pc = 0x401001 + 16 * i;
+      input.symbols[pc].line = {path + "main.f" + std::to_string(i),
+                                path + "main.go", 1,
+                                70'000 + static_cast<int64_t>(i)};
+      if ((i + 1) % chain != 0 && i + 2 < pcs)
+        input.symbols[pc].parent = pc + 16;
+      if (i < pcs) input.stacks[0].pcs.push_back(pc);
+    }
+    input.stacks.resize(3, Stack(input.stacks[0]));
+    input.stacks[1].pcs.back() += 16;
+    return input;
+  };
+  return {make(100, 1, 0, 1),
+          make(600, 2, 0, 1),
+          make(1100, 1, 0, 1),
+          make(80, 70, 0, 1),
+          make(4, 2, 6, 1),
+          make(4, 2, 60, 1),
+          make(2, 1, 0, 40'000),
+          make(2, 1, 0, 3'000'000'001),
+          make(2, 1, 0, 5'000'000'000'001)};
+}
+
 Input GenerateAnything(Choices choices) {
   Input input;
   const size_t header = choices.Byte();

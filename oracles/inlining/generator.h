@@ -19,6 +19,10 @@ Input GenerateProgram(Choices choices);
 /// depth limit, counts that overflow.
 Input GenerateAnything(Choices choices);
 
+/// Each is as large as real ones in one way: its stacks, its inline chains, its
+/// names and paths, or its counts.
+std::vector<Input> LargeInputs();
+
 }  // namespace plumbline::oracle::inlining
 
 #endif  // ORACLES_INLINING_GENERATOR_H_

@@ -5,6 +5,7 @@
 #include <array>
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/engine/aspects.h"
 
 namespace plumbline::targets::inlining {
 namespace {
@@ -12,32 +13,29 @@ namespace {
 using oracle::inlining::ChainOf;
 using oracle::inlining::IsExit;
 
-// Each Location in brackets: "2 x [main.a:3 main.b:7] [main.c:1]".
-std::string DescribeStack(const std::vector<Location>& stack, uint64_t count) {
-  std::string text = Format("{} x", count);
-  for (const Location& location : stack) {
-    text += Format(" [{:#x}", location.address);
-    for (const auto& line : location.lines) {
-      text += Format(" {} {}:{}", line.function, line.file, line.line);
-    }
-    text += "]";
-  }
-  return Excerpt(text, 600);
-}
-
-std::string FirstLacking(const Profile& profile, const Profile& other) {
+// A stack that `other` lacks: its count, and each Location in brackets, as in
+// "2 x" and " [main.a:3 main.b:7] [main.c:1]".
+std::pair<std::string, std::string> FirstLacking(const Profile& profile,
+                                                 const Profile& other) {
   for (const auto& [stack, count] : profile.counts) {
     const auto found = other.counts.find(stack);
-    if (found == other.counts.end() || found->second != count) {
-      return DescribeStack(stack, count);
+    if (found != other.counts.end() && found->second == count) continue;
+    std::string text;
+    for (const Location& location : stack) {
+      text += Format(" [{:#x}", location.address);
+      for (const auto& line : location.lines) {
+        text += Format(" {} {}:{}", line.function, line.file, line.line);
+      }
+      text += "]";
     }
+    return {Format("{} x", count), text};
   }
   std::string text = "nothing else";
   for (const auto& refusal : profile.refusals) {
     text += Format("; sample {} refused: {} at frame {}", refusal.stack,
                    refusal.kind, refusal.frame);
   }
-  return text;
+  return {text, ""};
 }
 
 Verdict Compare(const char* cause, const Profile& got, const Profile& wanted) {
@@ -60,8 +58,10 @@ std::vector<uint64_t> Expand(const Symbols& symbols, uint64_t pc) {
 }  // namespace
 
 std::string DescribeDifference(const Profile& got, const Profile& wanted) {
-  return Format("got:    {}\nwanted: {}", FirstLacking(got, wanted),
-                FirstLacking(wanted, got));
+  const auto [its_count, its] = FirstLacking(got, wanted);
+  const auto [right_count, right] = FirstLacking(wanted, got);
+  return Format("got:    {}{}\nwanted: {}{}", its_count, Contrasted(its, right),
+                right_count, Contrasted(right, its));
 }
 
 Verdict CheckAgainstModel(const Input& input, const Implementation& compress) {

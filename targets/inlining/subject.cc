@@ -47,10 +47,16 @@ class StacksCase final : public HasStacks {
         const bool known = found != input_.symbols.end();
         line += Format(" {}@{:#x}{}", known ? found->second.line.function : "?",
                        pc, known && found->second.parent ? "<" : "");
+        if (known)
+          line += Format(" {}:{}", found->second.line.file,
+                         found->second.line.line);
         if (known && found->second.wrapper) line += " (wrapper)";
         if (known && found->second.exit) line += " (exit)";
       }
-      text += Excerpt(line, 600) + "\n";
+      text += Excerpt(line, 600);
+      if (line.size() > 600)
+        text += Format(" ({})", Counted(input_.stacks[i].pcs.size(), "PC"));
+      text += "\n";
     }
     return text;
   }
@@ -92,6 +98,10 @@ Subject MakeSubject() {
 }
 
 }  // namespace
+
+CasePtr CaseOf(Input input) {
+  return std::make_shared<StacksCase>(std::move(input));
+}
 
 extern const Registered<Subject> kSubject(MakeSubject());
 }  // namespace plumbline::targets::inlining

@@ -1,5 +1,6 @@
 #include "targets/inlining/suite.h"
 
+#include "oracles/inlining/generator.h"
 #include "oracles/pprof/model.h"
 #include "plumbline/pprof.h"
 #include "support/error.h"
@@ -15,6 +16,39 @@ namespace {
 
 constexpr const char* kStacksFile = "stacks.json";
 constexpr const char* kAnyAddress = "--any-address";
+constexpr const char* kNamelessLines = "--nameless-lines";
+constexpr const char* kWaiveMissingMarks = "--waive-missing-marks";
+// The rule covers them, so a wrong answer has the id that it has elsewhere.
+constexpr Topic kMissingMarks = {kValid.id, "stacks that lack inline marks"};
+
+// Go's runtime follows each PC with all its marks, until the stack is cut.
+bool LacksMarks(const Input& input) {
+  for (const auto& [pcs, count] : input.stacks) {
+    for (size_t i = 0; i + 1 < pcs.size(); ++i) {
+      const auto found = input.symbols.find(pcs[i]);
+      if (found == input.symbols.end() ||
+          found->second.parent.value_or(pcs[i + 1]) == pcs[i + 1])
+        continue;
+      const auto chain = ChainOf(input.symbols, pcs[i]).pcs;
+      if (chain.size() > 1 && chain[1] != pcs[i + 1]) return true;
+    }
+  }
+  return false;
+}
+
+// Go's builder gives an unknown PC one Line, whose Function says nothing.
+Profile WithoutNamelessLines(const Profile& profile) {
+  Profile bare;
+  for (const auto& [stack, count] : profile.counts) {
+    std::vector<Location> locations = stack;
+    for (Location& location : locations) {
+      if (location.lines == std::vector<oracle::inlining::Line>(1))
+        location.lines.clear();
+    }
+    bare.counts[locations] += count;
+  }
+  return bare;
+}
 
 // Without what a profile may leave out.
 Profile Plain(const Profile& profile, bool keeps_addresses) {
@@ -61,17 +95,28 @@ Verdict JudgeReply(std::string_view reply, const Profile& truth,
   const std::optional<Profile> read = ProfileOf(*file, fault);
   if (!read) return Finding{"bad profile written", fault};
   const bool exact = !declared.contains(kAnyAddress);
-  return Judge(Plain(*read, exact), Plain(truth, exact), symbols);
+  const Profile got = Plain(*read, exact);
+  const Profile wanted = Plain(truth, exact);
+  if (got == wanted) return std::nullopt;
+  Verdict finding =
+      Judge(WithoutNamelessLines(got), WithoutNamelessLines(wanted), symbols);
+  if (finding || declared.contains(kNamelessLines)) return finding;
+  return Finding{"nameless Line", DescribeDifference(got, wanted)};
 }
 
-std::string Meaning(std::string_view reply) {
+// Nameless Lines count only where nothing else is wrong, so that they hide no
+// planted bug's likeness.
+std::string Meaning(std::string_view reply, const Profile& truth) {
   std::string fault;
   const std::optional<std::string_view> file = FileOf(reply);
   const std::optional<Profile> read =
       file ? ProfileOf(*file, fault) : std::nullopt;
   if (!read) return kError + fault;
+  const Profile got = Plain(*read, false);
+  const Profile bare = WithoutNamelessLines(got);
   std::string text;
-  for (const auto& [stack, count] : Plain(*read, false).counts) {
+  for (const auto& [stack, count] :
+       (bare == Plain(truth, false) ? got : bare).counts) {
     for (const Location& location : stack) {
       for (const auto& line : location.lines)
         text += Format("{} {} {},", line.function, line.file, line.line);
@@ -101,7 +146,17 @@ Question QuestionOf(const Input& input, const std::string& description) {
     FileOf(reply);
     return std::nullopt;
   };
-  question.meaning = Meaning;
+  question.meaning = [truth](std::string_view reply) {
+    return Meaning(reply, truth);
+  };
+  if (truth.refusals.empty() && LacksMarks(input)) {
+    question.topic = kMissingMarks;
+    question.contrived = true;
+    question.example_rank = [](std::string_view) { return 1; };
+    question.waived = [](const Declared& declared) {
+      return declared.contains(kWaiveMissingMarks);
+    };
+  }
   return question;
 }
 
@@ -119,6 +174,13 @@ std::vector<Question> QuestionsOf(const Case& stacks) {
     break;
   }
   return questions;
+}
+
+std::vector<CasePtr> Cases(const Suite::Scope& scope) {
+  std::vector<CasePtr> cases = LoadStoredVectors(scope.root, "inlining");
+  for (Input& input : oracle::inlining::LargeInputs())
+    cases.push_back(CaseOf(std::move(input)));
+  return cases;
 }
 
 std::string Encoded(const Profile& profile) {
@@ -176,19 +238,20 @@ Suite MakeSuite() {
   return {.runtime = "Input",
           .variants = {"stacks"},
           .requests = {"inlining FOLDER"},
-          .conventions = {{kAnyAddress,
-                           "A Location's address need not be its PC less 1"},
-                          {"--waive-damaged",
-                           "Do not send parents that form a cycle",
-                           {kDamaged.id}}},
+          .conventions =
+              {{kAnyAddress, "A Location's address need not be its PC less 1"},
+               {kNamelessLines,
+                "An unknown PC has one Line, with no name or file, as in Go"},
+               {kWaiveMissingMarks,
+                "Do not send stacks in which a PC lacks its inline marks"},
+               {"--waive-damaged",
+                "Do not send parents that form a cycle",
+                {kDamaged.id}}},
           .seeded = {"inlining_structured"},
           .generators = {"inlining_structured"},
           .generated = 200,
           .questions = QuestionsOf,
-          .cases =
-              [](const Suite::Scope& scope) {
-                return LoadStoredVectors(scope.root, "inlining");
-              },
+          .cases = Cases,
           .solver = SolverWith};
 }
 

@@ -13,6 +13,8 @@ class HasStacks : public Case {
   [[nodiscard]] virtual const Input& input() const = 0;
 };
 
+CasePtr CaseOf(Input input);
+
 /// Throws InputError.
 Input InputOf(const Request& request);
 

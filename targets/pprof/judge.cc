@@ -49,15 +49,35 @@ Verdict CompareParts(const std::string& symptom,
                      const std::set<std::string>& got,
                      const std::set<std::string>& wanted) {
   if (got == wanted) return std::nullopt;
-  const auto first_extra = [](const auto& some, const auto& others) {
-    const auto found = std::find_if(
-        some.begin(), some.end(),
-        [&](const std::string& each) { return !others.contains(each); });
-    return found == some.end() ? "nothing else" : Excerpt(*found, 600);
+  // Several, as samples that were joined differ from each other.
+  const auto extra = [](const auto& some, const auto& others) {
+    std::vector<std::string_view> found;
+    for (const std::string& each : some) {
+      if (found.size() < 3 && !others.contains(each)) found.push_back(each);
+    }
+    return found;
+  };
+  const auto its = extra(got, wanted);
+  const auto right = extra(wanted, got);
+  const auto stack = [](std::string_view line) {
+    return line.substr(std::min(line.find('['), line.size()));
+  };
+  const auto shown = [&](const std::vector<std::string_view>& side) {
+    std::vector<std::string> lines;
+    for (const std::string_view line : side) {
+      std::string_view unlike = stack(line);
+      for (const auto* others : {&right, &its}) {
+        for (const std::string_view other : *others) {
+          if (stack(other) != stack(line)) unlike = stack(other);
+        }
+      }
+      lines.push_back(Excerpt(line.substr(0, line.find('[')), 600) +
+                      Contrasted(stack(line), unlike));
+    }
+    return lines.empty() ? "nothing else" : Join(lines, "\n        ");
   };
   return Finding{symptom,
-                 Format("got:    {}\nwanted: {}", first_extra(got, wanted),
-                        first_extra(wanted, got))};
+                 Format("got:    {}\nwanted: {}", shown(its), shown(right))};
 }
 
 template <auto kField>
@@ -211,6 +231,12 @@ Verdict Judge(const model::Profile& got, const model::Profile& wanted,
                                          at_b == b.end() ? "no more" : *at_b)};
 }
 
+bool EraseColumns(model::Profile& profile) {
+  const std::vector<model::Location> before = profile.locations;
+  EraseInLines<&model::Line::column>(profile);
+  return profile.locations != before;
+}
+
 Verdict JudgeFile(std::string_view file, const model::Profile& wanted,
                   Depth depth) {
   const model::Decoded read = ReadBack(file, depth);
@@ -227,7 +253,13 @@ std::string MeaningOf(std::string_view file, const model::Profile* wanted) {
   const bool has_right_samples =
       wanted != nullptr && !CompareSamples(profile, *wanted);
   std::string text = Format("{} Locations\n", profile.locations.size());
-  EraseInLines<&model::Line::column>(profile);
+  // To lose every column is not to lose the inner ones.
+  if (!EraseColumns(profile) && wanted != nullptr && !has_right_samples) {
+    model::Profile bare = *wanted;
+    if (EraseColumns(bare) &&
+        !CompareSamples(profile, model::MergeLeniently({bare}).value_or(bare)))
+      text += "no columns\n";
+  }
   Parts parts = PartsOf(profile);
   if (!has_right_samples) parts.starts.clear();
   for (const auto* part : {&parts.types, &parts.samples, &parts.starts})

@@ -23,6 +23,9 @@ Verdict Judge(const model::Profile& got, const model::Profile& wanted,
 Verdict JudgeFile(std::string_view file, const model::Profile& wanted,
                   Depth depth = Depth::kRecords);
 
+/// Returns whether it had any.
+bool EraseColumns(model::Profile& profile);
+
 /// Equal for files that are wrong in the same way. `wanted` may be null.
 std::string MeaningOf(std::string_view file, const model::Profile* wanted);
 

@@ -35,8 +35,7 @@ Profile Ordinary() {
 }
 
 constexpr void (*kChanges[])(Profile&) = {
-    [](Profile&) {},
-    [](Profile& p) { p.mappings[0].build_id = kOtherText; },
+    [](Profile&) {}, [](Profile& p) { p.mappings[0].build_id = kOtherText; },
     [](Profile& p) { p.mappings[0].file = kOtherText; },
     [](Profile& p) { p.mappings[0].offset = 0x1000; },
     [](Profile& p) {
@@ -60,9 +59,21 @@ constexpr void (*kChanges[])(Profile&) = {
       p.samples[0].labels[0] = {kKeyText, kOtherText};
     },
     [](Profile& p) { p.samples[0].locations.push_back(0); },
-    [](Profile& p) { p.period = 30; },
-    [](Profile& p) { p.time_nanos = 2000; },
-    [](Profile& p) { p.time_nanos = 0; }};
+    [](Profile& p) { p.period = 30; }, [](Profile& p) { p.time_nanos = 2000; },
+    [](Profile& p) { p.time_nanos = 0; }, [](Profile& p) { p.samples.clear(); },
+    // Real sizes.
+    [](Profile& p) { p.samples[0].values[0] = 5'000'000'000'001; },
+    [](Profile& p) { p.samples[0].labels[0].number += int64_t{1} << 32; },
+    [](Profile& p) { p.samples[0].locations.resize(600); },
+    [](Profile& p) {
+      p.locations[0].lines.resize(70, {1, 70'000, 300});
+    },
+    [](Profile& p) {
+      for (int i = 0; i < 60; ++i) {
+        for (const Text text : {kInnerText, kSourceText})
+          p.strings[text].insert(0, "example.com/module/");
+      }
+    }};
 
 }  // namespace
 

@@ -14,14 +14,28 @@ constexpr Topic kUnlike = {
     "unlike_types", "profiles whose types differ, repeat or are missing"};
 constexpr Topic kOverflow = {"overflow", "a sum that overflows"};
 constexpr const char* kSamplesOnly = "--samples-only";
+constexpr const char* kNoColumns = "--no-columns";
+constexpr const char* kSkipsEmpty = "--skips-empty";
+constexpr const char* kRefusesUnlike = "--refuses-unlike-types";
+constexpr const char* kWaiveOddLines = "--waive-odd-lines";
+// The format allows them, so a wrong answer has the id that it has elsewhere.
+constexpr Topic kOddLines = {kValid.id,
+                             "lines or columns that no profiler writes"};
 
 struct Expectation {
   std::optional<model::Profile> sum;
   std::string refusal;  // Why it may be refused. With no sum, it must be.
   Depth depth = Depth::kHeader;
+  Topic topic = kValid;
+  bool compatible = true;
 
   Verdict operator()(std::string_view reply, const Declared& declared) const {
     const std::optional<std::string_view> file = FileOf(reply);
+    if (!compatible && declared.contains(kRefusesUnlike)) {
+      if (!file) return std::nullopt;
+      return Finding{"no refusal",
+                     "got:    ok\nwanted: error, as their types differ"};
+    }
     if (!file)
       return refusal.empty()
                  ? Verdict({"valid profiles refused", std::string(reply)})
@@ -33,50 +47,107 @@ struct Expectation {
   }
 };
 
+Expectation Expect(const std::vector<model::Profile>& terms) {
+  Expectation expectation = {model::MergeLeniently(terms)};
+  const std::optional<model::Profile>& sum = expectation.sum;
+  std::set<std::string> names;
+  for (const model::ValueType& type : terms[0].sample_types)
+    names.insert(type.type);
+  for (const model::Profile& each : terms) {
+    if (!Compatible(each, terms[0])) expectation.compatible = false;
+    // Nobody writes these, and mergers differ on them.
+    if (std::min({each.period, each.time_nanos, each.duration_nanos}) < 0)
+      expectation.depth = Depth::kLoadAddresses;
+  }
+  const bool alike = expectation.compatible && !names.empty() &&
+                     names.size() == terms[0].sample_types.size();
+  if (!alike) expectation.topic = kUnlike;
+  if (!alike && !sum)
+    expectation.refusal =
+        "they cannot be reconciled, or their sum overflows 64 bits";
+  if (sum && Misleads(terms, *sum))
+    expectation.refusal = "their counts are of unlike periods";
+  if (alike && !(sum && model::Merge(terms))) {
+    expectation.topic = kOverflow;
+    expectation.refusal = "a sum overflows 64 bits";
+  }
+  return expectation;
+}
+
+// A reply must be the sum of the inputs, or of what the conventions leave.
+Verdict JudgeSum(std::string_view reply, const Declared& declared,
+                 const Expectation& plain, std::vector<model::Profile> terms) {
+  Verdict finding = plain(reply, declared);
+  if (!finding) return finding;
+  bool changed = false;
+  if (declared.contains(kSkipsEmpty)) {
+    changed = std::erase_if(terms, [](const model::Profile& each) {
+                return each.samples.empty();
+              }) > 0;
+    // With nothing left there is no header to compare.
+    if (terms.empty()) {
+      const auto file = FileOf(reply);
+      return file && !model::Decode(*file, kMaxSize).profile.samples.empty()
+                 ? finding
+                 : std::nullopt;
+    }
+  }
+  if (declared.contains(kNoColumns)) {
+    for (model::Profile& each : terms) changed |= EraseColumns(each);
+  }
+  if (!changed) return finding;
+  return Expect(terms)(reply, declared);
+}
+
+bool HasOddLines(const model::Profile& profile) {
+  for (const model::Location& location : profile.locations) {
+    for (const auto& [function, line, column] : location.lines) {
+      const auto [least, most] =
+          std::minmax({function.start_line, line, column});
+      if (least < 0 || most > INT32_MAX) return true;
+    }
+  }
+  return false;
+}
+
 void AddQuestion(const std::vector<std::string>& inputs,
                  std::vector<Question>& questions) {
-  Question question = {"profiles", kValid, {{"merge"}}};
-  Expectation expectation;
   std::vector<File> files;
   std::vector<model::Profile> terms;
+  std::string fault;
+  bool lacks_mapping = false;
   for (const std::string& bytes : inputs) {
     files.push_back({Format("in-{:03}.pb.gz", files.size()), bytes});
     model::Decoded read = model::Decode(bytes, kMaxSize, /*lenient=*/true);
     if (!read.faults.empty()) {
-      question.topic = kDamaged;
-      expectation.refusal = Format("{} has a fault: {}", files.back().name,
-                                   Render(read.faults.front()));
+      fault = Format("{} has a fault: {}", files.back().name,
+                     Render(read.faults.front()));
+    } else if (read.profile.mappings.empty()) {
+      lacks_mapping |= !model::Decode(bytes, kMaxSize).faults.empty();
     }
     // A merger may apply that filter, or pass it on.
     if (!read.profile.drop_frames.empty()) return;
     terms.push_back(std::move(read.profile));
   }
-  if (expectation.refusal.empty()) {
-    std::set<std::string> names;
-    for (const model::ValueType& type : terms[0].sample_types)
-      names.insert(type.type);
-    const bool alike =
-        !names.empty() && names.size() == terms[0].sample_types.size() &&
-        std::all_of(terms.begin(), terms.end(), [&](const auto& each) {
-          return Compatible(each, terms[0]);
-        });
-    const std::optional<model::Profile> sum = model::MergeLeniently(terms);
-    expectation.sum = sum;
-    if (!alike) question.topic = kUnlike;
-    // Nobody writes these, and mergers differ on them.
-    for (const model::Profile& each : terms) {
-      if (std::min({each.period, each.time_nanos, each.duration_nanos}) < 0)
-        expectation.depth = Depth::kLoadAddresses;
-    }
-    if (!alike && !sum)
+  Expectation expectation =
+      fault.empty() ? Expect(terms)
+                    : Expectation{.refusal = fault, .topic = kDamaged};
+  if (lacks_mapping && fault.empty()) {
+    if (expectation.refusal.empty())
       expectation.refusal =
-          "they cannot be reconciled, or their sum overflows 64 bits";
-    if (sum && Misleads(terms, *sum))
-      expectation.refusal = "their counts are of unlike periods";
-    if (alike && !(sum && model::Merge(terms))) {
-      question.topic = kOverflow;
-      expectation.refusal = "a sum overflows 64 bits";
-    }
+          "a Location has a mapping id, and there is no mapping";
+    if (expectation.topic.id == kValid.id) expectation.topic = kDamaged;
+  }
+  Question question = {"profiles", expectation.topic, {{"merge"}}};
+  question.contrived = expectation.depth != Depth::kHeader;
+  if (question.topic.id == kValid.id &&
+      std::any_of(terms.begin(), terms.end(), HasOddLines)) {
+    question.topic = kOddLines;
+    question.contrived = true;
+    question.example_rank = [](std::string_view) { return 1; };
+    question.waived = [](const Declared& declared) {
+      return declared.contains(kWaiveOddLines);
+    };
   }
   question.request.files =
       std::make_shared<const std::vector<File>>(std::move(files));
@@ -87,7 +158,13 @@ void AddQuestion(const std::vector<std::string>& inputs,
     const std::optional<std::string_view> file = FileOf(reply);
     return file ? MeaningOf(*file, sum ? &*sum : nullptr) : kError;
   };
-  question.judge = std::move(expectation);
+  question.judge = [expectation, terms, is_sound = fault.empty()](
+                       std::string_view reply, const Declared& declared) {
+    return is_sound && (declared.contains(kSkipsEmpty) ||
+                        declared.contains(kNoColumns))
+               ? JudgeSum(reply, declared, expectation, terms)
+               : expectation(reply, declared);
+  };
   questions.push_back(std::move(question));
 }
 
@@ -142,27 +219,35 @@ Solver SolverWith(const Planting& planted) {
 }  // namespace
 
 Suite MakeSuite() {
-  return {.runtime = "Input",
-          .variants = {"profiles"},
-          .requests = {"merge FOLDER"},
-          .conventions =
-              {{kSamplesOnly,
-                "Do not compare the period, the times or the load addresses"},
-               {"--waive-unlike-types",
-                "Do not send profiles whose types or units differ, repeat or "
-                "are missing",
-                {kUnlike.id}},
-               {"--waive-overflow",
-                "Do not send sums that overflow 64 bits",
-                {kOverflow.id}},
-               {"--waive-damaged", "Do not send damaged files", {kDamaged.id}}},
-          .seeded = {"pprof_merge", "pprof_lenient", "pprof_roundtrip"},
-          .generators = {"pprof_merge", "pprof_lenient", "pprof_roundtrip"},
-          .generated = 40,
-          .questions = QuestionsOf,
-          .cases = Cases,
-          .solver = SolverWith,
-          .combines_bugs = false};
+  return {
+      .runtime = "Input",
+      .variants = {"profiles"},
+      .requests = {"merge FOLDER"},
+      .conventions =
+          {{kNoColumns, "The sum has no columns"},
+           {kSkipsEmpty,
+            "An input with no samples is left out, header and all"},
+           {kRefusesUnlike,
+            "Profiles whose types or units differ must give error"},
+           {kSamplesOnly,
+            "Do not compare the period, the times or the load addresses"},
+           {"--waive-unlike-types",
+            "Do not send profiles whose types or units differ, repeat or "
+            "are missing",
+            {kUnlike.id}},
+           {"--waive-overflow",
+            "Do not send sums that overflow 64 bits",
+            {kOverflow.id}},
+           {kWaiveOddLines,
+            "Do not send lines or columns that are negative or past 31 bits"},
+           {"--waive-damaged", "Do not send damaged files", {kDamaged.id}}},
+      .seeded = {"pprof_merge", "pprof_lenient", "pprof_roundtrip"},
+      .generators = {"pprof_merge", "pprof_lenient", "pprof_roundtrip"},
+      .generated = 40,
+      .questions = QuestionsOf,
+      .cases = Cases,
+      .solver = SolverWith,
+      .combines_bugs = false};
 }
 
 }  // namespace plumbline::targets::pprof
