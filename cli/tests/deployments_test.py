@@ -136,8 +136,9 @@ class Runtimes(Deployment):
         self.library.unlink()
         self.assertEqual(self.thread_of(report, "--core", core)["name"], "MainThread")
         thread = self.thread_of(report, "--core", core, "--native", status=1)
-        # With frame pointers, unwinding gets a little further.
-        self.assertIn("unwinding ended early", thread.get("merge_error") or thread["unwind_error"])
+        # With frame pointers, unwinding may even reach the root.
+        self.assertRegex(thread.get("merge_error") or thread["unwind_error"],
+                         "unwinding ended early|frames may be missing below .* no unwind table")
 
     def test_an_entry_point_with_no_unwind_table(self):
         (self.folder / "start.s").write_text(""".globl _start; _start: mov %rdx, %r9; pop %rsi
