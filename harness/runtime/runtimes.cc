@@ -52,6 +52,18 @@ std::vector<Runtime> InOrder(const std::map<Key, Runtime>& by_version) {
   return runtimes;
 }
 
+std::optional<Go> IdentifyGo(const std::string& go) {
+  // GOTOOLCHAIN keeps it from fetching the release that a go.mod asks for.
+  const std::string output =
+      OutputOf({{go, "version"}, {"GOROOT", "GOTOOLCHAIN=local"}});
+  // "go version go1.26.3 linux/amd64"
+  const std::vector<std::string_view> words = Split(output, " ");
+  if (words.size() < 3 || !words[2].starts_with("go1.")) return std::nullopt;
+  const std::string release(words[2].substr(2));
+  return Go{go, release,
+            static_cast<int>(std::strtol(&release[2], nullptr, 10))};
+}
+
 std::optional<Python> Identify(const std::string& program) {
   const std::string output = OutputOf({{program, "-E", "-S", "-c", kIdentify}});
   const std::vector<std::string_view> lines = SplitLines(output);
@@ -166,18 +178,21 @@ std::vector<Go> FindGos() {
   AddInstallations(Variable("HOME", "") + "/sdk", folders);
   std::map<int, Go> by_minor;
   for (const std::string& folder : folders) {
-    const std::string go = folder + "/go";
-    // GOTOOLCHAIN keeps it from fetching the release that a go.mod asks for.
-    const std::string output =
-        OutputOf({{go, "version"}, {"GOROOT", "GOTOOLCHAIN=local"}});
-    // "go version go1.26.3 linux/amd64"
-    const std::vector<std::string_view> words = Split(output, " ");
-    if (words.size() < 3 || !words[2].starts_with("go1.")) continue;
-    const std::string release(words[2].substr(2));
-    const int minor = static_cast<int>(std::strtol(&release[2], nullptr, 10));
-    by_minor.try_emplace(minor, Go{go, release, minor});
+    if (const auto go = IdentifyGo(folder + "/go"))
+      by_minor.try_emplace(go->minor, *go);
   }
   return InOrder(by_minor);
+}
+
+Go ResolveGo(const std::string& given) {
+  if (const auto go = IdentifyGo(FindProgram(given).value_or(given)))
+    return *go;
+  for (const Go& go : FindGos()) {
+    if (given == go.release || given == Format("1.{}", go.minor)) return go;
+  }
+  throw InputError(
+      Format("--go {}: no such Go was found; give the path of its go command",
+             Printable(given)));
 }
 
 }  // namespace plumbline::harness

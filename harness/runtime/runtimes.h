@@ -44,6 +44,10 @@ struct Go {
 /// /usr/local/go and ~/sdk, then from those that ci/matrix installed.
 std::vector<Go> FindGos();
 
+/// What `--go` means: a version ("1.26"), a path, or a name on PATH. Throws
+/// InputError if there is no such toolchain.
+Go ResolveGo(const std::string& given);
+
 /// Where ci/matrix installs runtimes, as python-3.12/ and go-1.26/.
 std::string RuntimeCache();
 

@@ -88,7 +88,9 @@ std::unique_ptr<Case> BinaryCase::Load(const JsonView& regression) {
   for (size_t i = 0; i < addresses.size(); ++i) {
     wanted[addresses[i].Integer<uint64_t>()] = ReadAnswer(expected[i]);
   }
-  return std::make_unique<BinaryCase>(file, std::move(wanted), true);
+  bool whole = false;
+  input.Read("whole", whole);
+  return std::make_unique<BinaryCase>(file, std::move(wanted), true, whole);
 }
 
 Verdict BinaryCase::Check(std::string_view planted) const {
@@ -132,13 +134,16 @@ Json BinaryCase::ToRegression() const {
     addresses.push_back(Hex(address));
     expected.push_back(ToJson(answer));
   }
-  return {
+  Json saved = {
       {"input",
        {{"size", file_.size()}, {"bytes", pieces}, {"addresses", addresses}}},
       {"expected", expected}};
+  if (whole_) saved["input"]["whole"] = true;
+  return saved;
 }
 
 std::vector<Reduction> BinaryCase::Reductions() const {
+  if (whole_) return {};
   const std::vector<size_t> blocks = BlocksInUse(file_);
   const auto zeroed = [this, blocks](size_t first, size_t count) -> CasePtr {
     auto smaller = std::make_shared<BinaryCase>(*this);

@@ -10,10 +10,12 @@ namespace plumbline::targets::pclntab {
 class BinaryCase final : public Case {
  public:
   /// `stated` means that the answers are not the model's, which must agree.
-  BinaryCase(ByteView file, Answers wanted, bool stated)
+  /// `whole` means that it is as its linker left it, and is to stay so.
+  BinaryCase(ByteView file, Answers wanted, bool stated, bool whole = false)
       : file_(file.begin(), file.end()),
         wanted_(std::move(wanted)),
-        stated_(stated) {}
+        stated_(stated),
+        whole_(whole) {}
 
   static std::unique_ptr<Case> Load(const JsonView& regression);
 
@@ -28,11 +30,13 @@ class BinaryCase final : public Case {
   [[nodiscard]] const Bytes& file() const { return file_; }
   [[nodiscard]] const Answers& wanted() const { return wanted_; }
   [[nodiscard]] bool stated() const { return stated_; }
+  [[nodiscard]] bool whole() const { return whole_; }
 
  private:
   Bytes file_;  // Of the exact size, so that ASan sees an overread.
   Answers wanted_;
   bool stated_;
+  bool whole_;
 };
 
 }  // namespace plumbline::targets::pclntab

@@ -162,8 +162,9 @@ std::vector<Question> QuestionsOf(const Case& input) {
   const oracle::pclntab::Build build = oracle::pclntab::BuildOf(binary.file());
   const std::string variant = Format("1.{}", build.release);
   const bool is_odd = HasOddLines(binary.wanted());
-  const Files whole = AsFiles(
-      std::string(AsText(oracle::pclntab::WithSections(binary.file()))));
+  const Files whole = AsFiles(std::string(
+      binary.whole() ? AsText(binary.file())
+                     : AsText(oracle::pclntab::WithSections(binary.file()))));
   // Only the part before the section headers is spoilt.
   std::string spoilt = whole->front().bytes;
   if (binary.stated())

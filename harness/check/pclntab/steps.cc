@@ -1,16 +1,20 @@
 // Our Go table decoder against Go: stored vectors, and programs that report
 // what their own runtime says of every address.
 #include "harness/check/step.h"
+#include "harness/conform/conform.h"
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "harness/runtime/runtimes.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "targets/pclntab/binary_case.h"
 #include "targets/pclntab/runtime_report.h"
 
 namespace plumbline::harness {
 namespace {
+
+using targets::pclntab::RuntimeReport;
 
 constexpr double kBuildSeconds = 900;
 
@@ -39,15 +43,15 @@ std::vector<Variant> Variants() {
           {"arm64, cgo PIE", {pie, external}, true, true}};
 }
 
-void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
+// Builds the program as `binary`, and runs it.
+RuntimeReport BuildAndRun(const Go& go, const Variant& variant,
+                          const std::string& binary) {
   const std::string compiler = variant.arm64 ? "aarch64-linux-gnu-gcc" : "gcc";
   const std::string emulator = "qemu-aarch64";
   if (variant.arm64) RequireTool(emulator);
   if (!variant.linker.empty()) RequireTool(variant.linker);
   if (variant.cgo) RequireTool(compiler);
 
-  ScratchFolder scratch;
-  const std::string binary = scratch.path() + "/program";
   const std::string source = DataRoot() + "/oracles/pclntab/go";
   Command build = {
       {"sh", source + "/build", RealPath(go.path), binary},
@@ -59,9 +63,13 @@ void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
   Command run = {.argv = {binary}, .output_limit = size_t{256} << 20};
   if (variant.arm64)
     run.argv = {emulator, "-L", "/usr/aarch64-linux-gnu", binary};
-  const targets::pclntab::RuntimeReport report(
-      MustRun(run, kBuildSeconds).output);
+  return RuntimeReport(MustRun(run, kBuildSeconds).output);
+}
 
+void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
+  ScratchFolder scratch;
+  const std::string binary = scratch.path() + "/program";
+  const RuntimeReport report = BuildAndRun(go, variant, binary);
   row.count = report.starts().back() - report.starts().front();
   if (const auto differs = report.FirstDifference(AsBytes(ReadFile(binary)))) {
     scratch.Keep();
@@ -71,10 +79,11 @@ void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
   }
 }
 
+bool IsUnknown(const Go& go) { return go.minor < 17 || go.minor > 27; }
+
 void CheckGoTables(CheckContext& context) {
   std::vector<Go> gos = FindGos();
-  std::erase_if(gos,
-                [](const Go& go) { return go.minor < 17 || go.minor > 27; });
+  std::erase_if(gos, IsUnknown);
   if (gos.empty()) {
     context.rows.push_back({.what = "Go tables",
                             .against = "real Go",
@@ -102,6 +111,56 @@ void CheckGoVectors(CheckContext& context) {
       {"Go tables: vectors", "Go 1.17 to 1.26, recorded", 0, "PC"});
 }
 
+// Both ends of each run of the program's own code, and of some of the rest.
+targets::pclntab::Answers SampleOf(const RuntimeReport& report) {
+  const std::vector<uint64_t>& starts = report.starts();
+  const size_t stride = 1 + starts.size() / 1000;
+  targets::pclntab::Answers wanted = {{starts.front() - 1, {}},
+                                      {starts.back(), {}}};
+  for (size_t i = 0; i + 1 < starts.size(); ++i) {
+    if (i % stride != 0 &&
+        !report.At(starts[i]).frames.back().function.starts_with("main."))
+      continue;
+    for (const uint64_t address : {starts[i], starts[i + 1] - 1})
+      wanted[address] = report.At(address);
+  }
+  return wanted;
+}
+
+RealCases ProgramsOf(const std::string& given) {
+  const Go go = ResolveGo(given);
+  if (IsUnknown(go))
+    throw InputError(Format("--go {}: it is Go {}, not one from 1.17 to 1.27",
+                            Printable(given), go.release));
+  std::vector<Variant> variants;
+  std::vector<std::string> names;
+  for (const Variant& each : Variants()) {
+    if (each.arm64 || (each.cgo && !FindProgram("gcc")) ||
+        (!each.linker.empty() && !FindProgram(each.linker)))
+      continue;
+    variants.push_back(each);
+    names.push_back(each.name);
+  }
+  const int form = go.minor >= 26   ? 26
+                   : go.minor >= 20 ? 20
+                                    : std::min(go.minor, 18);
+  return {Format("1.{}", form),
+          Format("programs built by Go {} ({})", go.release, Join(names, "; ")),
+          [=](const RealCases::Sink& sink) {
+            const ScratchFolder scratch;
+            const std::string binary = scratch.path() + "/program";
+            for (const Variant& variant : variants) {
+              const RuntimeReport report = BuildAndRun(go, variant, binary);
+              sink(std::make_shared<targets::pclntab::BinaryCase>(
+                  AsBytes(ReadFile(binary)), SampleOf(report), /*stated=*/true,
+                  /*whole=*/true));
+            }
+          }};
+}
+
+const Registered<RealRuntime> kPrograms(
+    {"pclntab", "--go", "GO",
+     "Also ask about programs that this toolchain builds", ProgramsOf});
 const Registered<CheckStep> kGoVectors({"pclntab", 11, 0, CheckGoVectors});
 const Registered<CheckStep> kGoTables({"go-tables", 41, 1, CheckGoTables});
 
