@@ -9,7 +9,7 @@ namespace plumbline::harness {
 Conformance AskSuite(const Fuzzer& fuzzer, const KnownFailures& known,
                      uint64_t seed) {
   // Each costs a sanitized program's start.
-  constexpr size_t kMostCrashes = 5000;
+  constexpr size_t kMostCrashes = 2000;
   // An engine runs the kit only once it has an input, and any file will do.
   const std::vector<std::string> adapter = {
       "env", Format("{}=1", targets::kServeVariable), fuzzer.program,

@@ -83,7 +83,8 @@ WorkerFiles ListWorkerFiles(const std::string& folder) {
     const std::string name = BaseName(path);
     if (name.starts_with("crash-") || name.starts_with("leak-"))
       files.crashes.push_back(path);
-    if (name.starts_with("timeout-") || name.starts_with("oom-"))
+    if (name.starts_with("timeout-") || name.starts_with("oom-") ||
+        name.starts_with("stopped-"))
       files.suspects.push_back(path);
   }
   const auto add = [&](const std::string& child,
@@ -187,7 +188,14 @@ void Worker::Stop() {
   process_->Wait(Now() + kStopSeconds);
   process_.reset();
   ended_ = Now();
-  died_ = !ListWorkerFiles(plan_.folder).suspects.empty();
+  const WorkerFiles files = ListWorkerFiles(plan_.folder);
+  died_ = !files.suspects.empty();
+  // A search for leaks that our signal cut into counts only if it repeats.
+  for (const std::string& path : files.crashes) {
+    if (BaseName(path).starts_with("leak-"))
+      std::filesystem::rename(path,
+                              plan_.folder + "/stopped-" + BaseName(path));
+  }
 }
 
 void Restarts::Note(const Worker& worker, Progress& progress) {
