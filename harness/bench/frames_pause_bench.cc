@@ -22,12 +22,15 @@ void Pauses(const Measure& measure) {
     const auto side = [&](const char* name, std::vector<std::string> words) {
       words.push_back(Format("--pid={}", child.pid()));
       if (native) words.emplace_back("--native");
-      return Side{name, [=] {
-                    longest_stall();
-                    if (!Contains(OutputOf(words), "descend"))
-                      throw Mismatch("a dump lacks the stacks");
-                    return Cost{static_cast<double>(longest_stall()) / 1e9};
-                  }};
+      return Side{
+          name, [=] {
+            longest_stall();
+            if (!Contains(OutputOf(words), "descend"))
+              throw Mismatch("a dump lacks the stacks");
+            // As if 1,000 times: stalls are so short that filling the
+            // minimum time with them would take hours.
+            return Cost{static_cast<double>(longest_stall()) / 1e6, 1000};
+          }};
     };
     measure({native ? "The same pause, with native frames"
                     : "Pause for a dump of 9 threads",

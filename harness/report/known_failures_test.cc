@@ -33,7 +33,7 @@ Findings RandomRun(unsigned seed) {
         {.variant = question < 20 ? "3.9" : "3.12",
          .cause = random() % 4 == 0 ? "missing_line" : "wrong_line",
          .question = Id(question),
-         .reply = Id(random() % 3)});
+         .reply = Id(static_cast<unsigned>(random() % 3))});
   }
   return run;
 }

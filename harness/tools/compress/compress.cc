@@ -282,8 +282,8 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
   const std::optional<pprof::Error> error = pprof::Symbolize(
       profile,
       [&](std::optional<pprof::Index> mapping) {
-        const auto found = ours.find(mapping);
-        return found == ours.end() ? nullptr : &found->second;
+        const auto entry = ours.find(mapping);
+        return entry == ours.end() ? nullptr : &entry->second;
       },
       counts);
   binary.ThrowIfDamaged();
