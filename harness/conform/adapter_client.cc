@@ -22,6 +22,16 @@ Reply Broken(Breakdown::Kind kind, std::string what) {
   return {.breakdown = Breakdown{kind, std::move(what)}};
 }
 
+// Where each word is an answer, `error` may be only the first of them.
+bool RefusesAll(const Question& question, std::string_view line) try {
+  std::string_view rest = line;
+  if (TakeWord(rest, " \r") != targets::kError) return false;
+  if (question.answers > 1) question.judge(line, {});
+  return question.answers == 1;
+} catch (const InputError&) {
+  return true;
+}
+
 // The user's own options win.
 Command WithStackTraces(Command command, bool symbolize) {
   command.environment = StackTraceSettings(symbolize, Inherited("ASAN_OPTIONS"),
@@ -94,13 +104,19 @@ std::string AdapterClient::RequestOf(const Question& question) {
 
 Reply AdapterClient::Judge(const Question& question, std::string line) const {
   const std::string shown = Excerpt(line);
+  std::string reason;
+  if (RefusesAll(question, line)) {
+    reason = Trim(Trim(line).substr(std::string_view(targets::kError).size()));
+    line =
+        Join(std::vector<std::string>(question.answers, targets::kError), " ");
+  }
   try {
     if (suite_.NamesFolder(question.request) && Trim(line) == "ok") {
       line =
           std::string(targets::kOkWithFile) +
           ReadFile(Format("{}/{}", path_, targets::kOutputFile), kMaxReplySize);
     }
-    return {line, !question.judge(line, declared_)};
+    return {line, !question.judge(line, declared_), {}, reason};
   } catch (const InputError& error) {
     return Broken(Breakdown::kNonsense,
                   Format("it replied '{}': {}", shown, error.what()));

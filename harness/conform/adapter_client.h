@@ -42,6 +42,7 @@ struct Reply {
   std::string line;
   bool right = false;
   std::optional<Breakdown> breakdown;  ///< If set, there is no line.
+  std::string reason;                  ///< What followed `error`.
 };
 
 /// Returns the path with which the question's line ends.

@@ -25,9 +25,24 @@ struct Wrong {
 
   [[nodiscard]] Example ToExample() const {
     if (asked->reply.breakdown) return {asked->question, asked->reply};
-    return {asked->question.Alone(answer), {std::string(reply)}};
+    return {asked->question.Alone(answer),
+            {.line = std::string(reply), .reason = asked->reply.reason}};
   }
 };
+
+// A reason, with `_` for what differs from one input to the next: numbers,
+// addresses and paths.
+std::string GistOf(std::string_view reason) {
+  std::vector<std::string_view> words;
+  for (const std::string_view word : Split(reason, " \t\r")) {
+    if (word.find_first_of("0123456789/") == std::string_view::npos) {
+      words.push_back(word);
+    } else if (words.empty() || words.back() != "_") {
+      words.emplace_back("_");
+    }
+  }
+  return Excerpt(Join(words, " "), 200);
+}
 
 // Names the causes of what an examination found, and makes the report.
 class Grading {
@@ -89,6 +104,18 @@ class Grading {
     return &causes_.try_emplace(cause.id + cause.summary, cause).first->second;
   }
 
+  targets::Cause CauseOf(const Given& given, std::string_view reason) {
+    // A reason may quote a name, which its gist keeps.
+    constexpr size_t kMostReasons = 20;
+    targets::Cause cause = diagnoses_.at(KeyOf(given.question)).CauseOf(given);
+    if (reason.empty()) return cause;
+    cause.reason = GistOf(reason);
+    if (reasons_.size() < kMostReasons) reasons_.insert(cause.reason);
+    if (!reasons_.contains(cause.reason)) cause.reason = "(other reasons)";
+    cause.summary += ": " + cause.reason;
+    return cause;
+  }
+
   void AddWrongAnswers(const Asked& asked,
                        const std::shared_ptr<Grading>& self) {
     const auto& [question, reply, in_suite] = asked;
@@ -117,8 +144,7 @@ class Grading {
       const Given given(question.Alone(i), answers[i], options_.declared);
       if (!given.finding) continue;
       const Wrong& wrong = wrong_.emplace_back(
-          Wrong{&asked, i, answers[i],
-                Kept(diagnoses_.at(KeyOf(question)).CauseOf(given))});
+          Wrong{&asked, i, answers[i], Kept(CauseOf(given, reply.reason))});
       Failure& failure = findings_.failures.emplace_back(Failure{
           question.variant, wrong.cause->id,
           suite_.IdOf(suite_.SymptomOf(question, *given.finding)), ids[i]});
@@ -203,9 +229,9 @@ class Grading {
     }
     if (other.reply.right || wrong.cause->breakdown) return false;
     const Given given = GivenOf(other);
-    return given.finding->cause == symptom &&
-           diagnoses_.at(KeyOf(other.question)).CauseOf(given).id ==
-               wrong.cause->id;
+    if (given.finding->cause != symptom) return false;
+    const targets::Cause cause = CauseOf(given, other.reply.reason);
+    return cause.id == wrong.cause->id && cause.reason == wrong.cause->reason;
   }
 
   // It leaves in `example` the one that its facts are of.
@@ -307,6 +333,7 @@ class Grading {
   targets::Twins twins_{*options_.subject, options_.declared};
   QuestionIds ids_;
   std::map<std::string, targets::Cause> causes_;
+  std::set<std::string> reasons_;
   std::deque<Wrong> wrong_;  // In the order of `findings_.failures`.
   Findings findings_;
   std::map<size_t, std::vector<const Wrong*>> to_show_;  // By group.

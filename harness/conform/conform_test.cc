@@ -131,6 +131,39 @@ TEST_P(Gate, FailsOnceAnyAnswerIsSpoiltOrTheBugIsFixed) {
   EXPECT_THAT(fixed.unexpected_passes, testing::Not(testing::IsEmpty()));
 }
 
+TEST_P(Gate, GroupsRefusalsByTheirReasonsAndPinsNone) {
+  ASSERT_NO_FATAL_FAILURE(Plant(GetParam()->planted[0]));
+  // Each reply has other numbers.
+  const auto refuser = [&](const std::string& reason) -> Solver {
+    return [=, this](const targets::Request&) {
+      return Format("error {} at {:#x} in /tmp/a", reason, random.Below(999));
+    };
+  };
+  const Conformance first = Ask(refuser("no\x1b[2J <table>"), "");
+  for (const FailureGroup& group : first.report.groups)
+    EXPECT_THAT(group.summary, testing::EndsWith("<table> at _ in _"));
+  const std::string shown = first.report.Text() + first.report.JUnit();
+  EXPECT_THAT(shown, testing::HasSubstr("&#60;table&#62; at 0x"));
+  EXPECT_THAT(shown, testing::Not(testing::HasSubstr("\x1b[2J")));
+  const std::string file = known.Rewritten(first.findings);
+  EXPECT_EQ(Ask(refuser("reworded"), file).report.Count().ExitStatus(), 0);
+}
+
+TEST(ConformInProcess, ReasonsPartFindingsUpToALimit) {
+  ConformOptions options = {
+      .subject = &targets::FindSubject("linetable"),
+      .declared = {{"--versions", "3.9"}, {"--max-table-size", "8"}}};
+  for (const std::pair<size_t, int> each : {std::pair(2, 2), {26, 21}}) {
+    options.solver = [&](const targets::Request& request) {
+      const size_t kind = std::hash<std::string>()(request.words[2]);
+      return "error no " + std::string(1 + kind % each.first, 'x');
+    };
+    EXPECT_EQ(std::ranges::count(harness::Conform(options).report.groups,
+                                 "valid_table_refused", &FailureGroup::id),
+              each.second);
+  }
+}
+
 TEST(ConformInProcess, TimeGoesOnWithCasesThatTheSuiteLacks) {
   const targets::Subject& subject = targets::FindSubject("linetable");
   const Solver ours = subject.suite->solver({});

@@ -54,6 +54,8 @@ std::vector<Fact> Example::Facts(const targets::Declared& declared) const {
   } else if (!question.facts) {
     facts.push_back({"problem", question.judge(reply.line, declared)->detail});
   }
+  if (!reply.reason.empty())
+    facts.push_back({"reason", Excerpt(reply.reason, 500)});
   return facts;
 }
 

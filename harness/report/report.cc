@@ -173,7 +173,7 @@ bool FailureGroup::Fails() const {
 FailureGroup& Report::Group(const targets::Cause& cause) {
   for (FailureGroup& group : groups) {
     // A crash's id leaves out its line, and its summary has it.
-    if (group.id != cause.id ||
+    if (group.id != cause.id || group.reason != cause.reason ||
         (cause.breakdown && group.summary != cause.summary))
       continue;
     // What only some variants can add to it, such as a lookalike, is kept.

@@ -49,6 +49,9 @@ struct Cause {
   /// Set if a known failure of it, which no question pins, is listed with its
   /// count, as any new bug might share its id.
   bool catch_all = false;
+  /// Why an adapter refused. It parts findings, but is no part of their id, so
+  /// that no gate depends on a message.
+  std::string reason;
 };
 
 /// One labelled part of an example. The text may have several lines.
