@@ -33,6 +33,9 @@ class Probe {
     arguments.List("--python", "PYTHON", pythons_,
                    "A version or an interpreter's path (default: all found, or "
                    "python3 for sampling)");
+    arguments.List("--check", "NAME", checks_,
+                   "What to judge: stacks (the default), or steps, which has a "
+                   "profiler dump Python at every instruction");
     arguments.Flag("--native", native_,
                    "Have it merge in native frames, and judge their order too");
     arguments.Text("--language", "LANGUAGE", language_,
@@ -65,6 +68,16 @@ class Probe {
       throw InputError(
           "give one of PROFILER, --write-program, and --program with "
           "--profile");
+    for (const std::string& check : checks_) {
+      if (check != "stacks" && check != "steps")
+        FailUnknown("check", check, {"stacks", "steps"});
+    }
+    if (Checks("steps") && (words_.empty() || Samples() || native_))
+      throw InputError(
+          "--check steps is for a profiler that dumps Python, without "
+          "--native");
+    if (!Checks("stacks") && !only_.empty())
+      throw InputError("--only has no effect on --check steps");
     if (!words_.empty() && !Samples()) return ProbeParked(arguments.words);
     if (native_)
       throw InputError("--native is for a profiler that dumps a parked Python");
@@ -76,6 +89,10 @@ class Probe {
   }
 
  private:
+  [[nodiscard]] bool Checks(const std::string& name) const {
+    return checks_.empty() ? name == "stacks" : IsAmong(name, checks_);
+  }
+
   // A profiler that can do both dumps, unless it is asked to sample.
   [[nodiscard]] bool Samples() const {
     if (!language_.empty() || !mode_.empty() || seed_) return true;
@@ -88,8 +105,9 @@ class Probe {
     const harness::dump::Profiler profiler(words_, native_,
                                            timeout_ > 0 ? timeout_ : 20);
     report_.ReadKnown(words, PythonBuildName);
-    return report_.Deliver(harness::dump::Probe(
-        profiler, harness::ChoosePythons(pythons_), only_));
+    return report_.Deliver(
+        harness::dump::Probe(profiler, harness::ChoosePythons(pythons_),
+                             {Checks("stacks"), Checks("steps"), only_}));
   }
 
   harness::Report ProbeSampler() {
@@ -145,6 +163,7 @@ class Probe {
 
   std::vector<std::string> words_;
   std::vector<std::string> pythons_;
+  std::vector<std::string> checks_;
   std::vector<std::string> only_;
   std::string language_;
   std::string mode_;
@@ -162,6 +181,7 @@ const Registered<Command> kProbeCommand(
     {"probe", "Check an installed profiler against programs of ours",
      "plumbline probe py-spy --python 3.12\n"
      "plumbline probe --python 3.12 -- my-profiler --collapsed {pid}\n"
+     "plumbline probe py-spy --python 3.12 --check steps\n"
      "plumbline probe perf --mode dwarf\n"
      "plumbline probe --language go --write-program app\n"
      "plumbline probe --program app --profile cpu.pb.gz",

@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/harness/bench/")
 set(tests ${sources})
 file(GLOB_RECURSE fuzzers CONFIGURE_DEPENDS *_fuzz.cc ../targets/*_fuzz.cc)
-list(FILTER sources EXCLUDE REGEX "_(test|fuzz)\\.cc$")
+list(FILTER sources EXCLUDE REGEX "_(test|fuzz|main)\\.cc$")
 list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 
 add_library(plumbline_harness OBJECT ${sources})
@@ -27,6 +27,9 @@ foreach(source IN LISTS sources)
   cmake_path(GET folder FILENAME folder)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
 endforeach()
+
+add_executable(frames_record EXCLUDE_FROM_ALL check/frames/record_main.cc)
+target_link_libraries(frames_record PRIVATE plumbline_harness)
 
 plumbline_add_test(harness_test SOURCES ${tests} LINK plumbline_harness)
 

@@ -243,6 +243,25 @@ TEST_F(Probe, PrintsCommandsThatShowTheFault) {
   EXPECT_THAT(run.output, HasSubstr("made.py:-126")) << run.errors;
 }
 
+TEST_F(Probe, OurWalkerIsRightAtEveryInstruction) {
+  EXPECT_TRUE(Says(RunPlumbline({"check", "--only=steps", "--python", python_}),
+                   0, "PASS: 1 passed"));
+}
+
+TEST_F(Probe, StepsTellARefusalFromACrashAndFromAnEmptyStack) {
+  const auto summary = [&](const std::string& command) {
+    return Summary({"probe", "--check=steps", "--json", "--python", python_,
+                    "--", command + " # {pid}"});
+  };
+  EXPECT_THAT(summary("exit 1"), testing::MatchesRegex("2 [a-z _]*"));
+  const std::string command = Format(
+      R"(echo >>{0}; case $(wc -l <{0}) in 1) kill -SEGV $$;; *) echo '{{"threads": [{{"frames": []}}]}}';; esac)",
+      pid_file_);
+  EXPECT_THAT(
+      summary(command),
+      testing::StartsWith("1 fail crashed.stepped missing_frame.stepped"));
+}
+
 TEST_F(Probe, AHungProfilerLeavesNoChild) {
   EXPECT_EQ(Summary(Fake("hang", {"--timeout", "2s"})),
             "1 fail hung.any_program");

@@ -127,10 +127,10 @@ TEST_F(RealStacks, CheckSkipsLiveStepsWhereReadingIsForbidden) {
     if (!Forbid(SYS_process_vm_readv)) GTEST_SKIP() << "no seccomp here";
     const Outcome run =
         RunPlumbline({"check", "--python", python_, "--only=snapshots",
-                      "--only=stacks", "--only=torn"});
+                      "--only=stacks", "--only=steps", "--only=torn"});
     EXPECT_EQ(run.status, 0) << run.errors;
     EXPECT_THAT(run.output, HasSubstr("Skipped live stacks: no permission"));
-    EXPECT_THAT(run.output, HasSubstr("1 passed, 0 failed, 2 skipped"));
+    EXPECT_THAT(run.output, HasSubstr("1 passed, 0 failed, 3 skipped"));
   }).join();
 }
 

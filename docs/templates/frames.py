@@ -7,22 +7,25 @@ class Memory:
     """The process during one sample. It may change after so many reads."""
 
     def __init__(self, text: str) -> None:
-        self.states: List[Dict[int, int]] = [{}]
+        self.states: List[Dict[int, bytearray]] = [{}]  # Pages, by their numbers.
         self.reads_left = sys.maxsize
         for first, second in (line.split() for line in text.splitlines()):
             if first == "after":
                 self.reads_left = int(second)
                 self.states.append({})
             else:
-                self.states[-1].update(enumerate(bytes.fromhex(second), int(first, 16)))
-        self.pages = [{address // 4096 for address in state} for state in self.states]
+                number, start = divmod(int(first, 16), 4096)
+                page = self.states[-1].setdefault(number, bytearray(4096))
+                page[start:start + len(second) // 2] = bytes.fromhex(second)
 
     def read(self, address: int, size: int) -> Optional[bytes]:
         self.reads_left -= 1
-        now = int(self.reads_left < 0)
-        if address // 4096 not in self.pages[now]:
+        pages = self.states[self.reads_left < 0]
+        first, start = divmod(address, 4096)
+        if first not in pages:
             return None
-        return bytes(self.states[now].get(address + i, 0) for i in range(size))
+        numbers = range(first, (address + size) // 4096 + 1)
+        return b"".join(pages.get(number, bytes(4096)) for number in numbers)[start:start + size]
 
 
 def frame(function: bytes, file: bytes, line: Optional[int]) -> str:

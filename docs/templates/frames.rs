@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 /// The process during one sample. It may change after so many reads.
 struct Memory {
-    states: [BTreeMap<u64, u8>; 2],
+    states: [BTreeMap<u64, Vec<u8>>; 2], // Pages, by their numbers.
     reads_left: u64,
 }
 
@@ -16,17 +16,21 @@ impl Memory {
                 memory.reads_left = second.parse().unwrap(); // "after READS"
                 continue;
             };
-            let bytes = (0..second.len()).step_by(2).map(|i| u8::from_str_radix(&second[i..i + 2], 16).unwrap());
-            memory.states[usize::from(memory.reads_left != u64::MAX)].extend((start..).zip(bytes));
+            let pages = &mut memory.states[usize::from(memory.reads_left != u64::MAX)];
+            let page = &mut pages.entry(start / 4096).or_insert(vec![0; 4096])[start as usize % 4096..];
+            for i in 0..second.len() / 2 {
+                page[i] = u8::from_str_radix(&second[2 * i..2 * i + 2], 16).unwrap();
+            }
         }
         memory
     }
 
     fn read(&mut self, address: u64, size: u64) -> Option<Vec<u8>> {
-        let state = &self.states[usize::from(self.reads_left == 0)];
+        let pages = &self.states[usize::from(self.reads_left == 0)];
         self.reads_left = self.reads_left.saturating_sub(1);
-        state.range(address & !4095..=address | 4095).next()?;
-        Some((0..size).map(|i| *state.get(&address.wrapping_add(i)).unwrap_or(&0)).collect())
+        pages.get(&(address / 4096))?;
+        let byte = |at: u64| pages.get(&(at / 4096)).map_or(0, |page| page[at as usize % 4096]);
+        Some((0..size).map(|i| byte(address.wrapping_add(i))).collect())
     }
 }
 

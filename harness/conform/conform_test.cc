@@ -164,6 +164,24 @@ TEST(ConformInProcess, ReasonsPartFindingsUpToALimit) {
   }
 }
 
+TEST(ConformInProcess, RefusingEverySteppedStateIsNoPass) {
+  targets::Subject subject = targets::FindSubject("frames");
+  targets::Suite suite = *subject.suite;
+  suite.seeded = suite.generators = {};
+  subject.suite = std::make_shared<targets::Suite>(suite);
+  const Solver ours = suite.solver({});
+  const auto refuser = [&](const targets::Request& request) -> std::string {
+    const std::string reply = ours(request);
+    return Contains(reply, ToHex(AsBytes("steps.py"))) ? "more end" : reply;
+  };
+  const Report report = harness::Conform({.subject = &subject,
+                                          .solver = refuser,
+                                          .declared = {{"--versions", "3.10"}}})
+                            .report;
+  EXPECT_EQ(report.Count().ExitStatus(), 2);
+  EXPECT_THAT(report.rows[0].note, testing::HasSubstr("over a third"));
+}
+
 TEST(ConformInProcess, TimeGoesOnWithCasesThatTheSuiteLacks) {
   const targets::Subject& subject = targets::FindSubject("linetable");
   const Solver ours = subject.suite->solver({});

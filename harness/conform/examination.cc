@@ -71,6 +71,7 @@ Examination::Examination(const ConformOptions& options, Report& report,
     CheckVariant(variant, std::move(suite[variant]));
   }
   const double deadline = Now() + options.seconds;
+  scope.recorded = false;
   scope.seed = options.further_seed.value_or(options.seed);
   if (scope.seed != options.seed) AskFreshCases(scope, INFINITY);
   const size_t most_kept = asked.size() + kMostWrongInTime;
@@ -81,6 +82,7 @@ Examination::Examination(const ConformOptions& options, Report& report,
   if (Now() < deadline)
     report.notes.emplace_back("--time ended early, after many failures.");
   for (VersionRow& row : report.rows) {
+    refusals_[row.variant].NoteIn(row);
     if (breakdowns_ >= options.most_breakdowns)
       row.state = VersionRow::kCouldNotRun;
   }
@@ -159,6 +161,11 @@ void Examination::Ask(targets::Question question, bool in_suite,
     ++row.skipped;
   }
   const size_t judged = reply.breakdown ? 1 : question.answers;
+  const bool refused = question.states > 0 && !reply.breakdown &&
+                       (Trim(reply.line) == targets::kError ||
+                        Trim(reply.line) == targets::kUnsupported ||
+                        question.refuses(reply.line));
+  refusals_[row.variant].Add(question.states, refused);
   row.checked += judged;
   row.skipped -= judged;
   if (question.ordinary()) row.ordinary += question.answers;

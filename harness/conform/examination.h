@@ -7,6 +7,7 @@
 #include "harness/conform/adapter_client.h"
 #include "harness/conform/conform.h"
 #include "harness/report/progress.h"
+#include "harness/report/refusals.h"
 
 namespace plumbline::harness {
 
@@ -51,7 +52,8 @@ class Examination {
   std::map<std::string_view, size_t>
       patience_spent_;  // By topic, in a variant.
   std::set<std::pair<std::string, std::string_view>>
-      hangs_;  // Family and topic.
+      hangs_;                                 // Family and topic.
+  std::map<std::string, Refusals> refusals_;  // By variant.
   size_t breakdowns_ = 0;
   size_t hang_count_ = 0;
   bool answered_ = false;

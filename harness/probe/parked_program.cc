@@ -1,8 +1,10 @@
 #include "harness/probe/parked_program.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
+#include <cstring>
 
 #include "harness/runtime/install.h"
 #include "support/error.h"
@@ -16,17 +18,10 @@ namespace {
 
 constexpr double kPatienceSeconds = 60;
 
-// Run as a script, park.py would have an absolute path in its frames.
-constexpr const char* kStart =
-    "exec(compile(open('park.py').read(), 'park.py', 'exec'))";
-
 Command Prepare(const Python& python, const std::vector<Scenario>& scenarios,
                 const ScratchFolder& folder) {
   folder.Write("park.py", ReadFile(DataRoot() + "/oracles/frames/park.py"));
-  // One malloc arena keeps core files small.
-  Command command = {{python.path, "-E", "-S", "-B", "-c", kStart},
-                     {"MALLOC_ARENA_MAX=1"},
-                     folder.path()};
+  Command command = IsolatedPython(python, folder.path(), "park.py");
   for (const Scenario& scenario : scenarios) {
     folder.Write(scenario.name + ".py", scenario.source);
     command.argv.push_back(scenario.name + ".py");
@@ -35,6 +30,32 @@ Command Prepare(const Python& python, const std::vector<Scenario>& scenarios,
 }
 
 }  // namespace
+
+Command IsolatedPython(const Python& python, const std::string& folder,
+                       const std::string& file) {
+  Command command = {
+      {python.path, "-S", "-B", "-c",
+       Format("exec(compile(open('{0}').read(), '{0}', 'exec'))", file)},
+      {},
+      folder};
+  // Its memory may be saved and passed on, with all of its variables.
+  for (char** each = environ; *each != nullptr; ++each) {
+    const std::string name(*each, std::strcspn(*each, "="));
+    if (name != "LD_LIBRARY_PATH") command.environment.push_back(name);
+  }
+  // One malloc arena keeps core files small.
+  Append(command.environment,
+         std::array{"MALLOC_ARENA_MAX=1", "PYTHONHASHSEED=0"});
+  return command;
+}
+
+std::string ReportOf(Subprocess& child, const Python& python) {
+  if (auto line = child.ReadLine(Now() + kPatienceSeconds)) return *line;
+  child.Wait(Now() + 1);
+  throw InputError(Format("our program did not run under {}:\n{}",
+                          Printable(python.path),
+                          PrintableLines(child.TakeErrors())));
+}
 
 std::vector<Scenario> ScenariosFor(int python) {
   std::vector<Scenario> scenarios;
@@ -59,15 +80,8 @@ std::vector<Scenario> ScenariosFor(int python) {
 ParkedProgram::ParkedProgram(const Python& python,
                              const std::vector<Scenario>& scenarios)
     : process_(Prepare(python, scenarios, folder_)) {
-  std::optional<std::string> line = process_.ReadLine(Now() + kPatienceSeconds);
-  if (!line) {
-    process_.Wait(Now() + 1);
-    throw InputError(Format("the scenarios did not run under {}:\n{}",
-                            Printable(python.path),
-                            PrintableLines(process_.TakeErrors())));
-  }
-  report_ =
-      targets::frames::StacksFromJson(ParseJson(*line, "park.py's report"));
+  report_ = targets::frames::StacksFromJson(
+      ParseJson(ReportOf(process_, python), "park.py's report"));
 }
 
 std::optional<std::string> ParkedProgram::AbortWithCore() {

@@ -24,6 +24,14 @@ struct Scenario {
 /// The files of oracles/frames/scenarios/ that this version can run.
 std::vector<Scenario> ScenariosFor(int python);
 
+/// Runs that file with nothing that could change its memory from one run to the
+/// next, or put an absolute path in its frames.
+Command IsolatedPython(const Python& python, const std::string& folder,
+                       const std::string& file);
+
+/// Its next line. Throws InputError, with its errors, if there is none.
+std::string ReportOf(Subprocess& child, const Python& python);
+
 class ParkedProgram {
  public:
   /// Throws InputError if the scenarios do not park.

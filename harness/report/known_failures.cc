@@ -101,8 +101,10 @@ Findings FindingsOf(const Report& report) {
         report.Answered(row) > 0)
       ran.insert(row.variant);
   }
-  findings.sought = [ran, samples_with =
-                              report.samples_with](const KnownFailure& entry) {
+  findings.sought = [ran, samples_with = report.samples_with,
+                     looked_for =
+                         report.looked_for](const KnownFailure& entry) {
+    if (looked_for && !looked_for(entry.cause)) return false;
     if (entry.beyond || !ran.contains(entry.variant)) return false;
     if (!samples_with) return true;
     const Fraction now = samples_with(entry.cause);

@@ -249,7 +249,9 @@ std::string Report::Text() const {
     text += "Every failure fits a convention. To accept them, add: " +
             Join(options, " ") + "\n";
   }
-  return text + Count().Footer(Conclusion(*this));
+  return text +
+         Count().Footer(Conclusion(*this) +
+                        (left_out.empty() ? "" : "; without " + left_out));
 }
 
 Json Report::ToJson() const {

@@ -69,6 +69,9 @@ struct Report {
   /// Set if the user chose some of the cases, so a failure's absence says
   /// nothing.
   bool partial = false;
+  /// Optional: whether the run could have found the cause with that id.
+  std::function<bool(const std::string&)> looked_for;
+  std::string left_out;  ///< Options that would check more.
   /// Set if the known failures cannot say whether some failure is new.
   bool undecided = false;
   const char* share_of = "those on ordinary input";

@@ -4,8 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "oracles/frames/stacks.h"
-
 namespace plumbline::oracle::frames {
 namespace {
 
@@ -14,7 +12,7 @@ constexpr size_t kPublishedMainThread = 10;
 constexpr size_t kPublishedCodeGeneration = 20;
 
 struct Furnisher {
-  void Run(uint64_t runtime, bool main_only) {
+  void Run(uint64_t runtime) {
     const bool publishes = *heap.Reserve(runtime, 1) != 0;
     for (int i = 0; !publishes && i < std::ssize(kDebugOffsets[build]); ++i)
       heap.Put(runtime, 8 * i, std::data(kDebugOffsets[build])[i]);
@@ -29,7 +27,6 @@ struct Furnisher {
     for (; Read(next, kInterpreterThreads[build]) && seen.insert(next).second;
          next = Word(next, kInterpreterNext))
       all.push_back(next);
-    if (main_only) all.erase(all.begin(), all.end() - (all.empty() ? 0 : 1));
     survey.subinterpreters |= all.size() > 1;
     // The newest comes first, so the main one is last.
     if (next == 0 && !all.empty() && Word(all[0], kInterpreterId) == 0) {
@@ -81,7 +78,17 @@ struct Furnisher {
     free_space += (size | 0xfff) + 1;
     std::ranges::copy(data, heap.Reserve(object, size) + offset);
     if (type != 0) Set(object, kObjectType[build], type);
+    if (type != 0) Set(object, kOtherReferences[build], 1, 4);
     return object;
+  }
+
+  // Of a type that no walk meets.
+  uint64_t Empty(const char* type_name) {
+    uint64_t& object = empties[type_name];
+    if (object != 0) return object;
+    const uint64_t type = New(0, "", kTypeBase[build]);
+    Set(type, kTypeName[build], New(0, type_name));
+    return object = New(type);
   }
 
   [[nodiscard]] int Width(uint64_t state) const {
@@ -143,11 +150,32 @@ struct Furnisher {
   void Code(uint64_t code) {
     if (Word(code, kCodeVersion, 4) == 0)
       Set(code, kCodeVersion[build], ++version, 4);
+    constexpr int kOptimizedWithNewLocals = 3;
+    Set(code, kOtherFlags[build], kOptimizedWithNewLocals, 4);
+    for (const Row* field : {&kOtherReferences, &kOtherStackSize})
+      Set(code, (*field)[build], 1, 4);
+    Set(code, kOtherFrameSize[build], kFrameSize[build] / 8 + 1, 4);
+    for (const Row* field : {&kOtherConsts, &kOtherNames, &kOtherLocalNames,
+                             &kOtherFreeNames, &kOtherCellNames})
+      Set(code, (*field)[build], Empty("tuple"));
+    for (const Row* field : {&kOtherLocalKinds, &kOtherHandlers})
+      Set(code, (*field)[build], no_bytes);
+    Set(code, kOtherSharedReferences[build], 4);  // One, above two flags.
+    Set(code, kOtherUniqueId[build], version);
+    Set(code, kOtherOwningThread[build], ThreadId(0, 0));
+    if (const uint64_t table = Word(code, kCodeLineTable);
+        Word(table, kObjectType) != 0) {
+      Set(table, kOtherReferences[build], 1, 4);
+      Set(table, kOtherOwningThread[build], ThreadId(0, 0));
+      Set(table, kBytesData[build] - 8, UINT64_MAX);  // Its hash.
+    }
     for (const Row* field : {&kCodeFile, &kCodeName}) {
       uint64_t str = Word(code, *field);
       if (const std::optional<Text> text = ReadStr(str)) {
         const std::string name = Utf8(*text);
-        if (python <= 311)  // It is "ready".
+        Set(str, kOtherReferences[build], 1, 4);
+        Set(str, kOtherStrHash[build], UINT64_MAX);  // Not yet computed.
+        if (python <= 311)                           // It is "ready".
           Set(str, kStrState[build], Word(str, kStrState, 4) | 128, 4);
         if (text->subclass) survey.subclassed.insert(name);
         // Even no characters have a terminator.
@@ -171,13 +199,26 @@ struct Furnisher {
       Set(shim_code, kCodeFirstTraceable[build], 2, 4);
       Code(shim_code);
     } else if (trampoline == 0) {
-      const uint64_t type = New(0, "", kTypeBase[build]);
-      Set(type, kTypeName[build], New(0, "NoneType"));
-      shim_code = New(type) + (python >= 314 ? 1 : 0);  // The tag.
+      shim_code = Empty("NoneType") + (python >= 314 ? 1 : 0);  // The tag.
       trampoline = New(0);
     }
     Set(frame, kFrameCode[build], shim_code);
     Set(frame, kFrameInstruction[build], trampoline);
+  }
+
+  void Frame(uint64_t frame, uint64_t code) {
+    // With a GIL, only the pointer to an immortal object has a tag.
+    if (kFreeThreaded[build] == 0) Set(frame, kFrameCode[build], code);
+    if (python == 310) {
+      Set(frame, kOtherReferences[build], 1, 4);
+      Set(frame, kObjectLength[build], 1);
+      if (Word(frame, kFrameGenerator) == 0)
+        Set(frame, kFrameStackDepth[build], UINT32_MAX, 4);
+    }
+    Set(frame, kOtherFunction[build], Empty("function"));
+    Set(frame, kOtherGlobals[build], Empty("dict"));
+    Set(frame, kOtherBuiltins[build], Empty("dict"));
+    Set(frame, kOtherValueStack[build], frame + kFrameSize[build]);
   }
 
   [[nodiscard]] bool HasStarted(uint64_t frame, uint64_t code) const {
@@ -210,8 +251,10 @@ struct Furnisher {
       if (python >= 312 &&
           static_cast<int>(Word(frame, kFrameOwner, 1)) >= kOwnerShim[build]) {
         Shim(frame);
-      } else if (Word(code, kObjectType) != code_type ||
-                 HasStarted(frame, code)) {
+        continue;
+      }
+      if (Word(code, kObjectType) == code_type) Frame(frame, code);
+      if (Word(code, kObjectType) != code_type || HasStarted(frame, code)) {
         for (const Row* field : {&kCodeName, &kCodeFile}) {
           if (Word(Word(Word(code, *field), kObjectType), kTypeBase) ==
               str_type)
@@ -219,8 +262,15 @@ struct Furnisher {
                      ? "a subclass of str names frame "
                      : "a subclass of str is the file of frame ");
         }
+        const bool is_early =
+            python == 310
+                ? Word(frame, kFrameInstructionIndex, 4) == UINT32_MAX
+                : Word(frame, kFrameInstruction) + 2 == code + kCodeSize[build];
+        if (is_early) note("no instruction has run in frame ");
+        survey.impossible |= is_early && python != 310;
         ++shown;
       } else {
+        survey.leaf_not_started |= shown == 0 && python <= 312;
         // A recording lacks the names of a frame that is not shown.
         if (!heap.objects.contains(Word(code, kCodeName)))
           Name(code, U"not_started", U"not_recorded.py");
@@ -238,7 +288,6 @@ struct Furnisher {
     const std::string name =
         (survey.heaps == 0 ? "Thread " : "Later, thread ") +
         std::to_string(id) + ": ";
-    if (guest) survey.guests.push_back(id);
     if (guest) survey.notes.push_back(name + "it runs in a subinterpreter");
     // A recording stops short of the base frame.
     if (const uint64_t base = Word(state, kThreadBaseFrame))
@@ -279,6 +328,8 @@ struct Furnisher {
   uint64_t str_type = Type("str");
   uint64_t version = 1000 + (uint64_t{1} << 20) * survey.heaps;
   uint64_t free_space = uint64_t{1} << 32;
+  std::map<std::string, uint64_t> empties;
+  uint64_t no_bytes = New(Type("bytes"));
   uint64_t shim_code = 0;
   uint64_t trampoline = 0;
   std::set<uint64_t> seen;  // Damaged lists may loop.
@@ -286,9 +337,8 @@ struct Furnisher {
 
 }  // namespace
 
-void Furnish(Heap& heap, size_t build, uint64_t runtime, Survey& survey,
-             bool main_only) {
-  Furnisher{heap, build, survey}.Run(runtime, main_only);
+void Furnish(Heap& heap, size_t build, uint64_t runtime, Survey& survey) {
+  Furnisher{heap, build, survey}.Run(runtime);
 }
 
 }  // namespace plumbline::oracle::frames

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "oracles/frames/heap.h"
+#include "oracles/frames/stacks.h"
 
 namespace plumbline::oracle::frames {
 
@@ -13,20 +14,25 @@ namespace plumbline::oracle::frames {
 struct Survey {
   int heaps = 0;
   std::map<uint64_t, uint64_t> native_ids;  ///< By thread id, from 3.11.
-  std::vector<uint64_t> guests;      ///< Ids of threads in subinterpreters.
-  bool subinterpreters = false;      ///< They may have no threads.
+  bool subinterpreters = false;             ///< They may have no threads.
   std::set<std::string> subclassed;  ///< Names held in a subclass of str.
-  std::vector<std::string> notes;    ///< What the stacks do not show.
+  /// On 3.11 and 3.12, where a walker may doubt the link of such a frame.
+  bool leaf_not_started = false;
+  /// A generator is before the instruction that makes it.
+  bool impossible = false;
+  std::vector<std::string> notes;  ///< What the stacks do not show.
 };
 
 /// Changes no stack, and mends no damage. With each use of `survey`, all code
-/// has been freed and made again. `main_only` ends the subinterpreters.
-void Furnish(Heap& heap, size_t build, uint64_t runtime, Survey& survey,
-             bool main_only = false);
+/// has been freed and made again.
+void Furnish(Heap& heap, size_t build, uint64_t runtime, Survey& survey);
 
 /// The `co_qualname` that goes with a `co_name`, in a furnished heap.
 [[nodiscard]] inline std::string Qualified(const std::string& name) {
   return name.starts_with('<') ? name : "Outer." + name;
+}
+[[nodiscard]] inline std::string Qualified(const Place& place) {
+  return place.qualified.empty() ? Qualified(place.function) : place.qualified;
 }
 
 }  // namespace plumbline::oracle::frames

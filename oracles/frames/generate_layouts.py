@@ -21,7 +21,7 @@ DECODER_FILE = HERE.parents[1] / "decoders/frames/layouts.inc"
 ORACLE_FILE = HERE / "offsets.inc"
 BANNER = "// Written by oracles/frames/generate_layouts.py. Do not edit.\n"
 
-ONLY_MODELLED = "code.qualified_name"
+ONLY_MODELLED = ("code.qualified_name", "other.")
 NOT_MODELLED = ("published", "gil", "modules", "frame_object", "dict", "instance")
 READ_PUBLISHED = """import ctypes, sys
 print(*(ctypes.c_uint64 * int(sys.argv[1])).in_dll(ctypes.pythonapi, "_PyRuntime"))"""
@@ -69,7 +69,7 @@ def decoder_text(builds: list[Facts]) -> str:
     for facts in builds:
         groups: dict[str, list[str]] = {}
         for name, value in facts.items():
-            if "." in name and name != ONLY_MODELLED:
+            if "." in name and not name.startswith(ONLY_MODELLED):
                 group, field = name.split(".")
                 groups.setdefault(group, []).append(f".{field} = {value}")
         free_threaded = "true" if facts["free_threaded"] else "false"

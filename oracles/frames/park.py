@@ -86,12 +86,17 @@ def report():
         if thread_id == _thread.get_ident():
             frame = frame.f_back
         frames = []
+        subclassed = []  # type: List[str]
         while frame is not None:
             code = frame.f_code
             frames.append({"function": code.co_name, "file": code.co_filename,
-                           "line": frame.f_lineno})
+                           "line": frame.f_lineno,
+                           "qualified": getattr(code, "co_qualname", "")})
+            subclassed += [name for name in (code.co_name, code.co_filename)
+                           if type(name) is not str]
             frame = frame.f_back
-        threads.append({"thread_id": thread_id, "frames": frames})
+        threads.append({"thread_id": thread_id, "frames": frames,
+                        "subclassed": subclassed})
     return (json.dumps({"threads": threads}) + "\n").encode("ascii")
 
 

@@ -240,6 +240,48 @@ static void PrintDicts(void) {
 #endif
 }
 
+/* Fields that no walk needs, but that other walkers read or check. */
+static void PrintUnwalked(void) {
+  FIELD("other.consts", PyCodeObject, co_consts);
+  FIELD("other.names", PyCodeObject, co_names);
+  FIELD("other.flags", PyCodeObject, co_flags);
+  FIELD("other.stack_size", PyCodeObject, co_stacksize);
+  FIELD("other.str_hash", PyASCIIObject, hash);
+#if MINOR >= 11
+  FIELD("other.local_names", PyCodeObject, co_localsplusnames);
+  FIELD("other.local_kinds", PyCodeObject, co_localspluskinds);
+  FIELD("other.handlers", PyCodeObject, co_exceptiontable);
+  FIELD("other.globals", _PyInterpreterFrame, f_globals);
+  FIELD("other.builtins", _PyInterpreterFrame, f_builtins);
+#else
+  FIELD("other.local_names", PyCodeObject, co_varnames);
+  FIELD("other.free_names", PyCodeObject, co_freevars);
+  FIELD("other.cell_names", PyCodeObject, co_cellvars);
+  FIELD("other.globals", PyFrameObject, f_globals);
+  FIELD("other.builtins", PyFrameObject, f_builtins);
+  FIELD("other.value_stack", PyFrameObject, f_valuestack);
+#endif
+#if MINOR >= 12
+  FIELD("other.function", _PyInterpreterFrame, f_funcobj);
+  FIELD("other.frame_size", PyCodeObject, co_framesize);
+#elif MINOR == 11
+  FIELD("other.function", _PyInterpreterFrame, f_func);
+#endif
+#if MINOR >= 14
+  FIELD("other.value_stack", _PyInterpreterFrame, stackpointer);
+#endif
+#ifdef Py_GIL_DISABLED
+  FIELD("other.references", PyObject, ob_ref_local);
+  FIELD("other.shared_references", PyObject, ob_ref_shared);
+  FIELD("other.owning_thread", PyObject, ob_tid);
+#if MINOR >= 14
+  FIELD("other.unique_id", PyCodeObject, _co_unique_id);
+#endif
+#else
+  FIELD("other.references", PyObject, ob_refcnt);
+#endif
+}
+
 int main(void) {
   VALUE("python", 100 * PY_MAJOR_VERSION + MINOR);
 #ifdef Py_GIL_DISABLED
@@ -250,6 +292,7 @@ int main(void) {
   PrintThreads();
   PrintFrames();
   PrintObjects();
+  PrintUnwalked();
   PrintPublished();
   PrintInspected();
   PrintDicts();

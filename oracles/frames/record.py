@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Records the shipped snapshots from real interpreters.
 
-    record.py PLUMBLINE PYTHON...
+    record.py PLUMBLINE FRAMES_RECORD PYTHON...
 
-For each interpreter this writes a snapshot of the scenarios beside the
-interpreter's own report, and a small snapshot as a fuzz seed. With a 3.12 that
-has symbols, it also writes the regression of a.py importing b.py.
+For each interpreter this writes the whole pages that `conform` asks about, a
+snapshot of the scenarios beside the interpreter's own report, and small
+snapshots as fuzz seeds. With a 3.12 that has symbols, it also writes the
+regression of a.py importing b.py.
 """
 
+import gzip
 import json
 import pathlib
 import re
@@ -52,6 +54,16 @@ def take(plumbline: str, pid: int, path: pathlib.Path) -> None:
         for part in place.parts[1:]:
             if len(part) > 2 and f"/{part}".encode() in path.read_bytes():
                 sys.exit(f"{path} holds a piece of {place}; record again")
+
+
+def record_pages(recorder: str, python: str, build: str) -> None:
+    """With fixed addresses, the scenarios share most of their pages."""
+    paths = [ROOT, pathlib.Path(python).resolve().parents[2], f"{tempfile.gettempdir()}/"]
+    corpus = ROOT / "corpus/frames"
+    pages = subprocess.check_output(
+        ["setarch", "--addr-no-randomize", recorder, python,
+         f"{corpus}/seeds/frames_snapshot/stepped-{build}-", *map(str, paths)], env={"PATH": "/usr/bin"})
+    (corpus / f"recordings/{build}.gz").write_bytes(gzip.compress(pages, mtime=0))
 
 
 def park(plumbline: str, python: str, scenarios: list[pathlib.Path],
@@ -122,13 +134,14 @@ def record_import(plumbline: str, python: str, release: str) -> None:
         "expected": {"merged": merged}}))
 
 
-def record(plumbline: str, python: str) -> None:
+def record(plumbline: str, recorder: str, python: str) -> None:
     release, minor, flags = subprocess.check_output(
         [python, "-c", "import sys; print(sys.version.split()[0], "
          "sys.version_info[1], '-' + sys.abiflags)"], text=True).split()
     build = f"3.{minor}" + "t" * ("t" in flags)
     scenarios = [path for path in sorted((HERE / "scenarios").glob("*.py"))
                  if first_minor(path) <= int(minor) and path.name not in TOO_LARGE]
+    record_pages(recorder, python, build)
     corpus = ROOT / "corpus/frames"
     report = park(plumbline, python, scenarios, corpus / f"snapshots/{build}.snapshot")
     (corpus / f"snapshots/{build}.json").write_text(
@@ -140,7 +153,7 @@ def record(plumbline: str, python: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
+    if len(sys.argv) < 4:
         sys.exit(__doc__)
-    for interpreter in sys.argv[2:]:
-        record(sys.argv[1], interpreter)
+    for interpreter in sys.argv[3:]:
+        record(sys.argv[1], sys.argv[2], interpreter)

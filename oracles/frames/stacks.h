@@ -20,9 +20,15 @@ struct Place {
   std::string function;
   std::string file;
   std::optional<int32_t> line;
+  std::string qualified;  ///< A real frame's `co_qualname`, where it is known.
 
-  friend bool operator==(const Place&, const Place&) = default;
+  friend bool operator==(const Place& a, const Place& b) {
+    return a.function == b.function && a.file == b.file && a.line == b.line;
+  }
 };
+
+/// In a truth, for a frame that is between two lines.
+inline constexpr int32_t kAnyLine = INT32_MIN;
 
 /// The one fault after which a stack's frames are all known. No walker need
 /// find them, but one that gives a whole stack must give those.
@@ -37,6 +43,7 @@ struct Stack {
   std::optional<std::vector<size_t>> evaluations;
   /// Names that the process holds in a subclass of str, where that is known.
   std::set<std::string> subclassed;
+  uint64_t native_id = 0;  ///< Its `native_thread_id`, where that is known.
 
   friend bool operator==(const Stack&, const Stack&) = default;
 };

@@ -127,10 +127,7 @@ Diagnosis::Diagnosis(const Subject& subject, const Declared& declared,
   for (const std::string& bug : best.bugs) {
     if (!ExplainsMost(bug)) bugs_.erase(bug);
   }
-  std::erase_if(samples_, [](const Sample& each) {
-    return !each.given.question.ordinary();
-  });
-  FindLookalikes(Misses(bugs_, INFINITY));
+  FindLookalikes();
 }
 
 // Spread over the questions, so that one with many answers hides no rare bug.
@@ -236,14 +233,23 @@ bool Diagnosis::ExplainsMost(const std::string& bug) {
 }
 
 // Another bug that explains nine in ten of what a named one does, in real use.
-void Diagnosis::FindLookalikes(double misses) {
+void Diagnosis::FindLookalikes() {
   const std::vector<const PlantedBug*>& suspects = twins_.suspects();
+  const std::vector<Sample> all = std::move(samples_);
   for (const std::string& bug : bugs_) {
     const Planting rest = Without(bugs_, bug);
-    const double most = misses + (Misses(rest, INFINITY) - misses) / 10;
+    double its_own = 0;
+    samples_.clear();
+    for (const Sample& each : all) {
+      if (!each.given.question.ordinary() ||
+          !twins_.Predicts(bugs_, each.given))
+        continue;
+      samples_.push_back(each);
+      its_own += twins_.Predicts(rest, each.given) ? 0 : each.weight;
+    }
     for (size_t i = suite_.habits.size(); i < suspects.size(); ++i) {
       if (!bugs_.contains(suspects[i]->name) &&
-          Misses(With(rest, suspects[i]->name), most) < most)
+          Misses(With(rest, suspects[i]->name), its_own / 10) < its_own / 10)
         lookalikes_.emplace(bug, suspects[i]);
     }
   }

@@ -72,7 +72,7 @@ class Diagnosis {
   Guess Improve(Guess guess);
   Planting BestPair(const Planting& so_far);
   bool ExplainsMost(const std::string& bug);
-  void FindLookalikes(double misses);
+  void FindLookalikes();
 
   const Suite& suite_;
   const Declared& declared_;

@@ -76,6 +76,10 @@ struct Question {
   size_t answers = 1;
   /// Where that is over 1: the question that asks for only one of them.
   std::function<Question(size_t answer)> alone;
+  /// If it is about a stepped program: the states there that it stands for.
+  /// `error` then passes, as does a reply that `refuses`, but both are counted.
+  size_t states = 0;
+  std::function<bool(std::string_view reply)> refuses;
   /// Optional: whether those conventions leave it out, whatever its topic.
   std::function<bool(const Declared&)> waived;
   /// Optional, for an example: its parts, and how poor a one it would make.
@@ -116,6 +120,7 @@ struct Suite {
     std::string root;  ///< The folder that holds corpus/.
     uint64_t seed;
     std::set<std::string> variants;  ///< Those of others may be left out.
+    bool recorded = true;  ///< If not, so may those that no seed changes.
   };
 
   std::string runtime;  ///< What the variants are versions of: "Python".

@@ -77,6 +77,19 @@ struct Recording {
 };
 Verdict CheckInput(const Recording& input, const Ours& walker, Laws laws = {});
 
+/// Whole pages of a real interpreter, at one moment.
+struct RealMemory {
+  Runtime runtime;
+  std::map<uint64_t, std::shared_ptr<const Bytes>> pages;  ///< By address.
+  /// A parked program has one. Of a stepped one's, any passes.
+  std::vector<model::Stacks> truths;
+  size_t steps = 0;      ///< If it was stepped, the states that it stands for.
+  bool extreme = false;  ///< No real program is like it.
+  bool subinterpreters = false;
+  std::vector<std::string> notes;  ///< What its stacks do not show.
+};
+Verdict CheckInput(const RealMemory& input, const Ours& walker, Laws laws = {});
+
 /// Any bytes are refused with a reason, or replay as the format says and give
 /// a well-formed sample.
 struct SnapshotBytes {

@@ -9,8 +9,6 @@
 namespace plumbline::targets::frames {
 namespace {
 
-constexpr uint64_t kPage = 4096;
-
 // Gives `visit` each piece of a range that lies in one page.
 void ForEachPiece(uint64_t address, size_t size, auto visit) {
   for (size_t done = 0; done < size;) {
@@ -74,21 +72,17 @@ std::deque<Moment> ParseImage(std::string_view text) {
   return moments;
 }
 
-std::string ImageLines(
-    const std::map<uint64_t, std::vector<uint8_t>>& objects) {
+std::string ImageLines(uint64_t address, std::span<const uint8_t> bytes) {
   std::string text;
-  for (const auto& object : objects) {
-    const uint64_t address = object.first;
-    const std::vector<uint8_t>& bytes = object.second;
-    // Long objects are mostly zeros, but each of their pages must be listed.
-    ForEachPiece(address, bytes.size(),
-                 [&](uint64_t, size_t, size_t done, size_t length) {
-                   while (length > 1 && bytes[done + length - 1] == 0) --length;
-                   for (; length > 1 && bytes[done] == 0; --length) ++done;
-                   text += Format("{:x} {}\n", address + done,
-                                  ToHex({&bytes[done], length}));
-                 });
-  }
+  // Long objects are mostly zeros, but each of their pages must be listed.
+  ForEachPiece(
+      address, bytes.size(), [&](uint64_t, size_t, size_t done, size_t length) {
+        const uint8_t* piece = bytes.data();
+        while (length > 1 && piece[done + length - 1] == 0) --length;
+        for (; length > 1 && piece[done] == 0; --length) ++done;
+        text +=
+            Format("{:x} {}\n", address + done, ToHex({piece + done, length}));
+      });
   return text;
 }
 

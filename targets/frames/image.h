@@ -9,6 +9,8 @@
 
 namespace plumbline::targets::frames {
 
+inline constexpr uint64_t kPage = 4096;
+
 /// Bytes by their address. A read succeeds if its first byte is in a page that
 /// has some, and all others are 0, so a walker may read whole structures.
 struct Pages {
@@ -33,8 +35,8 @@ struct Moment {
 /// Lines of "sample", "after READS" and "ADDRESS BYTES". Throws InputError.
 std::deque<Moment> ParseImage(std::string_view text);
 
-/// The lines of the last form.
-std::string ImageLines(const std::map<uint64_t, std::vector<uint8_t>>& objects);
+/// The lines of the last form, for one object.
+std::string ImageLines(uint64_t address, std::span<const uint8_t> bytes);
 
 }  // namespace plumbline::targets::frames
 

@@ -12,7 +12,7 @@ namespace plumbline::targets::frames {
 namespace {
 
 // CPython stores each of these in its own way.
-const char* KindOfName(std::string_view name) {
+std::string_view KindOfName(std::string_view name) {
   constexpr size_t kLongName = 256;
   if (name.empty()) return "empty ";
   if (name.size() >= kLongName) return "long ";
@@ -39,7 +39,7 @@ std::string FrameSymptom(const model::Stack& found, const model::Stack& truth) {
     return got.size() < wanted.size() ? "missing frame" : "extra frame";
   if (std::equal(got.rbegin(), got.rend(), wanted.begin())) return "root first";
   const bool in_file = shown->function == right->function;
-  if (!in_file && shown->function == model::Qualified(right->function))
+  if (!in_file && shown->function == model::Qualified(*right))
     return "qualified name";
   if (!in_file || shown->file != right->file) {
     const std::string& name = in_file ? right->file : right->function;
@@ -206,6 +206,42 @@ Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
     }
   }
   return std::nullopt;
+}
+
+bool IsOddName(std::string_view name) {
+  return name.empty() || KindOfName(name).starts_with("surrogate");
+}
+
+bool Refuses(const model::Stacks& found) {
+  return !found.fault.empty() ||
+         std::ranges::any_of(found.threads, [](const model::Stack& each) {
+           return !each.fault.empty();
+         });
+}
+
+Verdict CheckStep(const model::Stacks& found,
+                  const std::vector<model::Stacks>& truths) {
+  if (Refuses(found)) return std::nullopt;
+  const auto shown = found.threads.empty() ? std::vector<model::Place>()
+                                           : found.threads[0].frames;
+  Verdict closest;
+  size_t most_alike = 0;
+  for (model::Stacks truth : truths) {
+    std::vector<model::Place>& wanted = truth.threads.at(0).frames;
+    size_t alike = 0;
+    for (; alike < std::min(shown.size(), wanted.size()) &&
+           wanted[alike].function == shown[alike].function;
+         ++alike) {
+      if (wanted[alike].line == model::kAnyLine)
+        wanted[alike].line = shown[alike].line;
+    }
+    Verdict finding = CheckEqual(found, truth);
+    if (!finding) return finding;
+    finding->detail += "\ngot: " + Show(found);
+    if (!closest || alike > most_alike) closest = finding;
+    most_alike = std::max(most_alike, alike);
+  }
+  return closest;
 }
 
 Verdict CheckMixed(const MixedStack& found, const MixedStack& truth) {

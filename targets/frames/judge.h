@@ -19,6 +19,16 @@ Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth);
 Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
                        const model::Stacks& after);
 
+/// Empty, or with a surrogate. CPython allows it, but no compiler writes it.
+bool IsOddName(std::string_view name);
+
+/// Whether it says that a stack or a thread may be missing or wrong.
+bool Refuses(const model::Stacks& found);
+
+/// Between two instructions: it refuses, or is one of `truths`.
+Verdict CheckStep(const model::Stacks& found,
+                  const std::vector<model::Stacks>& truths);
+
 /// Function names, leaf first, with a Python frame as `name (file:line)`.
 /// Nothing stands for a mismatch.
 using MixedStack = std::optional<std::vector<std::string>>;

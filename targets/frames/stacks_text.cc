@@ -16,6 +16,7 @@ std::optional<model::Place> PlaceFrom(const JsonView& frame,
                   : std::nullopt;
   model::Place place = {frame["function"].String(), frame["file"].String()};
   frame.Read("line", place.line);
+  frame.Read("qualified", place.qualified);
   return place;
 }
 
@@ -23,7 +24,9 @@ std::optional<model::Place> PlaceFrom(const JsonView& frame,
 
 std::string Show(const model::Place& place) {
   return Format("{} ({}:{})", Printable(place.function), Printable(place.file),
-                place.line ? std::to_string(*place.line) : "no line");
+                place.line == model::kAnyLine ? "any line"
+                : place.line                  ? std::to_string(*place.line)
+                                              : "no line");
 }
 
 std::string Show(const model::Stacks& stacks) {
@@ -48,10 +51,16 @@ Json StacksToJson(const model::Stacks& stacks) {
   Json threads = Json::array();
   for (const model::Stack& stack : stacks.threads) {
     Json frames = Json::array();
-    for (const model::Place& place : stack.frames)
+    for (const model::Place& place : stack.frames) {
       frames.push_back(PlaceToJson(place));
+      if (!place.qualified.empty())
+        frames.back()["qualified"] = place.qualified;
+    }
     threads.push_back({{"thread_id", stack.thread_id}, {"frames", frames}});
     if (!stack.fault.empty()) threads.back()["fault"] = stack.fault;
+    if (stack.native_id != 0) threads.back()["native_id"] = stack.native_id;
+    if (!stack.subclassed.empty())
+      threads.back()["subclassed"] = stack.subclassed;
     if (stack.evaluations) threads.back()["evaluations"] = *stack.evaluations;
   }
   Json json = Json::object({{"threads", threads}});
@@ -66,6 +75,11 @@ model::Stacks StacksFromJson(const JsonView& json, NativeReader native) {
     model::Stack& stack = stacks.threads.emplace_back();
     thread.Read("thread_id", stack.thread_id);
     thread.Read("fault", stack.fault);
+    thread.Read("native_id", stack.native_id);
+    if (const auto names = thread.Find("subclassed")) {
+      for (const std::string& name : names->Strings())
+        stack.subclassed.insert(name);
+    }
     for (const JsonView& frame : thread["frames"].Items()) {
       if (auto place = PlaceFrom(frame, native))
         stack.frames.push_back(std::move(*place));

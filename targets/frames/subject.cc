@@ -1,5 +1,6 @@
 // Each kind of input as the engine's Case. A regression file's "input" has a
-// "kind" that says which: heap, merge, recording, snapshot_file or core_file.
+// "kind" that says which: heap, merge, recording, pages, snapshot_file or
+// core_file.
 #include "targets/engine/subject.h"
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "support/json_value.h"
 #include "targets/frames/checks.h"
 #include "targets/frames/ours.h"
+#include "targets/frames/real_memory.h"
 #include "targets/frames/stacks_text.h"
 #include "targets/frames/suite.h"
 
@@ -160,6 +162,30 @@ Json Save(const Recording& input) {
           {"expected", StacksToJson(input.truth)}};
 }
 
+std::string Explain(const RealMemory& input) {
+  std::vector<std::string> truths;
+  for (const model::Stacks& each : input.truths) truths.push_back(Show(each));
+  return Format("Recorded from Python {}:\n{}{}", BuildOf(input.runtime),
+                Join(truths, "or\n"), PrintableLines(Join(input.notes, "\n")));
+}
+
+Json Save(const RealMemory& input) {
+  Snapshot memory = {input.runtime};
+  for (const auto& [address, page] : input.pages)
+    memory.reads[{address, static_cast<uint32_t>(page->size())}] = {*page};
+  return {{"input", {{"kind", "pages"}, {"memory", SnapshotToJson(memory)}}},
+          {"expected", TruthToJson(input)}};
+}
+
+RealMemory RealMemoryFrom(const JsonView& json, const JsonView& expected) {
+  const Snapshot memory = SnapshotFrom(json["memory"]);
+  RealMemory input = TruthFromJson(expected);
+  input.runtime = memory.runtime;
+  for (const auto& [range, values] : memory.reads)
+    input.pages[range.address] = std::make_shared<const Bytes>(values.front());
+  return input;
+}
+
 std::string Explain(const SnapshotBytes& input) {
   return Format(
       "A snapshot file of {}; `plumbline stacks --snapshot` reads it.\n",
@@ -249,6 +275,12 @@ std::unique_ptr<Case> MakeCase(Input input) {
   return std::make_unique<CaseOf<Input>>(std::move(input));
 }
 
+template <typename Input>
+const Input* InputOf(const Case& input) {
+  const auto* its = dynamic_cast<const CaseOf<Input>*>(&input);
+  return its == nullptr ? nullptr : &its->input();
+}
+
 template <auto kGenerate>
 std::unique_ptr<Case> Generated(ByteView input) {
   oracle::Choices choices(input);
@@ -269,13 +301,14 @@ std::unique_ptr<Case> LoadCase(const JsonView& file) {
     return MakeCase(Recording{SnapshotFrom(input["memory"]),
                               StacksFromJson(file["expected"])});
   }
+  if (kind == "pages") return MakeCase(RealMemoryFrom(input, file["expected"]));
   if (kind == "snapshot_file") return Raw<SnapshotBytes>(input["bytes"].Hex());
   if (kind == "core_file") {
     return file.Find("expected") ? MakeCase(CoreFrom(input, file["expected"]))
                                  : Raw<CoreBytes>(input["bytes"].Hex());
   }
   input["kind"].Fail(
-      "expected heap, merge, recording, snapshot_file or core_file");
+      "expected heap, merge, recording, pages, snapshot_file or core_file");
 }
 
 Subject MakeSubject() {
@@ -295,18 +328,19 @@ Subject MakeSubject() {
 
 }  // namespace
 
-const HeapCase* HeapOf(const Case& input) {
-  const auto* heap = dynamic_cast<const CaseOf<HeapCase>*>(&input);
-  return heap == nullptr ? nullptr : &heap->input();
-}
-
+const HeapCase* HeapOf(const Case& input) { return InputOf<HeapCase>(input); }
 const Recording* RecordingOf(const Case& input) {
-  const auto* recording = dynamic_cast<const CaseOf<Recording>*>(&input);
-  return recording == nullptr ? nullptr : &recording->input();
+  return InputOf<Recording>(input);
+}
+const RealMemory* RealMemoryOf(const Case& input) {
+  return InputOf<RealMemory>(input);
 }
 
 CasePtr CaseOfRecording(Recording recording) {
   return MakeCase(std::move(recording));
+}
+CasePtr CaseOfRealMemory(RealMemory memory) {
+  return MakeCase(std::move(memory));
 }
 
 extern const Registered<Subject> kSubject(MakeSubject());

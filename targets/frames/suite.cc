@@ -4,10 +4,10 @@
 
 #include "oracles/frames/furnish.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/format.h"
 #include "targets/frames/image.h"
 #include "targets/frames/ours.h"
+#include "targets/frames/real_memory.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::targets::frames {
@@ -19,6 +19,7 @@ constexpr Topic kTorn = {"torn", "memory that changes as it is read", true};
 constexpr Topic kLinking = {"linking", "a call that is being linked"};
 constexpr Topic kDeep = {"deep", "a deep stack"};
 constexpr Topic kMismatch = {"mismatch", "stacks that do not match"};
+constexpr Topic kStepped = {"stepped", "a moment between two instructions"};
 constexpr const char* kAnyLine = "--any-line-for-none";
 constexpr const char* kPaused = "--paused";
 constexpr const char* kOneInterpreter = "--first-interpreter";
@@ -64,6 +65,17 @@ std::string Meaning(std::string_view reply) {
   return text;
 }
 
+// Where a planted bug gives no line, what others give is a habit of their own.
+bool AgreeButForNone(const std::string& planted, const std::string& given) {
+  return std::ranges::equal(
+      Split(planted, " "), Split(given, " "),
+      [](std::string_view ours, std::string_view theirs) {
+        return ours.ends_with(":none")
+                   ? theirs.starts_with(ours.substr(0, ours.size() - 4))
+                   : ours == theirs;
+      });
+}
+
 // A run of samples of one process.
 class Walk {
  public:
@@ -71,20 +83,34 @@ class Walk {
     model::Stacks truth;
     decltype(&CheckEqual) check = CheckEqual;  ///< If null, anything passes.
     std::optional<model::Stacks> after;        ///< Set if it changes meanwhile.
+    std::vector<model::Stacks> passes;  ///< If it was stepped, any of these.
   };
 
   explicit Walk(const Runtime& runtime)
       : runtime_(runtime),
         build_(decoder::BuildName(runtime.python, runtime.free_threaded)) {}
 
-  std::string Furnished(model::Heap heap, bool main_only = false) {
+  std::string Furnished(model::Heap heap) {
     const auto builds = model::BuildNames();
     const auto build = std::find(builds.begin(), builds.end(), build_);
-    if (build != builds.end()) {
-      Furnish(heap, build - builds.begin(), runtime_.address, survey_,
-              main_only);
+    if (build != builds.end())
+      Furnish(heap, build - builds.begin(), runtime_.address, survey_);
+    std::string lines;
+    for (const auto& [address, bytes] : heap.objects)
+      lines += ImageLines(address, bytes);
+    return lines;
+  }
+
+  void Add(const RealMemory& real) {
+    survey_.subinterpreters = real.subinterpreters;
+    for (const model::Stack& stack : real.truths[0].threads) {
+      if (stack.native_id != 0)
+        survey_.native_ids[stack.thread_id] = stack.native_id;
     }
-    return ImageLines(heap.objects);
+    Add("", {.truth = real.truths[0]});
+    if (real.steps > 0) looks_.back().passes = real.truths;
+    for (const auto& [address, page] : real.pages)
+      image_ += ImageLines(address, *page);
   }
 
   void Add(const std::string& memory, Look look) {
@@ -96,15 +122,16 @@ class Walk {
   [[nodiscard]] model::Stacks Wanted(model::Stacks truth,
                                      const Declared& declared) const {
     for (model::Stack& stack : truth.threads) {
-      stack.subclassed = survey_.subclassed;
+      stack.subclassed.insert(survey_.subclassed.begin(),
+                              survey_.subclassed.end());
       const auto native = survey_.native_ids.find(stack.thread_id);
       if (native != survey_.native_ids.end() && declared.contains(kNativeIds))
         stack.thread_id = native->second;
       if (runtime_.python < 311 || !declared.contains(kQualified)) continue;
       for (model::Place& place : stack.frames) {
         if (stack.subclassed.contains(place.function))
-          stack.subclassed.insert(model::Qualified(place.function));
-        place.function = model::Qualified(place.function);
+          stack.subclassed.insert(model::Qualified(place));
+        place.function = model::Qualified(place);
       }
     }
     return truth;
@@ -135,6 +162,14 @@ class Walk {
         },
         Meaning};
     question.state = walk;
+    question.contrived = !survey_.subclassed.empty();
+    for (const Look& look : looks_) {
+      for (const model::Stack& stack : look.truth.threads) {
+        for (const model::Place& place : stack.frames)
+          question.contrived |=
+              IsOddName(place.function) || IsOddName(place.file);
+      }
+    }
     if (!survey_.subinterpreters) return question;
     question.waived = [topic](const Declared& declared) {
       return declared.contains(kOneInterpreter) ||
@@ -150,9 +185,15 @@ class Walk {
     const model::Stacks truth = Wanted(look.truth, declared);
     if (declared.contains(kAnyLine)) ForgiveLines(truth, found);
     found = Plain(std::move(found));
+    std::vector<model::Stacks> passes;
+    for (const model::Stacks& each : look.passes) {
+      passes.push_back(Wanted(each, declared));
+      if (declared.contains(kAnyLine)) ForgiveLines(passes.back(), found);
+    }
     Verdict finding =
         look.after ? CheckNoMixture(found, truth, Wanted(*look.after, declared))
-                   : look.check(found, Plain(truth));
+        : passes.empty() ? look.check(found, Plain(truth))
+                         : CheckStep(found, passes);
     if (!finding || found.threads.empty() || declared.contains(kNativeIds))
       return finding;
     for (const auto& [id, native] : survey_.native_ids) {
@@ -274,13 +315,14 @@ std::vector<Question> QuestionsOfHeap(const HeapCase& input,
       !truth.fault.empty() || has(truth, [&](const model::Stack& each) {
         return !each.fault.empty() && !links(each);
       });
-  if (input.trouble == Trouble::kScribbles) {
+  if (input.trouble == Trouble::kScribbles || walk.survey().impossible) {
     walk.Add(first, {truth, nullptr});
     return {walk.Finish(kDamaged, description)};
   }
-  if (is_damaged || has(truth, links)) {
+  if (is_damaged || has(truth, links) || walk.survey().leaf_not_started) {
     walk.Add(first, {truth, CheckHonest});
-    return {walk.Finish(is_damaged ? kDamaged : kLinking, description)};
+    return {is_damaged ? walk.Finish(kDamaged, description)
+                       : walk.Finish(kLinking, Show(truth))};
   }
   if (input.trouble == Trouble::kChange) {
     if (input.warm) walk.Add(first, {truth, nullptr});
@@ -302,7 +344,8 @@ std::vector<Question> QuestionsOfHeap(const HeapCase& input,
   }
   if (input.trouble == Trouble::kReuse && !has(input.later.truth, links)) {
     walk.Add(walk.Furnished(input.later.heap), {input.later.truth});
-    questions[0] = walk.Finish(kValid, description);
+    if (!walk.survey().impossible && !walk.survey().leaf_not_started)
+      questions[0] = walk.Finish(kValid, description);
   }
   return questions;
 }
@@ -313,9 +356,25 @@ std::string FirstLines(const std::string& text) {
   return end == std::string::npos ? text : text.substr(0, end) + "\n...";
 }
 
+Question QuestionOfReal(const RealMemory& real,
+                        const std::string& description) {
+  Walk walk(real.runtime);
+  walk.Add(real);
+  Question question =
+      walk.Finish(real.steps > 0 ? kStepped : kValid, description);
+  question.contrived = real.extreme;
+  question.states = real.steps;
+  question.refuses = [](std::string_view reply) {
+    return Contains(reply, "cut") || Contains(reply, "more");
+  };
+  return question;
+}
+
 std::vector<Question> QuestionsOf(const Case& input) {
   if (const HeapCase* heap = HeapOf(input))
     return QuestionsOfHeap(*heap, input.Describe());
+  if (const RealMemory* real = RealMemoryOf(input))
+    return {QuestionOfReal(*real, input.Describe())};
   const Recording* recording = RecordingOf(input);
   if (recording == nullptr) return {};
   model::Heap heap;
@@ -340,18 +399,7 @@ std::vector<Question> QuestionsOf(const Case& input) {
                         FirstLines(input.Describe()))};
   }
   walk.Add(image, {truth});
-  const Question whole = walk.Finish(kValid, FirstLines(input.Describe()));
-  if (!walk.survey().subinterpreters) return {whole};
-  // Again without them, or a walker of one interpreter would see little of it.
-  // Of a thread's stacks, a recording lists that of a subinterpreter first.
-  for (const uint64_t id : walk.survey().guests) {
-    const auto stack =
-        std::ranges::find(truth.threads, id, &model::Stack::thread_id);
-    if (stack != truth.threads.end()) truth.threads.erase(stack);
-  }
-  Walk alone(recording->memory.runtime);
-  alone.Add(alone.Furnished(std::move(heap), /*main_only=*/true), {truth});
-  return {whole, alone.Finish(kValid, FirstLines(Show(truth)))};
+  return {walk.Finish(kValid, FirstLines(input.Describe()))};
 }
 
 // Sizes and forms that the generator lacks.
@@ -377,17 +425,10 @@ std::vector<CasePtr> Cases(const Suite::Scope& scope) {
           CaseOfRecording({ToSnapshot(LayOut(process), RuntimeOf(process)),
                            StacksOf(process)}));
     }
-  }
-  for (const std::string& path :
-       ListFiles(scope.root + "/corpus/frames/snapshots", ".snapshot")) {
-    const std::string stem = path.substr(0, path.rfind('.'));
-    if (!scope.variants.contains(std::string(BaseName(stem)))) continue;
-    std::string why_not;
-    const auto snapshot =
-        decoder::ParseSnapshot(AsBytes(ReadFile(path)), why_not);
-    if (!snapshot) throw InputError(Format("{}: {}", Printable(path), why_not));
-    cases.push_back(
-        CaseOfRecording({*snapshot, StacksFromJson(LoadJson(stem + ".json"))}));
+    if (!scope.recorded) continue;
+    for (RealMemory& each :
+         ShippedRecordings(scope.root, model::BuildNames()[build]))
+      cases.push_back(CaseOfRealMemory(std::move(each)));
   }
   return cases;
 }
@@ -461,7 +502,8 @@ Suite MakeSuite() {
           .questions = QuestionsOf,
           .cases = Cases,
           .solver = SolverWith,
-          .habits = Habits()};
+          .habits = Habits(),
+          .agree = AgreeButForNone};
 }
 
 }  // namespace plumbline::targets::frames

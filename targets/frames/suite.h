@@ -11,7 +11,9 @@ namespace plumbline::targets::frames {
 /// A case's input, if it is of that kind.
 const HeapCase* HeapOf(const Case& input);
 const Recording* RecordingOf(const Case& input);
+const RealMemory* RealMemoryOf(const Case& input);
 CasePtr CaseOfRecording(Recording recording);
+CasePtr CaseOfRealMemory(RealMemory memory);
 
 Suite MakeSuite();
 

@@ -5,7 +5,9 @@
 
 #include "oracles/linetable/model.h"
 #include "support/format.h"
+#include "support/json_value.h"
 #include "targets/frames/image.h"
+#include "targets/frames/real_memory.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -15,6 +17,10 @@ const Suite& TheSuite() { return *FindSubject("frames").suite; }
 // Of the shipped cases, and of a few in which code is freed and made.
 std::vector<Question> Questions(const std::string& build) {
   auto cases = TheSuite().cases({PLUMBLINE_SOURCE_DIR, 1, {build}});
+  // Real memory is large, so a part of it.
+  std::erase_if(cases, [n = 0](const CasePtr& each) mutable {
+    return RealMemoryOf(*each) != nullptr && n++ % 5 != 0;
+  });
   oracle::Random random(1);
   for (int i = 0; i < 12; ++i) {
     cases.push_back(
@@ -62,7 +68,9 @@ TEST(FramesSuite, ShimsAndCountersAreAsCPythonHasThem) {
           const uint64_t code = at(frame, model::kFrameCode) & ~uint64_t{1};
           const bool shim = at(frame, model::kFrameOwner) % 256 >= 3;
           if (!shim) {
-            EXPECT_NE(at(code, model::kCodeVersion) << 32, 0U);
+            // Only CPython's static code, which no model has, lacks a version.
+            EXPECT_TRUE(at(code, model::kCodeVersion) << 32 != 0 ||
+                        each.request.words[2] != "0x1000");
             continue;
           }
           EXPECT_EQ(at(frame, model::kFrameOwner) % 256, 3U);
@@ -77,6 +85,97 @@ TEST(FramesSuite, ShimsAndCountersAreAsCPythonHasThem) {
       }
     }
   }
+}
+
+// By kind of struct and offset: in how many instances that word is not 0. The
+// offset -1 counts the instances.
+using Census = std::map<std::pair<std::string, int>, size_t>;
+
+void Count(const Question& question, size_t build, Census& census) {
+  Pages memory = ParseImage(question.request.files->front().bytes)[0].first;
+  const auto at = [&](uint64_t object, const model::Row& field) {
+    return field[build] < 0 ? 0 : Word(memory, object + field[build]);
+  };
+  const auto count = [&](const char* kind, uint64_t object,
+                         const model::Row& size) {
+    ++census[{kind, -1}];
+    for (int offset = 0; offset < size[build]; offset += 8)
+      census[{kind, offset}] += Word(memory, object + offset) != 0;
+  };
+  const Sample sample = Ours().Start(RuntimeOf(question.request).value(),
+                                     ReaderOf(memory), {})(ReaderOf(memory));
+  for (const Thread& thread : sample.threads) {
+    if (thread.frames.empty()) continue;
+    const uint64_t cframe = at(thread.state, model::kThreadCframe);
+    const uint64_t leaf =
+        at(thread.state, model::kThreadFrame) | at(cframe, model::kCframeFrame);
+    if (thread.frames[0].code == (at(leaf, model::kFrameCode) & ~uint64_t{1})) {
+      count("frame", leaf, model::kFrameSize);
+      census[{"tagged frame", 0}] += at(leaf, model::kFrameCode) & 1;
+    }
+    for (const Frame& frame : thread.frames) {
+      count("code", frame.code, model::kCodeSize);
+      count("str", at(frame.code, model::kCodeName), model::kStrAsciiData);
+      count("bytes", at(frame.code, model::kCodeLineTable), model::kBytesData);
+    }
+  }
+}
+
+TEST(FramesSuite, GeneratedObjectsHaveEachFieldThatAllRealOnesHave) {
+  for (size_t build = 0; build < model::kBuildCount; ++build) {
+    Census real;
+    Census generated;
+    for (const Question& each : Questions(model::BuildNames()[build])) {
+      if (each.topic.damaged || each.request.words[0] != "frames") continue;
+      Count(each, build, each.request.words[2] == "0x1000" ? generated : real);
+    }
+    ASSERT_GT((real[{"frame", -1}]), 5U);
+    for (const auto& [field, count] : Census(real)) {
+      const bool always = count > 0 && count == real[{field.first, -1}];
+      EXPECT_TRUE(!always || generated[field] > 0)
+          << model::BuildNames()[build] << ": " << field.first << " + "
+          << field.second;
+    }
+    EXPECT_EQ((real[{"tagged frame", 0}] > 0),
+              (generated[{"tagged frame", 0}] > 0))
+        << build;
+  }
+}
+
+// Each of these is right in a parked program.
+TEST(FramesSuite, RealStepsShowEachWindowOfAFewInstructions) {
+  const auto recordings = ShippedRecordings(PLUMBLINE_SOURCE_DIR, "3.12");
+  for (const char* bug :
+       {"new_frame_trusted", "new_cframe_trusted", "cut_stack_called_whole"}) {
+    const Ours walker = WalkerWith({bug});
+    const auto found =
+        std::ranges::find_if(recordings, [&](const RealMemory& each) {
+          return CheckInput(each, walker).has_value();
+        });
+    ASSERT_NE(found, recordings.end()) << bug;
+    EXPECT_THAT(found->notes.back(), testing::HasSubstr("lead to none")) << bug;
+    const CasePtr saved = FindSubject("frames").load_regression(
+        ParseJson(Dump(CaseOfRealMemory(*found)->ToRegression()), bug));
+    EXPECT_TRUE(saved->Check(bug) && !saved->Check("")) << bug;
+  }
+}
+
+TEST(FramesSuite, AStepPassesOnlyAsOneOfItsStacksOrARefusal) {
+  const model::Place root = {"root", "a.py", 1};
+  const model::Place leaf = {"leaf", "a.py", 7};
+  const std::vector<model::Stacks> truths = {
+      {{{1, {leaf, root}}}},
+      {{{1, {{"new", "a.py", model::kAnyLine}, leaf, root}}}}};
+  const auto cause = [&](const model::Stacks& found) {
+    return CheckStep(found, truths).value_or(Finding{"none"}).cause;
+  };
+  EXPECT_EQ(cause({{{1, {leaf, root}}}}), "none");
+  EXPECT_EQ(cause({{{1, {{"new", "a.py", 99}, leaf, root}}}}), "none");
+  EXPECT_EQ(cause({{{1, {root}, "cut"}}}), "none");
+  EXPECT_EQ(cause({{{1, {{"new", "a.py", 99}, root}}}}), "missing frame");
+  EXPECT_EQ(cause({{{1, {{"leaf", "a.py", 6}, root}}}}), "wrong line");
+  EXPECT_EQ(cause({{{1, {}}}}), "stack ends early");
+  EXPECT_EQ(cause({}), "missing thread");
 }
 
 TEST(FramesSuite, AHabitFailsUnlessItIsDeclared) {

@@ -6,12 +6,15 @@
 #include "harness/check/frames/busy_program.h"
 #include "harness/check/step.h"
 #include "harness/probe/parked_program.h"
+#include "harness/probe/stepped_program.h"
+#include "harness/report/refusals.h"
 #include "harness/runtime/install.h"
 #include "harness/tools/stacks/capture.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "targets/frames/checks.h"
 #include "targets/frames/ours.h"
+#include "targets/frames/real_memory.h"
 #include "targets/frames/stacks_text.h"
 
 namespace plumbline::harness {
@@ -55,7 +58,45 @@ void CheckSnapshots(CheckContext& context) {
     Compare(LoadSnapshot(path), targets::frames::StacksFromJson(view),
             "plumbline stacks --snapshot " + ShellQuote(path), row);
   }
+  for (const std::string& build : oracle::frames::BuildNames()) {
+    for (const auto& real :
+         targets::frames::ShippedRecordings(DataRoot(), build)) {
+      for (const auto& thread : real.truths[0].threads)
+        row.count += thread.frames.size();
+      if (const auto finding = CheckInput(real, targets::frames::Ours())) {
+        row.failures.push_back(Format("{}: {}: {}", build,
+                                      Join(real.notes, ". "), finding->detail));
+      }
+    }
+  }
   context.rows.push_back(row);
+}
+
+void CheckSteps(const Python& python, CheckRow& row) {
+  std::optional<frames::Walker> walker;
+  Refusals refusals;
+  StepThrough(python, [&](const SteppedState& state) {
+    if (!walker)
+      walker.emplace(state.memory->layout(), state.memory->runtime().address);
+    const Stacks found =
+        targets::frames::ToStacks({walker->Walk(state.memory->process())});
+    refusals.Add(1, targets::frames::Refuses(found));
+    if (const auto finding = targets::frames::CheckStep(found, state.truths))
+      row.failures.push_back(
+          Format("at {}: {}: {}", state.when, finding->cause, finding->detail));
+  });
+  row.count = refusals.states;
+  (refusals.TooMany() ? row.not_run : row.note) =
+      Format("{}: {}", python.Title(), refusals.Text());
+}
+
+void CheckEveryInstruction(CheckContext& context) {
+  const CheckRow title = {"stacks at every instruction", "CPython", 0, "state"};
+  for (const Python& python : WalkablePythons(context, title)) {
+    context.progress.Show("stepping " + python.Title());
+    context.Add({title.what, python.Title(), 0, title.unit},
+                std::bind_front(CheckSteps, python));
+  }
 }
 
 // Our reader's refusal of a real process or core is a failure.
@@ -249,7 +290,8 @@ void CheckTornReads(CheckContext& context) {
 
 const Registered<CheckStep> kSnapshots({"snapshots", 14, 0, CheckSnapshots});
 const Registered<CheckStep> kStacks({"stacks", 50, 0, CheckStacks});
-const Registered<CheckStep> kTorn({"torn", 51, 0, CheckTornReads});
+const Registered<CheckStep> kSteps({"steps", 51, 0, CheckEveryInstruction});
+const Registered<CheckStep> kTorn({"torn", 52, 0, CheckTornReads});
 
 }  // namespace
 }  // namespace plumbline::harness

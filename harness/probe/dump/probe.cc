@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/probe/dump/call_chain.h"
+#include "harness/probe/dump/steps.h"
 #include "harness/probe/dump/trial.h"
 #include "harness/report/progress.h"
 #include "support/error.h"
@@ -79,22 +80,12 @@ class VersionProbe {
         report_(report),
         progress_(progress) {}
 
-  VersionRow Run(const std::vector<std::string>& only) {
+  VersionRow Run(const Checks& checks) {
     row_ = {.variant = python_.Name(), .note = python_.release};
-    const Programs programs(python_.version, only, profiler_.native());
-    row_.skipped =
-        Programs(kAnyVersion, only, profiler_.native()).names.size() -
-        programs.names.size();
-    if (row_.skipped > 0)
-      row_.note += ", too old for " + Counted(row_.skipped, "program");
     try {
-      if (programs.names.empty()) {
-        row_.state = VersionRow::kSkipped;
-      } else if (RunBaseline()) {
-        for (const Scenario& scenario : programs.scenarios)
-          Judge(scenario, Try(scenario));
-        if (!programs.links.empty()) RunChain(programs.links);
-      }
+      if (checks.stacks) RunParked(checks.only);
+      if (checks.steps && row_.state == VersionRow::kRan)
+        ProbeSteps(profiler_, python_, row_, report_, progress_);
     } catch (const InputError& error) {
       row_.state = VersionRow::kCouldNotRun;
       row_.note += ", could not run";
@@ -105,6 +96,22 @@ class VersionProbe {
   }
 
  private:
+  void RunParked(const std::vector<std::string>& only) {
+    const Programs programs(python_.version, only, profiler_.native());
+    row_.skipped =
+        Programs(kAnyVersion, only, profiler_.native()).names.size() -
+        programs.names.size();
+    if (row_.skipped > 0)
+      row_.note += ", too old for " + Counted(row_.skipped, "program");
+    if (programs.names.empty()) {
+      row_.state = VersionRow::kSkipped;
+    } else if (RunBaseline()) {
+      for (const Scenario& scenario : programs.scenarios)
+        Judge(scenario, Try(scenario));
+      if (!programs.links.empty()) RunChain(programs.links);
+    }
+  }
+
   Trial Try(const Scenario& scenario) {
     progress_.Show(Format("probe: {} on {}", scenario.name, python_.Name()));
     Trial trial =
@@ -261,11 +268,20 @@ void RequireKnownNames(const std::vector<std::string>& only, bool native) {
 }  // namespace
 
 Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
-             const std::vector<std::string>& only) {
-  RequireKnownNames(only, profiler.native());
+             const Checks& checks) {
+  RequireKnownNames(checks.only, profiler.native());
   if (pythons.empty()) throw InputError("no CPython was found; give --python");
-  Report report = {"probe", profiler.name(), "frame", "Python"};
-  report.partial = !only.empty();
+  Report report = {"probe", profiler.name(),
+                   !checks.steps   ? "frame"
+                   : checks.stacks ? "answer"
+                                   : "state",
+                   "Python"};
+  report.looked_for = [checks](const std::string& cause) {
+    return IsOfSteps(cause) ? checks.steps
+                            : checks.stacks && checks.only.empty();
+  };
+  if (checks.stacks != checks.steps && !profiler.native())
+    report.left_out = checks.steps ? "--check stacks" : "--check steps";
   std::set<std::string> names;
   for (const Python& python : pythons) {
     if (!names.insert(python.Name()).second) {
@@ -278,7 +294,7 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
   Progress progress;
   for (const Python& python : pythons) {
     report.rows.push_back(
-        VersionProbe(profiler, python, report, progress).Run(only));
+        VersionProbe(profiler, python, report, progress).Run(checks));
   }
   std::stable_partition(
       report.groups.begin(), report.groups.end(),

@@ -7,9 +7,15 @@
 
 namespace plumbline::harness::dump {
 
-/// `only` names the scenarios and constructs to run; none means all.
+struct Checks {
+  bool stacks = true;  ///< Of parked programs.
+  bool steps = false;
+  /// The scenarios and constructs to park; none means all.
+  std::vector<std::string> only;
+};
+
 Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
-             const std::vector<std::string>& only);
+             const Checks& checks);
 
 }  // namespace plumbline::harness::dump
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <csignal>
 
 #include "plumbline/frames_linux.h"
 #include "support/error.h"
@@ -15,6 +16,7 @@ constexpr std::string_view kPython = "{python}";
 // The exit statuses of a shell, and of the dynamic loader.
 constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
+constexpr int kKilled = 128;  // Plus the signal.
 
 bool Mentions(std::string text, const std::vector<std::string>& phrases) {
   for (char& c : text) {
@@ -80,6 +82,12 @@ Profiler::Profiler(const std::vector<std::string>& words, bool native,
   refusals_ = driver_.Header("refusal");
 }
 
+Profiler Profiler::Unpaused() const {
+  Profiler copy = *this;
+  copy.driver_.Set("UNPAUSED", "yes");
+  return copy;
+}
+
 std::string Profiler::Commands(const Python& python,
                                std::string_view pid) const {
   if (!command_.empty())
@@ -103,7 +111,6 @@ std::vector<Frames> Profiler::Read(std::string output) const {
   for (Frames& frames : threads) {
     if (native_) std::erase_if(frames, IsInNativeSource);
   }
-  std::erase(threads, Frames());
   return threads;
 }
 
@@ -122,6 +129,12 @@ Dump Profiler::Run(const Python& python, pid_t pid) const {
   }
   try {
     if (run.ok()) dump.threads = Read(run.output);
+    dump.declined =
+        dump.threads.empty() && run.status->signal == 0 &&
+        (run.status->code <= kKilled || run.status->code > kKilled + SIGSYS);
+    for (const std::string& mark : driver_.Header("doubt"))
+      dump.declined |= Contains(run.output, mark);
+    std::erase(dump.threads, Frames());
   } catch (const InputError& error) {
     dump.breakdown = Fault::kBadOutput;
     dump.message = error.what();

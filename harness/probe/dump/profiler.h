@@ -21,7 +21,9 @@ struct Dump {
   std::optional<Fault> breakdown;  ///< Set unless it printed stacks.
   Obstacle obstacle = kNone;
   std::vector<Frames> threads;  ///< None is empty.
-  std::string message;          ///< How it ended, and what it said.
+  /// It listed no thread, doubted a stack, or ended itself with an error.
+  bool declined = false;
+  std::string message;  ///< How it ended, and what it said.
 };
 
 class Profiler {
@@ -33,6 +35,9 @@ class Profiler {
   /// With its version, if it has a driver: "py-spy 0.4.2".
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool native() const { return native_; }
+
+  /// In its mode that only reads, if its driver has one.
+  [[nodiscard]] Profiler Unpaused() const;
 
   /// What a shell runs to dump that process.
   [[nodiscard]] std::string Commands(const Python& python,

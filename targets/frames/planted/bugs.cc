@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "plumbline/linetable.h"
-#include "targets/frames/ours.h"
+#include "targets/frames/judge.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -93,6 +93,21 @@ void TrustNewFrame(Parts& parts) {
                      .threads[0];
         thread.thread_id = id;
       });
+}
+
+void DropOddFrames(Parts& parts) {
+  parts.steps.emplace_back([](decoder::Thread& thread, const ReadMemory&) {
+    // It decodes names of two bytes a character as UTF-16.
+    const auto is_unreadable = [](std::string_view name) {
+      return !name.empty() && IsOddName(name) &&
+             name.find_first_of("\xf0\xf1\xf2\xf3\xf4") ==
+                 std::string_view::npos;
+    };
+    std::erase_if(thread.frames, [&](const decoder::Frame& frame) {
+      return frame.file.empty() || is_unreadable(frame.file) ||
+             is_unreadable(frame.function);
+    });
+  });
 }
 
 void FirstThreadOnly(Parts& parts) { parts.layout.thread.next = kAbsent; }
@@ -242,6 +257,9 @@ const std::vector<PlantedBug>& PlantedBugs() {
                 "Walks only the first thread of an interpreter."),
       WalkerBug("first_interpreter_only", FirstInterpreterOnly,
                 "Walks only the first interpreter, which is the newest."),
+      WalkerBug("odd_names_dropped", DropOddFrames,
+                "Takes a frame whose file is empty, or that has a surrogate in "
+                "a name, for a shim (py-spy 0.4.2)."),
       WalkerBug("generators_hidden", HideGenerators,
                 "Leaves out the frames that a generator owns."),
       WalkerBug("stops_at_entry_frame", StopAtEntry,

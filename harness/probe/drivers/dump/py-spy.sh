@@ -2,4 +2,4 @@
 # needs python3
 # refusal unsupported version of python
 # convert python3 -IS to_json.py py-spy
-"$PROFILER" dump --json --pid "$PID" ${NATIVE:+--native}
+"$PROFILER" dump --json --pid "$PID" ${NATIVE:+--native} ${UNPAUSED:+--nonblocking}
