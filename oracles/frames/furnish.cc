@@ -219,6 +219,7 @@ struct Furnisher {
     Set(frame, kOtherGlobals[build], Empty("dict"));
     Set(frame, kOtherBuiltins[build], Empty("dict"));
     Set(frame, kOtherValueStack[build], frame + kFrameSize[build]);
+    Set(frame, kOtherStackTop[build], UINT32_MAX, 4);  // As while it runs.
   }
 
   [[nodiscard]] bool HasStarted(uint64_t frame, uint64_t code) const {
@@ -251,6 +252,8 @@ struct Furnisher {
       if (python >= 312 &&
           static_cast<int>(Word(frame, kFrameOwner, 1)) >= kOwnerShim[build]) {
         Shim(frame);
+        if (shown > 0 && Word(frame, kFramePrevious) != 0)
+          note("C called into Python before frame ");
         continue;
       }
       if (Word(code, kObjectType) == code_type) Frame(frame, code);

@@ -53,6 +53,7 @@ inline constexpr Row kOtherOwningThread = {-1, -1, -1, -1, 0, -1, 0, -1};
 inline constexpr Row kOtherReferences = {0, 0, 0, 0, 12, 0, 12, 0};
 inline constexpr Row kOtherSharedReferences = {-1, -1, -1, -1, 16, -1, 16, -1};
 inline constexpr Row kOtherStackSize = {32, 68, 64, 64, 80, 64, 80, 64};
+inline constexpr Row kOtherStackTop = {-1, 64, 64, 64, 64, -1, -1, -1};
 inline constexpr Row kOtherStrHash = {24, 24, 24, 24, 40, 24, 40, 24};
 inline constexpr Row kOtherUniqueId = {-1, -1, -1, -1, -1, -1, 200, -1};
 inline constexpr Row kOtherValueStack = {64, -1, -1, -1, -1, 64, 64, 64};

@@ -269,6 +269,8 @@ static void PrintUnwalked(void) {
 #endif
 #if MINOR >= 14
   FIELD("other.value_stack", _PyInterpreterFrame, stackpointer);
+#elif MINOR >= 11
+  FIELD("other.stack_top", _PyInterpreterFrame, stacktop);
 #endif
 #ifdef Py_GIL_DISABLED
   FIELD("other.references", PyObject, ob_ref_local);

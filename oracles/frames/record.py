@@ -62,7 +62,8 @@ def record_pages(recorder: str, python: str, build: str) -> None:
     corpus = ROOT / "corpus/frames"
     pages = subprocess.check_output(
         ["setarch", "--addr-no-randomize", recorder, python,
-         f"{corpus}/seeds/frames_snapshot/stepped-{build}-", *map(str, paths)], env={"PATH": "/usr/bin"})
+         f"{corpus}/seeds/frames_snapshot/stepped-{build}-", *map(str, paths)],
+        env={"PATH": "/usr/bin"})
     (corpus / f"recordings/{build}.gz").write_bytes(gzip.compress(pages, mtime=0))
 
 

@@ -144,9 +144,10 @@ TEST(FramesSuite, GeneratedObjectsHaveEachFieldThatAllRealOnesHave) {
 
 // Each of these is right in a parked program.
 TEST(FramesSuite, RealStepsShowEachWindowOfAFewInstructions) {
-  const auto recordings = ShippedRecordings(PLUMBLINE_SOURCE_DIR, "3.12");
-  for (const char* bug :
-       {"new_frame_trusted", "new_cframe_trusted", "cut_stack_called_whole"}) {
+  for (const auto& [bug, build] : {std::pair{"new_frame_trusted", "3.11"},
+                                   {"new_cframe_trusted", "3.12"},
+                                   {"cut_stack_called_whole", "3.12"}}) {
+    const auto recordings = ShippedRecordings(PLUMBLINE_SOURCE_DIR, build);
     const Ours walker = WalkerWith({bug});
     const auto found =
         std::ranges::find_if(recordings, [&](const RealMemory& each) {
