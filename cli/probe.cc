@@ -26,8 +26,10 @@ class Probe {
             "By name or path. To dump a parked Python: py-spy, pystack, "
             "austin, cpython, plumbline, or any command with {pid} in it that "
             "prints collapsed stacks or our JSON. To sample a running program: "
-            "go, gperftools, heaptrack, jfr, memray, node, perf, "
-            "pyinstrument or rbspy; or with --language python, py-spy, austin "
+            "bun, datadog-pprof, deno, go, gperftools, heaptrack, jfr, memray, "
+            "node, perf, "
+            "pyinstrument, rbspy or stackprof; or with --language python, "
+            "py-spy, austin "
             "or cpython")
         .Reads("program");
     arguments.List("--python", "PYTHON", pythons_,
@@ -38,9 +40,10 @@ class Probe {
                    "profiler dump Python at every instruction");
     arguments.Flag("--native", native_,
                    "Have it merge in native frames, and judge their order too");
-    arguments.Text("--language", "LANGUAGE", language_,
-                   "Judge samples of a program in c, go, java, javascript, "
-                   "python or ruby");
+    arguments.Text(
+        "--language", "LANGUAGE", language_,
+        "Judge samples of a program in c, cpp, go, java, javascript, "
+        "python, ruby or rust");
     arguments.Text(
         "--mode", "MODE", mode_,
         "Another way to run a sampling profiler, such as perf's dwarf");
@@ -52,6 +55,14 @@ class Probe {
                    "With --profile: the folder from --write-program");
     arguments.Text("--profile", "FILE", profile_, "Judge this profile of it")
         .Reads("profile");
+    arguments.Flag("--allocations", allocations_,
+                   "With --profile: it counts allocations, not time");
+    arguments.Add({"--tolerance", "SHARE",
+                   "The share of wrong samples that passes, such as 5% "
+                   "(default 2%, or the driver's)",
+                   [&](const std::string& text) {
+                     tolerance_ = ParseShare("--tolerance", text);
+                   }});
     arguments.List("--only", "NAME", only_,
                    "Run only these programs: the part of a failure's id after "
                    "the dot");
@@ -78,6 +89,7 @@ class Probe {
           "--native");
     if (!Checks("stacks") && !only_.empty())
       throw InputError("--only has no effect on --check steps");
+    RefuseIdleOptions(arguments.words);
     if (!words_.empty() && !Samples()) return ProbeParked(arguments.words);
     if (native_)
       throw InputError("--native is for a profiler that dumps a parked Python");
@@ -91,6 +103,28 @@ class Probe {
  private:
   [[nodiscard]] bool Checks(const std::string& name) const {
     return checks_.empty() ? name == "stacks" : IsAmong(name, checks_);
+  }
+
+  void RefuseIdleOptions(const std::vector<std::string>& words) const {
+    const char* idle =
+        !write_program_.empty()
+            ? "--python --mode --timeout --tolerance --allocations --json "
+              "--junit --known-failures --write-known-failures --max-size "
+              "--max-records"
+        : words_.empty() ? "--python --mode --timeout --language --seed --only"
+        : Samples()      ? "--allocations"
+                         : "--tolerance --allocations --max-size --max-records";
+    for (std::string_view word : words) {
+      if (word == "--") break;
+      if (const auto option = TakeWord(word, "=");
+          IsAmong(option, Split(idle, " ")))
+        throw InputError(Format(
+            "{} has no effect {}", option,
+            !write_program_.empty() ? "with --write-program"
+            : words_.empty()        ? "with --profile"
+            : Samples()             ? "with a driver"
+                        : "on a dump; to sample, add --language python"));
+    }
   }
 
   // A profiler that can do both dumps, unless it is asked to sample.
@@ -121,7 +155,7 @@ class Probe {
         {words_[0], mode_, language_,
          pythons_.empty() ? "" : harness::ResolvePython(pythons_[0]).path,
          static_cast<uint64_t>(seed_.value_or(1)), only_,
-         timeout_ > 0 ? timeout_ : 120});
+         timeout_ > 0 ? timeout_ : 120, tolerance_, limits_});
   }
 
   int WriteProgram() {
@@ -145,9 +179,11 @@ class Probe {
     if (program_.empty() || profile_.empty())
       throw InputError("--program and --profile go together");
     const sampled::Program program = sampled::LoadProgram(program_);
-    harness::Report report = sampled::JudgeSamples(
-        program, sampled::LoadSamples(profile_, program, program_, limits_),
-        sampled::Accuracy::kUsual);
+    sampled::Samples samples =
+        LoadSamples(profile_, program, program_, limits_);
+    samples.of_allocations |= allocations_;
+    harness::Report report = JudgeSamples(
+        program, samples, tolerance_.value_or(sampled::kUsualTolerance));
     report.subject = profile_;
     for (harness::FailureGroup& group : report.groups) {
       const std::string construct = sampled::ConstructOf(group.id);
@@ -171,6 +207,8 @@ class Probe {
   std::string write_program_;
   std::string program_;
   std::string profile_;
+  std::optional<double> tolerance_;
+  bool allocations_ = false;
   bool native_ = false;
   double timeout_ = 0;
   pprof::Limits limits_;

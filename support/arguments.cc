@@ -46,6 +46,18 @@ int64_t ParseInteger(const std::string& option, const std::string& text,
                           option, Excerpt(text), least, most));
 }
 
+double ParseShare(const std::string& option, const std::string& text) {
+  char* end = nullptr;
+  const double share =
+      std::strtod(text.c_str(), &end) / (text.ends_with('%') ? 100 : 1);
+  if (end == text.c_str() || (*end != 0 && std::string_view(end) != "%") ||
+      !(share >= 0 && share < 1))
+    throw InputError(Format(
+        "{}: expected a share below 100%, such as 5% or 0.05; found '{}'",
+        option, Excerpt(text)));
+  return share;
+}
+
 void Arguments::Flag(const std::string& name, bool& value,
                      const std::string& help) {
   Add({name, "", help, [&](const std::string&) { value = true; }});

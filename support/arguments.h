@@ -39,6 +39,9 @@ struct Argument {
 int64_t ParseInteger(const std::string& option, const std::string& text,
                      int64_t least, int64_t most);
 
+/// "2%" or "0.02", below 100%. Throws InputError.
+double ParseShare(const std::string& option, const std::string& text);
+
 class Arguments {
  public:
   Argument& Add(Argument argument) {

@@ -26,8 +26,7 @@ std::string Recorded(const std::string& name) {
 std::string VerdictOn(const std::string& folder, const std::string& profile) {
   const sampled::Program program = sampled::LoadProgram(folder);
   const harness::Report report =
-      JudgeSamples(program, LoadSamples(profile, program, folder),
-                   sampled::Accuracy::kUsual);
+      JudgeSamples(program, LoadSamples(profile, program, folder));
   std::string text = std::to_string(report.Count().ExitStatus());
   for (const harness::FailureGroup& group : report.groups)
     text += group.warning ? "" : " " + group.id;
@@ -41,18 +40,44 @@ TEST(Sampled, RealProfilesGetTheirConfirmedVerdicts) {
       {"c/heaptrack.gz", "1 wrong_order.inlined wrong_order.inlined_leaf"},
       {"go/go.gz", "0"},
       {"java/jfr.gz", "0"},
+      {"java/jfr.cpu-time.gz", "0"},
+      {"java/async-profiler.otlp.gz", "0"},
+      {"javascript/bun.gz", "1 outside_loops.any_call"},
+      {"python/austin.mojo.gz", "1 wrong_line.several_lines"},
+      {"ruby/stackprof.gz", "0"},
       {"javascript/node.no-inlining.gz", "0"},
       {"javascript/node.gz", "1 wrong_line.inlined"},
       {"python/traceback.gz", "0"},
       {"python/py-spy.nonblocking.gz", "0"},
       {"python/pyinstrument.gz", "0"},
-      {"python/pyinstrument.show-all.gz", "2"},
+      {"python/pyinstrument.lost.gz", "2"},
       {"python/memray.gz", "1 missing_frame.throw"},
       {"ruby/backtrace.gz", "0"},
       {"ruby/rbspy.gz", "1 wrong_line.any_call"}};
   for (const auto& [name, verdict] : cases)
     EXPECT_EQ(VerdictOn(DirectoryName(Recorded(name)), Recorded(name)), verdict)
         << name;
+}
+
+TEST(Sampled, SamplysFramesAreAddressesInItsLibraries) {
+  double in_main = 0;
+  harness::ReadSamplesOf(
+      Recorded("c/samply.gz"),
+      [&](const harness::PrintedSample& sample) {
+        in_main += sample.frames.size() > 4 && sample.frames[1].name == "main"
+                       ? sample.weight
+                       : 0;
+      },
+      [](const pprof::Profile& profile, const pprof::Location& at, bool) {
+        // By nm, it starts at 0x1070.
+        const bool is_main =
+            profile.strings[profile.mappings[*at.mapping].file] ==
+                "/src/program" &&
+            at.address - 0x1070 < 0x80;
+        return std::vector<harness::SourceFrame>{{is_main ? "main" : ""}};
+      },
+      {});
+  EXPECT_EQ(in_main, 156);
 }
 
 class Damaged : public testing::Test {
@@ -106,9 +131,109 @@ TEST_F(Damaged, EachEditIsNamed) {
             "1 missing_frame.recursion");
 }
 
+bool InRecursion(const Parts& parts) { return Contains(parts[3], "_down"); }
+
+// Writes each "NAME:LINE" in that form.
+void Reword(Parts& parts, const char* form) {
+  for (std::string& part : parts) {
+    const std::vector<std::string_view> words = Split(part, ":");
+    part = Format(fmt::runtime(form), words[0], words[1]);
+  }
+}
+
+TEST_F(Damaged, WhatIsMissingFails) {
+  const std::tuple<void (*)(Parts&), size_t, const char*> cases[] = {
+      {[](Parts& parts) { parts.pop_back(); }, 1, "1 outside_loops.any_call"},
+      {[](Parts& parts) {
+         if (InRecursion(parts)) parts.pop_back();
+       },
+       1, "1 outside_loops.recursion"},
+      {[](Parts& parts) {
+         if (InRecursion(parts)) parts = {"idle"};
+       },
+       1, "1 missing_samples.recursion"},
+      {[](Parts& parts) { parts.erase(parts.end() - 2); }, 10,
+       "1 missing_frame.any_call"},
+      {[](Parts& parts) { Reword(parts, "{0}"); }, 2, "1 wrong_line.any_call"},
+      {[](Parts& parts) { Reword(parts, "{} (other.py:{})"); }, 1,
+       "1 wrong_name.any_call"},
+      {[](Parts& parts) { Reword(parts, "{} (main.py:{})"); }, 2,
+       "1 wrong_name.any_call"},
+      {[](Parts& parts) { parts.insert(parts.begin(), "main:345"); }, 2,
+       "1 missing_frame.any_call"},
+      {[](Parts& parts) { parts.push_back("main:345"); }, 1,
+       "1 extra_frame.any_call"},
+      {[](Parts& parts) {
+         parts.insert(parts.end() - 1, "invented:20");
+         Reword(parts, "main.py:{}:{}");
+       },
+       1, "1 extra_frame.any_call"}};
+  for (const auto& [change, period, verdict] : cases)
+    EXPECT_EQ(Verdict(change, period), verdict);
+}
+
+TEST_F(Damaged, FaultsAddUpUnderOneTolerance) {
+  const auto probe = [](const std::string& profile, const char* tolerance) {
+    return RunPlumbline({"probe", "--program", Recorded("python"), "--profile",
+                         profile, "--tolerance", tolerance});
+  };
+  // Each kind is in a sixtieth of the samples.
+  const std::string mixed = Profile(
+      [](Parts& parts) {
+        static int turn = 0;
+        if (++turn % 2 == 0)
+          parts[1] += "0";
+        else
+          parts.erase(parts.begin() + 1);
+      },
+      30);
+  EXPECT_EQ(probe(mixed, "2%").status, 1);
+  EXPECT_THAT(
+      probe(mixed, "0.04").output,
+      testing::ContainsRegex("PASS.*; tolerance 4%; not judged: files, main"));
+  EXPECT_THAT(probe(mixed, "4").errors, testing::HasSubstr("expected a share"));
+  EXPECT_EQ(
+      probe(Profile(
+                [](Parts& parts) { parts[1] += InRecursion(parts) ? "0" : ""; },
+                1),
+            "40%")
+          .status,
+      1);
+  EXPECT_EQ(
+      probe(Profile([](Parts& parts) { parts[1] += "0"; }, 200), "0").status,
+      2);
+}
+
+TEST_F(Damaged, TimesAndThreadsCount) {
+  // In Austin's form: the program's thread, with `more` in the middle.
+  const auto verdict = [&](const char* more) {
+    const std::string right = ReplaceAll(
+        ReadFile(Profile(
+            [](Parts& parts) { parts.insert(parts.begin(), "T1"); }, 1)),
+        " 1\n", " 1000\n");
+    return VerdictOn(Recorded("python"),
+                     scratch_.Write("austin", "# austin: 3\nT1;start 200000\n" +
+                                                  right + more + right));
+  };
+  EXPECT_EQ(verdict("T1;[unknown] 1000\n"), "0");
+  EXPECT_EQ(verdict("T1;[unknown] 200000\n"), "1 lost_stack.any_call");
+  EXPECT_EQ(verdict("T2;[unknown] 9000000\n"), "0");
+  EXPECT_EQ(verdict("[unknown] 9000000\n"), "2");
+}
+
 TEST_F(Damaged, ConventionsAndRareFaultsPass) {
   EXPECT_EQ(Verdict([](Parts& parts) { parts[1] += "0"; }, 100), "0");
-  EXPECT_EQ(Verdict([](Parts& parts) { parts.resize(3); }), "0");
+  EXPECT_EQ(Verdict([](Parts& parts) { parts.resize(3); }, 15), "0");
+  EXPECT_EQ(Verdict([](Parts& parts) { parts.assign(1100, "visit"); }, 100),
+            "0");
+  static const char* form = nullptr;
+  for (const char* each :
+       {"{0}", "{0} (/06:05 a/main.py)", "{} (a (b)/main.py:{}) [/bin/python]",
+        "main.py:{1} - {0}", "JS:*{} /a/main.py:{}:7", "a::{}(int):{}_[j]",
+        "{0}+0x19 (/lib/libc.so.6)"}) {
+    form = each;
+    EXPECT_EQ(Verdict([](Parts& parts) { Reword(parts, form); }), "0") << each;
+  }
   EXPECT_EQ(Verdict([](Parts& parts) {
               parts.erase(parts.begin(), parts.end() - 4);
             }),
@@ -117,19 +242,6 @@ TEST_F(Damaged, ConventionsAndRareFaultsPass) {
               parts.insert(parts.begin() + 2, "[unknown]");
             }),
             "0");
-  EXPECT_EQ(Verdict([](Parts& parts) {
-              for (std::string& part : parts) part.resize(part.find(':'));
-            }),
-            "0");
-  EXPECT_EQ(Verdict([](Parts& parts) {
-              for (std::string& part : parts)
-                part = Format("{} (/06:05 a/main.py)",
-                              part.substr(0, part.find(':')));
-            }),
-            "0");
-  const auto lose_caller = [](Parts& parts) { parts.erase(parts.end() - 2); };
-  EXPECT_EQ(Verdict(lose_caller, 10), "0");
-  EXPECT_EQ(Verdict(lose_caller, 2), "1 missing_frame.any_call.leaf_caller");
 }
 
 TEST_F(Damaged, AKnownFailurePinsItsShare) {
@@ -154,17 +266,22 @@ TEST_F(Damaged, AKnownFailurePinsItsShare) {
     if (Contains(parts[3], "_down")) parts.erase(parts.begin() + 3);
   };
   probe("--write-known-failures", Profile(lose_level, 1));
-  const Outcome unsampled = gate(
-      [](Parts& parts) {
-        if (Contains(parts[3], "_down")) parts = {"idle"};
-      },
-      1);
-  EXPECT_EQ(unsampled.status, 0) << unsampled.output;
-  EXPECT_THAT(unsampled.output, testing::HasSubstr("could not check them: 1"));
+  // To drop the samples that were wrong is no cure.
+  EXPECT_THAT(gate(
+                  [](Parts& parts) {
+                    if (InRecursion(parts)) parts = {"idle"};
+                  },
+                  1)
+                  .output,
+              testing::HasSubstr("FAILED missing_samples.recursion"));
 }
 
 TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
   EXPECT_EQ(Verdict([](Parts& parts) { parts = {parts.back()}; }), "2");
+  EXPECT_THAT(RunPlumbline({"probe", "--program", Recorded("python"),
+                            "--profile", "-", "--mode=a"})
+                  .errors,
+              testing::HasSubstr("--mode has no effect"));
   const std::string folder = scratch_.path() + "/program";
   ASSERT_EQ(StatusOf({"probe", "--language", "python", "--seed", "9",
                       "--write-program", folder}),
@@ -180,9 +297,18 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
            std::string(9, '\0'),
        "line 2 has a NUL byte"},
       {std::string("\177ELF\2\1\1\0", 8), "an ELF binary"},
-      {"{}", "it is JSON, but not"},
+      {"{}", "JSON of no kind that is known; give pprof"},
+      {R"({"head": {}})", "the old form of .cpuprofile"},
+      {R"({"meta": {}, "threads": []})", "the Firefox Profiler's"},
+      {R"({"frames": {}, "missed_samples": 0})", "raw: true"},
+      {std::string("\xfb)\3\0\0\0", 6), "its format is not known; give pprof"},
+      {"   a 42 1.5: 55d0c0 f+0x41 (/a)\n", "no callers"},
+      {"MOJ\4\15", "mojo2austin"},
+      {std::string("\22\2\52\0", 4), "OTLP from before"},
+      {sampled::LoadProgram(folder).functions[0].name + " (main.py, line 3) 1",
+       "seems to have a line"},
       {R"({"nodes": [{"id": 1, "children": [1], "callFrame": {"functionName": ""}}]})",
-       "the limit of 1024"}};
+       "the limit of 100000"}};
   for (const auto& [profile, phrase] : cases) {
     const Outcome run =
         RunPlumbline({"probe", "--program", folder, "--profile", "-"}, profile);
@@ -200,6 +326,25 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
           .errors,
       testing::HasSubstr("was changed"));
   EXPECT_EQ(ReadFile(folder + "/main.py"), "mine");
+}
+
+TEST_F(Damaged, AllocationsMustBeDeclared) {
+  // The line before each leaf's loop allocates.
+  const std::string profile = Profile(
+      [](Parts& parts) {
+        static const sampled::Program program =
+            sampled::LoadProgram(Recorded("python"));
+        for (const sampled::Function& each : program.functions) {
+          if (each.routes.empty() && parts.back().starts_with(each.name))
+            parts.back() = Format("{}:{}", each.name, each.starts[0] + 1);
+        }
+      },
+      1);
+  Parts words = {"probe", "--program", Recorded("python"), "--profile",
+                 profile};
+  EXPECT_EQ(StatusOf(words), 2);
+  words.emplace_back("--allocations");
+  EXPECT_EQ(StatusOf(words), 0);
 }
 
 TEST(Sampled, ProgramsThatDifferShareNoName) {

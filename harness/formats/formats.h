@@ -17,10 +17,12 @@ std::optional<pprof::Error> ConvertGperftools(std::string& bytes,
 /// One stack at a time, on its way to the sink.
 struct StackBuilder {
   [[noreturn]] void Fail(std::string_view problem) const;
+  /// Where stacks share their callers, a few bytes can stand for many frames.
+  void RequireAtMost(uint64_t total) const;
   void Push(PrintedFrame frame);
-  void Emit(double count, bool truncated = false);
+  void Emit(PrintedSample sample);
   /// Also starts the next stack.
-  void EmitLeafFirst(double count, bool truncated = false);
+  void EmitLeafFirst(const PrintedSample& sample);
 
   std::string source;
   SampleSink sink;
@@ -28,25 +30,48 @@ struct StackBuilder {
   size_t max_depth = kDeepestSample;
   std::vector<PrintedFrame> frames;
   uint64_t emitted = 0;
+  double clock = 0;  ///< How many samples have gone before.
 };
 
+inline constexpr const char* kFormatsToGive =
+    "give pprof, OTLP, folded stacks, speedscope, .cpuprofile, or the output "
+    "of perf, JFR, samply, stackprof or Austin";
+
+/// These two become pprof's model, where labels give threads and times.
+pprof::Profile ConvertFirefox(const JsonView& json, const StackBuilder& stack);
+/// Nothing if it is not OTLP.
+std::optional<pprof::Profile> ConvertOtlp(std::string_view bytes,
+                                          const StackBuilder& stack);
+
 void ReadCpuProfile(const JsonView& json, StackBuilder& stack);
-/// In a dump, counts may be absent, and mean nothing.
+/// In a dump, frames are not taken apart, and counts may be absent.
 void ReadFolded(std::string_view text, StackBuilder& stack,
                 bool is_dump = false);
 void ReadJfrEvent(const JsonView& event, StackBuilder& stack);
+void ReadMojo(std::string_view bytes, StackBuilder& stack);
 void ReadPerfScript(std::string_view text, StackBuilder& stack);
 void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
                StackBuilder& stack);
 void ReadSpeedscope(const JsonView& json, StackBuilder& stack);
+void ReadStackprof(const JsonView& json, StackBuilder& stack);
 
 /// Indented, with an address and then a symbol.
 bool IsPerfFrame(std::string_view line);
+/// A whole sample on one line, as perf prints those that have no callers.
+bool IsPerfSample(std::string_view line);
 /// "12", or "0.5".
 std::optional<double> ParseCount(std::string_view word);
-/// The ":12" that ends a word, or that a column follows, after any folders. An
-/// address or a C++ scope has no such thing, and gives 0.
-int64_t LineIn(std::string_view text);
+
+inline pprof::StringIndex AddString(pprof::Profile& profile,
+                                    std::string_view text) {
+  profile.strings.emplace_back(text);
+  return static_cast<pprof::StringIndex>(profile.strings.size() - 1);
+}
+
+inline std::string_view TextOrEmpty(const JsonView& object,
+                                    std::string_view key) {
+  return object.Find(key) ? std::string_view(object[key].String()) : "";
+}
 
 inline int64_t NumberOrZero(const JsonView& object, std::string_view key) {
   return object.Find(key) ? object[key].Integer<int64_t>() : 0;

@@ -4,14 +4,23 @@
 namespace plumbline::harness {
 
 void ReadJfrEvent(const JsonView& event, StackBuilder& stack) {
-  if (event["type"].String() != "jdk.ExecutionSample") return;
-  const std::optional<JsonView> trace = event["values"].Find("stackTrace");
-  if (!trace) return;
-  for (const JsonView& frame : (*trace)["frames"].Items())
-    stack.Push(
-        {frame["method"]["name"].String(), NumberOrZero(frame, "lineNumber")});
-  stack.EmitLeafFirst(1,
-                      trace->Find("truncated") && (*trace)["truncated"].Bool());
+  const std::string& type = event["type"].String();
+  if (type != "jdk.ExecutionSample" && type != "jdk.CPUTimeSample") return;
+  const JsonView values = event["values"];
+  PrintedSample sample;
+  std::string id;
+  if (const auto thread = values.Find(
+          type == "jdk.CPUTimeSample" ? "eventThread" : "sampledThread")) {
+    sample.thread = id = std::to_string(NumberOrZero(*thread, "osThreadId"));
+    sample.time = stack.clock;
+  }
+  if (const auto trace = values.Find("stackTrace")) {
+    trace->Read("truncated", sample.truncated);
+    for (const JsonView& frame : (*trace)["frames"].Items())
+      stack.Push({frame["method"]["name"].String(),
+                  NumberOrZero(frame, "lineNumber")});
+  }
+  stack.EmitLeafFirst(sample);
 }
 
 }  // namespace plumbline::harness

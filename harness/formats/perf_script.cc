@@ -11,21 +11,51 @@ bool IsPerfFrame(std::string_view line) {
   return has_address && !symbol.empty() && !ParseCount(symbol);
 }
 
+bool IsPerfSample(std::string_view line) {
+  const std::vector<std::string_view> words = Split(line, " \t");
+  return line.starts_with(' ') && words.size() > 3 &&
+         !ParseCount(words.back()) &&
+         std::any_of(
+             words.begin() + 2, words.end() - 1, [](std::string_view word) {
+               return word.size() > 3 && ParseNumber<uint64_t>(word, 16);
+             });
+}
+
 void ReadPerfScript(std::string_view text, StackBuilder& stack) {
-  // An unwinder that runs out of copied stack ends in this address.
+  PrintedSample sample;
   const auto emit = [&] {
-    stack.EmitLeafFirst(
-        1, !stack.frames.empty() &&
-               stack.frames.back().text.starts_with("ffffffffffffffff "));
+    if (sample.time || !stack.frames.empty()) stack.EmitLeafFirst(sample);
+    sample = {};
   };
   while (!text.empty()) {
-    const std::string_view line = TakeLine(text);
+    std::string_view line = TakeLine(text);
+    const bool inlined = line.ends_with("(inlined)");
     if (IsPerfFrame(line)) {
-      stack.Push({Trim(line)});
+      // An unwinder that runs out of copied stack ends in this address.
+      sample.truncated = TakeWord(line, " \t") == "ffffffffffffffff";
+      stack.Push(
+          {.name = Trim(line.substr(0, line.find(" (/"))), .inlined = inlined});
     } else if (Trim(line).empty() || Trim(line).data() == line.data()) {
       emit();
-    } else if (!stack.frames.empty()) {
-      stack.frames.back().line = LineIn(line);
+      // A heading has the command, and then the thread's id.
+      for (std::string_view rest = line;
+           !line.starts_with('#') && !sample.time && !rest.empty();) {
+        const std::string_view word = TakeWord(rest, " ");
+        if (word.data() == line.data() ||
+            !ParseNumber<int64_t>(word.substr(word.find('/') + 1)))
+          continue;
+        sample = {
+            .thread = line.substr(0, word.data() + word.size() - line.data()),
+            .time = stack.clock};
+      }
+    } else if (const size_t colon = line.rfind(':');
+               !stack.frames.empty() && colon != std::string_view::npos) {
+      PrintedFrame& frame = stack.frames.back();
+      frame.inlined |= inlined;
+      std::string_view rest = line.substr(colon + 1);
+      frame.line = ParseNumber<int64_t>(TakeWord(rest, " ")).value_or(0);
+      // With no line, addr2line guesses a file from the symbol table.
+      if (frame.line > 0) frame.file = Trim(line.substr(0, colon));
     }
   }
   emit();

@@ -1,37 +1,84 @@
 // The samples of profile.proto, which the library has parsed.
 #include <map>
+#include <numeric>
 
 #include "harness/formats/formats.h"
 
 namespace plumbline::harness {
+namespace {
+
+// A count is best, since it also says how many samples there were.
+size_t ColumnOf(const pprof::Profile& profile) {
+  const auto rank = [&](const pprof::ValueType& type) {
+    return std::pair(profile.strings[type.type] == "samples",
+                     profile.strings[type.unit] == "count");
+  };
+  return std::ranges::max_element(profile.sample_types, {}, rank) -
+         profile.sample_types.begin();
+}
+
+// The value of one sample, if the values show it. A stated period may be wrong.
+std::optional<int64_t> StepOf(const pprof::Profile& profile, size_t column) {
+  if (profile.strings[profile.sample_types[column].unit] == "count") return 1;
+  int64_t step = 0;
+  int64_t least = INT64_MAX;
+  for (const pprof::Sample& sample : profile.samples) {
+    if (sample.values[column] <= 0) continue;
+    step = std::gcd(step, sample.values[column]);
+    least = std::min(least, sample.values[column]);
+  }
+  if (step == least || (step > 1 && step == profile.period)) return step;
+  return std::nullopt;
+}
+
+}  // namespace
 
 void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
                StackBuilder& stack) {
-  std::optional<size_t> column;
-  for (size_t i = 0; i < profile.sample_types.size(); ++i) {
-    const pprof::ValueType& type = profile.sample_types[i];
-    if (profile.strings[type.type] == "samples" ||
-        (!column && profile.strings[type.unit] == "count"))
-      column = i;
-  }
+  if (profile.sample_types.empty()) return;
+  const size_t column = ColumnOf(profile);
+  const std::optional<int64_t> step = StepOf(profile, column);
+  const bool of_allocations =
+      std::ranges::any_of(profile.sample_types, [&](const auto& type) {
+        return profile.strings[type.unit] == "bytes" ||
+               profile.strings[type.type].starts_with("alloc");
+      });
   std::map<std::pair<pprof::Index, bool>, std::vector<SourceFrame>> looked_up;
   for (const pprof::Sample& sample : profile.samples) {
     for (const pprof::Index index : sample.locations) {
       const pprof::Location& location = profile.locations[index];
-      for (const pprof::Line& line : location.lines)
-        stack.Push({profile.strings[profile.functions[line.function].name],
-                    line.line});
+      for (const pprof::Line& line : location.lines) {
+        const pprof::Function& function = profile.functions[line.function];
+        stack.Push({profile.strings[function.name != 0 ? function.name
+                                                       : function.system_name],
+                    line.line, profile.strings[function.file],
+                    &line != &location.lines.back()});
+      }
       if (!location.lines.empty()) continue;
       const bool is_caller = !stack.frames.empty();
       const auto [entry, is_new] = looked_up.try_emplace({index, is_caller});
       if (is_new && lookup)
         entry->second = lookup(profile, location, is_caller);
       for (const SourceFrame& frame : entry->second)
-        stack.Push({frame.name, frame.line});
+        stack.Push({frame.name, frame.line, frame.file,
+                    &frame != &entry->second.back()});
       if (entry->second.empty()) stack.Push({});
     }
-    stack.EmitLeafFirst(column ? static_cast<double>(sample.values[*column])
-                               : 1);
+    const auto value = static_cast<double>(sample.values[column]);
+    PrintedSample printed = {
+        .weight = value,
+        .count = step ? value / static_cast<double>(*step) : 1,
+        .of_allocations = of_allocations};
+    std::string thread;
+    for (const pprof::Label& label : sample.labels) {
+      const std::string& key = profile.strings[label.key];
+      if (key.starts_with("thread") || key == "tid")
+        printed.thread = thread +=
+            profile.strings[label.text] + std::to_string(label.number);
+      if (key == "timestamp") printed.time = static_cast<double>(label.number);
+    }
+    if (thread.empty()) printed.time.reset();
+    stack.EmitLeafFirst(printed);
   }
 }
 

@@ -37,18 +37,27 @@ std::string OverRecordLimit(uint64_t most, std::string_view what);
 pprof::Profile LoadProfile(const std::string& path,
                            const pprof::Limits& limits = {});
 
-inline constexpr size_t kDeepestSample = 1024;
+inline constexpr size_t kDeepestSample = 100'000;
 
 struct PrintedFrame {
-  std::string_view text;  ///< It has the function's name somewhere in it.
+  std::string_view name;  ///< It has the function's name somewhere in it.
   int64_t line = 0;       ///< Not stated unless it is positive.
+  std::string_view file;
+  bool inlined = false;  ///< In the frame that calls it.
 };
 
 struct PrintedSample {
-  std::span<const PrintedFrame> frames;  ///< Root first.
-  uint64_t count = 1;
+  double weight = 1;       ///< Its count, time or bytes.
+  double count = weight;   ///< It stands for at least so many samples.
   bool truncated = false;  ///< It is marked as lacking its root end.
+  bool of_allocations = false;
+  std::string_view thread;     ///< Empty if the format does not say.
+  std::optional<double> time;  ///< It orders a thread's samples, in any unit.
+  std::span<const PrintedFrame> frames;  ///< Root first.
 };
+/// Whether a frame's name has a number that may be a line in an unknown form.
+bool HidesALine(std::string_view name);
+
 using SampleSink = std::function<void(const PrintedSample&)>;
 
 /// The frames at an address that a profile leaves bare, innermost first.
@@ -60,6 +69,11 @@ const char* ReadSamples(std::string bytes, const std::string& source,
                         const SampleSink& sink,
                         const AddressLookup& lookup = nullptr,
                         pprof::Limits limits = {});
+
+/// The same for a file. perf and jfr are run to read their own.
+const char* ReadSamplesOf(const std::string& path, const SampleSink& sink,
+                          const AddressLookup& lookup,
+                          const pprof::Limits& limits);
 
 /// Holds a few small inputs at a time, or one large one. Throws InputError for
 /// the first of `paths` that has a fault. Prints what the rules drop or

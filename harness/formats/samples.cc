@@ -1,34 +1,80 @@
 // Tells a profile's format by its content, and hands on its samples.
-#include <cmath>
-
 #include "harness/formats/formats.h"
+#include "harness/process/scratch.h"
+#include "harness/process/subprocess.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/format.h"
 #include "support/read_text.h"
 
 namespace plumbline::harness {
 namespace {
 
-constexpr double kLargestCount = 1e12;
+constexpr double kLargestWeight = 1e15;
 
 const char* ReadJson(std::string_view text, uint64_t max_values,
-                     StackBuilder& stack) {
+                     const AddressLookup& lookup, StackBuilder& stack) {
   const JsonView json =
       ParseJson(text, stack.source,
                 {{"recording.events",
                   [&](const JsonView& event) { ReadJfrEvent(event, stack); }}},
                 max_values);
   if (json.Find("recording")) return "JFR's JSON";
+  if (json.Find("meta") && json.Find("threads")) {
+    ReadPprof(ConvertFirefox(json, stack), lookup, stack);
+    return "Firefox Profiler";
+  }
   if (json.Find("shared")) {
     ReadSpeedscope(json, stack);
     return "speedscope";
   }
+  if (json.Find("frames") && json.Find("missed_samples")) {
+    ReadStackprof(json, stack);
+    return "stackprof";
+  }
   if (!json.Find("nodes"))
     stack.Fail(
-        "it is JSON, but not speedscope's, a .cpuprofile or that of `jfr print "
-        "--json`");
+        Format("it is {}; {}",
+               json.Find("head")
+                   ? "the old form of .cpuprofile, with a tree under 'head'"
+                   : "JSON of no kind that is known",
+               kFormatsToGive));
   ReadCpuProfile(json, stack);
   return ".cpuprofile";
+}
+
+// Only their own tools read these, and print them as text.
+void ConvertWithTool(std::string& bytes, const std::string& path,
+                     uint64_t max_size) {
+  std::vector<std::string> words;
+  if (bytes.starts_with("PERFILE"))
+    words = {"perf",     "script", "-F",       "comm,tid,ip,sym,srcline",
+             "--inline", "-i",     "perf.data"};
+  else if (bytes.starts_with(std::string_view("FLR\0", 4)))
+    words = {"jfr",
+             "print",
+             "--json",
+             "--stack-depth",
+             "64",
+             "--events",
+             "jdk.ExecutionSample,jdk.CPUTimeSample",
+             "recording.jfr"};
+  else
+    return;
+  if (!FindProgram(words[0]))
+    throw InputError(
+        Format("{}: only {} reads it, and that is not on PATH; give the output "
+               "of `{}`",
+               Printable(path), words[0], ShellCommand(words)));
+  const ScratchFolder folder;
+  folder.Write(words.back(), bytes);
+  Completed run =
+      Run({words, {"DEBUGINFOD_URLS"}, folder.path(), "", max_size}, 600);
+  if (!run.ok() || run.output.empty())
+    throw InputError(Format("{}: `{}` gave no samples: it {}\n{}",
+                            Printable(path), ShellCommand(words),
+                            run.Describe(), PrintableLines(run.errors)));
+  bytes = std::move(run.output);
 }
 
 }  // namespace
@@ -43,32 +89,48 @@ void StackBuilder::Push(PrintedFrame frame) {
   frames.push_back(frame);
 }
 
-void StackBuilder::Emit(double count, bool truncated) {
-  // Where stacks share their callers, a few bytes can stand for a deep one.
-  if ((emitted += frames.size()) > max_frames)
+void StackBuilder::RequireAtMost(uint64_t total) const {
+  if (total > max_frames)
     Fail(OverRecordLimit(max_frames, "frames in all its stacks"));
-  const double whole = std::ceil(std::min(count, kLargestCount));
-  if (whole > 0) sink({frames, static_cast<uint64_t>(whole), truncated});
 }
 
-void StackBuilder::EmitLeafFirst(double count, bool truncated) {
+void StackBuilder::Emit(PrintedSample sample) {
+  RequireAtMost(emitted += frames.size());
+  ++clock;
+  sample.weight = std::min(sample.weight, kLargestWeight);
+  sample.count = std::min(sample.count, kLargestWeight);
+  sample.frames = frames;
+  if (sample.weight > 0) sink(sample);
+}
+
+void StackBuilder::EmitLeafFirst(const PrintedSample& sample) {
   std::ranges::reverse(frames);
-  if (!frames.empty()) Emit(count, truncated);
+  Emit(sample);
   frames.clear();
+}
+
+const char* ReadSamplesOf(const std::string& path, const SampleSink& sink,
+                          const AddressLookup& lookup,
+                          const pprof::Limits& limits) {
+  std::string bytes;
+  if (const auto error = ReadPlainProfile(path, limits, bytes))
+    FailOnProfile(path, *error);
+  ConvertWithTool(bytes, path, limits.max_size);
+  return ReadSamples(std::move(bytes), path, sink, lookup, limits);
 }
 
 const char* ReadSamples(std::string bytes, const std::string& source,
                         const SampleSink& sink, const AddressLookup& lookup,
                         pprof::Limits limits) {
   StackBuilder stack = {source, sink, limits.max_parts()};
-  if (bytes.starts_with("PERFILE"))
-    stack.Fail(
-        "it is perf's own file: give the output of `perf script -F "
-        "comm,tid,ip,sym,srcline --inline`");
-  if (bytes.starts_with(std::string_view("FLR\0", 4)))
-    stack.Fail(
-        "it is a JFR recording: give the output of `jfr print --json "
-        "--stack-depth 64`");
+  if (bytes.starts_with("MOJ") && bytes.size() > 3 && bytes[3] < ' ') {
+    ReadMojo(bytes, stack);
+    return "MOJO";
+  }
+  if (const auto converted = ConvertOtlp(bytes, stack)) {
+    ReadPprof(*converted, lookup, stack);
+    return "OTLP";
+  }
   pprof::Profile profile;
   limits.max_size = pprof::Limits::kLargestMaxSize;
   const std::optional<pprof::Error> error = pprof::Read(bytes, profile, limits);
@@ -81,19 +143,26 @@ const char* ReadSamples(std::string bytes, const std::string& source,
   if (Trim(text).empty()) stack.Fail("it is empty");
   // A binary format has a tag or a length among its first bytes.
   const std::string_view head = start.substr(0, 32);
-  if (std::ranges::any_of(head, [](uint8_t c) { return c < '\t'; }))
-    FailOnProfile(source, *error);
+  if (std::ranges::any_of(head, [](uint8_t c) { return c < '\t'; })) {
+    if (error->kind == pprof::ErrorKind::kTooLarge)
+      FailOnProfile(source, *error);
+    stack.Fail(Format("its format is not known; {}. Read as pprof: {}",
+                      kFormatsToGive, Excerpt(error->message, 1000)));
+  }
   if (const size_t nul = text.find('\0'); nul != std::string::npos) {
-    stack.Fail(Format("line {} has a NUL byte, so the text is damaged",
-                      1 + std::count(text.data(), text.data() + nul, '\n')));
+    stack.Fail(Format("line {} has a NUL byte, so it is not text; {}",
+                      1 + std::count(text.data(), text.data() + nul, '\n'),
+                      kFormatsToGive));
   }
   if (Trim(start).starts_with('{'))
-    return ReadJson(text, 2 * limits.max_records, stack);
+    return ReadJson(text, 2 * limits.max_records, lookup, stack);
   const std::vector<std::string_view> lines = SplitLines(start);
   if (std::ranges::any_of(lines, IsPerfFrame)) {
     ReadPerfScript(text, stack);
     return "perf script";
   }
+  if (std::ranges::any_of(lines, IsPerfSample))
+    stack.Fail("it is `perf script` output with no callers; record with -g");
   ReadFolded(text, stack);
   return "folded stacks";
 }

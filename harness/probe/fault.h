@@ -12,11 +12,13 @@ enum class Fault : uint8_t {
   kWrongLine,
   kWrongName,
   kWrongOrder,
-  kLeafCallerLost,
   kMissingFrame,
   kExtraFrame,
   kImpossibleStack,  ///< Frames are missing, and others are extra.
   kExtraThread,
+  kLostStack,
+  kOutsideLoops,
+  kMissingSamples,
   // From here on, no stack came of it.
   kCrashed,  ///< A signal, or an exit status other than 0.
   kHung,
@@ -29,18 +31,20 @@ inline targets::Cause CauseOf(Fault fault, std::string_view place) {
       {"wrong_line", "a frame is on the wrong line"},
       {"wrong_name", "a frame has the wrong function or file"},
       {"wrong_order", "the frames are in the wrong order"},
-      {"missing_frame",
-       "the leaf's caller is missing, as it may be now and then in a prologue"},
       {"missing_frame", "a frame is missing"},
       {"extra_frame", "a frame is shown that the program does not have there"},
       {"impossible_stack", "the program cannot have this stack"},
       {"extra_thread", "a thread is shown that does not exist"},
+      {"lost_stack", "a sample of the running program has none of its frames"},
+      {"outside_loops",
+       "most samples are outside the loops that take the time"},
+      {"missing_samples",
+       "code that runs in every round has next to no samples"},
       {"crashed", "the profiler crashed or gave up"},
       {"hung", "the profiler did not finish"},
       {"bad_output", "its output cannot be read"}};
   const auto [name, summary] = kNames[static_cast<size_t>(fault)];
-  return {.id = Format("{}.{}{}", name, place,
-                       fault == Fault::kLeafCallerLost ? ".leaf_caller" : ""),
+  return {.id = Format("{}.{}", name, place),
           .summary = summary,
           .breakdown = fault >= Fault::kCrashed};
 }

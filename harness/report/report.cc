@@ -137,13 +137,18 @@ std::string Conclusion(const Report& report) {
     skipped += row.skipped;
   }
   const Counts counts = CountsOf(report, "");
-  return Format("{}{} checked, {} failed, {}{}, {} skipped",
-                report.Count().passed + counts.failed == 0
-                    ? "nothing was answered; "
-                    : "",
-                Counted(checked, report.unit), WithCommas(counts.failed),
-                counts.known > 0 ? WithCommas(counts.known) + " known, " : "",
-                Counted(counts.warnings, "warning"), WithCommas(skipped));
+  std::string terms = report.tolerance
+                          ? Format("; tolerance {:g}%", 100 * *report.tolerance)
+                          : "";
+  if (!report.not_judged.empty())
+    terms += "; not judged: " + Join(report.not_judged, ", ");
+  return Format(
+      "{}{} checked, {} failed, {}{}, {} skipped{}",
+      report.Count().passed + counts.failed == 0 ? "nothing was answered; "
+                                                 : "",
+      Counted(checked, report.unit), WithCommas(counts.failed),
+      counts.known > 0 ? WithCommas(counts.known) + " known, " : "",
+      Counted(counts.warnings, "warning"), WithCommas(skipped), terms);
 }
 
 }  // namespace
@@ -301,6 +306,8 @@ Json Report::ToJson() const {
                        {"groups", causes},
                        {"accepting_options", AcceptingOptions(*this)},
                        {"unexpected_passes", unexpected_passes},
+                       {"tolerance", tolerance ? Json(*tolerance) : Json()},
+                       {"not_judged", not_judged},
                        {"notes", notes}});
 }
 

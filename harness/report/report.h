@@ -75,6 +75,8 @@ struct Report {
   /// Set if the known failures cannot say whether some failure is new.
   bool undecided = false;
   const char* share_of = "those on ordinary input";
+  std::optional<double> tolerance;  ///< The share of failures that passes.
+  std::vector<std::string> not_judged;
   /// Set for a sampled profile: of the samples that could have the cause with
   /// that id, how many do.
   std::function<Fraction(const std::string&)> samples_with;

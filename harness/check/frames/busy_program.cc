@@ -145,15 +145,20 @@ void SampleProbedProgram(const Python& python, SampleCounts& counts) {
   std::string folded;
   for (int runs = 1;; ++runs) {
     folded += FoldedSamples(python, folder.path(), counts);
-    const Report report = JudgeSamples(
-        program,
-        LoadSamples(folder.Write("profile", folded), program, folder.path()),
-        sampled::Accuracy::kExact);
-    if (report.rows[0].state == VersionRow::kRan) {
-      counts.impossible += report.Count().failed;
+    const sampled::Samples samples =
+        LoadSamples(folder.Write("profile", folded), program, folder.path());
+    const sampled::Judge judge(program, samples);
+    double judged = 0;
+    double impossible = 0;
+    for (const sampled::Stack& stack : samples.stacks) {
+      judged += stack.steps.size() > 2 ? stack.weight : 0;
+      impossible += judge(stack).fault ? stack.weight : 0;
+    }
+    if (judged >= 50) {
+      counts.impossible += static_cast<uint64_t>(impossible);
       return;
     }
-    if (runs == kMostRuns) throw InputError(Join(report.notes, " "));
+    if (runs == kMostRuns) throw InputError("under 50 samples were whole");
   }
 }
 

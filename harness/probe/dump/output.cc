@@ -59,7 +59,8 @@ std::vector<Frames> ReadCollapsed(std::string_view text) {
   const auto add = [&](const PrintedSample& sample) {
     Frames frames;
     std::vector<std::string_view> parts;
-    for (const auto& [part, line] : sample.frames) {
+    for (const PrintedFrame& frame : sample.frames) {
+      const std::string_view part = frame.name;
       parts.push_back(part);
       // Labels come first, and one such as "Thread-1 (a:b)" has no line.
       if (auto helper = HelperFrame(part))

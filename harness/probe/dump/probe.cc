@@ -54,9 +54,6 @@ struct Programs {
     };
     choose(kAnyProgram);
     for (const Scenario& scenario : ScenariosFor(python)) {
-      // Profilers differ, by design, on which interpreters of a process they
-      // show.
-      if (Contains(scenario.source, "parked_elsewhere")) continue;
       if (choose(scenario.name)) scenarios.push_back(scenario);
     }
     if (native && choose("interleaved"))

@@ -36,6 +36,10 @@ std::string Program(const Scenario& scenario, int python) {
     program +=
         ReplaceAll(kStartThread, "{}", python < 300 ? "thread" : "_thread");
   }
+  // Its main thread goes on, to block in the other interpreter.
+  if (Contains(scenario.source, "parked_elsewhere"))
+    program = ReplaceAll(program, "arguments); time.sleep(3600)",
+                         "arguments)\ndef parked_elsewhere(_): pass");
   program += "\n";
   for (const std::string_view line : SplitLines(scenario.source)) {
     if (!line.empty() && !line.starts_with('#'))
@@ -126,6 +130,9 @@ Trial TryByItself(const Scenario& scenario, const Python& python,
   }
   if (Contains(scenario.source, "start_thread"))
     all.push_back({{"<module>", "repro.py"}});
+  // A profiler may show another interpreter's stack, but need not.
+  if (Contains(scenario.source, "parked_elsewhere"))
+    all.push_back({{"guest", "<string>"}});
   Trial trial = Judged(all, {all[0]}, profiler.Run(python, child.pid()));
   const std::string commands =
       Format("{} repro.py & sleep 1\n{}kill $!", ShellQuote(python.path),

@@ -1,33 +1,33 @@
 #include "harness/probe/sampled/judge.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace plumbline::harness::sampled {
 
-struct Judge::Distance {
-  size_t frames = SIZE_MAX;  // That are edited.
-  std::optional<Fault> fault = Fault::kImpossibleStack;
-  size_t wrong_lines = 0;
-
-  bool operator<(const Distance& other) const {
-    return std::tie(frames, fault, wrong_lines) <
-           std::tie(other.frames, other.fault, other.wrong_lines);
-  }
-};
-
-Judge::Judge(const Program& program, bool omits_inlined) : program_(program) {
-  AddPaths(static_cast<int>(program.functions.size()) - 1, {}, omits_inlined);
+Judge::Judge(const Program& program, const Samples& samples)
+    : program_(program), samples_(samples), outline_(program) {
+  Path outer;
+  if (samples.Has(kTopLevelFrame) && outline_.top_level_call > 0)
+    outer.hops.push_back({{kTopLevel, outline_.top_level_call}});
+  if (samples.Has(kMainFrame) && outline_.main_call > 0)
+    outer.hops.push_back({{kMain, outline_.main_call}});
+  AddPaths(static_cast<int>(program.functions.size()) - 1, outer);
 }
 
-void Judge::AddPaths(int function, Path path, bool omits_inlined) {
+void Judge::AddPaths(int function, Path path) {
   const Function& called = program_.functions[function];
   if (!called.construct.empty()) path.construct = called.construct;
-  for (const Route& route :
-       called.routes.empty() ? std::vector{Route{{0}}} : called.routes) {
+  const auto calls = std::ranges::count_if(
+      called.routes, [](const Route& each) { return each.callee >= 0; });
+  for (const Route& route : called.routes.empty()
+                                ? std::vector{Route{{outline_.LoopOf(called)}}}
+                                : called.routes) {
     Path longer = path;
+    if (calls > 0)
+      longer.share *= route.callee < 0 ? 0 : 1.0 / static_cast<double>(calls);
     for (const int line : route.lines) {
-      if (omits_inlined && called.always_inlined && !longer.hops.empty())
+      if (called.always_inlined && !samples_.Has(kInlinedFrames) &&
+          !longer.hops.empty())
         longer.hops.back().inlined.push_back({function, line});
       else
         longer.hops.push_back({{function, line}});
@@ -35,103 +35,104 @@ void Judge::AddPaths(int function, Path path, bool omits_inlined) {
     if (route.callee < 0)
       paths_.push_back(std::move(longer));
     else
-      AddPaths(route.callee, std::move(longer), omits_inlined);
+      AddPaths(route.callee, std::move(longer));
   }
 }
 
-bool Judge::Fits(const Hop& hop, int64_t line, bool is_leaf) const {
+bool Judge::Fits(const Hop& hop, const Step& step, bool is_leaf) const {
   const auto fits = [&](const Step& call) {
+    if (!is_leaf || call.function < 0) return step.line == call.line;
     const Function& function = program_.functions[call.function];
-    return is_leaf
-               ? line >= function.starts.front() && line <= function.ends.back()
-               : line == call.line;
+    return step.line >= function.starts.front() &&
+           step.line <= function.ends.back();
   };
-  return line == 0 || fits(hop.call) || std::ranges::any_of(hop.inlined, fits);
+  return hop.call.function == step.function &&
+         (!samples_.Has(is_leaf ? kLeafLines : kCallerLines) ||
+          fits(hop.call) || std::ranges::any_of(hop.inlined, fits));
 }
 
 Judge::Distance Judge::Measure(std::span<const Hop> hops,
                                const Steps& shown) const {
-  const auto same = [](const Hop& hop, const Step& step) {
-    return hop.call.function == step.function;
-  };
   std::vector<int> left;
-  size_t wrong_lines = 0;
   for (const Hop& hop : hops) left.push_back(hop.call.function);
+  const bool lines_up =
+      std::ranges::equal(left, shown, {}, {}, &Step::function);
+  size_t wrong_lines = 0;
+  bool wrong_file = false;
   for (size_t i = 0; i < shown.size(); ++i) {
-    if (const auto found =
-            std::find(left.begin(), left.end(), shown[i].function);
-        found != left.end())
-      left.erase(found);
+    const auto found = std::ranges::find(left, shown[i].function);
+    if (found != left.end()) left.erase(found);
     const auto fits = [&](const Hop& hop) {
-      return same(hop, shown[i]) &&
-             Fits(hop, shown[i].line, i + 1 == shown.size());
+      return Fits(hop, shown[i], i + 1 == shown.size());
     };
-    // Frame for frame, if the stacks line up.
     wrong_lines +=
-        (hops.size() == shown.size() ? fits(hops[i])
-                                     : std::ranges::any_of(hops, fits))
-            ? 0
-            : 1;
+        (lines_up ? fits(hops[i]) : std::ranges::any_of(hops, fits)) ? 0 : 1;
+    wrong_file |= samples_.Has(kFiles) && shown[i].file != Step::kOurs;
   }
-  const size_t missing = left.size();
-  const size_t extra = shown.size() + missing - hops.size();
-  const auto differs =
-      std::mismatch(hops.begin(), hops.end(), shown.begin(), shown.end(), same)
-          .first;
-  if (missing + extra == 0) {
-    if (differs != hops.end()) return {1, Fault::kWrongOrder, wrong_lines};
-    if (wrong_lines > 0) return {0, Fault::kWrongLine, wrong_lines};
-    return {0, std::nullopt};
-  }
-  // The leaf is where the program was, so no edit changes it.
-  if (!same(hops.back(), shown.back())) return {};
-  if (missing == 0) return {extra, Fault::kExtraFrame, wrong_lines};
-  if (extra > 0) return {missing + extra, Fault::kImpossibleStack, wrong_lines};
-  // One real frame is lost, with what was inlined in it.
-  const std::span<const Hop> gap = hops.subspan(shown.size() - 1, missing);
-  const bool at_leaf =
-      differs - hops.begin() + 1 >= std::ssize(shown) &&
-      std::all_of(gap.begin() + 1, gap.end(), [&](const Hop& hop) {
-        return program_.functions[hop.call.function].always_inlined;
-      });
-  return {missing, at_leaf ? Fault::kLeafCallerLost : Fault::kMissingFrame,
+  if (lines_up && wrong_lines > 0) return {0, Fault::kWrongLine, wrong_lines};
+  if (lines_up)
+    return {0, wrong_file ? std::optional(Fault::kWrongName) : std::nullopt, 0};
+  const size_t extra = shown.size() + left.size() - hops.size();
+  if (left.size() + extra == 0) return {1, Fault::kWrongOrder, wrong_lines};
+  return {left.size() + extra,
+          left.empty() ? Fault::kExtraFrame
+          : extra == 0 ? Fault::kMissingFrame
+                       : Fault::kImpossibleStack,
           wrong_lines};
 }
 
-Judgement Judge::operator()(const Steps& shown, bool may_lack_root) const {
-  Distance least;
-  Judgement judgement;
-  std::span<const Hop> nearest;
+Work Judge::WorkOf(std::span<const Hop> hops, int64_t line) const {
+  Work work = outline_.WorkAt(line);
+  // A profile with no inlined frames may give their call's line.
+  const Hop& last = hops.back();
+  if (!samples_.Has(kLeafLines) || line == last.call.line)
+    work = outline_.WorkAt(
+        (last.inlined.empty() ? last.call : last.inlined.back()).line);
+  for (const Hop& hop : hops.first(hops.size() - 1))
+    work = std::max(work, outline_.WorkAt(hop.call.line));
+  return work;
+}
+
+Judgement Judge::operator()(const Stack& stack) const {
+  const Steps& shown = stack.steps;
+  const int leaf =
+      std::find_if(shown.rbegin(), shown.rend(), [](const Step& each) {
+        return each.function >= 0;
+      })->function;
+  Distance least = {SIZE_MAX, {}, 0};
+  Judgement best;
   for (const Path& path : paths_) {
     for (size_t end = 1; end <= path.hops.size(); ++end) {
-      for (size_t start = 0; start < (may_lack_root ? end : 1); ++start) {
-        const std::span<const Hop> hops =
-            std::span(path.hops).subspan(start, end - start);
-        if (hops.back().call.function != shown.back().function &&
-            hops.size() != shown.size())
-          continue;
+      for (size_t start = 0; start < (stack.may_lack_root ? end : 1); ++start) {
+        const auto hops = std::span(path.hops).subspan(start, end - start);
+        // The leaf is where the program was, so only a new order changes it.
+        const bool same_leaf = hops.back().call.function == leaf;
+        if (!same_leaf && hops.size() != shown.size()) continue;
         const Distance distance = Measure(hops, shown);
-        // If another branch fits as well, neither is to blame.
-        if (!(least < distance) && path.construct != judgement.construct)
-          judgement.construct = "";
-        if (!(distance < least)) continue;
-        least = distance;
-        nearest = hops;
-        judgement = {distance.fault, end > 1 ? path.construct : ""};
+        if (least < distance ||
+            (!same_leaf && std::get<1>(distance) != Fault::kWrongOrder))
+          continue;
+        if (distance < least) {
+          least = distance;
+          best = {std::get<1>(distance), path.construct};
+          for (size_t i = 0; i < hops.size(); ++i)
+            best.nearest.push_back(
+                {hops[i].call.function,
+                 best.fault < Fault::kWrongOrder &&
+                         samples_.Has(i + 1 == hops.size() ? kLeafLines
+                                                           : kCallerLines) &&
+                         Fits(hops[i], shown[i], i + 1 == hops.size())
+                     ? shown[i].line
+                     : hops[i].call.line});
+        }
+        if (path.construct != best.construct) best.construct = "";
+        best.work = std::max(best.work, WorkOf(hops, shown.back().line));
+        for (size_t i = 0; i < end; ++i)
+          best.reached.insert(path.hops[i].call.function);
       }
     }
-    if (!least.fault) return judgement;
   }
-  for (const Hop& hop : nearest) {
-    const size_t i = judgement.nearest.size();
-    const bool is_leaf = i + 1 == nearest.size();
-    const bool is_right =
-        least.fault == Fault::kWrongLine && Fits(hop, shown[i].line, is_leaf);
-    judgement.nearest.push_back({hop.call.function, is_right  ? shown[i].line
-                                                    : is_leaf ? 0
-                                                              : hop.call.line});
-  }
-  return judgement;
+  return best;
 }
 
 }  // namespace plumbline::harness::sampled

@@ -3,6 +3,8 @@
 #ifndef HARNESS_PROBE_SAMPLED_JUDGE_H_
 #define HARNESS_PROBE_SAMPLED_JUDGE_H_
 
+#include <set>
+
 #include "harness/probe/fault.h"
 #include "harness/probe/sampled/samples.h"
 #include "harness/report/report.h"
@@ -11,44 +13,47 @@ namespace plumbline::harness::sampled {
 
 struct Judgement {
   std::optional<Fault> fault = Fault::kImpossibleStack;
-  /// Of the nearest stack. Empty if that leaves it open.
-  std::string_view construct;
-  Steps nearest;  ///< Its leaf has no line, unless that is the one shown.
+  std::string_view construct;  ///< Empty if several fit as well.
+  Steps nearest;               ///< The right stack.
+  Work work = Work::kNone;
+  std::set<int> reached;  ///< The functions that it may be a sample of.
 };
 
 class Judge {
  public:
-  /// `program` must outlive it.
-  Judge(const Program& program, bool omits_inlined);
-
-  [[nodiscard]] Judgement operator()(const Steps& shown,
-                                     bool may_lack_root) const;
-
- private:
   struct Hop {
-    Step call;
+    Step call;      ///< A leaf's line is that of its loop.
     Steps inlined;  ///< What follows it, if the profile omits such functions.
   };
   struct Path {
     std::vector<Hop> hops;
     std::string_view construct;
+    double share = 1;  ///< Of the time, roughly.
   };
 
-  void AddPaths(int function, Path path, bool omits_inlined);
-  [[nodiscard]] bool Fits(const Hop& hop, int64_t line, bool is_leaf) const;
-  struct Distance;
+  /// Both must outlive it.
+  Judge(const Program& program, const Samples& samples);
+
+  [[nodiscard]] Judgement operator()(const Stack& stack) const;
+  [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
+
+ private:
+  /// Frames that are edited, the fault, and frames on a wrong line.
+  using Distance = std::tuple<size_t, std::optional<Fault>, size_t>;
+
+  void AddPaths(int function, Path path);
+  [[nodiscard]] bool Fits(const Hop& hop, const Step& step, bool is_leaf) const;
   [[nodiscard]] Distance Measure(std::span<const Hop> hops,
                                  const Steps& shown) const;
+  [[nodiscard]] Work WorkOf(std::span<const Hop> hops, int64_t line) const;
 
   const Program& program_;
+  const Samples& samples_;
+  Outline outline_;
   std::vector<Path> paths_;
 };
 
-enum class Accuracy : uint8_t {
-  kUsual,
-  kExact,    ///< One wrong sample fails it.
-  kInexact,  ///< Its makers say that it can be wrong, so faults only warn.
-};
+inline constexpr double kUsualTolerance = 0.02;
 
 /// In a group's id, for a fault that needs no particular construct.
 inline constexpr const char* kAnyCall = "any_call";
@@ -56,9 +61,9 @@ inline constexpr const char* kAnyCall = "any_call";
 /// The second part of a cause's id.
 std::string ConstructOf(std::string_view id);
 
-/// It has one row, which could not run if there are too few samples to say.
+/// It has one row, which could not run if the samples do not settle it.
 Report JudgeSamples(const Program& program, const Samples& samples,
-                    Accuracy accuracy);
+                    double tolerance = kUsualTolerance);
 
 }  // namespace plumbline::harness::sampled
 

@@ -49,7 +49,7 @@ void SaveProgram(const Program& program, const std::string& folder) {
   }
   MakeDirectories(folder);
   WriteFileAtomically(source, program.text);
-  WriteFileAtomically(folder + kRecord, Dump({{"version", 1},
+  WriteFileAtomically(folder + kRecord, Dump({{"version", 2},
                                               {"language", program.language},
                                               {"seed", program.seed},
                                               {"build", program.build},
@@ -63,12 +63,14 @@ void SaveProgram(const Program& program, const std::string& folder) {
 Program LoadProgram(const std::string& folder) {
   const JsonView json =
       ParseJson(ReadText(folder + kRecord, kMostRecordBytes), folder + kRecord);
-  json.RequireVersion(1);
+  json.RequireVersion(2);
   Program program = {
       json["language"].String(),       json["seed"].Integer<uint64_t>(),
       BaseName(json["file"].String()), json["text"].String(),
       json["build"].Strings(),         json["run"].Strings(),
       json["advice"].String()};
+  // In version 1, Python before 3.10 left it out.
+  if (json["version"].Integer<int>() == 1) program.may_skip = "throw";
   // Of each function: its stacks, and their depth.
   std::vector<std::pair<size_t, size_t>> sizes;
   for (const JsonView& each : json["functions"].Items()) {

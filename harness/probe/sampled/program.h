@@ -38,6 +38,28 @@ struct Program {
   std::vector<std::string> run;
   std::string advice;               ///< For a report that has a fault.
   std::vector<Function> functions;  ///< The root is the last.
+  std::string may_skip;  ///< A construct that does not run everywhere.
+};
+
+enum class Work : uint8_t { kNone, kAllocation, kLoop };
+
+/// What the source says beyond its calls. The program must outlive it.
+struct Outline {
+  explicit Outline(const Program& program);
+
+  [[nodiscard]] Work WorkAt(int64_t line) const;
+  /// The first line of its loop, or else of itself.
+  [[nodiscard]] int LoopOf(const Function& function) const;
+  /// The function's, or that of the helper or closure in it that has the line.
+  [[nodiscard]] std::string NameAt(const Function& function,
+                                   int64_t line) const;
+
+  std::vector<std::string_view> lines;
+  std::vector<Work> work;
+  bool allocates = false;
+  // The lines of the calls that lead to the root; 0 if there is no such caller.
+  int top_level_call = 0;
+  int main_call = 0;
 };
 
 /// Writes the source and program.json. It replaces only an earlier program.

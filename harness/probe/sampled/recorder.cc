@@ -19,16 +19,19 @@ class Recorder {
   explicit Recorder(const RecorderOptions& options)
       : options_(options),
         driver_(FindDriver(Driver::kSamples, options.profiler, options.mode)),
-        language_(BaseName(driver_.folder)) {
-    if (!options.language.empty() && options.language != language_)
-      throw InputError(Format("--language {}: {} is for {}",
-                              Excerpt(options.language), driver_.name,
-                              language_));
+        language_(options.language.empty() ? BaseName(driver_.folder)
+                                           : options.language) {
+    const std::string served =
+        BaseName(driver_.folder) + " " + Join(driver_.Header("also"), " ");
+    if (!IsAmong(language_, Split(served, " ")))
+      throw InputError(Format("--language {}: {} is for {}", Excerpt(language_),
+                              driver_.name, Join(Split(served, " "), ", ")));
     if (!options.python.empty() &&
         !driver_.Set("PYTHON", ShellQuote(options.python)))
       throw InputError("--python does not apply to " + driver_.name);
-    for (const std::string& word : driver_.Header("accuracy"))
-      accuracy_ = word == "exact" ? Accuracy::kExact : Accuracy::kInexact;
+    for (const std::string& share : driver_.Header("tolerance"))
+      tolerance_ = ParseShare(driver_.name, share);
+    tolerance_ = options.tolerance.value_or(tolerance_);
   }
 
   Report Run() {
@@ -75,8 +78,11 @@ class Recorder {
                                 run.Describe(),
                                 targets::LastLines(run.output + run.errors)));
       }
-      Report report = JudgeSamples(
-          program, LoadSamples(profile, program, folder.path()), accuracy_);
+      Samples samples =
+          LoadSamples(profile, program, folder.path(), options_.limits);
+      samples.of_allocations |=
+          IsAmong("allocations", driver_.Header("measures"));
+      Report report = JudgeSamples(program, samples, tolerance_);
       if (report.rows[0].state == VersionRow::kRan || runs == kMostRuns)
         return report;
     }
@@ -102,6 +108,8 @@ class Recorder {
         return Again::kShown;
       }
     }
+    // Faults that fail together may take the blame in turn.
+    if (report.Count().failed > 0) return Again::kShown;
     return report.rows[0].state == VersionRow::kRan ? Again::kAbsent
                                                     : Again::kUnjudged;
   }
@@ -109,7 +117,7 @@ class Recorder {
   const RecorderOptions& options_;
   Driver driver_;
   std::string language_;
-  Accuracy accuracy_ = Accuracy::kUsual;
+  double tolerance_ = kUsualTolerance;
   Progress progress_;
 };
 

@@ -14,6 +14,8 @@ struct RecorderOptions {
   uint64_t seed = 1;
   std::vector<std::string> constructs;
   double timeout = 0;
+  std::optional<double> tolerance;  ///< In place of the driver's.
+  pprof::Limits limits;
 };
 
 /// A failure stands only if a smaller program, from another seed, shows it

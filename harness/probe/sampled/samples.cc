@@ -1,18 +1,18 @@
 #include "harness/probe/sampled/samples.h"
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
+#include <set>
+#include <tuple>
 
 #include "harness/symbolize/call_sites.h"
 #include "harness/symbolize/mapped_binary.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
 
 namespace plumbline::harness::sampled {
 namespace {
-
-// Sums of counts stay far below 2^64.
-constexpr uint64_t kMostSamples = uint64_t{1} << 50;
 
 class BareAddresses {
  public:
@@ -21,6 +21,7 @@ class BareAddresses {
   std::vector<SourceFrame> FramesAt(const pprof::Profile& profile,
                                     const pprof::Location& location,
                                     bool is_caller) {
+    asked_ |= location.mapping.has_value();
     if (!location.mapping || !RegularFileSize(path_)) return {};
     if (!binary_) {
       binary_.emplace(BinaryOptions{path_}, "");
@@ -33,171 +34,247 @@ class BareAddresses {
       }
     }
     // Whether or not the profiler has stepped back too, this is in the call.
-    const auto linked = binary_->LinkedAddress(
-        location.address - (is_caller ? 1 : 0), mappings_[*location.mapping]);
-    return choice_.ours[*location.mapping] && linked
-               ? binary_->FramesAt(*linked)
-               : std::vector<SourceFrame>();
+    const uint64_t address = location.address - (is_caller ? 1 : 0);
+    const pprof::MappedFile& mapping = mappings_[*location.mapping];
+    auto linked = binary_->LinkedAddress(address, mapping);
+    // samply counts from the start of the file's image, wherever it is linked.
+    if (!linked && mapping.limit == 0)
+      linked = binary_->LinkedAddress(address, {.limit = UINT64_MAX});
+    if (!choice_.ours[*location.mapping] || !linked) return {};
+    used_ = true;
+    return binary_->FramesAt(*linked);
   }
 
-  [[nodiscard]] bool used() const { return binary_.has_value(); }
+  [[nodiscard]] bool lacks_binary() const { return asked_ && !binary_; }
+  [[nodiscard]] bool used() const { return used_; }
 
  private:
   std::string path_;
   std::optional<Binary> binary_;
   std::vector<pprof::MappedFile> mappings_;
   MappingChoice choice_;
+  bool asked_ = false;
+  bool used_ = false;
 };
+
+// "main", "Main.main([Ljava/lang/String;)V" or "main+0x19".
+bool IsMain(std::string_view name) {
+  const std::vector<std::string_view> parts =
+      Split(TakeWord(name, " (+"), ".:`");
+  return !parts.empty() &&
+         (parts.back() == "main" || parts.back().starts_with("main_["));
+}
+
+std::string Printed(const std::vector<const PrintedFrame*>& frames) {
+  std::string text;
+  for (const PrintedFrame* frame : frames) {
+    const std::string name =
+        frame->name.empty() ? "no name" : Excerpt(frame->name, 120);
+    if (frame->line <= 0 && Contains(name, kNamePrefix) &&
+        HidesALine(frame->name))
+      throw InputError(
+          Format("the frame '{}' seems to have a line, in a form that is not "
+                 "known; write it as 'f (file:12)'",
+                 name));
+    text +=
+        frame->file.empty() && frame->line <= 0
+            ? name + "\n"
+            : Format("{} ({}{})\n", name,
+                     Excerpt(BaseName(std::string(frame->file))),
+                     frame->line <= 0
+                         ? ""
+                         : Format("{}{}", frame->file.empty() ? "line " : ":",
+                                  frame->line));
+  }
+  return text;
+}
 
 class Collector {
  public:
-  explicit Collector(const Program& program) : program_(program) {
+  explicit Collector(const Program& program)
+      : program_(program), lines_(SplitLines(program.text)) {
     for (const Function& each : program.functions)
       by_name_.emplace(each.name, by_name_.size());
   }
 
   void Add(const PrintedSample& sample) {
-    Steps steps;
-    for (const PrintedFrame& frame : sample.frames) {
-      // A closure's name may hold those of several functions. Its own is the
-      // last.
-      const std::string_view text = frame.text.substr(0, kLongestName);
-      std::optional<int> function;
-      for (size_t at = 0;
-           (at = text.find(kNamePrefix, at)) != std::string_view::npos; ++at) {
-        const auto found = by_name_.find(text.substr(at, kNameSize));
-        if (found != by_name_.end())
-          function = found->second;
-        else
-          samples_.of_another_program = true;
-      }
-      if (!function) continue;
-      steps.push_back({*function, std::max<int64_t>(frame.line, 0)});
-      if (!samples_.printed.contains(steps.back()))
-        samples_.printed[steps.back()] = Excerpt(text, 120);
-    }
-    const uint64_t count = std::min(sample.count, kMostSamples - total_);
-    total_ += count;
-    const bool has_root = std::ranges::any_of(steps, [&](const Step& step) {
-      return step.function + 1 == std::ssize(program_.functions);
+    Thread& thread = threads_[std::string(sample.thread)];
+    const auto frames = sample.frames;
+    const auto first = std::ranges::find_if(frames, [&](const auto& each) {
+      return FunctionIn(each.name).has_value();
     });
-    if (steps.empty())
-      samples_.elsewhere += count;
-    else if (has_root || sample.truncated)
-      samples_.counts[{steps, !has_root}] += count;
-    else
-      rootless_[sample.frames.size()][steps] += count;
+    if (first == frames.end()) {
+      // The program itself may be in `main`, or stopped by its runtime.
+      const bool is_possible =
+          !sample.time || sample.truncated ||
+          std::ranges::any_of(frames, [&](const PrintedFrame& each) {
+            return FileOf(each) == Step::kOurs || IsMain(each.name) ||
+                   each.name.starts_with("(garbage collect");
+          });
+      thread.unplaced[is_possible ? -HUGE_VAL : *sample.time] += sample.weight;
+      return;
+    }
+    thread.start = std::min(thread.start, sample.time.value_or(0));
+    thread.end = std::max(thread.end, sample.time.value_or(0));
+    count_ += sample.count;
+    weight_ += sample.weight;
+    samples_.of_allocations |= sample.of_allocations;
+    const Depth depth(
+        frames.size(),
+        std::ranges::count(frames, false, &PrintedFrame::inlined));
+    deepest_ = {std::max(deepest_.first, depth.first),
+                std::max(deepest_.second, depth.second)};
+    std::vector<const PrintedFrame*> ours;
+    const Steps steps = StepsOf(frames, *first, ours);
+    Stack& stack = stacks_[{steps, sample.truncated, depth}];
+    if (stack.steps.empty()) stack = {steps, Printed(ours)};
+    stack.weight += sample.weight;
   }
 
   Samples Finish() && {
-    SettleRootless();
-    const auto function_of = [&](const Step& step) -> const Function& {
-      return program_.functions[step.function];
-    };
-    const bool has_lines =
-        IsUsual([](const Step& step, bool) { return step.line > 0; });
-    if (!IsUsual([&](const Step& step, bool) {
-          const std::vector<int>& starts = function_of(step).starts;
-          return step.line > 0 && !IsAmong(step.line, starts);
-        })) {
-      samples_.notes.emplace_back(
-          has_lines ? "Each frame has its function's first line, so lines were "
-                      "not judged."
-                    : "It states no lines, so lines were not judged.");
-      for (const auto& [stack, count] : std::exchange(samples_.counts, {})) {
-        auto plain = stack;
-        for (Step& step : plain.first) {
-          samples_.printed.try_emplace({step.function, 0},
-                                       samples_.printed.at(step));
-          step.line = 0;
-        }
-        samples_.counts[plain] += count;
-      }
-    } else if (!IsUsual([](const Step& step, bool is_caller) {
-                 return is_caller && step.line > 0;
-               })) {
-      samples_.notes.emplace_back(
-          "It states no lines for callers, so only those of leaves were "
-          "judged.");
+    const double scale = weight_ > 0 ? count_ / weight_ : 1;
+    for (auto& [key, stack] : stacks_) {
+      const auto& [steps, truncated, depth] = key;
+      // No stack is deeper than one that a limit has cut.
+      stack.may_lack_root = truncated || depth.first == deepest_.first ||
+                            depth.second == deepest_.second;
+      stack.weight *= scale;
+      for (const Detail detail : DetailsIn(steps))
+        samples_.with[detail] += stack.weight;
+      samples_.stacks.push_back(std::move(stack));
     }
-    samples_.omits_inlined = !IsUsual([&](const Step& step, bool) {
-      return function_of(step).always_inlined;
-    }) && std::ranges::any_of(program_.functions, [](const Function& each) {
-      return each.always_inlined;
-    });
-    if (samples_.omits_inlined)
-      samples_.notes.emplace_back(
-          "It shows no inlined function, so those were not judged.");
+    for (const auto& [name, thread] : threads_) {
+      for (const auto& [time, weight] : thread.unplaced)
+        (time > thread.start && time < thread.end     ? samples_.lost
+         : thread.start > thread.end && !name.empty() ? samples_.elsewhere
+                                                      : samples_.unplaced) +=
+            scale * weight;
+    }
     return std::move(samples_);
   }
 
  private:
   static constexpr size_t kLongestName = 1024;
+  static constexpr size_t kMostSteps = 100;  // No right stack has so many.
+  using Depth = std::pair<size_t, size_t>;  // With inlined frames, and without.
+  struct Thread {
+    double start = HUGE_VAL;  // Of its samples in the program's functions.
+    double end = -HUGE_VAL;
+    std::map<double, double> unplaced;  // By time.
+  };
 
-  // Whether 2% of the samples have such a frame. A few strays settle nothing.
-  bool IsUsual(
-      const std::function<bool(const Step&, bool is_caller)>& is_such) const {
-    uint64_t with = 0;
-    for (const auto& [stack, count] : samples_.counts) {
-      const Steps& steps = stack.first;
-      if (std::ranges::any_of(steps, [&](const Step& step) {
-            return is_such(step, &step != &steps.back());
-          }))
-        with += count;
+  // A closure's name may hold those of several functions. Its own is the last.
+  std::optional<int> FunctionIn(std::string_view name) {
+    name = name.substr(0, kLongestName);
+    std::optional<int> function;
+    for (size_t at = 0; (at = name.find(kNamePrefix, at)) != std::string::npos;
+         ++at) {
+      const auto found = by_name_.find(name.substr(at, kNameSize));
+      if (found != by_name_.end()) function = found->second;
+      samples_.hint =
+          " It seems to be of a program with another seed, language or --only.";
     }
-    return with > 0 && 50 * with >= total_ - samples_.elsewhere;
+    return function;
   }
 
-  // Stacks that a limit has cut all have its depth.
-  void SettleRootless() {
-    std::map<size_t, uint64_t> by_depth;
-    uint64_t all = 0;
-    for (const auto& [depth, stacks] : rootless_) {
-      for (const auto& [steps, count] : stacks) by_depth[depth] += count;
-      all += by_depth[depth];
+  [[nodiscard]] Step::File FileOf(const PrintedFrame& frame) const {
+    if (frame.file.empty()) return Step::kUnstated;
+    return frame.file.substr(frame.file.find_last_of("/\\") + 1) ==
+                   program_.file
+               ? Step::kOurs
+               : Step::kAnother;
+  }
+
+  // Ruby gives such a method, as `Integer#^`, the file and line of its call.
+  [[nodiscard]] bool IsBuiltIn(const PrintedFrame& frame,
+                               const Steps& steps) const {
+    const std::string_view name =
+        frame.name.substr(frame.name.find_last_of("#.") + 1);
+    return !steps.empty() && steps.back().line == frame.line &&
+           frame.line > 0 && frame.line <= std::ssize(lines_) &&
+           !name.empty() && Contains(lines_[frame.line - 1], name);
+  }
+
+  // `first` shows how the profiler writes the program's file.
+  Steps StepsOf(std::span<const PrintedFrame> frames, const PrintedFrame& first,
+                std::vector<const PrintedFrame*>& ours) {
+    Steps steps;
+    for (const PrintedFrame& frame : frames) {
+      std::optional<int> function = FunctionIn(frame.name);
+      const bool in_file =
+          frame.file == first.file && FileOf(frame) == Step::kOurs;
+      const int caller = steps.empty() ? kMain : steps.back().function;
+      if (!function && (in_file || frame.file.empty())) {
+        // The debug data of C++ and Rust gives a closure no name of its own.
+        if (caller >= 0 && program_.functions[caller].starts.size() > 1 &&
+            (Contains(frame.name, "operator()") ||
+             Contains(frame.name, "{closure")))
+          function = caller;
+        else if (in_file && !IsBuiltIn(frame, steps))
+          function = Contains(frame.name, "main") && !Contains(frame.name, "<")
+                         ? kMain
+                         : kTopLevel;
+        else if (first.file.empty() && IsMain(frame.name))
+          function = kMain;
+      }
+      if (!function || steps.size() == kMostSteps) continue;
+      // A runtime may have a `main` of its own, and Ruby a second, empty top.
+      if (steps.size() == 1 && caller < 0 && caller == *function &&
+          (!in_file || steps[0].line == 0))
+        steps.clear();
+      steps.push_back(
+          {*function, std::max<int64_t>(frame.line, 0), FileOf(frame)});
+      ours.resize(steps.size());
+      ours.back() = &frame;
     }
-    for (const auto& [depth, stacks] : rootless_) {
-      const bool is_limit = by_depth[depth] * 20 >= all * 19;
-      if (is_limit)
-        samples_.notes.push_back(
-            Format("{} cut at {}, and judged on what is there.",
-                   by_depth[depth] == 1
-                       ? "1 sample was"
-                       : WithCommas(by_depth[depth]) + " samples were",
-                   Counted(depth, "frame")));
-      for (const auto& [steps, count] : stacks)
-        samples_.counts[{steps, is_limit}] += count;
+    return steps;
+  }
+
+  [[nodiscard]] std::set<Detail> DetailsIn(const Steps& steps) const {
+    std::set<Detail> details;
+    bool is_outer = true;
+    for (const Step& step : steps) {
+      is_outer &= step.function < 0;
+      if (is_outer)
+        details.insert(step.function == kMain ? kMainFrame : kTopLevelFrame);
+      if (step.function < 0) continue;
+      const Function& function = program_.functions[step.function];
+      if (step.file != Step::kUnstated) details.insert(kFiles);
+      if (function.always_inlined) details.insert(kInlinedFrames);
+      // Some formats give the line where a function starts.
+      if (step.line == 0 || IsAmong(step.line, function.starts)) continue;
+      details.insert(kLeafLines);
+      if (&step != &steps.back()) details.insert(kCallerLines);
     }
+    return details;
   }
 
   const Program& program_;
+  std::vector<std::string_view> lines_;
   std::map<std::string_view, int> by_name_;
   Samples samples_;
-  uint64_t total_ = 0;
-  std::map<size_t, std::map<Steps, uint64_t>> rootless_;  // By depth.
+  std::map<std::tuple<Steps, bool, Depth>, Stack> stacks_;
+  std::map<std::string, Thread> threads_;
+  Depth deepest_;
+  double count_ = 0;
+  double weight_ = 0;
 };
 
 }  // namespace
 
 Samples LoadSamples(const std::string& path, const Program& program,
                     const std::string& folder, const pprof::Limits& limits) {
-  std::string bytes;
-  if (const auto error = ReadPlainProfile(path, limits, bytes))
-    FailOnProfile(path, *error);
   Collector collector(program);
   BareAddresses addresses(folder + "/program");
-  const char* format = ReadSamples(
-      std::move(bytes), path,
-      [&](const PrintedSample& sample) { collector.Add(sample); },
-      [&](const auto&... arguments) {
-        return addresses.FramesAt(arguments...);
-      },
-      limits);
+  const char* format = ReadSamplesOf(
+      path, std::bind_front(&Collector::Add, &collector),
+      std::bind_front(&BareAddresses::FramesAt, &addresses), limits);
   Samples samples = std::move(collector).Finish();
   samples.format = format;
-  if (addresses.used())
-    samples.notes.emplace_back(
-        "Its bare addresses were looked up in the built program.");
+  if (addresses.lacks_binary())
+    samples.hint =
+        " It has bare addresses, which need the built program in the folder.";
+  samples.looked_up = addresses.used();
   return samples;
 }
 

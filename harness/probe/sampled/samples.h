@@ -9,27 +9,55 @@
 
 namespace plumbline::harness::sampled {
 
+/// Fewer samples than this show nothing.
+inline constexpr double kFewest = 10;
+
+/// In place of a function: `main`, and any other code in the program's file.
+inline constexpr int kMain = -1;
+inline constexpr int kTopLevel = -2;
+
 struct Step {
   int function = 0;
   int64_t line = 0;  ///< 0 if it is not stated.
+  enum File : uint8_t { kUnstated, kOurs, kAnother } file = kUnstated;
 
-  friend bool operator==(const Step&, const Step&) = default;
-  friend bool operator<(const Step& a, const Step& b) {
-    return std::pair(a.function, a.line) < std::pair(b.function, b.line);
-  }
+  friend auto operator<=>(const Step&, const Step&) = default;
 };
 using Steps = std::vector<Step>;  ///< Root first.
 
+/// What a profile may leave out, if it does so throughout.
+enum Detail : uint8_t {
+  kLeafLines,
+  kCallerLines,
+  kFiles,
+  kInlinedFrames,
+  kMainFrame,
+  kTopLevelFrame,
+};
+
+struct Stack {
+  Steps steps;
+  std::string printed;  ///< Those frames, as the profile has them.
+  bool may_lack_root = false;
+  double weight = 0;  ///< Times are scaled so as to count samples.
+};
+
 struct Samples {
+  [[nodiscard]] bool Has(Detail detail) const {
+    return with.contains(detail) && with.at(detail) >= kFewest;
+  }
+
   std::string format;
-  /// By the stack, and whether it may lack its root end.
-  std::map<std::pair<Steps, bool>, uint64_t> counts;
-  std::map<Step, std::string> printed;
-  uint64_t elsewhere = 0;  ///< Samples with none of the program's frames.
-  bool of_another_program = false;
-  /// What is so of the whole file, and limits what can be judged.
-  bool omits_inlined = false;
-  std::vector<std::string> notes;
+  std::vector<Stack> stacks;
+  std::map<Detail, double> with;
+
+  // Those that have none of the program's functions.
+  double lost = 0;        ///< Of its thread, while it ran.
+  double elsewhere = 0;   ///< Of other threads.
+  double unplaced = 0;    ///< The rest.
+  std::string_view hint;  ///< Why it may have no samples.
+  bool of_allocations = false;
+  bool looked_up = false;  ///< We gave names and lines to its addresses.
 };
 
 /// `folder` has the built program, for a profile that has only addresses.

@@ -1,6 +1,8 @@
 # JDK Flight Recorder, with positions between safepoints.
 # needs jfr java javac
 # version javac -version
+echo '<configuration version="2.0"><event name="jdk.ExecutionSample"><setting name="enabled">true</setting>
+  <setting name="period">2 ms</setting></event></configuration>' >samples.jfc
 java -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints \
-  -XX:StartFlightRecording=filename=recording.jfr,settings=profile,jdk.ExecutionSample#period=2ms -cp . Main
-jfr print --json --stack-depth 64 --events jdk.ExecutionSample recording.jfr >profile
+  -XX:StartFlightRecording=filename=recording.jfr,settings=./samples.jfc -cp . Main
+jfr print --json --stack-depth 64 recording.jfr >profile

@@ -1,4 +1,4 @@
 # Austin, which never pauses the program.
 # needs austin
-# accuracy inexact
+# tolerance 10%
 austin --interval 1000 --output profile "${PYTHON:-python3}" main.py

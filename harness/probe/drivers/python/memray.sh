@@ -1,6 +1,7 @@
 # memray, in the interpreter that it is installed in.
 # needs memray
-# accuracy exact
+# measures allocations
+# tolerance 0%
 memray run --quiet --force --output allocations main.py
 PATH=$(dirname "$(realpath "$(command -v memray)")"):$PATH
 python3 - >profile <<'END'

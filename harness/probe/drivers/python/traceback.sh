@@ -1,13 +1,13 @@
 # CPython's own account of its stack, in a signal handler.
 # version "${PYTHON:-python3}" --version
-# accuracy exact
+# tolerance 0%
 "${PYTHON:-python3}" - >profile <<'END'
 import runpy, signal
 stacks = []
 def sample(_, frame):
     stack = []
     while frame:
-        stack.append(f"{frame.f_code.co_name}:{frame.f_lineno}")
+        stack.append(f"{frame.f_code.co_name} ({frame.f_code.co_filename}:{frame.f_lineno})")
         frame = frame.f_back
     stacks.append(";".join(stack[::-1]) + " 1")
 signal.signal(signal.SIGALRM, sample)

@@ -1,3 +1,3 @@
-# pyinstrument with nothing hidden or pruned.
+# pyinstrument's speedscope output, with nothing hidden or pruned.
 # needs pyinstrument
 pyinstrument --show-all --renderer speedscope --outfile profile main.py

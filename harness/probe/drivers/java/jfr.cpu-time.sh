@@ -1,0 +1,8 @@
+# The CPU-time sampler of JDK 25's Flight Recorder.
+# needs jfr java javac
+# version javac -version
+echo '<configuration version="2.0"><event name="jdk.CPUTimeSample"><setting name="enabled">true</setting>
+  <setting name="throttle">4ms</setting><setting name="stackTrace">true</setting></event></configuration>' >samples.jfc
+java -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints \
+  -XX:StartFlightRecording=filename=recording.jfr,settings=./samples.jfc -cp . Main
+jfr print --json --stack-depth 64 recording.jfr >profile
