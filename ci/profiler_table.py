@@ -49,8 +49,10 @@ def sampled_rows(reports: list[Any]) -> list[list[str]]:
         verdict = "cannot judge" if row["verdict"] == "not run" else ", ".join(faults) or "ok"
         if row["warnings"]:
             verdict += f"; warns of {math.ceil(1000 * row['warnings'] / row['checked']) / 10}%"
+        if report["tolerance"] != 0.02:
+            verdict += f" (tolerance {report['tolerance']:.0%})"
         rows.append([row["language"], report["subject"], f"{row['checked']:,}", verdict])
-    return rows
+    return rows[:2] + sorted(rows[2:])
 
 
 def main() -> None:

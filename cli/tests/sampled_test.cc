@@ -217,6 +217,7 @@ TEST_F(Damaged, TimesAndThreadsCount) {
   };
   EXPECT_EQ(verdict("T1;[unknown] 1000\n"), "0");
   EXPECT_EQ(verdict("T1;[unknown] 200000\n"), "1 lost_stack.any_call");
+  EXPECT_EQ(verdict("T1;f (main.py:1) 200000\n"), "0");
   EXPECT_EQ(verdict("T2;[unknown] 9000000\n"), "0");
   EXPECT_EQ(verdict("[unknown] 9000000\n"), "2");
 }

@@ -28,8 +28,14 @@ std::pair<int64_t, std::string_view> CutAtLine(std::string_view& text) {
   return {};
 }
 
-// "f (a.py:3)", "f (a.c)", "f - a.rb:3", "a.py:f:3", "a.py:3 - f",
-// "f a.js:3:1", "f:3" or "f".
+// As py-spy, async-profiler, CPython and Austin write them.
+bool IsThreadLabel(std::string_view part, bool is_austin) {
+  return part.starts_with("thread (") || Contains(part, "tid=") ||
+         part.starts_with("tid:") || (is_austin && part.starts_with('T'));
+}
+
+}  // namespace
+
 PrintedFrame ParseFrame(std::string_view whole) {
   std::string_view text = whole;
   const auto [line, rest] = CutAtLine(text);
@@ -68,14 +74,6 @@ PrintedFrame ParseFrame(std::string_view whole) {
              : PrintedFrame{line == 0 || rest.starts_with(" - ") ? whole : text,
                             line};
 }
-
-// As py-spy, async-profiler, CPython and Austin write them.
-bool IsThreadLabel(std::string_view part, bool is_austin) {
-  return part.starts_with("thread (") || Contains(part, "tid=") ||
-         part.starts_with("tid:") || (is_austin && part.starts_with('T'));
-}
-
-}  // namespace
 
 std::optional<double> ParseCount(std::string_view word) {
   if (word.empty() ||

@@ -59,6 +59,9 @@ void ReadStackprof(const JsonView& json, StackBuilder& stack);
 bool IsPerfFrame(std::string_view line);
 /// A whole sample on one line, as perf prints those that have no callers.
 bool IsPerfSample(std::string_view line);
+/// "f (a.py:3)", "f (a.c)", "f - a.rb:3", "a.py:f:3", "a.py:3 - f",
+/// "f a.js:3:1", "f:3" or "f".
+PrintedFrame ParseFrame(std::string_view whole);
 /// "12", or "0.5".
 std::optional<double> ParseCount(std::string_view word);
 

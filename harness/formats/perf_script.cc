@@ -33,8 +33,8 @@ void ReadPerfScript(std::string_view text, StackBuilder& stack) {
     if (IsPerfFrame(line)) {
       // An unwinder that runs out of copied stack ends in this address.
       sample.truncated = TakeWord(line, " \t") == "ffffffffffffffff";
-      stack.Push(
-          {.name = Trim(line.substr(0, line.find(" (/"))), .inlined = inlined});
+      stack.Push(ParseFrame(Trim(line.substr(0, line.find(" (/")))));
+      stack.frames.back().inlined = inlined;
     } else if (Trim(line).empty() || Trim(line).data() == line.data()) {
       emit();
       // A heading has the command, and then the thread's id.
@@ -53,9 +53,12 @@ void ReadPerfScript(std::string_view text, StackBuilder& stack) {
       PrintedFrame& frame = stack.frames.back();
       frame.inlined |= inlined;
       std::string_view rest = line.substr(colon + 1);
-      frame.line = ParseNumber<int64_t>(TakeWord(rest, " ")).value_or(0);
+      const int64_t number =
+          ParseNumber<int64_t>(TakeWord(rest, " ")).value_or(0);
       // With no line, addr2line guesses a file from the symbol table.
-      if (frame.line > 0) frame.file = Trim(line.substr(0, colon));
+      if (number > 0)
+        frame = {frame.name, number, Trim(line.substr(0, colon)),
+                 frame.inlined};
     }
   }
   emit();

@@ -8,8 +8,11 @@ namespace plumbline::harness {
 void ReadSpeedscope(const JsonView& json, StackBuilder& stack) {
   std::vector<PrintedFrame> table;
   for (const JsonView& frame : json["shared"]["frames"].Items())
-    table.push_back({frame["name"].String(), NumberOrZero(frame, "line"),
-                     TextOrEmpty(frame, "file")});
+    table.push_back(!frame.Find("line") && !frame.Find("file")
+                        ? ParseFrame(frame["name"].String())
+                        : PrintedFrame{frame["name"].String(),
+                                       NumberOrZero(frame, "line"),
+                                       TextOrEmpty(frame, "file")});
   const auto push = [&](const JsonView& index) {
     if (index.Integer<size_t>() >= table.size())
       index.Fail("there is no such frame");

@@ -1,22 +1,22 @@
-#include "harness/probe/sampled/example.h"
-
+// The words of a report on a sampled profile.
 #include <algorithm>
 
+#include "harness/probe/sampled/judge.h"
 #include "support/format.h"
 
 namespace plumbline::harness::sampled {
 namespace {
 
 std::string PatternText(const Program& program, const Samples& samples,
-                        const std::vector<Wrong>& members) {
+                        const std::vector<Judgement>& members) {
   double all = 0;
   std::map<std::string_view, double> weights;
-  for (const Wrong& each : members) {
+  for (const Judgement& each : members) {
     for (size_t i = samples.Has(kCallerLines) ? 0 : each.right.size() - 1;
          i < each.right.size(); ++i) {
       const int64_t line = each.shown->steps[i].line;
       const int64_t right = each.right[i].line;
-      if (line == right || each.shown->steps[i].function < 0) continue;
+      if (line == right || each.right[i].function < 0) continue;
       all += each.weight;
       const Function& function =
           program.functions[each.shown->steps[i].function];
@@ -46,9 +46,9 @@ std::string PatternText(const Program& program, const Samples& samples,
 }  // namespace
 
 void Illustrate(const Program& program, const Samples& samples,
-                const std::vector<Wrong>& members, FailureGroup& group) {
-  const Wrong& commonest =
-      *std::ranges::max_element(members, {}, &Wrong::weight);
+                const std::vector<Judgement>& members, FailureGroup& group) {
+  const Judgement& commonest =
+      *std::ranges::max_element(members, {}, &Judgement::weight);
   if (commonest.fault == Fault::kWrongLine)
     group.summary += PatternText(program, samples, members);
   const Outline outline(program);

@@ -6,7 +6,7 @@ namespace plumbline::harness::sampled {
 
 Judge::Judge(const Program& program, const Samples& samples)
     : program_(program), samples_(samples), outline_(program) {
-  Path outer;
+  Path outer = {.construct = kAnyCall};
   if (samples.Has(kTopLevelFrame) && outline_.top_level_call > 0)
     outer.hops.push_back({{kTopLevel, outline_.top_level_call}});
   if (samples.Has(kMainFrame) && outline_.main_call > 0)
@@ -93,6 +93,22 @@ Work Judge::WorkOf(std::span<const Hop> hops, int64_t line) const {
   return work;
 }
 
+std::vector<Judgement> Judge::Ways(double weight) const {
+  std::vector<Judgement> ways;
+  for (const Path& path : paths_) {
+    if (path.share == 0 || path.construct == program_.may_skip) continue;
+    Judgement& way = ways.emplace_back(
+        Judgement{Fault::kMissingSamples, path.construct, weight * path.share});
+    for (const Hop& hop : path.hops) {
+      way.right.push_back(hop.call);
+      way.reached.insert(hop.call.function);
+      // What a loop calls may take next to no time.
+      if (outline_.WorkAt(hop.call.line) == Work::kLoop) break;
+    }
+  }
+  return ways;
+}
+
 Judgement Judge::operator()(const Stack& stack) const {
   const Steps& shown = stack.steps;
   const int leaf =
@@ -100,7 +116,7 @@ Judgement Judge::operator()(const Stack& stack) const {
         return each.function >= 0;
       })->function;
   Distance least = {SIZE_MAX, {}, 0};
-  Judgement best;
+  Judgement best = {.weight = stack.weight, .shown = &stack};
   for (const Path& path : paths_) {
     for (size_t end = 1; end <= path.hops.size(); ++end) {
       for (size_t start = 0; start < (stack.may_lack_root ? end : 1); ++start) {
@@ -114,18 +130,13 @@ Judgement Judge::operator()(const Stack& stack) const {
           continue;
         if (distance < least) {
           least = distance;
-          best = {std::get<1>(distance), path.construct};
-          for (size_t i = 0; i < hops.size(); ++i)
-            best.nearest.push_back(
-                {hops[i].call.function,
-                 best.fault < Fault::kWrongOrder &&
-                         samples_.Has(i + 1 == hops.size() ? kLeafLines
-                                                           : kCallerLines) &&
-                         Fits(hops[i], shown[i], i + 1 == hops.size())
-                     ? shown[i].line
-                     : hops[i].call.line});
+          best = {std::get<1>(distance), path.construct, stack.weight, &stack};
+          for (const Hop& hop : hops) best.right.push_back(hop.call);
+          if (same_leaf && hops.back().inlined.empty() &&
+              samples_.Has(kLeafLines) && Fits(hops.back(), shown.back(), true))
+            best.right.back().line = shown.back().line;
         }
-        if (path.construct != best.construct) best.construct = "";
+        if (path.construct != best.construct) best.construct = kAnyCall;
         best.work = std::max(best.work, WorkOf(hops, shown.back().line));
         for (size_t i = 0; i < end; ++i)
           best.reached.insert(path.hops[i].call.function);

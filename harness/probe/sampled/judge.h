@@ -11,33 +11,40 @@
 
 namespace plumbline::harness::sampled {
 
+/// In place of a construct, where none is to blame.
+inline constexpr const char* kAnyCall = "any_call";
+inline constexpr double kUsualTolerance = 0.02;
+
+/// Of the samples that have one stack.
 struct Judgement {
   std::optional<Fault> fault = Fault::kImpossibleStack;
-  std::string_view construct;  ///< Empty if several fit as well.
-  Steps nearest;               ///< The right stack.
+  std::string construct = kAnyCall;
+  double weight = 0;
+  const Stack* shown = nullptr;
+  Steps right;
   Work work = Work::kNone;
-  std::set<int> reached;  ///< The functions that it may be a sample of.
+  std::set<int> reached;  ///< The functions that they may be in.
 };
 
 class Judge {
  public:
+  /// Both must outlive it.
+  Judge(const Program& program, const Samples& samples);
+
+  [[nodiscard]] Judgement operator()(const Stack& stack) const;
+  /// Each way to a loop, as it is if its part of `weight` is missing.
+  [[nodiscard]] std::vector<Judgement> Ways(double weight) const;
+
+ private:
   struct Hop {
     Step call;      ///< A leaf's line is that of its loop.
     Steps inlined;  ///< What follows it, if the profile omits such functions.
   };
   struct Path {
     std::vector<Hop> hops;
-    std::string_view construct;
+    std::string construct;
     double share = 1;  ///< Of the time, roughly.
   };
-
-  /// Both must outlive it.
-  Judge(const Program& program, const Samples& samples);
-
-  [[nodiscard]] Judgement operator()(const Stack& stack) const;
-  [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
-
- private:
   /// Frames that are edited, the fault, and frames on a wrong line.
   using Distance = std::tuple<size_t, std::optional<Fault>, size_t>;
 
@@ -53,10 +60,13 @@ class Judge {
   std::vector<Path> paths_;
 };
 
-inline constexpr double kUsualTolerance = 0.02;
+/// Gives the group its commonest stack, and any pattern in its wrong lines.
+void Illustrate(const Program& program, const Samples& samples,
+                const std::vector<Judgement>& members, FailureGroup& group);
 
-/// In a group's id, for a fault that needs no particular construct.
-inline constexpr const char* kAnyCall = "any_call";
+/// What the profile leaves out, and so was not judged.
+std::vector<std::string> Omissions(const Program& program,
+                                   const Samples& samples);
 
 /// The second part of a cause's id.
 std::string ConstructOf(std::string_view id);

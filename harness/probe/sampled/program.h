@@ -56,7 +56,7 @@ struct Outline {
 
   std::vector<std::string_view> lines;
   std::vector<Work> work;
-  bool allocates = false;
+
   // The lines of the calls that lead to the root; 0 if there is no such caller.
   int top_level_call = 0;
   int main_call = 0;

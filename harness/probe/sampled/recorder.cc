@@ -83,7 +83,7 @@ class Recorder {
       samples.of_allocations |=
           IsAmong("allocations", driver_.Header("measures"));
       Report report = JudgeSamples(program, samples, tolerance_);
-      if (report.rows[0].state == VersionRow::kRan || runs == kMostRuns)
+      if (report.Count().ExitStatus() != kCouldNotRun || runs == kMostRuns)
         return report;
     }
   }

@@ -92,7 +92,7 @@ std::string Printed(const std::vector<const PrintedFrame*>& frames) {
 class Collector {
  public:
   explicit Collector(const Program& program)
-      : program_(program), lines_(SplitLines(program.text)) {
+      : program_(program), outline_(program) {
     for (const Function& each : program.functions)
       by_name_.emplace(each.name, by_name_.size());
   }
@@ -103,17 +103,8 @@ class Collector {
     const auto first = std::ranges::find_if(frames, [&](const auto& each) {
       return FunctionIn(each.name).has_value();
     });
-    if (first == frames.end()) {
-      // The program itself may be in `main`, or stopped by its runtime.
-      const bool is_possible =
-          !sample.time || sample.truncated ||
-          std::ranges::any_of(frames, [&](const PrintedFrame& each) {
-            return FileOf(each) == Step::kOurs || IsMain(each.name) ||
-                   each.name.starts_with("(garbage collect");
-          });
-      thread.unplaced[is_possible ? -HUGE_VAL : *sample.time] += sample.weight;
-      return;
-    }
+    if (first == frames.end()) return AddUnplaced(sample, thread);
+    file_ = first->file;
     thread.start = std::min(thread.start, sample.time.value_or(0));
     thread.end = std::max(thread.end, sample.time.value_or(0));
     count_ += sample.count;
@@ -144,11 +135,15 @@ class Collector {
       samples_.stacks.push_back(std::move(stack));
     }
     for (const auto& [name, thread] : threads_) {
-      for (const auto& [time, weight] : thread.unplaced)
-        (time > thread.start && time < thread.end     ? samples_.lost
-         : thread.start > thread.end && !name.empty() ? samples_.elsewhere
-                                                      : samples_.unplaced) +=
-            scale * weight;
+      const bool is_another = thread.start > thread.end && !name.empty();
+      for (const auto& [key, weight] : thread.unplaced) {
+        const auto& [time, file] = key;
+        const bool is_lost = (time > thread.start && time < thread.end) ||
+                             (!file.empty() && file == file_);
+        (is_another ? samples_.elsewhere
+         : is_lost  ? samples_.lost
+                    : samples_.unplaced) += scale * weight;
+      }
     }
     return std::move(samples_);
   }
@@ -160,8 +155,25 @@ class Collector {
   struct Thread {
     double start = HUGE_VAL;  // Of its samples in the program's functions.
     double end = -HUGE_VAL;
-    std::map<double, double> unplaced;  // By time.
+    // By time, and by the file in which they claim a function's lines.
+    std::map<std::pair<double, std::string>, double> unplaced;
   };
+
+  void AddUnplaced(const PrintedSample& sample, Thread& thread) {
+    // The program may be in `main`, or stopped by its runtime.
+    bool is_possible = !sample.time || sample.truncated;
+    std::string file;
+    for (const PrintedFrame& frame : sample.frames) {
+      const bool is_ours = FileOf(frame) == Step::kOurs;
+      is_possible |= is_ours || IsMain(frame.name) ||
+                     frame.name.starts_with("(garbage collect");
+      if (is_ours && (Contains(frame.name, kNamePrefix) ||
+                      outline_.WorkAt(frame.line) != Work::kNone))
+        file = frame.file;
+    }
+    thread.unplaced[{is_possible ? -HUGE_VAL : *sample.time, file}] +=
+        sample.weight;
+  }
 
   // A closure's name may hold those of several functions. Its own is the last.
   std::optional<int> FunctionIn(std::string_view name) {
@@ -191,8 +203,8 @@ class Collector {
     const std::string_view name =
         frame.name.substr(frame.name.find_last_of("#.") + 1);
     return !steps.empty() && steps.back().line == frame.line &&
-           frame.line > 0 && frame.line <= std::ssize(lines_) &&
-           !name.empty() && Contains(lines_[frame.line - 1], name);
+           frame.line > 0 && frame.line <= std::ssize(outline_.lines) &&
+           !name.empty() && Contains(outline_.lines[frame.line - 1], name);
   }
 
   // `first` shows how the profiler writes the program's file.
@@ -211,10 +223,12 @@ class Collector {
              Contains(frame.name, "{closure")))
           function = caller;
         else if (in_file && !IsBuiltIn(frame, steps))
-          function = Contains(frame.name, "main") && !Contains(frame.name, "<")
+          function = outline_.main_call > 0 && Contains(frame.name, "main") &&
+                             !Contains(frame.name, "<")
                          ? kMain
                          : kTopLevel;
-        else if (first.file.empty() && IsMain(frame.name))
+        else if (outline_.main_call > 0 && first.file.empty() &&
+                 IsMain(frame.name))
           function = kMain;
       }
       if (!function || steps.size() == kMostSteps) continue;
@@ -250,11 +264,12 @@ class Collector {
   }
 
   const Program& program_;
-  std::vector<std::string_view> lines_;
+  Outline outline_;
   std::map<std::string_view, int> by_name_;
   Samples samples_;
   std::map<std::tuple<Steps, bool, Depth>, Stack> stacks_;
   std::map<std::string, Thread> threads_;
+  std::string file_;  // As the profiler writes it.
   Depth deepest_;
   double count_ = 0;
   double weight_ = 0;
