@@ -304,6 +304,7 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
       {R"({"frames": {}, "missed_samples": 0})", "raw: true"},
       {std::string("\xfb)\3\0\0\0", 6), "its format is not known; give pprof"},
       {"   a 42 1.5: 55d0c0 f+0x41 (/a)\n", "no callers"},
+      {"PERFILE2", "`perf script -F"},
       {"MOJ\4\15", "mojo2austin"},
       {std::string("\22\2\52\0", 4), "OTLP from before"},
       {sampled::LoadProgram(folder).functions[0].name + " (main.py, line 3) 1",

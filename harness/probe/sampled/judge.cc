@@ -121,9 +121,11 @@ Judgement Judge::operator()(const Stack& stack) const {
     for (size_t end = 1; end <= path.hops.size(); ++end) {
       for (size_t start = 0; start < (stack.may_lack_root ? end : 1); ++start) {
         const auto hops = std::span(path.hops).subspan(start, end - start);
+        if (start > 0 && hops[0].call.function != shown[0].function) continue;
         // The leaf is where the program was, so only a new order changes it.
         const bool same_leaf = hops.back().call.function == leaf;
-        if (!same_leaf && hops.size() != shown.size()) continue;
+        const size_t gap = std::abs(std::ssize(hops) - std::ssize(shown));
+        if (gap > (same_leaf ? std::get<0>(least) : 0)) continue;
         const Distance distance = Measure(hops, shown);
         if (least < distance ||
             (!same_leaf && std::get<1>(distance) != Fault::kWrongOrder))
