@@ -305,7 +305,7 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
       {std::string("\xfb)\3\0\0\0", 6), "its format is not known; give pprof"},
       {"   a 42 1.5: 55d0c0 f+0x41 (/a)\n", "no callers"},
       {"PERFILE2", "`perf script -F"},
-      {"MOJ\4\15", "mojo2austin"},
+      {"MOJ\4\77", "mojo2austin"},
       {std::string("\22\2\52\0", 4), "OTLP from before"},
       {sampled::LoadProgram(folder).functions[0].name + " (main.py, line 3) 1",
        "seems to have a line"},

@@ -90,7 +90,7 @@ std::string Written(Calls& stack, oracle::Choices& choices) {
                     return Format("\13\2fn_{}{:c}\3\1\1\2{:c}\1\1\1\5\1", f, 0,
                                   line);
                   }) +
-             "\11\1";
+             choices.OneOf({"\11\1"s, "\2\1\1u\0\2\1\1t\0\15\11\1"s});
     case 8:
       return Field(1, Field(2, Field(2, Field(2, "\40\1")))) +
              Field(2,
@@ -152,7 +152,6 @@ void ReadsWhatWasWritten(oracle::Choices choices) {
 
 void GperftoolsBecomesValidPprof(std::string_view rest) {
   // The header, and by turns a first stack and the end of the stacks.
-
   std::string file = "\0\0\0\0\3\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0"s;
   if (rest.size() % 2 == 1)
     file += "\1\0\0\0\1\0\0\0\2\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0001-3"s;

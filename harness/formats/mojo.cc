@@ -1,5 +1,6 @@
 // MOJO, the binary output of Austin: events, each a byte and then its fields.
 #include <map>
+#include <utility>
 
 #include "harness/formats/formats.h"
 #include "support/format.h"
@@ -7,19 +8,9 @@
 namespace plumbline::harness {
 
 void ReadMojo(std::string_view bytes, StackBuilder& stack) {
-  enum Event : uint8_t {
-    kMetadata = 1,
-    kStack,
-    kFrame,
-    kInvalid,
-    kFrameKey,
-    kKernel,
-    kGc,
-    kIdle,
-    kTime,
-    kMemory,
-    kString
-  };
+  enum : uint8_t { kMetadata = 1, kStack, kFrame, kInvalid, kFrameKey };
+  enum : uint8_t { kKernel = 6, kGc, kIdle, kTime, kMemory, kString };
+  constexpr uint8_t kRepeat = 13;  // Of the thread's last full stack.
   size_t at = 3;
   const auto byte = [&]() -> uint8_t {
     if (at == bytes.size()) stack.Fail("it is MOJO, and ends inside an event");
@@ -27,11 +18,11 @@ void ReadMojo(std::string_view bytes, StackBuilder& stack) {
   };
   // The first byte has a sign and 6 bits, and each later one has 7.
   const auto number = [&] {
-    uint8_t last = byte();
-    const bool negative = (last & 64) != 0;
-    uint64_t value = last & 63;
-    for (size_t shift = 6; last >= 128; shift += 7)
-      value |= uint64_t{(last = byte()) & 127U} << (shift % 64);
+    uint8_t digit = byte();
+    const bool negative = (digit & 64) != 0;
+    uint64_t value = digit & 63;
+    for (size_t shift = 6; digit >= 128; shift += 7)
+      value |= uint64_t{(digit = byte()) & 127U} << (shift % 64);
     return static_cast<int64_t>(negative ? -value : value);
   };
   const auto text = [&] {
@@ -44,7 +35,10 @@ void ReadMojo(std::string_view bytes, StackBuilder& stack) {
   int64_t process = 0;
   std::map<std::pair<int64_t, int64_t>, std::string_view> strings;
   std::map<std::pair<int64_t, int64_t>, PrintedFrame> table;
+  std::map<std::pair<int64_t, std::string_view>, std::vector<PrintedFrame>>
+      last;
   std::string_view thread;
+  bool repeats = false;
   bool of_memory = false;
   while (at < bytes.size()) {
     const uint8_t event = byte();
@@ -52,6 +46,8 @@ void ReadMojo(std::string_view bytes, StackBuilder& stack) {
       const bool is_mode = text() == "mode";
       of_memory |= text() == "memory" && is_mode;
     } else if (event == kStack) {
+      if (!std::exchange(repeats, false))
+        last[{process, thread}] = stack.frames;
       stack.frames.clear();
       process = number();
       if (version >= 3) number();  // The interpreter.
@@ -64,6 +60,9 @@ void ReadMojo(std::string_view bytes, StackBuilder& stack) {
       for (int i = 0; i < 3 && version >= 2; ++i) number();  // Its extent.
     } else if (event == kFrameKey) {
       stack.Push(table[{process, number()}]);
+    } else if (event == kRepeat && !std::exchange(repeats, true)) {
+      stack.frames = last[{process, thread}];
+      stack.RequireAtMost(stack.emitted += stack.frames.size());
     } else if (event == kKernel) {
       stack.Push({text()});
     } else if (event == kTime || event == kMemory) {

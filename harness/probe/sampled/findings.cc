@@ -62,10 +62,11 @@ struct Census {
       wrong.push_back({Fault::kLostStack, kAnyCall, samples.lost});
     checked = all[kAnyCall] += samples.lost;
     std::map<int, double> due;
-    for (const Judgement& way : judge.Ways(working)) {
+    const std::vector<Judgement> ways = judge.Ways(working);
+    for (const Judgement& way : ways) {
       for (const int function : way.reached) due[function] += way.weight;
     }
-    for (const Judgement& way : judge.Ways(working)) {
+    for (const Judgement& way : ways) {
       if (std::ranges::none_of(way.reached, [&](int function) {
             return due[function] >= kDue &&
                    10 * reached[function] < due[function];

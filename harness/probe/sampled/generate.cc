@@ -51,9 +51,10 @@ class Generator {
       if (line.starts_with("== ")) {
         line.remove_prefix(3);
         current = &templates_[std::string(TakeWord(line, " "))];
-        current->always_inlined = Trim(line) == "inline";
-        for (const std::string& route : StringsOf(
-                 current->always_inlined || line.empty() ? "0/1" : line, "/"))
+        current->always_inlined = Trim(line).starts_with("inline");
+        if (current->always_inlined) TakeWord(line, " ");
+        for (const std::string& route :
+             StringsOf(line.empty() ? "0/1" : line, "/"))
           current->routes.push_back(StringsOf(route, " "));
       } else if (current != nullptr) {
         current->lines.emplace_back(line);

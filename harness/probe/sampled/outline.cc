@@ -26,7 +26,6 @@ Outline::Outline(const Program& program) : lines(SplitLines(program.text)) {
                      : Contains(code, "malloc(") || Contains(code, "bytearray(")
                          ? Work::kAllocation
                          : Work::kNone);
-
     } else if (Contains(code, root.name)) {
       (IndentOf(line) > 0 ? main_call : top_level_call) = number;
     } else if (code == "main()") {
