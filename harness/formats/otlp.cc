@@ -120,7 +120,8 @@ class OtlpReader {
       pprof::Sample sample = {stacks_[In(stacks_, each.Number(1), "stack")],
                               Attributes(each, 2)};
       for (size_t i = 0; i < std::max(values.size(), times.size()); ++i) {
-        stack_.RequireAtMost(total_ += 1 + sample.locations.size() +
+        // A sample is a record, which the limits count as four frames.
+        stack_.RequireAtMost(total_ += 4 + sample.locations.size() +
                                        sample.labels.size());
         profile.samples.push_back(sample);
         profile.samples.back().values = {i < values.size() ? values[i] : 1};

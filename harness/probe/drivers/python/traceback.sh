@@ -5,6 +5,7 @@
 import runpy, signal
 stacks = []
 def sample(_, frame):
+    if frame.f_lineno is None: return  # A few jumps that the compiler adds have no line.
     stack = []
     while frame:
         stack.append(f"{frame.f_code.co_name} ({frame.f_code.co_filename}:{frame.f_lineno})")
