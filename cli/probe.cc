@@ -27,10 +27,8 @@ class Probe {
             "austin, cpython, plumbline, or any command with {pid} in it that "
             "prints collapsed stacks or our JSON. To sample a running program: "
             "bun, datadog-pprof, deno, go, gperftools, heaptrack, jfr, memray, "
-            "node, perf, "
-            "pyinstrument, rbspy or stackprof; or with --language python, "
-            "py-spy, austin "
-            "or cpython")
+            "node, perf, pyinstrument, rbspy or stackprof; or with --language "
+            "python, py-spy, austin or cpython")
         .Reads("program");
     arguments.List("--python", "PYTHON", pythons_,
                    "A version or an interpreter's path (default: all found, or "
@@ -40,10 +38,9 @@ class Probe {
                    "profiler dump Python at every instruction");
     arguments.Flag("--native", native_,
                    "Have it merge in native frames, and judge their order too");
-    arguments.Text(
-        "--language", "LANGUAGE", language_,
-        "Judge samples of a program in c, cpp, go, java, javascript, "
-        "python, ruby or rust");
+    arguments.Text("--language", "LANGUAGE", language_,
+                   "Judge samples of a program in c, cpp, go, java, "
+                   "javascript, python, ruby or rust");
     arguments.Text(
         "--mode", "MODE", mode_,
         "Another way to run a sampling profiler, such as perf's dwarf");
@@ -106,25 +103,27 @@ class Probe {
   }
 
   void RefuseIdleOptions(const std::vector<std::string>& words) const {
-    const char* idle =
-        !write_program_.empty()
-            ? "--python --mode --timeout --tolerance --allocations --json "
-              "--junit --known-failures --write-known-failures --max-size "
-              "--max-records"
-        : words_.empty() ? "--python --mode --timeout --language --seed --only"
-        : Samples()      ? "--allocations"
-                         : "--tolerance --allocations --max-size --max-records";
-    for (std::string_view word : words) {
-      if (word == "--") break;
-      if (const auto option = TakeWord(word, "=");
-          IsAmong(option, Split(idle, " ")))
-        throw InputError(Format(
-            "{} has no effect {}", option,
-            !write_program_.empty() ? "with --write-program"
-            : words_.empty()        ? "with --profile"
-            : Samples()             ? "with a driver"
-                        : "on a dump; to sample, add --language python"));
-    }
+    const auto refuse = [&](const char* options, const char* where) {
+      for (std::string_view word : words) {
+        if (word == "--") break;
+        const std::string_view option = TakeWord(word, "=");
+        if (IsAmong(option, Split(options, " ")))
+          throw InputError(Format("{} has no effect {}", option, where));
+      }
+    };
+    if (!write_program_.empty())
+      refuse(
+          "--python --mode --timeout --tolerance --allocations --json --junit "
+          "--known-failures --write-known-failures --max-size --max-records",
+          "with --write-program");
+    else if (words_.empty())
+      refuse("--python --mode --timeout --language --seed --only",
+             "with --profile");
+    else if (Samples())
+      refuse("--allocations", "with a driver");
+    else
+      refuse("--tolerance --allocations --max-size --max-records",
+             "on a dump; to sample, add --language python");
   }
 
   // A profiler that can do both dumps, unless it is asked to sample.

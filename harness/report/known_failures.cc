@@ -97,8 +97,7 @@ Findings FindingsOf(const Report& report) {
   }
   std::set<std::string> ran;
   for (const VersionRow& row : report.rows) {
-    if (!report.partial && row.state == VersionRow::kRan &&
-        report.Answered(row) > 0)
+    if (row.state == VersionRow::kRan && report.Answered(row) > 0)
       ran.insert(row.variant);
   }
   findings.sought = [ran, samples_with = report.samples_with,

@@ -66,12 +66,9 @@ struct Report {
   std::vector<FailureGroup> groups;
   std::vector<std::string> notes;
   std::vector<std::string> unexpected_passes;  ///< "3.12 some_id"
-  /// Set if the user chose some of the cases, so a failure's absence says
-  /// nothing.
-  bool partial = false;
   /// Optional: whether the run could have found the cause with that id.
   std::function<bool(const std::string&)> looked_for;
-  std::string left_out;  ///< Options that would check more.
+  std::string left_out;  ///< What the options left unchecked.
   /// Set if the known failures cannot say whether some failure is new.
   bool undecided = false;
   const char* share_of = "those on ordinary input";

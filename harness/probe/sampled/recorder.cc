@@ -37,7 +37,10 @@ class Recorder {
   Report Run() {
     Report report =
         Record(Generate(language_, options_.seed, options_.constructs));
-    report.partial = !options_.constructs.empty();
+    if (!options_.constructs.empty()) {
+      report.left_out = "the other constructs";
+      report.looked_for = [](const std::string&) { return false; };
+    }
     report.subject = driver_.NameAndVersion(options_.timeout);
     if (!driver_.mode.empty()) report.subject += " --mode " + driver_.mode;
     for (const std::string& each : options_.constructs)
