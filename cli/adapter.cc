@@ -17,8 +17,7 @@ int Adapter(CommandLine& arguments) {
 
   std::vector<targets::Server> servers;
   std::vector<std::string> known;
-  for (const targets::Subject* subject : targets::Subjects()) {
-    if (!subject->suite) continue;
+  for (const targets::Subject* subject : targets::SubjectsWithSuites()) {
     targets::Planting bugs;
     for (const targets::PlantedBug* each : PlantableIn(*subject)) {
       const targets::PlantedBug& bug = *each;

@@ -4,6 +4,7 @@
 #include "cli/report_options.h"
 #include "harness/probe/sampled/program.h"
 #include "harness/probe/sampled/recorder.h"
+#include "harness/probe/unwind/probe.h"
 #include "support/error.h"
 #include "support/python_version.h"
 
@@ -33,9 +34,11 @@ class Probe {
     arguments.List("--python", "PYTHON", pythons_,
                    "A version or an interpreter's path (default: all found, or "
                    "python3 for sampling)");
-    arguments.List("--check", "NAME", checks_,
-                   "What to judge: stacks (the default), or steps, which has a "
-                   "profiler dump Python at every instruction");
+    arguments.List(
+        "--check", "NAME", checks_,
+        "What to judge: stacks (the default); steps, which has a "
+        "profiler dump Python at every instruction; or unwind, which has perf "
+        "or samply unwind a C++ program at every instruction");
     arguments.Flag("--native", native_,
                    "Have it merge in native frames, and judge their order too");
     arguments.Text("--language", "LANGUAGE", language_,
@@ -77,9 +80,10 @@ class Probe {
           "give one of PROFILER, --write-program, and --program with "
           "--profile");
     for (const std::string& check : checks_) {
-      if (check != "stacks" && check != "steps")
-        FailUnknown("check", check, {"stacks", "steps"});
+      const std::vector<std::string> all = {"stacks", "steps", "unwind"};
+      if (!IsAmong(check, all)) FailUnknown("check", check, all);
     }
+    if (Checks("unwind")) return ProbeUnwinder(arguments.words);
     if (Checks("steps") && (words_.empty() || Samples() || native_))
       throw InputError(
           "--check steps is for a profiler that dumps Python, without "
@@ -111,7 +115,12 @@ class Probe {
           throw InputError(Format("{} has no effect {}", option, where));
       }
     };
-    if (!write_program_.empty())
+    if (Checks("unwind"))
+      refuse(
+          "--python --native --language --mode --seed --only --tolerance "
+          "--allocations --max-size --max-records",
+          "on --check unwind");
+    else if (!write_program_.empty())
       refuse(
           "--python --mode --timeout --tolerance --allocations --json --junit "
           "--known-failures --write-known-failures --max-size --max-records",
@@ -141,6 +150,20 @@ class Probe {
     return report_.Deliver(
         harness::dump::Probe(profiler, harness::ChoosePythons(pythons_),
                              {Checks("stacks"), Checks("steps"), only_}));
+  }
+
+  int ProbeUnwinder(const std::vector<std::string>& words) {
+    if (words_.size() != 1 || checks_.size() != 1)
+      throw InputError("--check unwind takes a profiler, and no other check");
+    RefuseIdleOptions(words);
+    const harness::KnownFailures& known =
+        report_.ReadKnown(words, [](std::string_view text) {
+          return harness::SubjectWithSuite("unwind").suite->VariantName(text);
+        });
+    const harness::Conformance result =
+        harness::ProbeUnwinder(words_[0], timeout_ > 0 ? timeout_ : 120,
+                               report_.has_gate() ? &known : nullptr);
+    return report_.Publish(result.report, result.findings);
   }
 
   harness::Report ProbeSampler() {

@@ -52,6 +52,7 @@ install(DIRECTORY harness/probe/drivers harness/probe/languages DESTINATION shar
 install(DIRECTORY oracles DESTINATION share/plumbline
   PATTERN "*.cc" EXCLUDE PATTERN "*.h" EXCLUDE
   PATTERN "CMakeLists.txt" EXCLUDE PATTERN "__pycache__" EXCLUDE)
+install(DIRECTORY oracles DESTINATION share/plumbline FILES_MATCHING REGEX "/program/")
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC USE_SOURCE_PERMISSIONS)
 

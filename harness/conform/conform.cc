@@ -245,18 +245,28 @@ class Grading {
     const bool beside_known =
         options_.known != nullptr &&
         options_.known->Lists(example.question.variant, wrong.cause->id);
+    std::vector<const targets::Question*> earlier;
+    for (const Asked& each : examination_.asked) {
+      if (&each == wrong.asked) break;
+      if (each.question.request.files == example.question.request.files &&
+          each.question.variant == example.question.variant)
+        earlier.push_back(&each.question);
+    }
+    const auto fails_alike = [&](const Example& other) {
+      return FailsAlike(wrong, symptom, other);
+    };
+    AdapterClient& adapter = *examination_.adapter;
     const bool repeats =
-        example.Shrink(*examination_.adapter, options_, !beside_known,
-                       [&](const Example& other) {
-                         return FailsAlike(wrong, symptom, other);
-                       });
+        example.Shrink(adapter, options_, !beside_known, fails_alike) ||
+        example.FindHistory(adapter, options_, earlier, fails_alike);
     std::vector<Fact> facts = example.Facts(options_.declared);
-    for (const Fact& fact :
-         repeats ? example.Reproducer(options_)
-                 : std::vector<Fact>{{"note",
-                                      "a fresh adapter did not fail again: it "
-                                      "may keep state between requests"}})
-      facts.push_back(fact);
+    if (!repeats) {
+      facts.push_back({"note",
+                       "a fresh adapter did not fail again: it may keep state "
+                       "between requests"});
+    } else if (!options_.solver) {
+      Append(facts, example.Reproducer(options_));
+    }
     // Such as its source, which a shrunk one has lost.
     for (const Fact& fact : as_found) {
       if (std::ranges::none_of(
@@ -278,11 +288,14 @@ class Grading {
     for (const targets::Convention& convention : suite_.conventions) {
       const std::string value =
           convention.value_for ? convention.value_for(shrunk) : "";
-      if (convention.value_for && value.empty()) continue;
+      if ((convention.value_for && value.empty()) ||
+          (!convention.only_for.empty() &&
+           convention.only_for != failures[0]->cause->id))
+        continue;
       targets::Declared more = options_.declared;
       more[convention.option] = value;
       const auto is_accepted = [&](const Wrong* wrong) {
-        const auto [question, reply] = wrong->ToExample();
+        const auto [question, reply, history] = wrong->ToExample();
         return suite_.Waives(more, question) ||
                (!reply.breakdown && !question.judge(reply.line, more));
       };
@@ -343,8 +356,7 @@ class Grading {
 
 const targets::Subject& SubjectWithSuite(const std::string& name) {
   std::vector<std::string> known;
-  for (const targets::Subject* each : targets::Subjects()) {
-    if (!each->suite) continue;
+  for (const targets::Subject* each : targets::SubjectsWithSuites()) {
     if (each->name == name) return *each;
     known.push_back(each->name);
   }

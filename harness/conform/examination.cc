@@ -40,6 +40,8 @@ std::vector<std::string> VariantsToCheck(const ConformOptions& options) {
 }  // namespace
 
 std::vector<std::string> QuestionIds::Of(const targets::Question& question) {
+  if (question.identity)
+    return {Fingerprint(question.variant + question.identity()).substr(4)};
   const auto& [words, files] = question.request;
   if (std::exchange(files_, files) != files) {
     of_files_.clear();
@@ -86,6 +88,10 @@ Examination::Examination(const ConformOptions& options, Report& report,
     if (breakdowns_ >= options.most_breakdowns)
       row.state = VersionRow::kCouldNotRun;
   }
+  for (const auto& [excuse, count] : excused_) {
+    report.notes.push_back(
+        Format("Skipped on {} ({}).", excuse, Counted(count, "answer")));
+  }
   if (const std::string trouble = adapter ? adapter->Finish() : "";
       !trouble.empty())
     report.notes.push_back("Not judged: " + trouble);
@@ -112,6 +118,12 @@ void Examination::AskFreshCases(const targets::Suite::Scope& scope,
 void Examination::CheckVariant(const std::string& variant,
                                std::vector<targets::Question> suite) {
   VersionRow row{variant};
+  if (suite.empty() && suite_.recorded_here) {
+    const bool is_required = !suite_.Required(options_.declared).empty();
+    row = {variant,
+           is_required ? VersionRow::kCouldNotRun : VersionRow::kSkipped};
+    row.note = "not installed";
+  }
   patience_spent_.clear();
   for (targets::Question& each : suite) Ask(std::move(each), true, row);
   for (const RealCases& real : options_.real) {
@@ -159,6 +171,10 @@ void Examination::Ask(targets::Question question, bool in_suite,
       Ask(question.Alone(i), in_suite, row);
     if (breakdowns_ > before || stopped_) return;
     ++row.skipped;
+  }
+  if (!question.excuse.empty() && !reply.breakdown) {
+    ++excused_[Format("{}: {}", row.variant, question.excuse)];
+    return;
   }
   const size_t judged = reply.breakdown ? 1 : question.answers;
   const bool refused = question.states > 0 && !reply.breakdown &&

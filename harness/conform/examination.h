@@ -54,6 +54,7 @@ class Examination {
   std::set<std::pair<std::string, std::string_view>>
       hangs_;                                 // Family and topic.
   std::map<std::string, Refusals> refusals_;  // By variant.
+  std::map<std::string, size_t> excused_;
   size_t breakdowns_ = 0;
   size_t hang_count_ = 0;
   bool answered_ = false;

@@ -11,12 +11,18 @@ namespace plumbline::harness {
 struct Example {
   targets::Question question;  ///< With one answer, unless it broke down.
   Reply reply;
+  std::vector<const targets::Question*> history;  ///< To be asked before it.
 
   /// If it `may_change`, tries ever simpler cases that fail alike. False if a
   /// fresh adapter then does not fail so, and it is unchanged.
   bool Shrink(AdapterClient& adapter, const ConformOptions& options,
               bool may_change,
               const std::function<bool(const Example&)>& fails_alike);
+  /// Sets `history` to a few of `earlier`, after which a fresh adapter fails
+  /// alike. False if there are none.
+  bool FindHistory(AdapterClient& adapter, const ConformOptions& options,
+                   std::span<const targets::Question* const> earlier,
+                   const std::function<bool(const Example&)>& fails_alike);
 
   [[nodiscard]] std::vector<Fact> Facts(
       const targets::Declared& declared) const;

@@ -32,9 +32,15 @@ void ReadPerfScript(std::string_view text, StackBuilder& stack) {
     const bool inlined = line.ends_with("(inlined)");
     if (IsPerfFrame(line)) {
       // An unwinder that runs out of copied stack ends in this address.
-      sample.truncated = TakeWord(line, " \t") == "ffffffffffffffff";
-      stack.Push(ParseFrame(Trim(line.substr(0, line.find(" (/")))));
-      stack.frames.back().inlined = inlined;
+      const uint64_t address = ParseHex(TakeWord(line, " \t")).value();
+      sample.truncated = address == UINT64_MAX;
+      const size_t path = line.find(" (/");
+      PrintedFrame frame = ParseFrame(Trim(line.substr(0, path)));
+      frame.inlined = inlined;
+      frame.address = address;
+      if (path != std::string_view::npos)
+        frame.binary = line.substr(path + 2, line.size() - path - 3);
+      stack.Push(frame);
     } else if (Trim(line).empty() || Trim(line).data() == line.data()) {
       emit();
       // A heading has the command, and then the thread's id.

@@ -62,7 +62,11 @@ void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
       for (const SourceFrame& frame : entry->second)
         stack.Push({frame.name, frame.line, frame.file,
                     &frame != &entry->second.back()});
-      if (entry->second.empty()) stack.Push({});
+      if (!entry->second.empty()) continue;
+      const pprof::StringIndex binary =
+          location.mapping ? profile.mappings[*location.mapping].file : 0;
+      stack.Push(
+          {.address = location.address, .binary = profile.strings[binary]});
     }
     const auto value = static_cast<double>(sample.values[column]);
     PrintedSample printed = {

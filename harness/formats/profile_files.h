@@ -44,6 +44,9 @@ struct PrintedFrame {
   int64_t line = 0;       ///< Not stated unless it is positive.
   std::string_view file;
   bool inlined = false;  ///< In the frame that calls it.
+  /// As perf prints them, or as a profile has them that names no function.
+  uint64_t address = 0;
+  std::string_view binary;
 };
 
 struct PrintedSample {

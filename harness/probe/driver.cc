@@ -16,7 +16,10 @@ std::vector<Driver> Drivers(Driver::Kind kind) {
   std::vector<Driver> drivers;
   for (const std::string& folder :
        ListDirectory(DataRoot() + "/probe/drivers")) {
-    if (folder.ends_with("/dump") != (kind == Driver::kDumps)) continue;
+    if (kind != (folder.ends_with("/dump")     ? Driver::kDumps
+                 : folder.ends_with("/unwind") ? Driver::kUnwinds
+                                               : Driver::kSamples))
+      continue;
     for (const std::string& path : ListFiles(folder, ".sh")) {
       const std::string file = BaseName(path);
       const std::vector<std::string_view> parts = Split(file, ".");
@@ -112,7 +115,7 @@ Driver FindDriver(Driver::Kind kind, const std::string& profiler,
   throw InputError(
       Format("there is no driver for {}; those that {} are for {}. For any "
              "other profiler, see --help",
-             Printable(profiler), kind == Driver::kDumps ? "dump" : "sample",
+             Printable(profiler), std::array{"dump", "sample", "unwind"}[kind],
              Join(names, ", ")));
 }
 

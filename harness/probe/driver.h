@@ -1,6 +1,7 @@
 // A driver is a shell script that runs one profiler. Those that dump a parked
 // Python are drivers/dump/PROFILER.sh, and print its stacks. Those that sample
-// are drivers/LANGUAGE/PROFILER[.MODE].sh, and write the file `profile`.
+// are drivers/LANGUAGE/PROFILER[.MODE].sh, and write the file `profile`. So do
+// those of drivers/unwind/, from the file perf.data.
 #ifndef HARNESS_PROBE_DRIVER_H_
 #define HARNESS_PROBE_DRIVER_H_
 
@@ -9,7 +10,7 @@
 namespace plumbline::harness {
 
 struct Driver {
-  enum Kind : uint8_t { kDumps, kSamples };
+  enum Kind : uint8_t { kDumps, kSamples, kUnwinds };
 
   /// Gives a variable of the script's that shell word, if it has the variable.
   bool Set(std::string_view variable, std::string_view word);

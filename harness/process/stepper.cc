@@ -1,6 +1,9 @@
 #include "harness/process/stepper.h"
 
+#include <elf.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 
 #include <cerrno>
@@ -32,10 +35,19 @@ Stepper::~Stepper() {
   sched_setaffinity(0, sizeof our_cores_, &our_cores_);
 }
 
-void Stepper::Step() {
+bool Stepper::Step() {
+  const bool delivers = signal_ != 0;
   if (ptrace(PTRACE_SINGLESTEP, child_, 0, signal_) != 0)
     throw InputError(Format("cannot step our child: {}", std::strerror(errno)));
   WaitForStop();
+  return delivers;
+}
+
+std::vector<uint64_t> Stepper::Registers() const {
+  std::vector<uint64_t> all(sizeof(user_regs_struct) / sizeof(uint64_t));
+  iovec place = {all.data(), sizeof(user_regs_struct)};
+  ptrace(PTRACE_GETREGSET, child_, NT_PRSTATUS, &place);
+  return all;
 }
 
 // It leaves an ended child for its Subprocess to collect.

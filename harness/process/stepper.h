@@ -5,6 +5,9 @@
 #include <sched.h>
 #include <sys/types.h>
 
+#include <cstdint>
+#include <vector>
+
 namespace plumbline::harness {
 
 /// While it lives, the child's first thread moves only in Step.
@@ -16,8 +19,12 @@ class Stepper {
   Stepper& operator=(const Stepper&) = delete;
   ~Stepper();
 
-  /// Throws InputError if the child ends.
-  void Step();
+  /// True if, in place of an instruction, it took a signal and is now at the
+  /// start of its handler. Throws InputError if the child ends.
+  bool Step();
+
+  /// As in `user_regs_struct`.
+  [[nodiscard]] std::vector<uint64_t> Registers() const;
 
  private:
   void WaitForStop();

@@ -26,6 +26,11 @@ std::map<std::string, std::vector<Question>> GatherQuestions(
     const std::vector<JsonView>& regressions) {
   const Suite& suite = *subject.suite;
   std::map<std::string, std::vector<Question>> all;
+  if (suite.recorded_here) {
+    for (Question& each : suite.recorded_here(scope))
+      all[each.variant].push_back(std::move(each));
+    return all;
+  }
   const auto add = [&](const CasePtr& input) {
     for (Question& each : QuestionsOf(suite, input))
       all[each.variant].push_back(std::move(each));

@@ -137,6 +137,15 @@ std::string Suite::IdOf(std::string_view symptom) const {
   return AsId(symptom);
 }
 
+std::vector<const Subject*> SubjectsWithSuites() {
+  std::vector<const Subject*> all;
+  for (const Subject& each : Registered<Subject>::All()) {
+    if (each.suite) all.push_back(&each);
+  }
+  std::ranges::sort(all, {}, &Subject::name);
+  return all;
+}
+
 std::vector<const PlantedBug*> PlantableIn(const Subject& subject) {
   std::vector<const PlantedBug*> all;
   for (const auto* list : {&subject.suite->habits, &subject.planted}) {

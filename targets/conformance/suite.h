@@ -68,6 +68,11 @@ struct Question {
   /// Equal for replies that say the same. If it is unset, the reply is that.
   std::function<std::string(std::string_view reply)> meaning;
 
+  /// Optional, where the request varies from run to run: what does not.
+  std::function<std::string()> identity;
+  /// If set, it is why any reply passes. Only a breakdown is then a failure.
+  std::string excuse;
+
   /// The case to shrink and to save. QuestionsOf sets it, if the suite did not.
   std::function<CasePtr()> input;
   bool contrived = false;  ///< Real programs seldom give it, valid as it is.
@@ -106,6 +111,8 @@ struct Convention {
   /// Set if it takes a number. It gives the one that would leave out a shrunk
   /// example, if any is plausible.
   std::function<std::string(const Question& example)> value_for;
+  /// Set if it waives so much that it is offered only for this planted bug.
+  std::string only_for;
 };
 
 /// A finding's cause, and a stable word for it.
@@ -136,6 +143,9 @@ struct Suite {
   std::function<std::vector<Question>(const Case&)> questions;
   /// Those recorded from real programs, and any that the generators lack.
   std::function<std::vector<CasePtr>(const Scope&)> cases;
+  /// In place of those two: questions about a program that it runs on this
+  /// machine. They have no case. It leaves out a variant that is not installed.
+  std::function<std::vector<Question>(const Scope&)> recorded_here;
   /// With those planted bugs, or ours if there is none.
   std::function<Solver(const Planting& planted)> solver;
   bool combines_bugs = true;  ///< If not, `solver` takes at most one.
@@ -180,6 +190,9 @@ struct Suite {
   [[nodiscard]] std::string SymptomOf(const Question&, const Finding&) const;
   [[nodiscard]] std::string IdOf(std::string_view symptom) const;
 };
+
+/// Sorted by name. Unlike Subjects(), it has those with no fuzz target.
+std::vector<const Subject*> SubjectsWithSuites();
 
 /// The suite's habits, and the subject's bugs.
 std::vector<const PlantedBug*> PlantableIn(const Subject& subject);

@@ -11,7 +11,7 @@ namespace plumbline::targets {
 std::vector<const Subject*> Subjects() {
   std::vector<const Subject*> subjects;
   for (const Subject& subject : Registered<Subject>::All()) {
-    subjects.push_back(&subject);
+    if (!subject.targets.empty()) subjects.push_back(&subject);
   }
   std::sort(
       subjects.begin(), subjects.end(),

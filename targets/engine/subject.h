@@ -128,7 +128,7 @@ struct Subject {
   std::string kit_target;  ///< Whose inputs the kit's fuzzer reads.
 };
 
-/// Sorted by name.
+/// Those that can be fuzzed, sorted by name.
 std::vector<const Subject*> Subjects();
 
 struct SubjectTarget {

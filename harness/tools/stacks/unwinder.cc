@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <set>
 #include <utility>
 
 #include "harness/symbolize/names.h"
@@ -284,8 +285,13 @@ Unwound Unwinder::UnwindFrom(Registers registers) {
   const auto note = [&](const std::string& problem) {
     if (unwound.problem.empty()) unwound.problem = problem;
   };
+  std::set<std::pair<uint64_t, uint64_t>> seen;
   for (callee_ = registers;;) {
     const uint64_t address = callee_[kProgramCounter].value();
+    if (!seen.emplace(address, callee_[kStackPointer].value()).second) {
+      note(Format("unwinding ended early at {:#x}: the stack loops", address));
+      return unwound;
+    }
     AddVdsoAt(address);
     const Row row = RowAt(address);
     const bool is_root = row == Row::kRoot || (row == Row::kMissing &&

@@ -26,6 +26,10 @@ Registers RegistersOf(const frames::Sleep& sleep);
 struct StackCopy {
   StackCopy(frames::Memory& memory, const Registers& its_registers,
             uint64_t pthread);
+  StackCopy(const Registers& its_registers, uint64_t its_start, Bytes its_bytes)
+      : registers(its_registers),
+        start(its_start),
+        bytes(std::move(its_bytes)) {}
 
   Registers registers;
   uint64_t start;

@@ -1,0 +1,3 @@
+if(PLUMBLINE_BUILD STREQUAL "all")
+  plumbline_add_oracle(unwind SOURCES shadow_stack.cc tables.cc LINK dw)
+endif()
