@@ -91,10 +91,11 @@ INSTANTIATE_TEST_SUITE_P(Conform, Suites,
 
 class OneSuite : public Suites {};
 
-TEST_P(OneSuite, ABugIsNamedShrunkRepeatedAndKnownOnAnySeed) {
+TEST_P(OneSuite, ABugIsNamedRepeatedAndKnownOnAnySeed) {
   const std::string known = scratch_.path() + "/known";
   const Words buggy = {kPlumbline, "adapter", "--planted", "padding_missed"};
-  const Outcome run = Ask({"--json", "--write-known-failures", known}, buggy);
+  EXPECT_TRUE(Says(Ask({"--write-known-failures", known}, buggy), 1, "FAIL"));
+  const Outcome run = Ask({"--json", "--seed", "2"}, buggy);
   const std::vector<JsonView> groups =
       ParseJson(run.output, run.errors)["groups"].Items();
   ASSERT_EQ(groups.size(), 1U);
@@ -107,7 +108,7 @@ TEST_P(OneSuite, ABugIsNamedShrunkRepeatedAndKnownOnAnySeed) {
   EXPECT_TRUE(Exists(example["keep"].String()));
   EXPECT_TRUE(Says(Ask({"--seed", "2", "--known-failures", known}, buggy), 0,
                    "KNOWN padding_missed"));
-  // The kept case is a new question, which only the bug's name accepts.
+  // That seed's case is a new question, which only the bug's name accepts.
   const Words more = {"--regressions", DirectoryName(example["keep"].String()),
                       "--known-failures", known};
   EXPECT_TRUE(Says(Ask(more, buggy), 1, "is not among the known failures"));

@@ -103,12 +103,22 @@ Program GenerateOrdinary(Random& random, size_t records) {
           {1, 0, 70'000 + i, static_cast<int32_t>(deep.calls.size() - 1)});
     }
   }
+  // As in a real program, few inlined calls are in the first tree.
+  program.functions.insert(
+      program.functions.begin(),
+      {{"main.first", 1}, {{}, {1, 0, 9, 0}}, {{{"main.f", 8}, 0}}});
+  program.decoy = program.decoy && random.Below(4) == 0;
   program.files.back() = folder + "/src/c.go";
   for (Function& function : program.functions) {
     if (function.runs.empty()) function.runs.emplace_back();
     for (Run& run : function.runs) {
       run.quanta = std::min(run.quanta, 200U);
       run.line = 1 + run.line % 999'983;
+    }
+    // With no prologue, a function may start with inlined code.
+    if (random.Below(2) == 0 && !function.calls.empty()) {
+      function.runs.insert(function.runs.begin(), {1, 0, 7, 0});
+      for (InlinedCall& call : function.calls) ++call.mark;
     }
     if (arguments.empty() || function.calls.empty()) continue;
     for (Name* name : {&function.name, &function.calls.back().callee})

@@ -88,11 +88,13 @@ struct Build {
   bool lld = false;      ///< Its pointers are only in relocations.
   bool c_first = false;  ///< C comes before `runtime.text`.
   bool decoy = false;
+  size_t table_offset = 0;
+  size_t record_offset = 0;  ///< Of the function at `address`.
 };
-Build BuildOf(std::span<const uint8_t> file);
+Build BuildOf(std::span<const uint8_t> file, uint64_t address = 0);
 
-/// Gives a generated or cut file with a sound table room for its code, and the
-/// sections that its linker would. Both follow the file's other bytes.
+/// Gives a generated file with a sound table room for its code, and what else
+/// its linker would write, but for symbols, types and variables.
 std::vector<uint8_t> WithSections(std::span<const uint8_t> file);
 
 }  // namespace plumbline::oracle::pclntab

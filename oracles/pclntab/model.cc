@@ -146,13 +146,20 @@ bool Model::TryModule(const Area& before, const Area& data) {
   if (agrees && word(0) < word(1) && word(1) < word(13) &&
       word(13) == word(16)) {
     ReadModule(data, header, StatedRelease(before.bytes));
+    const int form = release_ == 20 && Word(header, 24) == 0 ? 26 : release_;
+    int version = std::max(form, landmarks_.version);
+    if (form == 20 && wrapper_ > 21U) version = wrapper_ == 22U ? 22 : 25;
     landmarks_ = {header.bytes.first(functab_.address + functab_.bytes.size() -
                                      header.address),
                   header.address,
                   data.bytes,
                   data.address,
                   landmarks_.relocations,
-                  release_ == 20 && Word(header, 24) == 0 ? 26 : release_};
+                  form,
+                  version,
+                  {funcnametab_.bytes, cutab_.bytes, filetab_.bytes,
+                   pctab_.bytes, functab_.bytes},
+                  go_func_};
     return true;
   }
   Require(magic != 0xfffffffb || word(1) != word(2) || word(3) != word(0) + 16,
@@ -178,7 +185,8 @@ void Model::ReadModule(const Area& data, const Area& header,
            word(index) >= word(13) + word(14) && word(index) <= word(19);
   };
   if (release_ == 20 && follows_functab(43)) {
-    go_func_ = word(43);  // Go 1.27
+    go_func_ = word(43);
+    landmarks_.version = 27;
   } else if (release_ == 20 && !follows_functab(40)) {
     Require(stated_release.value_or(0) < 27, "unsupported");
     for (const uint64_t address : {word(37), go_func_}) {

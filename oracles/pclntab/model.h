@@ -3,6 +3,7 @@
 #ifndef ORACLES_PCLNTAB_MODEL_H_
 #define ORACLES_PCLNTAB_MODEL_H_
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -51,6 +52,9 @@ class Model {
     uint64_t data_address = 0;
     std::span<const uint8_t> relocations;
     int release = 0;  ///< The first with such a table: 17, 18, 20 or 26.
+    int version = 0;  ///< The first with its `moduledata` and wrappers' id too.
+    std::array<std::span<const uint8_t>, 5> parts;  ///< Of `table`.
+    uint64_t go_func = 0;
   };
   [[nodiscard]] const Landmarks& landmarks() const { return landmarks_; }
 

@@ -1,9 +1,10 @@
+find_package(ZLIB REQUIRED)
 plumbline_add_targets(pclntab
   SOURCES check.cc ours.cc runtime_report.cc
   PLANTED_SOURCES planted/faulty_table.cc
   COLD_SOURCES binary_case.cc suite.cc
-  LINK plumbline::pclntab plumbline_oracle_pclntab)
-plumbline_add_kit(pclntab PARTS targets_pclntab_planted oracle_pclntab pclntab)
+  LINK plumbline::pclntab plumbline_oracle_pclntab ZLIB::ZLIB)
+plumbline_add_kit(pclntab PARTS targets_pclntab_planted oracle_pclntab pclntab LINK z)
 
 plumbline_add_test(pclntab_test SOURCES pclntab_test.cc
   LINK plumbline_subject_pclntab rapidcheck_gtest)

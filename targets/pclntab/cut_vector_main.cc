@@ -2,8 +2,6 @@
 // answers in the program's own functions, and only the records that they need.
 //
 // usage: pclntab_cut_vector BINARY REPORT NOTE
-#include <cstring>
-
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
@@ -44,31 +42,10 @@ Bytes WhatWeRead(ByteView file, const Answers& wanted) {
   return static_cast<const BinaryCase&>(*cut).file();
 }
 
-// Other right decoders read other fields of the same records, such as the
-// header's start of the code, and that field's relocation.
-Bytes WithWholeRecords(ByteView file, const Bytes& cut) {
-  constexpr size_t kMargin = 48;
-  constexpr size_t kModuleData = 45 * sizeof(uint64_t);
-  const auto places = oracle::pclntab::Model(file).landmarks();
-  const uint64_t text_start = places.table_address + 24;
-  Bytes kept = cut;
-  std::memcpy(&kept[places.data.data() - file.data()], places.data.data(),
-              kModuleData);
-  for (size_t at = 0; at + 8 <= file.size(); ++at) {
-    if (cut[at] == 0 && std::memcmp(&file[at], &text_start, 8) != 0) continue;
-    const size_t first = at - std::min(at, kMargin);
-    std::memcpy(&kept[first], &file[first],
-                std::min(at + kMargin, file.size()) - first);
-  }
-  return kept;
-}
-
 void PrintVector(const std::string& file, const std::string& report,
                  const char* note) {
   const Answers wanted = OwnAnswers(RuntimeReport(report));
-  const BinaryCase cut(
-      WithWholeRecords(AsBytes(file), WhatWeRead(AsBytes(file), wanted)),
-      wanted, true);
+  const BinaryCase cut(WhatWeRead(AsBytes(file), wanted), wanted, true);
   Print(
       DumpRegression(FindSubject("pclntab"), cut,
                      {{"note", note}, {"truth", "the program's own runtime"}}));

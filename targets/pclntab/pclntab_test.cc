@@ -1,10 +1,14 @@
 #include "plumbline/pclntab.h"
 
+#include <elf.h>
+
 #include <algorithm>
 #include <cstring>
+#include <regex>
 
 #include "oracles/pclntab/generator.h"
 #include "support/files.h"
+#include "support/format.h"
 #include "support/json_value.h"
 #include "targets/conformance/suite.h"
 #include "targets/engine/property.h"
@@ -37,6 +41,8 @@ RC_GTEST_PROP(GoTable, GivesWhatWasLinked, ()) {
   RC_ASSERT(Said(CheckOurs(file, truth)) == "ok");
   RC_ASSERT(Said(Check(file, truth, OpenWithModel)) == "ok");
   RC_ASSERT(Said(Check(file, truth, FaultyTable(0))) == "ok");
+  for (const Implementation& open : {FaultyTable(0), {OpenWithOurs}})
+    RC_ASSERT(Said(Check(model::WithSections(file), truth, open)) == "ok");
 }
 
 RC_GTEST_PROP(GoTable, SavedCasesReadBack, ()) {
@@ -63,25 +69,6 @@ TEST(GoTable, OrdinaryQuestionsHaveRealSizesAndInliningMayBeLeftOut) {
     longest = std::max(longest, reply.find('\t') + 1);
   }
   EXPECT_GT(longest, 1024U);
-}
-
-TEST(GoTable, AFileHasItsLinkersSections) {
-  using enum model::Pointers;
-  for (const auto& [release, pointers, wanted] :
-       {std::tuple(20, kFixed, ".gopclntab .noptrdata"),
-        {17, kAlsoRelocated, ".data.rel.ro.gopclntab .noptrdata .rela"},
-        {25, kOnlyRelocated, ".data.rel.ro .noptrdata .rela.dyn"},
-        {26, kOnlyRelocated, ".gopclntab .go.module .noptrdata .rela.dyn"}}) {
-    oracle::Random random(1);
-    Program program = model::GenerateOrdinary(random, 9);
-    program.release = release, program.pointers = pointers, program.c_code = 0;
-    const Bytes file = model::WithSections(Link(program));
-    EXPECT_TRUE(
-        Contains(ReplaceAll(AsText(file), {"\0", 1}, " "),
-                 std::string(" .text .rodata ") + wanted + " .shstrtab"))
-        << wanted;
-    EXPECT_EQ(Said(CheckOurs(file, program.Truth())), "ok");
-  }
 }
 
 TEST(GoTable, EachPlantedBugFailsTheRegressionOfItsName) {
@@ -129,34 +116,67 @@ uint64_t WordAt(const Bytes& file, size_t at) {
   return word;
 }
 
-// We read none of these fields, but a right decoder may.
-TEST(GoTable, VectorsKeepTheFieldsThatRepeatOthers) {
-  const std::vector<CasePtr> vectors =
-      LoadStoredVectors(PLUMBLINE_SOURCE_DIR, "pclntab");
-  size_t with_text_start = 0;
-  for (const CasePtr& each : vectors) {
-    const auto& binary = static_cast<const BinaryCase&>(*each);
-    const Bytes& file = binary.file();
-    const model::Model table(file);
-    const std::vector<uint64_t>& entries = table.entries();
-    const size_t header = table.landmarks().table.data() - file.data();
-    EXPECT_NE(WordAt(file, header + 16), 0U) << "the count of files";
-    EXPECT_LT(entries[0], entries[1]);
-    with_text_start += WordAt(file, header + 24) == entries[0] ? 1 : 0;
-    const size_t width = file[header] == 0xfa ? 8 : 4;
-    const size_t functions =
-        header + WordAt(file, header + (width == 8 ? 56 : 64));
-    for (const auto& [address, answer] : binary.wanted()) {
-      if (answer.frames.empty()) continue;
-      const size_t number =
-          std::upper_bound(entries.begin(), entries.end(), address) -
-          entries.begin() - 1;
-      const size_t pair = functions + 2 * width * number;
-      const auto record = static_cast<uint32_t>(WordAt(file, pair + width));
-      EXPECT_EQ(std::memcmp(&file[pair], &file[functions + record], width), 0);
-    }
+// A file's sections, kinds of segment, and the words of `moduledata`, as far as
+// `textsectmap`, that are in use.
+std::set<std::string> FeaturesOf(const Bytes& file) {
+  const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(file.data());
+  const auto* sections =
+      reinterpret_cast<const Elf64_Shdr*>(&file[header.e_shoff]);
+  const auto* segments =
+      reinterpret_cast<const Elf64_Phdr*>(&file[header.e_phoff]);
+  std::set<std::string> all;
+  for (size_t i = 0; i < header.e_shnum; ++i) {
+    all.insert(reinterpret_cast<const char*>(
+        &file[sections[header.e_shstrndx].sh_offset + sections[i].sh_name]));
   }
-  EXPECT_EQ(with_text_start, 8U) << "Go 1.18 to 1.25, but for lld";
+  for (size_t i = 0; i < header.e_phnum; ++i) {
+    if (segments[i].p_type <= PT_NOTE)
+      all.insert(Format("segment {}", segments[i].p_type));
+  }
+  const auto at = model::Model(file).landmarks();
+  const size_t words = at.release == 17   ? 40
+                       : at.release == 18 ? 42
+                       : at.release == 20 ? 44
+                                          : 45;
+  for (size_t i = 0; i < words; ++i) {
+    const uint64_t address = at.data_address + 8 * i;
+    const bool is_pointer = Contains(
+        AsText(at.relocations), {reinterpret_cast<const char*>(&address), 8});
+    if (is_pointer || WordAt(file, at.data.data() - file.data() + 8 * i) != 0)
+      all.insert(Format("word {}{}", i, is_pointer ? ", relocated" : ""));
+  }
+  return all;
+}
+
+TEST(GoTable, GeneratedFilesHaveWhatRealOnesHave) {
+  // Symbols, which a file may be stripped of, and what serves C or the loader.
+  const std::regex left_out(
+      R"(\.(symtab|strtab|dyn(sym|str)|hash|(note\.)?gnu\..*|note\.ABI-tag|comment|)"
+      R"((rela\.|got\.)?plt|got|tbss|(init|fini)(_array)?|eh_frame.*|tm_clone_table|go\.fipsinfo))");
+  const std::vector<CasePtr> programs = ShippedPrograms(PLUMBLINE_SOURCE_DIR);
+  ASSERT_EQ(programs.size(), 3U);
+  for (const CasePtr& each : programs) {
+    const auto& real = static_cast<const BinaryCase&>(*each);
+    EXPECT_EQ(Said(Check(real.file(), real.wanted(), OpenWithOurs)), "ok");
+    const auto& [address, answer] = *real.wanted().begin();
+    const model::Build build = model::BuildOf(real.file(), address);
+    const auto at = model::Model(real.file()).landmarks();
+    const auto name = static_cast<uint32_t>(WordAt(
+        real.file(), build.record_offset + (build.release == 17 ? 8 : 4)));
+    EXPECT_EQ(AsText(at.parts[0].subspan(name)).data(),
+              answer.frames.back().function);
+    Program program = Small(
+        at.version,
+        static_cast<model::Pointers>(build.lld + build.position_independent));
+    program.c_code = build.c_first ? 32 : 0;
+    const Bytes file = model::WithSections(Link(program));
+    EXPECT_EQ(Said(CheckOurs(file, program.Truth())), "ok");
+    std::set<std::string> wanted = FeaturesOf(real.file());
+    std::erase_if(wanted, [&](const std::string& name) {
+      return std::regex_match(name, left_out);
+    });
+    EXPECT_EQ(FeaturesOf(file), wanted) << program.release;
+  }
 }
 
 TEST(GoTable, AnOldInlineRecordCountsFilesFromItsUnitsFirst) {

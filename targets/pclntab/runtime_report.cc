@@ -41,6 +41,19 @@ Answer RuntimeReport::At(uint64_t address) const {
   return answer;
 }
 
+Answers RuntimeReport::Sample() const {
+  const size_t stride = 1 + starts_.size() / 1000;
+  Answers wanted = {{starts_.back(), {}}};
+  for (size_t i = 0; i + 1 < starts_.size(); ++i) {
+    if (i % stride != 0 &&
+        !At(starts_[i]).frames.back().function.starts_with("main."))
+      continue;
+    for (const uint64_t address : {starts_[i], starts_[i + 1] - 1})
+      wanted[address] = At(address);
+  }
+  return wanted;
+}
+
 std::optional<RuntimeReport::Difference> RuntimeReport::FirstDifference(
     ByteView file) const {
   const uint64_t model_step = 1 + (starts_.back() - starts_.front()) / 20'000;

@@ -16,6 +16,9 @@ class RuntimeReport {
   /// Where each innermost frame starts, and then where the code ends.
   [[nodiscard]] const std::vector<uint64_t>& starts() const { return starts_; }
 
+  /// Both ends of each run of the program's own code, and of some of the rest.
+  [[nodiscard]] Answers Sample() const;
+
   struct Difference {
     uint64_t address;
     Finding finding;

@@ -1,16 +1,20 @@
 #include "targets/pclntab/suite.h"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <array>
 
 #include "oracles/pclntab/generator.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/format.h"
 #include "targets/conformance/suite.h"
 #include "targets/engine/aspects.h"
 #include "targets/pclntab/binary_case.h"
 #include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
+#include "targets/pclntab/runtime_report.h"
 
 namespace plumbline::targets::pclntab {
 namespace {
@@ -127,12 +131,14 @@ bool IsPadding(const Frame& frame) {
 }
 
 // The compiler refuses a //line of 0 or of over 2^30, to which a file adds at
-// most 2^20. The linker drops no file that a line is in.
+// most 2^20. The linker drops no file that a line is in, and padding has no
+// inlined calls.
 bool HasOddLines(const Answers& answers) {
   for (const auto& [address, answer] : answers) {
     for (const Frame& frame : answer.frames) {
-      if (!IsPadding(frame) && (frame.file == "?" || frame.line < 1 ||
-                                frame.line > (1 << 30) + (1 << 20)))
+      if (IsPadding(frame) && answer.frames.size() == 1) continue;
+      if (frame.file == "?" || frame.line < 1 ||
+          frame.line > (1 << 30) + (1 << 20))
         return true;
     }
   }
@@ -159,18 +165,23 @@ Files AsFiles(std::string bytes) {
 
 std::vector<Question> QuestionsOf(const Case& input) {
   const auto& binary = static_cast<const BinaryCase&>(input);
-  const oracle::pclntab::Build build = oracle::pclntab::BuildOf(binary.file());
-  const std::string variant = Format("1.{}", build.release);
-  const bool is_odd = HasOddLines(binary.wanted());
   const Files whole = AsFiles(std::string(
       binary.whole() ? AsText(binary.file())
                      : AsText(oracle::pclntab::WithSections(binary.file()))));
-  // Only the part before the section headers is spoilt.
-  std::string spoilt = whole->front().bytes;
-  if (binary.stated())
-    spoilt.replace(0, binary.file().size(),
-                   Spoilt(spoilt.substr(0, binary.file().size())));
-  const Files damaged = AsFiles(std::move(spoilt));
+  const std::string& bytes = whole->front().bytes;
+  const auto first_found =
+      std::find_if(binary.wanted().begin(), binary.wanted().end(),
+                   [](auto& each) { return !each.second.frames.empty(); });
+  const uint64_t victim =
+      first_found == binary.wanted().end() ? 0 : first_found->first;
+  const auto build = oracle::pclntab::BuildOf(AsBytes(bytes), victim);
+  const std::string variant = Format("1.{}", build.release);
+  const bool is_odd = HasOddLines(binary.wanted());
+  const std::string traits = Traits(build, is_odd);
+  const auto spoilt = [&](size_t first, size_t size) {
+    return AsFiles(std::string(bytes).replace(
+        first, size, Spoilt(bytes.substr(first, size))));
+  };
 
   std::vector<Question> questions;
   std::vector<Question> on_damage;
@@ -182,8 +193,7 @@ std::vector<Question> QuestionsOf(const Case& input) {
     question.describe = [=, address = entry.first] {
       return Format(
           "address {:#x} of a binary of {}, with the table of Go {}{}", address,
-          Counted(whole->front().bytes.size(), "byte"), variant,
-          Traits(build, is_odd));
+          Counted(whole->front().bytes.size(), "byte"), variant, traits);
     };
     question.judge = [wanted, address = entry.first](std::string_view reply,
                                                      const Declared& declared) {
@@ -194,8 +204,14 @@ std::vector<Question> QuestionsOf(const Case& input) {
         !wanted.frames.empty() && IsPadding(wanted.frames[0]);
     if (in_padding) question.topic = kPadding;
     question.contrived = is_odd;
-    question.example_rank = [is_odd](std::string_view) {
-      return is_odd ? 1 : 0;
+    // The shortest example has the fewest traits that are not the trigger.
+    const int rank = static_cast<int>(traits.size() + ReplyOf(wanted).size()) +
+                     (wanted.frames.empty() ? 50 : 0) + (is_odd ? 1 << 20 : 0);
+    question.example_rank = [rank](std::string_view) { return rank; };
+    // Shrinking would zero what only other decoders read.
+    question.input = [whole, entry] {
+      return std::make_shared<BinaryCase>(AsBytes(whole->front().bytes),
+                                          Answers{entry}, true, /*whole=*/true);
     };
     question.waived = [=](const Declared& declared) {
       return (is_odd && declared.contains(kWaiveOddLines)) ||
@@ -208,18 +224,38 @@ std::vector<Question> QuestionsOf(const Case& input) {
     question.topic = kDamaged;
     question.meaning = nullptr;
     question.waived = nullptr;
-    question.request.files = damaged;
+    question.describe = [sound = question.describe] {
+      return sound() + "\nit is damaged";
+    };
     question.judge = [](std::string_view, const Declared&) {
       return Verdict();
     };
+    if (binary.stated()) {
+      // A byte from the table on, and one of this function's own offsets.
+      question.request.files = spoilt(build.table_offset, bytes.size());
+      on_damage.push_back(question);
+      question.request.files = spoilt(build.record_offset, 40);
+    } else {
+      question.input = nullptr;
+    }
     on_damage.push_back(question);
   }
   Append(questions, on_damage);
   return questions;
 }
 
+Bytes Gunzipped(const std::string& path) {
+  Bytes bytes(size_t{4} << 20);
+  gzFile file = gzopen(path.c_str(), "rb");
+  const int size =
+      gzread(file, bytes.data(), static_cast<unsigned>(bytes.size()));
+  if (gzclose(file) != Z_OK || size <= 0)
+    throw InputError("cannot unpack " + Printable(path));
+  return {bytes.data(), bytes.data() + size};
+}
+
 std::vector<CasePtr> Cases(const Suite::Scope& scope) {
-  std::vector<CasePtr> cases = LoadStoredVectors(scope.root, "pclntab");
+  std::vector<CasePtr> cases = ShippedPrograms(scope.root);
   oracle::Random random(scope.seed);
   for (size_t i = 0; i < 40; ++i) {
     auto program = oracle::pclntab::GenerateOrdinary(random, i / 4 * 2 + 3);
@@ -253,6 +289,18 @@ Solver SolverWith(const Planting& planted) {
 
 }  // namespace
 
+std::vector<CasePtr> ShippedPrograms(const std::string& root) {
+  std::vector<CasePtr> cases;
+  for (const std::string& path :
+       ListFiles(root + "/corpus/pclntab/programs", ".gz")) {
+    const RuntimeReport report(
+        ReadFile(path.substr(0, path.size() - 2) + "txt"));
+    cases.push_back(std::make_shared<BinaryCase>(
+        Gunzipped(path), report.Sample(), true, /*whole=*/true));
+  }
+  return cases;
+}
+
 uint64_t AddressOf(const Request& request) {
   const std::string& word = request.words.at(1);
   const auto address = ParseHex(word);
@@ -280,7 +328,9 @@ Suite MakeSuite() {
       .generated = 120,
       .questions = QuestionsOf,
       .cases = Cases,
-      .solver = SolverWith};
+      .solver = SolverWith,
+      // A decoder has branches for each form, so a bug may be in only one.
+      .family_of = [](const std::string&) { return ""; }};
 }
 
 }  // namespace plumbline::targets::pclntab

@@ -9,6 +9,9 @@ namespace plumbline::targets::pclntab {
 /// Throws InputError.
 uint64_t AddressOf(const Request& request);
 
+/// Real binaries without their code, and their own runtimes' answers.
+std::vector<CasePtr> ShippedPrograms(const std::string& root);
+
 Suite MakeSuite();
 
 /// The kit refers to it, or a linker would leave it in the archive.

@@ -111,22 +111,6 @@ void CheckGoVectors(CheckContext& context) {
       {"Go tables: vectors", "Go 1.17 to 1.26, recorded", 0, "PC"});
 }
 
-// Both ends of each run of the program's own code, and of some of the rest.
-targets::pclntab::Answers SampleOf(const RuntimeReport& report) {
-  const std::vector<uint64_t>& starts = report.starts();
-  const size_t stride = 1 + starts.size() / 1000;
-  targets::pclntab::Answers wanted = {{starts.front() - 1, {}},
-                                      {starts.back(), {}}};
-  for (size_t i = 0; i + 1 < starts.size(); ++i) {
-    if (i % stride != 0 &&
-        !report.At(starts[i]).frames.back().function.starts_with("main."))
-      continue;
-    for (const uint64_t address : {starts[i], starts[i + 1] - 1})
-      wanted[address] = report.At(address);
-  }
-  return wanted;
-}
-
 RealCases ProgramsOf(const std::string& given) {
   const Go go = ResolveGo(given);
   if (IsUnknown(go))
@@ -151,8 +135,10 @@ RealCases ProgramsOf(const std::string& given) {
             const std::string binary = scratch.path() + "/program";
             for (const Variant& variant : variants) {
               const RuntimeReport report = BuildAndRun(go, variant, binary);
+              targets::pclntab::Answers wanted = report.Sample();
+              wanted[report.starts().front() - 1] = {};
               sink(std::make_shared<targets::pclntab::BinaryCase>(
-                  AsBytes(ReadFile(binary)), SampleOf(report), /*stated=*/true,
+                  AsBytes(ReadFile(binary)), wanted, /*stated=*/true,
                   /*whole=*/true));
             }
           }};

@@ -17,15 +17,17 @@ class Reader {
       // One that holds only code is not worth a search.
       if (InFile(at, 4) == 1 && (!is_code || segment.offset == 0))
         segments_.push_back(segment);
-      if (InFile(at, 4) == 2 && !Has(kRelocationsIgnored)) Relocate(segment);
+      if (InFile(at, 4) == 2) Relocate(segment);
     }
     FindHeader();
+    if (Has(kRelocationsIgnored)) relocated_.clear();
     const uint64_t magic = Read(header_, 4);
     width_ = magic == 0xfffffffa ? 8 : 4;
     has_start_ = magic == 0xfffffff1;
     text_ = Word(module_ + 8 * 22);
-    if (Has(kTextSectionStart)) text_ = code_;
-    if (Has(kZeroTextStart)) text_ = Word(header_ + 24);
+    if (Has(kTextSectionStart)) text_ = Section(".text").value_or(code_);
+    if (Has(kZeroTextStart) || header_ != true_header_)
+      text_ = Word(header_ + 24);
     count_ = std::min<uint64_t>(Read(header_ + 8, 8), file.size() / 8);
     for (uint64_t i = 0; i < count_ && !Has(kFixedWrapperId); ++i) {
       if (Text(Table(0) + Read(Fields(i), 4)) == "runtime.deferreturn") {
@@ -37,7 +39,8 @@ class Reader {
   Answer operator()(uint64_t address) const {
     for (uint64_t i = 0; i < count_; ++i) {
       const uint64_t sought = address - (Has(kEntryExcluded) ? 1 : 0);
-      if (sought >= Entry(i) && sought < Entry(i + 1)) {
+      const bool is_endless = Has(kLastFunctionEndless) && i + 1 == count_;
+      if (sought >= Entry(i) && (is_endless || sought < Entry(i + 1))) {
         return Chain(Fields(i), Entry(i), address);
       }
     }
@@ -78,6 +81,18 @@ class Reader {
     return text;
   }
 
+  // Its address. Only the files of `conform` have sections.
+  [[nodiscard]] std::optional<uint64_t> Section(std::string_view name) const {
+    const uint64_t first = InFile(40, 8);
+    const uint64_t names = InFile(first + 64 * InFile(62, 2) + 24, 8);
+    for (uint64_t i = 0; i < InFile(60, 2) && i < 64; ++i) {
+      const uint64_t at = names + InFile(first + 64 * i, 4);
+      if (at < file_.size() && AsText(file_.subspan(at)).starts_with(name))
+        return InFile(first + 64 * i + 16, 8);
+    }
+    return std::nullopt;
+  }
+
   void Relocate(const Segment& dynamic) {
     uint64_t table = 0;
     uint64_t size = 0;
@@ -104,14 +119,16 @@ class Reader {
         headers.push_back(address);
     });
     const auto consider = [&](uint64_t address, uint64_t word) {
-      if (std::find(headers.begin(), headers.end(), word) == headers.end())
+      if (std::find(headers.begin(), headers.end(), word) == headers.end() ||
+          Word(address + 8) - word > 128)  // The names follow the header.
         return;
-      header_ = word;
+      header_ = true_header_ = word;
       module_ = address;
     };
     each_word(consider);
     for (const auto& [address, word] : relocated_) consider(address, word);
-    if (Has(kDecoyTable) && !headers.empty()) header_ = headers[0];
+    if (Has(kDecoyTable) && !headers.empty() && !Section(".gopclntab"))
+      header_ = headers[0];
   }
 
   [[nodiscard]] uint64_t Table(uint64_t index) const {
@@ -209,6 +226,7 @@ class Reader {
   std::map<uint64_t, uint64_t> relocated_;
   uint64_t code_ = 0;
   uint64_t header_ = 0;
+  uint64_t true_header_ = 0;
   uint64_t module_ = 0;
   uint64_t text_ = 0;
   uint64_t count_ = 0;
@@ -261,6 +279,9 @@ const std::vector<PlantedBug>& PlantedBugs() {
       {"entry_excluded",
        "a function's first address is given to the function before", kTarget,
        kEntryExcluded},
+      {"last_function_endless",
+       "addresses past the end of the code are given to the last function",
+       kTarget, kLastFunctionEndless},
       {"one_inline_level",
        "the chain of inlined calls ends after the first parent", kTarget,
        kOneInlineLevel},

@@ -27,6 +27,7 @@ enum Fault : FaultSet {
   kEntryExcluded = 1U << 15,
   kOneInlineLevel = 1U << 16,
   kParentAtLeafLine = 1U << 17,
+  kLastFunctionEndless = 1U << 18,
 };
 
 const std::vector<PlantedBug>& PlantedBugs();
