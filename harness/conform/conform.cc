@@ -282,7 +282,8 @@ class Grading {
     return facts;
   }
 
-  // The first convention under which all of them would pass, or not be asked.
+  // The first convention under which all of them would pass, or not be asked;
+  // or else all the ordinary ones, as the rest may have a second fault.
   [[nodiscard]] std::string OptionFor(const std::vector<const Wrong*>& failures,
                                       const targets::Question& shrunk) const {
     for (const targets::Convention& convention : suite_.conventions) {
@@ -302,7 +303,11 @@ class Grading {
       if (std::ranges::all_of(failures, is_accepted))
         return std::string(Trim(convention.option + " " + value));
     }
-    return "";
+    std::vector<const Wrong*> ordinary = failures;
+    const size_t others = std::erase_if(ordinary, [](const Wrong* wrong) {
+      return !wrong->asked->question.ordinary();
+    });
+    return others == 0 || ordinary.empty() ? "" : OptionFor(ordinary, shrunk);
   }
 
   // One example for each format, the clearest first. What may be on purpose, or

@@ -182,6 +182,29 @@ TEST(ConformInProcess, RefusingEverySteppedStateIsNoPass) {
   EXPECT_THAT(report.rows[0].note, testing::HasSubstr("over a third"));
 }
 
+TEST(ConformInProcess, AnOptionNeedAcceptOnlyTheOrdinaryAnswers) {
+  targets::Subject subject = targets::FindSubject("pclntab");
+  targets::Suite suite = *subject.suite;
+  suite.conventions = {{"--mine"}};
+  suite.questions = [plain = suite.questions](const targets::Case& input) {
+    std::vector<Question> all = plain(input);
+    for (Question& each : all) {
+      each.waived = [is = each.ordinary()](const targets::Declared& declared) {
+        return is && declared.contains("--mine");
+      };
+    }
+    return all;
+  };
+  subject.suite = std::make_shared<targets::Suite>(suite);
+  const auto groups = harness::Conform({.subject = &subject,
+                                        .solver = [](auto&) { return "error"; },
+                                        .declared = {{"--versions", "1.18"}}})
+                          .report.groups;
+  ASSERT_EQ(groups.size(), 2U) << "one is on padding, which is not ordinary";
+  for (const FailureGroup& each : groups)
+    EXPECT_EQ(each.option, each.id == "good_file_refused" ? "--mine" : "");
+}
+
 TEST(ConformInProcess, TimeGoesOnWithCasesThatTheSuiteLacks) {
   const targets::Subject& subject = targets::FindSubject("linetable");
   const Solver ours = subject.suite->solver({});

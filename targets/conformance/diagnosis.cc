@@ -146,7 +146,8 @@ void Diagnosis::TakeSamples(const std::vector<Exchange>& exchanges,
     const auto answers = question->AnswersIn(reply);
     for (size_t k = 0; k < answers.size(); ++k) {
       Given given(question->Alone(k), answers[k], declared_);
-      if (!given.finding == right) alike.push_back(std::move(given));
+      if (right ? !given.finding : given.finding && !IsRefusal(given))
+        alike.push_back(std::move(given));
     }
     const size_t taken = std::min<size_t>(alike.size(), 2);
     for (size_t k = 0; k < taken; ++k) {
@@ -186,8 +187,7 @@ Diagnosis::Guess Diagnosis::Improve(Guess guess) {
 Planting Diagnosis::BestPair(const Planting& so_far) {
   std::vector<const Given*> left;
   for (const Sample& each : samples_) {
-    if (each.given.finding && !IsRefusal(each.given) &&
-        !twins_.Predicts(so_far, each.given))
+    if (each.given.finding && !twins_.Predicts(so_far, each.given))
       left.push_back(&each.given);
   }
   Planting best;
@@ -212,7 +212,8 @@ Planting Diagnosis::BestPair(const Planting& so_far) {
 }
 
 // Of the answers that it would change. Chance agreement does not, and nor does
-// a bug that another would have to undo wherever the answer is right.
+// a bug that another would have to undo wherever the answer is right. Contrived
+// input goes wrong in many other ways, which say nothing against it.
 bool Diagnosis::ExplainsMost(const std::string& bug) {
   const Planting rest = Without(bugs_, bug);
   Planting alone = {bug};
@@ -225,7 +226,8 @@ bool Diagnosis::ExplainsMost(const std::string& bug) {
       balance -= twins_.Predicts(alone, given) ? 0 : weight;
     } else if (twins_.Predicts(bugs_, given)) {
       balance += twins_.Predicts(rest, given) ? 0 : weight;
-    } else if (!twins_.Alike(bugs_, rest, given.question)) {
+    } else if (!given.question.contrived &&
+               !twins_.Alike(bugs_, rest, given.question)) {
       balance -= weight;
     }
   }
@@ -259,10 +261,13 @@ Cause Diagnosis::CauseOf(const Given& given) {
   const PlantedBug* bug =
       IsRefusal(given) ? nullptr : twins_.Culprit(bugs_, given);
   if (bug == nullptr) {
+    // Odd input shares the id of other valid input, and so its finding.
+    const Topic& topic =
+        given.question.topic.id == kValid.id ? kValid : given.question.topic;
     return {suite_.IdOf(suite_.SymptomOf(given.question, *given.finding)),
-            suite_.symptoms.empty() ? Format("{}, on {}", given.finding->cause,
-                                             given.question.topic.words)
-                                    : given.finding->cause};
+            suite_.symptoms.empty()
+                ? Format("{}, on {}", given.finding->cause, topic.words)
+                : given.finding->cause};
   }
   Cause cause = {bug->name, bug->fault};
   if (const auto other = lookalikes_.find(bug->name);

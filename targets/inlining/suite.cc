@@ -21,9 +21,14 @@ constexpr const char* kWaiveMissingMarks = "--waive-missing-marks";
 // The rule covers them, so a wrong answer has the id that it has elsewhere.
 constexpr Topic kMissingMarks = {kValid.id, "stacks that lack inline marks"};
 
-// Go's runtime follows each PC with all its marks, until the stack is cut.
+// Go's runtime follows each PC with all its marks, until the stack is cut. It
+// leaves out a wrapper, unless that panics, so hardly any is cut at one.
 bool LacksMarks(const Input& input) {
   for (const auto& [pcs, count] : input.stacks) {
+    const auto last = input.symbols.find(pcs.empty() ? 0 : pcs.back());
+    if (last != input.symbols.end() && last->second.wrapper &&
+        last->second.parent)
+      return true;
     for (size_t i = 0; i + 1 < pcs.size(); ++i) {
       const auto found = input.symbols.find(pcs[i]);
       if (found == input.symbols.end() ||
@@ -152,6 +157,10 @@ Question QuestionOf(const Input& input, const std::string& description) {
   if (truth.refusals.empty() && LacksMarks(input)) {
     question.topic = kMissingMarks;
     question.contrived = true;
+    question.describe = [=] {
+      return Format("{}\nit lacks inline marks that Go's runtime would write",
+                    Trim(description));
+    };
     question.example_rank = [](std::string_view) { return 1; };
     question.waived = [](const Declared& declared) {
       return declared.contains(kWaiveMissingMarks);

@@ -203,8 +203,10 @@ Verdict CompareHeaders(const model::Profile& got,
 }
 
 // With its samples summed, unless their order counts.
-model::Decoded ReadBack(std::string_view file, Depth depth) {
+model::Decoded ReadBack(std::string_view file, Depth depth,
+                        bool columns = true) {
   model::Decoded read = model::Decode(file, size_t{64} << 20);
+  if (!columns) EraseColumns(read.profile);
   if (read.faults.empty() && depth < Depth::kRecords)
     read.profile = model::MergeLeniently({read.profile}).value_or(read.profile);
   return read;
@@ -238,14 +240,14 @@ bool EraseColumns(model::Profile& profile) {
 }
 
 Verdict JudgeFile(std::string_view file, const model::Profile& wanted,
-                  Depth depth) {
-  const model::Decoded read = ReadBack(file, depth);
+                  Depth depth, bool columns) {
+  const model::Decoded read = ReadBack(file, depth, columns);
   if (read.faults.empty()) return Judge(read.profile, wanted, depth);
   return Finding{"bad profile written", Render(read.faults.front())};
 }
 
 // Of two Locations that a merger joins, it may keep either's columns. Beside
-// wrong samples, wrong load addresses are another fault.
+// wrong samples, wrong load addresses or times are another fault.
 std::string MeaningOf(std::string_view file, const model::Profile* wanted) {
   model::Decoded read = ReadBack(file, Depth::kSamples);
   if (!read.faults.empty()) return Render(read.faults.front());
@@ -262,6 +264,10 @@ std::string MeaningOf(std::string_view file, const model::Profile* wanted) {
   }
   Parts parts = PartsOf(profile);
   if (!has_right_samples) parts.starts.clear();
+  if (has_right_samples) {
+    text += Format("{} {} {}\n", profile.period, profile.time_nanos,
+                   profile.duration_nanos);
+  }
   for (const auto* part : {&parts.types, &parts.samples, &parts.starts})
     text += Join({part->begin(), part->end()}, "\n");
   return text;

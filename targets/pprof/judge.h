@@ -21,7 +21,7 @@ enum class Depth : uint8_t {
 Verdict Judge(const model::Profile& got, const model::Profile& wanted,
               Depth depth = Depth::kRecords);
 Verdict JudgeFile(std::string_view file, const model::Profile& wanted,
-                  Depth depth = Depth::kRecords);
+                  Depth depth = Depth::kRecords, bool columns = true);
 
 /// Returns whether it had any.
 bool EraseColumns(model::Profile& profile);

@@ -43,7 +43,8 @@ struct Expectation {
     if (!sum)
       return Finding{"no refusal", "got:    ok\nwanted: error, as " + refusal};
     return JudgeFile(*file, *sum,
-                     declared.contains(kSamplesOnly) ? Depth::kSamples : depth);
+                     declared.contains(kSamplesOnly) ? Depth::kSamples : depth,
+                     !declared.contains(kNoColumns));
   }
 };
 
@@ -140,13 +141,14 @@ void AddQuestion(const std::vector<std::string>& inputs,
   }
   Question question = {"profiles", expectation.topic, {{"merge"}}};
   question.contrived = expectation.depth != Depth::kHeader;
-  if (question.topic.id == kValid.id &&
-      std::any_of(terms.begin(), terms.end(), HasOddLines)) {
-    question.topic = kOddLines;
+  if (fault.empty() && std::any_of(terms.begin(), terms.end(), HasOddLines)) {
+    if (question.topic.id == kValid.id) question.topic = kOddLines;
     question.contrived = true;
     question.example_rank = [](std::string_view) { return 1; };
-    question.waived = [](const Declared& declared) {
-      return declared.contains(kWaiveOddLines);
+    question.waived = [its = "--waive-" +
+                             ReplaceAll(question.topic.id, "_", "-")](
+                          const Declared& declared) {
+      return declared.contains(kWaiveOddLines) || declared.contains(its);
     };
   }
   question.request.files =
@@ -224,7 +226,7 @@ Suite MakeSuite() {
       .variants = {"profiles"},
       .requests = {"merge FOLDER"},
       .conventions =
-          {{kNoColumns, "The sum has no columns"},
+          {{kNoColumns, "Columns are not compared, and do not part Locations"},
            {kSkipsEmpty,
             "An input with no samples is left out, header and all"},
            {kRefusesUnlike,

@@ -17,9 +17,14 @@ class Builder {
   Builder(FaultSet faults, const Symbols& symbols)
       : faults_(faults), symbols_(symbols) {}
 
-  std::vector<Location> Compress(Pcs stack) {
+  std::vector<Location> Compress(std::vector<uint64_t> pcs) {
+    // As Go does, it gives a stack that was cut the rest of its last marks.
+    if (!pcs.empty() && !Has(kCutGroupCached)) {
+      const std::vector<uint64_t> chain = ChainOf(symbols_, pcs.back()).pcs;
+      for (size_t i = 1; i < chain.size(); ++i) pcs.push_back(chain[i]);
+    }
     std::vector<Location> locations;
-    while (!stack.empty()) {
+    for (Pcs stack = pcs; !stack.empty();) {
       size_t taken = 1;
       if (!oracle::inlining::IsExit(symbols_, stack[0])) {
         const bool cached = groups_.contains(stack[0]);
@@ -55,10 +60,13 @@ class Builder {
       group.resize(stack.size());
     }
     // With its wrapper left out, a group does not look finished.
-    if (Has(kWrapperRecursionMerged) && group.size() > 1 &&
-        symbols_.at(group.back()).parent && Recurses(group, stack)) {
-      group.assign(stack.data(), stack.data() + 2 * group.size());
-    }
+    size_t merged = 0;
+    while (Has(kWrapperRecursionMerged) && group.size() > 1 &&
+           symbols_.at(group.back()).parent &&
+           Recurses(group, stack.subspan(merged)))
+      merged += group.size();
+    if (merged > 0)
+      group.assign(stack.data(), stack.data() + merged + group.size());
     return group;
   }
 

@@ -57,14 +57,14 @@ Outcome WriteNarrowLines(const Profile& profile, std::string& bytes,
   return ours::Write(narrow, bytes, compression);
 }
 
-// Only the outermost Line's column is part of the key, so the first of two such
-// Locations stands for both. As in `go tool pprof`, one input is left alone.
-Outcome MergeIgnoringInnerColumns(std::vector<Profile> inputs,
-                                  Profile& merged) {
-  if (inputs.size() == 1) return MergeAll(std::move(inputs), merged);
+// Only the columns of so many outer Lines are part of the key, so the first of
+// two Locations stands for both. `go tool pprof` leaves one input alone.
+template <size_t kKept>
+Outcome MergeIgnoringColumns(std::vector<Profile> inputs, Profile& merged) {
+  if (inputs.size() == kKept) return MergeAll(std::move(inputs), merged);
   if (Outcome error = MergeAll(std::move(inputs), merged)) return error;
   const auto key = [](ours::Location location) {
-    for (size_t i = 0; i + 1 < location.lines.size(); ++i) {
+    for (size_t i = 0; i + kKept < location.lines.size(); ++i) {
       location.lines[i].column = 0;
     }
     return location;
@@ -162,7 +162,9 @@ const std::vector<PlantedBug>& PlantedBugs() {
       {"inner_column",
        "joins Locations that differ only in an inner column (google/pprof "
        "1016)",
-       "pprof_merge", Steps{.merge = MergeIgnoringInnerColumns}},
+       "pprof_merge", Steps{.merge = MergeIgnoringColumns<1>}},
+      {"columns_ignored", "joins Locations that differ only in their columns",
+       "pprof_merge", Steps{.merge = MergeIgnoringColumns<0>}},
       {"empty_mapping_list",
        "takes the first mapping of a profile that has none", "pprof_merge",
        Steps{.merge = MergeAssumingAMapping}},
