@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds a sample decoder with the kit: the fuzzer and `conform` must find its
 # bug, and must pass it once the bug is fixed.
-# Usage: recipe_test.sh PLUMBLINE c|rust [KIT_FOLDER]. With no folder it uses the
+# Usage: recipe_test.sh PLUMBLINE c|rust|go [KIT_FOLDER]. With no folder it uses the
 # kit that pkg-config finds. Exits 77 with no toolchain.
 set -euo pipefail
 plumbline=$1
@@ -37,6 +37,10 @@ case $2 in
     }
     file=subject.rs symptom='add with overflow' fix='s/Some(line + delta)/line.checked_add(delta)/'
     build() { "$templates/rust-kit.sh" subject.rs; }
+    ;;
+  go)
+    file=subject.go symptom='index out of range' fix='s/; i < len/; i+1 < len/'
+    build() { "$templates/go-kit.sh" subject.go; }
     ;;
 esac
 cd "$work"
