@@ -112,22 +112,30 @@ bool Judge::IsWaived(const Declared& declared) const {
          (found != state_.truth && found != WithoutLeafsCaller(state_.truth));
 }
 
-// What is hard about finding that level's caller.
-std::string_view Judge::TraitOf(size_t level) const {
+// Empty for a row such as most functions have.
+std::string_view Judge::OddityOf(size_t level) const {
   const uint64_t address = InstructionOf(level);
   const model::Row* row = tables_.RowAt(address);
   if (row == nullptr || !destination_.empty()) return "during a long jump";
-  if (row->is_signal ||
-      (level + 1 < state_.calls.size() && state_.calls[level + 1]->interrupts))
-    return "at a signal frame";
+  if (row->is_signal) return "at a signal frame";
   if (tables_.FunctionAt(address).starts_with("vdso")) return "in the vDSO";
   if (!row->Base()) return "at an expression";
   if (row->Base() != model::kRsp && row->Base() != model::kRbp)
     return "at a frame based on another register";
-  if (std::ranges::any_of(row->rules, [](const model::Row::Rule& rule) {
-        return rule.size() == 1 && rule[0].atom == DW_OP_regx;
-      }))
-    return "at a value kept in a register";
+  const model::Row::Rule& rule = row->rules[model::kRip];
+  return !rule.empty() && rule[0].atom == DW_OP_regx
+             ? "at a return address in a register"
+             : "";
+}
+
+// What is hard about finding that level's caller. A register that is lost at
+// one level may be missed only at a later one.
+std::string_view Judge::TraitOf(size_t level) const {
+  for (size_t each = level + 1; each-- > 0;) {
+    if (!OddityOf(each).empty()) return OddityOf(each);
+  }
+  const uint64_t address = InstructionOf(level);
+  const model::Row* row = tables_.RowAt(address);
   if (NeedsRedZone()) return "with a register in the red zone";
   if (IsInterrupted(level))
     return row->start == address ? "at the start of a row" : "at a plain row";
@@ -151,11 +159,16 @@ Verdict Judge::Check(std::string_view reply, const Declared& declared) const {
   const size_t right = RightLevels(got, truth);
   if (right == 0) return Finding{"wrong leaf"};
   if (right == truth.size()) return Finding{"frames past the root"};
-  const std::string_view trait = TraitOf(right - 1);
+  // It may end at the handler, or at the restorer.
+  const auto is_interrupted = [&](size_t level) {
+    return level < truth.size() && IsInterrupted(level);
+  };
   if (declared.contains(kStopsAtSignals) && right == got.size() &&
-      trait == "at a signal frame")
+      (is_interrupted(right) || is_interrupted(right + 1)))
     return std::nullopt;
-  return Finding{Format("caller lost {}", trait)};
+  return Finding{Format("caller lost {}", is_interrupted(right + 1)
+                                              ? "at a signal frame"
+                                              : TraitOf(right - 1))};
 }
 
 std::string Judge::Identity() const {
@@ -183,6 +196,8 @@ std::string Judge::Listed(const Addresses& addresses) const {
 
 std::vector<Fact> Judge::Facts(std::string_view reply) const {
   std::vector<Fact> facts = {{"wanted", Listed(state_.truth) + "end"}};
+  if (!destination_.empty())
+    facts[0].text += "\nor\n" + Listed(destination_) + "end";
   const std::optional<Answer> answer =
       reply.empty() ? std::nullopt : ParseReply(reply);
   size_t lost_at = 0;

@@ -35,6 +35,7 @@ class Judge {
   [[nodiscard]] bool IsInterrupted(size_t level) const;
   [[nodiscard]] uint64_t InstructionOf(size_t level) const;
   [[nodiscard]] bool NeedsRedZone() const;
+  [[nodiscard]] std::string_view OddityOf(size_t level) const;
   [[nodiscard]] std::string_view TraitOf(size_t level) const;
   [[nodiscard]] std::string Listed(const model::Addresses& addresses) const;
 

@@ -1,5 +1,7 @@
 #include "targets/unwind/planted/bugs.h"
 
+#include <dwarf.h>
+
 namespace plumbline::targets::unwind {
 namespace {
 
@@ -14,6 +16,24 @@ constexpr size_t kDeepest = 256;
 bool IsLeafAlsoACaller(model::Tables& tables, const model::Sample& sample) {
   const model::Addresses right = UnwindByTables(tables, sample).addresses;
   return std::ranges::count(right, right[0]) > 1;
+}
+
+// It falls back on the frame pointer, as framehop does.
+model::Registers CallerByRspAndRbp(const model::Row& row,
+                                   const model::Registers& callee,
+                                   const model::Sample& sample) {
+  model::Registers few;
+  for (const size_t number : {kRsp, kRbp, kRip}) few[number] = callee[number];
+  model::Registers caller = row.Caller(few, sample);
+  const bool reads =
+      std::ranges::count(row.frame_address, DW_OP_deref, &Dwarf_Op::atom) > 0;
+  if (!caller[kRbp]) caller[kRbp] = callee[kRbp];
+  if (caller[kRip] && !reads) return caller;
+  const uint64_t frame = callee[kRbp].value_or(0);
+  few[kRbp] = sample.Word(frame);
+  few[kRip] = sample.Word(frame + 8);
+  few[kRsp] = frame + 16;
+  return few;
 }
 
 }  // namespace
@@ -33,7 +53,8 @@ std::vector<PlantedBug> PlantedBugs() {
       {"no_red_zone",
        "nothing below the stack pointer is read, though a row may point there"},
       {"only_rsp_and_rbp",
-       "it stops at a frame whose address needs any other register"},
+       "a row that needs another register or a load, as a signal frame does, "
+       "is passed over for the frame pointer"},
       {"stops_at_signal", "it stops at a signal frame"},
       {"frame_pointers_only", "it follows rbp, and reads no table"}};
 }
@@ -76,11 +97,10 @@ Answer UnwindByTables(model::Tables& tables, model::Sample sample,
     answer.whole = row != nullptr && row->rules[kRip].empty();
     if (row == nullptr || answer.whole) break;
     interrupted = row->is_signal;
-    if (interrupted ? bugs.contains("stops_at_signal")
-                    : bugs.contains("only_rsp_and_rbp") &&
-                          row->Base() != kRsp && row->Base() != kRbp)
-      break;
-    registers = row->Caller(registers, sample);
+    if (interrupted && bugs.contains("stops_at_signal")) break;
+    registers = bugs.contains("only_rsp_and_rbp")
+                    ? CallerByRspAndRbp(*row, registers, sample)
+                    : row->Caller(registers, sample);
     if (bugs.contains("rbx_forgotten") && row->rules[kRbx].empty())
       registers[kRbx].reset();
   }
