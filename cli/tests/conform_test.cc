@@ -52,6 +52,20 @@ std::set<std::string> Causes(const Outcome& run) {
   return ids;
 }
 
+TEST(Conform, AnExampleHasTheEarlierRequestThatItNeeds) {
+  const std::string forgets =
+      "import os, subprocess, sys\n"
+      "ours = subprocess.Popen([sys.argv[1], 'adapter'], stdin=-1, stdout=-1)\n"
+      "for number, line in enumerate(sys.stdin.buffer):\n"
+      "    os.write(ours.stdin.fileno(), line)\n"
+      "    reply = ours.stdout.readline()\n"
+      "    os.write(1, b'error\\n' if number >= 3 else reply)\n";
+  EXPECT_THAT(Conform("--versions 3.12 --sampling",
+                      {"python3", "-c", forgets, kPlumbline})
+                  .output,
+              HasSubstr("only after 3 earlier requests"));
+}
+
 TEST(Conform, OurDecoderPasses) {
   const Outcome run = Conform("", Adapter());
   EXPECT_EQ(run.status, 0);
