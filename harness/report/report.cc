@@ -251,8 +251,10 @@ std::string Report::Text() const {
   }
   text += Remarks();
   if (const auto options = AcceptingOptions(*this); !options.empty()) {
-    text += "Every failure fits a convention. To accept them, add: " +
-            Join(options, " ") + "\n";
+    text +=
+        "Each finding, or its part on ordinary input, fits a convention. To "
+        "accept them, add: " +
+        Join(options, " ") + "\n";
   }
   return text +
          Count().Footer(Conclusion(*this) +
