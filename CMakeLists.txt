@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(plumbline VERSION 0.1.0 LANGUAGES C CXX
+file(STRINGS CHANGELOG.md version REGEX "^## [0-9.]+$" LIMIT_COUNT 1)
+string(SUBSTRING "${version}" 3 -1 version)
+project(plumbline VERSION ${version} LANGUAGES C CXX
   DESCRIPTION "Fuzzing and conformance harness for profiler internals")
 
 include(GNUInstallDirs)
@@ -24,6 +26,7 @@ if(PLUMBLINE_BUILD STREQUAL "all")
 endif()
 if(PLUMBLINE_TESTS)
   add_subdirectory(ci/released)
+  add_test(NAME ci/action COMMAND "${PROJECT_SOURCE_DIR}/ci/action_test" $<TARGET_FILE:plumbline>)
   add_test(NAME ci/mutate COMMAND python3 -B "${PROJECT_SOURCE_DIR}/ci/mutation/mutate_test.py")
 endif()
 if(PLUMBLINE_INSTALL)

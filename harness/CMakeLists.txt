@@ -8,17 +8,10 @@ list(FILTER sources EXCLUDE REGEX "_(test|fuzz|main)\\.cc$")
 list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 
 add_library(plumbline_harness OBJECT ${sources})
-target_link_libraries(plumbline_harness PUBLIC plumbline_subjects plumbline_read_text)
+target_link_libraries(plumbline_harness PUBLIC plumbline_subjects)
 find_package(Threads REQUIRED)
 target_link_libraries(plumbline_harness PUBLIC Threads::Threads)
-find_library(PLUMBLINE_DW_LIBRARY dw REQUIRED)
-find_library(PLUMBLINE_ELF_LIBRARY elf REQUIRED)
-find_library(PLUMBLINE_DEMANGLER_LIBRARY iberty REQUIRED)
-find_library(PLUMBLINE_ZSTD_LIBRARY zstd REQUIRED)
-find_library(PLUMBLINE_LZ4_LIBRARY lz4 REQUIRED)
-target_link_libraries(plumbline_harness PUBLIC
-  "${PLUMBLINE_DW_LIBRARY}" "${PLUMBLINE_ELF_LIBRARY}" "${PLUMBLINE_DEMANGLER_LIBRARY}"
-  "${PLUMBLINE_ZSTD_LIBRARY}" "${PLUMBLINE_LZ4_LIBRARY}")
+target_link_libraries(plumbline_harness PUBLIC dw elf iberty zstd lz4)
 plumbline_cold(plumbline_harness plumbline_headers)
 # A unity build takes each folder as one file.
 set_target_properties(plumbline_harness PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -3,7 +3,7 @@ find_path(PLUMBLINE_FMT_INCLUDE fmt/core.h REQUIRED)
 find_path(PLUMBLINE_JSON_INCLUDE nlohmann/json.hpp REQUIRED)
 
 add_library(plumbline_support STATIC arguments.cc files.cc format.cc json_read.cc json_write.cc
-  python_version.cc terminal.cc text.cc)
+  python_version.cc read_text.cc terminal.cc text.cc)
 # These two compile a library each, so no other file may come before them.
 set_source_files_properties(format.cc json_write.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Every request and reply goes through these.
@@ -16,10 +16,4 @@ plumbline_add_precompiled_headers(plumbline_headers)
 if(PLUMBLINE_TESTS)
   plumbline_add_precompiled_headers(plumbline_test_headers <gmock/gmock.h>)
   target_link_libraries(plumbline_test_headers PRIVATE GTest::gmock)
-endif()
-
-if(PLUMBLINE_BUILD STREQUAL "all")
-  find_package(ICU REQUIRED COMPONENTS uc)
-  add_library(plumbline_read_text STATIC read_text.cc)
-  target_link_libraries(plumbline_read_text PUBLIC plumbline_support PRIVATE ICU::uc)
 endif()

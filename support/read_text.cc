@@ -1,21 +1,22 @@
 #include "support/read_text.h"
 
-#include <unicode/ucnv.h>
-#include <unicode/unistr.h>
+#include <iconv.h>
 
 namespace plumbline {
 
 std::string DecodeText(std::string file) {
-  const auto size = static_cast<int32_t>(file.size());
-  int32_t mark = 0;
-  UErrorCode status = U_ZERO_ERROR;
-  const char* encoding =
-      ucnv_detectUnicodeSignature(file.data(), size, &mark, &status);
-  if (encoding == nullptr) return file;
-  std::string text;
-  icu::UnicodeString(file.data() + mark, size - mark, encoding)
-      .toUTF8String(text);
-  return text;
+  if (file.starts_with("\xef\xbb\xbf")) return file.erase(0, 3);
+  if (!file.starts_with("\xff\xfe") && !file.starts_with("\xfe\xff"))
+    return file;
+  std::string text(2 * file.size(), '\0');
+  char* in = file.data();
+  char* out = text.data();
+  size_t unread = file.size();
+  size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &in, &unread, &out, &room);
+  iconv_close(converter);
+  return unread > 0 ? file : text.erase(text.size() - room);
 }
 
 }  // namespace plumbline

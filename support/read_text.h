@@ -1,4 +1,4 @@
-// Text files as people save them. Only the command links this, as it needs ICU.
+// Text files as people save them.
 #ifndef SUPPORT_READ_TEXT_H_
 #define SUPPORT_READ_TEXT_H_
 
@@ -8,7 +8,8 @@
 
 namespace plumbline {
 
-/// As UTF-8. A byte-order mark names the encoding, and comes off.
+/// As UTF-8. A byte-order mark comes off, and may say that it is UTF-16. Other
+/// bytes stay as they are.
 std::string DecodeText(std::string file);
 
 inline std::string ReadText(const std::string& path,

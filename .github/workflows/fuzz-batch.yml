@@ -12,6 +12,8 @@ jobs:
       matrix:
         sanitizer: [address, undefined]
     steps:
+      # The actions choose their image by .clusterfuzzlite/project.yaml, before they clone anything.
+      - uses: actions/checkout@v4
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c++
@@ -23,3 +25,10 @@ jobs:
           mode: batch
           fuzz-seconds: 3600
           sanitizer: ${{ matrix.sanitizer }}
+      # ClusterFuzzLite requires this of batch fuzzing.
+      - if: matrix.sanitizer == 'address'
+        uses: google/clusterfuzzlite/actions/run_fuzzers@v1
+        with:
+          github-token: ${{ secrets.GITHUB_TOKEN }}
+          mode: prune
+          fuzz-seconds: 600

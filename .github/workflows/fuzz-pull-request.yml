@@ -10,6 +10,8 @@ jobs:
       matrix:
         sanitizer: [address, undefined]
     steps:
+      # The actions choose their image by .clusterfuzzlite/project.yaml, before they clone anything.
+      - uses: actions/checkout@v4
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c++

@@ -162,6 +162,13 @@ endif()
 if(PLUMBLINE_TESTS)
   set(replay "${PLUMBLINE_LIBEXEC}/replay")
   foreach(subject IN LISTS subjects)
+    set(corpus "${PROJECT_SOURCE_DIR}/corpus/${subject}")
+    if(EXISTS "${corpus}/vectors.schema.json")
+      file(GLOB vectors "${corpus}/*/*.json")
+      list(TRANSFORM vectors PREPEND "--instance=")
+      add_test(NAME ${subject}/vectors_follow_their_schema
+        COMMAND /usr/bin/jsonschema ${vectors} "${corpus}/vectors.schema.json")
+    endif()
     get_property(names GLOBAL PROPERTY PLUMBLINE_FUZZ_TARGETS_${subject})
     foreach(name IN LISTS names)
       add_test(NAME corpus/${name}

@@ -45,7 +45,7 @@ endfunction()
 # Marks code that mostly waits, or runs once, so that a quick build is worth
 # more: unoptimised, with the precompiled headers of `headers_target`.
 function(plumbline_cold target headers_target)
-  target_compile_options(${target} PRIVATE -fPIC -O0)
+  target_compile_options(${target} PRIVATE -fPIC ${PLUMBLINE_COLD_LEVEL})
   if(NOT target STREQUAL headers_target)
     target_precompile_headers(${target} REUSE_FROM ${headers_target})
   endif()

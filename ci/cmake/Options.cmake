@@ -17,6 +17,7 @@ set(PLUMBLINE_FUZZ_ENGINE "" CACHE STRING
 option(PLUMBLINE_CLANG_FUZZERS
   "With no engine, still build sanitized fuzzers if clang is there" ON)
 option(PLUMBLINE_SANITIZE "Build with ASan and UBSan" OFF)
+option(PLUMBLINE_PORTABLE "Make small programs that need only the C library" OFF)
 option(PLUMBLINE_COVERAGE "Build the decoders for llvm-cov" OFF)
 option(PLUMBLINE_WERROR "Treat warnings as errors" OFF)
 option(PLUMBLINE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -71,6 +72,16 @@ if(PROJECT_IS_TOP_LEVEL)
   if(PLUMBLINE_LLD AND NOT PLUMBLINE_FUZZ_ENGINE STREQUAL "external")
     add_link_options(-fuse-ld=lld)
   endif()
+endif()
+
+# Code that mostly waits is worth a quick build, unless it is to be downloaded.
+set(PLUMBLINE_COLD_LEVEL -O0)
+if(PLUMBLINE_PORTABLE)
+  set(PLUMBLINE_COLD_LEVEL -Os)
+  set(ZLIB_USE_STATIC_LIBS ON)
+  add_link_options(-static-libstdc++ -static-libgcc -Wl,-Bstatic)
+  string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -llzma -lbz2 -Wl,-Bdynamic")
+  string(APPEND CMAKE_C_STANDARD_LIBRARIES " -Wl,-Bdynamic")
 endif()
 
 # A target opts out of a sanitized build, or into the sanitizers in a plain one.

@@ -1,4 +1,6 @@
 #!/usr/bin/env bash
+# Part of Plumbline, under the Apache License 2.0: http://www.apache.org/licenses/LICENSE-2.0
+#
 # OSS-Fuzz's and ClusterFuzzLite's build step. They supply the compiler, the
 # sanitizer and the engine, in $CC, $CXX, $CFLAGS, $CXXFLAGS and
 # $LIB_FUZZING_ENGINE. Only $OUT ships.

@@ -67,6 +67,17 @@ std::string Remarks(const CheckRow& row) {
 
 }  // namespace
 
+std::vector<Go> CheckContext::Gos(const std::string& what,
+                                  const std::string& unit) {
+  std::vector<Go> gos = FindGos();
+  std::erase_if(gos, [](const Go& go) { return !go.IsSupported(); });
+  if (gos.empty())
+    rows.push_back(
+        {what, "real Go", 0, unit, {}, "no Go from 1.17 to 1.27 was found"});
+  if (!full && !gos.empty()) gos = {gos.back()};
+  return gos;
+}
+
 void CheckContext::Add(CheckRow row,
                        const std::function<void(CheckRow&)>& check) {
   progress.Show(row.what + ": " + row.against);

@@ -36,6 +36,9 @@ struct CheckContext {
   Progress progress;
   std::vector<CheckRow> rows;
 
+  /// The newest Go, as each build takes seconds, or all if `full`. With none,
+  /// it adds a skipped row.
+  std::vector<Go> Gos(const std::string& what, const std::string& unit);
   /// Adds the row that `check` fills in. If that throws Unavailable, the row is
   /// skipped; on any other InputError, it could not run.
   void Add(CheckRow row, const std::function<void(CheckRow&)>& check);

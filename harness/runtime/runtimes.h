@@ -38,6 +38,8 @@ struct Go {
   std::string path;     ///< The go command.
   std::string release;  ///< "1.26.3"
   int minor = 0;        ///< 26
+
+  [[nodiscard]] bool IsSupported() const { return minor >= 17 && minor <= 27; }
 };
 
 /// One toolchain per minor version, oldest first: from PATH, then from

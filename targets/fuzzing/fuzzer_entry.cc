@@ -1,4 +1,5 @@
 // The entry points that libFuzzer, and AFL++'s driver for them, call.
+#include <cerrno>
 #include <cstdlib>
 #include <utility>
 
@@ -25,7 +26,11 @@ struct Job {
 const Job& ThisJob() {
   static const Job job = [] {
     try {
-      const SubjectTarget found = FindTarget(FuzzTargetName());
+      SubjectTarget found = FindTarget(FuzzTargetName());
+      // In the archive, a subject's fuzzers are links to one file.
+      for (const Target& each : found.subject->targets) {
+        if (each.name == program_invocation_short_name) found.target = &each;
+      }
       return Job{found.target, PlantedBugInEnvironment(*found.subject)};
     } catch (const InputError& error) {
       PrintNote(error.what());

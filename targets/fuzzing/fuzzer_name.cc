@@ -1,5 +1,5 @@
-// Compiled once per fuzzer. A fuzzer knows its target from this, not from its
-// file's name, which fuzzing services may change.
+// Compiled once per fuzzer. A fuzzer knows its target from this, whatever
+// other name fuzzing services may give its file.
 namespace plumbline::targets {
 
 const char* FuzzTargetName() { return PLUMBLINE_FUZZ_TARGET; }

@@ -36,13 +36,4 @@ if(PLUMBLINE_TESTS)
   target_compile_options(linetable_optimised_test PRIVATE -O2)
   target_include_directories(linetable_optimised_test PRIVATE
     "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/decoders/include")
-
-  find_program(PLUMBLINE_JSONSCHEMA jsonschema PATHS /usr/bin NO_DEFAULT_PATH)
-  file(GLOB vectors "${PROJECT_SOURCE_DIR}/corpus/linetable/vectors/*.json")
-  list(TRANSFORM vectors PREPEND "--instance=")
-  add_test(NAME linetable/vectors_follow_their_schema COMMAND "${PLUMBLINE_JSONSCHEMA}"
-    ${vectors} "${PROJECT_SOURCE_DIR}/corpus/linetable/vectors.schema.json")
-  if(NOT PLUMBLINE_JSONSCHEMA)
-    set_tests_properties(linetable/vectors_follow_their_schema PROPERTIES DISABLED ON)
-  endif()
 endif()

@@ -78,7 +78,14 @@ std::unique_ptr<Case> BinaryCase::Load(const JsonView& regression) {
       piece.Fail("it ends past the file's size");
     std::copy(bytes.begin(), bytes.end(), file.data() + at);
   }
-  const std::vector<JsonView> addresses = input["addresses"].Items();
+  bool whole = false;
+  input.Read("whole", whole);
+  return std::make_unique<BinaryCase>(file, AnswersIn(regression), true, whole);
+}
+
+Answers BinaryCase::AnswersIn(const JsonView& regression) {
+  const std::vector<JsonView> addresses =
+      regression["input"]["addresses"].Items();
   const std::vector<JsonView> expected = regression["expected"].Items();
   if (addresses.empty() || addresses.size() != expected.size()) {
     regression["expected"].Fail(
@@ -88,9 +95,7 @@ std::unique_ptr<Case> BinaryCase::Load(const JsonView& regression) {
   for (size_t i = 0; i < addresses.size(); ++i) {
     wanted[addresses[i].Integer<uint64_t>()] = ReadAnswer(expected[i]);
   }
-  bool whole = false;
-  input.Read("whole", whole);
-  return std::make_unique<BinaryCase>(file, std::move(wanted), true, whole);
+  return wanted;
 }
 
 Verdict BinaryCase::Check(std::string_view planted) const {

@@ -18,6 +18,7 @@ class BinaryCase final : public Case {
         whole_(whole) {}
 
   static std::unique_ptr<Case> Load(const JsonView& regression);
+  static Answers AnswersIn(const JsonView& regression);
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override;
   [[nodiscard]] std::string Describe() const override;

@@ -1,6 +1,8 @@
 // For ci/vectors. Prints a stored case of a real Go binary: its runtime's
 // answers in the program's own functions, and only the records that they need.
 //
+// A BINARY that ends in .gz is not cut, but named.
+//
 // usage: pclntab_cut_vector BINARY REPORT NOTE
 #include "support/files.h"
 #include "support/format.h"
@@ -42,13 +44,22 @@ Bytes WhatWeRead(ByteView file, const Answers& wanted) {
   return static_cast<const BinaryCase&>(*cut).file();
 }
 
-void PrintVector(const std::string& file, const std::string& report,
+void PrintVector(const std::string& path, const RuntimeReport& report,
                  const char* note) {
-  const Answers wanted = OwnAnswers(RuntimeReport(report));
-  const BinaryCase cut(WhatWeRead(AsBytes(file), wanted), wanted, true);
-  Print(
-      DumpRegression(FindSubject("pclntab"), cut,
-                     {{"note", note}, {"truth", "the program's own runtime"}}));
+  Json vector = {
+      {"version", kRegressionVersion},
+      {"subject", "pclntab"},
+      {"origin", {{"note", note}, {"truth", "the program's own runtime"}}}};
+  if (path.ends_with(".gz")) {
+    vector.update(BinaryCase({}, report.Sample(), true).ToRegression());
+    vector["input"] = {{"file", BaseName(path)},
+                       {"addresses", vector["input"]["addresses"]}};
+  } else {
+    const Answers wanted = OwnAnswers(report);
+    const Bytes cut = WhatWeRead(AsBytes(ReadFile(path)), wanted);
+    vector.update(BinaryCase(cut, wanted, true).ToRegression());
+  }
+  Print(Dump(vector));
 }
 
 }  // namespace
@@ -56,6 +67,7 @@ void PrintVector(const std::string& file, const std::string& report,
 
 int main(int argc, char** argv) {
   if (argc != 4) return 2;
-  plumbline::targets::pclntab::PrintVector(
-      plumbline::ReadFile(argv[1]), plumbline::ReadFile(argv[2]), argv[3]);
+  namespace pclntab = plumbline::targets::pclntab;
+  pclntab::PrintVector(
+      argv[1], pclntab::RuntimeReport(plumbline::ReadFile(argv[2])), argv[3]);
 }

@@ -14,7 +14,6 @@
 #include "targets/pclntab/binary_case.h"
 #include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
-#include "targets/pclntab/runtime_report.h"
 
 namespace plumbline::targets::pclntab {
 namespace {
@@ -291,12 +290,12 @@ Solver SolverWith(const Planting& planted) {
 
 std::vector<CasePtr> ShippedPrograms(const std::string& root) {
   std::vector<CasePtr> cases;
-  for (const std::string& path :
-       ListFiles(root + "/corpus/pclntab/programs", ".gz")) {
-    const RuntimeReport report(
-        ReadFile(path.substr(0, path.size() - 2) + "txt"));
+  const std::string folder = root + "/corpus/pclntab/programs/";
+  for (const std::string& path : ListFiles(folder, ".json")) {
+    const JsonView vector = LoadJson(path);
     cases.push_back(std::make_shared<BinaryCase>(
-        Gunzipped(path), report.Sample(), true, /*whole=*/true));
+        Gunzipped(folder + vector["input"]["file"].String()),
+        BinaryCase::AnswersIn(vector), true, /*whole=*/true));
   }
   return cases;
 }

@@ -24,10 +24,6 @@ void CheckVectors(CheckContext& context) {
 
 std::string RecorderSource() { return DataRoot() + "/oracles/inlining/go"; }
 
-bool IsSupported(const Go& go) {
-  return go.minor == 17 || go.minor == 19 || go.minor == 26;
-}
-
 std::string AddressesOf(const Chains& chains) {
   std::string addresses;
   for (const auto& [pc, chain] : chains) addresses += Format("{:#x}\n", pc - 1);
@@ -146,24 +142,7 @@ void CheckWith(const Go& go, CheckContext& context) {
 }
 
 void CheckGo(CheckContext& context) {
-  std::vector<std::string> unsupported;
-  const std::vector<Go> found = FindGos();
-  for (const Go& go : found) {
-    if (IsSupported(go)) {
-      CheckWith(go, context);
-    } else {
-      unsupported.push_back(go.release);
-    }
-  }
-  if (unsupported.size() < found.size()) return;
-  context.rows.push_back(
-      {.what = kWhat,
-       .against = "real Go",
-       .unit = "stack",
-       .skipped = Format("no Go 1.17, 1.19 or 1.26 was found{}{}; get one from "
-                         "https://go.dev/dl/ and put it on PATH",
-                         unsupported.empty() ? "" : ", only ",
-                         Join(unsupported, ", "))});
+  for (const Go& go : context.Gos(kWhat, "stack")) CheckWith(go, context);
 }
 
 const Registered<CheckStep> kVectors({"inlining", 11, 0, CheckVectors});

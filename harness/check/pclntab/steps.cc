@@ -79,24 +79,10 @@ void CheckVariant(const Go& go, const Variant& variant, CheckRow& row) {
   }
 }
 
-bool IsUnknown(const Go& go) { return go.minor < 17 || go.minor > 27; }
-
 void CheckGoTables(CheckContext& context) {
-  std::vector<Go> gos = FindGos();
-  std::erase_if(gos, IsUnknown);
-  if (gos.empty()) {
-    context.rows.push_back({.what = "Go tables",
-                            .against = "real Go",
-                            .unit = "PC",
-                            .skipped = "no Go from 1.17 to 1.27 was found"});
-  }
   std::vector<Variant> variants = Variants();
-  if (!context.full) {
-    variants.resize(1);
-    // Each build takes seconds, so only the newest is tried.
-    if (!gos.empty()) gos = {gos.back()};
-  }
-  for (const Go& go : gos) {
+  if (!context.full) variants.resize(1);
+  for (const Go& go : context.Gos("Go tables", "PC")) {
     for (const Variant& variant : variants) {
       context.Add({"Go tables: " + variant.name,
                    Format("Go {}'s runtime", go.release), 0, "PC"},
@@ -113,7 +99,7 @@ void CheckGoVectors(CheckContext& context) {
 
 RealCases ProgramsOf(const std::string& given) {
   const Go go = ResolveGo(given);
-  if (IsUnknown(go))
+  if (!go.IsSupported())
     throw InputError(Format("--go {}: it is Go {}, not one from 1.17 to 1.27",
                             Printable(given), go.release));
   std::vector<Variant> variants;
