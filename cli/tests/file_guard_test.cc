@@ -1,77 +1,68 @@
-#include <gmock/gmock.h>
 
 #include "cli/tests/run_plumbline.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
 
 namespace plumbline::cli {
 namespace {
 
 using testing::HasSubstr;
 
-class Files : public testing::Test {
+class Files : public InShell {
  protected:
-  // In `line`, $P is the command, and $CONFORM a quick run of it.
-  harness::Completed Shell(const std::string& line) {
-    const std::string command = kPlumbline;
-    return harness::Run(
-        {{"sh", "-c", line},
-         {"P=" + command,
-          "CONFORM=" + command +
-              " conform --versions 3.9 --max-table-size 2 --timeout 30"},
-         folder_.path()},
-        240);
+  // In `line`, `conform` is a quick run of that command.
+  Outcome Run(const std::string& line) {
+    return Shell(R"(conform() {
+      plumbline conform --versions 3.9 --max-table-size 2 --timeout 30 "$@"; }; )" +
+                 line);
   }
-
-  const harness::ScratchFolder folder_;
 };
 
 TEST_F(Files, NoOutputReplacesAnInputOfAnotherFormat) {
   const std::string stacks = R"({"symbols": [], "samples": [{"stack": [17]}]})";
-  const std::string path = folder_.Write("in", stacks);
-  ASSERT_TRUE(Shell("ln in hard && ln -s in soft && cp /bin/true elf").ok());
+  Put("in", stacks);
+  Must("ln in hard; ln -s in soft; cp /bin/true elf");
   for (const char* line :
-       {"$P compress in -o in", "$P compress in -o hard",
-        "$P compress soft -o ./in", "$P compress - -o in <in",
-        "$P compress in -o - >>in", "$P compress in -o elf",
-        "$CONFORM --junit in -- python3 in",
-        "$CONFORM --junit in -- sh -c 'python3 in'",
-        "chmod +x in; PATH=$PWD; cd /; $CONFORM --junit $PATH/hard -- in",
-        "$P probe --junit in -- 'python3 in {pid}'",
-        "$CONFORM --known-failures in --junit soft -- $P adapter",
-        "$CONFORM --junit new --write-known-failures ./new -- $P adapter"}) {
-    const harness::Completed run = Shell(line);
-    EXPECT_EQ(run.Describe(), "exited with status 2") << line;
+       {"plumbline compress in -o in", "plumbline compress in -o hard",
+        "plumbline compress soft -o ./in", "plumbline compress - -o in <in",
+        "plumbline compress in -o - >>in", "plumbline compress in -o elf",
+        "conform --junit in -- python3 in",
+        "conform --junit in -- sh -c 'python3 in'",
+        "chmod +x in; PATH=$PWD:$PATH; cd /; conform --junit $OLDPWD/hard -- "
+        "in",
+        "plumbline probe --junit in -- 'python3 in {pid}'",
+        "conform --known-failures in --junit soft -- plumbline adapter",
+        "conform --junit new --write-known-failures ./new -- plumbline "
+        "adapter"}) {
+    const Outcome run = Run(line);
+    EXPECT_EQ(run.status, 2) << line;
     EXPECT_THAT(run.errors, HasSubstr("would overwrite")) << line;
-    EXPECT_EQ(ReadFile(path), stacks) << line;
+    EXPECT_EQ(Contents("in"), stacks) << line;
   }
-  EXPECT_TRUE(
-      Shell("$P compress in -o a && $P compress in -o - | $P merge a - -o a")
-          .ok());
+  Must("plumbline compress in -o a");
+  Must("plumbline compress in -o - | plumbline merge a - -o a");
 }
 
 TEST_F(Files, StandardOutputIsAStreamThatHoldsOnlyTheFile) {
   for (const std::string name : {"-", "/dev/stdout", "/dev/fd/1"}) {
-    const harness::Completed run =
-        Shell("{ echo a; $CONFORM --junit " + name +
-              " -- $P adapter; echo z; } >log; cat log; ls");
+    const Outcome run =
+        Run("{ echo a; conform --junit " + name +
+            " -- plumbline adapter; echo z; } >log; cat log; ls");
     EXPECT_THAT(run.output, testing::StartsWith("a\n<?xml"));
     EXPECT_THAT(run.output, testing::EndsWith("</testsuites>\nz\nlog\n"));
     EXPECT_THAT(run.errors, HasSubstr("PASS"));
   }
-  EXPECT_THAT(Shell("$CONFORM --json --junit - -- $P adapter").errors,
+  EXPECT_THAT(Run("conform --json --junit - -- plumbline adapter").errors,
               HasSubstr("cannot share"));
 }
 
 TEST_F(Files, AnEmptyNameAsksForNoFile) {
-  EXPECT_TRUE(
-      Shell("$CONFORM --junit '' --write-known-failures '' -- $P adapter")
-          .ok());
+  EXPECT_SAYS(
+      Run("conform --junit '' --write-known-failures '' -- plumbline adapter"),
+      0, "PASS");
   EXPECT_EQ(Shell("ls -A").output, "");
 }
 
 TEST_F(Files, AnEndlessRequestIsRefused) {
-  EXPECT_THAT(Shell("$P adapter </dev/zero").errors,
+  EXPECT_THAT(Shell("plumbline adapter </dev/zero").errors,
               HasSubstr("over the limit of 64 MiB"));
 }
 

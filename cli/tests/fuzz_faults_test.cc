@@ -1,13 +1,8 @@
 // fuzz, repro and scoreboard, when the fuzzer is broken, killed or flaky. A
 // shell script stands in for it.
-#include <gmock/gmock.h>
-#include <sys/stat.h>
 
 #include "cli/tests/run_plumbline.h"
 #include "harness/fuzz/ledger.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
-#include "support/format.h"
 #include "targets/conformance/serve.h"
 #include "targets/engine/subject.h"
 
@@ -35,41 +30,34 @@ exit 0
 )sh";
 constexpr const char* kFailsOnBad = R"(replay() { grep -q BAD "$@" && bug; };)";
 
-class Faults : public testing::Test {
+class Faults : public InShell {
  protected:
-  [[nodiscard]] std::string Path(const std::string& name) const {
-    return folder.path() + "/" + name;
-  }
-  void Build(const std::string& lines, const std::string& name = "mine") {
-    chmod(folder.Write(name, Format(kScript, lines)).c_str(), 0700);
-    RemoveAll(Path(name + ".once"));
-  }
-  Outcome Fuzz(const std::string& seconds = "1") {
-    return RunPlumbline({"fuzz", Path("mine"), "--time", seconds, "-j", "1",
-                         "--dir", Path("c")});
-  }
-  Outcome Repro(const std::string& name, std::vector<std::string> words = {}) {
-    words.insert(words.begin(),
-                 {"repro", Path(name), "--fuzzer", Path("mine")});
-    return RunPlumbline(words);
-  }
-  [[nodiscard]] std::vector<harness::CampaignFinding> Findings() const {
-    return harness::Ledger::Load(Path("c/campaign.json")).findings;
-  }
-  void SetUp() override {
-    folder.Write("c/campaign.json",
-                 R"({"version": 1, "targets": [], "findings": []})");
-    folder.Write("c/corpus/mine/old", "BAD");
+  Faults() {
+    Put("c/campaign.json", R"({"version": 1, "targets": [], "findings": []})");
+    Put("c/corpus/mine/old", "BAD");
   }
 
-  harness::ScratchFolder folder;
+  void Build(const std::string& lines, const std::string& name = "mine") {
+    Put(name, Format(kScript, lines));
+    Must(Format("chmod +x {0}; rm -rf {0}.once", name));
+  }
+  Outcome Fuzz(const std::string& words = "--time 1") {
+    return Plumbline("fuzz ./mine -j 1 --dir c " + words);
+  }
+  Outcome Repro(const std::string& words) {
+    return Plumbline("repro --fuzzer ./mine " + words);
+  }
+  harness::Ledger Ledger() {
+    return harness::Ledger::Load(Path("c/campaign.json"));
+  }
+  auto Findings() { return Ledger().findings; }
 };
 
 TEST_F(Faults, AnotherProgramOfTheSameNameFixesNothing) {
   Build(kFailsOnBad);
   ASSERT_EQ(Fuzz().status, 1);
-  chmod(folder.Write("other/mine", Format(kScript, "")).c_str(), 0700);
-  RunPlumbline({"fuzz", Path("other/mine"), "--time", "1", "--dir", Path("c")});
+  Build("", "other/mine");
+  Plumbline("fuzz other/mine --time 1 --dir c");
   EXPECT_FALSE(Findings().at(0).fixed);
 }
 
@@ -81,30 +69,28 @@ TEST_F(Faults, AFuzzerThatCannotRunSaysNothingOfAnyInput) {
     Build(broken);
     EXPECT_EQ(Fuzz().status, 2);
     EXPECT_THAT(Findings(), IsEmpty());
-    const Outcome run =
-        Repro("c/corpus/mine/old", {"--save", "x", "--into", Path("saved")});
-    EXPECT_EQ(run.status, 2);
+    EXPECT_EQ(Repro("c/corpus/mine/old --save x --into saved").status, 2);
     EXPECT_TRUE(Exists(Path("c/corpus/mine/old")));
     EXPECT_FALSE(Exists(Path("saved")));
   }
 }
 
 TEST_F(Faults, AFuzzerOfAnOlderKitIsToBeRebuilt) {
-  const std::string old = ReplaceAll(Format(kScript, ""), "KIT 3", "KIT");
-  chmod(folder.Write("mine", old).c_str(), 0700);
+  Build("");
+  Must("sed -i 's/KIT 3/KIT/' mine");
   EXPECT_THAT(Fuzz().errors, HasSubstr("rebuild it"));
 }
 
 TEST_F(Faults, AFailingInputIsSetAsideUntilItPasses) {
   Build(kFailsOnBad);
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_EQ(ReadFile(Path("c/set-aside/mine/old")), "BAD");
+  EXPECT_EQ(Contents("c/set-aside/mine/old"), "BAD");
   Build("");
-  folder.Write("c/corpus/mine/old", "its namesake");
+  Put("c/corpus/mine/old", "its namesake");
   EXPECT_EQ(Fuzz().status, 0);
   EXPECT_TRUE(Findings().at(0).fixed);
-  EXPECT_EQ(ReadFile(Path("c/corpus/mine/old")), "its namesake");
-  EXPECT_EQ(ReadFile(Path("c/corpus/mine/old+")), "BAD");
+  EXPECT_EQ(Contents("c/corpus/mine/old"), "its namesake");
+  EXPECT_EQ(Contents("c/corpus/mine/old+"), "BAD");
 }
 
 TEST_F(Faults, AnInputWhoseReplayIsKilledIsNotRun) {
@@ -118,14 +104,14 @@ TEST_F(Faults, AMissingFindingStaysOpenUntilItIsFoundAgain) {
   Fuzz();
   RemoveAll(Path("c/findings"));
   Build("");
-  for (const Outcome& run : {Fuzz(), RunPlumbline({"repro", Path("c")})}) {
+  for (const Outcome& run : {Fuzz(), Plumbline("repro c")}) {
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.output, HasSubstr("missing"));
   }
   Build(kFailsOnBad);
   EXPECT_EQ(Fuzz().status, 1);
   ASSERT_THAT(Findings(), SizeIs(1));
-  EXPECT_EQ(ReadFile(Path("c/" + Findings()[0].input)), "BAD");
+  EXPECT_EQ(Contents("c/" + Findings()[0].input), "BAD");
 }
 
 TEST_F(Faults, OneGoodReplayFixesNothing) {
@@ -137,11 +123,11 @@ TEST_F(Faults, OneGoodReplayFixesNothing) {
 }
 
 TEST_F(Faults, AFlakyFindingStaysOpenUntilTheFuzzerChanges) {
-  folder.Write("c/work/mine/w1/crash-1", "passes");
+  Put("c/work/mine/w1/crash-1", "passes");
   Build("");
   EXPECT_EQ(Fuzz().status, 1);
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_EQ(StatusOf({"repro", Path("c")}), 2);
+  EXPECT_EQ(Plumbline("repro c").status, 2);
   Build("# mended");
   EXPECT_EQ(Fuzz().status, 0);
 }
@@ -156,10 +142,10 @@ TEST_F(Faults, EarlierExecutionsPassNoLaterRun) {
 TEST_F(Faults, EverySuspectIsTriedAndOnlyOneThatRepeatsCounts) {
   RemoveAll(Path("c/corpus"));
   Build(kFailsOnBad);
-  folder.Write("c/work/mine/w1/crashes/id:000000,sig:09", "passes");
+  Put("c/work/mine/w1/crashes/id:000000,sig:09", "passes");
   EXPECT_EQ(Fuzz().status, 0);
-  folder.Write("c/work/mine/w1/timeout-1", "passes");
-  folder.Write("c/work/mine/w1/timeout-2", "BAD");
+  Put("c/work/mine/w1/timeout-1", "passes");
+  Put("c/work/mine/w1/timeout-2", "BAD");
   EXPECT_EQ(Fuzz().status, 1);
   EXPECT_THAT(ListFiles(Path("c/set-aside/mine")), SizeIs(2));
 }
@@ -169,18 +155,18 @@ TEST_F(Faults, AKilledEngineIsRestartedButNotForEver) {
   const auto score = [&](const std::string& lines) {
     Build(R"(replay() { [ "$PLUMBLINE_PLANTED" ] && bug; };)" + lines,
           bug.target);
-    return StatusOf({"scoreboard", bug.name, "--seeds", "1", "--time", "100",
-                     "--fuzzers", folder.path()});
+    return Plumbline("scoreboard --seeds 1 --time 100 --fuzzers . " + bug.name)
+        .status;
   };
   for (const std::string death : {"kill -KILL $$", "exit 72"}) {
     EXPECT_EQ(score("engine() { once && " + death + "; leave crash-1 x; }"), 0);
     EXPECT_EQ(score("engine() { " + death + "; }"), 2);
   }
   Build(R"(engine() { echo; echo "#9 cov: 3"; kill -KILL $$; })");
-  const Outcome run = Fuzz("100");
+  const Outcome run = Fuzz("--time 100");
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.errors, HasSubstr("restarting"));
-  EXPECT_THAT(ReadFile(Path("c/campaign.json")), HasSubstr(R"("ok": false)"));
+  EXPECT_THAT(Contents("c/campaign.json"), HasSubstr(R"("ok": false)"));
   EXPECT_THAT(run.errors, HasSubstr("ended 10 times in a row with no finding"));
   EXPECT_THAT(Findings(), IsEmpty());
 }
@@ -207,12 +193,8 @@ TEST_F(Faults, AFuzzerThatAlwaysDiesIsStarvedAndNeverPasses) {
     bug() {{ echo "a: a.c:1: f: Assertion 'n' failed." >&2; exit 1; }}
     {})",
              targets::kConventionsRequest, kPlumbline, kFailsOnBad);
-  const auto gate = [&] {
-    return RunPlumbline(
-        {"fuzz", Path("mine"), "--time", "1", "-j", "1", "--dir", Path("c"),
-         "--known-failures",
-         folder.Write("known", "any crash.assertion_n_failed.@f beyond\n")});
-  };
+  Put("known", "any crash.assertion_n_failed.@f beyond\n");
+  const auto gate = [&] { return Fuzz("--time 1 --known-failures known"); };
   Build(crashes);
   EXPECT_EQ(gate().status, 0);
   Build(crashes +
@@ -221,33 +203,30 @@ TEST_F(Faults, AFuzzerThatAlwaysDiesIsStarvedAndNeverPasses) {
   EXPECT_EQ(starved.status, 2);
   EXPECT_THAT(starved.output, HasSubstr("the run was starved"));
   EXPECT_THAT(Findings(), SizeIs(1));
-  EXPECT_THAT(ReadFile(Path("c/report.html")), HasSubstr("Starved: mine"));
+  EXPECT_THAT(Contents("c/report.html"), HasSubstr("Starved: mine"));
 }
 
 TEST_F(Faults, AflsStabilityIsReportedAndKept) {
   Build("# ##SIG_AFL_PERSISTENT##");
-  const std::string engine = folder.Write("bin/afl-fuzz", R"(#!/bin/sh
+  Put("bin/afl-fuzz", R"(#!/bin/sh
 printf 'execs_done : 9\nedges_found : 3\nstability : 98.50%%\n' >"$4/$6/fuzzer_stats"
 exec sleep 100)");
-  chmod(engine.c_str(), 0700);
-  const Outcome run = RunPlumbline(
-      {"fuzz", Path("mine"), "--time", "1", "-j", "1", "--dir", Path("c")}, "",
-      {"PATH=" + Path("bin") + ":/usr/bin:/bin"});
+  const Outcome run = Shell(
+      "chmod +x bin/*; PATH=$PWD/bin:$PATH; "
+      "plumbline fuzz ./mine --time 1 -j 1 --dir c");
   EXPECT_THAT(run.output, testing::ContainsRegex("Stability\n.* 98.50%"));
-  EXPECT_THAT(ReadFile(Path("c/report.html")), HasSubstr("98.50% stability"));
-  EXPECT_EQ(
-      harness::Ledger::Load(Path("c/campaign.json")).series.at(0).stability,
-      98.5);
+  EXPECT_THAT(Contents("c/report.html"), HasSubstr("98.50% stability"));
+  EXPECT_EQ(Ledger().series.at(0).stability, 98.5);
 }
 
 TEST_F(Faults, WhatAResumedAflRenamedIsRead) {
   RemoveAll(Path("c/corpus"));
   Build(kFailsOnBad);
   for (const std::string part : {"crashes", "hangs"}) {
-    folder.Write(Format("{0}/fuzzer_setup", part), "");
-    folder.Write(Format("{0}/{0}.2026-01-01/id:0", part), "BAD");
+    Put(Format("{0}/fuzzer_setup", part), "");
+    Put(Format("{0}/{0}.2026-01-01/id:0", part), "BAD");
     EXPECT_EQ(Repro(part).status, 1);
-    folder.Write(Format("c/work/mine/w1/{0}.2026-01-01/id:{0}", part), "BAD");
+    Put(Format("c/work/mine/w1/{0}.2026-01-01/id:{0}", part), "BAD");
   }
   EXPECT_EQ(Fuzz().status, 1);
   EXPECT_THAT(ListFiles(Path("c/set-aside/mine")), SizeIs(2));
@@ -257,11 +236,11 @@ TEST_F(Faults, ReproLeavesNothingOutInSilence) {
   Build(kFailsOnBad);
   for (const char* name :
        {"fuzzer_setup", "crashes/.hidden", "crashes.2026-01-01/id:0"})
-    folder.Write(Format("out/a/b/c/d/e/{}", name), "BAD");
+    Put(Format("out/a/b/c/d/e/{}", name), "BAD");
   EXPECT_THAT(Repro("out").output,
               HasSubstr("FAIL: 1 distinct finding, 2 skipped"));
-  EXPECT_EQ(Repro("out", {"--target", "x"}).status, 2);
-  EXPECT_EQ(Repro("out", {"--planted", "x"}).status, 2);
+  EXPECT_EQ(Repro("out --target x").status, 2);
+  EXPECT_EQ(Repro("out --planted x").status, 2);
 }
 
 TEST_F(Faults, ReproReadsAPipeAndReplacesNoRegression) {
@@ -270,14 +249,13 @@ TEST_F(Faults, ReproReadsAPipeAndReplacesNoRegression) {
   std::string wide = "\xff\xfe";
   for (const char c : text) wide += {c, '\0'};
   const auto save = [&](const std::string& input) {
-    return StatusOf({"repro", "-", "--save", "x", "--into", folder.path()},
-                    input);
+    return Plumbline("repro - --save x --into .", input).status;
   };
   EXPECT_EQ(save(text), 0);
   EXPECT_EQ(save(wide), 0);
-  const std::string saved = folder.Write("linetable/x.json", "mine");
+  Put("linetable/x.json", "mine");
   EXPECT_EQ(save(text), 2);
-  EXPECT_EQ(ReadFile(saved), "mine");
+  EXPECT_EQ(Contents("linetable/x.json"), "mine");
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 // fuzz, repro and scoreboard, run as a user would.
-#include <gmock/gmock.h>
 
 #include <csignal>
 #include <set>
@@ -7,10 +6,7 @@
 #include "cli/tests/run_plumbline.h"
 #include "harness/fuzz/ledger.h"
 #include "harness/fuzz/triage.h"
-#include "harness/process/scratch.h"
 #include "oracles/choices.h"
-#include "support/files.h"
-#include "support/format.h"
 #include "support/json_value.h"
 #include "targets/engine/regression.h"
 #include "targets/fuzzing/record_mutator.h"
@@ -20,9 +16,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* kBug = "signed_line_delta";
 const std::string kSource = PLUMBLINE_SOURCE_DIR;
-const std::string kPrograms = PLUMBLINE_BINARY_DIR "/libexec/plumbline/";
 
 std::vector<std::string> ChildrenOf(pid_t parent) {
   const std::string list =
@@ -38,23 +32,16 @@ bool EndsSoon(const std::string& id) {
   return !Exists("/proc/" + id + "/exe");
 }
 
-class Fuzzing : public testing::Test {
+class Fuzzing : public WithFuzzers {
  protected:
-  void SetUp() override {
-    if (!Exists(kPrograms + "linetable_kit"))
-      GTEST_SKIP() << "the fuzzers need clang";
+  harness::Ledger Ledger() {
+    return harness::Ledger::Load(Path("c/campaign.json"));
   }
-
-  [[nodiscard]] harness::Ledger Ledger() const {
-    return harness::Ledger::Load(campaign + "/campaign.json");
+  int FuzzABug(const std::string& seconds) {
+    return Plumbline("fuzz --planted signed_line_delta -j 1 --dir c --time " +
+                     seconds)
+        .status;
   }
-  [[nodiscard]] int FuzzABug(const std::string& seconds) const {
-    return StatusOf({"fuzz", "--planted", kBug, "--time", seconds, "--jobs",
-                     "1", "--dir", campaign});
-  }
-
-  harness::ScratchFolder folder;
-  const std::string campaign = folder.path() + "/campaign";
 };
 
 // A target with no folder of seeds would get no fuzzer.
@@ -72,16 +59,14 @@ TEST(Targets, EachHasSeedsADictionaryAndATest) {
 }
 
 TEST(Targets, AnyInputCanBeSavedAsARegression) {
-  const harness::ScratchFolder folder;
   for (const targets::SubjectTarget& entry : targets::AllTargets()) {
     const std::vector<std::string> seeds = ListFiles(entry.SeedFolder(kSource));
     for (const std::string& input :
          {std::string(), ReadFile(seeds.at(0)), ReadFile(seeds.back())}) {
       const auto decoded = entry.target->decode(AsBytes(input));
-      const std::string path = folder.Write(
-          "saved.json",
-          DumpRegression(*entry.subject, *decoded, Json::object()));
-      EXPECT_FALSE(targets::LoadRegression(path).input->Check(""))
+      const JsonView saved = ParseJson(
+          DumpRegression(*entry.subject, *decoded, Json::object()), "saved");
+      EXPECT_FALSE(targets::ReadRegression(saved).input->Check(""))
           << entry.target->name;
       EXPECT_NE(decoded->Describe(), "");
     }
@@ -113,16 +98,13 @@ TEST_F(Fuzzing, AFindingBecomesARegression) {
   EXPECT_EQ(FuzzABug("2"), 1);
   ASSERT_GT(Ledger().OpenFindings(), 0U);
   const harness::CampaignFinding finding = Ledger().findings[0];
-  EXPECT_THAT(ReadFile(campaign + "/report.html"), HasSubstr(finding.cause));
+  EXPECT_THAT(Contents("c/report.html"), HasSubstr(finding.cause));
 
-  const std::string crash = campaign + "/" + finding.input;
-  const Outcome saved = RunPlumbline(
-      {"repro", crash, "--save", "found", "--into", folder.path()});
-  EXPECT_EQ(saved.status, 1);
-  EXPECT_THAT(saved.output, HasSubstr("Python 2.7, first line"));
-  const std::string regression = folder.path() + "/linetable/found.json";
-  EXPECT_EQ(StatusOf({"repro", regression, "--planted", kBug}), 1);
-  EXPECT_EQ(StatusOf({"repro", regression}), 0);
+  EXPECT_SAYS(Plumbline("repro --save found --into . c/" + finding.input), 1,
+              "Python 2.7, first line");
+  const std::string repro = "repro linetable/found.json";
+  EXPECT_EQ(Plumbline(repro + " --planted signed_line_delta").status, 1);
+  EXPECT_EQ(Plumbline(repro).status, 0);
 }
 
 TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
@@ -130,13 +112,13 @@ TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
   for (const int signal : {SIGKILL, SIGINT}) {
     harness::Subprocess run(
         {{kPlumbline, "fuzz", "linetable_py27_raw", "--time", "1h", "--jobs",
-          "1", "--dir", campaign}});
-    while (!Exists(campaign + "/campaign.json") ||
+          "1", "--dir", Path("c")}});
+    while (!Exists(Path("c/campaign.json")) ||
            Ledger().Executions() <= executions) {
       ASSERT_FALSE(run.Wait(Now() + 0.1)) << run.TakeErrors();
     }
     executions = Ledger().Executions();
-    EXPECT_THAT(RunPlumbline({"fuzz", "--dir", campaign}).errors,
+    EXPECT_THAT(Plumbline("fuzz --dir c").errors,
                 HasSubstr("another campaign"));
     const std::vector<std::string> children = ChildrenOf(run.pid());
     EXPECT_GE(children.size(), 2U);  // The janitor, and a fuzzer.
@@ -148,8 +130,7 @@ TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
 }
 
 TEST_F(Fuzzing, ResumesACampaignOfTheFirstRelease) {
-  harness::MustRun(
-      {{"cp", "-r", kSource + "/ci/released/v1/campaign", campaign}}, 60);
+  Must(R"(cp -r "$SOURCE"/ci/released/v1/campaign c)");
   const harness::Ledger before = Ledger();
   EXPECT_EQ(FuzzABug("1"), 1);
   EXPECT_GT(Ledger().Executions(), before.Executions());
@@ -158,42 +139,33 @@ TEST_F(Fuzzing, ResumesACampaignOfTheFirstRelease) {
 }
 
 TEST_F(Fuzzing, RefusesAFolderThatHoldsSomethingElse) {
-  folder.Write("notes.txt", "mine");
-  EXPECT_EQ(StatusOf({"fuzz", "--dir", folder.path()}), 2);
-  EXPECT_EQ(ListDirectory(folder.path()).size(), 1U);
+  Put("notes.txt", "mine");
+  EXPECT_EQ(Plumbline("fuzz --dir .").status, 2);
+  EXPECT_EQ(Must("ls"), "notes.txt\n");
 }
 
 TEST_F(Fuzzing, ReproWorksOutTheTargetAndJoinsDuplicates) {
   const std::string cut("\0\xe8\x41", 3);
-  folder.Write("out/crashes/README.txt",
-               "afl-fuzz -i in -o out -- ./linetable_py311_raw\n");
-  folder.Write("out/crashes/id:000000,sig:06", cut);
-  folder.Write("out/crashes/id:000001,sig:06",
-               std::string("\0\x80\0\xf0\x42", 5));
-  const Outcome afl = RunPlumbline(
-      {"repro", folder.path() + "/out", "--planted", "varint_overread"});
-  EXPECT_THAT(afl.output, HasSubstr("and 1 more file with the same cause"));
-  EXPECT_THAT(
-      afl.output,
-      HasSubstr("table: e841 (2 bytes, malformed: truncated at byte 0)"));
-  EXPECT_THAT(afl.output, HasSubstr("FAIL: 1 distinct finding"));
+  Put("out/crashes/README.txt",
+      "afl-fuzz -i in -o out -- ./linetable_py311_raw\n");
+  Put("out/crashes/id:000000,sig:06", cut);
+  Put("out/crashes/id:000001,sig:06", std::string("\0\x80\0\xf0\x42", 5));
+  const Outcome afl = Plumbline("repro out --planted varint_overread");
+  EXPECT_SAYS(afl, 1, "and 1 more file with the same cause");
+  EXPECT_SAYS(afl, 1, "table: e841 (2 bytes, malformed: truncated at byte 0)");
+  EXPECT_SAYS(afl, 1, "FAIL: 1 distinct finding");
 
-  const std::string named = folder.Write(
-      "clusterfuzz-testcase-minimized-linetable_py311_raw-57", cut);
-  EXPECT_THAT(RunPlumbline({"repro", named}).output,
-              HasSubstr("(linetable_py311_raw, 3 bytes)"));
-  const Outcome unnamed =
-      RunPlumbline({"repro", folder.Write("crash-da39a3", cut)});
-  EXPECT_EQ(unnamed.status, 2);
-  EXPECT_THAT(unnamed.output, HasSubstr("(all "));
-  EXPECT_THAT(unnamed.output, HasSubstr("--fuzzer or --target"));
+  Put("clusterfuzz-testcase-minimized-linetable_py311_raw-57", cut);
+  EXPECT_SAYS(Plumbline("repro cluster*"), 0, "(linetable_py311_raw, 3 bytes)");
+
+  const Outcome unnamed = RunPlumbline({"repro", Put("crash-da39a3", cut)});
+  EXPECT_SAYS(unnamed, 2, "(all ");
+  EXPECT_SAYS(unnamed, 2, "--fuzzer or --target");
 }
 
 TEST_F(Fuzzing, TheScoreboardCountsWhatIsFound) {
-  const Outcome run = RunPlumbline(
-      {"scoreboard", "inclusive_range_end", "--seeds", "3", "--time", "100"});
-  EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.output, HasSubstr("3/3"));
+  EXPECT_SAYS(Plumbline("scoreboard inclusive_range_end --seeds 3 --time 100"),
+              0, "3/3");
 }
 
 }  // namespace

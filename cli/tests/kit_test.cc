@@ -1,13 +1,9 @@
 // fuzz, repro and conform on a user's decoder that has bugs, built with the
 // kit.
-#include <gmock/gmock.h>
 
 #include "cli/tests/run_plumbline.h"
 #include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
-#include "support/format.h"
 #include "support/json_value.h"
 
 namespace plumbline::cli {
@@ -46,50 +42,46 @@ constexpr const char* kWrongOn310 =
 constexpr const char* kNegativeOn310 =
     "if (rare && python == 310 && offset < 0) ++*line;";
 
-class Kit : public testing::Test {
+class Kit : public WithFuzzers {
  protected:
-  void SetUp() override {
-    if (!Exists(PLUMBLINE_BINARY_DIR "/libexec/plumbline/linetable_kit"))
-      GTEST_SKIP() << "the kit's fuzzers need clang";
-    folder.Write("c/campaign.json",
-                 R"({"version": 1, "targets": [], "findings": []})");
-    folder.Write("c/corpus/fuzz/310", kRareOn310);
-    folder.Write("c/corpus/fuzz/312", kRareOn312);
+  Kit() {
+    Put("c/campaign.json", R"({"version": 1, "targets": [], "findings": []})");
+    Put("c/corpus/fuzz/310", kRareOn310);
+    Put("c/corpus/fuzz/312", kRareOn312);
   }
 
-  [[nodiscard]] std::string Path(const std::string& name) const {
-    return folder.path() + "/" + name;
-  }
   // Makes the program `kind`: "fuzz" or "adapter".
   void Build(const std::string& bugs, const std::string& kind = "fuzz") {
-    harness::MustRun(
-        {{"clang", "-g", "-fsanitize=address,undefined",
-          kind == "fuzz" ? "-fsanitize=fuzzer" : "-g",
-          folder.Write("decoder.c", Format(kDecoder, bugs)),
-          Format("-I{}/decoders/include", PLUMBLINE_SOURCE_DIR),
-          Format("{}/targets/linetable/libplumbline-{}-linetable.a",
-                 PLUMBLINE_BINARY_DIR, kind),
-          Format("{}/decoders/linetable/libplumbline.a", PLUMBLINE_BINARY_DIR),
-          "-lstdc++", "-lm", "-o", Path(kind)}},
-        200);
+    Put("decoder.c", Format(kDecoder, bugs));
+    Must(Format(
+        R"(clang -g -fsanitize=address,undefined{} -I"$SOURCE"/decoders/include \
+        decoder.c "$BUILD"/targets/linetable/libplumbline-{}-linetable.a \
+        "$BUILD"/decoders/linetable/libplumbline.a -lstdc++ -lm -o {})",
+        kind == "fuzz" ? ",fuzzer" : "", kind, kind));
   }
-  Outcome Fuzz(std::vector<std::string> words = {},
-               std::vector<std::string> environment = {}) {
-    words.insert(words.begin(), {"fuzz", Path("fuzz"), "--time", "1", "-j", "1",
-                                 "--dir", Path("c")});
-    return RunPlumbline(words, "", std::move(environment));
+
+  Outcome Fuzz(const std::string& words = "", const std::string& setting = "") {
+    return Shell(setting + " plumbline fuzz ./fuzz --time 1 -j 1 --dir c " +
+                 words);
   }
   // With known failures, it asks the whole suite of each version.
-  Outcome Gate(const std::vector<std::string>& words,
-               const std::string& versions = "3.10,3.12") {
-    return Fuzz(words, {"PLUMBLINE_CONVENTIONS=--versions " + versions});
+  Outcome Gate(const std::string& words, const char* versions = "3.10,3.12") {
+    return Fuzz(words,
+                Format("PLUMBLINE_CONVENTIONS='--versions {}'", versions));
   }
   Outcome Conform(const std::string& option) {
-    return RunPlumbline({"conform", "--versions", "3.10", "--timeout", "30",
-                         option, known, "--", Path("adapter")});
+    return Plumbline("conform --versions 3.10 --timeout 30 " + option +
+                     " known -- ./adapter");
   }
+  Outcome RunAlone(const std::string& input, const char* passed_over,
+                   const char* setting = "") {
+    Put("input", input);
+    return Shell(Format("{} PLUMBLINE_PASS_OVER='{}' ./fuzz input", setting,
+                        passed_over));
+  }
+
   // That key of each open finding.
-  [[nodiscard]] std::vector<std::string> Open(const char* key = "cause") const {
+  Words Open(const char* key = "cause") {
     std::vector<std::string> values;
     const JsonView ledger = LoadJson(Path("c/campaign.json"));
     for (const JsonView& finding : ledger["findings"].Items()) {
@@ -109,19 +101,12 @@ class Kit : public testing::Test {
                                       {"input", "findings/fuzz/old"},
                                       {"fuzzer", RealPath(Path("fuzz"))},
                                       {"planted", ""}});
-    folder.Write("c/campaign.json", Dump(ledger));
-    folder.Write("c/findings/fuzz/old", input);
+    Put("c/campaign.json", Dump(ledger));
+    Put("c/findings/fuzz/old", input);
   }
-  static harness::Completed Paste(const std::string& command) {
-    return harness::Run(
-        {{"env", "-i",
-          Format("PATH={}/bin:/usr/bin:/bin", PLUMBLINE_BINARY_DIR), "sh", "-c",
-          command}},
-        200);
+  std::string Paste(const std::string& command) {
+    return Shell(R"(env -i PATH="$PATH" sh -c )" + ShellQuote(command)).output;
   }
-
-  harness::ScratchFolder folder;
-  const std::string known = Path("known");
 };
 
 TEST_F(Kit, TheEngineSeesALeak) {
@@ -137,12 +122,8 @@ TEST_F(Kit, AHangIsPlacedInItsLoopWhateverThatCalls) {
   Build(
       "while (rare) python == 310 ? strip_pair(table, 0) : memo_find(table, "
       "0);");
-  harness::Run({{Path("fuzz"), Path("c/corpus/fuzz/310")},
-                {"PLUMBLINE_SAMPLE_HANG=1"},
-                "",
-                Path("log")},
-               60);
-  EXPECT_EQ(targets::ReadHang(ReadFile(Path("log"))).id,
+  const Outcome run = RunAlone(kRareOn310, "", "PLUMBLINE_SAMPLE_HANG=1");
+  EXPECT_EQ(targets::ReadHang(run.errors).id,
             "crash.hang@plumbline_subject_lookup_line");
 }
 
@@ -157,8 +138,7 @@ TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
           "heap-buffer-overflow at decoder.c:4 in byte_at from strip_pair",
           "heap-buffer-overflow at decoder.c:4 in byte_at from memo_find"));
   EXPECT_EQ(Open("input").at(0), "findings/fuzz/old");
-  EXPECT_THAT(RunPlumbline({"repro", Path("c")}).output,
-              HasSubstr("2 distinct findings"));
+  EXPECT_THAT(Plumbline("repro c").output, HasSubstr("2 distinct findings"));
 
   // The first finding's input now dies of the second's cause.
   Build(
@@ -173,93 +153,77 @@ TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
 
 TEST_F(Kit, ACauseBehindAnotherIsFoundRepeatedAndFixed) {
   Build(std::string(kWrongOn310) + kNegativeOn310);
-  const auto run_alone = [&](const std::string& passed_over) {
-    return harness::Run({{Path("fuzz"), folder.Write("input", kRareOn310)},
-                         {"PLUMBLINE_PASS_OVER=" + passed_over,
-                          "PLUMBLINE_CONVENTIONS=--versions 3.10,3.12"},
-                         folder.path()},
-                        60);
+  const auto run_alone = [&](const char* passed_over) {
+    return RunAlone(kRareOn310, passed_over,
+                    "PLUMBLINE_CONVENTIONS='--versions 3.10,3.12'");
   };
   EXPECT_THAT(run_alone("3.12 wrong line").errors,
               HasSubstr("FINDING: wrong line"));
   EXPECT_THAT(run_alone("3.10 wrong line").errors,
               HasSubstr("FINDING: a negative"));
-  EXPECT_TRUE(run_alone("3.10").ok());
+  EXPECT_EQ(run_alone("3.10").status, 0);
 
-  EXPECT_EQ(Fuzz({}, {"PLUMBLINE_PASS_OVER=3.10"}).status, 1);
+  EXPECT_EQ(Fuzz("", "PLUMBLINE_PASS_OVER=3.10").status, 1);
   EXPECT_THAT(Open("id"), ElementsAre("wrong_line", "negative_offset"));
-  const harness::Completed pasted =
-      Paste("PLUMBLINE_PASS_OVER=3.10 " + Open("command").at(1));
-  EXPECT_THAT(pasted.output, HasSubstr("a negative offset does not"));
+  EXPECT_THAT(Paste("PLUMBLINE_PASS_OVER=3.10 " + Open("command").at(1)),
+              HasSubstr("a negative offset does not"));
   Build(kWrongOn310);
   Fuzz();
   EXPECT_THAT(Open("id"), ElementsAre("wrong_line"));
-  EXPECT_THAT(ReadFile(Path("c/report.html")), HasSubstr("Fixed: a negative"));
+  EXPECT_THAT(Contents("c/report.html"), HasSubstr("Fixed: a negative"));
 }
 
 TEST_F(Kit, KnownFindingsPassUntilOneIsNewOrFixed) {
   const std::string dies = "if (rare && python == 312) abort_decode();";
-  const std::vector<std::string> gate = {"--known-failures", known, "--junit",
-                                         Path("junit")};
+  const std::string gate = "--known-failures known --junit junit";
   // The rare table of 3.12, from a negative first line.
-  folder.Write("c/corpus/fuzz/negative",
-               std::string("\0\0\0\0\0\3\7\0\0\47\0\0\0\0\0\4\15", 17));
+  Put("c/corpus/fuzz/negative",
+      std::string("\0\0\0\0\0\3\7\0\0\47\0\0\0\0\0\4\15", 17));
   Build(kWrongOn310 + dies);
-  EXPECT_EQ(Gate({"--write-known-failures", known}).status, 1);
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.10 wrong_line beyond\n"));
-  EXPECT_THAT(ReadFile(known),
+  EXPECT_EQ(Gate("--write-known-failures known").status, 1);
+  EXPECT_THAT(Contents("known"), HasSubstr("\n3.10 wrong_line beyond\n"));
+  EXPECT_THAT(Contents("known"),
               HasSubstr("\nany crash.ABRT@abort_decode beyond\n"));
-  folder.Write("known", ReadFile(known) + "3.9 fuzz.never_found\n");
-  const Outcome same = Gate(gate);
-  EXPECT_EQ(same.status, 0) << same.output;
-  EXPECT_THAT(same.output, HasSubstr("could not check them: 1 known failure"));
-  EXPECT_THAT(ReadFile(Path("junit")), HasSubstr(R"(failures="0" errors="0")"));
+  Put("known", Contents("known") + "3.9 fuzz.never_found\n");
+  EXPECT_SAYS(Gate(gate), 0, "could not check them: 1 known failure");
+  EXPECT_THAT(Contents("junit"), HasSubstr(R"(failures="0" errors="0")"));
 
   // The crash is fixed, and the wrong line is now on another version too.
   Build(
       "if (rare && (python == 310 || python == 312) && offset == 0) ++*line;");
-  const Outcome changed = Gate(gate);
-  EXPECT_EQ(changed.status, 1);
-  EXPECT_THAT(changed.output, HasSubstr("UNEXPECTED PASS: 'any crash.ABRT"));
+  EXPECT_SAYS(Gate(gate), 1, "UNEXPECTED PASS: 'any crash.ABRT");
   EXPECT_THAT(Open("meaning"),
               ElementsAre(HasSubstr("Python 3.10"), HasSubstr("Python 3.12")));
-  EXPECT_THAT(ReadFile(Path("junit")),
+  EXPECT_THAT(Contents("junit"),
               HasSubstr(R"(name="3.12 wrong_line"><failure)"));
-  Gate({"--known-failures", known, "--write-known-failures", known});
-  EXPECT_THAT(ReadFile(known), HasSubstr("never_found"));
+  Gate("--known-failures known --write-known-failures known");
+  EXPECT_THAT(Contents("known"), HasSubstr("never_found"));
   EXPECT_EQ(Gate(gate).status, 0);
-  EXPECT_EQ(Fuzz({"--junit", Path("c/campaign.json")}).status, 2);
+  EXPECT_EQ(Fuzz("--junit c/campaign.json").status, 2);
 }
 
 TEST_F(Kit, AFaultThatConformNamedExcusesOnlyItsOwnAnswers) {
   const std::string fault =
       "if (python == 309 && size == 0 && offset >= 0) *line = 0;";
-  folder.Write("c/corpus/fuzz/empty", std::string("\x05\x01\x00", 3));
-  folder.Write("c/corpus/fuzz/309", std::string("\x05\x01\x00\x02\x4d", 5));
-  folder.Write("known", "3.9 empty_table_gives_0\n3.10 wrong_line beyond\n");
+  Put("c/corpus/fuzz/empty", std::string("\x05\x01\x00", 3));
+  Put("c/corpus/fuzz/309", std::string("\x05\x01\x00\x02\x4d", 5));
+  Put("known", "3.9 empty_table_gives_0\n3.10 wrong_line beyond\n");
   Build(fault + kWrongOn310);
-  const Outcome same = Gate({"--known-failures", known}, "3.9,3.10");
-  EXPECT_EQ(same.status, 0) << same.output;
-  EXPECT_THAT(
-      Paste(Open("command").at(1)).output + Paste(Open("command").at(0)).output,
-      HasSubstr("FINDING: empty table"));
+  EXPECT_SAYS(Gate("--known-failures known", "3.9,3.10"), 0, "PASS");
+  EXPECT_THAT(Paste(Open("command").at(1)) + Paste(Open("command").at(0)),
+              HasSubstr("FINDING: empty table"));
   EXPECT_THAT(Fuzz().output, Not(HasSubstr("fixed")));
   Build(fault + kWrongOn310 +
         "if (rare && python == 309 && offset == 0) ++*line;");
-  EXPECT_EQ(Gate({"--known-failures", known}, "3.9,3.10").status, 1);
+  EXPECT_EQ(Gate("--known-failures known", "3.9,3.10").status, 1);
 }
 
 TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
   Build(R"(if (python != 309) return PLUMBLINE_UNSUPPORTED;
            if (size == 1 || (size == 4 && offset < 0) || rare) abort_decode();)");
-  const auto survives = [&](const char* table, const std::string& resting) {
-    return harness::Run(
-               {{Path("fuzz"),
-                 folder.Write("input", std::string("\x05\x01\x00", 3) + table)},
-                {"PLUMBLINE_PASS_OVER=" + resting, "ASAN_OPTIONS=symbolize=0"},
-                folder.path()},
-               60)
-        .ok();
+  const auto survives = [&](const char* table, const char* resting) {
+    const std::string input = std::string("\x05\x01\x00", 3) + table;
+    return RunAlone(input, resting, "ASAN_OPTIONS=symbolize=0").status == 0;
   };
   EXPECT_FALSE(survives("\x02", ""));
   EXPECT_TRUE(survives("\x02", "3.9 damaged"));
@@ -274,33 +238,28 @@ TEST_F(Kit, ARestLeavesOutOnlyWhatCrashes) {
 
 TEST_F(Kit, ARestAsksAboutNoTableButTheInputs) {
   Build("if (size > 0) abort_decode();");
-  EXPECT_TRUE(harness::Run({{Path("fuzz"),
-                             folder.Write("empty", std::string("\0\1\0", 3))},
-                            {"PLUMBLINE_PASS_OVER=3.9"},
-                            folder.path()},
-                           60)
-                  .ok());
+  EXPECT_EQ(RunAlone(std::string("\0\1\0", 3), "3.9").status, 0);
 }
 
 TEST_F(Kit, AWrongAnswerIsTriedOnEveryVersion) {
   Build("if (rare && python > 308 && python < 311 && offset == 0) ++*line;");
-  Gate({"--write-known-failures", known}, "3.9,3.10");
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.9 wrong_line beyond\n"));
+  Gate("--write-known-failures known", "3.9,3.10");
+  EXPECT_THAT(Contents("known"), HasSubstr("\n3.9 wrong_line beyond\n"));
 }
 
 TEST_F(Kit, AFindingKeepsItsConventions) {
-  const std::string strict = "PLUMBLINE_CONVENTIONS=--strict --versions 3.10";
   const std::string half_a_pair("\x06\x01\x00\x02", 4);
   const std::string lenient =
       "if (python == 310 && size == 1 && offset >= 0) return *line = 1, "
       "PLUMBLINE_OK;";
-  folder.Write("c/corpus/fuzz/half", half_a_pair);
+  Put("c/corpus/fuzz/half", half_a_pair);
   Build(lenient);
-  EXPECT_EQ(Fuzz({}, {strict}).status, 1);
-  EXPECT_THAT(Paste(Open("command").at(0)).output,
+  EXPECT_EQ(Fuzz("", "PLUMBLINE_CONVENTIONS='--strict --versions 3.10'").status,
+            1);
+  EXPECT_THAT(Paste(Open("command").at(0)),
               HasSubstr("repeat: PLUMBLINE_CONVENTIONS='--strict --versions "
                         "3.10' plumbline repro"));
-  EXPECT_EQ(StatusOf({"repro", Path("c")}), 1);
+  EXPECT_EQ(Plumbline("repro c").status, 1);
   EXPECT_THAT(Fuzz().output, HasSubstr("under the conventions that found it"));
   EXPECT_THAT(Open("id"), ElementsAre("line_past_damage"));
   WriteReleasedCampaign(Open().at(0), half_a_pair);
@@ -315,7 +274,7 @@ TEST_F(Kit, AKnownCrashHidesNoOtherOffsetOfItsRequest) {
   EXPECT_EQ(Conform("--known-failures").status, 0);
   Build(crash + "if (size == 4 && first_line > 0 && offset == 2) ++*line;",
         "adapter");
-  EXPECT_TRUE(Says(Conform("--known-failures"), 1, "FAILED wrong_line"));
+  EXPECT_SAYS(Conform("--known-failures"), 1, "FAILED wrong_line");
 }
 
 TEST_F(Kit, InConformAKnownCrashHidesNoOther) {
@@ -323,15 +282,14 @@ TEST_F(Kit, InConformAKnownCrashHidesNoOther) {
       "if (size == 8 && offset == 0) strip_pair(table, size);";
   Build(often, "adapter");
   Conform("--write-known-failures");
-  EXPECT_THAT(ReadFile(known),
+  EXPECT_THAT(Contents("known"),
               HasSubstr("3.10 crash.heap-buffer-overflow@byte_at/strip_pair "));
-  folder.Write("known", ReadFile(known) + "any fuzz.hang\n");
+  Put("known", Contents("known") + "any fuzz.hang\n");
   // One of the last questions has a table of that size.
   Build("\n\n" + often + "if (size == 8400) abort_decode();", "adapter");
   const Outcome run = Conform("--known-failures");
-  EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.output, HasSubstr("KNOWN crash.heap-buffer-overflow"));
-  EXPECT_THAT(run.output, HasSubstr("FAILED crash.ABRT@abort_decode"));
+  EXPECT_SAYS(run, 1, "KNOWN crash.heap-buffer-overflow");
+  EXPECT_SAYS(run, 1, "FAILED crash.ABRT@abort_decode");
   EXPECT_THAT(run.output, Not(HasSubstr("UNEXPECTED")));
 }
 

@@ -1,9 +1,6 @@
 // explain, adapter, compress and check, run as a user would.
-#include <gmock/gmock.h>
 
 #include "cli/tests/run_plumbline.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
 #include "support/json_value.h"
 #include "targets/inlining/stacks_json.h"
 
@@ -11,10 +8,11 @@ namespace plumbline::cli {
 namespace {
 
 using testing::HasSubstr;
+using Explain = InShell;
+using Check = InShell;
 
-TEST(Explain, ReadsRawAndTextFiles) {
+TEST_F(Explain, ReadsRawAndTextFiles) {
   using namespace std::string_literals;
-  const harness::ScratchFolder folder;
   for (const std::string& contents : {"\xe7\x04"s, "[231, 4]\r\n"s,
                                       "\xef\xbb\xbf"
                                       "e704"s,
@@ -23,53 +21,37 @@ TEST(Explain, ReadsRawAndTextFiles) {
                                       "7\0"
                                       "0\0"
                                       "4\0"s}) {
-    for (const std::string& source :
-         {"@" + folder.Write("table", contents), "-"s}) {
+    Put("table", contents);
+    for (const std::string source : {"@table", "-"}) {
       EXPECT_THAT(
-          RunPlumbline({"explain", source, "--python", "3.12", "--json"},
-                       source == "-" ? contents : "")
-              .output,
+          Plumbline("explain --python 3.12 --json " + source, contents).output,
           HasSubstr(R"("table": "e704")"));
     }
   }
 }
 
-TEST(Explain, PointsAtTheBadByte) {
-  const Outcome text =
-      RunPlumbline({"explain", "[128, 0, 231]", "--python", "3.12.1"});
-  EXPECT_EQ(text.status, 1);
-  EXPECT_THAT(text.output,
-              HasSubstr("truncated at byte 2\n  80 00 e7\n        ^^ 0xe7"));
-  EXPECT_THAT(
-      RunPlumbline({"explain", "[231]", "--python", "3.12", "--json"}).output,
-      HasSubstr(R"("error": {"kind": "truncated", "byte": 0})"));
+TEST_F(Explain, PointsAtTheBadByte) {
+  EXPECT_SAYS(Plumbline("explain '[128, 0, 231]' --python 3.12.1"), 1,
+              "truncated at byte 2\n  80 00 e7\n        ^^ 0xe7");
+  EXPECT_SAYS(Plumbline("explain '[231]' --python 3.12 --json"), 1,
+              R"("error": {"kind": "truncated", "byte": 0})");
 }
 
-TEST(Explain, LooksUpOffsets) {
-  const auto look_up = [](const char* offset) {
-    return RunPlumbline({"explain", "8000d90405d80809", "--python", "3.12",
-                         "--first-line", "10", "--offset", offset});
-  };
-  EXPECT_EQ(look_up("2").status, 0);
-  EXPECT_THAT(look_up("2").output,
-              HasSubstr("Offset 2: line 11, columns 4 to 5"));
-  EXPECT_THAT(look_up("-2").output, HasSubstr("Offset -2: line 10"));
-  EXPECT_THAT(look_up("400").output, HasSubstr("not covered"));
+TEST_F(Explain, LooksUpOffsets) {
+  const std::string ask =
+      "explain 8000d90405d80809 --python 3.12 --first-line 10 --offset ";
+  EXPECT_SAYS(Plumbline(ask + "2"), 0, "Offset 2: line 11, columns 4 to 5");
+  EXPECT_SAYS(Plumbline(ask + "-2"), 0, "Offset -2: line 10");
+  EXPECT_SAYS(Plumbline(ask + "400"), 0, "not covered");
 }
 
-TEST(Command, BadUsageExitsWithTwo) {
-  const std::vector<std::vector<std::string>> commands = {
-      {},
-      {"frobnicate"},
-      {"explain", "e7"},
-      {"explain", "e7", "--python", "3.99"},
-      {"explain", "@/no/such/file", "--python", "3.12"},
-      {"check", "--time", "soon"},
-      {"check", "--python", "/no/such/python"},
-      {"compress", "/no/such/file", "--json"}};
-  for (const auto& words : commands) {
-    const Outcome run = RunPlumbline(words);
-    EXPECT_EQ(run.status, 2) << ShellCommand(words);
+TEST_F(InShell, BadUsageExitsWithTwo) {
+  for (const char* words :
+       {"", "frobnicate", "explain e7", "explain e7 --python 3.99",
+        "explain @missing --python 3.12", "check --time soon",
+        "check --python ./missing", "compress missing --json"}) {
+    const Outcome run = Plumbline(words);
+    EXPECT_EQ(run.status, 2) << words;
     EXPECT_EQ(run.output, "");
     EXPECT_NE(run.errors, "");
   }
@@ -122,23 +104,20 @@ TEST(Compress, NamesThePlaceOfBadInput) {
   EXPECT_THAT(errors(std::string(100000, '[')), HasSubstr("limit of 200"));
 }
 
-TEST(Check, RunsOnTheVectorsWithNoInterpreterAndSaysSo) {
+TEST_F(Check, RunsOnTheVectorsWithNoInterpreterAndSaysSo) {
   const Outcome run =
       RunPlumbline({"check", "--only", "regressions", "--only", "stdlib"}, "",
                    {"PATH=/nowhere", "HOME=/nowhere", "PYENV_ROOT",
                     "XDG_CACHE_HOME", "PLUMBLINE_RUNTIMES"});
-  EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.output, HasSubstr("no interpreter was found"));
-  EXPECT_THAT(run.output, HasSubstr("PASS: 1 passed, 0 failed, 1 skipped"));
+  EXPECT_SAYS(run, 0, "no interpreter was found");
+  EXPECT_SAYS(run, 0, "PASS: 1 passed, 0 failed, 1 skipped");
 }
 
-TEST(Check, AsksARealInterpreter) {
+TEST_F(Check, AsksARealInterpreter) {
   if (!harness::FindProgram("python3")) GTEST_SKIP() << "there is no python3";
-  const Outcome run =
-      RunPlumbline({"check", "--only", "stdlib", "--only", "model", "--python",
-                    "python3", "--time", "1"});
-  EXPECT_EQ(run.status, 0) << run.output;
-  EXPECT_THAT(run.output, HasSubstr("PASS: 2 passed, 0 failed, 0 skipped"));
+  EXPECT_SAYS(
+      Plumbline("check --only stdlib --only model --python python3 --time 1"),
+      0, "PASS: 2 passed, 0 failed, 0 skipped");
 }
 
 }  // namespace

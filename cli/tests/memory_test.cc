@@ -1,10 +1,7 @@
 // What the commands that read files do with input that could exhaust memory.
-#include <gtest/gtest.h>
 
 #include "cli/tests/run_plumbline.h"
 #include "oracles/pprof/encode.h"
-#include "support/format.h"
-#include "support/text.h"
 
 namespace plumbline::cli {
 namespace {
@@ -30,7 +27,9 @@ std::string DeepChains(int leaves) {
                 Join(stack, ","), Join(symbols, ","));
 }
 
-TEST(Memory, FollowsTheInputOrTheLimitIsNamed) {
+using Memory = InShell;
+
+TEST_F(Memory, FollowsTheInputOrTheLimitIsNamed) {
   const std::string no_ids =
       oracle::pprof::Gzip("\x32\x00"s + Repeated("\x22\x00"s, 2'000'000));
   const std::string empty_strings = Repeated("\x32\x00"s, 100'000);
@@ -83,14 +82,8 @@ TEST(Memory, FollowsTheInputOrTheLimitIsNamed) {
       {"compress - --json --max-memory 2M", DeepChains(500), 2,
        "limit of 2 MiB; --max-memory"},
   };
-  for (const auto& each : cases) {
-    const std::vector<std::string_view> words = Split(each.command, " ");
-    const Outcome run = RunPlumbline({words.begin(), words.end()}, each.input);
-    EXPECT_EQ(run.status, each.status) << each.command << "\n" << run.errors;
-    EXPECT_TRUE(Contains(run.output + run.errors, each.says))
-        << each.command << "\n"
-        << run.errors;
-  }
+  for (const auto& [command, input, status, says] : cases)
+    EXPECT_SAYS(Plumbline(command, input), status, says) << command;
 }
 
 }  // namespace

@@ -1,12 +1,8 @@
 // The files of ci/released/ still open, and mean what they meant.
-#include <gmock/gmock.h>
 
 #include <algorithm>
 
 #include "cli/tests/run_plumbline.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
-#include "support/format.h"
 #include "support/json_value.h"
 #include "targets/engine/regression.h"
 #include "targets/linetable/recorded.h"
@@ -16,8 +12,12 @@ namespace {
 
 using testing::HasSubstr;
 
-const std::string kV1 = PLUMBLINE_SOURCE_DIR "/ci/released/v1";
-const std::string kV2 = PLUMBLINE_SOURCE_DIR "/ci/released/v2";
+class Released : public InShell {
+ protected:
+  Released() {
+    Must(R"(cp -r "$SOURCE"/ci/released/v1 "$SOURCE"/ci/released/v2 .)");
+  }
+};
 
 // Later releases may add keys.
 void ExpectToHold(const Json& now, const Json& then) {
@@ -31,10 +31,9 @@ void ExpectToHold(const Json& now, const Json& then) {
   }
 }
 
-TEST(Released, FuzzInputsAndRegressions) {
-  std::vector<std::string> files = ListFiles(kV1 + "/targets", ".json");
-  for (const std::string& path : ListFiles(kV2 + "/targets", ".json"))
-    files.push_back(path);
+TEST_F(Released, FuzzInputsAndRegressions) {
+  Words files = ListFiles(Path("v1/targets"), ".json");
+  Append(files, ListFiles(Path("v2/targets"), ".json"));
   EXPECT_EQ(files.size(), 22U);
   for (const std::string& path : files) {
     SCOPED_TRACE(path);
@@ -47,94 +46,67 @@ TEST(Released, FuzzInputsAndRegressions) {
   }
 }
 
-TEST(Released, Vectors) {
-  const auto vectors = targets::linetable::LoadVectors(kV1, 312);
+TEST_F(Released, Vectors) {
+  const auto vectors = targets::linetable::LoadVectors(Path("v1"), 312);
   ASSERT_FALSE(vectors.empty());
   for (const auto& recorded : vectors) EXPECT_FALSE(CheckRecorded(recorded));
 }
 
-TEST(Released, KnownFailures) {
-  const Outcome run =
-      RunPlumbline({"conform", "--versions", "2.7,3.12", "--timeout", "30",
-                    "--known-failures", kV1 + "/known-failures.txt", "--",
-                    kPlumbline, "adapter", "--planted", "signed_line_delta",
-                    "--planted", "unsigned_offset"});
+TEST_F(Released, KnownFailures) {
+  const Outcome run = Plumbline(
+      "conform --versions 2.7,3.12 --timeout 30 --known-failures "
+      "v1/known-failures.txt -- plumbline adapter --planted signed_line_delta "
+      "--planted unsigned_offset");
   // Its counts cannot say which answers they were of.
-  EXPECT_EQ(run.status, 2) << run.output;
-  EXPECT_THAT(run.output, HasSubstr("KNOWN signed_line_delta"));
-  EXPECT_THAT(run.output, HasSubstr("To write the file again: "));
+  EXPECT_SAYS(run, 2, "KNOWN signed_line_delta");
+  EXPECT_SAYS(run, 2, "To write the file again: ");
 }
 
 // Each command reads its file as far as a bad line that is added at the end.
-TEST(Released, LaterKnownFailuresParse) {
-  const harness::ScratchFolder folder;
-  const std::pair<std::string, std::vector<std::string>> runs[] = {
-      {"conform.txt",
-       {"conform", "--versions", "3.12", "--", kPlumbline, "adapter"}},
-      {"conform-inlining.txt",
-       {"conform", "--subject", "inlining", "--", kPlumbline, "adapter"}},
-      {"fuzz.txt",
-       {"fuzz", "inlining_structured", "--time", "1", "-j", "1", "--dir",
-        folder.path() + "/campaign"}},
-      {"probe.txt", {"probe", "--python", "/usr/bin/python3", "plumbline"}},
-      {"probe-sampled.txt",
-       {"probe", "--program", kV2 + "/program", "--profile",
-        kV2 + "/program/samples.txt"}},
-      {"audit.txt",
-       {"audit",
-        PLUMBLINE_SOURCE_DIR "/corpus/pprof/profiles/go126_mutex.pb.gz"}}};
-  const bool has_fuzzers =
-      Exists(PLUMBLINE_BINARY_DIR "/libexec/plumbline/inlining_structured");
-  for (auto [name, words] : runs) {
-    if (words[0] == "fuzz" && !has_fuzzers) continue;
-    const std::string text =
-        ReadFile(Format("{}/known-failures/{}", kV2, name));
-    words.insert(words.begin() + 1,
-                 {"--known-failures", folder.Write(name, text + "?\n")});
-    const auto last = std::count(text.begin(), text.end(), '\n') + 1;
-    EXPECT_THAT(RunPlumbline(words).errors,
-                HasSubstr(Format("{}, line {}:", name, last)));
+TEST_F(Released, LaterKnownFailuresParse) {
+  const std::pair<std::string, const char*> runs[] = {
+      {"conform", "conform $K --versions 3.12 -- plumbline adapter"},
+      {"conform-inlining",
+       "conform $K --subject inlining -- plumbline adapter"},
+      {"fuzz", "fuzz $K inlining_structured --time 1 -j 1"},
+      {"probe", "probe $K --python /usr/bin/python3 plumbline"},
+      {"probe-sampled",
+       "probe $K --program v2/program --profile v2/program/samples.txt"},
+      {"audit", R"(audit $K "$GO"/go126_mutex.pb.gz)"}};
+  for (const auto& [name, words] : runs) {
+    if (name == "fuzz" && Shell("command -v inlining_structured").status != 0)
+      continue;
+    const std::string text = Contents("v2/known-failures/" + name + ".txt");
+    Put("known", text + "?\n");
+    EXPECT_THAT(
+        Plumbline(ReplaceAll(words, "$K", "--known-failures known")).errors,
+        HasSubstr(
+            Format("known, line {}:", std::ranges::count(text, '\n') + 1)));
   }
 }
 
-TEST(Released, Snapshots) {
-  for (const std::string& stored : {kV1, kV2}) {
-    const Outcome run = RunPlumbline(
-        {"stacks", "--snapshot", stored + "/stacks.snapshot", "--json"});
+TEST_F(Released, Snapshots) {
+  for (const std::string stacks : {"v1/stacks", "v2/stacks"}) {
+    const Outcome run =
+        Plumbline("stacks --json --snapshot " + stacks + ".snapshot");
     ExpectToHold(ParseJson(run.output, run.errors).json(),
-                 LoadJson(stored + "/stacks.json").json());
+                 LoadJson(Path(stacks + ".json")).json());
   }
 }
 
-TEST(Released, SampledProgram) {
-  const auto judge = [](const std::string& samples) {
-    return RunPlumbline(
-        {"probe", "--program", kV2 + "/program", "--profile", "-"}, samples);
-  };
-  const std::string samples = ReadFile(kV2 + "/program/samples.txt");
-  const Outcome right = judge(samples);
-  EXPECT_EQ(right.status, 0) << right.errors;
-  EXPECT_THAT(right.output, HasSubstr("860 samples checked"));
-
-  const Outcome wrong = judge(
-      harness::MustRun(
-          {{"sed", "s/fn_tototezu:[0-9]*;//", kV2 + "/program/samples.txt"}},
-          60)
-          .output);
-  EXPECT_EQ(wrong.status, 1) << wrong.errors;
-  EXPECT_THAT(wrong.output, HasSubstr("missing_frame.throw"));
+TEST_F(Released, SampledProgram) {
+  const std::string judged =
+      " v2/program/samples.txt | plumbline probe --program v2/program "
+      "--profile -";
+  EXPECT_SAYS(Shell("cat" + judged), 0, "860 samples checked");
+  EXPECT_SAYS(Shell("sed 's/fn_tototezu:[0-9]*;//'" + judged), 1,
+              "missing_frame.throw");
 }
 
-TEST(Released, Campaigns) {
-  for (const auto& [stored, finding] :
-       {std::pair{kV1, "got -30, wanted 226"},
-        std::pair{kV2, "depends on the order of the samples"}}) {
-    const harness::ScratchFolder folder;
-    harness::MustRun({{"cp", "-r", stored + "/campaign", folder.path()}}, 60);
-    const Outcome run = RunPlumbline({"repro", folder.path() + "/campaign"});
-    EXPECT_EQ(run.status, 1) << run.errors;
-    EXPECT_THAT(run.output, HasSubstr(finding));
-  }
+TEST_F(Released, Campaigns) {
+  EXPECT_SAYS(Plumbline("repro v1/campaign"), 1, "got -30, wanted 226");
+  EXPECT_SAYS(Plumbline("repro v2/campaign"), 1,
+              "depends on the order of the samples");
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // conform and the kit, for the subjects whose inputs are files.
 #include <gmock/gmock.h>
 
-#include "cli/tests/recorded_profiles.h"
+#include "cli/tests/run_plumbline.h"
 #include "harness/process/scratch.h"
 #include "plumbline/pprof.h"
 #include "support/files.h"

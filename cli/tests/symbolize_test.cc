@@ -1,32 +1,27 @@
 // symbolize, and compress on raw stacks, run as a user would.
-#include <gmock/gmock.h>
 
 #include <set>
 
-#include "cli/tests/recorded_profiles.h"
-#include "harness/process/scratch.h"
+#include "cli/tests/run_plumbline.h"
 #include "oracles/pclntab/generator.h"
 #include "oracles/pprof/model.h"
 #include "plumbline/pprof.h"
-#include "support/files.h"
-#include "support/format.h"
 #include "support/json_value.h"
 
 namespace plumbline::cli {
 namespace {
 
 // `main.f` is inlined into a wrapper, and that into `main.main`.
-class GoBinary : public testing::Test {
+class GoBinary : public InShell {
  protected:
-  Outcome Compress(std::string_view json, const std::string& output = "-o-") {
-    return RunPlumbline({"compress", "-", "--binary", path_, output}, json);
+  Outcome Compress(std::string_view json) {
+    return Plumbline("compress - --binary app -o -", json);
   }
 
-  static std::vector<std::string> Shown(const std::string& profile) {
+  static Words Shown(const std::string& profile) {
     return Render(oracle::pprof::Decode(profile, 10000).profile);
   }
 
-  harness::ScratchFolder scratch_;
   Bytes file_ = Link(oracle::pclntab::Program{
       .pointers = oracle::pclntab::Pointers::kOnlyRelocated,
       .files = {"a.go"},
@@ -35,18 +30,18 @@ class GoBinary : public testing::Test {
                      {{{"main.w\x1b", 4, true}, 0}, {{"main.f", 8}, 1}}},
                     {{"runtime.goexit"}, {{}}},
                     {{"runtime.deferreturn", 1, true}, {{}}}}});
-  std::string path_ = scratch_.Write("app", AsText(file_));
+  std::string path_ = Put("app", AsText(file_));
 };
 
 TEST_F(GoBinary, SymbolizePrintsEachFrame) {
   EXPECT_EQ(
-      RunPlumbline({"symbolize", path_, "1002", "0x10"}).output,
+      Plumbline("symbolize app 1002 0x10").output,
       "0x1002\n  main.f at a.go:9 (inlined)\n"
       "  main.w\\x1b at a.go:5 (inlined) (wrapper)\n  main.main at a.go:2\n"
       "0x10\n  in no function\n");
-  const Outcome run = RunPlumbline({"symbolize", path_, "--json"},
-                                   "\xef\xbb\xbf"
-                                   "0X1001\r\n\r\n 10");
+  const Outcome run = Plumbline("symbolize app --json",
+                                "\xef\xbb\xbf"
+                                "0X1001\r\n\r\n 10");
   EXPECT_EQ(ParseJson(run.output, "output").json(), ParseJson(R"({"addresses": [
     {"address": "0x1001", "frames": [
       {"function": "main.w\u001b", "file": "a.go", "line": 5, "start_line": 4, "wrapper": true},
@@ -64,30 +59,24 @@ TEST_F(GoBinary, SymbolizeAnswersBeforeItsInputEnds) {
 }
 
 TEST_F(GoBinary, SymbolizeAnswersThePlacesAfterABadOne) {
-  const Outcome run = RunPlumbline({"symbolize", path_}, "main\n1000\n");
+  const Outcome run = Plumbline("symbolize app", "main\n1000\n");
   EXPECT_EQ(run.status, 2);
   EXPECT_EQ(run.output,
             "main\n  not an address\n0x1000\n  main.main at a.go:2\n");
-  const Outcome json =
-      RunPlumbline({"symbolize", path_, "--json"}, "main\n1000\n");
+  const Outcome json = Plumbline("symbolize app --json", "main\n1000\n");
   EXPECT_EQ(ParseJson(json.output, "output").json()["addresses"].size(), 2U);
 }
 
 TEST_F(GoBinary, EveryCommandNamesAGoThatIsTooNew) {
-  scratch_.Write(
-      "app",
+  Put("app",
       AsText(Link(oracle::pclntab::Program{.release = 27,
                                            .files = {"a.go"},
                                            .functions = {{{"main.main"}, {{}}}},
                                            .version = "go1.28.2"})));
   for (const Outcome& run :
-       {RunPlumbline({"symbolize", path_, "401000"}),
-        Compress(R"({"samples": []})"),
-        RunPlumbline(
-            {"audit", "-", "--binary", path_},
-            RunPlumbline({"compress", "-", "-o-"},
-                         R"({"symbols": [], "samples": [{"stack": [9]}]})")
-                .output)}) {
+       {Plumbline("symbolize app 401000"), Compress(R"({"samples": []})"),
+        Shell("plumbline compress - -o - | plumbline audit - --binary app",
+              R"({"symbols": [], "samples": [{"stack": [9]}]})")}) {
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.errors, testing::HasSubstr("newer than 1.27: go1.28"));
   }
@@ -98,10 +87,8 @@ TEST_F(GoBinary, BadInputIsNamed) {
     EXPECT_EQ(run.status, 2) << words;
     EXPECT_THAT(run.errors, testing::HasSubstr(words));
   };
-  says(RunPlumbline({"symbolize", path_}, "10\nmain\n"),
-       "line 2: 'main' is not");
-  says(RunPlumbline({"symbolize", path_}, std::string(5000, '1')),
-       "longer than");
+  says(Plumbline("symbolize app", "10\nmain\n"), "line 2: 'main' is not");
+  says(Plumbline("symbolize app", std::string(5000, '1')), "longer than");
   says(Compress(R"({"samples": [{"stack": [], "values": [1, 2]}]})"),
        "samples[0]: it has 2 values for 1 sample type");
   says(Compress(R"({"samples": [{"stack": [], "labels": {"a": true}}]})"),
@@ -125,9 +112,8 @@ TEST_F(GoBinary, BadInputIsNamed) {
   }
   const size_t name = AsText(file_).find("a.go");
   std::fill_n(&file_[name], 8, 'x');
-  scratch_.Write("app", AsText(file_));
-  says(RunPlumbline({"symbolize", path_, "1000"}),
-       "damaged: a name has no end (byte");
+  Put("app", AsText(file_));
+  says(Plumbline("symbolize app 1000"), "damaged: a name has no end (byte");
   says(Compress(R"({"samples": [{"stack": [4097]}]})"),
        "damaged: a name has no end");
 }
@@ -170,16 +156,13 @@ TEST_F(GoBinary, AuditFailsAProfileWithNoInlinedFrames) {
   profile.locations.at(0).lines = {profile.locations[0].lines.back()};
   std::string bytes;
   ASSERT_FALSE(Write(profile, bytes));
-  EXPECT_TRUE(Says(RunPlumbline({"audit", "-", "--binary", path_}, bytes), 1,
-                   "1 wrong Location"));
+  EXPECT_SAYS(Plumbline("audit - --binary app", bytes), 1, "1 wrong Location");
 }
 
 TEST_F(GoBinary, TheLibraryTemplateGivesTheCommandsLocations) {
-  const harness::Completed run =
-      harness::MustRun({{PLUMBLINE_BINARY_DIR "/cli/profile_template", path_}},
-                       60, "1003 1001 1005\n0x1003\n");
-  const std::vector<std::string> theirs = Shown(run.output);
-  const std::vector<std::string> ours = Shown(
+  const Words theirs = Shown(
+      Must(R"("$BUILD"/cli/profile_template app)", "1003 1001 1005\n0x1003\n"));
+  const Words ours = Shown(
       Compress(R"({"samples": [{"stack": ["0x1003"], "count": 2}]})").output);
   EXPECT_EQ(theirs.back(), "sample 1: stack 1; values 2");
   EXPECT_THAT(theirs.end()[-2],
@@ -204,18 +187,17 @@ TEST(Compress, WritesInlinedFramesAsLinesOfOneLocation) {
                    "sample 1: stack 1 2; values 4"}));
 }
 
-TEST(Symbolize, NamesCppFunctionsByDwarfOrBySymbols) {
-  const harness::ScratchFolder scratch;
+using CppBinary = InShell;
+
+TEST_F(CppBinary, HasNamesByDwarfOrBySymbols) {
   const std::string source =
-      scratch.Write("a.cc", R"(extern "C" int printf(const char*, ...);
+      Put("a.cc", R"(extern "C" int printf(const char*, ...);
     namespace n { [[gnu::noinline]] void Say(int) { printf("%lx", (long)__builtin_return_address(0) - 1); }
     struct S { [[gnu::always_inline]] static void In() { Say(1); } }; }
     int main() { n::S::In(); printf(" %lx", (long)n::Say); })");
-  const std::string binary = scratch.path() + "/a";
-  harness::MustRun({{"c++", "-g", "-no-pie", "-o", binary, source}}, 120);
-  const std::string addresses = harness::MustRun({{binary}}, 60).output;
+  Must("c++ -g -no-pie -o a " + source + "; ./a >addresses");
   const auto symbolize = [&] {
-    return RunPlumbline({"symbolize", binary}, addresses).output;
+    return Must("plumbline symbolize a <addresses");
   };
   const std::string with_dwarf = symbolize();
   EXPECT_THAT(
@@ -225,32 +207,26 @@ TEST(Symbolize, NamesCppFunctionsByDwarfOrBySymbols) {
   EXPECT_THAT(with_dwarf,
               testing::EndsWith(Format("  n::Say(int) at {}:2\n", source)));
 
-  harness::MustRun(
-      {{"objcopy", "--only-keep-debug", binary, binary + ".debug"}}, 60);
-  harness::MustRun({{"objcopy", "--strip-debug", "--add-gnu-debuglink",
-                     binary + ".debug", binary}},
-                   60);
+  Must("objcopy --only-keep-debug a a.debug");
+  Must("objcopy --strip-debug --add-gnu-debuglink a.debug a");
   EXPECT_EQ(symbolize(), with_dwarf);
-  RemoveAll(binary + ".debug");
+  Must("rm a.debug");
   EXPECT_THAT(symbolize(),
               testing::MatchesRegex("0x.*\n  main\n0x.*\n  n::Say.int.\n"));
 }
 
 // Builds a program, and symbolizes each byte of one of its functions.
-class Built : public testing::Test {
+class Built : public InShell {
  protected:
-  void Build(Words command, const std::string& source,
+  void Build(const std::string& command, const std::string& source,
              const char* name = "a.cc") {
-    command.insert(command.end(),
-                   {"-o", binary_, scratch_.Write(name, source)});
-    harness::MustRun({command, {}, scratch_.path()}, 120);
+    Must(command + " -o a " + Put(name, source));
   }
 
   // The distinct chains, as "inner:line < outer:line".
   std::set<std::string> ChainsOf(std::string_view symbol) {
     std::string addresses;
-    const std::string table =
-        harness::MustRun({{"nm", "-S", binary_}}, 60).output;
+    const std::string table = Must("nm -S a");
     for (const std::string_view line : SplitLines(table)) {
       const auto words = Split(line, " ");
       if (words.size() < 3 || words.back() != symbol) continue;
@@ -259,9 +235,8 @@ class Built : public testing::Test {
            i-- > 0;)
         addresses += Format("{:x}\n", start + i);
     }
-    const auto answers = ParseJson(
-        RunPlumbline({"symbolize", binary_, "--json"}, addresses).output,
-        "output");
+    const auto answers =
+        ParseJson(Plumbline("symbolize a --json", addresses).output, "output");
     std::set<std::string> chains;
     for (const Json& answer : answers.json()["addresses"]) {
       Words frames;
@@ -272,9 +247,6 @@ class Built : public testing::Test {
     }
     return chains;
   }
-
-  harness::ScratchFolder scratch_;
-  std::string binary_ = scratch_.path() + "/a";
 };
 
 using testing::ElementsAre;
@@ -286,11 +258,11 @@ TEST_F(Built, DroppedCodeLendsNeitherLinesNorNames) {
   source += " }\n[[gnu::section(\".text.kept\")]] int main() { Kept(); }\n";
   for (int i = 0; i < 400; ++i)
     source += Format("void Dead{}() {{\n v = v * 5;\n}}\n", i);
-  for (const char* linker : {"-fuse-ld=bfd", "-fuse-ld=gold", "-fuse-ld=lld"}) {
+  for (const char* linker : {"bfd", "gold", "lld"}) {
     for (const char* version : {"-gdwarf-4", "-gdwarf-5"}) {
-      Build(
-          {"g++", version, "-gz", "-pie", "-fPIE", linker, "-Wl,--gc-sections"},
-          source);
+      Build(Format("g++ {} -gz -pie -fPIE -fuse-ld={} -Wl,--gc-sections",
+                   version, linker),
+            source);
       EXPECT_THAT(ChainsOf("_ZL4Keptv"), ElementsAre("Kept():2"))
           << linker << version;
     }
@@ -304,45 +276,42 @@ constexpr const char* kTwins = R"(volatile int v;
   int main(int n, char** words) { return table[n](n); })";
 
 TEST_F(Built, AFunctionWithOnlyRowsHasItsLines) {
-  Build({"gcc", "-g", "-O2"}, kTwins, "a.c");
+  Build("gcc -g -O2", kTwins, "a.c");
   EXPECT_THAT(ChainsOf("second"), ElementsAre("second:3"));
-  Build({"clang++", "-gline-tables-only"}, kTwins);
+  Build("clang++ -gline-tables-only", kTwins);
   EXPECT_THAT(ChainsOf("_Z6secondi"), ElementsAre("second(int):3"));
-  Build({"gcc", "-g"}, ".globl main\nmain:\n nop\n", "a.s");
+  Build("gcc -g", ".globl main\nmain:\n nop\n", "a.s");
   EXPECT_THAT(ChainsOf("main"), ElementsAre("main:3"));
 }
 
 // A cold part gives the .dwo file lists of ranges too, beside the binary's.
 TEST_F(Built, ASplitUnitMayBeInManyPieces) {
-  Build({"g++", "-O2", "-g", "-gsplit-dwarf"},
+  Build("g++ -O2 -g -gsplit-dwarf",
         "int f(int n) { if (n > 9) throw n; return n; }\n"
         "int main() { return 0; }");
   EXPECT_THAT(ChainsOf("main"), ElementsAre("main:2"));
 }
 
 TEST_F(Built, FoldedCodeHasTheLinesOfTheFunctionThatIsNamed) {
-  for (const char* linker : {"-fuse-ld=gold", "-fuse-ld=lld"}) {
-    for (const char* compiler : {"g++", "clang++"}) {
-      Build({compiler, "-g", "-ffunction-sections", linker, "-Wl,--icf=all"},
-            kTwins);
+  const std::string folding = " -ffunction-sections -Wl,--icf=all -fuse-ld=";
+  for (const char* linker : {"gold", "lld"}) {
+    for (const char* compiler : {"g++ -g", "clang++ -g"}) {
+      Build(compiler + folding + linker, kTwins);
       EXPECT_THAT(ChainsOf("_Z5firsti"),
                   ElementsAre(testing::AnyOf("first(int):2", "second(int):3")))
           << compiler << linker;
     }
   }
-  Build({"clang++", "-gline-tables-only", "-ffunction-sections", "-fuse-ld=lld",
-         "-Wl,--icf=all"},
-        kTwins);
+  Build("clang++ -gline-tables-only" + folding + "lld", kTwins);
   EXPECT_THAT(ChainsOf("_Z5firsti"), ElementsAre(testing::EndsWith(":0")));
-  Build({"clang++", "-gline-tables-only", "-ffunction-sections", "-fuse-ld=lld",
-         "-Wl,--icf=all"},
+  Build("clang++ -gline-tables-only" + folding + "lld",
         "template <class T> int f() { return 1; }\nint main() { return "
         "f<int>() + f<long>(); }");
   EXPECT_THAT(ChainsOf("_Z1fIiEiv"), ElementsAre(testing::EndsWith(">():1")));
 }
 
 TEST_F(Built, LambdasAndOverloadsHaveNamesOfTheirOwn) {
-  Build({"g++", "-g"}, R"(volatile int v;
+  Build("g++ -g", R"(volatile int v;
 #define IN __attribute__((always_inline))
 static inline IN void put(int x) { v = x; }
 static inline IN void put(char x) { v = x; }
