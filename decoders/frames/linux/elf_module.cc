@@ -1,4 +1,5 @@
-#include "elf_module.h"
+// What an executable or shared library says about the CPython inside it.
+#include "locate.h"
 
 #include <gelf.h>
 

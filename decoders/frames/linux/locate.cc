@@ -6,8 +6,6 @@
 #include <vector>
 
 #include "../record.h"
-#include "elf_module.h"
-#include "search.h"
 
 namespace plumbline::frames {
 namespace {

@@ -14,7 +14,6 @@
 
 #include "plumbline/frames_linux.h"
 #include "procfs.h"
-#include "sleep.h"
 
 namespace plumbline::frames {
 namespace {

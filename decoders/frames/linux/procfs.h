@@ -33,6 +33,9 @@ pid_t LiveThreadOf(pid_t pid);
 ReaderError GoneError(pid_t pid);
 ReaderError NoPermissionError(pid_t pid);
 
+/// `SleepOf(thread)->fragile`, but quicker, and so less out of date.
+bool IsInFragileCall(pid_t thread);
+
 }  // namespace plumbline::frames
 
 #endif  // DECODERS_FRAMES_LINUX_PROCFS_H_

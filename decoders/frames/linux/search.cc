@@ -1,4 +1,5 @@
-#include "search.h"
+// Finds a running CPython in memory alone, with no file and no symbol.
+#include "locate.h"
 
 #include <elf.h>
 

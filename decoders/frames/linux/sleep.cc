@@ -1,5 +1,4 @@
 // Which system call a thread sleeps in, and whether a stop would harm it.
-#include "sleep.h"
 
 #include <sys/syscall.h>
 
