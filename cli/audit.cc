@@ -21,11 +21,8 @@ int Audit(CommandLine& arguments) {
       arguments, options.binary,
       "Compare every Location with this ELF file's Go table or DWARF");
   arguments.Flag("--strict", options.strict, "Exit with 1 on a warning too");
-  std::vector<std::string> keys;
-  keys.reserve(harness::kAuditCauses.size());
-  for (const harness::AuditCauseInfo& kind : harness::kAuditCauses)
-    keys.emplace_back(kind.key);
-  const std::string kinds = Join(keys, ", ");
+  const std::string kinds =
+      Join(Map(harness::kAuditCauses, &harness::AuditCauseInfo::key), ", ");
   const auto ignore = [&, kinds](const std::string& given) {
     for (const std::string_view key : Split(given, ",")) {
       const harness::AuditCauseInfo* kind = harness::FindCause(key);

@@ -3,6 +3,7 @@
 #define CLI_COMMAND_H_
 
 #include <string>
+#include <vector>
 
 #include "support/arguments.h"
 #include "support/registry.h"
@@ -29,6 +30,16 @@ struct Command {
   /// Returns the exit status. An InputError is printed, and gives kCouldNotRun.
   int (*run)(CommandLine& arguments);
 };
+
+struct GivenArgument {
+  Argument argument;
+  std::string value;
+};
+
+/// Throws InputError if an output cannot be written, or would replace a file of
+/// another format that the command uses, under whatever name. If an output is
+/// standard output, the command's own text then goes to standard error.
+void GuardFiles(const std::vector<GivenArgument>& given);
 
 }  // namespace plumbline::cli
 

@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "harness/formats/profile_files.h"
 #include "support/error.h"
-#include "support/format.h"
 #include "support/read_text.h"
 
 namespace plumbline::cli {

@@ -1,4 +1,5 @@
-#include "cli/file_guard.h"
+// Checks the files that a command line names, before the command runs.
+#include "cli/command.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

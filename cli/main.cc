@@ -4,7 +4,6 @@
 #include <csignal>
 
 #include "cli/command.h"
-#include "cli/file_guard.h"
 #include "harness/process/interrupt.h"
 #include "support/error.h"
 #include "support/format.h"

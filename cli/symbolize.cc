@@ -71,13 +71,10 @@ class Symbolize {
     harness::DeclareMaxMemory(arguments);
     arguments.Parse();
 
-    std::vector<uint64_t> addresses;
-    addresses.reserve(words_.size());
-    for (const std::string& word : words_) {
-      const auto address = ParseHex(Trim(word));
-      if (!address) throw InputError("ADDRESS: " + NotAnAddress(Trim(word)));
-      addresses.push_back(*address);
-    }
+    const auto addresses = Map(words_, [](const std::string& word) {
+      if (const auto address = ParseHex(Trim(word))) return *address;
+      throw InputError("ADDRESS: " + NotAnAddress(Trim(word)));
+    });
     if (options_.path == "-" && addresses.empty()) {
       throw InputError(
           "standard input cannot hold both the binary and the addresses");

@@ -53,7 +53,13 @@ class JsonView {
     return static_cast<T>(IntegerBits(std::numeric_limits<T>::min(), most));
   }
 
-  [[nodiscard]] std::vector<std::string> Strings() const;
+  template <std::integral T>
+  [[nodiscard]] std::vector<T> Integers() const {
+    return Map(Items(), [](const JsonView& each) { return each.Integer<T>(); });
+  }
+  [[nodiscard]] std::vector<std::string> Strings() const {
+    return Map(Items(), &JsonView::String);
+  }
 
   /// Sets `value`, which may be an optional, if the key is there.
   template <typename T>

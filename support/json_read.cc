@@ -228,18 +228,10 @@ std::optional<JsonView> JsonView::Find(std::string_view key) const {
   return JsonView(document_, *member);
 }
 
-std::vector<std::string> JsonView::Strings() const {
-  std::vector<std::string> strings;
-  for (const JsonView& item : Items()) strings.push_back(item.String());
-  return strings;
-}
-
 std::vector<JsonView> JsonView::Items() const {
   Expect(json_->is_array(), "an array");
-  std::vector<JsonView> views;
-  views.reserve(json_->size());
-  for (const Json& item : *json_) views.emplace_back(document_, item);
-  return views;
+  return Map(*json_,
+             [&](const Json& item) { return JsonView(document_, item); });
 }
 
 std::vector<std::pair<std::string, JsonView>> JsonView::Members() const {

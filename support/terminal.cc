@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "support/format.h"
+#include "support/text.h"
 
 namespace plumbline {
 namespace {
@@ -20,17 +20,12 @@ size_t VisibleWidth(std::string_view cell) {
 }  // namespace
 
 bool IsTerminal(int fd) {
-  const char* kind = std::getenv("TERM");
-  return isatty(fd) == 1 &&
-         (kind == nullptr || std::string_view(kind) != "dumb");
+  return isatty(fd) == 1 && Inherited("TERM") != "dumb";
 }
 
 std::string Paint(Colour colour, std::string_view text) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  if (!IsTerminal(STDOUT_FILENO) ||
-      (no_colour != nullptr && *no_colour != '\0')) {
+  if (!IsTerminal(STDOUT_FILENO) || !Inherited("NO_COLOR").empty())
     return std::string(text);
-  }
   return Format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text);
 }
 

@@ -1,7 +1,5 @@
 #include "support/text.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 #include "support/format.h"
 

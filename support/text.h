@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <cstdlib>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -67,6 +69,21 @@ bool IsAmong(const auto& item, const auto& items) {
 
 void Append(auto& items, const auto& more) {
   items.insert(items.end(), more.begin(), more.end());
+}
+
+/// A vector of what a function, or a pointer to a member, gives for each item.
+auto Map(const auto& items, auto of) {
+  std::vector<std::decay_t<decltype(std::invoke(of, *items.begin()))>> all;
+  all.reserve(items.size());
+  for (const auto& item : items) all.push_back(std::invoke(of, item));
+  return all;
+}
+
+/// An environment variable, or `otherwise` if it is empty or not set.
+inline std::string Inherited(const char* name,
+                             std::string_view otherwise = "") {
+  const char* value = std::getenv(name);
+  return std::string(value != nullptr && *value != '\0' ? value : otherwise);
 }
 
 /// Moves `text` past its next piece between `separators`. Empty at the end.

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 
 #include "decoders/pprof/finish.h"
 #include "decoders/support/interner.h"

@@ -1,6 +1,5 @@
 #include <cstdint>
 #include <map>
-#include <string>
 #include <string_view>
 
 #include "decoders/pprof/finish.h"

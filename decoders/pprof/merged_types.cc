@@ -2,7 +2,6 @@
 
 #include <array>
 #include <set>
-#include <tuple>
 
 #include "decoders/pprof/errors.h"
 

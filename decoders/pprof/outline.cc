@@ -1,7 +1,6 @@
 #include "decoders/pprof/outline.h"
 
 #include <array>
-#include <cstddef>
 #include <string>
 
 #include "decoders/pprof/errors.h"
@@ -16,6 +15,7 @@ void Collect(const FieldCursor& field, const char* start, Outline& outline) {
     all.Add(field, start);
     ++outline.records;
   };
+  const auto set = [&](uint64_t& value) { value = field.Integer(); };
   switch (field.Number<ProfileField>()) {
     case ProfileField::kSampleType:
       return add_record(outline.sample_types);
@@ -35,26 +35,19 @@ void Collect(const FieldCursor& field, const char* start, Outline& outline) {
       field.ForEachInteger([](uint64_t) {});  // Throws if it is damaged.
       return outline.comments.Add(field, start);
     case ProfileField::kDropFrames:
-      outline.drop_frames = field.Integer();
-      return;
+      return set(outline.drop_frames);
     case ProfileField::kKeepFrames:
-      outline.keep_frames = field.Integer();
-      return;
+      return set(outline.keep_frames);
     case ProfileField::kTimeNanos:
-      outline.time_nanos = field.Integer();
-      return;
+      return set(outline.time_nanos);
     case ProfileField::kDurationNanos:
-      outline.duration_nanos = field.Integer();
-      return;
+      return set(outline.duration_nanos);
     case ProfileField::kPeriod:
-      outline.period = field.Integer();
-      return;
+      return set(outline.period);
     case ProfileField::kDefaultSampleType:
-      outline.default_sample_type = field.Integer();
-      return;
+      return set(outline.default_sample_type);
     case ProfileField::kDocUrl:
-      outline.doc_url = field.Integer();
-      return;
+      return set(outline.doc_url);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <numeric>
 #include <utility>
-#include <vector>
 
 #include "decoders/pprof/errors.h"
 

@@ -47,12 +47,8 @@ void AddAll(inlining::Builder& builder, const Stacks& stacks) {
 Counts CountsByAddresses(const inlining::Profile& profile) {
   Counts counts;
   for (const inlining::Sample& sample : profile.samples) {
-    std::vector<uint64_t> addresses;
-    addresses.reserve(sample.locations.size());
-    for (const size_t index : sample.locations) {
-      addresses.push_back(profile.locations[index].address);
-    }
-    counts[addresses] += sample.count;
+    const auto address = [&](size_t i) { return profile.locations[i].address; };
+    counts[Map(sample.locations, address)] += sample.count;
   }
   return counts;
 }
@@ -72,13 +68,8 @@ void AgainstGo(const Measure& measure) {
   const JsonView answer = run_go();
   Counts theirs;
   size_t index = 0;
-  for (const JsonView& stack : answer["addresses"].Items()) {
-    std::vector<uint64_t> addresses;
-    for (const JsonView& each : stack.Items()) {
-      addresses.push_back(each.Integer<uint64_t>());
-    }
-    theirs[addresses] += input.stacks.at(index++).count;
-  }
+  for (const JsonView& stack : answer["addresses"].Items())
+    theirs[stack.Integers<uint64_t>()] += input.stacks.at(index++).count;
   if (theirs != CountsByAddresses(builder.Build())) {
     throw Mismatch("Go's builder made other Locations");
   }

@@ -306,8 +306,7 @@ void AgainstCPython(int python, const Measure& measure) {
                                       {Picking::kWeighted, "weighted"}}) {
     const bool by_size = picking == Picking::kWeighted;
     const std::vector<Query> queries = Pick(codes, python, picking);
-    std::vector<int32_t> lines(queries.size());
-    std::transform(queries.begin(), queries.end(), lines.begin(), theirs);
+    const std::vector<int32_t> lines = Map(queries, theirs);
     const Side peer = SideOf("PyCode_Addr2Line", queries, lines, theirs);
     const std::string which = Format("{}, {}", PythonName(python), name);
     const double goal = python < 311                  ? 1

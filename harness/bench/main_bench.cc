@@ -214,21 +214,18 @@ class Report {
 
 std::vector<Benchmark> Select(const std::vector<std::string>& prefixes) {
   std::vector<Benchmark> all = Registered<Benchmark>::All();
-  std::ranges::sort(
-      all, [](const auto& a, const auto& b) { return a.name < b.name; });
+  std::ranges::sort(all, {}, &Benchmark::name);
   if (prefixes.empty()) return all;
   std::vector<Benchmark> chosen;
   for (const std::string& prefix : prefixes) {
     const size_t before = chosen.size();
-    std::vector<std::string> names;
     for (const Benchmark& each : all) {
-      names.push_back(each.name);
       if (each.name.starts_with(prefix)) chosen.push_back(each);
     }
     if (chosen.size() > before) continue;
     throw InputError(Format(
         "usage: ci/bench [--json] [NAME...], with names or prefixes from: {}",
-        Join(names, " ")));
+        Join(Map(all, &Benchmark::name), " ")));
   }
   return chosen;
 }

@@ -17,9 +17,7 @@ constexpr size_t kShownFailures = 3;
 
 std::vector<CheckStep> SortedSteps() {
   std::vector<CheckStep> steps = Registered<CheckStep>::All();
-  std::ranges::stable_sort(steps, [](const CheckStep& a, const CheckStep& b) {
-    return a.order < b.order;
-  });
+  std::ranges::stable_sort(steps, {}, &CheckStep::order);
   return steps;
 }
 
@@ -39,11 +37,6 @@ std::string_view Outcome(const CheckRow& row) {
   if (!row.failures.empty()) return "fail";
   if (!row.not_run.empty()) return "not run";
   return row.skipped.empty() ? "pass" : "skip";
-}
-
-size_t CountRows(const std::vector<CheckRow>& rows, std::string_view outcome) {
-  return std::ranges::count_if(
-      rows, [&](const CheckRow& row) { return Outcome(row) == outcome; });
 }
 
 std::string Remarks(const CheckRow& row) {
@@ -96,8 +89,10 @@ void RequireTool(const std::string& tool) {
 }
 
 Tally CheckReport::Count() const {
-  return {CountRows(rows, "pass"), CountRows(rows, "fail"),
-          CountRows(rows, "skip"), CountRows(rows, "not run")};
+  const auto count = [&](std::string_view outcome) -> uint64_t {
+    return std::ranges::count(rows, outcome, Outcome);
+  };
+  return {count("pass"), count("fail"), count("skip"), count("not run")};
 }
 
 std::string CheckReport::Text() const {
@@ -133,18 +128,16 @@ Json CheckReport::ToJson() const {
   }
   return Json::object({{"version", 1},
                        {"ok", Count().ok()},
-                       {"passed", CountRows(rows, "pass")},
-                       {"failed", CountRows(rows, "fail")},
-                       {"skipped", CountRows(rows, "skip")},
-                       {"not_run", CountRows(rows, "not run")},
+                       {"passed", Count().passed},
+                       {"failed", Count().failed},
+                       {"skipped", Count().skipped},
+                       {"not_run", Count().not_run},
                        {"seconds", seconds},
                        {"checks", checks}});
 }
 
 std::vector<std::string> CheckStepNames() {
-  std::vector<std::string> names;
-  for (const CheckStep& step : SortedSteps()) names.push_back(step.name);
-  return names;
+  return Map(SortedSteps(), &CheckStep::name);
 }
 
 CheckReport RunCheck(const CheckOptions& options) {

@@ -31,12 +31,10 @@ void FuzzEveryTarget(CheckContext& context) {
     options.fuzzers.push_back(OurFuzzer(target, Engine::kLibFuzzer, ""));
     if (IsExecutable(options.fuzzers.back().program)) continue;
     context.rows.push_back(
-        {"fuzzing: " + Counted(targets::AllTargets().size(), "target"),
-         "the model, ASan, UBSan",
-         0,
-         "",
-         {},
-         "the fuzzers are absent; building them needs clang with libFuzzer"});
+        {.what = "fuzzing: " + Counted(targets::AllTargets().size(), "target"),
+         .against = "the model, ASan, UBSan",
+         .skipped = "the fuzzers are absent; building them needs clang with "
+                    "libFuzzer"});
     return;
   }
   ScratchFolder scratch;

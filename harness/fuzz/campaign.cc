@@ -8,6 +8,7 @@
 #include "harness/fuzz/campaign_folder.h"
 #include "support/format.h"
 #include "support/terminal.h"
+#include "targets/conformance/serve.h"
 
 namespace plumbline::harness {
 namespace {
@@ -17,6 +18,29 @@ constexpr double kLongestTurn = 300;
 // How long past its turn an engine may take to get through the corpus.
 constexpr double kStartGrace = 60;
 constexpr double kSaveInterval = 5;
+
+// Runs `conform` on a user's fuzzer, which serves as its own adapter. Fuzzing
+// alone cannot tell a known wrong answer from a new one with its symptom.
+Conformance AskSuite(const Fuzzer& fuzzer, const KnownFailures& known,
+                     uint64_t seed) {
+  // Each costs a sanitized program's start.
+  constexpr size_t kMostCrashes = 2000;
+  // An engine runs the kit only once it has an input, and any file will do.
+  const std::vector<std::string> adapter = {
+      "env", Format("{}=1", targets::kServeVariable), fuzzer.program,
+      fuzzer.program};
+  const std::string conventions =
+      Run({adapter}, kHangSeconds,
+          std::string(targets::kConventionsRequest) + "\n")
+          .output;
+  return Conform({.subject = fuzzer.target.subject,
+                  .adapter = adapter,
+                  .declared = fuzzer.suite()->ParseDeclared(conventions),
+                  .seed = seed,
+                  .timeout = kHangSeconds,
+                  .known = &known,
+                  .most_breakdowns = kMostCrashes});
+}
 
 struct Turn {
   size_t fuzzer;

@@ -30,11 +30,6 @@ struct CampaignResult {
 
 CampaignResult RunCampaign(const CampaignOptions& options, Progress& progress);
 
-/// Runs `conform` on a user's fuzzer, which serves as its own adapter. Fuzzing
-/// alone cannot tell a known wrong answer from a new one with its symptom.
-Conformance AskSuite(const Fuzzer& fuzzer, const KnownFailures& known,
-                     uint64_t seed);
-
 }  // namespace plumbline::harness
 
 #endif  // HARNESS_FUZZ_CAMPAIGN_H_

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "harness/fuzz/review.h"
 #include "harness/runtime/install.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -217,9 +216,8 @@ CampaignFolder::Outcome CampaignFolder::Record(const Fuzzer& fuzzer,
   }
   if (same->missing) Open(fuzzer, failing, *same);
   if (source != Source::kSetAside) ++same->hits;
-  std::vector<std::string>& variants = same->variants;
-  if (std::find(variants.begin(), variants.end(), variant) == variants.end()) {
-    variants.push_back(variant);
+  if (!IsAmong(variant, same->variants)) {
+    same->variants.push_back(variant);
     return Outcome::kFails;
   }
   return same->hits > kKeptHits ? Outcome::kFailsAsManyDid : Outcome::kFails;

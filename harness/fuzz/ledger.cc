@@ -61,38 +61,35 @@ Json Ledger::ToJson() const {
     Json points = Json::array();
     for (const auto& [seconds, edges] : one.points)
       points.push_back({{"seconds", Rounded(seconds)}, {"edges", edges}});
-    targets.push_back(
-        {{"name", one.name},
-         {"engine", one.engine},
-         {"seconds", Rounded(one.seconds)},
-         {"executions", one.executions},
-         {"edges", one.coverage()},
-         {"corpus_size", one.corpus_size},
-         {"stability", one.stability ? Json(*one.stability) : Json()},
-         {"starved", starved.contains(one.name)},
-         {"coverage_over_time", points}});
+    targets.push_back({{"name", one.name},
+                       {"engine", one.engine},
+                       {"seconds", Rounded(one.seconds)},
+                       {"executions", one.executions},
+                       {"edges", one.coverage()},
+                       {"corpus_size", one.corpus_size},
+                       {"stability", one.stability},
+                       {"starved", starved.contains(one.name)},
+                       {"coverage_over_time", points}});
   }
   Json found = Json::array();
   for (const CampaignFinding& finding : findings) {
-    found.push_back(
-        {{"target", finding.fuzzer},
-         {"group", finding.group},
-         {"cause", finding.cause},
-         {"input", finding.input},
-         {"meaning", finding.meaning},
-         {"report", finding.report},
-         {"command", finding.command},
-         {"fuzzer", finding.users_fuzzer},
-         {"planted", finding.planted},
-         {"hits", finding.hits},
-         {"fixed", finding.fixed},
-         {"build", finding.build},
-         {"missing", finding.missing},
-         {"id", finding.id},
-         {"variants", finding.variants},
-         {"conventions",
-          finding.conventions ? Json(*finding.conventions) : Json()},
-         {"known", IsKnown(finding)}});
+    found.push_back({{"target", finding.fuzzer},
+                     {"group", finding.group},
+                     {"cause", finding.cause},
+                     {"input", finding.input},
+                     {"meaning", finding.meaning},
+                     {"report", finding.report},
+                     {"command", finding.command},
+                     {"fuzzer", finding.users_fuzzer},
+                     {"planted", finding.planted},
+                     {"hits", finding.hits},
+                     {"fixed", finding.fixed},
+                     {"build", finding.build},
+                     {"missing", finding.missing},
+                     {"id", finding.id},
+                     {"variants", finding.variants},
+                     {"conventions", finding.conventions},
+                     {"known", IsKnown(finding)}});
   }
   Json asked = Json::array();
   for (const Conformance& suite : suites)
@@ -117,8 +114,7 @@ Series& Ledger::SeriesOf(const std::string& name, const std::string& engine) {
 }
 
 size_t Ledger::OpenFindings() const {
-  return std::ranges::count_if(
-      findings, [](const CampaignFinding& finding) { return !finding.fixed; });
+  return std::ranges::count(findings, false, &CampaignFinding::fixed);
 }
 
 uint64_t Ledger::Executions() const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "harness/fuzz/ledger.h"
 #include "harness/report/environment.h"
@@ -207,10 +206,9 @@ class Session {
     size_t tried = 0;
     bool failed = false;
     for (const targets::SubjectTarget& target : targets::AllTargets()) {
-      bool applies = planted.empty();
-      for (const auto& bug : target.subject->planted)
-        applies |= bug.name == planted;
-      if (!applies) continue;
+      const auto bugs =
+          Map(target.subject->planted, &targets::PlantedBug::name);
+      if (!planted.empty() && !IsAmong(planted, bugs)) continue;
       ++tried;
       failed |= Fails(path, contents,
                       OurFuzzer(target, Engine::kLibFuzzer, "", planted));

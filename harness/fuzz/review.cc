@@ -1,4 +1,5 @@
-#include "harness/fuzz/review.h"
+// Brings a campaign's stored findings up to date with today's fuzzer.
+#include "harness/fuzz/campaign_folder.h"
 
 #include <algorithm>
 
@@ -21,20 +22,10 @@ bool AnotherHas(const std::string& cause, const CampaignFinding& finding,
       });
 }
 
-std::optional<Crash> OwnCause(const std::vector<Crash>& causes,
-                              const CampaignFinding& finding) {
-  for (const Crash& crash : causes) {
-    if (crash.cause == finding.cause) return crash;
-  }
-  return std::nullopt;
-}
-
 // Such a name comes and goes with the known-failures file.
 bool NamesAFault(const std::string& id, const Fuzzer& fuzzer) {
-  if (!fuzzer.users) return false;
-  const auto bugs = PlantableIn(*fuzzer.target.subject);
-  return std::ranges::any_of(bugs,
-                             [&](const auto* bug) { return bug->name == id; });
+  return fuzzer.users && IsAmong(id, Map(PlantableIn(*fuzzer.target.subject),
+                                         &targets::PlantedBug::name));
 }
 
 std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
@@ -43,7 +34,8 @@ std::optional<Crash> StillFails(const Fuzzer& fuzzer, const std::string& input,
   Replayer replayer(fuzzer);
   for (int left = finding.fixed ? 1 : kReplaysToBeFixed; left > 0; --left) {
     const std::vector<Crash> causes = replayer.Causes(input);
-    if (auto own = OwnCause(causes, finding)) return own;
+    const auto own = std::ranges::find(causes, finding.cause, &Crash::cause);
+    if (own != causes.end()) return *own;
     for (const Crash& crash : causes) {
       // Its own cause may lie behind one that ends the process, or be this one
       // by another name.

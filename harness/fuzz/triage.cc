@@ -9,7 +9,6 @@
 #include "support/tally.h"
 #include "targets/engine/input_case.h"
 #include "targets/engine/subject.h"
-#include "targets/fuzzing/afl_warm_up.h"
 
 namespace plumbline::harness {
 namespace {
@@ -92,8 +91,7 @@ Command Replayer::CommandFor(const std::vector<std::string>& paths,
                              const PassedOver& passed_over) const {
   Command command = command_;
   // Of two entries for one name, the later holds.
-  for (const std::string& setting : fuzzer_.Environment(passed_over))
-    command.environment.push_back(setting);
+  Append(command.environment, fuzzer_.Environment(passed_over));
   for (const std::string& path : paths) command.argv.push_back(RealPath(path));
   return command;
 }

@@ -122,8 +122,7 @@ Worker::Worker(Fuzzer fuzzer, WorkerPlan plan)
   }
   Command command = (afl ? AflCommand : LibFuzzerCommand)(
       fuzzer_, plan_, fuzzer_.target.Dictionary(DataRoot()));
-  for (const std::string& setting : fuzzer_.Environment(plan_.passed_over))
-    command.environment.push_back(setting);
+  Append(command.environment, fuzzer_.Environment(plan_.passed_over));
   WriteFileAtomically(plan_.folder + kPassedOverFile,
                       Join(plan_.passed_over, "\n"), Durability::kUnsynced);
   command.log = plan_.folder + "/log";

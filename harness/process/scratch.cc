@@ -13,9 +13,7 @@
 namespace plumbline::harness {
 
 ScratchFolder::ScratchFolder() {
-  const char* variable = std::getenv("TMPDIR");
-  const std::string parent =
-      variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  const std::string parent = Inherited("TMPDIR", "/tmp");
   path_ = RealPath(parent) + "/plumbline-XXXXXX";
   if (mkdtemp(path_.data()) == nullptr) {
     throw InputError(Format("cannot create a folder in {}: {}",

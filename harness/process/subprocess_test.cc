@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <csignal>
-
 #include "harness/process/scratch.h"
 #include "support/error.h"
 #include "support/files.h"

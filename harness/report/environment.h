@@ -2,7 +2,6 @@
 #ifndef HARNESS_REPORT_ENVIRONMENT_H_
 #define HARNESS_REPORT_ENVIRONMENT_H_
 
-#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -18,12 +17,6 @@ namespace plumbline::harness {
 
 /// What is built with a kit takes more conventions from this.
 inline constexpr const char* kConventionsVariable = "PLUMBLINE_CONVENTIONS";
-
-/// Empty if it is not set.
-inline std::string Inherited(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr ? "" : value;
-}
 
 /// The command as a shell that has no conventions must be given it.
 inline std::string WithConventions(const std::string& conventions,

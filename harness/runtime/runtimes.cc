@@ -22,11 +22,6 @@ constexpr const char* kIdentify =
     " + tuple(sys.version_info[:3])"
     " + ('t' in getattr(sys, 'abiflags', ''), sys.executable)))";
 
-std::string Variable(const char* name, const std::string& fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
-
 // Empty if it does not start, or fails.
 std::string OutputOf(const Command& command) try {
   const Completed run = Run(command, 10);
@@ -42,14 +37,6 @@ void AddInstallations(const std::string& root,
     for (const std::string& prefix : ListDirectory(parent))
       folders.push_back(prefix + "/bin");
   }
-}
-
-template <typename Key, typename Runtime>
-std::vector<Runtime> InOrder(const std::map<Key, Runtime>& by_version) {
-  std::vector<Runtime> runtimes;
-  runtimes.reserve(by_version.size());
-  for (const auto& entry : by_version) runtimes.push_back(entry.second);
-  return runtimes;
 }
 
 std::optional<Go> IdentifyGo(const std::string& go) {
@@ -81,7 +68,7 @@ bool IsInterpreterName(std::string_view name) {
 
 std::vector<Python> FindEveryPython() {
   const std::string pyenv =
-      Variable("PYENV_ROOT", Variable("HOME", "") + "/.pyenv");
+      Inherited("PYENV_ROOT", Inherited("HOME") + "/.pyenv");
   std::vector<std::string> folders = PathDirectories();
   // Shims are slow, and lead to the versions listed below.
   std::erase(folders, pyenv + "/shims");
@@ -128,15 +115,15 @@ std::string Python::Title() const {
 
 std::string RuntimeCache() {
   const std::string cache =
-      Variable("XDG_CACHE_HOME", Variable("HOME", "") + "/.cache");
-  return Variable("PLUMBLINE_RUNTIMES", cache + "/plumbline/runtimes");
+      Inherited("XDG_CACHE_HOME", Inherited("HOME") + "/.cache");
+  return Inherited("PLUMBLINE_RUNTIMES", cache + "/plumbline/runtimes");
 }
 
 std::vector<Python> FindPythons() {
   std::map<std::pair<int, bool>, Python> by_build;
   for (const Python& python : EveryPython())
     by_build.try_emplace({python.version, python.free_threaded}, python);
-  return InOrder(by_build);
+  return Map(by_build, [](const auto& each) { return each.second; });
 }
 
 Python ResolvePython(const std::string& given) {
@@ -152,19 +139,14 @@ Python ResolvePython(const std::string& given) {
     if (best == nullptr) best = &python;
   }
   if (best != nullptr) return *best;
-  std::vector<std::string> names;
-  for (const Python& python : FindPythons()) names.push_back(python.Name());
+  const auto names = Map(FindPythons(), &Python::Name);
   throw InputError(Format(
       "--python {}: none is on PATH or under pyenv (found: {}); give its path",
       Printable(given), names.empty() ? "none" : Join(names, ", ")));
 }
 
 std::vector<Python> ChoosePythons(const std::vector<std::string>& given) {
-  if (given.empty()) return FindPythons();
-  std::vector<Python> chosen;
-  chosen.reserve(given.size());
-  for (const std::string& name : given) chosen.push_back(ResolvePython(name));
-  return chosen;
+  return given.empty() ? FindPythons() : Map(given, ResolvePython);
 }
 
 int ResolvePythonVersion(const std::string& given) {
@@ -175,13 +157,13 @@ int ResolvePythonVersion(const std::string& given) {
 std::vector<Go> FindGos() {
   std::vector<std::string> folders = PathDirectories();
   folders.emplace_back("/usr/local/go/bin");
-  AddInstallations(Variable("HOME", "") + "/sdk", folders);
+  AddInstallations(Inherited("HOME") + "/sdk", folders);
   std::map<int, Go> by_minor;
   for (const std::string& folder : folders) {
     if (const auto go = IdentifyGo(folder + "/go"))
       by_minor.try_emplace(go->minor, *go);
   }
-  return InOrder(by_minor);
+  return Map(by_minor, [](const auto& each) { return each.second; });
 }
 
 Go ResolveGo(const std::string& given) {

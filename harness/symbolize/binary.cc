@@ -9,7 +9,6 @@
 #include <cstring>
 #include <set>
 
-#include "harness/report/environment.h"
 #include "harness/symbolize/names.h"
 #include "support/error.h"
 #include "support/files.h"

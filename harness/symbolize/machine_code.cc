@@ -61,9 +61,8 @@ MachineCode::MachineCode(Elf* elf, const GElf_Ehdr& header)
       gelf_getshdr(SectionNamed(elf, ".text"), &text) == nullptr &&
       !segments_.empty()) {
     // A symbol server may remove the code, which leaves scraps of its segment.
-    GElf_Phdr whole = *std::ranges::min_element(
-        segments_,
-        [](const auto& a, const auto& b) { return a.p_vaddr < b.p_vaddr; });
+    GElf_Phdr whole =
+        *std::ranges::min_element(segments_, {}, &GElf_Phdr::p_vaddr);
     const auto next = std::ranges::find_if(
         data_starts, [&](uint64_t start) { return start > whole.p_vaddr; });
     if (next != data_starts.end()) whole.p_memsz = *next - whole.p_vaddr;
@@ -179,16 +178,12 @@ std::optional<uint64_t> MachineCode::LinkedAddress(
 
 std::vector<pprof::MappedFile> MachineCode::MappingsAsLinked(
     const std::string& file, const std::string& build_id) const {
-  std::vector<pprof::MappedFile> mappings;
-  mappings.reserve(segments_.size());
-  for (const GElf_Phdr& segment : segments_) {
+  return Map(segments_, [&](const GElf_Phdr& segment) -> pprof::MappedFile {
     const uint64_t before = segment.p_vaddr % kPage;
-    mappings.push_back(
-        {segment.p_vaddr - before,
-         (segment.p_vaddr + segment.p_memsz + kPage - 1) / kPage * kPage,
-         segment.p_offset - before, file, build_id});
-  }
-  return mappings;
+    return {segment.p_vaddr - before,
+            (segment.p_vaddr + segment.p_memsz + kPage - 1) / kPage * kPage,
+            segment.p_offset - before, file, build_id};
+  });
 }
 
 bool MachineCode::HasCodeLike(const pprof::MappedFile& mapping) const {

@@ -19,7 +19,7 @@ bool IsLetter(char c) {
 
 bool IsOneOf(std::string_view word,
              std::initializer_list<std::string_view> all) {
-  return std::find(all.begin(), all.end(), word) != all.end();
+  return IsAmong(word, all);
 }
 
 std::string_view Take(std::string_view& text, size_t size) {

@@ -9,7 +9,7 @@
 #include "targets/conformance/diagnosis.h"
 #include "targets/conformance/kit.h"
 #include "targets/conformance/serve.h"
-#include "targets/fuzzing/afl_warm_up.h"
+#include "targets/engine/subject.h"
 #include "targets/fuzzing/hang_sampler.h"
 #include "targets/fuzzing/record_mutator.h"
 

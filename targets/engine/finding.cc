@@ -1,6 +1,5 @@
 #include "targets/engine/finding.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "support/format.h"
@@ -24,8 +23,7 @@ void ReadCausesToPassOver() {
 }
 
 bool IsPassedOver(std::string_view cause) {
-  return std::find(causes_passed_over.begin(), causes_passed_over.end(),
-                   cause) != causes_passed_over.end();
+  return IsAmong(cause, causes_passed_over);
 }
 
 }  // namespace plumbline::targets

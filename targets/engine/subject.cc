@@ -1,12 +1,23 @@
 #include "targets/engine/subject.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "support/error.h"
 #include "support/format.h"
 
 namespace plumbline::targets {
+
+namespace {
+
+auto FindNamed(const char* what, std::string_view name, const auto& items,
+               auto name_of) {
+  const std::vector<std::string> names = Map(items, name_of);
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) FailUnknown(what, name, names);
+  return items[found - names.begin()];
+}
+
+}  // namespace
 
 std::vector<const Subject*> Subjects() {
   std::vector<const Subject*> subjects;
@@ -39,32 +50,19 @@ std::vector<SubjectTarget> AllTargets() {
 }
 
 const Subject& FindSubject(std::string_view name) {
-  std::vector<std::string> known;
-  for (const Subject* subject : Subjects()) {
-    if (subject->name == name) return *subject;
-    known.push_back(subject->name);
-  }
-  FailUnknown("subject", name, known);
+  return *FindNamed("subject", name, Subjects(), &Subject::name);
 }
 
 SubjectTarget FindTarget(std::string_view name) {
-  std::vector<std::string> known;
-  for (const SubjectTarget& entry : AllTargets()) {
-    if (entry.target->name == name) return entry;
-    known.push_back(entry.target->name);
-  }
-  FailUnknown("fuzz target", name, known);
+  return FindNamed("fuzz target", name, AllTargets(),
+                   [](SubjectTarget each) { return each.target->name; });
 }
 
 std::string PlantedBugInEnvironment(const Subject& subject) {
-  const char* name = std::getenv(kPlantedVariable);
-  if (name == nullptr || *name == '\0') return "";
-  std::vector<std::string> known;
-  for (const PlantedBug& bug : subject.planted) {
-    if (bug.name == name) return name;
-    known.push_back(bug.name);
-  }
-  FailUnknown("planted bug", name, known);
+  const std::string name = Inherited(kPlantedVariable);
+  if (name.empty()) return "";
+  return FindNamed("planted bug", name, subject.planted, &PlantedBug::name)
+      .name;
 }
 
 }  // namespace plumbline::targets

@@ -167,6 +167,13 @@ inline constexpr bool kSanitized = false;
 CasePtr Shrink(CasePtr input, const std::function<bool(const CasePtr&)>& fails,
                double seconds);
 
+/// AFL++'s driver runs this input before it starts forking. A finding on it
+/// would stop the engine from starting at all, so fuzzers pass it over before
+/// they do anything else. That also makes it the harness's control input.
+inline constexpr std::string_view kAflWarmUp = "##SI";
+
+inline bool IsAflWarmUp(ByteView input) { return AsText(input) == kAflWarmUp; }
+
 }  // namespace plumbline::targets
 
 #endif  // TARGETS_ENGINE_SUBJECT_H_

@@ -2,8 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <csignal>
-
 #include "support/format.h"
 #include "support/json_value.h"
 

@@ -6,7 +6,6 @@
 #include "support/error.h"
 #include "support/format.h"
 #include "targets/engine/subject.h"
-#include "targets/fuzzing/afl_warm_up.h"
 #include "targets/fuzzing/arena.h"
 #include "targets/fuzzing/hang_sampler.h"
 #include "targets/fuzzing/record_mutator.h"

@@ -60,9 +60,8 @@ int ReplayInputs(const SubjectTarget& entry,
 // Fuzzes with no feedback, where no engine runs, as under an emulator.
 int ReplayMutants(const std::string& count, const Target& target,
                   const std::string& folder) {
-  std::vector<std::string> seeds;
-  for (const std::string& path : ListFiles(folder))
-    seeds.push_back(ReadFile(path));
+  const auto seeds =
+      Map(ListFiles(folder), [](const auto& path) { return ReadFile(path); });
   if (seeds.empty()) throw InputError(Printable(folder) + " holds no input");
   oracle::Random random(231);
   Tally tally;

@@ -17,12 +17,9 @@ template <typename Ask>
 std::vector<Answer> AskEach(const Request& request, Ask ask,
                             bool nul_terminated = false) {
   const ExactCopy copy(request.table, nul_terminated);
-  std::vector<Answer> answers;
-  answers.reserve(request.offsets.size());
-  for (const int32_t offset : request.offsets) {
-    answers.push_back(ask(copy.view(), offset));
-  }
-  return answers;
+  return Map(request.offsets, [&](int32_t offset) -> Answer {
+    return ask(copy.view(), offset);
+  });
 }
 
 inline Answer::Kind KindOf(plumbline_status status) {

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 
 #include "oracles/linetable/generator.h"
 #include "oracles/linetable/model.h"

@@ -159,11 +159,9 @@ std::vector<Answer> AskCLines(const Request& request) {
                        PLUMBLINE_UNSUPPORTED});
   }
   plumbline_lookup_lines(request.python, queries.data(), queries.size());
-  std::vector<Answer> answers;
-  answers.reserve(request.offsets.size());
-  for (const plumbline_query& query : std::span(queries).subspan(1))
-    answers.push_back({KindOf(query.status), Place{query.line}});
-  return answers;
+  return Map(std::span(queries).subspan(1), [](const plumbline_query& query) {
+    return Answer{KindOf(query.status), Place{query.line}};
+  });
 }
 
 struct EntryPoint {

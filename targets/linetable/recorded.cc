@@ -70,11 +70,9 @@ Verdict CheckRecorded(const Recorded& recorded) {
     return Finding{"the model calls a valid table malformed",
                    ExplainCommand(request, 0)};
   }
-  std::vector<Answer> truths;
-  truths.reserve(request.offsets.size());
-  for (const int32_t offset : request.offsets) {
-    truths.push_back(Truth(request, model, offset));
-  }
+  const auto truths = Map(request.offsets, [&](int32_t offset) {
+    return Truth(request, model, offset);
+  });
   Verdict finding = Compare("the model", truths, recorded);
   if (!finding) finding = Compare("Lookup", AskLookup(request), recorded);
   if (!finding) finding = Compare("the C API", AskCLine(request), recorded);

@@ -170,14 +170,8 @@ TableCase TableCase::FromRegression(const JsonView& file) {
   if (!python) input["python"].Fail("expected a version such as \"3.12\"");
   RequireKnownPython(*python);
   Request request{*python, input["first_line"].Integer<int32_t>(),
-                  input["table"].Hex()};
-  for (const JsonView& offset : input["offsets"].Items()) {
-    request.offsets.push_back(offset.Integer<int32_t>());
-  }
-  std::vector<Answer> expected;
-  for (const JsonView& answer : file["expected"].Items()) {
-    expected.push_back(ReadExpected(answer));
-  }
+                  input["table"].Hex(), input["offsets"].Integers<int32_t>()};
+  std::vector<Answer> expected = Map(file["expected"].Items(), ReadExpected);
   if (expected.empty() || expected.size() != request.offsets.size()) {
     file["expected"].Fail("expected one answer per offset, and at least one");
   }

@@ -127,10 +127,8 @@ void CheckWith(const Go& go, CheckContext& context) {
   MustRun({{recorder, "record", "-time", context.full ? "10s" : "500ms",
             scratch.path()}},
           kToolSeconds);
-  std::vector<GoRecording> recordings;
-  for (const std::string& path : ListFiles(scratch.path(), ".json")) {
-    recordings.push_back(GoRecording::Load(path));
-  }
+  const auto recordings =
+      Map(ListFiles(scratch.path(), ".json"), GoRecording::Load);
   for (CheckRow row : {CheckAgainstDwarf(go, recorder, recordings),
                        CheckAgainstBuilder(go, recordings)}) {
     if (!row.failures.empty()) {

@@ -113,11 +113,9 @@ std::string ChainText(const std::vector<NamedLine>& lines) {
 }
 
 Json ChainJson(const std::vector<NamedLine>& lines) {
-  Json chain = Json::array();
-  for (const NamedLine& line : lines) {
-    chain.push_back({{"function", line.function}, {"line", line.line}});
-  }
-  return chain;
+  return Map(lines, [](const NamedLine& line) {
+    return Json{{"function", line.function}, {"line", line.line}};
+  });
 }
 
 std::string FindingText(const Audit& audit, const LocationFinding& each,

@@ -36,9 +36,8 @@ std::string PlaceOf(const Audit& audit, AuditCause cause,
 // JUnit has no warnings, so they are shown as skips.
 VersionRow RowOf(const Audit& audit, const AuditCauseInfo& kind,
                  size_t checked) {
-  const auto found = std::ranges::count_if(
-      audit.found,
-      [&](const LocationFinding& each) { return each.cause == kind.cause; });
+  const auto found =
+      std::ranges::count(audit.found, kind.cause, &LocationFinding::cause);
   if (found > 0 && !audit.Fails(kind.cause)) {
     return {.variant = kind.key,
             .state = VersionRow::kSkipped,
@@ -64,17 +63,15 @@ void AddStructure(const Audit& audit, Report& report) {
 }  // namespace
 
 const AuditCauseInfo* FindCause(std::string_view key) {
-  const auto* found = std::ranges::find_if(
-      kAuditCauses,
-      [&](const AuditCauseInfo& kind) { return kind.key == key; });
+  const auto* found =
+      std::ranges::find(kAuditCauses, key, &AuditCauseInfo::key);
   return found == kAuditCauses.end() ? nullptr : found;
 }
 
 bool Audit::Fails(AuditCause cause) const {
   return options.strict ||
-         std::ranges::any_of(kAuditCauses, [&](const AuditCauseInfo& kind) {
-           return kind.cause == cause && !kind.is_warning;
-         });
+         !std::ranges::find(kAuditCauses, cause, &AuditCauseInfo::cause)
+              ->is_warning;
 }
 
 Findings Audit::Judge(const KnownFailures& known, bool is_gated) {

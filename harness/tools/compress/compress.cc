@@ -262,9 +262,7 @@ void RepairProfile(pprof::Profile& profile, Binary& binary) {
     RequireBareCallersWithinCalls(profile, binary, choice, comparison.sites);
   StepBack(comparison, profile);
   const auto wrong =
-      std::ranges::count_if(found, [](const LocationFinding& each) {
-        return each.cause == AuditCause::kWrong;
-      });
+      std::ranges::count(found, AuditCause::kWrong, &LocationFinding::cause);
   std::map<std::optional<pprof::Index>, MappedBinary> ours;
   if (mappings.empty())
     ours.try_emplace(std::nullopt, binary, pprof::MappedFile{});

@@ -55,16 +55,12 @@ class RecordCount {
 RawSample ReadSample(const JsonView& item, RecordCount& records) {
   records.Add(item);
   WarnOfSingular(item, {"value", "label"});
-  RawSample sample;
-  const std::vector<JsonView> pcs = item["stack"].Items();
-  sample.stack.reserve(pcs.size());
-  for (const JsonView& pc : pcs) sample.stack.push_back(pc.Integer<uint64_t>());
+  RawSample sample = {item["stack"].Integers<uint64_t>()};
 
   const std::optional<JsonView> count = item.Find("count");
   if (const auto values = item.Find("values")) {
     if (count) item.Fail(R"(give "count" or "values", not both)");
-    for (const JsonView& each : values->Items())
-      sample.values.push_back(each.Integer<int64_t>());
+    sample.values = values->Integers<int64_t>();
   } else {
     sample.counted = true;
     const uint64_t number = count ? count->Integer<uint64_t>() : 1;
@@ -113,9 +109,7 @@ pprof::Header ReadHeader(const JsonView& file) {
   WarnOfSingular(file, {"sample_type", "mapping"});
   pprof::Header header;
   if (const auto types = file.Find("sample_types")) {
-    header.sample_types.clear();
-    for (const JsonView& each : types->Items())
-      header.sample_types.push_back(quantity(each));
+    header.sample_types = Map(types->Items(), quantity);
     if (header.sample_types.empty()) types->Fail("there must be at least one");
   } else {
     header.period_type = header.sample_types[0];
@@ -123,12 +117,9 @@ pprof::Header ReadHeader(const JsonView& file) {
   }
   if (const auto type = file.Find("period_type"))
     header.period_type = quantity(*type);
-  for (const auto& [key, field] :
-       {std::pair("period", &header.period),
-        std::pair("time_nanos", &header.time_nanos),
-        std::pair("duration_nanos", &header.duration_nanos)}) {
-    file.Read(key, *field);
-  }
+  file.Read("period", header.period);
+  file.Read("time_nanos", header.time_nanos);
+  file.Read("duration_nanos", header.duration_nanos);
   if (const auto mappings = file.Find("mappings"))
     header.mappings = ReadMappings(*mappings);
   return header;

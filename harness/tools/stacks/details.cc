@@ -25,11 +25,9 @@ ThreadDetails ThreadDetailsFrom(const JsonView& json) {
   json.Read("holds_gil", thread.holds_gil);
   json.Read("changed", thread.changed);
   json.Read("replaced", thread.gone);
-  if (const auto native = json.Find("native")) {
-    thread.native = NativeStack{.problem = json["native_problem"].String()};
-    for (const JsonView& frame : native->Items())
-      thread.native->frames.push_back(NativeFrameFrom(frame));
-  }
+  if (const auto native = json.Find("native"))
+    thread.native = {Map(native->Items(), NativeFrameFrom),
+                     json["native_problem"].String()};
   return thread;
 }
 
@@ -69,9 +67,8 @@ std::string ToAnnex(const Details& details) {
     if (thread.gone) object["replaced"] = true;
     if (thread.native) {
       object["native_problem"] = thread.native->problem;
-      Json& native = object["native"] = Json::array();
-      for (const NativeFrame& frame : thread.native->frames)
-        native.push_back(ToJson(frame));
+      object["native"] =
+          Map(thread.native->frames, [](auto& each) { return ToJson(each); });
     }
     json["threads"].push_back(std::move(object));
   }

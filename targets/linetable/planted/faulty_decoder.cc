@@ -162,8 +162,6 @@ class Scan {
   bool malformed_ = false;
 };
 
-}  // namespace
-
 Answer FaultyLookup(FaultSet faults, const Request& request, ByteView table,
                     int32_t offset) {
   const auto has = [&](Fault fault) { return (faults & fault) != 0; };
@@ -182,6 +180,8 @@ Answer FaultyLookup(FaultSet faults, const Request& request, ByteView table,
   return oracle::linetable::HasLocations(request.python) ? scan.Locations()
                                                          : scan.Pairs();
 }
+
+}  // namespace
 
 Implementation FaultyDecoder(FaultSet faults) {
   return [faults](const Request& request) {

@@ -48,9 +48,6 @@ const std::vector<PlantedBug>& PlantedBugs();
 const std::vector<PlantedBug>& Habits();
 FaultSet FaultsIn(const Planting& planted);
 
-Answer FaultyLookup(FaultSet faults, const Request& request, ByteView table,
-                    int32_t offset);
-
 Implementation FaultyDecoder(FaultSet faults);
 
 }  // namespace plumbline::targets::linetable
