@@ -58,16 +58,26 @@ TEST(Targets, EachHasSeedsADictionaryAndATest) {
   }
 }
 
-TEST(Targets, AnyInputCanBeSavedAsARegression) {
+TEST(Targets, AnyInputCanBeSavedAsARegressionAndReadBack) {
+  oracle::Random random(1);
   for (const targets::SubjectTarget& entry : targets::AllTargets()) {
-    const std::vector<std::string> seeds = ListFiles(entry.SeedFolder(kSource));
-    for (const std::string& input :
-         {std::string(), ReadFile(seeds.at(0)), ReadFile(seeds.back())}) {
-      const auto decoded = entry.target->decode(AsBytes(input));
-      const JsonView saved = ParseJson(
-          DumpRegression(*entry.subject, *decoded, Json::object()), "saved");
-      EXPECT_FALSE(targets::ReadRegression(saved).input->Check(""))
-          << entry.target->name;
+    const auto [subject, target] = entry;
+    SCOPED_TRACE(target->name);
+    const Words seeds = ListFiles(entry.SeedFolder(kSource));
+    Words inputs = {"", ReadFile(seeds.at(0)), ReadFile(seeds.back())};
+    for (size_t i = 0; i < 25; ++i) {
+      inputs.emplace_back(AsText(random.Bytes(4 * i)));
+      std::string& damaged =
+          inputs.emplace_back(ReadFile(seeds[random.Below(seeds.size())]));
+      if (!damaged.empty()) damaged[random.Below(damaged.size())] ^= '\x80';
+    }
+    for (const std::string& input : inputs) {
+      const auto decoded = target->decode(AsBytes(input));
+      const std::string saved = DumpRegression(*subject, *decoded, {});
+      const auto loaded =
+          targets::ReadRegression(ParseJson(saved, "saved")).input;
+      EXPECT_FALSE(loaded->Check(""));
+      EXPECT_EQ(DumpRegression(*subject, *loaded, {}), saved);
       EXPECT_NE(decoded->Describe(), "");
     }
   }

@@ -2,7 +2,6 @@
 
 #include "oracles/inlining/generator.h"
 #include "support/files.h"
-#include "support/json_value.h"
 #include "targets/engine/property.h"
 #include "targets/engine/regression.h"
 #include "targets/inlining/ours.h"
@@ -71,15 +70,6 @@ RC_GTEST_PROP(Inlining, AddingTwiceAddsNoLocation, ()) {
 // Otherwise a planted bug might be caught for some fault other than its own.
 RC_GTEST_PROP(Inlining, PlantedBuilderIsRightWithNoFault, ()) {
   RC_ASSERT(Said(Check(DrawProgram(), FaultyBuilder(0))) == "ok");
-}
-
-RC_GTEST_PROP(Inlining, SavedCasesReadBack, ()) {
-  const Subject& subject = FindSubject("inlining");
-  const Target target = *rc::gen::elementOf(subject.targets);
-  const std::string saved = Dump(target.decode(DrawBytes())->ToRegression());
-  const auto loaded = subject.load_regression(ParseJson(saved, "saved"));
-  RC_ASSERT(Said(loaded->Check("")) == "ok");
-  RC_ASSERT(Dump(loaded->ToRegression()) == saved);
 }
 
 TEST(Inlining, RecordedCasesGiveOneProfileInAnyOrder) {

@@ -2,7 +2,6 @@
 
 #include "plumbline/linetable_index.h"
 #include "plumbline/plumbline.h"
-#include "support/json_value.h"
 #include "targets/engine/property.h"
 #include "targets/engine/subject.h"
 #include "targets/linetable/check.h"
@@ -104,14 +103,6 @@ RC_GTEST_PROP(LineTable, PlantedDecoderIsRightWithNoFault, ()) {
   const FuzzInput input = DrawAny();
   RC_ASSERT(Said(Check(input.request, input.model, FaultyDecoder(0), {})) ==
             "ok");
-}
-
-RC_GTEST_PROP(LineTable, SavedCasesReadBack, ()) {
-  const Json saved = TableCase(DrawAny()).ToRegression();
-  const JsonView parsed = ParseJson(Dump(saved), "saved");
-  const TableCase loaded = TableCase::FromRegression(parsed);
-  RC_ASSERT(Said(loaded.Check("")) == "ok");
-  RC_ASSERT(Dump(loaded.ToRegression()) == Dump(saved));
 }
 
 TEST(LineTable, AnLnotabOfOddLengthShrinks) {

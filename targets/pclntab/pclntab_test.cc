@@ -9,7 +9,6 @@
 #include "oracles/pclntab/generator.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "support/json_value.h"
 #include "targets/conformance/suite.h"
 #include "targets/engine/property.h"
 #include "targets/engine/regression.h"
@@ -45,17 +44,6 @@ RC_GTEST_PROP(GoTable, GivesWhatWasLinked, ()) {
     RC_ASSERT(Said(Check(model::WithSections(file), truth, open)) == "ok");
 }
 
-RC_GTEST_PROP(GoTable, SavedCasesReadBack, ()) {
-  Bytes file = Link(DrawProgram());
-  file[*rc::gen::inRange<size_t>(0, file.size())] ^= 0x80;
-  const SubjectTarget raw = FindTarget("pclntab_raw");
-  const std::string text =
-      DumpRegression(*raw.subject, *raw.target->decode(file), {});
-  const Regression loaded = ReadRegression(ParseJson(text, "saved"));
-  RC_ASSERT(Said(loaded.input->Check("")) == "ok");
-  RC_ASSERT(DumpRegression(*raw.subject, *loaded.input, {}) == text);
-}
-
 TEST(GoTable, OrdinaryQuestionsHaveRealSizesAndInliningMayBeLeftOut) {
   const Suite suite = MakeSuite();
   const Solver flat = suite.solver({"no_inlined_frames"});
@@ -73,9 +61,8 @@ TEST(GoTable, OrdinaryQuestionsHaveRealSizesAndInliningMayBeLeftOut) {
 
 TEST(GoTable, EachPlantedBugFailsTheRegressionOfItsName) {
   for (const PlantedBug& bug : PlantedBugs()) {
-    const Regression file = ReadRegression(
-        LoadJson(std::string(PLUMBLINE_SOURCE_DIR "/regressions/pclntab/") +
-                 bug.name + ".json"));
+    const Regression file = LoadRegression(Format(
+        "{}/regressions/pclntab/{}.json", PLUMBLINE_SOURCE_DIR, bug.name));
     EXPECT_NE(Said(file.input->Check(bug.name)), "ok") << bug.name;
   }
 }
