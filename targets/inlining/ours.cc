@@ -33,10 +33,8 @@ class MarklessSymbolizer : public TableSymbolizer {
 
 template <typename T, typename Key>
 bool Ascends(const std::vector<T>& items, Key key) {
-  return std::adjacent_find(items.begin(), items.end(),
-                            [&](const T& a, const T& b) {
-                              return !(key(a) < key(b));
-                            }) == items.end();
+  return std::ranges::adjacent_find(items, std::greater_equal(), key) ==
+         items.end();
 }
 
 bool IsCanonical(const decoder::Profile& profile) {
@@ -129,16 +127,13 @@ Location ByContent(const decoder::Profile& profile,
 }
 
 Profile ByContent(const Built& built) {
-  std::vector<Location> all;
-  for (const decoder::Location& location : built.profile.locations) {
-    all.push_back(ByContent(built.profile, location));
-  }
+  const auto all = Map(built.profile.locations, [&](const auto& location) {
+    return ByContent(built.profile, location);
+  });
   Profile profile{{}, built.refusals};
   for (const decoder::Sample& sample : built.profile.samples) {
-    std::vector<Location> locations;
-    locations.reserve(sample.locations.size());
-    for (const size_t id : sample.locations) locations.push_back(all.at(id));
-    profile.counts[std::move(locations)] += sample.count;
+    auto stack = Map(sample.locations, [&](size_t id) { return all.at(id); });
+    profile.counts[std::move(stack)] += sample.count;
   }
   return profile;
 }

@@ -30,21 +30,12 @@ Symbol ReadSymbol(const JsonView& view) {
 }
 
 Json ToJson(const Location& location) {
-  Json lines = Json::array();
-  for (const Line& line : location.lines) {
-    lines.push_back({{"function", line.function},
-                     {"file", line.file},
-                     {"line", line.line}});
-  }
-  return {{"address", Hex(location.address)}, {"lines", std::move(lines)}};
-}
-
-void AddStack(const JsonView& item, Input& input) {
-  Stack& stack = input.stacks.emplace_back();
-  const std::vector<JsonView> pcs = item["stack"].Items();
-  stack.pcs.reserve(pcs.size());
-  for (const JsonView& pc : pcs) stack.pcs.push_back(pc.Integer<uint64_t>());
-  item.Read("count", stack.count);
+  const auto json = [](const Line& line) -> Json {
+    return {
+        {"function", line.function}, {"file", line.file}, {"line", line.line}};
+  };
+  return {{"address", Hex(location.address)},
+          {"lines", Map(location.lines, json)}};
 }
 
 }  // namespace
@@ -66,7 +57,10 @@ Input ReadInput(const JsonView& file) {
   Input input;
   for (const JsonView& item : view["symbols"].Items())
     AddSymbol(item, input.symbols);
-  for (const JsonView& item : view["samples"].Items()) AddStack(item, input);
+  for (const JsonView& item : view["samples"].Items()) {
+    input.stacks.push_back({item["stack"].Integers<uint64_t>()});
+    item.Read("count", input.stacks.back().count);
+  }
   return input;
 }
 
@@ -84,23 +78,16 @@ Json ToJson(const Input& input) {
     if (symbol.exit) item["exit"] = true;
   }
   Json samples = Json::array();
-  for (const Stack& stack : input.stacks) {
-    Json pcs = Json::array();
-    for (const uint64_t pc : stack.pcs) pcs.push_back(Hex(pc));
-    samples.push_back({{"stack", pcs}, {"count", stack.count}});
-  }
+  for (const Stack& stack : input.stacks)
+    samples.push_back({{"stack", Map(stack.pcs, Hex)}, {"count", stack.count}});
   return {{"symbols", symbols}, {"samples", samples}};
 }
 
 Profile ReadProfile(const JsonView& view) {
-  std::vector<Location> all;
-  for (const JsonView& item : view["locations"].Items()) {
-    Location& location =
-        all.emplace_back(Location{item["address"].Integer<uint64_t>()});
-    for (const JsonView& line : item["lines"].Items()) {
-      location.lines.push_back(ReadLine(line));
-    }
-  }
+  const auto all = Map(view["locations"].Items(), [](const JsonView& item) {
+    return Location{item["address"].Integer<uint64_t>(),
+                    Map(item["lines"].Items(), ReadLine)};
+  });
   Profile profile;
   for (const JsonView& item : view["samples"].Items()) {
     std::vector<Location> locations;

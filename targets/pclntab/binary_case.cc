@@ -38,16 +38,14 @@ Json ToHexIfNotText(const std::string& name) {
 
 Json ToJson(const Answer& answer) {
   if (!answer.refusal.empty()) return answer.refusal;
-  Json frames = Json::array();
-  for (const Frame& frame : answer.frames) {
-    frames.push_back({{"function", ToHexIfNotText(frame.function)},
-                      {"file", ToHexIfNotText(frame.file)},
-                      {"line", frame.line},
-                      {"start_line", frame.start_line},
-                      {"address", Hex(frame.address)},
-                      {"wrapper", frame.wrapper}});
-  }
-  return frames;
+  return Map(answer.frames, [](const Frame& frame) -> Json {
+    return {{"function", ToHexIfNotText(frame.function)},
+            {"file", ToHexIfNotText(frame.file)},
+            {"line", frame.line},
+            {"start_line", frame.start_line},
+            {"address", Hex(frame.address)},
+            {"wrapper", frame.wrapper}};
+  });
 }
 
 Answer ReadAnswer(const JsonView& view) {

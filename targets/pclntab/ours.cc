@@ -24,14 +24,14 @@ Answer Refusal(const decoder::Error& error, ByteView file) {
 
 template <typename Frames>
 Answer AnswerOf(const Frames& frames) {
-  Answer answer;
-  answer.frames.reserve(frames.size());
-  for (const auto& frame : frames) {
-    answer.frames.push_back(
-        {std::string(frame.function), std::string(frame.file), frame.address,
-         frame.line, frame.start_line, static_cast<bool>(frame.wrapper)});
-  }
-  return answer;
+  return {Map(frames, [](const auto& frame) -> Frame {
+    return {std::string(frame.function),
+            std::string(frame.file),
+            frame.address,
+            frame.line,
+            frame.start_line,
+            static_cast<bool>(frame.wrapper)};
+  })};
 }
 
 // It starts with too little room, as callers may.
