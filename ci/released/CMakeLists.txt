@@ -3,8 +3,8 @@
 file(READ examples_test.cc tests)
 file(READ examples.c c_tests)
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
-# `ci/matrix new-subject` follows that one.
-list(FILTER pages EXCLUDE REGEX "/adding-a-subject.md$")
+# `ci/matrix new-subject` follows the first. The second's programs use no library of ours.
+list(FILTER pages EXCLUDE REGEX "/(adding-a-subject|faults).md$")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 set(blocks "${CMAKE_CURRENT_BINARY_DIR}/blocks")
 file(GLOB stale "${blocks}/*.inc")
