@@ -98,7 +98,8 @@ class Probe {
     report_.ReadKnown(
         arguments.words, LanguageNamed,
         "a language and a cause, such as 'c wrong_line.any_call'");
-    return report_.Deliver(words_.empty() ? JudgeProfile() : ProbeSampler());
+    return report_.Deliver(
+        {{words_.empty() ? JudgeProfile() : ProbeSampler()}});
   }
 
  private:
@@ -123,6 +124,7 @@ class Probe {
     else if (!write_program_.empty())
       refuse(
           "--python --mode --timeout --tolerance --allocations --json --junit "
+          "--html "
           "--known-failures --write-known-failures --max-size --max-records",
           "with --write-program");
     else if (words_.empty())
@@ -148,8 +150,8 @@ class Probe {
                                            timeout_ > 0 ? timeout_ : 20);
     report_.ReadKnown(words, PythonBuildName);
     return report_.Deliver(
-        harness::dump::Probe(profiler, harness::ChoosePythons(pythons_),
-                             {Checks("stacks"), Checks("steps"), only_}));
+        {{harness::dump::Probe(profiler, harness::ChoosePythons(pythons_),
+                               {Checks("stacks"), Checks("steps"), only_})}});
   }
 
   int ProbeUnwinder(const std::vector<std::string>& words) {

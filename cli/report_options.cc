@@ -1,5 +1,6 @@
 #include "cli/report_options.h"
 
+#include "harness/report/page.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/json_value.h"
@@ -11,6 +12,8 @@ void ReportOptions::Declare(Arguments& arguments) {
   arguments.Flag("--json", json_, "Print JSON");
   arguments.Text("--junit", "FILE", junit_, "Also write JUnit XML")
       .Writes("JUnit report");
+  arguments.Text("--html", "FILE", html_, "Also write the report as one page")
+      .Writes("HTML report");
   arguments
       .Text("--known-failures", "FILE", known_failures_,
             "Accept these failures, and fail if one of them passes")
@@ -22,8 +25,10 @@ void ReportOptions::Declare(Arguments& arguments) {
 }
 
 bool ReportOptions::Writes(const std::string& path) const {
-  return (!junit_.empty() && RealPath(junit_) == RealPath(path)) ||
-         (writes_known() && RealPath(write_known_failures_) == RealPath(path));
+  return std::ranges::any_of(
+      std::array{junit_, html_, write_known_failures_}, [&](const auto& each) {
+        return !each.empty() && RealPath(each) == RealPath(path);
+      });
 }
 
 const harness::KnownFailures& ReportOptions::ReadKnown(
@@ -58,10 +63,20 @@ uint64_t ReportOptions::SuiteSeed() {
   return *to_rewrite_.seed;
 }
 
-int ReportOptions::Deliver(harness::Report report) const {
-  const harness::Findings findings = FindingsOf(report);
-  known_.MarkKnown(findings, report);
-  return Publish(report, findings);
+int ReportOptions::Deliver(harness::SideBySide all) const {
+  harness::Findings findings = {.sought = [](const auto&) { return false; }};
+  for (harness::Report& report : all.reports) {
+    const harness::Findings its = FindingsOf(report);
+    known_.MarkKnown(its, report);
+    Append(findings.failures, its.failures);
+    findings.sought = [first = findings.sought,
+                       second = its.sought](const auto& line) {
+      return first(line) || second(line);
+    };
+  }
+  Print(json_ ? Dump(all.ToJson()) : all.Text());
+  WriteAll(all, findings);
+  return all.Count().ExitStatus();
 }
 
 int ReportOptions::Publish(const harness::Report& report,
@@ -71,12 +86,15 @@ int ReportOptions::Publish(const harness::Report& report,
   return report.Count().ExitStatus();
 }
 
-void ReportOptions::WriteFiles(const harness::Report& report,
-                               const harness::Findings& findings) const {
-  if (!junit_.empty()) WriteFileAtomically(junit_, report.JUnit());
+void ReportOptions::WriteAll(const harness::SideBySide& all,
+                             const harness::Findings& findings) const {
+  if (!junit_.empty()) WriteFileAtomically(junit_, all.JUnit());
+  if (!html_.empty()) WriteFileAtomically(html_, Page(all));
   if (!writes_known()) return;
-  const Tally tally = report.Count();
-  if (tally.passed == 0 || tally.not_run > (report.undecided ? 1 : 0)) {
+  if (std::ranges::any_of(all.reports, [](const harness::Report& report) {
+        const Tally tally = report.Count();
+        return tally.passed == 0 || tally.not_run > (report.undecided ? 1 : 0);
+      })) {
     PrintNote(Format("{} is not written, as this run could not say what fails",
                      Printable(write_known_failures_)));
   } else {

@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "harness/report/known_failures.h"
+#include "harness/report/side_by_side.h"
 
 namespace plumbline::cli {
 
@@ -32,20 +33,26 @@ class ReportOptions {
   /// The suite's: that of the file that is read, or else of the one replaced.
   uint64_t SuiteSeed();
 
-  /// For a report with no suite: marks its known failures, and publishes it.
-  [[nodiscard]] int Deliver(harness::Report report) const;
+  /// For reports with no suite: marks their known failures, and publishes them.
+  [[nodiscard]] int Deliver(harness::SideBySide all) const;
 
   /// Prints the report, writes its files, and returns the exit status.
   [[nodiscard]] int Publish(const harness::Report& report,
                             const harness::Findings& findings) const;
 
-  /// The JUnit report, and the known failures.
+  /// The JUnit report, the page, and the known failures.
   void WriteFiles(const harness::Report& report,
-                  const harness::Findings& findings) const;
+                  const harness::Findings& findings) const {
+    WriteAll({{report}}, findings);
+  }
 
  private:
+  void WriteAll(const harness::SideBySide& all,
+                const harness::Findings& findings) const;
+
   bool json_ = false;
   std::string junit_;
+  std::string html_;
   std::string known_failures_;
   std::string write_known_failures_;
   harness::KnownFailures known_;

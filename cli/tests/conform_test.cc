@@ -369,6 +369,17 @@ TEST(Conform, AKnownSymptomDoesNotHideANewBug) {
   EXPECT_THAT(worse.output, HasSubstr("is not among the known failures"));
 }
 
+TEST(Conform, ThePageHasEachFindingAndKeepsTextAsText) {
+  const Outcome run = Conform("--versions 2.7 --html -",
+                              Shell("$REAL --planted signed_line_delta # <b>"));
+  EXPECT_EQ(run.status, 1);
+  for (const char* text :
+       {"<strong>FAIL: ", "<td>2.7</td>",
+        ">FAILED signed_line_delta: ", "<pre>", "&#60;b&#62;"})
+    EXPECT_THAT(run.output, HasSubstr(text));
+  EXPECT_THAT(run.output, Not(HasSubstr("<b>")));
+}
+
 TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {
   const harness::ScratchFolder folder;
   const std::string known = folder.path() + "/known";

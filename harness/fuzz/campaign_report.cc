@@ -2,30 +2,12 @@
 #include <algorithm>
 
 #include "harness/fuzz/ledger.h"
+#include "harness/report/page.h"
 #include "support/format.h"
 #include "support/terminal.h"
 
 namespace plumbline::harness {
 namespace {
-
-constexpr const char* kPageStart = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Plumbline campaign</title>
-<style>
-:root { color-scheme: light dark; --line: #8885; --soft: #8881; --blue: #2f74d0; }
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
-pre { background: var(--soft); padding: .6rem; margin: .4rem 0; font-size: 13px; white-space: pre-wrap; overflow-wrap: anywhere; }
-.grid { display: grid; grid-template-columns: repeat(auto-fill, minmax(20rem, 1fr)); gap: 1rem; }
-figure, article { border: 1px solid var(--line); border-radius: 6px; margin: 0; padding: .8rem; overflow-wrap: anywhere; }
-article { margin-bottom: 1rem; } h3 { margin: 0; } .command { user-select: all; }
-.pass { color: #1f9147; } .fail { color: #d8382e; } small { opacity: .75; }
-svg { width: 100%; } svg text { fill: currentColor; font-size: 11px; opacity: .75; }
-.axis { fill: none; stroke: var(--line); } .curve { fill: none; stroke: var(--blue); stroke-width: 2; }
-</style>
-<h1>Plumbline campaign</h1>
-)";
 
 std::string Conclusion(const Ledger& ledger) {
   double seconds = 0;
@@ -123,7 +105,7 @@ std::string Ledger::Text(const std::string& folder) const {
 }
 
 std::string Ledger::Html() const {
-  std::string html = kPageStart;
+  std::string html = PageStart("Plumbline campaign");
   html += Format("<p class=\"{}\"><strong>{}</strong></p>\n",
                  Count().ok() ? "pass" : "fail", Conclusion(*this));
   for (const std::string& reason : NotRun())

@@ -62,14 +62,10 @@ std::string FactsText(const std::vector<Fact>& facts) {
 }
 
 std::string ExampleText(const FailureGroup& group) {
-  std::vector<Fact> facts = group.example;
-  if (!group.option.empty()) {
-    facts.push_back({"option", "if this is on purpose, add " + group.option});
-  }
-  std::string text = FactsText(facts);
-  for (const std::vector<Fact>& other : group.other_examples)
-    text += "\n" + FactsText(other);
-  return text;
+  std::vector<std::string> texts;
+  for (const std::vector<Fact>& facts : group.Examples())
+    texts.push_back(FactsText(facts));
+  return Join(texts, "\n");
 }
 
 Json FactsJson(const std::vector<Fact>& facts) {
@@ -98,28 +94,6 @@ std::vector<std::string> AcceptingOptions(const Report& report) {
   return options;
 }
 
-std::string Matrix(const Report& report) {
-  std::vector<std::vector<std::string>> table = {{report.runtime, "Checked",
-                                                  "Failed", "Known", "Warnings",
-                                                  "Skipped", "Verdict"}};
-  for (const VersionRow& row : report.rows) {
-    const Counts counts = CountsOf(report, row.variant);
-    const std::string_view verdict = VerdictOf(row, counts);
-    table.push_back({Printable(row.variant), WithCommas(row.checked),
-                     WithCommas(counts.failed), WithCommas(counts.known),
-                     WithCommas(counts.warnings), WithCommas(row.skipped),
-                     verdict == "pass"   ? Paint(Colour::kGreen, "ok")
-                     : verdict == "fail" ? Paint(Colour::kRed, "FAILED")
-                                         : Paint(Colour::kYellow, verdict),
-                     Printable(row.note)});
-  }
-  if (CountsOf(report, "").known == 0) {
-    for (auto& row : table) row.erase(row.begin() + 3);
-    return LayOutTable(table, "<>>>>");
-  }
-  return LayOutTable(table, "<>>>>>");
-}
-
 bool SupportsNothing(const Report& report) {
   return !report.rows.empty() &&
          std::ranges::all_of(report.rows, [](const VersionRow& row) {
@@ -140,6 +114,8 @@ std::string Conclusion(const Report& report) {
   std::string terms = report.tolerance
                           ? Format("; tolerance {:g}%", 100 * *report.tolerance)
                           : "";
+  if (report.shares)
+    terms += Format("; margin {:.1f} points", 100 * report.shares->Margin());
   if (!report.not_judged.empty())
     terms += "; not judged: " + Join(report.not_judged, ", ");
   return Format(
@@ -173,6 +149,14 @@ bool FailureGroup::Fails() const {
   return !warning && std::ranges::any_of(cells, [](const Cell& cell) {
     return cell.known < cell.count;
   });
+}
+
+std::vector<std::vector<Fact>> FailureGroup::Examples() const {
+  std::vector<std::vector<Fact>> all = {example};
+  if (!option.empty())
+    all[0].push_back({"option", "if this is on purpose, add " + option});
+  Append(all, other_examples);
+  return all;
 }
 
 FailureGroup& Report::Group(const targets::Cause& cause) {
@@ -234,17 +218,49 @@ std::string Report::Remarks() const {
   return text;
 }
 
+std::vector<TableRow> Report::Table() const {
+  std::vector<TableRow> table = {{runtime, "Checked", "Failed", "Known",
+                                  "Warnings", "Skipped", "Verdict"}};
+  for (const VersionRow& row : rows) {
+    const Counts counts = CountsOf(*this, row.variant);
+    const std::string_view verdict = VerdictOf(row, counts);
+    table.push_back({Printable(row.variant), WithCommas(row.checked),
+                     WithCommas(counts.failed), WithCommas(counts.known),
+                     WithCommas(counts.warnings), WithCommas(row.skipped),
+                     verdict == "pass"   ? Paint(Colour::kGreen, "ok")
+                     : verdict == "fail" ? Paint(Colour::kRed, "FAILED")
+                                         : Paint(Colour::kYellow, verdict),
+                     Printable(row.note)});
+  }
+  if (CountsOf(*this, "").known == 0) {
+    for (auto& row : table) row.erase(row.begin() + 3);
+  }
+  return table;
+}
+
+std::string Report::Heading(const FailureGroup& group) const {
+  const std::string label = group.Fails()   ? Paint(Colour::kRed, "FAILED")
+                            : group.warning ? Paint(Colour::kYellow, "WARNING")
+                                            : Paint(Colour::kYellow, "KNOWN");
+  return Format("{} {}: {}\n  {} on {}{}\n", label, group.id,
+                Printable(group.summary), Counted(group.Total(), unit),
+                Printable(Versions(group)), ShareText(*this, group));
+}
+
+std::string Report::Footer() const {
+  return Count().Footer(Conclusion(*this) +
+                        (left_out.empty() ? "" : "; without " + left_out));
+}
+
 std::string Report::Text() const {
-  std::string text = Format("plumbline {}: {}\n\n{}\n", command,
-                            Printable(subject), Matrix(*this));
+  const std::vector<TableRow> table = Table();
+  std::string text =
+      Format("plumbline {}: {}\n\n{}\n", command, Printable(subject),
+             LayOutTable(table, "<" + std::string(table[0].size() - 2, '>')));
+  if (shares)
+    text += LayOutTable(shares->Table(), "<>>>>") + shares->Figures() + "\n";
   for (const FailureGroup& group : groups) {
-    const std::string label = group.Fails() ? Paint(Colour::kRed, "FAILED")
-                              : group.warning
-                                  ? Paint(Colour::kYellow, "WARNING")
-                                  : Paint(Colour::kYellow, "KNOWN");
-    text += Format("{} {}: {}\n  {} on {}{}\n", label, group.id,
-                   Printable(group.summary), Counted(group.Total(), unit),
-                   Printable(Versions(group)), ShareText(*this, group));
+    text += Heading(group);
     if (group.Fails() || group.warning)
       text += Indent(ExampleText(group), "  ");
     text += "\n";
@@ -256,9 +272,7 @@ std::string Report::Text() const {
         "accept them, add: " +
         Join(options, " ") + "\n";
   }
-  return text +
-         Count().Footer(Conclusion(*this) +
-                        (left_out.empty() ? "" : "; without " + left_out));
+  return text + Footer();
 }
 
 Json Report::ToJson() const {
@@ -309,6 +323,8 @@ Json Report::ToJson() const {
                        {"accepting_options", AcceptingOptions(*this)},
                        {"unexpected_passes", unexpected_passes},
                        {"tolerance", tolerance ? Json(*tolerance) : Json()},
+                       {"check", check.empty() ? Json() : Json(check)},
+                       {"shares", shares ? shares->ToJson() : Json()},
                        {"not_judged", not_judged},
                        {"notes", notes}});
 }
@@ -352,10 +368,9 @@ std::string Report::JUnit() const {
   if (Count().passed == 0)
     add("any version", "failure", "nothing was checked", "");
   return Format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"plumbline {}: {}\" tests=\"{}\" failures=\"{}\" "
       "errors=\"{}\" "
-      "skipped=\"{}\">\n{}  </testsuite>\n</testsuites>\n",
+      "skipped=\"{}\">\n{}  </testsuite>\n",
       command, EscapeMarkup(Printable(subject)), tests, counts["failure"],
       counts["error"], counts["skipped"], cases);
 }

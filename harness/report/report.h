@@ -46,6 +46,8 @@ struct FailureGroup : targets::Cause {
   [[nodiscard]] uint64_t Total() const;
   /// Whether it has a failure that is not known.
   [[nodiscard]] bool Fails() const;
+  /// Its examples, the first with the option that would accept it.
+  [[nodiscard]] std::vector<std::vector<Fact>> Examples() const;
 };
 
 /// So many samples, of so many.
@@ -54,6 +56,34 @@ struct Fraction {
   uint64_t whole = 0;
 
   bool operator==(const Fraction&) const = default;
+};
+
+/// Where a profile puts a program's time or bytes, and where they went. Each
+/// figure is a fraction of 1.
+struct PartShares {
+  struct Part {
+    std::string name;
+    double truth = 0;
+    double measured = 0;
+    double margin = 0;            ///< It is biased if it is off by more.
+    std::optional<double> alone;  ///< The truth of a run with no profiler.
+
+    [[nodiscard]] bool Biased() const;
+  };
+
+  [[nodiscard]] double Misplaced() const;
+  [[nodiscard]] double Margin() const;  ///< The widest.
+  /// How much the profiler moved from one part to another.
+  [[nodiscard]] std::optional<double> Distortion() const;
+  [[nodiscard]] std::vector<TableRow> Table() const;
+  [[nodiscard]] std::string Figures() const;
+  [[nodiscard]] Json ToJson() const;
+
+  std::string of;  ///< "cpu", "wall" or "bytes", as in a ledger.
+  std::vector<Part> parts;
+  std::optional<double> dropped;
+  std::optional<double> overhead;  ///< In CPU time.
+  std::optional<double> wall_overhead;
 };
 
 struct Report {
@@ -77,6 +107,8 @@ struct Report {
   /// Set for a sampled profile: of the samples that could have the cause with
   /// that id, how many do.
   std::function<Fraction(const std::string&)> samples_with;
+  std::string check;  ///< Of `probe`: its column, when side by side.
+  std::optional<PartShares> shares;
 
   /// The group of this cause; a new one if there is none.
   FailureGroup& Group(const targets::Cause& cause);
@@ -91,8 +123,14 @@ struct Report {
 
   /// The unexpected passes and the notes, as Text has them.
   [[nodiscard]] std::string Remarks() const;
+  /// A heading, and then the rows.
+  [[nodiscard]] std::vector<TableRow> Table() const;
+  /// Two lines: the group's verdict and cause, and how much it spoils.
+  [[nodiscard]] std::string Heading(const FailureGroup& group) const;
+  [[nodiscard]] std::string Footer() const;
   [[nodiscard]] std::string Text() const;
   [[nodiscard]] Json ToJson() const;
+  /// A <testsuite>.
   [[nodiscard]] std::string JUnit() const;
 };
 
