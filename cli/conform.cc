@@ -36,8 +36,10 @@ int Conform(CommandLine& arguments) {
                    "For generated cases (default 1)");
   arguments.Duration("--time", options.seconds,
                      "Then go on with fresh generated cases for this long");
-  arguments.List("--regressions", "FOLDER", folders,
-                 "Also ask about the regression files in this folder");
+  if (options.subject->load_regression) {
+    arguments.List("--regressions", "FOLDER", folders,
+                   "Also ask about the regression files in this folder");
+  }
   arguments.Duration("--timeout", options.timeout,
                      "How long one reply may take (default 2s)");
   report.Declare(arguments);

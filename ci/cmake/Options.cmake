@@ -79,8 +79,9 @@ set(PLUMBLINE_COLD_LEVEL -O0)
 if(PLUMBLINE_PORTABLE)
   set(PLUMBLINE_COLD_LEVEL -Os)
   set(ZLIB_USE_STATIC_LIBS ON)
-  add_link_options(-static-libstdc++ -static-libgcc -Wl,-Bstatic)
-  string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -llzma -lbz2 -Wl,-Bdynamic")
+  # The C++ library goes last, so that the fuzzers keep their own allocator.
+  add_link_options(-nostdlib++ -static-libgcc -Wl,-Bstatic)
+  string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -lstdc++ -llzma -lbz2 -Wl,-Bdynamic")
   string(APPEND CMAKE_C_STANDARD_LIBRARIES " -Wl,-Bdynamic")
 endif()
 

@@ -46,7 +46,9 @@ bool Stepper::Step() {
 std::vector<uint64_t> Stepper::Registers() const {
   std::vector<uint64_t> all(sizeof(user_regs_struct) / sizeof(uint64_t));
   iovec place = {all.data(), sizeof(user_regs_struct)};
-  ptrace(PTRACE_GETREGSET, child_, NT_PRSTATUS, &place);
+  if (ptrace(PTRACE_GETREGSET, child_, NT_PRSTATUS, &place) != 0)
+    throw InputError(
+        Format("our child has no registers: {}", std::strerror(errno)));
   return all;
 }
 

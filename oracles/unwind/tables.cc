@@ -183,6 +183,42 @@ const Row* Tables::RowAt(uint64_t address) {
   return &*row;
 }
 
+std::span<const uint8_t> Tables::InstructionsAt(uint64_t address,
+                                                uint64_t& start) {
+  Dwfl_Module* module = dwfl_addrmodule(session_.get(), address);
+  const auto [entry, is_new] = instructions_.try_emplace(module);
+  Dwarf_Addr bias = 0;
+  Elf* elf = dwfl_module_getelf(module, &bias);
+  size_t names = 0;
+  elf_getshdrstrndx(elf, &names);
+  GElf_Shdr header = {};
+  for (Elf_Scn* section = nullptr;
+       is_new && gelf_getshdr(section = elf_nextscn(elf, section), &header);) {
+    if (std::strcmp(elf_strptr(elf, names, header.sh_name), ".eh_frame") != 0)
+      continue;
+    Elf_Data* data = elf_rawdata(section, nullptr);
+    const auto* identity =
+        reinterpret_cast<uint8_t*>(elf_getident(elf, nullptr));
+    Dwarf_CFI_Entry record;
+    for (Dwarf_Off at = 0;
+         dwarf_next_cfi(identity, data, true, at, &at, &record) == 0;) {
+      if (dwarf_cfi_cie_p(&record)) continue;
+      // Its start, relative to that field, its size, and the size of what else
+      // comes before the instructions.
+      const uint8_t* fields = record.fde.start;
+      int32_t distance = 0;
+      std::memcpy(&distance, fields, sizeof distance);
+      entry->second[bias + header.sh_addr + distance +
+                    (fields - static_cast<uint8_t*>(data->d_buf))] = {
+          std::min(fields + 9 + fields[8], record.fde.end), record.fde.end};
+    }
+  }
+  auto found = entry->second.upper_bound(address);
+  if (found == entry->second.begin()) return {};
+  start = (--found)->first;
+  return found->second;
+}
+
 std::string Tables::FunctionAt(uint64_t address) {
   const std::string name = NameOf(address);
   return name.substr(0, name.rfind("+0x"));

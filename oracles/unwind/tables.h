@@ -68,6 +68,8 @@ class Tables {
 
   /// Null if there is none.
   const Row* RowAt(uint64_t address);
+  /// Those of .eh_frame that make the rows of its function, from `start` on.
+  std::span<const uint8_t> InstructionsAt(uint64_t address, uint64_t& start);
   /// Both are the same wherever the files are loaded: "libc.so.6 qsort", and
   /// that with "+0x12". A function with no symbol has no name.
   std::string FunctionAt(uint64_t address);
@@ -86,6 +88,8 @@ class Tables {
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   std::map<uint64_t, std::optional<Row>> rows_;
   std::map<uint64_t, std::string> names_;
+  std::map<Dwfl_Module*, std::map<uint64_t, std::span<const uint8_t>>>
+      instructions_;
 };
 
 }  // namespace plumbline::oracle::unwind

@@ -136,6 +136,10 @@ std::string_view Judge::TraitOf(size_t level) const {
   }
   const uint64_t address = InstructionOf(level);
   const model::Row* row = tables_.RowAt(address);
+  for (size_t each = 0; each <= level; ++each) {
+    if (UnrestoredFrameAddress(tables_, InstructionOf(each)))
+      return "after a restored row";
+  }
   if (NeedsRedZone()) return "with a register in the red zone";
   if (IsInterrupted(level))
     return row->start == address ? "at the start of a row" : "at a plain row";
@@ -183,14 +187,20 @@ std::string Judge::MeaningOf(std::string_view reply) const {
   if (!answer) return kError;
   const Addresses& got = answer->addresses;
   const size_t right = RightLevels(got, state_.truth);
-  return Format("{} right, then {}", right,
-                tables_.FunctionAt(right < got.size() ? got[right] - 1 : 0));
+  return Format("{} right, then {} {}", right,
+                tables_.FunctionAt(right < got.size() ? got[right] - 1 : 0),
+                answer->whole ? "end" : "cut");
 }
 
 std::string Judge::Listed(const Addresses& addresses) const {
   std::string lines;
-  for (size_t i = 0; i < addresses.size() && i <= state_.truth.size(); ++i)
-    lines += Format("{:#x} {}\n", addresses[i], tables_.NameOf(addresses[i]));
+  for (size_t i = 0; i < addresses.size() && i <= state_.truth.size(); ++i) {
+    // A return address may be the first of the next function.
+    const bool is_true =
+        i < state_.truth.size() && addresses[i] == state_.truth[i];
+    lines += Format("{:#x} {}\n", addresses[i],
+                    tables_.NameOf(is_true ? InstructionOf(i) : addresses[i]));
+  }
   return lines;
 }
 
@@ -212,7 +222,7 @@ std::vector<Fact> Judge::Facts(std::string_view reply) const {
   std::vector<std::string> rows;
   for (const size_t level : std::set<size_t>{0, lost_at}) {
     const model::Row* row = tables_.RowAt(InstructionOf(level));
-    rows.push_back(Format("{}: {}", tables_.NameOf(state_.truth[level]),
+    rows.push_back(Format("{}: {}", tables_.NameOf(InstructionOf(level)),
                           row == nullptr ? "none" : row->Text()));
   }
   facts.push_back({"row", Join(rows, "\n")});

@@ -66,7 +66,7 @@ Question DamagedQuestion(const std::shared_ptr<Recording>& recording,
                            8 * random.Below(2);
     const uint64_t value = harmful(place);
     constexpr std::array kUsed = {model::kRbx, model::kRbp, model::kRip};
-    if (random.Below(3) == 0) {
+    if (random.Below(3) == 0 || !sample.Word(place)) {
       sample.registers[kUsed[random.Below(kUsed.size())]] = value;
     } else {
       std::memcpy(&sample.stack.at(place - sample.stack_address), &value, 8);
@@ -128,7 +128,9 @@ Suite MakeSuite(const Recorder& record, const Implementation& ours) {
       .variants = {"g++", "clang++"},
       .requests = {"unwind REGISTERS STACK_ADDRESS STACK MAPS_PATH"},
       .conventions = {
-          {kNoRedZone, "Leave out rows that read below the stack pointer"},
+          {.option = kNoRedZone,
+           .help = "Leave out rows that read below the stack pointer",
+           .only_for = "no_red_zone"},
           {kStopsAtSignals, "Accept a stack that ends at a signal frame"},
           {.option = kFramePointers,
            .help = "Ask only where frame pointers lead to the root, and accept "
@@ -156,6 +158,10 @@ Suite MakeSuite(const Recorder& record, const Implementation& ours) {
                          ? ours(*last, SampleOf(request))
                          : UnwindByTables(**last, SampleOf(request), bugs));
     };
+  };
+  // Many unwinders cannot tell whether they have reached the root.
+  suite.agree = [](const std::string& one, const std::string& other) {
+    return one.substr(0, one.rfind(' ')) == other.substr(0, other.rfind(' '));
   };
   suite.samples = 400;
   return suite;

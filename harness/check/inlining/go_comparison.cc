@@ -13,7 +13,7 @@ constexpr const char* kSelfInliningFault = "function inlined into itself";
 constexpr const char* kLineDirectiveFault = "file under //line";
 
 // The last release that split a group at a mark which it had seen as a leaf.
-constexpr int kLastMinorWithMarkFault = 17;
+constexpr int kLastMinorWithMarkFault = 18;
 constexpr int kLastMinorWithDwarfGaps = 19;
 
 std::string Show(const Groups& groups) {

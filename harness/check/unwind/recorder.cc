@@ -89,6 +89,7 @@ std::vector<native::State> StatesOf(Subprocess& child, uint64_t entry) {
 }
 
 std::string InstructionAt(native::Tables& tables, uint64_t address) {
+  if (!FindProgram("objdump")) return tables.NameOf(address);
   const uint64_t linked = tables.LinkedAddress(address);
   const Completed run = Run({{"objdump", "-d", "--no-show-raw-insn",
                               Format("--start-address={}", linked),
@@ -111,7 +112,13 @@ std::shared_ptr<targets::unwind::Recording> RecordNativeProgram(
     throw Unavailable("native unwinders can be judged only on x86-64");
   if (!FindProgram(compiler)) return nullptr;
   const auto folder = std::make_shared<ScratchFolder>();
-  BuildNativeProgram(compiler, folder->path());
+  try {
+    BuildNativeProgram(compiler, folder->path());
+  } catch (const InputError& error) {
+    throw InputError(
+        Format("{}\nTo leave {} out, name the other with --versions.",
+               error.what(), compiler));
+  }
   Subprocess child(
       {{"env", "-i", kPlainProcessor, "./program"}, {}, folder->path()});
   const std::optional<uint64_t> entry =

@@ -43,14 +43,14 @@ class OurUnwinder : public frames::Memory {
 
 targets::Subject UnwindSubject() {
   // `conform --time` asks for a recording again with each seed.
-  std::map<std::string, std::weak_ptr<targets::unwind::Recording>> made;
-  const targets::unwind::Recorder record =
-      [made = std::make_shared<decltype(made)>()](const std::string& compiler) {
-        auto recording = (*made)[compiler].lock();
-        if (!recording) recording = RecordNativeProgram(compiler);
-        (*made)[compiler] = recording;
-        return recording;
-      };
+  const auto made = std::make_shared<
+      std::map<std::string, std::weak_ptr<targets::unwind::Recording>>>();
+  const auto record = [made](const std::string& compiler) {
+    auto recording = (*made)[compiler].lock();
+    if (!recording) recording = RecordNativeProgram(compiler);
+    (*made)[compiler] = recording;
+    return recording;
+  };
   const auto ours = std::make_shared<std::optional<OurUnwinder>>();
   const auto unwind = [ours](const auto& files, const auto& sample) {
     if (!*ours || (*ours)->files != files) ours->emplace(files);

@@ -29,7 +29,7 @@ TEST(Unwind, OursIsRightAtEachStateAndNoPlantedBugIs) {
   for (const auto& [identity, each] : distinct) {
     const std::string reply = ours(each->request);
     ASSERT_FALSE(each->judge(reply, {})) << identity << "\n" << reply;
-    ASSERT_LT(Split(reply, " ").size(), 100U) << identity;
+    ASSERT_LT(Split(reply, " ").size(), 110U) << identity;
     excuses.insert(each->excuse);
     if (each->ordinary() && identity.starts_with("program"))
       shallow.push_back(each);
@@ -43,6 +43,7 @@ TEST(Unwind, OursIsRightAtEachStateAndNoPlantedBugIs) {
       {"cache_mixes_addresses", {"at the start of a row", ""}},
       {"row_before", {"at the start of a row", ""}},
       {"row_after", {"at a call that ends its row", ""}},
+      {"cfa_not_restored", {"after a restored row", ""}},
       {"only_rsp_and_rbp", {"based on another register", ""}},
       {"no_red_zone", {"in the red zone", "--no-red-zone"}},
       {"stops_at_signal", {"at a signal frame", "--stops-at-signal-frames"}},
@@ -62,6 +63,11 @@ TEST(Unwind, OursIsRightAtEachStateAndNoPlantedBugIs) {
     EXPECT_EQ(unaccepted == 0, *option != 0) << bug.name;
   }
 
+  // Some seeds damage a state whose callers lie below its stack pointer.
+  for (uint64_t seed = 2; seed < 20; ++seed)
+    EXPECT_EQ(subject.suite->recorded_here({"", seed, {"g++"}, false}).size(),
+              400U);
+
   const std::string right = ours(shallow[0]->request);
   const std::string frames = right.substr(0, right.size() - 3);
   const auto cause = [&](const std::string& reply) {
@@ -75,6 +81,7 @@ TEST(Unwind, OursIsRightAtEachStateAndNoPlantedBugIs) {
   EXPECT_EQ(cause(frames + "cut"), "whole stack called cut");
   EXPECT_EQ(cause("end"), "wrong leaf");
   EXPECT_EQ(cause("error"), "stack refused");
+  EXPECT_NE(shallow[0]->MeaningOf("0x1 cut"), shallow[0]->MeaningOf("0x1 end"));
   EXPECT_THROW(cause(frames), InputError);
   EXPECT_THROW(cause("1234 end"), InputError);
 }

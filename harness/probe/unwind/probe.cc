@@ -80,14 +80,20 @@ Conformance ProbeUnwinder(const std::string& profiler, double timeout,
       Append(replies, RepliesOf(driver, timeout, {first, end}, *folder));
       for (size_t i = 0; first != end; ++first, ++i) {
         first->request.words.push_back(std::to_string(before + i));
-        first->facts = [&driver, folder, i,
+        first->facts = [&driver, timeout, folder, i, request = first->request,
                         facts = first->facts](std::string_view reply) {
           std::vector<Fact> its = facts(reply);
-          folder->Keep();
+          ScratchFolder small;
+          const Question alone = {.request = request};
+          const bool is_enough =
+              RepliesOf(driver, timeout, {&alone, 1}, small)[0] == reply;
+          ScratchFolder& kept = is_enough ? small : *folder;
+          kept.Keep();
           its.push_back(
               {"repeat",
                Format("cd {}\n{}# See sample {} in the file `profile`.",
-                      ShellQuote(folder->path()), driver.Commands(), i + 1)});
+                      ShellQuote(kept.path()), driver.Commands(),
+                      is_enough ? 1 : i + 1)});
           return its;
         };
       }

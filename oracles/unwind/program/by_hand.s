@@ -52,18 +52,55 @@
         ret
         endfunction NestedStates
 
-# As in the lazy resolver, and its callee's rows do not mention rbx.
-        function BasedOnRbx
-        save    %rbx
-        mov     %rsp, %rbx
-        .cfi_def_cfa_register %rbx
+# The rule for rbp is dropped on a path that is not taken, and then restored.
+        function RestoredRule
+        save    %rbp
+        jmp     1f
+        .cfi_remember_state
+        reload  %rbp
+        ret
+1:      .cfi_restore_state
+        xor     %ebp, %ebp
+        call    Work
+        reload  %rbp
+        ret
+        endfunction RestoredRule
+
+# As in the lazy resolver. Work's rows do not mention the register, and
+# ClobbersAll's say where it is.
+        .irp    register, rbx, r12, r13, r14, r15
+        function BasedOn_\register
+        save    %\register
+        mov     %rsp, %\register
+        .cfi_def_cfa_register %\register
         and     $-64, %rsp
         call    Work
-        mov     %rbx, %rsp
+        call    ClobbersAll
+        mov     %\register, %rsp
         .cfi_def_cfa_register %rsp
-        reload  %rbx
+        reload  %\register
         ret
-        endfunction BasedOnRbx
+        endfunction BasedOn_\register
+        .endr
+
+        function ClobbersAll
+        .irp    register, %rbx, %r12, %r13, %r14, %r15
+        save    \register
+        xor     \register, \register
+        .endr
+        .irp    register, %r15, %r14, %r13, %r12, %rbx
+        reload  \register
+        .endr
+        ret
+        endfunction ClobbersAll
+
+# It calls itself that many times, in few instructions.
+        function Deep
+        dec     %edi
+        jz      1f
+        call    Deep
+1:      ret
+        endfunction Deep
 
 # Its return address is the first instruction of another function.
         function EndsInCall

@@ -49,9 +49,9 @@ namespace CONSTRUCTS {  // NOLINT(readability-identifier-naming)
   return Work(size) + size;
 }
 
-// Its size needs more than two bytes in a table.
+// Its size does not fit in 15 bits, but does in a sample of perf's.
 [[gnu::noinline]] int Large(int number) {
-  char buffer[17000];
+  char buffer[33000];
   Use(buffer);
   return number;
 }

@@ -24,7 +24,7 @@ namespace {
 
 volatile int zero = 0;
 bool is_stepped = false;
-std::jmp_buf destination;
+std::jmp_buf* destination = nullptr;
 char text[64];
 
 }  // namespace
@@ -34,7 +34,9 @@ extern "C" {
 
 void Root(void (*function)());
 void NestedStates();
-void BasedOnRbx();
+void RestoredRule();
+void BasedOn_rbx(), BasedOn_r12(), BasedOn_r13(), BasedOn_r14(), BasedOn_r15();
+void Deep(int depth);
 void EndsInCall();
 void AfterCall();
 void FaultsAtOnce();
@@ -45,12 +47,12 @@ void WrongOnPurpose();
 
 [[gnu::noinline]] void NeverReturns() {
   AfterCall();
-  std::longjmp(destination, 1);
+  std::longjmp(*destination, 1);
 }
 
 void OnSignal(int number, siginfo_t* /*info*/, void* context) {
   constexpr int kSizeOfUd2 = 2;
-  if (number == SIGSEGV) std::longjmp(destination, 1);
+  if (number == SIGSEGV) std::longjmp(*destination, 1);
   static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP] += kSizeOfUd2;
   Work(static_cast<int>(std::time(nullptr)));
 }
@@ -63,15 +65,17 @@ void OnSignal(int number, siginfo_t* /*info*/, void* context) {
 }
 
 [[gnu::noinline]] void Jumps() {
-  if (setjmp(destination) == 0) EndsInCall();
+  std::jmp_buf buffer;  // In the sample, as longjmp's rows point into it.
+  destination = &buffer;
+  if (setjmp(buffer) == 0) EndsInCall();
   // This faults in the vDSO.
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  if (setjmp(destination) == 0) std::time(reinterpret_cast<time_t*>(8L + zero));
+  if (setjmp(buffer) == 0) std::time(reinterpret_cast<time_t*>(8L + zero));
   FaultsAtOnce();
   try {
     Throws();
   } catch (int) {
-    Use(text);
+    destination = nullptr;
   }
 }
 
@@ -89,7 +93,11 @@ void Scenario() {
   with_rbp::Run(zero);
   without_rbp::Run(zero);
   NestedStates();
-  BasedOnRbx();
+  RestoredRule();
+  for (auto* based :
+       {BasedOn_rbx, BasedOn_r12, BasedOn_r13, BasedOn_r14, BasedOn_r15})
+    based();
+  Deep(100);  // Under the usual limit of 127.
   WrongOnPurpose();
   Jumps();
   CallsLibraries();

@@ -50,6 +50,9 @@ std::vector<PlantedBug> PlantedBugs() {
        "return address"},
       {"row_after",
        "a return address is looked up as it is, and not in its call"},
+      {"cfa_not_restored",
+       "DW_CFA_restore_state brings back the registers' rules, but not the "
+       "CFA"},
       {"no_red_zone",
        "nothing below the stack pointer is read, though a row may point there"},
       {"only_rsp_and_rbp",
@@ -93,9 +96,17 @@ Answer UnwindByTables(model::Tables& tables, model::Sample sample,
                                       (bugs.contains("cache_mixes_addresses") &&
                                        IsLeafAlsoACaller(tables, sample))
                                 : !bugs.contains("row_after");
-    const model::Row* row = tables.RowAt(address - (looks_back ? 1 : 0));
+    const uint64_t instruction = address - (looks_back ? 1 : 0);
+    const model::Row* row = tables.RowAt(instruction);
     answer.whole = row != nullptr && row->rules[kRip].empty();
     if (row == nullptr || answer.whole) break;
+    model::Row unrestored;
+    if (const auto rule = bugs.contains("cfa_not_restored")
+                              ? UnrestoredFrameAddress(tables, instruction)
+                              : std::nullopt) {
+      row = &(unrestored = *row);
+      unrestored.frame_address = {*rule};
+    }
     interrupted = row->is_signal;
     if (interrupted && bugs.contains("stops_at_signal")) break;
     registers = bugs.contains("only_rsp_and_rbp")

@@ -20,6 +20,10 @@ Answer UnwindByTables(model::Tables& tables, model::Sample sample,
                       const Planting& bugs = {});
 Answer UnwindByFramePointers(const model::Sample& sample);
 
+/// Nothing unless the row at `address` comes after one that was restored.
+std::optional<Dwarf_Op> UnrestoredFrameAddress(model::Tables& tables,
+                                               uint64_t address);
+
 model::Sample WithoutRedZone(model::Sample sample);
 
 }  // namespace plumbline::targets::unwind
