@@ -60,6 +60,7 @@
         reload  %rbp
         ret
 1:      .cfi_restore_state
+        .cfi_def_cfa_offset 16  # LLVM 14 loses count of it at a restore.
         xor     %ebp, %ebp
         call    Work
         reload  %rbp
