@@ -20,12 +20,12 @@ pub fn frames_at(elf: &[u8], address: u64) -> Vec<Line> {
         .collect()
 }
 
-pub fn group(symbols: &HashMap<&str, &Value>, mut stack: &[&str]) -> Vec<Vec<Line>> {
+pub fn group<'a>(symbols: &HashMap<&str, &'a Value>, mut stack: &[&'a str]) -> Vec<Vec<Line>> {
     let mut locations = Vec::new();
     while let Some(&first) = stack.first() {
         let mut lines = Vec::new();
         for pc in std::iter::successors(Some(first), |pc| symbols[pc]["parent"].as_str()) {
-            stack = stack.strip_prefix(&[pc]).unwrap_or(stack);
+            stack = &stack[usize::from(stack.first() == Some(&pc))..];
             if lines.is_empty() || symbols[pc]["wrapper"] != true {
                 lines.push(skewed(line(symbols[pc])));
             }
