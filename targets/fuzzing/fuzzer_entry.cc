@@ -26,9 +26,9 @@ const Job& ThisJob() {
   static const Job job = [] {
     try {
       SubjectTarget found = FindTarget(FuzzTargetName());
-      // In the archive, a subject's fuzzers are links to one file.
-      for (const Target& each : found.subject->targets) {
-        if (each.name == program_invocation_short_name) found.target = &each;
+      // In the archive, the fuzzers are links to one file.
+      for (const SubjectTarget& each : AllTargets()) {
+        if (each.target->name == program_invocation_short_name) found = each;
       }
       return Job{found.target, PlantedBugInEnvironment(*found.subject)};
     } catch (const InputError& error) {
