@@ -1,4 +1,4 @@
-# Install rules, the CMake package, the pkg-config files and the packages.
+# Install rules, the CMake package and the pkg-config files.
 
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/plumbline")
@@ -55,15 +55,3 @@ install(DIRECTORY oracles DESTINATION share/plumbline
 install(DIRECTORY oracles DESTINATION share/plumbline FILES_MATCHING REGEX "/program/")
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC USE_SOURCE_PERMISSIONS)
-
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "Plumbline maintainers")
-set(CPACK_STRIP_FILES OFF)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm, python3")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "afl++, clang, libclang-rt-dev, pkg-config")
-if(PROJECT_IS_TOP_LEVEL)
-  include(CPack)
-endif()
