@@ -4,8 +4,10 @@
 #include "harness/process/memory_limit.h"
 #include "harness/process/scratch.h"
 #include "harness/tools/stacks/capture.h"
+#include "harness/tools/stacks/folding.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace plumbline::cli {
@@ -32,6 +34,7 @@ int Stacks(CommandLine& arguments) {
   harness::CaptureOptions options;
   bool nonblocking = false;
   bool json = false;
+  double seconds = 0;
   arguments.Number("-p,--pid", pid, 1, INT32_MAX, "A running process");
   arguments.Text("--core", "FILE", core, "A core from the kernel or gcore")
       .Reads("core dump");
@@ -40,6 +43,9 @@ int Stacks(CommandLine& arguments) {
   arguments.Flag(
       "--nonblocking", nonblocking,
       "With --pid: never stop a thread, even if it will not hold still");
+  arguments.Duration("--sample", seconds,
+                     "With --pid: sample it for that long or until it ends, "
+                     "with no pause, and print folded stacks");
   arguments.Flag("--native", options.native,
                  "Show native frames among the Python ones");
   arguments.Flag("--greenlets", options.greenlets, "Show parked greenlets too");
@@ -67,6 +73,18 @@ int Stacks(CommandLine& arguments) {
     throw InputError(
         "--native may need to stop a thread, so it cannot go with "
         "--nonblocking");
+  if (seconds > 0) {
+    if (!pid || json || options.native || options.greenlets || !record.empty())
+      throw InputError(
+          "--sample needs --pid, and prints only folded Python stacks");
+    const harness::FoldedSamples taken =
+        harness::SampleProcess(static_cast<pid_t>(*pid), seconds);
+    Print(taken.text);
+    PrintNote(Format(
+        "{}: {} with callers only, {} dropped", Counted(taken.stacks, "stack"),
+        WithCommas(taken.callers_only), WithCommas(taken.dropped)));
+    return taken.text.empty() ? kCouldNotRun : kAllWell;
+  }
   options.pause = !nonblocking;
   const frames::Snapshot snapshot =
       pid ? harness::CaptureProcess(static_cast<pid_t>(*pid), options)

@@ -84,8 +84,7 @@ MaybeFault ChainReader::ReadThreads(Memory& memory, uint64_t interpreter,
     chain.interpreter_id = static_cast<int64_t>(id);
     chain.thread_id = thread.Get(fields.id);
     chain.native_thread_id = thread.Get(fields.native_id);
-    chain.links.clear();
-    chain.fault = ReadLinks(memory, chain);
+    Reread(memory, chain);
     address = thread.Get(fields.next);
   }
   return std::nullopt;
@@ -266,17 +265,24 @@ bool ChainReader::JoinsItsCaller(Memory& memory, const Chain& chain,
   return false;
 }
 
+size_t SharedCallers(const Chain& first, const Chain& second) {
+  if (first.fault || second.fault || first.thread_id != second.thread_id)
+    return 0;
+  const auto [ours, theirs] =
+      std::mismatch(first.links.rbegin(), first.links.rend(),
+                    second.links.rbegin(), second.links.rend());
+  const auto equal = static_cast<size_t>(ours - first.links.rbegin());
+  if (ours == first.links.rend() || theirs == second.links.rend()) return equal;
+  // One more may be the same call, which has run on.
+  Link moved = *theirs;
+  moved.instruction = ours->instruction;
+  return equal + (moved == *ours ? 1 : 0);
+}
+
 bool SameCalls(const Chain& first, const Chain& second) {
-  if (second.fault || first.thread_id != second.thread_id ||
-      first.links.size() != second.links.size()) {
-    return false;
-  }
-  if (first.links.empty()) return true;
-  Link leaf = second.links.front();
-  leaf.instruction = first.links.front().instruction;
-  return leaf == first.links.front() &&
-         std::equal(first.links.begin() + 1, first.links.end(),
-                    second.links.begin() + 1);
+  return !second.fault && first.thread_id == second.thread_id &&
+         first.links.size() == second.links.size() &&
+         SharedCallers(first, second) == first.links.size();
 }
 
 }  // namespace plumbline::frames

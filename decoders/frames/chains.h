@@ -60,6 +60,12 @@ class ChainReader {
   void ReadParked(Memory& memory, std::span<const uint64_t> leaves,
                   Chains& chains);
 
+  /// Replaces the links of one thread, and its fault.
+  void Reread(Memory& memory, Chain& chain) {
+    chain.links.clear();
+    chain.fault = ReadLinks(memory, chain);
+  }
+
   /// Appends the links from `address` to `end`, or to a null pointer.
   MaybeFault Follow(Memory& memory, uint64_t address, uint64_t end,
                     Chain& chain);
@@ -90,6 +96,9 @@ class ChainReader {
 
 /// True if two readings show the same calls. The leaf may have run on.
 [[nodiscard]] bool SameCalls(const Chain& first, const Chain& second);
+
+/// How many links at the root end show the same calls in two whole readings.
+[[nodiscard]] size_t SharedCallers(const Chain& first, const Chain& second);
 
 }  // namespace plumbline::frames
 

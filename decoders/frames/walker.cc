@@ -56,47 +56,78 @@ class Walker::State {
   // A frame keeps its code alive. So if a chain is the same before and after
   // its code objects were read, they were alive in between. Code can also be
   // replaced at the same address, so what is new must be seen twice.
-  const Sample& Walk(Memory& memory, auto read_chains) {
+  const Sample& Walk(Memory& memory, auto read_chains, bool running = false) {
+    const auto read = [&](Memory::Step step, Chains& chains) {
+      memory.Begin(step);
+      read_chains(chain_reader_, chains);
+      // A reading that breaks off says nothing of the root end.
+      for (Chain& chain : chains.threads) {
+        for (int i = 0; running && chain.fault && i < kRereadings; ++i) {
+          memory.Begin(step);
+          chain_reader_.Reread(memory, chain);
+        }
+      }
+    };
     code_reader_.Trim();
-    memory.Begin(Memory::Step::kChains);
-    read_chains(chain_reader_, first_);
+    read(Memory::Step::kChains, first_);
     const bool news = ResolveAll(memory, first_, /*news_is_fault=*/false);
     if (!confirm_) return sample_;
 
-    memory.Begin(news ? Memory::Step::kChains : Memory::Step::kLastChains);
-    read_chains(chain_reader_, second_);
-    if (news) {
-      ResolveAll(memory, second_, /*news_is_fault=*/true);
-      Compare(second_, first_);
-    } else {
-      Compare(first_, second_);
-    }
+    read(news ? Memory::Step::kChains : Memory::Step::kLastChains, second_);
+    if (news) ResolveAll(memory, second_, /*news_is_fault=*/true);
     Chains& shown = news ? second_ : first_;
     Chains& spare = news ? first_ : second_;
+    steady_.assign(shown.threads.size(), running ? SIZE_MAX : 0);
+    Compare(shown, spare);
     // Two readings of a tight loop can be torn alike. A stack that was whole in
     // the last sample has had its further readings.
     for (int i = 0; i < kFurtherReadings && HasNewStack(shown); ++i) {
-      memory.Begin(Memory::Step::kLastChains);
-      read_chains(chain_reader_, spare);
+      read(Memory::Step::kLastChains, spare);
       Compare(shown, spare);
     }
-    for (size_t i = 0; i < shown.threads.size(); ++i)
-      shown.threads[i].fault = sample_.threads[i].fault;
+    for (size_t i = 0; i < shown.threads.size(); ++i) {
+      Thread& thread = sample_.threads[i];
+      if (thread.fault && steady_[i] > 0)
+        KeepCallers(memory, shown.threads[i], steady_[i], thread);
+      shown.threads[i].fault = thread.fault;
+    }
     std::swap(last_, shown);
     return sample_;
   }
 
  private:
   static constexpr int kFurtherReadings = 3;
+  static constexpr int kRereadings = 8;
 
   [[nodiscard]] bool HasNewStack(const Chains& shown) const {
     for (size_t i = 0; i < shown.threads.size(); ++i) {
-      if (!sample_.threads[i].fault &&
-          (i >= last_.threads.size() ||
-           !SameCalls(shown.threads[i], last_.threads[i])))
+      if (sample_.threads[i].fault
+              ? steady_[i] > 0
+              : i >= last_.threads.size() ||
+                    !SameCalls(shown.threads[i], last_.threads[i]))
         return true;
     }
     return false;
+  }
+
+  // Cuts both to the `steady` links at the root end, or to fewer if the code of
+  // one of those is unsound or was seen only once.
+  void KeepCallers(Memory& memory, Chain& chain, size_t steady,
+                   Thread& thread) {
+    auto link = chain.links.rbegin();
+    for (const uint64_t news = code_reader_.news(); steady > 0;
+         --steady, ++link) {
+      Frame frame;
+      bool shown = false;
+      if (link->runs_code() &&
+          (code_reader_.Resolve(memory, chain.interpreter_id, *link, frame,
+                                shown) ||
+           code_reader_.news() != news))
+        break;
+    }
+    chain.links.erase(chain.links.begin(), link.base());
+    thread.callers_only =
+        !Resolve(memory, chain, thread) && !thread.frames.empty();
   }
 
   // Fills the sample, and returns true if any code was new.
@@ -123,6 +154,7 @@ class Walker::State {
     thread.native_thread_id = chain.native_thread_id;
     thread.state = chain.address;
     thread.root = 0;
+    thread.callers_only = false;
     thread.frames.clear();
     thread.evaluations = 0;
     for (const Link& link : chain.links) {
@@ -152,6 +184,8 @@ class Walker::State {
     for (size_t i = 0; i < shown.threads.size(); ++i) {
       const Chain& chain = shown.threads[i];
       const auto match = unmatched.extract(chain.address);
+      steady_[i] = std::min(steady_[i],
+                            match ? SharedCallers(chain, *match.mapped()) : 0);
       if (!match || !SameCalls(chain, *match.mapped())) {
         MarkChanged(sample_.threads[i].fault, chain);
       }
@@ -173,6 +207,8 @@ class Walker::State {
   Chains first_;
   Chains second_;
   Chains last_;
+  // For each thread, the links at its root end that all readings have shared.
+  std::vector<size_t> steady_;
   Sample sample_;
 };
 
@@ -187,6 +223,13 @@ const Sample& Walker::Walk(Memory& memory) {
   return state_->Walk(memory, [&](ChainReader& reader, Chains& chains) {
     reader.Read(memory, chains);
   });
+}
+
+const Sample& Walker::WalkRunning(Memory& memory) {
+  return state_->Walk(
+      memory,
+      [&](ChainReader& reader, Chains& chains) { reader.Read(memory, chains); },
+      /*running=*/true);
 }
 
 const Sample& Walker::WalkAgain(Memory& memory,

@@ -122,6 +122,9 @@ struct Thread {
   std::optional<Fault> fault;  ///< Set unless `frames` is the whole stack.
   uint64_t state = 0;          ///< The address of its `PyThreadState`.
   uint64_t root = 0;           ///< The address of its oldest frame.
+  /// Only from WalkRunning: despite the fault, `frames` is the root end of the
+  /// stack, which held still. Its first frame may have been calling others.
+  bool callers_only = false;
 };
 
 struct Sample {
@@ -165,6 +168,11 @@ class Walker {
 
   /// The sample and its names are valid until the next call.
   [[nodiscard]] const Sample& Walk(Memory& memory);
+
+  /// The same for a profiler that does not pause. To drop the stacks that
+  /// change while they are read would lose the code that makes many calls, so
+  /// it gives what it can of those, as `callers_only`. It needs `confirm`.
+  [[nodiscard]] const Sample& WalkRunning(Memory& memory);
 
   /// The same for some threads of an earlier sample. It reads no list, so it
   /// cannot tell that one of them has ended.

@@ -11,6 +11,7 @@
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "harness/tools/stacks/capture.h"
+#include "harness/tools/stacks/folding.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -56,47 +57,19 @@ Judgement Judge(const std::vector<frames::Frame>& stack,
 void Count(const frames::Sample& sample, uint64_t oldest_generation,
            SampleCounts& counts) {
   ++counts.taken;
-  if (!sample.whole()) {
+  // The main thread is the oldest, so it is the last.
+  if (!sample.whole() &&
+      (sample.fault || !sample.threads.back().callers_only)) {
     ++counts.dropped;
     return;
   }
-  // The main thread is the oldest, so it is the last.
+  counts.callers_only += sample.whole() ? 0 : 1;
   const Judgement judgement =
       sample.threads.size() == 2
           ? Judge(sample.threads.back().frames, oldest_generation)
           : Judgement::kImpossible;
   counts.impossible += judgement != Judgement::kPossible;
   counts.stale += judgement == Judgement::kStale;
-}
-
-constexpr int kMostRuns = 10;
-
-// The whole samples of one run of the folder's main.py.
-std::string FoldedSamples(const Python& python, const std::string& folder,
-                          SampleCounts& counts) {
-  Subprocess child({{python.path, "-E", "-S", "-c",
-                     "print(flush=True); exec(open('main.py').read())"},
-                    {},
-                    folder});
-  child.ReadLine(Now() + 60);
-  frames::LiveProcess process(child.pid());
-  frames::Walker walker = WalkerFor(process, RequireRuntime(process));
-  std::map<std::string, uint64_t> stacks;
-  for (const double end = Now() + 2.8; Now() < end; ++counts.taken) {
-    const frames::Sample& sample = walker.Walk(process);
-    std::string stack;
-    for (const frames::Thread& thread : sample.threads) {
-      for (const frames::Frame& frame : thread.frames)
-        stack.insert(0,
-                     Format("{}:{};", frame.function, frame.line.value_or(0)));
-    }
-    ++(sample.whole() ? stacks[stack] : counts.dropped);
-  }
-  counts.system_calls += process.system_calls();
-  std::string folded;
-  for (const auto& [stack, count] : stacks)
-    folded += Format("{} {}\n", stack, count);
-  return folded;
 }
 
 }  // namespace
@@ -123,7 +96,8 @@ void SampleBusyProgram(const Python& python, const std::string& workload,
       throw InputError("busy.py ended:\n" + PrintableLines(child.TakeErrors()));
     }
     const auto take = [&] {
-      Count(walker.Walk(process), std::bit_cast<uint64_t>(generation), counts);
+      Count(pause ? walker.Walk(process) : walker.WalkRunning(process),
+            std::bit_cast<uint64_t>(generation), counts);
     };
     if (!pause) {
       take();
@@ -141,25 +115,27 @@ void SampleProbedProgram(const Python& python, SampleCounts& counts) {
   program.text = ReplaceAll(program.text, "range(14000)", "range(300)");
   const ScratchFolder folder;
   SaveProgram(program, folder.path());
-  // A slow reader, as under a sanitizer, gets few whole samples from one run.
-  std::string folded;
-  for (int runs = 1;; ++runs) {
-    folded += FoldedSamples(python, folder.path(), counts);
-    const sampled::Samples samples =
-        LoadSamples(folder.Write("profile", folded), program, folder.path());
-    const sampled::Judge judge(program, samples);
-    double judged = 0;
-    double impossible = 0;
-    for (const sampled::Stack& stack : samples.stacks) {
-      judged += stack.steps.size() > 2 ? stack.weight : 0;
-      impossible += judge(stack).fault ? stack.weight : 0;
-    }
-    if (judged >= 50) {
-      counts.impossible += static_cast<uint64_t>(impossible);
-      return;
-    }
-    if (runs == kMostRuns) throw InputError("under 50 samples were whole");
+  Subprocess child(
+      {{python.path, "-E", "-S", "-c",
+        "import runpy; print(flush=True); runpy.run_path('main.py')"},
+       {},
+       folder.path()});
+  child.ReadLine(Now() + 60);
+  const FoldedSamples taken = SampleProcess(child.pid(), 2.8, 0);
+  counts.taken += taken.stacks;
+  counts.dropped += taken.dropped;
+  counts.callers_only += taken.callers_only;
+  counts.system_calls += taken.system_calls;
+  const sampled::Samples samples =
+      LoadSamples(folder.Write("profile", taken.text), program, folder.path());
+  const sampled::Judge judge(program, samples);
+  double judged = 0;
+  for (const sampled::Stack& stack : samples.stacks) {
+    judged += stack.steps.size() > 2 ? stack.weight : 0;
+    counts.impossible +=
+        judge(stack).fault ? static_cast<uint64_t>(stack.weight) : 0;
   }
+  if (judged < 50) throw InputError("under 50 samples could be judged");
 }
 
 }  // namespace plumbline::harness

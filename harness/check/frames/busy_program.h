@@ -11,8 +11,9 @@ namespace plumbline::harness {
 
 struct SampleCounts {
   uint64_t taken = 0;
-  uint64_t dropped = 0;     ///< The walker said that the stack was not whole.
-  uint64_t impossible = 0;  ///< Called whole, but there is no such stack.
+  uint64_t dropped = 0;  ///< The walker vouched for none of the stack.
+  uint64_t callers_only = 0;
+  uint64_t impossible = 0;  ///< Accepted, but there is no such stack.
   uint64_t stale = 0;       ///< Of those: code freed before the sample began.
   uint64_t system_calls = 0;
 };

@@ -23,8 +23,8 @@ namespace {
 using oracle::frames::Stacks;
 
 constexpr double kToolSeconds = 300;
-// Two equal readings can still both be torn, but not often.
-constexpr double kMostImpossiblePercent = 1;
+// Equal readings can still all be torn, but not often.
+constexpr double kMostImpossiblePercent = 0.1;
 
 // If there are none, it adds `row` as skipped.
 std::vector<Python> WalkablePythons(CheckContext& context, CheckRow row) {
@@ -235,18 +235,22 @@ void JudgeSamples(const SampleCounts& counts, const std::string& workload,
     return static_cast<double>(count) / static_cast<double>(counts.taken);
   };
   row.count = counts.taken;
-  const double impossible = 100 * per_sample(counts.impossible);
+  const double impossible =
+      100 * static_cast<double>(counts.impossible) /
+      static_cast<double>(std::max<uint64_t>(counts.taken - counts.dropped, 1));
   row.note = Format(
-      "{} of {}: {:.2f}% dropped; {} impossible ({:.3f}%), {} of them stale; "
+      "{} of {}: {:.2f}% dropped, {:.1f}% callers only; {} impossible ({:.4f}% "
+      "of those accepted), {} of them stale; "
       "{:.2f} reads a sample",
-      row.what, workload, 100 * per_sample(counts.dropped), counts.impossible,
-      impossible, counts.stale, per_sample(counts.system_calls));
+      row.what, workload, 100 * per_sample(counts.dropped),
+      100 * per_sample(counts.callers_only), counts.impossible, impossible,
+      counts.stale, per_sample(counts.system_calls));
   if (counts.dropped == counts.taken) {
     row.failures.emplace_back("every sample was dropped");
   }
   if (counts.stale > 0) row.failures.emplace_back("freed code was named");
   if (impossible > kMostImpossiblePercent) {
-    row.failures.emplace_back("too many impossible stacks were called whole");
+    row.failures.emplace_back("too many impossible stacks were accepted");
   }
 }
 
