@@ -2,8 +2,8 @@
 #include "harness/probe/dump/probe.h"
 #include "cli/command.h"
 #include "cli/report_options.h"
-#include "harness/probe/sampled/program.h"
-#include "harness/probe/sampled/recorder.h"
+#include "harness/probe/all.h"
+#include "harness/probe/sampled/shares.h"
 #include "harness/probe/unwind/probe.h"
 #include "support/error.h"
 #include "support/python_version.h"
@@ -29,16 +29,20 @@ class Probe {
             "prints collapsed stacks or our JSON. To sample a running program: "
             "bun, datadog-pprof, deno, go, gperftools, heaptrack, jfr, memray, "
             "node, perf, pyinstrument, rbspy or stackprof; or with --language "
-            "python, py-spy, austin or cpython")
+            "python, py-spy, austin, cpython or plumbline")
         .Reads("program");
     arguments.List("--python", "PYTHON", pythons_,
                    "A version or an interpreter's path (default: all found, or "
                    "python3 for sampling)");
     arguments.List(
         "--check", "NAME", checks_,
-        "What to judge: stacks (the default); steps, which has a "
+        "What to judge: stacks (the default); time or heap, which are each "
+        "part's share of a program's time or bytes; steps, which has a "
         "profiler dump Python at every instruction; or unwind, which has perf "
         "or samply unwind a C++ program at every instruction");
+    arguments.Flag(
+        "--all", all_,
+        "Put every installed profiler, or those of --language, side by side");
     arguments.Flag("--native", native_,
                    "Have it merge in native frames, and judge their order too");
     arguments.Text("--language", "LANGUAGE", language_,
@@ -57,9 +61,15 @@ class Probe {
         .Reads("profile");
     arguments.Flag("--allocations", allocations_,
                    "With --profile: it counts allocations, not time");
+    arguments.Text("--clock", "CLOCK", clock_,
+                   "With a --profile of time: cpu or wall, whichever it claims "
+                   "to measure");
+    arguments.Number(
+        "--rate", rate_, 1, 1'000'000,
+        "And its samples a second, to count those that it dropped");
     arguments.Add({"--tolerance", "SHARE",
                    "The share of wrong samples that passes, such as 5% "
-                   "(default 2%, or the driver's)",
+                   "(default 2%, or the driver's; for time and heap, 5%)",
                    [&](const std::string& text) {
                      tolerance_ = ParseShare("--tolerance", text);
                    }});
@@ -68,27 +78,32 @@ class Probe {
                    "the dot");
     arguments.Duration("--timeout", timeout_,
                        "How long one run of the profiler may take (default "
-                       "20s, or 2m for sampling)");
+                       "20s, or 5m for sampling)");
     harness::DeclareProfileLimits(arguments, limits_);
     report_.Declare(arguments);
     arguments.Parse();
 
-    if (!words_.empty() + !write_program_.empty() +
+    if (all_ + !words_.empty() + !write_program_.empty() +
             !(program_ + profile_).empty() !=
         1)
       throw InputError(
-          "give one of PROFILER, --write-program, and --program with "
+          "give one of PROFILER, --all, --write-program, and --program with "
           "--profile");
     for (const std::string& check : checks_) {
-      const std::vector<std::string> all = {"stacks", "steps", "unwind"};
+      const std::vector<std::string> all = {"stacks", "time", "heap", "steps",
+                                            "unwind"};
       if (!IsAmong(check, all)) FailUnknown("check", check, all);
+    }
+    if (all_) {
+      RefuseIdleOptions(arguments.words);
+      return report_.Deliver(harness::ProbeAll(Recording("")));
     }
     if (Checks("unwind")) return ProbeUnwinder(arguments.words);
     if (Checks("steps") && (words_.empty() || Samples() || native_))
       throw InputError(
           "--check steps is for a profiler that dumps Python, without "
           "--native");
-    if (!Checks("stacks") && !only_.empty())
+    if (Checks("steps") && !Checks("stacks") && !only_.empty())
       throw InputError("--only has no effect on --check steps");
     RefuseIdleOptions(arguments.words);
     if (!words_.empty() && !Samples()) return ProbeParked(arguments.words);
@@ -98,8 +113,9 @@ class Probe {
     report_.ReadKnown(
         arguments.words, LanguageNamed,
         "a language and a cause, such as 'c wrong_line.any_call'");
-    return report_.Deliver(
-        {{words_.empty() ? JudgeProfile() : ProbeSampler()}});
+    return report_.Deliver(words_.empty()
+                               ? harness::SideBySide{{JudgeProfile()}}
+                               : ProbeSampler());
   }
 
  private:
@@ -116,7 +132,13 @@ class Probe {
           throw InputError(Format("{} has no effect {}", option, where));
       }
     };
-    if (Checks("unwind"))
+    if (profile_.empty()) refuse("--clock --rate", "without --profile");
+    if (all_)
+      refuse(
+          "--native --mode --only --allocations --known-failures "
+          "--write-known-failures",
+          "with --all");
+    else if (Checks("unwind"))
       refuse(
           "--python --native --language --mode --seed --only --tolerance "
           "--allocations --max-size --max-records",
@@ -139,7 +161,9 @@ class Probe {
 
   // A profiler that can do both dumps, unless it is asked to sample.
   [[nodiscard]] bool Samples() const {
-    if (!language_.empty() || !mode_.empty() || seed_) return true;
+    if (!language_.empty() || !mode_.empty() || seed_ || Checks("time") ||
+        Checks("heap"))
+      return true;
     return words_.size() == 1 &&
            HasDriver(harness::Driver::kSamples, words_[0]) &&
            !HasDriver(harness::Driver::kDumps, words_[0]);
@@ -149,9 +173,13 @@ class Probe {
     const harness::dump::Profiler profiler(words_, native_,
                                            timeout_ > 0 ? timeout_ : 20);
     report_.ReadKnown(words, PythonBuildName);
-    return report_.Deliver(
-        {{harness::dump::Probe(profiler, harness::ChoosePythons(pythons_),
-                               {Checks("stacks"), Checks("steps"), only_})}});
+    harness::Report report =
+        harness::dump::Probe(profiler, harness::ChoosePythons(pythons_),
+                             {Checks("stacks"), Checks("steps"), only_});
+    if (!report.left_out.empty() &&
+        HasDriver(harness::Driver::kSamples, Join(words_, " ")))
+      report.left_out += " or time";
+    return report_.Deliver({{report}});
   }
 
   int ProbeUnwinder(const std::vector<std::string>& words) {
@@ -168,34 +196,56 @@ class Probe {
     return report_.Publish(result.report, result.findings);
   }
 
-  harness::Report ProbeSampler() {
+  [[nodiscard]] sampled::RecorderOptions Recording(
+      const std::string& check) const {
+    if (pythons_.size() > 1)
+      throw InputError("--python: a sampling profiler takes one at a time");
+    return {all_ ? "" : words_[0],
+            mode_,
+            language_,
+            pythons_.empty() ? "" : harness::ResolvePython(pythons_[0]).path,
+            static_cast<uint64_t>(seed_.value_or(1)),
+            only_,
+            timeout_ > 0 ? timeout_ : 300,
+            tolerance_,
+            limits_,
+            check,
+            checks_};
+  }
+
+  harness::SideBySide ProbeSampler() {
     if (words_.size() > 1)
       throw InputError(
           "to sample with a command of your own, use --write-program and then "
           "--profile");
-    if (pythons_.size() > 1)
-      throw InputError("--python: a sampling profiler takes one at a time");
-    return sampled::ProbeSampler(
-        {words_[0], mode_, language_,
-         pythons_.empty() ? "" : harness::ResolvePython(pythons_[0]).path,
-         static_cast<uint64_t>(seed_.value_or(1)), only_,
-         timeout_ > 0 ? timeout_ : 120, tolerance_, limits_});
+    harness::SideBySide all;
+    for (const char* check : {"stacks", "time", "heap"}) {
+      if (Checks(check))
+        all.reports.push_back(sampled::ProbeSampler(Recording(check)));
+    }
+    return all;
   }
 
   int WriteProgram() {
-    if (language_.empty()) throw InputError("--write-program needs --language");
+    if (language_.empty() || checks_.size() > 1)
+      throw InputError(
+          "--write-program needs --language, and takes one --check");
     const sampled::Program program =
-        sampled::Generate(language_, seed_.value_or(1), only_);
+        Checks("stacks")
+            ? sampled::Generate(language_, seed_.value_or(1), only_)
+            : sampled::GenerateParts(language_, checks_[0], seed_.value_or(1),
+                                     only_);
     sampled::SaveProgram(program, write_program_);
     const std::string folder = ShellQuote(write_program_);
     PrintNote(Format(
         "Wrote {0}/{1} and {0}/program.json. In that folder:\n{2}  record: "
-        "{3}\nThen: plumbline probe --program {0} --profile FILE",
+        "{3}\nThen: plumbline probe --program {0} --profile FILE{4}",
         folder, program.file,
         program.build.empty()
             ? ""
             : Format("  build:  {}\n", ShellCommand(program.build)),
-        ShellCommand(program.run)));
+        ShellCommand(program.run),
+        Checks("time") ? " --clock cpu (or wall)" : ""));
     return kAllWell;
   }
 
@@ -203,6 +253,20 @@ class Probe {
     if (program_.empty() || profile_.empty())
       throw InputError("--program and --profile go together");
     const sampled::Program program = sampled::LoadProgram(program_);
+    if (!checks_.empty() && checks_ != std::vector{program.check})
+      throw InputError(Format("--check: the program in {} is for {}",
+                              Printable(program_), program.check));
+    if (program.check == "time" ? clock_ != "cpu" && clock_ != "wall"
+                                : !clock_.empty() || rate_)
+      throw InputError(
+          "a profile for --check time needs --clock cpu or --clock wall, and "
+          "no other takes --clock or --rate");
+    if (program.check != "stacks") {
+      if (allocations_) throw InputError("--allocations is for --check stacks");
+      return JudgeShares(
+          program, program_, profile_,
+          {clock_.empty() ? "bytes" : clock_, rate_, tolerance_, limits_});
+    }
     sampled::Samples samples =
         LoadSamples(profile_, program, program_, limits_);
     samples.of_allocations |= allocations_;
@@ -231,7 +295,10 @@ class Probe {
   std::string write_program_;
   std::string program_;
   std::string profile_;
+  std::string clock_;
+  std::optional<int64_t> rate_;
   std::optional<double> tolerance_;
+  bool all_ = false;
   bool allocations_ = false;
   bool native_ = false;
   double timeout_ = 0;
@@ -245,6 +312,8 @@ const Registered<Command> kProbeCommand(
      "plumbline probe --python 3.12 -- my-profiler --collapsed {pid}\n"
      "plumbline probe py-spy --python 3.12 --check steps\n"
      "plumbline probe perf --mode dwarf\n"
+     "plumbline probe jfr --check time\n"
+     "plumbline probe --all --language python --html profilers.html\n"
      "plumbline probe --language go --write-program app\n"
      "plumbline probe --program app --profile cpu.pb.gz",
      [](CommandLine& arguments) { return Probe().Run(arguments); }});

@@ -4,7 +4,6 @@
 #include "harness/process/memory_limit.h"
 #include "harness/process/scratch.h"
 #include "harness/tools/stacks/capture.h"
-#include "harness/tools/stacks/folding.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"

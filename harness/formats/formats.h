@@ -44,6 +44,7 @@ std::optional<pprof::Profile> ConvertOtlp(std::string_view bytes,
                                           const StackBuilder& stack);
 
 void ReadCpuProfile(const JsonView& json, StackBuilder& stack);
+void ReadHeapProfile(const JsonView& json, StackBuilder& stack);
 /// In a dump, frames are not taken apart, and counts may be absent.
 void ReadFolded(std::string_view text, StackBuilder& stack,
                 bool is_dump = false);

@@ -1,4 +1,5 @@
 // The samples of profile.proto, which the library has parsed.
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -15,6 +16,15 @@ size_t ColumnOf(const pprof::Profile& profile) {
   };
   return std::ranges::max_element(profile.sample_types, {}, rank) -
          profile.sample_types.begin();
+}
+
+// Of bytes or nanoseconds. Go lists the bytes allocated before those in use.
+std::optional<size_t> AmountColumn(const pprof::Profile& profile,
+                                   std::string_view unit) {
+  for (size_t i = 0; i < profile.sample_types.size(); ++i) {
+    if (profile.strings[profile.sample_types[i].unit] == unit) return i;
+  }
+  return std::nullopt;
 }
 
 // The value of one sample, if the values show it. A stated period may be wrong.
@@ -43,6 +53,8 @@ void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
         return profile.strings[type.unit] == "bytes" ||
                profile.strings[type.type].starts_with("alloc");
       });
+  const auto amounts =
+      AmountColumn(profile, of_allocations ? "bytes" : "nanoseconds");
   std::map<std::pair<pprof::Index, bool>, std::vector<SourceFrame>> looked_up;
   for (const pprof::Sample& sample : profile.samples) {
     for (const pprof::Index index : sample.locations) {
@@ -73,6 +85,14 @@ void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
         .weight = value,
         .count = step ? value / static_cast<double>(*step) : 1,
         .of_allocations = of_allocations};
+    if (amounts)
+      printed.amount = static_cast<double>(sample.values[*amounts]) *
+                       (of_allocations ? 1 : 1e-9);
+    // A sampled heap's counts are scaled up, as its bytes are.
+    if (amounts && of_allocations && profile.period > 1)
+      printed.count = std::min(printed.count,
+                               std::ceil(std::abs(*printed.amount) /
+                                         static_cast<double>(profile.period)));
     std::string thread;
     for (const pprof::Label& label : sample.labels) {
       const std::string& key = profile.strings[label.key];

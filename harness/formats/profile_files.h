@@ -57,6 +57,8 @@ struct PrintedSample {
   std::string_view thread;     ///< Empty if the format does not say.
   std::optional<double> time;  ///< It orders a thread's samples, in any unit.
   std::span<const PrintedFrame> frames;  ///< Root first.
+  /// The seconds, or for allocations the bytes, if the format states them.
+  std::optional<double> amount;
 };
 /// Whether a frame's name has a number that may be a line in an unknown form.
 bool HidesALine(std::string_view name);

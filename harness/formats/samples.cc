@@ -32,6 +32,10 @@ const char* ReadJson(std::string_view text, uint64_t max_values,
     ReadStackprof(json, stack);
     return "stackprof";
   }
+  if (json.Find("head") && json["head"].Find("selfSize")) {
+    ReadHeapProfile(json, stack);
+    return ".heapprofile";
+  }
   if (!json.Find("nodes"))
     stack.Fail(
         Format("it is {}; {}",

@@ -12,25 +12,6 @@ namespace {
 // The deepest program's stack takes under 2 MB in every form that we know.
 constexpr size_t kOutputLimit = size_t{16} << 20;
 
-std::vector<Driver> Drivers(Driver::Kind kind) {
-  std::vector<Driver> drivers;
-  for (const std::string& folder :
-       ListDirectory(DataRoot() + "/probe/drivers")) {
-    if (kind != (folder.ends_with("/dump")     ? Driver::kDumps
-                 : folder.ends_with("/unwind") ? Driver::kUnwinds
-                                               : Driver::kSamples))
-      continue;
-    for (const std::string& path : ListFiles(folder, ".sh")) {
-      const std::string file = BaseName(path);
-      const std::vector<std::string_view> parts = Split(file, ".");
-      drivers.push_back({folder, std::string(parts[0]),
-                         std::string(parts.size() > 2 ? parts[1] : ""),
-                         ReadFile(path)});
-    }
-  }
-  return drivers;
-}
-
 // A script that is told its program can run one such as py-spy-0.4.0.
 bool IsFor(const Driver& driver, const std::string& profiler) {
   return Contains(driver.script, "$PROFILER")
@@ -84,15 +65,52 @@ std::string Driver::Commands(const std::string& first) const {
   return commands;
 }
 
+std::vector<std::string> Driver::Languages() const {
+  if (kind == kDumps) return {"python"};
+  if (kind == kUnwinds) return {"c", "cpp", "rust"};
+  const std::string all = BaseName(folder) + " " + Join(Header("also"), " ");
+  const std::vector<std::string_view> words = Split(all, " ");
+  return {words.begin(), words.end()};
+}
+
+std::vector<std::string> Driver::Checks() const {
+  if (kind == kDumps) return {"stacks", "steps"};
+  if (kind == kUnwinds) return {"unwind"};
+  std::vector<std::string> checks = {"stacks"};
+  if (!Header("clock").empty()) checks.emplace_back("time");
+  if (IsAmong("bytes", Header("measures"))) checks.emplace_back("heap");
+  return checks;
+}
+
 std::string Driver::NameAndVersion(double timeout) const {
   const std::vector<std::string> own = Header("version");
   const std::string command =
       own.empty() ? ShellQuote(program) + " --version" : own[0];
   const Completed run = RunShell(setup + command, timeout);
+  const std::string how = mode.empty() ? "" : " --mode " + mode;
   for (const std::string_view word : Split(run.output, " ,\n")) {
-    if (Contains(word, ".")) return name + " " + Excerpt(word, 30);
+    if (Contains(word, ".")) return name + " " + Excerpt(word, 30) + how;
   }
-  return name;
+  return name + how;
+}
+
+std::vector<Driver> Drivers(Driver::Kind kind) {
+  std::vector<Driver> drivers;
+  for (const std::string& folder :
+       ListDirectory(DataRoot() + "/probe/drivers")) {
+    if (kind != (folder.ends_with("/dump")     ? Driver::kDumps
+                 : folder.ends_with("/unwind") ? Driver::kUnwinds
+                                               : Driver::kSamples))
+      continue;
+    for (const std::string& path : ListFiles(folder, ".sh")) {
+      const std::string file = BaseName(path);
+      const std::vector<std::string_view> parts = Split(file, ".");
+      drivers.push_back({kind, folder, std::string(parts[0]),
+                         std::string(parts.size() > 2 ? parts[1] : ""),
+                         ReadFile(path)});
+    }
+  }
+  return drivers;
 }
 
 bool HasDriver(Driver::Kind kind, const std::string& profiler) {

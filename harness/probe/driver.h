@@ -18,9 +18,12 @@ struct Driver {
   [[nodiscard]] std::vector<std::string> Header(std::string_view key) const;
   /// Its variables, then `first`, and then the script without its comments.
   [[nodiscard]] std::string Commands(const std::string& first = "") const;
-  /// "py-spy 0.4.2". It asks the profiler.
+  [[nodiscard]] std::vector<std::string> Languages() const;
+  [[nodiscard]] std::vector<std::string> Checks() const;
+  /// "py-spy 0.4.2", and any --mode. It asks the profiler.
   [[nodiscard]] std::string NameAndVersion(double timeout) const;
 
+  Kind kind = kDumps;
   std::string folder;
   std::string name;
   std::string mode;
@@ -28,6 +31,8 @@ struct Driver {
   std::string program;  ///< The profiler, as the user named it.
   std::string setup;    ///< Sets the variables.
 };
+
+std::vector<Driver> Drivers(Driver::Kind kind);
 
 /// `profiler` is a name, or a path that ends in one.
 bool HasDriver(Driver::Kind kind, const std::string& profiler);

@@ -299,6 +299,34 @@ std::string MergedNames(const std::vector<std::string_view>& native) {
   return text;
 }
 
+TEST(Frames, WalkRunningGivesTheCallersThatHeldStill) {
+  struct Moving final : decoder::Memory {
+    bool Read(uint64_t address, std::span<uint8_t> out) override {
+      if (address == freed || !still.Read(address, out)) return false;
+      if (address == frame && ++reads == 4) out[layout.frame.instruction] ^= 2;
+      return true;
+    }
+    const decoder::Layout& layout = *decoder::FindLayout(312, false);
+    Snapshot snapshot = Shipped("3.12");
+    decoder::Replay still{snapshot};
+    uint64_t freed = 0;
+    uint64_t frame = 0;
+    int reads = 0;
+  } memory;
+  decoder::Walker walker(memory.layout, memory.snapshot.runtime.address);
+  const auto walk = [&] { return walker.WalkRunning(memory).threads.back(); };
+  const decoder::Thread whole = walk();
+  ASSERT_TRUE(whole.frames.size() > 2 && !whole.fault && !whole.callers_only);
+  memory.freed = whole.frames[0].code;
+  EXPECT_EQ(walk().frames.at(0).code, whole.frames[1].code);
+  // The root runs on, but only the fourth reading shows that.
+  memory.frame = whole.root;
+  const decoder::Thread torn = walk();
+  EXPECT_TRUE(torn.fault && torn.callers_only);
+  EXPECT_EQ(torn.frames.size(), 1U);
+  EXPECT_FALSE(walker.Walk(memory).threads.back().callers_only);
+}
+
 TEST(Frames, KeepsANameOnlyForTheSameVersionOfItsCode) {
   Snapshot snapshot = Shipped("3.12");
   const decoder::Layout& layout = *decoder::FindLayout(312, false);

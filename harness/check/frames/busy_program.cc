@@ -11,7 +11,6 @@
 #include "harness/process/subprocess.h"
 #include "harness/runtime/install.h"
 #include "harness/tools/stacks/capture.h"
-#include "harness/tools/stacks/folding.h"
 #include "support/format.h"
 #include "support/text.h"
 

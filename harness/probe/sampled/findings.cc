@@ -158,6 +158,9 @@ Report JudgeSamples(const Program& program, const Samples& samples,
   Report report = {"probe", "", "sample", "Language"};
   report.share_of = "the samples";
   report.tolerance = tolerance;
+  report.looked_for = [](const std::string& id) {
+    return !Contains(id, "_time.") && !Contains(id, "_bytes.");
+  };
   VersionRow& row = report.rows.emplace_back(
       VersionRow{program.language, VersionRow::kRan, Whole(census.checked),
                  Whole(samples.unplaced + samples.elsewhere), samples.format,

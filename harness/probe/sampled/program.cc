@@ -49,7 +49,8 @@ void SaveProgram(const Program& program, const std::string& folder) {
   }
   MakeDirectories(folder);
   WriteFileAtomically(source, program.text);
-  WriteFileAtomically(folder + kRecord, Dump({{"version", 2},
+  WriteFileAtomically(folder + kRecord, Dump({{"version", 3},
+                                              {"check", program.check},
                                               {"language", program.language},
                                               {"seed", program.seed},
                                               {"build", program.build},
@@ -63,12 +64,15 @@ void SaveProgram(const Program& program, const std::string& folder) {
 Program LoadProgram(const std::string& folder) {
   const JsonView json =
       ParseJson(ReadText(folder + kRecord, kMostRecordBytes), folder + kRecord);
-  json.RequireVersion(2);
+  json.RequireVersion(3);
   Program program = {
       json["language"].String(),       json["seed"].Integer<uint64_t>(),
       BaseName(json["file"].String()), json["text"].String(),
       json["build"].Strings(),         json["run"].Strings(),
       json["advice"].String()};
+  json.Read("check", program.check);
+  if (!IsAmong(program.check, Split("stacks time heap", " ")))
+    json["check"].Fail("expected stacks, time or heap");
   // In version 1, Python before 3.10 left it out.
   if (json["version"].Integer<int>() == 1) program.may_skip = "throw";
   // Of each function: its stacks, and their depth.

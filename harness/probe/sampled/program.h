@@ -39,6 +39,8 @@ struct Program {
   std::string advice;               ///< For a report that has a fault.
   std::vector<Function> functions;  ///< The root is the last.
   std::string may_skip;  ///< A construct that does not run everywhere.
+  /// For "time" and "heap", each function is a part, named by its `construct`.
+  std::string check = "stacks";
 };
 
 enum class Work : uint8_t { kNone, kAllocation, kLoop };

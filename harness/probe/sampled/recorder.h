@@ -16,10 +16,11 @@ struct RecorderOptions {
   double timeout = 0;
   std::optional<double> tolerance;  ///< In place of the driver's.
   pprof::Limits limits;
+  std::string check = "stacks";
+  std::vector<std::string> beside;  ///< The command's other checks.
 };
 
-/// A failure stands only if a smaller program, from another seed, shows it
-/// again.
+/// A failure stands only if a program from another seed shows it again.
 Report ProbeSampler(const RecorderOptions& options);
 
 }  // namespace plumbline::harness::sampled

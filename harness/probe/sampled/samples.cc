@@ -277,6 +277,14 @@ class Collector {
 
 }  // namespace
 
+const char* ReadSamplesIn(const std::string& folder, const std::string& path,
+                          const SampleSink& sink, const pprof::Limits& limits) {
+  BareAddresses addresses(folder + "/program");
+  return ReadSamplesOf(path, sink,
+                       std::bind_front(&BareAddresses::FramesAt, &addresses),
+                       limits);
+}
+
 Samples LoadSamples(const std::string& path, const Program& program,
                     const std::string& folder, const pprof::Limits& limits) {
   Collector collector(program);

@@ -61,6 +61,9 @@ struct Samples {
 };
 
 /// `folder` has the built program, for a profile that has only addresses.
+/// Gives the format's name.
+const char* ReadSamplesIn(const std::string& folder, const std::string& path,
+                          const SampleSink& sink, const pprof::Limits& limits);
 Samples LoadSamples(const std::string& path, const Program& program,
                     const std::string& folder,
                     const pprof::Limits& limits = {});

@@ -33,6 +33,17 @@ frames::Snapshot LoadSnapshot(const std::string& path);
 bool PrintSample(const frames::Snapshot& snapshot, const Details& details,
                  bool as_json);
 
+struct FoldedSamples {
+  std::string text;
+  uint64_t stacks = 0;  ///< One for each thread in each sample.
+  uint64_t callers_only = 0;
+  uint64_t dropped = 0;
+  uint64_t system_calls = 0;
+};
+
+/// The sampling loop of docs/frames.md, for so long or until the process ends.
+FoldedSamples SampleProcess(pid_t pid, double seconds, double period = 0.001);
+
 frames::Runtime RequireRuntime(frames::LiveProcess& process);
 
 /// Throws if the build is not supported.

@@ -1,10 +1,9 @@
-#include "harness/tools/stacks/folding.h"
-
 #include <chrono>
 #include <map>
 #include <thread>
 
 #include "harness/process/interrupt.h"
+#include "harness/tools/stacks/capture.h"
 #include "support/clock.h"
 #include "support/format.h"
 #include "support/text.h"

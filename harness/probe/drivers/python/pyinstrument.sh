@@ -1,5 +1,8 @@
 # pyinstrument's tree of calls, in the interpreter that it is installed in.
 # needs pyinstrument python3
+# clock wall 1000 Hz
+# omits thread short_threads
+# alone PATH=$(dirname "$(realpath "$(command -v pyinstrument)")"):$PATH python3 main.py
 pyinstrument --interval 0.001 --show-all --renderer json --outfile tree.json main.py
 python3 - >profile <<'END'
 import json

@@ -1,0 +1,91 @@
+// `probe --check time` and `heap`, on recorded profiles and ledgers.
+#include <gmock/gmock.h>
+
+#include "cli/tests/run_plumbline.h"
+#include "harness/probe/sampled/shares.h"
+#include "harness/process/scratch.h"
+#include "support/files.h"
+
+namespace plumbline::cli {
+namespace {
+
+using testing::HasSubstr;
+
+// The exit status, and the causes.
+std::string SharesVerdict(const std::string& folder, const std::string& of) {
+  const harness::Report report = harness::sampled::JudgeShares(
+      harness::sampled::LoadProgram(folder), folder, folder + "/profile", {of});
+  std::string text = std::to_string(report.Count().ExitStatus());
+  for (const harness::FailureGroup& group : report.groups)
+    text += " " + group.id;
+  return text;
+}
+
+TEST(Shares, RealProfilesGetTheirConfirmedVerdicts) {
+  const std::array<const char*, 3> cases[] = {
+      {"perf", "cpu", "1 missing_time.short_threads"},
+      {"node", "wall", "0"},
+      {"node", "cpu", "1 extra_time.sleep"},
+      {"node-heap", "bytes", "0"},
+      {"go-heap", "bytes", "0"}};
+  for (const auto& [name, of, verdict] : cases)
+    EXPECT_EQ(SharesVerdict(Format("{}/corpus/probe/shares/{}",
+                                   PLUMBLINE_SOURCE_DIR, name),
+                            of),
+              verdict)
+        << name;
+}
+
+TEST(Shares, APassTakesEnoughSamplesInTheRightParts) {
+  const harness::ScratchFolder folder;
+  const auto program = harness::sampled::GenerateParts(
+      "c", "time", 1, {"loop", "thread", "copy"});
+  SaveProgram(program, folder.path());
+  const auto write = [&](const char* file, const char* form, auto... more) {
+    return folder.Write(
+        file,
+        Format(fmt::runtime(form), program.functions[0].name,
+               program.functions[1].name, program.functions[2].name, more...));
+  };
+  const char* const ledger =
+      R"({{"version": 1, "{}": {{"cpu": 2}}, "{}": {{"cpu": 1}}, "{}": {{"cpu": {}}}}})";
+  write("ledger.json", ledger, 1);
+  const std::pair<const char*, const char*> cases[] = {
+      {"{} 500\n{} 290\n{} 210", "0"},
+      {"{} 50000\n{} 29000\n{} 21000", "0"},
+      {"{} 50\n{} 35\n{} 15", "2"},
+      {"{} 6", "2"},
+      {"{} 500\n{} 250\n{} 250\n[unknown] 9000", "2"},
+      {"{} 500\n{} 250\n{} 250\nthread (2);wait 9000", "0"},
+      {"{} 500\n{} 250", "1 missing_time.copy"},
+      {"{} 500\n{} 750\n{} 250", "1 extra_time.thread"}};
+  for (const auto& [profile, verdict] : cases) {
+    write("profile", profile);
+    EXPECT_EQ(SharesVerdict(folder.path(), "cpu"), verdict) << profile;
+  }
+  const auto gate = [&](const char* option, const char* profile) {
+    return RunPlumbline({"probe", "--program", folder.path(), "--profile",
+                         write("profile", profile), "--clock", "cpu", option,
+                         folder.path() + "/known", "--html", "-"});
+  };
+  EXPECT_THAT(
+      gate("--write-known-failures", "{} 5000\n{} 2500\n{} 1000").output,
+      HasSubstr("11.8% measured"));
+  EXPECT_EQ(gate("--known-failures", "{} 5000\n{} 2500\n{} 1000").status, 0);
+  EXPECT_EQ(gate("--known-failures", "{} 5000\n{} 2500").status, 1);
+  EXPECT_THAT(gate("--known-failures", "{} 5000\n{} 2500\n{} 2500").errors,
+              HasSubstr("UNEXPECTED PASS"));
+  write("ledger.json", ledger, -1);
+  EXPECT_THAT(gate("--known-failures", "{} 1").errors,
+              HasSubstr(".cpu: expected a number from 0"));
+}
+
+TEST(Shares, AllCountsWhatIsNotInstalled) {
+  const Outcome run = RunPlumbline({"probe", "--all", "--check", "heap"}, "",
+                                   {"PATH=/nowhere"});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.output, HasSubstr("0 passed, 0 failed, 4 skipped"));
+}
+
+}  // namespace
+}  // namespace plumbline::cli
