@@ -249,17 +249,19 @@ TEST_F(Probe, OurWalkerIsRightAtEveryInstruction) {
 }
 
 TEST_F(Probe, StepsTellARefusalFromACrashAndFromAnEmptyStack) {
-  const auto summary = [&](const std::string& command) {
-    return Summary({"probe", "--check=steps", "--json", "--python", python_,
-                    "--", command + " # {pid}"});
+  const auto probe = [&](const std::string& command) {
+    return RunPlumbline({"probe", "--check=steps", "--python", python_, "--",
+                         command + " # {pid}"});
   };
-  EXPECT_THAT(summary("exit 1"), testing::MatchesRegex("2 [a-z _]*"));
+  EXPECT_SAYS(probe("exit 1"), 2, "; 0 dumps checked, 0 failed");
   const std::string command = Format(
       R"(echo >>{0}; case $(wc -l <{0}) in 1) kill -SEGV $$;; *) echo '{{"threads": [{{"frames": []}}]}}';; esac)",
       pid_file_);
-  EXPECT_THAT(
-      summary(command),
-      testing::StartsWith("1 fail crashed.stepped missing_frame.stepped"));
+  const Outcome run = probe(command);
+  for (const char* phrase :
+       {"FAILED crashed.stepped", "FAILED missing_frame.stepped",
+        "/oracles/frames/steps.py", "esac # $PID"})
+    EXPECT_SAYS(run, 1, phrase);
 }
 
 TEST_F(Probe, AHungProfilerLeavesNoChild) {

@@ -170,7 +170,7 @@ std::string Report(Lines lines) {
     if (!report.empty() && (Contains(line, "ERROR: libFuzzer: deadly") ||
                             line.starts_with("SUMMARY: ")))
       break;
-    report += Excerpt(line, 200) + "\n";
+    report += Excerpt(ReplaceAll(line, "\t", "    "), 200) + "\n";
   }
   return report;
 }

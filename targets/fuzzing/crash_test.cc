@@ -141,7 +141,9 @@ TEST(ReadCrash, AnIdHasTheCallersAndNoLineOrValue) {
             "in f\n"
             "    t[9]\nIndexError: index out of range\n",
             "crash.IndexError@f/g"}}) {
-    EXPECT_EQ(ReadCrash(errors).value_or(Crash{}).id, id);
+    const Crash crash = ReadCrash(errors).value_or(Crash{});
+    EXPECT_EQ(crash.id, id);
+    EXPECT_FALSE(Contains(crash.report, "\\x09")) << id;
   }
 }
 

@@ -271,7 +271,7 @@ Report Probe(const Profiler& profiler, const std::vector<Python>& pythons,
   Report report = {"probe", profiler.name(),
                    !checks.steps   ? "frame"
                    : checks.stacks ? "answer"
-                                   : "state",
+                                   : "dump",
                    "Python"};
   report.looked_for = [checks](const std::string& cause) {
     return IsOfSteps(cause) ? checks.steps

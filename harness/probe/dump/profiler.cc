@@ -45,7 +45,7 @@ std::string Gist(std::string_view text) {
     const std::string_view line = TakeWord(text, "\r\n");
     if (line.starts_with("Stack backtrace")) break;
     if (!Contains(line, "\x1b") && !Trim(line).empty()) {
-      lines.push_back(Excerpt(line, 200));
+      lines.push_back(Excerpt(ReplaceAll(line, "\t", "    "), 200));
     }
   }
   return Join(lines, "\n");

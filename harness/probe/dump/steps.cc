@@ -6,6 +6,7 @@
 #include "harness/probe/dump/compare.h"
 #include "harness/probe/stepped_program.h"
 #include "harness/report/refusals.h"
+#include "harness/runtime/install.h"
 #include "support/error.h"
 #include "targets/frames/stacks_text.h"
 
@@ -71,7 +72,7 @@ void ProbeSteps(const Profiler& profiler, const Python& python, VersionRow& row,
       if (dump.obstacle == Dump::kUnsupported && row.checked == 0)
         row.state = VersionRow::kUnsupported;
       refused->second = dump.declined;
-      ++row.checked;
+      ++(dump.declined ? row.skipped : row.checked);
       if (dump.breakdown == Fault::kHung) hung_at.insert(place);
       if (dump.declined) last_refusal = dump.message;
       for (const Fault fault : faults) {
@@ -79,13 +80,14 @@ void ProbeSteps(const Profiler& profiler, const Python& python, VersionRow& row,
         group.Count(row.variant);
         if (!group.example.empty()) continue;
         group.example = {
-            {"when",
-             Format("{} of steps.py, on {}", state.when, python.Title())},
+            {"when", Format("{}, on {}", state.when, python.Title())},
             {"python", Listed(truth)},
             {"profiler",
              dump.breakdown
                  ? dump.message
-                 : Listed(dump.threads.empty() ? Frames() : dump.threads[0])}};
+                 : Listed(dump.threads.empty() ? Frames() : dump.threads[0])},
+            {"program", DataRoot() + "/oracles/frames/steps.py"},
+            {"dumped by", unpaused.Commands(python, "$PID")}};
       }
     }
     refusals.Add(1, refused->second);
