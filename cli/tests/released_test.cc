@@ -98,7 +98,9 @@ TEST_F(Released, SampledProgram) {
   const std::string judged =
       " v2/program/samples.txt | plumbline probe --program v2/program "
       "--profile -";
-  EXPECT_SAYS(Shell("cat" + judged), 0, "860 samples checked");
+  // It was a short run, and 3% of it is the launcher's start-up.
+  EXPECT_SAYS(Shell("cat" + judged), 2, "3.2% have none of its functions");
+  EXPECT_SAYS(Shell("grep fn_" + judged), 0, "860 samples checked");
   EXPECT_SAYS(Shell("sed 's/fn_tototezu:[0-9]*;//'" + judged), 1,
               "missing_frame.throw");
 }

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "cli/tests/run_plumbline.h"
-#include "harness/formats/profile_files.h"
+#include "harness/formats/formats.h"
 #include "harness/probe/sampled/judge.h"
 #include "harness/probe/sampled/program.h"
 #include "harness/process/scratch.h"
@@ -68,19 +68,20 @@ TEST(Sampled, SamplysFramesAreAddressesInItsLibraries) {
                        ? sample.weight
                        : 0;
       },
-      [](const pprof::Profile& profile, const pprof::Location& at, bool) {
-        // By nm, it starts at 0x1070.
-        const bool is_main =
-            profile.strings[profile.mappings[*at.mapping].file] ==
-                "/src/program" &&
-            at.address - 0x1070 < 0x80;
-        return std::vector<harness::SourceFrame>{{is_main ? "main" : ""}};
+      [](pprof::Profile& profile) {
+        for (pprof::Location& at : profile.locations) {
+          // By nm, it starts at 0x1070.
+          if (at.address - 0x1070 < 0x80 &&
+              profile.strings[profile.mappings[*at.mapping].file] ==
+                  "/src/program")
+            harness::AddLine(profile, at, "main", "", 0);
+        }
       },
       {});
   EXPECT_EQ(in_main, 156);
 }
 
-class Damaged : public testing::Test {
+class Damaged : public InShell {
  protected:
   // `change` gets every `period`th sample of a right profile, as "NAME:LINE"
   // from the root.
@@ -97,21 +98,46 @@ class Damaged : public testing::Test {
       }
       if (parts.size() < 5) continue;
       if (++number % period == 0) change(parts);
-      changed += Join(parts, ";") + " 1\n";
+      if (!parts.empty()) changed += Join(parts, ";") + " 1\n";
     }
-    return scratch_.Write("profile", changed);
+    return Put("profile", changed);
   }
 
   std::string Verdict(void (*change)(Parts&), size_t period = 1) {
     return VerdictOn(Recorded("python"), Profile(change, period));
   }
 
-  harness::ScratchFolder scratch_;
+  Outcome Probe(void (*change)(Parts&), size_t period,
+                const std::string& options = "") {
+    return Plumbline(Format("probe --program {} --profile {} {}",
+                            ShellQuote(Recorded("python")),
+                            Profile(change, period), options));
+  }
 };
 
+const sampled::Function& FunctionAt(size_t index) {
+  static const auto program = sampled::LoadProgram(Recorded("python"));
+  return program.functions[index];
+}
+
+void WrongLine(Parts& parts) { parts[1] += "0"; }
+void DropLeaf(Parts& parts) { parts.pop_back(); }
+bool InRecursion(const Parts& parts) { return Contains(parts[3], "_down"); }
+void LoseLevel(Parts& parts) {
+  if (InRecursion(parts)) parts.erase(parts.begin() + 3);
+}
+void LoseRecursion(Parts& parts) {
+  if (InRecursion(parts)) parts.clear();
+}
+void LoseSecondCalls(Parts& parts) {
+  for (const sampled::Function& each : {FunctionAt(2), FunctionAt(3)}) {
+    if (IsAmong(Format("{}:{}", each.name, each.routes[1].lines[0]), parts))
+      parts.clear();
+  }
+}
+
 TEST_F(Damaged, EachEditIsNamed) {
-  EXPECT_EQ(Verdict([](Parts& parts) { parts[1] += "0"; }, 20),
-            "1 wrong_line.any_call");
+  EXPECT_EQ(Verdict(WrongLine, 20), "1 wrong_line.any_call");
   EXPECT_EQ(Verdict([](Parts& parts) { parts.back() += "00"; }, 20),
             "1 wrong_line.any_call");
   EXPECT_EQ(Verdict([](Parts& parts) { parts.erase(parts.begin() + 1); }, 20),
@@ -125,13 +151,8 @@ TEST_F(Damaged, EachEditIsNamed) {
   EXPECT_EQ(
       Verdict([](Parts& parts) { std::reverse(parts.begin(), parts.end()); }),
       "1 wrong_order.any_call");
-  EXPECT_EQ(Verdict([](Parts& parts) {
-              if (Contains(parts[3], "_down")) parts.erase(parts.begin() + 3);
-            }),
-            "1 missing_frame.recursion");
+  EXPECT_EQ(Verdict(LoseLevel), "1 missing_frame.recursion");
 }
-
-bool InRecursion(const Parts& parts) { return Contains(parts[3], "_down"); }
 
 // Writes each "NAME:LINE" in that form.
 void Reword(Parts& parts, const char* form) {
@@ -143,13 +164,15 @@ void Reword(Parts& parts, const char* form) {
 
 TEST_F(Damaged, WhatIsMissingFails) {
   const std::tuple<void (*)(Parts&), size_t, const char*> cases[] = {
-      {[](Parts& parts) { parts.pop_back(); }, 1, "1 outside_loops.any_call"},
+      {DropLeaf, 1, "1 outside_loops.any_call"},
       {[](Parts& parts) {
          if (InRecursion(parts)) parts.pop_back();
        },
        1, "1 outside_loops.recursion"},
+      {LoseRecursion, 1, "1 missing_samples.recursion"},
+      {LoseSecondCalls, 1, "1 missing_samples.any_call"},
       {[](Parts& parts) {
-         if (InRecursion(parts)) parts = {"idle"};
+         if (InRecursion(parts)) LoseSecondCalls(parts);
        },
        1, "1 missing_samples.recursion"},
       {[](Parts& parts) { parts.erase(parts.end() - 2); }, 10,
@@ -172,59 +195,74 @@ TEST_F(Damaged, WhatIsMissingFails) {
     EXPECT_EQ(Verdict(change, period), verdict);
 }
 
-TEST_F(Damaged, FaultsAddUpUnderOneTolerance) {
-  const auto probe = [](const std::string& profile, const char* tolerance) {
-    return RunPlumbline({"probe", "--program", Recorded("python"), "--profile",
-                         profile, "--tolerance", tolerance});
+TEST_F(Damaged, ALossThatMayBeChanceIsNoPass) {
+  static constexpr auto kThin = [](Parts& parts) {
+    static int turn = 0;
+    if (++turn % 5 != 0) parts.clear();
   };
+  EXPECT_EQ(Verdict(kThin), "0");
+  const auto lose = [](Parts& parts) {
+    if (InRecursion(parts)) LoseSecondCalls(parts);
+    kThin(parts);
+  };
+  EXPECT_SAYS(Probe(lose, 1), 2, "WARNING missing_samples");
+}
+
+TEST_F(Damaged, FaultsAddUpUnderOneTolerance) {
   // Each kind is in a sixtieth of the samples.
-  const std::string mixed = Profile(
-      [](Parts& parts) {
-        static int turn = 0;
-        if (++turn % 2 == 0)
-          parts[1] += "0";
-        else
-          parts.erase(parts.begin() + 1);
-      },
-      30);
-  EXPECT_EQ(probe(mixed, "2%").status, 1);
-  EXPECT_THAT(
-      probe(mixed, "0.04").output,
-      testing::ContainsRegex("PASS.*; tolerance 4%; not judged: files, main"));
-  EXPECT_THAT(probe(mixed, "4").errors, testing::HasSubstr("expected a share"));
-  EXPECT_EQ(
-      probe(Profile(
-                [](Parts& parts) { parts[1] += InRecursion(parts) ? "0" : ""; },
-                1),
-            "40%")
-          .status,
-      1);
-  EXPECT_EQ(
-      probe(Profile([](Parts& parts) { parts[1] += "0"; }, 200), "0").status,
-      2);
+  const auto mixed = [](Parts& parts) {
+    static int turn = 0;
+    if (++turn % 2 == 0) return WrongLine(parts);
+    parts.erase(parts.begin() + 1);
+  };
+  EXPECT_SAYS(Probe(mixed, 30), 1, "tolerance 2%");
+  EXPECT_SAYS(Probe(mixed, 30, "--tolerance 0.04"), 0,
+              "; tolerance 4%; not judged: files, main");
+  EXPECT_SAYS(Probe(mixed, 30, "--tolerance 4"), 2, "expected a share");
+  EXPECT_SAYS(Probe(LoseLevel, 1, "--tolerance 40%"), 1,
+              "FAILED missing_frame.recursion");
+  EXPECT_SAYS(Probe(WrongLine, 200, "--tolerance 0"), 2, "too few to fail");
+}
+
+TEST_F(Damaged, WhatIsNeitherRightNorWrongIsHeldToTheTolerance) {
+  for (void (*change)(Parts&) : std::initializer_list<void (*)(Parts&)>{
+           DropLeaf, [](Parts& parts) { parts.resize(2); },
+           [](Parts& parts) { parts = {"[unknown]"}; }}) {
+    EXPECT_SAYS(Probe(change, 100), 0, "0 warnings");
+    EXPECT_SAYS(Probe(change, 31), 2, "outside the program's loops");
+    EXPECT_SAYS(Probe(change, 31, "--tolerance 5%"), 0, "0 warnings");
+  }
 }
 
 TEST_F(Damaged, TimesAndThreadsCount) {
   // In Austin's form: the program's thread, with `more` in the middle.
-  const auto verdict = [&](const char* more) {
+  const auto verdict = [&](const std::string& more, int times = 1) {
     const std::string right = ReplaceAll(
         ReadFile(Profile(
             [](Parts& parts) { parts.insert(parts.begin(), "T1"); }, 1)),
         " 1\n", " 1000\n");
-    return VerdictOn(Recorded("python"),
-                     scratch_.Write("austin", "# austin: 3\nT1;start 200000\n" +
-                                                  right + more + right));
+    return VerdictOn(
+        Recorded("python"),
+        Put("austin", "# austin: 3\nT1;start 200000\n" + right +
+                          Join(Parts(times, more), "\n") + "\n" + right));
   };
-  EXPECT_EQ(verdict("T1;[unknown] 1000\n"), "0");
-  EXPECT_EQ(verdict("T1;[unknown] 200000\n"), "1 lost_stack.any_call");
-  EXPECT_EQ(verdict("T1;f (main.py:1) 200000\n"), "0");
-  EXPECT_EQ(verdict("T2;[unknown] 9000000\n"), "0");
-  EXPECT_EQ(verdict("[unknown] 9000000\n"), "2");
+  EXPECT_EQ(verdict("T1;[unknown] 1000"), "0");
+  EXPECT_EQ(verdict("T1;[unknown] 20000", 10), "1 lost_stack.any_call");
+  EXPECT_EQ(verdict("T1;[unknown] 20000", 9), "2");
+  EXPECT_EQ(verdict("T1;f (main.py:1) 20000", 10), "2");
+  EXPECT_EQ(verdict("T2;[unknown] 9000000"), "0");
+  EXPECT_EQ(verdict("[unknown] 200000"), "2");
+  // A stall in the root, which is a true sample.
+  const std::string root =
+      sampled::LoadProgram(Recorded("python")).functions.back().name;
+  EXPECT_EQ(verdict(Format("T1;{}:330 90000000", root)), "0");
 }
 
 TEST_F(Damaged, ConventionsAndRareFaultsPass) {
-  EXPECT_EQ(Verdict([](Parts& parts) { parts[1] += "0"; }, 100), "0");
-  EXPECT_EQ(Verdict([](Parts& parts) { parts.resize(3); }, 15), "0");
+  EXPECT_EQ(Verdict(WrongLine, 100), "0");
+  EXPECT_SAYS(
+      Probe([](Parts& parts) { parts.insert(parts.begin(), "main:345"); }, 200),
+      0, "0 warnings");
   EXPECT_EQ(Verdict([](Parts& parts) { parts.assign(1100, "visit"); }, 100),
             "0");
   static const char* form = nullptr;
@@ -246,47 +284,22 @@ TEST_F(Damaged, ConventionsAndRareFaultsPass) {
 }
 
 TEST_F(Damaged, AKnownFailurePinsItsShare) {
-  const std::string known = scratch_.path() + "/known";
-  const auto probe = [&](const char* option, const std::string& profile) {
-    return RunPlumbline({"probe", "--program", Recorded("python"), "--profile",
-                         profile, option, known});
-  };
-  const auto gate = [&](void (*change)(Parts&), size_t period) {
-    return probe("--known-failures", Profile(change, period));
-  };
-  const auto wrong_line = [](Parts& parts) { parts[1] += "0"; };
-  probe("--write-known-failures", Profile(wrong_line, 10));
-  EXPECT_EQ(gate(wrong_line, 9).status, 0);
-  const Outcome grown = gate(wrong_line, 3);
-  EXPECT_EQ(grown.status, 1);
-  EXPECT_THAT(grown.output, testing::HasSubstr("more than are known"));
-  EXPECT_THAT(gate([](Parts&) {}, 1).output,
-              testing::HasSubstr("UNEXPECTED PASS"));
-
-  const auto lose_level = [](Parts& parts) {
-    if (Contains(parts[3], "_down")) parts.erase(parts.begin() + 3);
-  };
-  probe("--write-known-failures", Profile(lose_level, 1));
+  const std::string gate = "--known-failures known";
+  Probe(WrongLine, 10, "--write-known-failures known");
+  EXPECT_SAYS(Probe(WrongLine, 9, gate), 0, "KNOWN wrong_line");
+  EXPECT_SAYS(Probe(WrongLine, 3, gate), 1, "more than are known");
+  EXPECT_SAYS(Probe([](Parts&) {}, 1, gate), 1, "UNEXPECTED PASS");
+  Probe(LoseLevel, 1, "--write-known-failures known");
   // To drop the samples that were wrong is no cure.
-  EXPECT_THAT(gate(
-                  [](Parts& parts) {
-                    if (InRecursion(parts)) parts = {"idle"};
-                  },
-                  1)
-                  .output,
-              testing::HasSubstr("FAILED missing_samples.recursion"));
+  EXPECT_SAYS(Probe(LoseRecursion, 1, gate), 1,
+              "FAILED missing_samples.recursion");
 }
 
 TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
   EXPECT_EQ(Verdict([](Parts& parts) { parts = {parts.back()}; }), "2");
-  EXPECT_THAT(RunPlumbline({"probe", "--program", Recorded("python"),
-                            "--profile", "-", "--mode=a"})
-                  .errors,
-              testing::HasSubstr("--mode has no effect"));
-  const std::string folder = scratch_.path() + "/program";
-  ASSERT_EQ(StatusOf({"probe", "--language", "python", "--seed", "9",
-                      "--write-program", folder}),
-            0);
+  EXPECT_SAYS(Probe(WrongLine, 1, "--mode=a"), 2, "--mode has no effect");
+  const std::string folder = Path("program");
+  Must("plumbline probe --language python --seed 9 --write-program program");
   std::string right;
   ASSERT_FALSE(
       harness::ReadPlainProfile(Recorded("python/traceback.gz"), {}, right));
@@ -311,42 +324,39 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
        "seems to have a line"},
       {R"({"nodes": [{"id": 1, "children": [1], "callFrame": {"functionName": ""}}]})",
        "the limit of 100000"}};
-  for (const auto& [profile, phrase] : cases) {
-    const Outcome run =
-        RunPlumbline({"probe", "--program", folder, "--profile", "-"}, profile);
-    EXPECT_EQ(run.status, 2);
-    EXPECT_THAT(run.output + run.errors, testing::HasSubstr(phrase));
-  }
-  EXPECT_THAT(RunPlumbline({"probe", "--program", folder, "--profile", "-",
-                            "--max-records", "1"},
-                           "a;b;c 1\na;b 1\n")
-                  .errors,
-              testing::HasSubstr("limit of 4 frames in all"));
-  WriteFileAtomically(folder + "/main.py", "mine");
-  EXPECT_THAT(
-      RunPlumbline({"probe", "--language", "python", "--write-program", folder})
-          .errors,
-      testing::HasSubstr("was changed"));
+  const std::string probe = "probe --program program --profile -";
+  for (const auto& [profile, phrase] : cases)
+    EXPECT_SAYS(Plumbline(probe, profile), 2, phrase);
+  EXPECT_SAYS(Plumbline(probe + " --max-records 1", "a;b;c 1\na;b 1\n"), 2,
+              "limit of 4 frames in all");
+  Put("program/main.py", "mine");
+  EXPECT_SAYS(Plumbline("probe --language python --write-program program"), 2,
+              "was changed");
   EXPECT_EQ(ReadFile(folder + "/main.py"), "mine");
 }
 
 TEST_F(Damaged, AllocationsMustBeDeclared) {
   // The line before each leaf's loop allocates.
-  const std::string profile = Profile(
-      [](Parts& parts) {
-        static const sampled::Program program =
-            sampled::LoadProgram(Recorded("python"));
-        for (const sampled::Function& each : program.functions) {
-          if (each.routes.empty() && parts.back().starts_with(each.name))
-            parts.back() = Format("{}:{}", each.name, each.starts[0] + 1);
-        }
-      },
-      1);
-  Parts words = {"probe", "--program", Recorded("python"), "--profile",
-                 profile};
-  EXPECT_EQ(StatusOf(words), 2);
-  words.emplace_back("--allocations");
-  EXPECT_EQ(StatusOf(words), 0);
+  const auto allocate = [](Parts& parts) {
+    for (const sampled::Function& leaf : {FunctionAt(0), FunctionAt(1)}) {
+      if (parts.back().starts_with(leaf.name))
+        parts.back() = Format("{}:{}", leaf.name, leaf.starts[0] + 1);
+    }
+  };
+  EXPECT_SAYS(Probe(allocate, 1), 2, "add --allocations");
+  EXPECT_SAYS(Probe(allocate, 1, "--allocations"), 0,
+              "not judged: allocations outside the leaves");
+}
+
+TEST(Sampled, ALeafThatIsOneLineOffDoesNoWork) {
+  for (const std::string& language : sampled::Languages()) {
+    const sampled::Program program = sampled::Generate(language, 1);
+    const sampled::Outline outline(program);
+    const int loop = outline.LoopOf(program.functions[0]);
+    EXPECT_EQ(outline.WorkAt(loop), sampled::Work::kLoop) << language;
+    for (const int line : {loop - 1, loop + 1})
+      EXPECT_EQ(outline.WorkAt(line), sampled::Work::kNone) << language;
+  }
 }
 
 TEST(Sampled, ProgramsThatDifferShareNoName) {
@@ -380,10 +390,10 @@ TEST(Sampled, BareAddressesOfAnotherBuildAreNotJudged) {
   }
   std::string file;
   ASSERT_FALSE(pprof::Write(profile, file));
-  const Outcome run = RunPlumbline(
-      {"probe", "--program", folder.path(), "--profile", "-"}, file);
-  EXPECT_EQ(run.status, 2);
-  EXPECT_THAT(run.errors, testing::HasSubstr("of another build"));
+  EXPECT_SAYS(
+      RunPlumbline({"probe", "--program", folder.path(), "--profile", "-"},
+                   file),
+      2, "of another build");
 }
 
 TEST(Sampled, EveryRouteEndsOnALineThatNamesItsCallee) {
@@ -429,15 +439,12 @@ if os.path.exists("program.json"):
 }
 
 TEST(Sampled, AFaultThatCannotBeSoughtAgainIsNoPass) {
-  const Outcome run = ProbeFake("rbspy", "1", {});
-  EXPECT_EQ(run.status, 2);
-  EXPECT_THAT(run.output, testing::HasSubstr("could not be judged"));
+  EXPECT_SAYS(ProbeFake("rbspy", "1", {}), 2, "could not be judged");
 }
 
 TEST(Sampled, AnInexactModeIsNotExcusedEverySample) {
-  const Outcome run = ProbeFake("py-spy", "1, 2", {"--mode", "nonblocking"});
-  EXPECT_EQ(run.status, 1) << run.errors;
-  EXPECT_THAT(run.output, testing::HasSubstr("FAILED wrong_line"));
+  EXPECT_SAYS(ProbeFake("py-spy", "1, 2", {"--mode", "nonblocking"}), 1,
+              "FAILED wrong_line");
 }
 
 TEST(Sampled, ADriverShrinksAFaultAndRunsItAgain) {

@@ -30,25 +30,22 @@ void AddFrames(const JsonView& thread, const std::vector<JsonView>& strings,
   const auto addresses = ItemsOrNone(thread["frameTable"], "address");
   const auto text = [&](const std::vector<JsonView>& column, size_t row) {
     const auto index = Cell(column, row, strings.size());
-    return index ? AddString(profile, strings[*index].String().substr(0, 1024))
-                 : 0;
+    return index ? strings[*index].String().substr(0, 1024) : "";
   };
   for (size_t i = 0; i < functions.size(); ++i) {
     const uint32_t function =
         Cell(functions, i, names.size()).value_or(UINT32_MAX);
-    const pprof::StringIndex name = text(names, function);
+    const std::string name = text(names, function);
     pprof::Location& location = profile.locations.emplace_back();
     // samply saves addresses, and leaves the names to the viewer.
-    if (profile.strings[name].starts_with("0x")) {
+    if (name.starts_with("0x")) {
       location.mapping =
           Cell(libraries, Cell(resources, function).value_or(UINT32_MAX),
                profile.mappings.size());
       location.address = Cell(addresses, i).value_or(0);
     } else {
-      location.lines = {{static_cast<pprof::Index>(profile.functions.size()),
-                         Cell(lines, i).value_or(0)}};
-      profile.functions.push_back(
-          {.name = name, .file = text(files, function)});
+      AddLine(profile, location, name, text(files, function),
+              Cell(lines, i).value_or(0));
     }
   }
 }

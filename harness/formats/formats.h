@@ -51,7 +51,7 @@ void ReadFolded(std::string_view text, StackBuilder& stack,
 void ReadJfrEvent(const JsonView& event, StackBuilder& stack);
 void ReadMojo(std::string_view bytes, StackBuilder& stack);
 void ReadPerfScript(std::string_view text, StackBuilder& stack);
-void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
+void ReadPprof(pprof::Profile profile, const AddressLookup& lookup,
                StackBuilder& stack);
 void ReadSpeedscope(const JsonView& json, StackBuilder& stack);
 void ReadStackprof(const JsonView& json, StackBuilder& stack);
@@ -70,6 +70,16 @@ inline pprof::StringIndex AddString(pprof::Profile& profile,
                                     std::string_view text) {
   profile.strings.emplace_back(text);
   return static_cast<pprof::StringIndex>(profile.strings.size() - 1);
+}
+
+/// Adds a function for it too.
+inline void AddLine(pprof::Profile& profile, pprof::Location& location,
+                    std::string_view name, std::string_view file,
+                    int64_t line) {
+  location.lines.push_back(
+      {static_cast<pprof::Index>(profile.functions.size()), line});
+  profile.functions.push_back(
+      {.name = AddString(profile, name), .file = AddString(profile, file)});
 }
 
 inline std::string_view TextOrEmpty(const JsonView& object,

@@ -138,8 +138,8 @@ void ReadsWhatWasWritten(oracle::Choices choices) {
   std::vector<Calls> read;
   ReadSamples(text, "file", [&](const PrintedSample& sample) {
     Calls each;
-    for (const auto& [name, line, file, inlined] : sample.frames)
-      each.emplace_back(name.at(name.find("fn_") + 3) - '0', line);
+    for (const PrintedFrame& at : sample.frames)
+      each.emplace_back(at.name.at(at.name.find("fn_") + 3) - '0', at.line);
     read.push_back(each);
   });
   Require(read == std::vector<Calls>(1, stack), "a sample reads back", text);

@@ -73,13 +73,10 @@ void ReadMappings(std::string_view text, pprof::Profile& profile) {
         TakeWord(line, " \t");
     }
     if (!offset) continue;
+    std::string file(Trim(line));
+    if (file.starts_with("$build")) file.replace(0, 6, build);
     profile.mappings.push_back(
-        {*start, *limit, *offset,
-         static_cast<pprof::StringIndex>(profile.strings.size())});
-    line = Trim(line);
-    profile.strings.push_back(line.starts_with("$build")
-                                  ? Format("{}{}", build, line.substr(6))
-                                  : std::string(line));
+        {*start, *limit, *offset, AddString(profile, file)});
   }
   const auto main =
       std::ranges::find_if(profile.mappings, [&](const pprof::Mapping& each) {

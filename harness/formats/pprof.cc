@@ -1,6 +1,5 @@
 // The samples of profile.proto, which the library has parsed.
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "harness/formats/formats.h"
@@ -43,9 +42,10 @@ std::optional<int64_t> StepOf(const pprof::Profile& profile, size_t column) {
 
 }  // namespace
 
-void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
+void ReadPprof(pprof::Profile profile, const AddressLookup& lookup,
                StackBuilder& stack) {
   if (profile.sample_types.empty()) return;
+  if (lookup) lookup(profile);
   const size_t column = ColumnOf(profile);
   const std::optional<int64_t> step = StepOf(profile, column);
   const bool of_allocations =
@@ -55,7 +55,6 @@ void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
       });
   const auto amounts =
       AmountColumn(profile, of_allocations ? "bytes" : "nanoseconds");
-  std::map<std::pair<pprof::Index, bool>, std::vector<SourceFrame>> looked_up;
   for (const pprof::Sample& sample : profile.samples) {
     for (const pprof::Index index : sample.locations) {
       const pprof::Location& location = profile.locations[index];
@@ -67,14 +66,6 @@ void ReadPprof(const pprof::Profile& profile, const AddressLookup& lookup,
                     &line != &location.lines.back()});
       }
       if (!location.lines.empty()) continue;
-      const bool is_caller = !stack.frames.empty();
-      const auto [entry, is_new] = looked_up.try_emplace({index, is_caller});
-      if (is_new && lookup)
-        entry->second = lookup(profile, location, is_caller);
-      for (const SourceFrame& frame : entry->second)
-        stack.Push({frame.name, frame.line, frame.file,
-                    &frame != &entry->second.back()});
-      if (!entry->second.empty()) continue;
       const pprof::StringIndex binary =
           location.mapping ? profile.mappings[*location.mapping].file : 0;
       stack.Push(

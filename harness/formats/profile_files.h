@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "harness/symbolize/source.h"
 #include "plumbline/pprof.h"
 #include "support/arguments.h"
 
@@ -65,9 +64,8 @@ bool HidesALine(std::string_view name);
 
 using SampleSink = std::function<void(const PrintedSample&)>;
 
-/// The frames at an address that a profile leaves bare, innermost first.
-using AddressLookup = std::function<std::vector<SourceFrame>(
-    const pprof::Profile&, const pprof::Location&, bool is_caller)>;
+/// May give lines to the Locations that have none, before any sample is read.
+using AddressLookup = std::function<void(pprof::Profile&)>;
 
 /// Returns the format's name. `bytes` are unpacked.
 const char* ReadSamples(std::string bytes, const std::string& source,

@@ -131,15 +131,15 @@ const char* ReadSamples(std::string bytes, const std::string& source,
     ReadMojo(bytes, stack);
     return "MOJO";
   }
-  if (const auto converted = ConvertOtlp(bytes, stack)) {
-    ReadPprof(*converted, lookup, stack);
+  if (auto converted = ConvertOtlp(bytes, stack)) {
+    ReadPprof(std::move(*converted), lookup, stack);
     return "OTLP";
   }
   pprof::Profile profile;
   limits.max_size = pprof::Limits::kLargestMaxSize;
   const std::optional<pprof::Error> error = pprof::Read(bytes, profile, limits);
   if (!error) {
-    ReadPprof(profile, lookup, stack);
+    ReadPprof(std::move(profile), lookup, stack);
     return "pprof";
   }
   const std::string text = DecodeText(std::move(bytes));

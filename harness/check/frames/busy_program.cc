@@ -111,7 +111,7 @@ void SampleBusyProgram(const Python& python, const std::string& workload,
 
 void SampleProbedProgram(const Python& python, SampleCounts& counts) {
   sampled::Program program = sampled::Generate("python", 1);
-  program.text = ReplaceAll(program.text, "range(14000)", "range(300)");
+  program.text = ReplaceAll(program.text, "range(30000)", "range(300)");
   const ScratchFolder folder;
   SaveProgram(program, folder.path());
   Subprocess child(
@@ -127,12 +127,12 @@ void SampleProbedProgram(const Python& python, SampleCounts& counts) {
   counts.system_calls += taken.system_calls;
   const sampled::Samples samples =
       LoadSamples(folder.Write("profile", taken.text), program, folder.path());
-  const sampled::Judge judge(program, samples);
   double judged = 0;
-  for (const sampled::Stack& stack : samples.stacks) {
-    judged += stack.steps.size() > 2 ? stack.weight : 0;
-    counts.impossible +=
-        judge(stack).fault ? static_cast<uint64_t>(stack.weight) : 0;
+  for (const sampled::Judgement& each : JudgeStacks(program, samples)) {
+    if (each.shown == nullptr) continue;
+    judged += each.shown->steps.size() > 2 ? each.amount.count : 0;
+    if (each.fault && each.fault != Fault::kOutsideLoops)
+      counts.impossible += static_cast<uint64_t>(each.amount.count);
   }
   if (judged < 50) throw InputError("under 50 samples could be judged");
 }

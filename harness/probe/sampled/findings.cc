@@ -1,6 +1,7 @@
-// The one rule by which a profile passes or fails.
+// The one rule by which a profile passes or fails, and its report.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "harness/probe/sampled/judge.h"
 #include "support/error.h"
@@ -9,15 +10,14 @@
 namespace plumbline::harness::sampled {
 namespace {
 
-// Code that is due so many samples never has under a tenth of them by chance.
-constexpr double kDue = 20;
 constexpr double kFewestToPass = 50;
 
 // By construct, and under kAnyCall in all.
-struct Weights : std::map<std::string, double> {
-  void Add(const std::string& construct, double weight) {
-    (*this)[kAnyCall] += weight;
-    if (construct != kAnyCall) (*this)[construct] += weight;
+struct Amounts : std::map<std::string, Amount> {
+  void Add(const Judgement& each, double times = 1) {
+    (*this)[kAnyCall].Add(each.amount, times);
+    if (each.construct != kAnyCall)
+      (*this)[each.construct].Add(each.amount, times);
   }
 };
 
@@ -25,119 +25,159 @@ uint64_t Whole(double weight) {
   return static_cast<uint64_t>(std::ceil(std::min(weight, 1e15) - 1e-6));
 }
 
-struct Census {
-  Census(const Program& program, const Samples& samples) {
-    const Judge judge(program, samples);
-    std::vector<Judgement> idle;
-    std::map<int, double> reached;
-    std::map<int, Weights> lead;  // Of idle samples over others, by function.
-    double working = 0;
-    for (const Stack& stack : samples.stacks) {
-      const Judgement each = judge(stack);
-      const bool is_idle = !each.fault && each.work == Work::kNone;
-      if (each.fault || is_idle) (is_idle ? idle : wrong).push_back(each);
-      all.Add(each.construct, each.weight);
-      working += each.work != Work::kNone ? each.weight : 0;
-      allocating +=
-          !each.fault && each.work == Work::kAllocation ? each.weight : 0;
-      with_caller += stack.steps.size() > 1 ? each.weight : 0;
-      for (const int function : each.reached) {
-        reached[function] += each.weight;
-        lead[function].Add(each.construct,
-                           is_idle ? each.weight : -each.weight);
-      }
-    }
-    // Such a stack is possible, but no call spends most of its time so.
-    for (Judgement& each : idle) {
-      each.fault = Fault::kOutsideLoops;
-      if (std::ranges::any_of(each.reached, [&](int function) {
-            return std::max(lead[function][kAnyCall],
-                            lead[function][each.construct]) > 0;
-          }))
-        wrong.push_back(each);
-      else
-        outside += each.weight;
-    }
-    if (samples.lost > 0)
-      wrong.push_back({Fault::kLostStack, kAnyCall, samples.lost});
-    checked = all[kAnyCall] += samples.lost;
-    std::map<int, double> due;
-    const std::vector<Judgement> ways = judge.Ways(working);
-    for (const Judgement& way : ways) {
-      for (const int function : way.reached) due[function] += way.weight;
-    }
-    for (const Judgement& way : ways) {
-      if (std::ranges::none_of(way.reached, [&](int function) {
-            return due[function] >= kDue &&
-                   10 * reached[function] < due[function];
-          }))
-        continue;
-      all.Add(way.construct, way.weight);
-      wrong.push_back(way);
+// Whether `part` shares in a breach of the rule by `errors`.
+bool Fails(const Amounts& part, const Amounts& errors, const Amounts& all,
+           double tolerance, double fewest) {
+  return std::ranges::any_of(part, [&](const auto& each) {
+    const Amount wrong = errors.at(each.first);
+    return wrong.count - 1e-6 > fewest - 1 &&
+           wrong.weight - 1e-6 > all.at(each.first).weight *
+                                     (each.first == kAnyCall ? tolerance : 0.5);
+  });
+}
+
+std::string PatternText(const Program& program,
+                        const std::vector<Judgement>& members) {
+  double all = 0;
+  std::map<std::string_view, double> weights;
+  for (const Judgement& each : members) {
+    for (size_t i = each.shown->details.contains(kCallerLines)
+                        ? 0
+                        : each.right.size() - 1;
+         i < each.right.size(); ++i) {
+      const int64_t line = each.shown->steps[i].line;
+      const int64_t right = each.right[i].line;
+      if (line == right || each.right[i].function < 0) continue;
+      all += each.amount.weight;
+      const Function& function =
+          program.functions[each.shown->steps[i].function];
+      // A wrong line can fit several.
+      const std::pair<bool, const char*> patterns[] = {
+          {line == 0, "absent"},
+          {line > 0 &&
+               (line < function.starts.front() || line > function.ends.back()),
+           "a line outside the function, as of one that was inlined in it"},
+          {IsAmong(line, function.ends), "the function's last line"},
+          {IsAmong(line, function.starts), "the function's first line"},
+          // A call takes at most three lines.
+          {line > right && line <= right + 3,
+           "a line just after that of the call"},
+          {line + 1 == right, "the line before the call"}};
+      for (const auto& [fits, pattern] : patterns)
+        weights[pattern] += fits ? each.amount.weight : 0;
     }
   }
+  const auto most = std::ranges::max_element(
+      weights, {}, [](const auto& each) { return each.second; });
+  if (most == weights.end() || 3 * most->second < 2 * all) return "";
+  return Format(": it is {}{}", most->second < all ? "mostly " : "",
+                most->first);
+}
 
-  // Whether `part` shares in a breach of the rule by `errors`.
-  bool Fails(Weights& errors, const Weights& part, double tolerance,
-             double fewest) {
-    return std::ranges::any_of(part, [&](const auto& each) {
-      const double weight = errors[each.first] - 1e-6;
-      return weight > fewest - 1 &&
-             weight >
-                 all[each.first] * (each.first == kAnyCall ? tolerance : 0.5);
-    });
+// Gives the group its commonest stack, and any pattern in its wrong lines.
+void Illustrate(const Program& program, const std::vector<Judgement>& members,
+                FailureGroup& group) {
+  const Judgement& commonest = *std::ranges::max_element(
+      members, {}, [](const Judgement& each) { return each.amount.weight; });
+  if (commonest.fault == Fault::kWrongLine)
+    group.summary += PatternText(program, members);
+  const Outline outline(program);
+  std::set<int64_t> lines;
+  if (commonest.shown != nullptr) {
+    group.example.push_back({"profiler", commonest.shown->printed});
+    for (const Step& step : commonest.shown->steps) lines.insert(step.line);
   }
-
-  std::vector<Judgement> wrong;
-  Weights all;  // With the samples that are missing.
-  double checked = 0;
-  double with_caller = 0;
-  // Of the right ones.
-  double outside = 0;
-  double allocating = 0;
-};
+  std::string right;
+  for (const Step& step : commonest.right) {
+    right += Format(
+        "{} (line {})\n",
+        step.function == kMain ? "main"
+        : step.function == kTopLevel
+            ? "the top level"
+            : outline.NameAt(program.functions[step.function], step.line),
+        step.line);
+    lines.insert(step.line);
+  }
+  if (!right.empty() && commonest.fault != Fault::kOutsideLoops)
+    group.example.push_back({"right", right});
+  std::string excerpt;
+  for (const int64_t line : lines) {
+    if (line > 0 && line <= std::ssize(outline.lines))
+      excerpt += Format("{:>4} | {}\n", line, outline.lines[line - 1]);
+  }
+  if (!excerpt.empty()) group.example.push_back({"source", excerpt});
+}
 
 // The largest causes take the blame, until the rest would pass. Gives the rest.
-Weights AddGroups(const Program& program, const Samples& samples,
-                  Census& census, Report& report) {
-  std::map<Fault, Weights> by_fault;
-  std::map<std::string, Weights> by_id;
+Amounts AddGroups(const Program& program, const std::vector<Judgement>& wrong,
+                  Amounts all, Report& report) {
+  std::map<Fault, Amounts> by_fault;
+  std::map<std::string, Amounts> by_id;
   std::map<std::string, std::vector<Judgement>> members;
-  Weights rest;
-  for (const Judgement& each : census.wrong)
-    by_fault[*each.fault].Add(each.construct, each.weight);
-  for (const Judgement& each : census.wrong) {
+  Amounts rest;
+  for (const Judgement& each : wrong) by_fault[*each.fault].Add(each);
+  for (const Judgement& each : wrong) {
     // A construct is named if plain calls are all but spared.
-    Weights& kind = by_fault[*each.fault];
-    const bool is_special = kind[each.construct] >= kFewest &&
-                            kind[each.construct] * census.all["plain"] >=
-                                4 * kind["plain"] * census.all[each.construct];
+    Amounts& kind = by_fault[*each.fault];
+    const bool is_special =
+        kind[each.construct].count >= kFewest &&
+        kind[each.construct].weight * all["plain"].weight >=
+            4 * kind["plain"].weight * all[each.construct].weight;
     const std::string id =
         report
             .Group(CauseOf(*each.fault, is_special ? each.construct : kAnyCall))
             .id;
-    by_id[id].Add(each.construct, each.weight);
+    by_id[id].Add(each);
     members[id].push_back(each);
-    rest.Add(each.construct, each.weight);
+    rest.Add(each);
   }
   std::ranges::stable_sort(
       report.groups, std::greater(),
-      [&](const auto& group) { return by_id[group.id][kAnyCall]; });
+      [&](const auto& group) { return by_id[group.id][kAnyCall].weight; });
   for (FailureGroup& group : report.groups) {
     group.warning =
-        !census.Fails(rest, by_id[group.id], *report.tolerance, kFewest);
-    for (const auto& [construct, weight] : by_id[group.id])
-      rest[construct] -= group.warning ? 0 : weight;
-    const uint64_t count = Whole(by_id[group.id][kAnyCall]);
-    group.Count(program.language, count).ordinary = count;
-    Illustrate(program, samples, members[group.id], group);
+        !Fails(by_id[group.id], rest, all, *report.tolerance, kFewest);
+    for (const Judgement& each : members[group.id])
+      rest.Add(each, group.warning ? 0 : -1);
+    const Amount its = by_id[group.id][kAnyCall];
+    group.Count(program.language, Whole(its.count > 0 ? its.count : its.weight))
+        .ordinary = Whole(its.weight);
+    Illustrate(program, members[group.id], group);
   }
   // A share is of its construct's samples, whatever time the others take.
-  report.samples_with = [by_id,
-                         all = census.all](const std::string& id) mutable {
-    return Fraction{Whole(by_id[id][kAnyCall]), Whole(all[ConstructOf(id)])};
+  report.samples_with = [by_id, all](const std::string& id) mutable {
+    return Fraction{Whole(by_id[id][kAnyCall].weight),
+                    Whole(all[ConstructOf(id)].weight)};
   };
   return rest;
+}
+
+std::vector<std::string> Omissions(const Program& program,
+                                   const Samples& samples) {
+  const auto lacks = [&](Detail each) {
+    return !samples.details.contains(each);
+  };
+  const auto is_cut = [&](const Stack& each) {
+    return each.may_lack_root &&
+           std::ranges::count(each.steps, std::ssize(program.functions) - 1,
+                              &Step::function) == 0;
+  };
+  const std::pair<bool, const char*> all[] = {
+      {samples.of_allocations, "allocations outside the leaves"},
+      {samples.looked_up, "names and lines (it has addresses)"},
+      {lacks(kCallerLines), lacks(kLeafLines) ? "lines" : "callers' lines"},
+      {lacks(kFiles), "files"},
+      {lacks(kInlinedFrames) &&
+           std::ranges::any_of(program.functions, &Function::always_inlined),
+       "inlined frames"},
+      {lacks(kMainFrame) && Outline(program).main_call > 0, "main"},
+      {std::ranges::any_of(samples.stacks, is_cut),
+       "the root end of stacks that were cut"}};
+  std::vector<std::string> omissions;
+  for (const auto& [is_omitted, what] : all) {
+    if (is_omitted) omissions.emplace_back(what);
+  }
+  return omissions;
 }
 
 }  // namespace
@@ -149,12 +189,26 @@ std::string ConstructOf(std::string_view id) {
 
 Report JudgeSamples(const Program& program, const Samples& samples,
                     double tolerance) {
-  if (samples.of_allocations &&
-      !IsAmong(Work::kAllocation, Outline(program).work))
+  const Work wanted = samples.of_allocations ? Work::kAllocation : Work::kLoop;
+  if (samples.of_allocations && !IsAmong(wanted, Outline(program).work))
     throw InputError(Format(
         "it is a profile of allocations, and the {} program's leaves make none",
         program.language));
-  Census census(program, samples);
+  Amounts all;
+  std::vector<Judgement> wrong;
+  double checked = 0;
+  double with_caller = 0;
+  double outside = 0;
+  for (const Judgement& each : JudgeStacks(program, samples)) {
+    all.Add(each);
+    if (each.fault != Fault::kMissingSamples) checked += each.amount.count;
+    if (each.shown != nullptr && each.shown->steps.size() > 1)
+      with_caller += each.amount.count;
+    if (each.fault) wrong.push_back(each);
+    // A stall gives much time to one true sample.
+    if (!each.fault && each.work < wanted)
+      outside += std::min(each.amount.weight, each.amount.count);
+  }
   Report report = {"probe", "", "sample", "Language"};
   report.share_of = "the samples";
   report.tolerance = tolerance;
@@ -162,32 +216,33 @@ Report JudgeSamples(const Program& program, const Samples& samples,
     return !Contains(id, "_time.") && !Contains(id, "_bytes.");
   };
   VersionRow& row = report.rows.emplace_back(
-      VersionRow{program.language, VersionRow::kRan, Whole(census.checked),
-                 Whole(samples.unplaced + samples.elsewhere), samples.format,
-                 Whole(census.checked)});
-  Weights rest = AddGroups(program, samples, census, report);
+      VersionRow{program.language, VersionRow::kRan, Whole(checked),
+                 Whole(samples.unplaced.count + samples.elsewhere.count),
+                 samples.format, Whole(checked)});
+  Amounts rest = AddGroups(program, wrong, all, report);
   const double fewest = std::max(
       kFewestToPass,
       kDue * static_cast<double>(program.functions.back().routes.size()));
-  const double allocating = samples.of_allocations ? 0 : census.allocating;
-  const double unsure = census.outside + allocating + samples.unplaced;
-  const double total = census.checked + samples.unplaced;
+  const double total = checked + samples.unplaced.weight;
+  // However exact the profiler, the program spends a little time outside its
+  // loops. Its start-up and its exceptions allocate a good deal.
+  const double most_unsure =
+      std::max(tolerance, samples.of_allocations ? 0.5 : kUsualTolerance);
   const std::pair<bool, std::string> doubts[] = {
-      {census.with_caller < fewest,
+      {with_caller < fewest,
        Format("the profile has {} with a caller in the program's functions, "
               "and it takes {}.{}",
-              Counted(Whole(census.with_caller), "sample"), fewest,
-              census.checked == 0 ? samples.hint : "")},
-      {2 * allocating > census.checked,
-       "most samples are on the lines that allocate. If it is a profile of "
-       "allocations, add --allocations."},
-      {2 * unsure > total,
-       "most samples are not in the program's loops. If they are of other "
-       "threads, record only its own."},
-      {census.Fails(rest, Weights(rest), tolerance, 1),
-       Format("too many samples are wrong for a pass, but it takes {} to fail. "
-              "Record more.",
-              kFewest)}};
+              Counted(Whole(with_caller), "sample"), fewest,
+              checked == 0 ? samples.hint : "")},
+      {outside + samples.unplaced.weight > most_unsure * total,
+       Format("{:.1f}% of the samples are outside the program's loops, as "
+              "when leaves or lines are lost, and {:.1f}% have none of its "
+              "functions. For a profile of allocations, add --allocations. If "
+              "it has other work too, leave that out or raise --tolerance.",
+              100 * outside / total, 100 * samples.unplaced.weight / total)},
+      {Fails(rest, rest, all, tolerance, 0),
+       "too many samples are wrong for a pass, but too few to fail. Record "
+       "more."}};
   for (const auto& [holds, doubt] : doubts) {
     if (!holds) continue;
     report.notes.push_back("Cannot pass it: " + doubt);
@@ -195,11 +250,7 @@ Report JudgeSamples(const Program& program, const Samples& samples,
     return report;
   }
   report.not_judged = Omissions(program, samples);
-  if (unsure > kUsualTolerance * total)
-    report.not_judged.push_back(
-        Format("whether {:.0f}% of the samples belong outside the loops",
-               100 * unsure / total));
-  if (!census.wrong.empty() && !program.advice.empty())
+  if (!wrong.empty() && !program.advice.empty())
     report.notes.push_back(program.advice);
   return report;
 }

@@ -191,10 +191,7 @@ class Generator {
 }  // namespace
 
 Strings Languages() {
-  Strings names;
-  for (const std::string& path : ListDirectory(DataRoot() + "/probe/languages"))
-    names.push_back(BaseName(path));
-  return names;
+  return Map(ListDirectory(DataRoot() + "/probe/languages"), BaseName);
 }
 
 Program Generate(const std::string& language, uint64_t seed,

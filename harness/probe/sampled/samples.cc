@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 #include <tuple>
 
+#include "harness/formats/formats.h"
 #include "harness/symbolize/call_sites.h"
 #include "harness/symbolize/mapped_binary.h"
 #include "support/error.h"
@@ -14,48 +15,39 @@
 namespace plumbline::harness::sampled {
 namespace {
 
-class BareAddresses {
- public:
-  explicit BareAddresses(std::string path) : path_(std::move(path)) {}
-
-  std::vector<SourceFrame> FramesAt(const pprof::Profile& profile,
-                                    const pprof::Location& location,
-                                    bool is_caller) {
-    asked_ |= location.mapping.has_value();
-    if (!location.mapping || !RegularFileSize(path_)) return {};
-    if (!binary_) {
-      binary_.emplace(BinaryOptions{path_}, "");
-      mappings_ = MappingsOf(profile);
-      choice_ = ChooseMappings(*binary_, mappings_);
-      if (!choice_.by_build_id) {
-        FindCallSites(profile, *binary_,
-                      LinkedAddresses(profile, *binary_, choice_))
-            .RequireBuildOf(*binary_);
-      }
-    }
-    // Whether or not the profiler has stepped back too, this is in the call.
-    const uint64_t address = location.address - (is_caller ? 1 : 0);
-    const pprof::MappedFile& mapping = mappings_[*location.mapping];
-    auto linked = binary_->LinkedAddress(address, mapping);
-    // samply counts from the start of the file's image, wherever it is linked.
-    if (!linked && mapping.limit == 0)
-      linked = binary_->LinkedAddress(address, {.limit = UINT64_MAX});
-    if (!choice_.ours[*location.mapping] || !linked) return {};
-    used_ = true;
-    return binary_->FramesAt(*linked);
+// Gives lines to the bare addresses that are in the built program, and says so.
+void LookUp(const std::string& folder, Samples& samples,
+            pprof::Profile& profile) {
+  const auto is_bare = [](const pprof::Location& at) {
+    return at.mapping && at.lines.empty();
+  };
+  if (std::ranges::none_of(profile.locations, is_bare)) return;
+  if (!RegularFileSize(folder + "/program")) {
+    samples.hint =
+        " It has bare addresses, which need the built program in the folder.";
+    return;
   }
-
-  [[nodiscard]] bool lacks_binary() const { return asked_ && !binary_; }
-  [[nodiscard]] bool used() const { return used_; }
-
- private:
-  std::string path_;
-  std::optional<Binary> binary_;
-  std::vector<pprof::MappedFile> mappings_;
-  MappingChoice choice_;
-  bool asked_ = false;
-  bool used_ = false;
-};
+  Binary binary(BinaryOptions{folder + "/program"}, "");
+  const std::vector<pprof::MappedFile> mappings = MappingsOf(profile);
+  const MappingChoice choice = ChooseMappings(binary, mappings);
+  const CallSites sites =
+      FindCallSites(profile, binary, LinkedAddresses(profile, binary, choice));
+  if (!choice.by_build_id) sites.RequireBuildOf(binary);
+  for (size_t i = 0; i < profile.locations.size(); ++i) {
+    pprof::Location& at = profile.locations[i];
+    if (!is_bare(at) || !choice.ours[*at.mapping]) continue;
+    // Whether or not the profiler has stepped back too, this is in the call.
+    const uint64_t address = at.address - (sites.is_caller[i] ? 1 : 0);
+    auto linked = binary.LinkedAddress(address, mappings[*at.mapping]);
+    // samply counts from the start of the file's image, wherever it is linked.
+    if (!linked && mappings[*at.mapping].limit == 0)
+      linked = binary.LinkedAddress(address, {.limit = UINT64_MAX});
+    if (!linked) continue;
+    samples.looked_up = true;
+    for (const SourceFrame& frame : binary.FramesAt(*linked))
+      AddLine(profile, at, frame.name, frame.file, frame.line);
+  }
+}
 
 // "main", "Main.main([Ljava/lang/String;)V" or "main+0x19".
 bool IsMain(std::string_view name) {
@@ -76,23 +68,18 @@ std::string Printed(const std::vector<const PrintedFrame*>& frames) {
           Format("the frame '{}' seems to have a line, in a form that is not "
                  "known; write it as 'f (file:12)'",
                  name));
-    text +=
-        frame->file.empty() && frame->line <= 0
-            ? name + "\n"
-            : Format("{} ({}{})\n", name,
-                     Excerpt(BaseName(std::string(frame->file))),
-                     frame->line <= 0
-                         ? ""
-                         : Format("{}{}", frame->file.empty() ? "line " : ":",
-                                  frame->line));
+    std::string place = Excerpt(BaseName(std::string(frame->file)));
+    if (frame->line > 0)
+      place += Format("{}{}", place.empty() ? "line " : ":", frame->line);
+    text += place.empty() ? name + "\n" : Format("{} ({})\n", name, place);
   }
   return text;
 }
 
 class Collector {
  public:
-  explicit Collector(const Program& program)
-      : program_(program), outline_(program) {
+  Collector(const Program& program, Samples& samples)
+      : program_(program), outline_(program), samples_(samples) {
     for (const Function& each : program.functions)
       by_name_.emplace(each.name, by_name_.size());
   }
@@ -107,8 +94,7 @@ class Collector {
     file_ = first->file;
     thread.start = std::min(thread.start, sample.time.value_or(0));
     thread.end = std::max(thread.end, sample.time.value_or(0));
-    count_ += sample.count;
-    weight_ += sample.weight;
+    placed_.Add({sample.weight, sample.count});
     samples_.of_allocations |= sample.of_allocations;
     const Depth depth(
         frames.size(),
@@ -118,34 +104,43 @@ class Collector {
     std::vector<const PrintedFrame*> ours;
     const Steps steps = StepsOf(frames, *first, ours);
     Stack& stack = stacks_[{steps, sample.truncated, depth}];
-    if (stack.steps.empty()) stack = {steps, Printed(ours)};
-    stack.weight += sample.weight;
+    if (stack.steps.empty()) stack = {steps, Printed(ours), DetailsIn(steps)};
+    stack.amount.Add({sample.weight, sample.count});
+    for (const Detail detail : stack.details) {
+      if ((with_[detail] += sample.count) >= kFewest)
+        samples_.details.insert(detail);
+    }
   }
 
-  Samples Finish() && {
-    const double scale = weight_ > 0 ? count_ / weight_ : 1;
+  void Finish() {
+    const double scale =
+        placed_.weight > 0 ? placed_.count / placed_.weight : 1;
     for (auto& [key, stack] : stacks_) {
       const auto& [steps, truncated, depth] = key;
       // No stack is deeper than one that a limit has cut.
       stack.may_lack_root = truncated || depth.first == deepest_.first ||
                             depth.second == deepest_.second;
-      stack.weight *= scale;
-      for (const Detail detail : DetailsIn(steps))
-        samples_.with[detail] += stack.weight;
+      stack.amount.weight *= scale;
+      stack.details.merge(Details(samples_.details));
       samples_.stacks.push_back(std::move(stack));
     }
+    Amount start_up;
     for (const auto& [name, thread] : threads_) {
-      const bool is_another = thread.start > thread.end && !name.empty();
-      for (const auto& [key, weight] : thread.unplaced) {
-        const auto& [time, file] = key;
-        const bool is_lost = (time > thread.start && time < thread.end) ||
-                             (!file.empty() && file == file_);
-        (is_another ? samples_.elsewhere
-         : is_lost  ? samples_.lost
-                    : samples_.unplaced) += scale * weight;
+      for (const auto& [key, amount] : thread.unplaced) {
+        const auto& [time, is_possible, file] = key;
+        Amount* kind = &samples_.unplaced;
+        if (thread.start > thread.end && !name.empty())
+          kind = &samples_.elsewhere;
+        else if (!file.empty() && file == file_)
+          kind = &samples_.lost;
+        else if (time && *time < thread.end &&
+                 (*time < thread.start || !is_possible))
+          kind = *time < thread.start ? &start_up : &samples_.lost;
+        kind->Add({scale * amount.weight, amount.count});
       }
     }
-    return std::move(samples_);
+    (start_up.weight < placed_.count ? samples_.elsewhere : samples_.unplaced)
+        .Add(start_up);
   }
 
  private:
@@ -155,13 +150,15 @@ class Collector {
   struct Thread {
     double start = HUGE_VAL;  // Of its samples in the program's functions.
     double end = -HUGE_VAL;
-    // By time, and by the file in which they claim a function's lines.
-    std::map<std::pair<double, std::string>, double> unplaced;
+    // By time, by whether the program can be there, and by the file in which
+    // they claim a function's lines.
+    std::map<std::tuple<std::optional<double>, bool, std::string>, Amount>
+        unplaced;
   };
 
   void AddUnplaced(const PrintedSample& sample, Thread& thread) {
     // The program may be in `main`, or stopped by its runtime.
-    bool is_possible = !sample.time || sample.truncated;
+    bool is_possible = sample.truncated;
     std::string file;
     for (const PrintedFrame& frame : sample.frames) {
       const bool is_ours = FileOf(frame) == Step::kOurs;
@@ -171,8 +168,8 @@ class Collector {
                       outline_.WorkAt(frame.line) != Work::kNone))
         file = frame.file;
     }
-    thread.unplaced[{is_possible ? -HUGE_VAL : *sample.time, file}] +=
-        sample.weight;
+    thread.unplaced[{sample.time, is_possible, file}].Add(
+        {sample.weight, sample.count});
   }
 
   // A closure's name may hold those of several functions. Its own is the last.
@@ -244,8 +241,8 @@ class Collector {
     return steps;
   }
 
-  [[nodiscard]] std::set<Detail> DetailsIn(const Steps& steps) const {
-    std::set<Detail> details;
+  [[nodiscard]] Details DetailsIn(const Steps& steps) const {
+    Details details;
     bool is_outer = true;
     for (const Step& step : steps) {
       is_outer &= step.function < 0;
@@ -266,38 +263,32 @@ class Collector {
   const Program& program_;
   Outline outline_;
   std::map<std::string_view, int> by_name_;
-  Samples samples_;
+  Samples& samples_;
   std::map<std::tuple<Steps, bool, Depth>, Stack> stacks_;
   std::map<std::string, Thread> threads_;
   std::string file_;  // As the profiler writes it.
   Depth deepest_;
-  double count_ = 0;
-  double weight_ = 0;
+  Amount placed_;
+  std::map<Detail, double> with_;
 };
 
 }  // namespace
 
 const char* ReadSamplesIn(const std::string& folder, const std::string& path,
                           const SampleSink& sink, const pprof::Limits& limits) {
-  BareAddresses addresses(folder + "/program");
-  return ReadSamplesOf(path, sink,
-                       std::bind_front(&BareAddresses::FramesAt, &addresses),
-                       limits);
+  Samples unused;
+  return ReadSamplesOf(
+      path, sink, std::bind_front(LookUp, folder, std::ref(unused)), limits);
 }
 
 Samples LoadSamples(const std::string& path, const Program& program,
                     const std::string& folder, const pprof::Limits& limits) {
-  Collector collector(program);
-  BareAddresses addresses(folder + "/program");
-  const char* format = ReadSamplesOf(
-      path, std::bind_front(&Collector::Add, &collector),
-      std::bind_front(&BareAddresses::FramesAt, &addresses), limits);
-  Samples samples = std::move(collector).Finish();
-  samples.format = format;
-  if (addresses.lacks_binary())
-    samples.hint =
-        " It has bare addresses, which need the built program in the folder.";
-  samples.looked_up = addresses.used();
+  Samples samples;
+  Collector collector(program, samples);
+  samples.format =
+      ReadSamplesOf(path, std::bind_front(&Collector::Add, &collector),
+                    std::bind_front(LookUp, folder, std::ref(samples)), limits);
+  collector.Finish();
   return samples;
 }
 

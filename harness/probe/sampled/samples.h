@@ -2,7 +2,7 @@
 #ifndef HARNESS_PROBE_SAMPLED_SAMPLES_H_
 #define HARNESS_PROBE_SAMPLED_SAMPLES_H_
 
-#include <map>
+#include <set>
 
 #include "harness/formats/profile_files.h"
 #include "harness/probe/sampled/program.h"
@@ -34,27 +34,36 @@ enum Detail : uint8_t {
   kMainFrame,
   kTopLevelFrame,
 };
+using Details = std::set<Detail>;
+
+/// Of samples. Their times are scaled, so that a profile weighs what it counts.
+struct Amount {
+  void Add(Amount more, double times = 1) {
+    weight += times * more.weight;
+    count += times * more.count;
+  }
+
+  double weight = 0;
+  double count = 0;
+};
 
 struct Stack {
   Steps steps;
   std::string printed;  ///< Those frames, as the profile has them.
+  Details details;      ///< Those that it has, or that the profile has.
   bool may_lack_root = false;
-  double weight = 0;  ///< Times are scaled so as to count samples.
+  Amount amount;
 };
 
 struct Samples {
-  [[nodiscard]] bool Has(Detail detail) const {
-    return with.contains(detail) && with.at(detail) >= kFewest;
-  }
-
   std::string format;
   std::vector<Stack> stacks;
-  std::map<Detail, double> with;
+  Details details;  ///< Those that are in kFewest samples.
 
   // Those that have none of the program's functions.
-  double lost = 0;        ///< Of its thread, while it ran.
-  double elsewhere = 0;   ///< Of other threads.
-  double unplaced = 0;    ///< The rest.
+  Amount lost;            ///< Of its thread, while it ran.
+  Amount elsewhere;       ///< Of other threads, or from before it started.
+  Amount unplaced;        ///< The rest.
   std::string_view hint;  ///< Why it may have no samples.
   bool of_allocations = false;
   bool looked_up = false;  ///< We gave names and lines to its addresses.
