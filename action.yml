@@ -3,12 +3,12 @@ description: Check a profiler's decoder, unwinder or profiles, and gate on its k
 inputs:
   run:
     description: >-
-      A `conform`, `probe` or `fuzz` command, without the word `plumbline`. Quotes group words, and no shell reads it.
+      One `conform`, `probe` or `fuzz` command, without the word `plumbline`. Quotes group words, and no shell reads it.
       With none, Plumbline is only installed, so that a later step can link a kit.
   known-failures:
     description: The file of known failures, if there is one.
   name:
-    description: The name of the artifact, and of the folder that holds the reports. Each use in a workflow needs its own.
+    description: The name of the artifact, and of the folder that holds the reports. Each use, and each job of a matrix, needs its own.
     default: plumbline-report
   archive:
     description: The path or URL of an archive to use, in place of this version's release.

@@ -13,8 +13,9 @@ type Line = (String, String, i64);
 
 fn vectors(folder: &str) -> impl Iterator<Item = Value> {
     let paths = fs::read_dir(format!("testdata/plumbline/{folder}")).unwrap().map(|entry| entry.unwrap().path());
-    let json = paths.filter(|path| path.extension().unwrap() == "json");
-    json.map(|path| serde_json::from_slice(&fs::read(path).unwrap()).unwrap())
+    let json: Vec<_> = paths.filter(|path| path.extension() == Some("json".as_ref())).collect();
+    assert!(!json.is_empty(), "no vectors in {folder}");
+    json.into_iter().map(|path| serde_json::from_slice(&fs::read(path).unwrap()).unwrap())
 }
 fn items(value: &Value) -> std::slice::Iter<'_, Value> { value.as_array().unwrap().iter() }
 fn text(value: &Value) -> &str { value.as_str().unwrap() }
