@@ -51,14 +51,15 @@ TEST(Shares, APassTakesEnoughSamplesInTheRightParts) {
       R"({{"version": 1, "{}": {{"cpu": 2}}, "{}": {{"cpu": 1}}, "{}": {{"cpu": {}}}}})";
   write("ledger.json", ledger, 1);
   const std::pair<const char*, const char*> cases[] = {
-      {"{} 500\n{} 290\n{} 210", "0"},
-      {"{} 50000\n{} 29000\n{} 21000", "0"},
-      {"{} 50\n{} 35\n{} 15", "2"},
+      {"{} 501\n{} 290\n{} 210", "0"},
+      {"{} 50001\n{} 29000\n{} 21000", "0"},
+      {"{} 50\n{} 35\n{} 16", "2"},
+      {"{} 500000\n{} 350000\n{} 160000", "2"},  // The same, in microseconds.
       {"{} 6", "2"},
-      {"{} 500\n{} 250\n{} 250\n[unknown] 9000", "2"},
-      {"{} 500\n{} 250\n{} 250\nthread (2);wait 9000", "0"},
-      {"{} 500\n{} 250", "1 missing_time.copy"},
-      {"{} 500\n{} 750\n{} 250", "1 extra_time.thread"}};
+      {"{} 501\n{} 250\n{} 250\n[unknown] 9000", "2"},
+      {"{} 501\n{} 250\n{} 250\nthread (2);wait 9000", "0"},
+      {"{} 501\n{} 250", "1 missing_time.copy"},
+      {"{} 501\n{} 750\n{} 250", "1 extra_time.thread"}};
   for (const auto& [profile, verdict] : cases) {
     write("profile", profile);
     EXPECT_EQ(SharesVerdict(folder.path(), "cpu"), verdict) << profile;
@@ -69,12 +70,17 @@ TEST(Shares, APassTakesEnoughSamplesInTheRightParts) {
                          folder.path() + "/known", "--html", "-"});
   };
   EXPECT_THAT(
-      gate("--write-known-failures", "{} 5000\n{} 2500\n{} 1000").output,
+      gate("--write-known-failures", "{} 5001\n{} 2500\n{} 1000").output,
       HasSubstr("11.8% measured"));
-  EXPECT_EQ(gate("--known-failures", "{} 5000\n{} 2500\n{} 1000").status, 0);
-  EXPECT_EQ(gate("--known-failures", "{} 5000\n{} 2500").status, 1);
-  EXPECT_THAT(gate("--known-failures", "{} 5000\n{} 2500\n{} 2500").errors,
+  EXPECT_EQ(gate("--known-failures", "{} 5001\n{} 2500\n{} 1000").status, 0);
+  EXPECT_EQ(gate("--known-failures", "{} 5001\n{} 2500").status, 1);
+  EXPECT_THAT(gate("--known-failures", "{} 5001\n{} 2500\n{} 2500").errors,
               HasSubstr("UNEXPECTED PASS"));
+  EXPECT_THAT(RunPlumbline({"probe", "--program", folder.path(), "--profile",
+                            folder.path() + "/profile", "--clock", "cpu",
+                            "--rate", "1000"})
+                  .output,
+              HasSubstr("over twice what the ledger has"));
   write("ledger.json", ledger, -1);
   EXPECT_THAT(gate("--known-failures", "{} 1").errors,
               HasSubstr(".cpu: expected a number from 0"));

@@ -61,6 +61,7 @@ struct Measurement {
           parts[i] += weight;
           squares += weight * weight / std::max(sample.count, 1e-9);
           count += sample.count;
+          step = std::gcd(step, std::llround(std::min(sample.count, 1e15)));
           states_amounts |= sample.amount.has_value();
           inside += weight;
           return;
@@ -85,6 +86,8 @@ struct Measurement {
   std::map<std::string, std::pair<double, double>> threads;
   double squares = 0;
   double count = 0;
+  /// Counts that are all multiples of one number are times or bytes.
+  int64_t step = 0;
   double skipped = 0;
   bool states_amounts = false;
 };
@@ -172,7 +175,11 @@ Report JudgeShares(const Program& program, const std::string& folder,
   const bool of_bytes = terms.of == "bytes";
   const double total = Sum(found.parts);
   // Kish's rule: a few heavy samples are worth less than many equal ones.
-  const double samples = found.squares > 0 ? total * total / found.squares : 0;
+  const double samples =
+      found.squares > 0
+          ? total * total / found.squares /
+                static_cast<double>(std::max<int64_t>(found.step, 1))
+          : 0;
   Report report = {"probe", profile, of_bytes ? "byte" : "sample", "Language"};
   report.check = program.check;
   report.share_of = of_bytes ? "the bytes" : "the samples";
@@ -195,10 +202,19 @@ Report JudgeShares(const Program& program, const std::string& folder,
                 : " It may be of another program, or need the built one in the "
                   "folder.");
   if (samples < kSamplesToFail) return doubt(too_few);
-  if (of_bytes && 10 * total < Sum(truth))
+  std::optional<double> dropped;
+  if (terms.rate || of_bytes || found.states_amounts)
+    dropped = 1 - (terms.rate ? found.count / static_cast<double>(*terms.rate)
+                              : total) /
+                      Sum(truth);
+  if (dropped.value_or(0) < -1)
     return doubt(
-        "it has under a tenth of the program's bytes. It may count "
-        "allocations, or time.");
+        "it has over twice what the ledger has. The ledger may be of another "
+        "run, or the profile in another unit.");
+  if (of_bytes && dropped > 0.5)
+    return doubt(
+        "it has under half of the program's bytes. It may count allocations, "
+        "or time.");
 
   PartShares& shares = report.shares.emplace(PartShares{terms.of});
   for (size_t i = 0; i < truth.size(); ++i) {
@@ -207,16 +223,13 @@ Report JudgeShares(const Program& program, const std::string& folder,
                          found.parts[i] / total});
     part.margin =
         MarginOf(part.truth, part.measured, samples, *report.tolerance);
-    if (part.truth <= part.margin &&
+    const bool seems_lost = 2 * part.measured < part.truth && !part.Biased();
+    if ((part.truth <= part.margin || seems_lost) &&
         (part.name != "sleep" || terms.of != "cpu"))
       report.not_judged.push_back(Format(
           "a loss of {}, which is within the margin", Printable(part.name)));
   }
-  if (terms.rate || of_bytes || found.states_amounts)
-    shares.dropped =
-        1 -
-        (terms.rate ? found.count / static_cast<double>(*terms.rate) : total) /
-            Sum(truth);
+  shares.dropped = dropped;
   if (!terms.alone.empty()) {
     const std::vector<double> alone =
         FromLedger(program, terms.alone, terms.of);
