@@ -371,8 +371,10 @@ std::string Report::JUnit() const {
       "  <testsuite name=\"plumbline {}: {}\" tests=\"{}\" failures=\"{}\" "
       "errors=\"{}\" "
       "skipped=\"{}\">\n{}  </testsuite>\n",
-      command, EscapeMarkup(Printable(subject)), tests, counts["failure"],
-      counts["error"], counts["skipped"], cases);
+      command,
+      EscapeMarkup(Printable(subject) +
+                   (check.empty() || check == "stacks" ? "" : ", " + check)),
+      tests, counts["failure"], counts["error"], counts["skipped"], cases);
 }
 
 }  // namespace plumbline::harness
