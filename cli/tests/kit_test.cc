@@ -120,8 +120,8 @@ TEST_F(Kit, TheEngineSeesALeak) {
 
 TEST_F(Kit, AHangIsPlacedInItsLoopWhateverThatCalls) {
   Build(
-      "while (rare) python == 310 ? strip_pair(table, 0) : memo_find(table, "
-      "0);");
+      "while (rare) { for (volatile int i = 0; i < 8; ++i) {}"
+      "  python == 310 ? strip_pair(table, 0) : memo_find(table, 0); }");
   const Outcome run = RunAlone(kRareOn310, "", "PLUMBLINE_SAMPLE_HANG=1");
   EXPECT_EQ(targets::ReadHang(run.errors).id,
             "crash.hang@plumbline_subject_lookup_line");

@@ -48,7 +48,8 @@ TEST(Shares, APassTakesEnoughSamplesInTheRightParts) {
                program.functions[1].name, program.functions[2].name, more...));
   };
   const char* const ledger =
-      R"({{"version": 1, "{}": {{"cpu": 2}}, "{}": {{"cpu": 1}}, "{}": {{"cpu": {}}}}})";
+      R"({{"version": 1, "{}": {{"cpu": 2, "wall": 2}}, "{}": {{"cpu": 1, "wall": 1}},
+          "{}": {{"wall": 1, "cpu": {}}}}})";
   write("ledger.json", ledger, 1);
   const std::pair<const char*, const char*> cases[] = {
       {"{} 501\n{} 290\n{} 210", "0"},

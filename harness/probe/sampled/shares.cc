@@ -207,7 +207,10 @@ Report JudgeShares(const Program& program, const std::string& folder,
     dropped = 1 - (terms.rate ? found.count / static_cast<double>(*terms.rate)
                               : total) /
                       Sum(truth);
-  if (dropped.value_or(0) < -1)
+  // By either clock, so that a wrong one is a finding.
+  if (dropped &&
+      (1 - *dropped) * Sum(truth) >
+          2 * Sum(FromLedger(program, folder, of_bytes ? "bytes" : "wall")))
     return doubt(
         "it has over twice what the ledger has. The ledger may be of another "
         "run, or the profile in another unit.");
