@@ -62,7 +62,7 @@ class Walker::State {
       read_chains(chain_reader_, chains);
       // A reading that breaks off says nothing of the root end.
       for (Chain& chain : chains.threads) {
-        for (int i = 0; running && chain.fault && i < kRereadings; ++i) {
+        for (int i = 0; running && MayBeBroken(chain) && i < kRereadings; ++i) {
           memory.Begin(step);
           chain_reader_.Reread(memory, chain);
         }
@@ -98,6 +98,17 @@ class Walker::State {
  private:
   static constexpr int kFurtherReadings = 3;
   static constexpr int kRereadings = 8;
+
+  // On 3.10, a leaf that has ended since it was found has no caller, and would
+  // pass for a whole stack. One that was the last sample's has had its
+  // readings.
+  [[nodiscard]] bool MayBeBroken(const Chain& chain) const {
+    return chain.fault ||
+           (Has(layout_.frame.instruction_index) && chain.links.size() == 1 &&
+            std::none_of(
+                last_.threads.begin(), last_.threads.end(),
+                [&](const Chain& old) { return SameCalls(chain, old); }));
+  }
 
   [[nodiscard]] bool HasNewStack(const Chains& shown) const {
     for (size_t i = 0; i < shown.threads.size(); ++i) {
