@@ -26,12 +26,12 @@ TEST_F(Files, NoOutputReplacesAnInputOfAnotherFormat) {
         "plumbline compress in -o - >>in", "plumbline compress in -o elf",
         "conform --junit in -- python3 in",
         "conform --junit in -- sh -c 'python3 in'",
-        "chmod +x in; PATH=$PWD:$PATH; cd /; conform --junit $OLDPWD/hard -- "
-        "in",
+        ("chmod +x in; PATH=$PWD:$PATH; cd /; conform --junit $OLDPWD/hard -- "
+         "in"),
         "plumbline probe --junit in -- 'python3 in {pid}'",
         "conform --known-failures in --junit soft -- plumbline adapter",
-        "conform --junit new --write-known-failures ./new -- plumbline "
-        "adapter"}) {
+        ("conform --junit new --write-known-failures ./new -- plumbline "
+         "adapter")}) {
     const Outcome run = Run(line);
     EXPECT_EQ(run.status, 2) << line;
     EXPECT_THAT(run.errors, HasSubstr("would overwrite")) << line;

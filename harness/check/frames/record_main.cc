@@ -48,18 +48,21 @@ void WriteSeed(const targets::frames::RealMemory& real,
   }
 }
 
+void PrintRecordings(int argc, char** argv) {
+  auto all = RecordPython(ResolvePython(argv[1]));
+  for (targets::frames::RealMemory& real : all) {
+    for (auto& [address, page] : real.pages)
+      page = std::make_shared<const Bytes>(
+          Blotted(*page, {argv + 3, argv + argc}));
+    WriteSeed(real, argv[2]);
+  }
+  Print(AsText(targets::frames::PackRecordings(all)));
+}
+
 }  // namespace
 }  // namespace plumbline::harness
 
 int main(int argc, char** argv) {
-  using namespace plumbline;
   if (argc < 3) return 2;
-  auto all = harness::RecordPython(harness::ResolvePython(argv[1]));
-  for (targets::frames::RealMemory& real : all) {
-    for (auto& [address, page] : real.pages)
-      page = std::make_shared<const Bytes>(
-          harness::Blotted(*page, {argv + 3, argv + argc}));
-    harness::WriteSeed(real, argv[2]);
-  }
-  Print(AsText(targets::frames::PackRecordings(all)));
+  plumbline::harness::PrintRecordings(argc, argv);
 }

@@ -31,7 +31,7 @@ PerfData::PerfData(const std::vector<oracle::unwind::Mapping>& mappings) {
   }
 }
 
-void PerfData::AddRecord(uint32_t type, std::vector<uint64_t> words,
+void PerfData::AddRecord(uint32_t type, const std::vector<uint64_t>& words,
                          std::string rest, uint16_t flags) {
   rest.resize((rest.size() + 7) / 8 * 8);
   rest = Raw(words) + rest;

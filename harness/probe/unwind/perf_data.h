@@ -16,8 +16,8 @@ class PerfData {
   [[nodiscard]] std::string File() const;
 
  private:
-  void AddRecord(uint32_t type, std::vector<uint64_t> words, std::string rest,
-                 uint16_t flags = 0);
+  void AddRecord(uint32_t type, const std::vector<uint64_t>& words,
+                 std::string rest, uint16_t flags = 0);
 
   std::string records_;
   uint64_t time_ = 0;
