@@ -52,6 +52,7 @@ int Conform(CommandLine& arguments) {
   options.further_seed = seed;
   options.seed = report.has_gate() ? report.SuiteSeed() : seed.value_or(1);
   if (report.has_gate()) options.known = &known;
+  options.only_gates = !report.writes_known();
   for (const std::string& folder : folders) {
     for (const JsonView& file : harness::LoadUsersRegressions(folder, subject))
       options.regressions.push_back(file);

@@ -51,6 +51,8 @@ struct ConformOptions {
   /// If set, failures are matched with it, and pinned. No question is then
   /// skipped for a crash, so that a known one hides no other.
   const KnownFailures* known = nullptr;
+  /// Set if `known` is not being written, so that a new hang settles the run.
+  bool only_gates = false;
   size_t most_breakdowns = SIZE_MAX;  ///< Past these, there is no verdict.
 };
 

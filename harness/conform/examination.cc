@@ -189,7 +189,10 @@ void Examination::Ask(targets::Question question, bool in_suite,
     if (options_.known == nullptr || breakdown->kind == Breakdown::kFlood)
       patience_spent_[topic] += breakdown->crash ? 1 : kCostOfAMuteBreakdown;
     if (breakdown->timed_out &&
-        (options_.known == nullptr || ++hang_count_ >= kHangsOfAGate))
+        (options_.known == nullptr || ++hang_count_ >= kHangsOfAGate ||
+         (options_.only_gates &&
+          !options_.known->Lists(row.variant,
+                                 breakdown->CauseOn(question.topic).id))))
       hangs_.emplace(family, topic);
     stopped_ = ++breakdowns_ >= options_.most_breakdowns ||
                breakdown->kind == Breakdown::kNoFlush ||
