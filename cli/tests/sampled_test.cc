@@ -170,7 +170,17 @@ TEST_F(Damaged, WhatIsMissingFails) {
        },
        1, "1 outside_loops.recursion"},
       {LoseRecursion, 1, "1 missing_samples.recursion"},
+      {[](Parts& parts) {
+         static int turn = 0;
+         if (++turn % 3 != 0) LoseRecursion(parts);
+       },
+       1, "1 missing_samples.recursion"},
       {LoseSecondCalls, 1, "1 missing_samples.any_call"},
+      {[](Parts& parts) {
+         static int turn = 0;
+         if (++turn % 5 != 0) LoseSecondCalls(parts);
+       },
+       1, "1 missing_samples.any_call"},
       {[](Parts& parts) {
          if (InRecursion(parts)) LoseSecondCalls(parts);
        },
@@ -344,8 +354,9 @@ TEST_F(Damaged, AllocationsMustBeDeclared) {
     }
   };
   EXPECT_SAYS(Probe(allocate, 1), 2, "add --allocations");
-  EXPECT_SAYS(Probe(allocate, 1, "--allocations"), 0,
-              "not judged: allocations outside the leaves");
+  EXPECT_SAYS(Probe(allocate, 1, "--allocations"), 0, "0 warnings");
+  EXPECT_SAYS(Probe(DropLeaf, 10, "--allocations"), 2,
+              "outside the program's loops");
 }
 
 TEST(Sampled, ALeafThatIsOneLineOffDoesNoWork) {

@@ -39,7 +39,7 @@ inline targets::Cause CauseOf(Fault fault, std::string_view place) {
       {"outside_loops",
        "most samples are outside the loops that take the time"},
       {"missing_samples",
-       "code that runs in every round has next to no samples"},
+       "code that runs in every round lacks most of its samples"},
       {"crashed", "the profiler crashed or gave up"},
       {"hung", "the profiler did not finish"},
       {"bad_output", "its output cannot be read"}};

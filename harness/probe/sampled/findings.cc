@@ -163,7 +163,6 @@ std::vector<std::string> Omissions(const Program& program,
                               &Step::function) == 0;
   };
   const std::pair<bool, const char*> all[] = {
-      {samples.of_allocations, "allocations outside the leaves"},
       {samples.looked_up, "names and lines (it has addresses)"},
       {lacks(kCallerLines), lacks(kLeafLines) ? "lines" : "callers' lines"},
       {lacks(kFiles), "files"},
@@ -224,10 +223,8 @@ Report JudgeSamples(const Program& program, const Samples& samples,
       kFewestToPass,
       kDue * static_cast<double>(program.functions.back().routes.size()));
   const double total = checked + samples.unplaced.weight;
-  // However exact the profiler, the program spends a little time outside its
-  // loops. Its start-up and its exceptions allocate a good deal.
-  const double most_unsure =
-      std::max(tolerance, samples.of_allocations ? 0.5 : kUsualTolerance);
+  // However exact the profiler, the program does a little outside its leaves.
+  const double most_unsure = std::max(tolerance, kUsualTolerance);
   const std::pair<bool, std::string> doubts[] = {
       {with_caller < fewest,
        Format("the profile has {} with a caller in the program's functions, "

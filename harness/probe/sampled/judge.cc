@@ -1,6 +1,7 @@
 #include "harness/probe/sampled/judge.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace plumbline::harness::sampled {
@@ -16,6 +17,10 @@ struct Hop {
 };
 
 struct Path {
+  [[nodiscard]] int Leaf() const { return hops.back().steps[0].function; }
+  /// The root's call that it is under.
+  [[nodiscard]] std::string Branch() const { return routes.substr(0, 1); }
+
   std::vector<Hop> hops;
   Hop next;
   std::string construct = kAnyCall;
@@ -178,6 +183,39 @@ class Paths {
   std::vector<Path> paths_;
 };
 
+struct Due {
+  double share = 0;  // If all leaves were equally fast.
+  double count = 0;  // By the samples of the leaves that are like its own.
+};
+
+// A round takes each path once. The leaves of one branch are alike, and other
+// branches may share them.
+std::map<std::string, Due> DueByCall(const std::vector<Path>& paths,
+                                     std::map<int, double> in_leaf) {
+  std::map<std::string, std::set<int>> leaves;
+  std::map<int, double> ways;
+  for (const Path& path : paths) {
+    if (path.share == 0) continue;
+    leaves[path.Branch()].insert(path.Leaf());
+    ++ways[path.Leaf()];
+  }
+  std::map<std::string, Due> due;
+  for (const Path& path : paths) {
+    if (path.share == 0) continue;
+    double samples = 0;
+    double peers = 0;
+    for (const int leaf : leaves[path.Branch()]) {
+      samples += in_leaf[leaf];
+      peers += ways[leaf];
+    }
+    for (const std::string& call : path.hops.back().calls) {
+      due[call].share += path.share;
+      due[call].count += samples / peers;
+    }
+  }
+  return due;
+}
+
 }  // namespace
 
 std::vector<Judgement> JudgeStacks(const Program& program,
@@ -186,7 +224,7 @@ std::vector<Judgement> JudgeStacks(const Program& program,
   // can outweigh them all.
   std::map<std::string, double> idle;
   std::map<std::string, double> other;
-  std::map<std::string, double> due;
+  std::map<int, double> in_leaf;
   const auto is_idle = [&](const std::string& call) {
     return idle[call] >= other[call] + kFewest;
   };
@@ -197,7 +235,10 @@ std::vector<Judgement> JudgeStacks(const Program& program,
     const Judgement& each = all.emplace_back(
         paths.try_emplace(stack.details, program, stack.details)
             .first->second.Nearest(stack));
-    working += each.work == Work::kNone ? 0 : stack.amount.count;
+    if (each.work != Work::kNone) {
+      working += stack.amount.count;
+      in_leaf[each.right.back().function] += stack.amount.count;
+    }
     for (const std::string& call : each.calls)
       (each.IsIdle() ? idle : other)[call] += stack.amount.count;
   }
@@ -206,24 +247,28 @@ std::vector<Judgement> JudgeStacks(const Program& program,
       each.fault = Fault::kOutsideLoops;
   }
   const Paths expected(program, samples.details);
-  for (const Path& path : expected.all()) {
-    for (const std::string& call : path.hops.back().calls)
-      due[call] += working * path.share;
-  }
+  const std::map<std::string, Due> due = DueByCall(expected.all(), in_leaf);
   for (const Path& path : expected.all()) {
     const std::set<std::string>& calls = path.hops.back().calls;
-    double most = 0;  // That is due to a call which has next to none.
+    if (path.share == 0 || std::ranges::any_of(calls, is_idle)) continue;
+    Amount lacked;  // What may be chance has no count, and so cannot fail.
     for (const std::string& call : calls) {
-      if (10 * (idle[call] + other[call] + 1) <= due[call])
-        most = std::max(most, due[call]);
+      const auto [share, like_peers] = due.at(call);
+      const double found = idle[call] + other[call];
+      const double loss = like_peers - found;
+      if (10 * (found + 1) <= working * share) {
+        lacked.weight = working * path.share;
+        if (working * share >= kDue) lacked.count = lacked.weight;
+      } else if (share >= due.at(path.Branch()).share - 1e-9 && loss > found &&
+                 loss > kSureErrors * std::sqrt(like_peers)) {
+        // A busy machine's scheduler can starve a call that is any narrower.
+        lacked.count = std::max(lacked.count, loss * path.share / share);
+        lacked.weight = std::max(lacked.weight, lacked.count);
+      }
     }
-    const double lacked = working * path.share;
-    if (most == 0 || lacked == 0 || std::ranges::any_of(calls, is_idle))
-      continue;
-    // What may be chance does not count towards a failure.
-    const Amount amount = {lacked, most < kDue ? 0 : lacked};
-    all.push_back({Fault::kMissingSamples, path.construct, amount, nullptr,
-                   StepsOf(path.hops)});
+    if (lacked.weight > 0)
+      all.push_back({Fault::kMissingSamples, path.construct, lacked, nullptr,
+                     StepsOf(path.hops)});
   }
   if (samples.lost.count > 0)
     all.push_back({Fault::kLostStack, kAnyCall, samples.lost});

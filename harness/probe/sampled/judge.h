@@ -14,6 +14,8 @@ inline constexpr const char* kAnyCall = "any_call";
 inline constexpr double kUsualTolerance = 0.02;
 /// A call that is due so many samples never has under a tenth by chance.
 inline constexpr double kDue = 20;
+/// A count is never off by so many standard errors by chance.
+inline constexpr double kSureErrors = 4;
 
 /// Of the samples that have one stack, or that should have had it.
 struct Judgement {

@@ -11,7 +11,6 @@ namespace plumbline::harness::sampled {
 namespace {
 
 constexpr double kShareTolerance = 0.05;
-constexpr double kErrorsOfChance = 4;
 constexpr double kSamplesToPass = 1000;
 constexpr double kSamplesToFail = 100;  // Below this, standard errors mislead.
 
@@ -96,9 +95,8 @@ double MarginOf(double truth, double measured, double samples,
                 double tolerance) {
   const double variance =
       std::max(truth * (1 - truth), measured * (1 - measured));
-  return std::clamp(
-      kErrorsOfChance * std::sqrt(std::max(variance, 0.0) / samples), tolerance,
-      1.0);
+  return std::clamp(kSureErrors * std::sqrt(std::max(variance, 0.0) / samples),
+                    tolerance, 1.0);
 }
 
 std::string IdOf(const PartShares& shares, const PartShares::Part& part,
