@@ -92,6 +92,9 @@ TEST(Shares, AllCountsWhatIsNotInstalled) {
                                    {"PATH=/nowhere"});
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.output, HasSubstr("0 passed, 0 failed, 4 skipped"));
+  EXPECT_SAYS(
+      RunPlumbline({"probe", "--all", "--check", "heap", "--language", "ruby"}),
+      2, "no driver for that --language has that --check");
 }
 
 }  // namespace

@@ -72,6 +72,8 @@ SideBySide ProbeAll(const sampled::RecorderOptions& options) {
       }
     }
   }
+  if (jobs.empty() && all.absent->empty())
+    throw InputError("--all: no driver for that --language has that --check");
   for (const Job& job : jobs) {
     const std::string column =
         job.driver.kind == Driver::kDumps && job.check == "stacks" ? "dumps"

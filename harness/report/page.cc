@@ -112,9 +112,8 @@ std::string Page(const SideBySide& all) {
                   ClassOf(report.Count()), &report - all.reports.data(),
                   Inert(Gist(report)));
   };
-  html +=
-      TableMarkup(all.Table(link), 1) +
-      "<p><small>In parentheses: the share that is misplaced.</small></p>\n";
+  html += TableMarkup(all.Table(link), 1) +
+          Format("<p><small>{}</small></p>\n", kGistLegend);
   for (const Report& report : all.reports) {
     html += Format(
         "<article id=\"r{}\"><h3>{}: {}</h3><div "

@@ -7,10 +7,13 @@ namespace plumbline::harness {
 std::string Gist(const Report& report) {
   const int status = report.Count().ExitStatus();
   if (status == kCouldNotRun) return Paint(Colour::kYellow, "no verdict");
-  return (status == kAllWell ? Paint(Colour::kGreen, "ok")
-                             : Paint(Colour::kRed, "FAILED")) +
-         (report.shares ? Format(" ({:.0f}%)", 100 * report.shares->Misplaced())
-                        : "");
+  const std::string verdict = status == kAllWell
+                                  ? Paint(Colour::kGreen, "ok")
+                                  : Paint(Colour::kRed, "FAILED");
+  if (!report.shares) return verdict;
+  return Format("{} ({:.0f}%, {:.0f}%)", verdict,
+                100 * report.shares->Misplaced(),
+                100 * report.shares->Distortion().value_or(0));
 }
 
 std::vector<TableRow> SideBySide::Table(
@@ -64,8 +67,7 @@ std::string SideBySide::Text() const {
           "\n";
     }
   }
-  text += LayOutTable(Table(Gist)) +
-          "In parentheses: the share that is misplaced.\n";
+  text += LayOutTable(Table(Gist)) + kGistLegend + "\n";
   if (!absent) return text + Footer();
   for (const std::string& each : *absent)
     text += Format("Skipped {}\n", Printable(each));

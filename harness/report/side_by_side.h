@@ -23,8 +23,10 @@ struct SideBySide {
   [[nodiscard]] std::string JUnit() const;
 };
 
-/// "ok", "FAILED" or "no verdict", and the share that is misplaced.
+/// "ok", "FAILED" or "no verdict", and for shares, what the legend says.
 std::string Gist(const Report& report);
+inline constexpr const char* kGistLegend =
+    "In parentheses: the share that is misplaced, and the distortion.";
 
 }  // namespace plumbline::harness
 
