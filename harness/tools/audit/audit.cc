@@ -15,61 +15,38 @@ using pprof::Index;
 using pprof::Line;
 
 // For each item, the position of the first that equals it.
-template <typename T, typename Less>
-std::vector<Index> FirstEquals(const std::vector<T>& items, Less less) {
+template <typename T, typename Key>
+std::vector<Index> FirstEquals(const std::vector<T>& items, Key key) {
+  const auto less = [&](Index a, Index b) {
+    return key(items[a]) < key(items[b]);
+  };
   std::vector<Index> order(items.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(
-      order, [&](Index a, Index b) { return less(items[a], items[b]); });
+  std::ranges::stable_sort(order, less);
   std::vector<Index> first(items.size());
   for (size_t i = 0; i < order.size(); ++i) {
-    const bool repeats = i > 0 && !less(items[order[i - 1]], items[order[i]]);
+    const bool repeats = i > 0 && !less(order[i - 1], order[i]);
     first[order[i]] = repeats ? first[order[i - 1]] : order[i];
   }
   return first;
 }
 
-template <typename Key>
-auto By(Key key) {
-  return [key](const auto& a, const auto& b) { return key(a) < key(b); };
+// Points each Location at the first of equal Functions and mappings, so that
+// Locations and Lines compare as their contents do.
+void UseFirstEquals(pprof::Profile& profile) {
+  const std::vector<Index> text = FirstEquals(profile.strings, std::identity());
+  const auto functions = FirstEquals(profile.functions, [&](const auto& f) {
+    return std::tie(text[f.name], text[f.system_name], text[f.file],
+                    f.start_line);
+  });
+  const auto mappings = FirstEquals(profile.mappings, [&](const auto& m) {
+    return std::tie(m.start, m.limit, m.offset, text[m.file], text[m.build_id]);
+  });
+  for (pprof::Location& location : profile.locations) {
+    if (location.mapping) location.mapping = mappings[*location.mapping];
+    for (Line& line : location.lines) line.function = functions[line.function];
+  }
 }
-
-// Compares things by their contents, whatever their ids.
-class Contents {
- public:
-  explicit Contents(const pprof::Profile& profile) {
-    const std::vector<Index> text = FirstEquals(profile.strings, std::less());
-    functions_ =
-        FirstEquals(profile.functions, By([&](const auto& f) {
-                      return std::tie(text[f.name], text[f.system_name],
-                                      text[f.file], f.start_line);
-                    }));
-    mappings_ = FirstEquals(profile.mappings, By([&](const auto& m) {
-                              return std::tie(m.start, m.limit, m.offset,
-                                              text[m.file], text[m.build_id]);
-                            }));
-  }
-
-  [[nodiscard]] Line Of(const Line& line) const {
-    return {functions_[line.function], line.line, line.column};
-  }
-
-  bool operator()(const pprof::Location& a, const pprof::Location& b) const {
-    if (a.address != b.address) return a.address < b.address;
-    if (Place(a) != Place(b)) return Place(a) < Place(b);
-    return std::lexicographical_compare(
-        a.lines.begin(), a.lines.end(), b.lines.begin(), b.lines.end(),
-        By([this](const Line& line) { return Of(line); }));
-  }
-
- private:
-  [[nodiscard]] std::pair<Index, bool> Place(const pprof::Location& at) const {
-    return {at.mapping ? mappings_[*at.mapping] : UINT32_MAX, at.is_folded};
-  }
-
-  std::vector<Index> functions_;
-  std::vector<Index> mappings_;
-};
 
 pprof::Inspection InspectFile(const std::string& path,
                               const pprof::Limits& limits) {
@@ -78,39 +55,24 @@ pprof::Inspection InspectFile(const std::string& path,
   return Inspect(plain, limits);
 }
 
-void FindDuplicates(const pprof::Profile& profile,
-                    std::vector<LocationFinding>& found) {
-  const std::vector<Index> first =
-      FirstEquals(profile.locations, Contents(profile));
-  for (Index i = 0; i < first.size(); ++i) {
-    if (first[i] != i) found.push_back({AuditCause::kDuplicate, i, first[i]});
-  }
-}
-
 // A Location followed by its caller, where the same two Lines are one Location
 // elsewhere and that caller is also a leaf: the sign of golang/go 50996.
 void FindLikelySplits(const pprof::Profile& profile,
                       std::vector<LocationFinding>& found) {
-  const Contents contents(profile);
-  std::vector<std::pair<const Line*, const Line*>> merged;
+  std::set<std::pair<Line, Line>> merged;
   for (const pprof::Location& location : profile.locations) {
     const std::vector<Line>& lines = location.lines;
     for (size_t i = 1; i < lines.size(); ++i) {
       // A function that was inlined into itself also calls itself for real.
-      if (lines[i - 1].function == lines[i].function) continue;
-      merged.emplace_back(&lines[i - 1], &lines[i]);
+      if (lines[i - 1].function != lines[i].function)
+        merged.emplace(lines[i - 1], lines[i]);
     }
   }
-  const auto less = By([&](const auto& call) {
-    return std::pair(contents.Of(*call.first), contents.Of(*call.second));
-  });
-  std::ranges::sort(merged, less);
   const auto merged_elsewhere = [&](Index callee, Index caller) {
     const std::vector<Line>& inner = profile.locations[callee].lines;
     const std::vector<Line>& outer = profile.locations[caller].lines;
     return !inner.empty() && !outer.empty() &&
-           std::binary_search(merged.begin(), merged.end(),
-                              std::pair(&inner.back(), &outer.front()), less);
+           merged.contains({inner.back(), outer.front()});
   };
   std::vector<bool> is_leaf(profile.locations.size());
   for (const pprof::Sample& sample : profile.samples) {
@@ -147,17 +109,18 @@ void CompareAndSuggest(Audit& audit) {
   if (options.debuginfod) repair.emplace_back("--debuginfod");
   if (audit.binary->compared == 0) {
     const std::string unchecked = audit.binary->UncheckedText();
-    binary.Fail(
-        Format("nothing could be compared. {}.{}",
-               unchecked.empty() ? "The profile has no Location"
-                                 : "The profile's Locations: " + unchecked,
-               !binary.DwarfProblem().empty()
-                   ? " The reason may be that " + binary.DwarfProblem()
-               : can_repair &&
-                       (audit.binary->unchecked.contains(Unchecked::kNoLines) ||
-                        audit.binary->unchecked.contains(Unchecked::kNoNames))
-                   ? " To give them Lines: " + Printable(ShellCommand(repair))
-                   : ""));
+    std::string advice;
+    if (can_repair && audit.binary->Count(Unchecked::kNoLines) +
+                              audit.binary->Count(Unchecked::kNoNames) >
+                          0)
+      advice = " To give them Lines: " + Printable(ShellCommand(repair));
+    if (!binary.DwarfProblem().empty())
+      advice = " The reason may be that " + binary.DwarfProblem();
+    binary.Fail(Format("nothing could be compared. {}.{}",
+                       unchecked.empty()
+                           ? "The profile has no Location"
+                           : "The profile's Locations: " + unchecked,
+                       advice));
   }
   if (audit.found.size() > duplicates && can_repair)
     audit.repair = ShellCommand(repair);
@@ -175,8 +138,13 @@ Audit AuditProfile(const AuditOptions& options) {
     }
     return audit;
   }
-  const pprof::Profile& profile = audit.inspection.profile;
-  FindDuplicates(profile, audit.found);
+  pprof::Profile& profile = audit.inspection.profile;
+  UseFirstEquals(profile);
+  const auto first = FirstEquals(profile.locations, std::identity());
+  for (Index i = 0; i < first.size(); ++i) {
+    if (first[i] != i)
+      audit.found.push_back({AuditCause::kDuplicate, i, first[i]});
+  }
   if (options.binary.path.empty()) {
     FindLikelySplits(profile, audit.found);
   } else {

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -85,7 +84,6 @@ enum class Unchecked : uint8_t {
 
 struct BinaryComparison {
   size_t compared = 0;
-  std::map<Unchecked, size_t> unchecked;
   /// For each Location that was compared, the binary's innermost Line there.
   std::vector<std::optional<NamedLine>> leaves;
   /// For each Location that was not, the reason.
@@ -98,6 +96,9 @@ struct BinaryComparison {
   std::string other_function;
   std::string dwarf_problem;
 
+  [[nodiscard]] size_t Count(Unchecked reason) const {
+    return std::ranges::count(reasons, std::optional(reason));
+  }
   /// Such as "3 in other files, 1 with no Lines".
   [[nodiscard]] std::string UncheckedText() const;
 };

@@ -137,7 +137,7 @@ std::string ComparisonText(const BinaryComparison& binary) {
              Counted(binary.compared, "Location"),
              binary.by_build_id ? "build id"
                                 : "function names (there is no build id)");
-  if (!binary.unchecked.empty())
+  if (binary.compared < binary.reasons.size())
     text += Format("\nNot checked: {}.", binary.UncheckedText());
   if (!binary.dwarf_problem.empty())
     text += "\nwarning: " + binary.dwarf_problem;
@@ -162,9 +162,8 @@ std::string FaultsText(const Audit& audit) {
 std::string BinaryComparison::UncheckedText() const {
   std::vector<std::string> parts;
   for (const UncheckedWords& words : kUnchecked) {
-    if (unchecked.contains(words.reason))
-      parts.push_back(Format("{} {}", WithCommas(unchecked.at(words.reason)),
-                             words.phrase));
+    if (const size_t count = Count(words.reason))
+      parts.push_back(Format("{} {}", WithCommas(count), words.phrase));
   }
   return Join(parts, ", ");
 }
@@ -300,11 +299,8 @@ void Audit::PrintAsJson() const {
   if (binary) {
     json["binary"] = {{"by_build_id", binary->by_build_id},
                       {"compared", binary->compared}};
-    for (const UncheckedWords& words : kUnchecked) {
-      json["binary"][words.key] = binary->unchecked.contains(words.reason)
-                                      ? binary->unchecked.at(words.reason)
-                                      : 0;
-    }
+    for (const UncheckedWords& words : kUnchecked)
+      json["binary"][words.key] = binary->Count(words.reason);
     if (!binary->dwarf_problem.empty())
       json["binary"]["warning"] = binary->dwarf_problem;
   }

@@ -1,5 +1,6 @@
 // Which of an audit's findings fail it, given the known failures.
 #include <algorithm>
+#include <map>
 
 #include "harness/tools/audit/audit.h"
 #include "support/error.h"
@@ -80,7 +81,7 @@ Findings Audit::Judge(const KnownFailures& known, bool is_gated) {
             .unit = "Location",
             .runtime = "Finding"};
   AddStructure(*this, report);
-  if (binary && !binary->unchecked.empty()) {
+  if (binary && binary->compared < binary->reasons.size()) {
     report.rows.push_back({.variant = "not checked",
                            .state = VersionRow::kSkipped,
                            .note = binary->UncheckedText()});

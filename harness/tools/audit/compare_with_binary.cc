@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "harness/process/interrupt.h"
@@ -53,8 +54,7 @@ class Comparer {
       has_inlining_ |= IsOurs(each) && each.lines.size() > 1;
     for (Index i = 0; i < profile_.locations.size(); ++i) {
       ThrowIfInterrupted();
-      if (const auto reason = result_.reasons.emplace_back(Compare(i)))
-        ++result_.unchecked[*reason];
+      result_.reasons.push_back(Compare(i));
     }
     // A Function has one file, though `#line` or Go's `init` gives its code
     // several.

@@ -29,10 +29,6 @@ std::string Pasted(const std::string& text, Reading reading = Reading::kGuess) {
   }
 }
 
-TEST(PastedTable, ALoneNumberIsNoDump) {
-  EXPECT_THAT(Pasted("231"), StartsWith("e7"));
-}
-
 TEST(PastedTable, ReadsTablesAsPeoplePasteThem) {
   for (const char* text : {"[231, 4]",
                            "231, 4",
@@ -82,6 +78,7 @@ TEST(PastedTable, SaysWhichReadingItTook) {
   EXPECT_EQ(Pasted(" 200 101\n", Reading::kDecimal), "c865");
   EXPECT_EQ(Pasted("8000 d904", Reading::kHex), "8000d904");
   EXPECT_EQ(Pasted("0 1"), "0001");
+  EXPECT_THAT(Pasted("231"), StartsWith("e7"));  // A lone number is no dump.
   EXPECT_THAT(Pasted(R"(b'\\x80\\x00')"), StartsWith("8000 took each pair"));
   EXPECT_THAT(Pasted(R"(b\xe7)"), StartsWith("e7 took the first b"));
 }

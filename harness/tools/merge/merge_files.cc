@@ -21,111 +21,77 @@ constexpr size_t kMostThreads = 4;
 // Decoded, a profile can take 25 times its size.
 constexpr uint64_t kLargestSmallProfile = uint64_t{1} << 20;
 
-// A pipe can be read only once, and may never end.
-bool IsSmallFile(const std::string& path) {
-  return path != "-" &&
-         RegularFileSize(path).value_or(UINT64_MAX) <= kLargestSmallProfile;
+// False if it is large or a pipe, which can be read only once, or has a fault.
+bool ReadIfSmall(const std::string& path, const pprof::Limits& limits,
+                 pprof::Profile& profile) {
+  if (path == "-" ||
+      RegularFileSize(path).value_or(UINT64_MAX) > kLargestSmallProfile)
+    return false;
+  const pprof::Limits small{std::min(limits.max_size, kLargestSmallProfile),
+                            limits.rules};
+  try {
+    std::string plain;
+    return !ReadPlainProfile(path, small, plain) &&
+           !Read(plain, profile, limits);
+  } catch (const InputError&) {
+    return false;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
-
-// The sum does not depend on the inputs' order, so threads add what they can in
-// any order. They report nothing: what they leave is read in order afterwards.
-class FileMerger {
- public:
-  FileMerger(const std::vector<std::string>& paths, const pprof::Limits& limits,
-             bool unfiltered)
-      : paths_(paths),
-        limits_(limits),
-        unfiltered_(unfiltered),
-        merger_(limits.rules),
-        added_(paths.size()) {}
-
-  pprof::Profile Run() {
-    // The first input has the sample types that an error compares with.
-    if (!paths_.empty()) AddOrFail(0);
-    AddSmallFilesInParallel();
-    for (size_t i = 1; i < paths_.size(); ++i) {
-      if (!added_[i]) AddOrFail(i);
-    }
-    pprof::Profile merged;
-    if (const auto error = merger_.Build(merged)) {
-      throw InputError(Excerpt(error->message, 1000));
-    }
-    for (const std::string& note : merger_.Notes())
-      PrintNote("warning: " + Excerpt(note, 1000));
-    return merged;
-  }
-
- private:
-  std::optional<pprof::Error> Add(size_t i, pprof::Profile& profile) {
-    if (unfiltered_) profile.drop_frames = profile.keep_frames = 0;
-    return merger_.Add(profile, paths_[i]);
-  }
-
-  void AddOrFail(size_t i) {
-    ThrowIfInterrupted();
-    pprof::Profile profile = LoadProfile(paths_[i], limits_);
-    if (auto error = Add(i, profile)) {
-      const bool of_filter = Contains(error->message, "_frames: [");
-      error->message += " of " + paths_.front();
-      if (of_filter)
-        error->message += "; --no-drop-frames keeps every frame of both";
-      FailOnProfile(paths_[i], *error);
-    }
-  }
-
-  void AddSmallFilesInParallel() {
-    const size_t threads = std::min(CoreCount(), kMostThreads);
-    std::vector<std::future<void>> others;
-    for (size_t i = 1; i < threads && i + 1 < paths_.size(); ++i) {
-      // With no policy given, it runs in `get` if no thread can be made.
-      others.push_back(std::async([this] { AddSmallFiles(); }));
-    }
-    AddSmallFiles();
-    for (std::future<void>& other : others) other.get();
-  }
-
-  void AddSmallFiles() {
-    pprof::Profile scratch;  // Each read reuses its memory.
-    for (size_t i = next_++; i < paths_.size(); i = next_++) {
-      ThrowIfInterrupted();
-      if (!AddIfSmall(i, scratch)) next_ = paths_.size();
-    }
-  }
-
-  // False if the file has a fault, or memory is short.
-  bool AddIfSmall(size_t i, pprof::Profile& profile) {
-    if (!IsSmallFile(paths_[i])) return true;
-    const pprof::Limits small{std::min(limits_.max_size, kLargestSmallProfile),
-                              limits_.rules};
-    try {
-      std::string plain;
-      if (auto error = ReadPlainProfile(paths_[i], small, plain))
-        return error->kind == pprof::ErrorKind::kTooLarge;
-      if (Read(plain, profile, limits_)) return false;
-    } catch (const InputError&) {
-      return false;
-    } catch (const std::bad_alloc&) {
-      return false;
-    }
-    const std::lock_guard lock(mutex_);
-    added_[i] = !Add(i, profile);
-    return added_[i];
-  }
-
-  const std::vector<std::string>& paths_;
-  const pprof::Limits limits_;
-  const bool unfiltered_;
-  std::atomic<size_t> next_ = 1;
-  std::mutex mutex_;  // Guards the two below.
-  pprof::Merger merger_;
-  std::vector<bool> added_;
-};
 
 }  // namespace
 
 pprof::Profile MergeProfileFiles(const std::vector<std::string>& paths,
                                  const pprof::Limits& limits, bool unfiltered) {
-  return FileMerger(paths, limits, unfiltered).Run();
+  std::mutex mutex;  // Guards the two below.
+  pprof::Merger merger(limits.rules);
+  std::vector<bool> added(paths.size());
+  const auto add = [&](size_t i, pprof::Profile& profile) {
+    if (unfiltered) profile.drop_frames = profile.keep_frames = 0;
+    const std::lock_guard lock(mutex);
+    std::optional<pprof::Error> error = merger.Add(profile, paths[i]);
+    added[i] = !error;
+    return error;
+  };
+  // The sum does not depend on the inputs' order, so threads add what they can
+  // in any order. They report nothing: what they leave is read in order.
+  std::atomic<size_t> next = 1;
+  const auto add_small_files = [&] {
+    pprof::Profile scratch;  // Each read reuses its memory.
+    for (size_t i = next++; i < paths.size(); i = next++) {
+      ThrowIfInterrupted();
+      if (ReadIfSmall(paths[i], limits, scratch) && add(i, scratch))
+        next = paths.size();
+    }
+  };
+  for (size_t i = 0; i < paths.size(); ++i) {
+    // The first input has the sample types that an error compares with.
+    if (i == 1) {
+      std::vector<std::future<void>> others(
+          std::min({CoreCount(), kMostThreads, paths.size() - 1}) - 1);
+      // With no policy given, it runs in `get` if no thread can be made.
+      for (auto& other : others) other = std::async(add_small_files);
+      add_small_files();
+      for (auto& other : others) other.get();
+    }
+    if (added[i]) continue;
+    ThrowIfInterrupted();
+    pprof::Profile profile = LoadProfile(paths[i], limits);
+    if (auto error = add(i, profile)) {
+      const bool of_filter = Contains(error->message, "_frames: [");
+      error->message += " of " + paths.front();
+      if (of_filter)
+        error->message += "; --no-drop-frames keeps every frame of both";
+      FailOnProfile(paths[i], *error);
+    }
+  }
+  pprof::Profile merged;
+  if (const auto error = merger.Build(merged))
+    throw InputError(Excerpt(error->message, 1000));
+  for (const std::string& note : merger.Notes())
+    PrintNote("warning: " + Excerpt(note, 1000));
+  return merged;
 }
 
 }  // namespace plumbline::harness
