@@ -9,8 +9,10 @@ namespace plumbline {
 
 struct JsonView::Document {
   std::string source;
-  std::string place;  ///< Of the root, if that is an item of a streamed array.
   Json root;
+  /// The streamed array of which the root is an item, if any, and which item.
+  std::string_view array;
+  size_t index = 0;
 };
 
 namespace {
@@ -56,107 +58,141 @@ std::string RestoreLoneSurrogates(std::string_view text) {
   return restored += text;
 }
 
-JsonView View(JsonView::Document document) {
-  const auto kept = std::make_shared<JsonView::Document>(std::move(document));
-  return {kept, kept->root};
-}
-
 // The library's own builder has no limit on depth, drops a repeated key in
-// silence, and takes quadratic time on a large object.
+// silence, and takes quadratic time on a large object. This one also writes
+// each streamed item over the last, so one of the same shape allocates nothing.
 class Builder {
  public:
   Builder(std::string_view source, bool hidden, const JsonStreams& streams,
           uint64_t max_values)
-      : document_{Printable(source)},
-        hidden_(hidden),
-        streams_(streams),
-        max_values_(max_values) {}
+      : hidden_(hidden), streams_(streams), max_values_(max_values) {
+    item_->source = file_->source = Printable(source);
+  }
 
-  JsonView Take() { return View(std::move(document_)); }
+  JsonView Take() { return {file_, file_->root}; }
 
   bool null() { return Add(nullptr); }
   bool boolean(bool value) { return Add(value); }
   bool number_integer(int64_t value) { return Add(value); }
   bool number_unsigned(uint64_t value) { return Add(value); }
   bool number_float(double value, const std::string&) { return Add(value); }
-  bool string(std::string& value) { return Add(Text(value)); }
+  bool string(std::string& text) {
+    Next(Json::value_t::string).get_ref<std::string&>().assign(Restored(text));
+    return EndValue();
+  }
   static bool binary(Json::binary_t&) { return false; }
   bool key(std::string& name) {
-    open_.back().key = Text(name);
+    const size_t at = open_.back().size;
+    auto& members = open_.back().json->get_ref<Json::object_t&>();
+    Restored(name);
+    if (at < members.size() && members.data()[at].first == name) return true;
+    while (members.size() > at) members.pop_back();
+    members.emplace_back(name, nullptr);
     return true;
   }
-  bool start_object(size_t) { return Open(Json::object()); }
-  bool start_array(size_t) { return Open(Json::array()); }
-  bool end_object() { return end_array(); }
-  bool end_array() {
-    Json whole = std::move(open_.back().json);
-    open_.pop_back();
-    return Add(std::move(whole));
-  }
+  bool start_object(size_t) { return Open(Next(Json::value_t::object)); }
+  bool start_array(size_t) { return Open(Next(Json::value_t::array)); }
+  bool end_object() { return Close<Json::object_t>(); }
+  bool end_array() { return Close<Json::array_t>(); }
   bool parse_error(size_t, const std::string&, const std::exception& error) {
     std::string_view message = error.what();
     message.remove_prefix(message.find("] ") + 2);  // The library's error id.
-    throw InputError(Format("{}: not valid JSON: {}", document_.source,
-                            Excerpt(message, 240)));
+    throw InputError(
+        Format("{}: not valid JSON: {}", file_->source, Excerpt(message, 240)));
   }
 
  private:
   struct Level {
-    Json json;
-    const JsonStreams::value_type* stream = nullptr;
-    size_t streamed = 0;
-    uint64_t held_before = 0;
-    std::string key;  // Of the member that is being read.
+    Json* json;
+    size_t size = 0;  // What it has beyond that is of an earlier item.
   };
 
-  std::string Text(std::string& text) const {
-    return hidden_ ? RestoreLoneSurrogates(text) : std::move(text);
+  const std::string& Restored(std::string& text) const {
+    return hidden_ ? text = RestoreLoneSurrogates(text) : text;
   }
 
-  bool Add(Json value) {
+  // Where the next value goes.
+  Json& Next() {
     if (++held_ > max_values_) {
       throw InputError(
           Format("{}: it has more than the limit of {} JSON values",
-                 document_.source, max_values_));
+                 file_->source, max_values_));
     }
-    if (open_.empty()) {
-      document_.root = std::move(value);
-    } else if (Level& in = open_.back(); in.json.is_object()) {
-      in.json.get_ref<Json::object_t&>().emplace_back(in.key, std::move(value));
-    } else if (in.stream == nullptr) {
-      in.json.push_back(std::move(value));
-    } else {
-      const std::string place =
-          Format("{}[{}]", in.stream->first, in.streamed++);
-      in.stream->second(View({document_.source, place, std::move(value)}));
-      held_ = in.held_before;
+    if (open_.empty()) return file_->root;
+    Level& in = open_.back();
+    const size_t at = in.size++;
+    if (open_.size() == stream_depth_) {
+      item_->index = at;
+      return item_->root;
     }
+    if (in.json->is_object())
+      return in.json->get_ref<Json::object_t&>().data()[at].second;
+    auto& items = in.json->get_ref<Json::array_t&>();
+    return at < items.size() ? items[at] : items.emplace_back();
+  }
+  Json& Next(Json::value_t type) {
+    Json& json = Next();
+    return json.type() == type ? json : json = Json(type);
+  }
+
+  bool Add(Json value) {
+    Next().swap(value);
+    return EndValue();
+  }
+
+  bool EndValue() {
+    if (open_.size() != stream_depth_) return true;
+    (*stream_)(item_view_);
+    held_ = held_before_stream_;
     return true;
   }
 
-  bool Open(Json container) {
+  bool Open(Json& json) {
     if (open_.size() == kMaxJsonDepth) {
       throw InputError(Format("{}: nested deeper than the limit of {} levels",
-                              document_.source, kMaxJsonDepth));
+                              file_->source, kMaxJsonDepth));
     }
-    const JsonStreams::value_type* stream = nullptr;
-    for (const auto& candidate : streams_) {
-      const std::vector<std::string_view> path = Split(candidate.first, ".");
-      if (std::equal(path.begin(), path.end(), open_.begin(), open_.end(),
-                     [](auto key, const Level& at) { return key == at.key; })) {
-        stream = &candidate;
-      }
-    }
-    open_.push_back({std::move(container), stream, 0, held_});
+    if (stream_depth_ == SIZE_MAX && json.is_array()) SeekStream();
+    open_.push_back({&json});
     return true;
   }
 
-  JsonView::Document document_;
+  void SeekStream() {
+    const auto is_in = [](std::string_view key, const Level& at) {
+      return at.json->is_object() &&
+             at.json->get_ref<Json::object_t&>().back().first == key;
+    };
+    for (const auto& [path, take] : streams_) {
+      if (!std::ranges::equal(Split(path, "."), open_, is_in)) continue;
+      item_->array = path;
+      stream_ = &take;
+      stream_depth_ = open_.size() + 1;
+      held_before_stream_ = held_;
+    }
+  }
+
+  template <typename Container>
+  bool Close() {
+    auto& all = open_.back().json->get_ref<Container&>();
+    while (all.size() > open_.back().size) all.pop_back();
+    if (open_.size() == stream_depth_) stream_depth_ = SIZE_MAX;
+    open_.pop_back();
+    return EndValue();
+  }
+
+  using Document = JsonView::Document;
+  std::shared_ptr<Document> file_ = std::make_shared<Document>();
+  std::shared_ptr<Document> item_ = std::make_shared<Document>();
+  JsonView item_view_{item_, item_->root};
   bool hidden_;
   const JsonStreams& streams_;
   uint64_t max_values_;
   uint64_t held_ = 0;
   std::vector<Level> open_;
+  // Of the streamed array that is open, if any.
+  size_t stream_depth_ = SIZE_MAX;
+  const JsonStreams::mapped_type* stream_ = nullptr;
+  uint64_t held_before_stream_ = 0;
 };
 
 // Such as ".samples[3]". Worked out only for an error, so views stay small.
@@ -192,7 +228,9 @@ JsonView LoadJson(const std::string& path) {
 }
 
 void JsonView::Fail(std::string_view problem) const {
-  std::string place = document_->place + *PathTo(*json_, document_->root);
+  std::string place = *PathTo(*json_, document_->root);
+  if (!document_->array.empty())
+    place = Format("{}[{}]{}", document_->array, document_->index, place);
   if (place.starts_with('.')) place.erase(0, 1);
   throw InputError(Format("{}: {}{}{}", document_->source, place,
                           place.empty() ? "" : ": ", problem));
@@ -230,7 +268,7 @@ std::optional<JsonView> JsonView::Find(std::string_view key) const {
 
 std::vector<JsonView> JsonView::Items() const {
   Expect(json_->is_array(), "an array");
-  return Map(*json_,
+  return Map(json_->get_ref<const Json::array_t&>(),
              [&](const Json& item) { return JsonView(document_, item); });
 }
 
@@ -275,7 +313,7 @@ uint64_t JsonView::IntegerBits(int64_t least, uint64_t most) const {
   if (IsString()) {
     const std::string_view text = Trim(String());
     const bool hex = text.starts_with("0x") || text.starts_with("0X");
-    large = ParseNumber<uint64_t>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
+    large = hex ? ParseHex(text) : ParseNumber<uint64_t>(text);
     if (!large) small = ParseNumber<int64_t>(text);
   } else if (json_->is_number_unsigned()) {
     large = json_->get<uint64_t>();
@@ -285,8 +323,8 @@ uint64_t JsonView::IntegerBits(int64_t least, uint64_t most) const {
     small = json_->get<int64_t>();
   }
   if (large && *large <= most) return *large;
-  Expect(small && *small >= least && std::cmp_less_equal(*small, most),
-         Format("an integer from {} to {}", least, most));
+  if (!small || *small < least || std::cmp_greater(*small, most))
+    Expect(false, Format("an integer from {} to {}", least, most));
   return *small;
 }
 

@@ -17,8 +17,9 @@ bool IsUnsafeAboveAscii(char32_t value) {
 }
 
 std::string EscapeControls(std::string_view text, std::string_view kept) {
-  std::string out;
-  while (!text.empty()) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  std::string out(text.begin(), std::ranges::find_if_not(text, is_plain));
+  for (text.remove_prefix(out.size()); !text.empty();) {
     const std::optional<CodePoint> point = FirstCodePoint(text);
     const size_t size = point ? point->size : 1;
     const bool control = point && (point->value < 0x20 || point->value == 0x7f);
@@ -76,10 +77,12 @@ std::optional<Bytes> FromHex(std::string_view hex) {
 }
 
 std::string_view Trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return "";
-  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+  const auto is_space = [](char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+  };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string_view TakeWord(std::string_view& text, std::string_view separators) {

@@ -44,18 +44,6 @@ void SetMappings(const std::vector<MappedFile>& files, Profile& profile) {
 }  // namespace
 
 struct Builder::State {
-  struct ByTags {
-    bool operator()(const std::vector<Tag>& a,
-                    const std::vector<Tag>& b) const {
-      return std::lexicographical_compare(
-          a.begin(), a.end(), b.begin(), b.end(),
-          [](const Tag& x, const Tag& y) {
-            return std::tie(x.key, x.text, x.number, x.unit) <
-                   std::tie(y.key, y.text, y.number, y.unit);
-          });
-    }
-  };
-
   State(inlining::Symbolizer& source, Header given)
       : symbolizer(source), header(std::move(given)), stacks(source) {}
 
@@ -101,9 +89,10 @@ struct Builder::State {
   inlining::Symbolizer& symbolizer;
   Header header;
   inlining::Builder stacks;
-  std::map<std::vector<Tag>, uint32_t, ByTags> label_ids;
+  std::map<std::vector<Tag>, uint32_t> label_ids;
   support::Interner<uint32_t> samples;  // A stack's id, and its labels'.
   std::vector<int64_t> values;
+  std::vector<Tag> current;  // Kept between calls for its memory.
 };
 
 Builder::Builder(inlining::Symbolizer& symbolizer, Header header)
@@ -123,11 +112,12 @@ std::optional<inlining::Error> Builder::Add(std::span<const uint64_t> stack,
   if (auto error = state.stacks.Identify(stack, key[0])) return error;
 
   // As in pprof, only the order of one key's labels is part of the sample.
-  std::vector<Tag> tags(labels.begin(), labels.end());
-  std::stable_sort(tags.begin(), tags.end(),
-                   [](const Tag& a, const Tag& b) { return a.key < b.key; });
-  key[1] = state.label_ids.try_emplace(std::move(tags), state.label_ids.size())
-               .first->second;
+  const auto by_key = [](const Tag& a, const Tag& b) { return a.key < b.key; };
+  std::vector<Tag>& tags = state.current;
+  tags.assign(labels.begin(), labels.end());
+  if (tags.size() > 1) std::stable_sort(tags.begin(), tags.end(), by_key);
+  key[1] =
+      state.label_ids.try_emplace(tags, state.label_ids.size()).first->second;
 
   // Only an old sample can overflow, so a refusal leaves no new one behind.
   const size_t first = state.samples.Intern(key) * values.size();

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <span>
+#include <tuple>
 
 #include "plumbline/inlining.h"
 #include "plumbline/pprof.h"
@@ -46,6 +47,11 @@ struct Tag {
   std::string text;
   int64_t number = 0;
   std::string unit;
+
+  friend bool operator<(const Tag& a, const Tag& b) {
+    return std::tie(a.key, a.text, a.number, a.unit) <
+           std::tie(b.key, b.text, b.number, b.unit);
+  }
 };
 
 /// It is not thread-safe.

@@ -216,7 +216,7 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
     const std::optional<inlining::Error> error =
         sample.counted && sample.values.empty()
             ? inlining::Error{inlining::ErrorKind::kCountOverflow}
-            : builder.Add(sample.stack, sample.values, sample.labels);
+            : builder.Add(sample.stack, sample.values, *sample.labels);
     if (symbolizer.exhausted())
       throw InputError(
           Format("{}: {}", Printable(path),
@@ -231,6 +231,7 @@ std::optional<pprof::Profile> CompressStacks(StacksFile file,
     PrintNote(Format("plumbline: {}.{}", place, WhyRefused(*error, sample)));
     return std::nullopt;
   }
+  file.storage.reset();
   pprof::Profile profile = builder.Build();
   if (binary != nullptr) {
     binary->ThrowIfDamaged();

@@ -11,9 +11,9 @@
 namespace plumbline::harness {
 
 struct RawSample {
-  std::vector<uint64_t> stack;
-  std::vector<int64_t> values;  ///< Empty if its "count" is too large.
-  std::vector<pprof::Tag> labels;
+  std::span<const uint64_t> stack;
+  std::span<const int64_t> values;  ///< Empty if its "count" is too large.
+  const std::vector<pprof::Tag>* labels = nullptr;
   bool counted = false;  ///< It had no "values".
 };
 
@@ -21,6 +21,7 @@ struct StacksFile {
   pprof::Header header;
   targets::inlining::Symbols symbols;
   std::deque<RawSample> samples;
+  std::shared_ptr<void> storage;  ///< What they point to.
 };
 
 /// It holds one symbol or sample at a time as JSON.

@@ -1,5 +1,6 @@
 // The JSON that `compress` reads.
 #include <map>
+#include <memory_resource>
 #include <set>
 
 #include "harness/formats/profile_files.h"
@@ -38,47 +39,64 @@ uint64_t ReadAddress(const JsonView& view) {
   return view.Integer<uint64_t>();
 }
 
-class RecordCount {
+// A million samples with vectors of their own would spend their time in the
+// allocator, so they point into this.
+class SampleReader {
  public:
-  explicit RecordCount(uint64_t most) : most_(most) {}
+  explicit SampleReader(uint64_t max_records) : most_(max_records) {}
 
-  void Add(const JsonView& record, uint64_t count = 1) {
-    if ((count_ += count) > most_)
+  void Count(const JsonView& record, uint64_t count = 1) {
+    if ((records_ += count) > most_)
       record.Fail(OverRecordLimit(most_, "samples, symbols and labels"));
   }
 
- private:
-  uint64_t most_;
-  uint64_t count_ = 0;
-};
-
-RawSample ReadSample(const JsonView& item, RecordCount& records) {
-  records.Add(item);
-  WarnOfSingular(item, {"value", "label"});
-  RawSample sample = {item["stack"].Integers<uint64_t>()};
-
-  const std::optional<JsonView> count = item.Find("count");
-  if (const auto values = item.Find("values")) {
-    if (count) item.Fail(R"(give "count" or "values", not both)");
-    sample.values = values->Integers<int64_t>();
-  } else {
-    sample.counted = true;
-    const uint64_t number = count ? count->Integer<uint64_t>() : 1;
-    if (number <= inlining::kMaxCount)
-      sample.values = {static_cast<int64_t>(number)};
-  }
-  if (const auto labels = item.Find("labels")) {
-    for (const auto& [key, value] : labels->Members()) {
-      for (const JsonView& each :
-           value.json().is_array() ? value.Items() : std::vector{value}) {
-        // Each item of a list has a copy of the key.
-        records.Add(item, 1 + key.size() / sizeof(pprof::Tag));
-        sample.labels.push_back(ReadTag(key, each));
+  RawSample Read(const JsonView& item) {
+    Count(item);
+    WarnOfSingular(item, {"value", "label"});
+    RawSample sample = {Integers<uint64_t>(item["stack"])};
+    const std::optional<JsonView> count = item.Find("count");
+    if (const auto values = item.Find("values")) {
+      if (count) item.Fail(R"(give "count" or "values", not both)");
+      sample.values = Integers<int64_t>(*values);
+    } else {
+      sample.counted = true;
+      const uint64_t number = count ? count->Integer<uint64_t>() : 1;
+      if (number <= inlining::kMaxCount)
+        sample.values = {
+            arena_.new_object<int64_t>(static_cast<int64_t>(number)), 1};
+    }
+    tags_.clear();
+    if (const auto labels = item.Find("labels")) {
+      for (const auto& [key, value] : labels->Members()) {
+        for (const JsonView& each :
+             value.json().is_array() ? value.Items() : std::vector{value}) {
+          // Each item of a list has a copy of the key.
+          Count(item, 1 + key.size() / sizeof(pprof::Tag));
+          tags_.push_back(ReadTag(key, each));
+        }
       }
     }
+    sample.labels = &*label_sets_.insert(tags_).first;
+    return sample;
   }
-  return sample;
-}
+
+ private:
+  template <typename T>
+  std::span<const T> Integers(const JsonView& list) {
+    const std::vector<JsonView> items = list.Items();
+    T* const all = arena_.allocate_object<T>(items.size());
+    std::ranges::transform(
+        items, all, [](const JsonView& each) { return each.Integer<T>(); });
+    return {all, items.size()};
+  }
+
+  uint64_t most_;
+  uint64_t records_ = 0;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::polymorphic_allocator<> arena_{&memory_};
+  std::vector<pprof::Tag> tags_;
+  std::set<std::vector<pprof::Tag>> label_sets_;
+};
 
 std::vector<pprof::MappedFile> ReadMappings(const JsonView& list) {
   std::vector<pprof::MappedFile> mappings;
@@ -129,7 +147,7 @@ pprof::Header ReadHeader(const JsonView& file) {
 
 StacksFile ParseStacks(std::string_view text, std::string_view source,
                        bool needs_symbols, uint64_t max_records) {
-  RecordCount records(max_records);
+  const auto reader = std::make_shared<SampleReader>(max_records);
   StacksFile top;
   StacksFile nested;
   const auto drop = [](const JsonView&) {};
@@ -137,12 +155,12 @@ StacksFile ParseStacks(std::string_view text, std::string_view source,
                          {"expected.samples", drop}};
   for (StacksFile* file : {&top, &nested}) {
     const std::string prefix = file == &top ? "" : "input.";
-    streams[prefix + "symbols"] = [file, &records](const JsonView& item) {
-      records.Add(item);
+    streams[prefix + "symbols"] = [=](const JsonView& item) {
+      reader->Count(item);
       targets::inlining::AddSymbol(item, file->symbols);
     };
-    streams[prefix + "samples"] = [file, &records](const JsonView& item) {
-      file->samples.push_back(ReadSample(item, records));
+    streams[prefix + "samples"] = [=](const JsonView& item) {
+      file->samples.push_back(reader->Read(item));
     };
   }
   const JsonView rest = ParseJson(text, source, streams, 2 * max_records);
@@ -157,6 +175,7 @@ StacksFile ParseStacks(std::string_view text, std::string_view source,
   std::ignore = view["samples"].Items();
   StacksFile& file = is_nested ? nested : top;
   file.header = ReadHeader(view);
+  file.storage = reader;
   return std::move(file);
 }
 
