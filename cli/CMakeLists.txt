@@ -8,7 +8,11 @@ target_link_libraries(plumbline PRIVATE plumbline_harness CLI11::CLI11)
 target_compile_definitions(plumbline PRIVATE PLUMBLINE_VERSION="${PROJECT_VERSION}")
 plumbline_cold(plumbline plumbline_headers)
 # The linker keeps the first copy of each template, so optimised ones go first.
-target_link_options(plumbline PRIVATE $<$<CONFIG:Release>:$<TARGET_OBJECTS:plumbline_pprof>>)
+if(TARGET plumbline_harness_hot)
+  foreach(library pprof inlining harness_hot support)
+    target_link_options(plumbline PRIVATE $<TARGET_OBJECTS:plumbline_${library}>)
+  endforeach()
+endif()
 set_target_properties(plumbline PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/plumbline")

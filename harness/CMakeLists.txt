@@ -7,7 +7,19 @@ file(GLOB_RECURSE fuzzers CONFIGURE_DEPENDS *_fuzz.cc ../targets/*_fuzz.cc)
 list(FILTER sources EXCLUDE REGEX "_(test|fuzz|main)\\.cc$")
 list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 
-add_library(plumbline_harness OBJECT ${sources})
+add_library(plumbline_harness OBJECT)
+# These run for each address or sample, so a release optimises them.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  set(hot symbolize/binary.cc symbolize/call_sites.cc symbolize/dwarf.cc symbolize/line_program.cc
+    symbolize/machine_code.cc symbolize/unit_lines.cc tools/compress/compress.cc tools/compress/stacks_file.cc
+    tools/symbolize/answers.cc)
+  list(TRANSFORM hot PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+  list(REMOVE_ITEM sources ${hot})
+  add_library(plumbline_harness_hot STATIC ${hot})
+  target_link_libraries(plumbline_harness_hot PRIVATE plumbline_subjects)
+  target_link_libraries(plumbline_harness PUBLIC plumbline_harness_hot)
+endif()
+target_sources(plumbline_harness PRIVATE ${sources})
 target_link_libraries(plumbline_harness PUBLIC plumbline_subjects)
 find_package(Threads REQUIRED)
 target_link_libraries(plumbline_harness PUBLIC Threads::Threads)

@@ -58,6 +58,15 @@ TEST_F(GoBinary, SymbolizeAnswersBeforeItsInputEnds) {
   EXPECT_EQ(child.ReadLine(Now() + 120), "  main.main at a.go:2");
 }
 
+// Some lines straddle two reads.
+TEST_F(GoBinary, SymbolizeKeepsTheOrderOfALongInput) {
+  const std::string pair = "1000" + std::string(4000, ' ') + "\n10\n";
+  EXPECT_EQ(
+      Must("cat >in; plumbline symbolize app <in", Join(Words(40, pair), "")),
+      Join(Words(40, "0x1000\n  main.main at a.go:2\n0x10\n  in no function\n"),
+           ""));
+}
+
 TEST_F(GoBinary, SymbolizeAnswersThePlacesAfterABadOne) {
   const Outcome run = Plumbline("symbolize app", "main\n1000\n");
   EXPECT_EQ(run.status, 2);
@@ -77,45 +86,41 @@ TEST_F(GoBinary, EveryCommandNamesAGoThatIsTooNew) {
        {Plumbline("symbolize app 401000"), Compress(R"({"samples": []})"),
         Shell("plumbline compress - -o - | plumbline audit - --binary app",
               R"({"symbols": [], "samples": [{"stack": [9]}]})")}) {
-    EXPECT_EQ(run.status, 2);
-    EXPECT_THAT(run.errors, testing::HasSubstr("newer than 1.27: go1.28"));
+    EXPECT_SAYS(run, 2, "newer than 1.27: go1.28");
   }
 }
 
 TEST_F(GoBinary, BadInputIsNamed) {
-  const auto says = [](const Outcome& run, const char* words) {
-    EXPECT_EQ(run.status, 2) << words;
-    EXPECT_THAT(run.errors, testing::HasSubstr(words));
-  };
-  says(Plumbline("symbolize app", "10\nmain\n"), "line 2: 'main' is not");
-  says(Plumbline("symbolize app", std::string(5000, '1')), "longer than");
-  says(Compress(R"({"samples": [{"stack": [], "values": [1, 2]}]})"),
-       "samples[0]: it has 2 values for 1 sample type");
-  says(Compress(R"({"samples": [{"stack": [], "labels": {"a": true}}]})"),
-       "samples[0].labels.a");
-  says(
-      Compress(
-          R"({"samples": [], "mappings": [{"start": 1, "limit": 9}, {"start": 8, "limit": 12}]})"),
-      "mappings[1]: it overlaps");
-  says(
-      Compress(
-          R"({"samples": [], "mappings": [{"start": "00400000", "limit": 9}]})"),
-      "start: expected a number, or hex");
-  says(Compress("heap profile: 1: 2 [3: 4] @ heap/1"),
-       "legacy text profile of a heap");
-  for (const char* id : {"abcd", "no hex"}) {
-    says(
-        Compress(Format(
-            R"({{"samples": [], "mappings": [{{"start": 1, "limit": 9, "build_id": "{}"}}]}})",
-            id)),
-        id);
+  EXPECT_SAYS(Plumbline("symbolize app", "10\nmain\n"), 2,
+              "line 2: 'main' is not");
+  EXPECT_SAYS(Plumbline("symbolize app", std::string(5000, '1')), 2,
+              "longer than");
+  EXPECT_SAYS(Compress("heap profile: 1: 2 [3: 4] @ heap/1"), 2,
+              "legacy text profile of a heap");
+  const char* const cases[][3] = {
+      {R"({"stack": [], "values": [1, 2]})", "",
+       "samples[0]: it has 2 values for 1 sample type"},
+      {R"({"stack": [], "labels": {"a": true}})", "", "samples[0].labels.a"},
+      {R"({"stack": [1, 2]}, {"stack": [1]}, {"count": 1})", "",
+       R"(samples[2]: the key "stack" is missing)"},
+      {"", R"({"start": 1, "limit": 9}, {"start": 8, "limit": 12})",
+       "mappings[1]: it overlaps"},
+      {"", R"({"start": "00400000", "limit": 9})",
+       "start: expected a number, or hex"},
+      {"", R"({"start": 1, "limit": 9, "build_id": "abcd"})", "abcd"},
+      {"", R"({"start": 1, "limit": 9, "build_id": "no hex"})", "no hex"}};
+  for (const auto& [samples, mappings, says] : cases) {
+    EXPECT_SAYS(Compress(Format(R"({{"samples": [{}], "mappings": [{}]}})",
+                                samples, mappings)),
+                2, says);
   }
   const size_t name = AsText(file_).find("a.go");
   std::fill_n(&file_[name], 8, 'x');
   Put("app", AsText(file_));
-  says(Plumbline("symbolize app 1000"), "damaged: a name has no end (byte");
-  says(Compress(R"({"samples": [{"stack": [4097]}]})"),
-       "damaged: a name has no end");
+  EXPECT_SAYS(Plumbline("symbolize app 1000"), 2,
+              "damaged: a name has no end (byte");
+  EXPECT_SAYS(Compress(R"({"samples": [{"stack": [4097]}]})"), 2,
+              "damaged: a name has no end");
 }
 
 TEST_F(GoBinary, CompressCarriesEverythingToTheProfile) {

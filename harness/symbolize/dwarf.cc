@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "harness/symbolize/names.h"
@@ -43,6 +44,20 @@ void ForEachChild(Dwarf_Die parent, Visit visit) {
   }
 }
 
+// Visits the functions below `scope`, but not those inlined into them.
+template <typename Visit>
+void ForEachFunction(Dwarf_Die scope, const Visit& visit, int depth = 0) {
+  if (depth == kMaxNesting) return;
+  ForEachChild(scope, [&](Dwarf_Die child) {
+    const int tag = dwarf_tag(&child);
+    if (tag == DW_TAG_subprogram &&
+        dwarf_hasattr(&child, DW_AT_declaration) == 0)
+      visit(child);
+    if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) > 0)
+      ForEachFunction(child, visit, depth + 1);
+  });
+}
+
 // Indexes the calls that were inlined straight into `scope`.
 void IndexCalls(Dwarf_Die scope, int depth,
                 std::vector<Entries::Range>& calls) {
@@ -54,16 +69,6 @@ void IndexCalls(Dwarf_Die scope, int depth,
         tag == DW_TAG_catch_block)
       IndexCalls(child, depth + 1, calls);
   });
-}
-
-std::string_view OrEmpty(const char* text) {
-  return text != nullptr ? text : "";
-}
-
-std::string_view TextOf(Dwarf_Die die, unsigned name) {
-  Dwarf_Attribute attribute;
-  return OrEmpty(
-      dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute)));
 }
 
 std::string_view LinkageName(Dwarf_Die die) {
@@ -162,10 +167,12 @@ class DebugInformation : public SymbolSource {
   }
 
   bool Defines(std::string_view symbol) override {
-    if (!std::exchange(all_indexed_, true)) {
-      for (const Unit& unit : units_) FunctionsOf(unit.die);
+    if (!defined_) {
+      defined_.emplace();
+      for (Unit& unit : units_)
+        defined_->insert(SymbolsOf(unit).begin(), SymbolsOf(unit).end());
     }
-    return defined_.contains(symbol);
+    return defined_->contains(symbol);
   }
 
  private:
@@ -174,23 +181,46 @@ class DebugInformation : public SymbolSource {
     Dwarf_Die skeleton;  // The same, unless the unit is split.
     std::optional<UnitLines> lines;
     Entries functions;
+    bool has_scopes = false;  // It has none with -g1 or -gline-tables-only.
+    std::optional<std::set<std::string_view>> symbols;
   };
+
+  // A function, or a call that was inlined.
+  struct Scope {
+    SourceFrame frame;  // Without its file and line.
+    std::string_view call_file;
+    Dwarf_Word call_line = 0;
+    Entries calls;
+  };
+
+  static const std::set<std::string_view>& SymbolsOf(Unit& unit) {
+    if (unit.symbols) return *unit.symbols;
+    auto& all = unit.symbols.emplace();
+    ForEachFunction(unit.die,
+                    [&](Dwarf_Die die) { all.insert(SymbolOf(die)); });
+    return all;
+  }
 
   Unit& Read(Unit& unit) {
     if (unit.lines) return unit;
     const UnitLines& lines = unit.lines.emplace(unit.skeleton);
     std::vector<Entries::Range> ranges;
-    for (const Dwarf_Die& function : FunctionsOf(unit.die)) {
+    ForEachFunction(unit.die, [&](Dwarf_Die function) {
       const size_t before = ranges.size();
       const uint64_t entry = AddRanges(function, function, ranges);
-      if (entry == 0) continue;
+      if (entry == 0) return;
       if (lines.WasDropped(function, entry)) {
         ranges.resize(before);
       } else {
         bodies_.try_emplace({unit.die.cu, DeclarationOf(function).addr},
                             function);
       }
-    }
+    });
+    unit.has_scopes =
+        std::ranges::any_of(ChildrenOf(unit.die), [](Dwarf_Die die) {
+          return dwarf_tag(&die) != DW_TAG_subprogram &&
+                 dwarf_tag(&die) != DW_TAG_variable;
+        });
     // Of folded functions, the first has the first rows.
     std::ranges::reverse(ranges);
     unit.functions = Entries(std::move(ranges));
@@ -212,30 +242,25 @@ class DebugInformation : public SymbolSource {
 
   std::vector<SourceFrame> ChainAt(uint64_t address, Dwarf_Die function,
                                    Unit& unit) {
-    std::vector<Dwarf_Die> scopes = {function};  // Outermost first.
-    while (scopes.size() < kMaxNesting) {
-      const auto calls = CallsOf(scopes.back()).At(address);
-      if (calls.empty()) break;
-      scopes.push_back(*calls[0]);
+    std::vector<SourceFrame> chain;
+    chain.reserve(4);
+    const auto place = [&](std::string_view file, Dwarf_Word line) {
+      SourceFrame& frame = chain.back();
+      frame.file = unit.lines->PathOf(file);
+      frame.line = static_cast<int64_t>(line);
+      frame.is_wrapper |= frame.is_go && IsNamedAsGoWrapper(frame);
+    };
+    for (const Scope* scope = &ScopeOf(function, unit);;) {
+      chain.push_back(scope->frame);
+      const auto calls = scope->calls.At(address);
+      if (calls.empty() || chain.size() == kMaxNesting) break;
+      scope = &ScopeOf(*calls[0], unit);
+      place(scope->call_file, scope->call_line);
     }
     const LineRow* row = unit.lines->At(address, &function);
-    Dwarf_Word line = row != nullptr ? row->line : 0;
-    std::string_view file = row != nullptr ? unit.lines->File(row->file) : "";
-
-    std::vector<SourceFrame> chain;
-    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-      SourceFrame frame = Named(*scope, unit.die);
-      frame.file = PathOf(file, unit.skeleton);
-      frame.line = static_cast<int64_t>(line);
-      frame.is_wrapper =
-          IsTrampoline(*scope) || (frame.is_go && IsNamedAsGoWrapper(frame));
-      chain.push_back(std::move(frame));
-      // An inlined call says where in its caller it was made.
-      line = NumberOf(*scope, DW_AT_call_line);
-      file = dwarf_hasattr(&*scope, DW_AT_call_file) != 0
-                 ? unit.lines->File(NumberOf(*scope, DW_AT_call_file))
-                 : "";
-    }
+    row != nullptr ? place(unit.lines->File(row->file), row->line)
+                   : place("", 0);
+    std::ranges::reverse(chain);
     // Go 1.17 leaves out some calls that it inlined into a method's wrapper.
     if (chain.size() == 1 && Contains(chain[0].name, ".(*") &&
         !chain[0].file.ends_with(kGenerated) &&
@@ -278,12 +303,10 @@ class DebugInformation : public SymbolSource {
     if (!NameOneFunction(symbols) &&
         dwarf_srclang(&unit.die) != DW_LANG_Mips_Assembler) {
       // They may be folded, and then the row is that of just one of them.
-      std::set<std::string_view> defined;
-      for (const Dwarf_Die& each : FunctionsOf(unit.die))
-        defined.insert(SymbolOf(each));
       std::vector<std::string> own = symbols;
-      std::erase_if(own,
-                    [&](const auto& each) { return !defined.contains(each); });
+      std::erase_if(own, [&](const auto& each) {
+        return !SymbolsOf(unit).contains(each);
+      });
       if (own.size() == 1) {
         symbols = own;
       } else if (!FoldedRowsAgree(address)) {
@@ -294,7 +317,7 @@ class DebugInformation : public SymbolSource {
     const std::string symbol = SourceSymbol(symbols[0]);
     const std::string name = Demangle(symbol);
     return {{name, name == symbol ? "" : symbol,
-             PathOf(unit.lines->File(row.file), unit.skeleton), row.line}};
+             unit.lines->PathOf(unit.lines->File(row.file)), row.line}};
   }
 
   // Whether a linker gave the code of `function` to another one too. An inline
@@ -338,72 +361,56 @@ class DebugInformation : public SymbolSource {
                : "";
   }
 
-  SourceFrame Named(Dwarf_Die scope, Dwarf_Die unit) {
-    const auto [known, is_new] = named_.try_emplace(scope.addr);
-    SourceFrame& frame = known->second;
-    if (!is_new) return frame;
+  SourceFrame Named(Dwarf_Die die, Unit& unit) {
     int start_line = 0;
-    dwarf_decl_line(&scope, &start_line);
-    frame = {.name = QualifiedName(scope, false, 0),
-             .linkage_name = std::string(LinkageName(scope)),
-             .start_line = start_line,
-             .is_go = dwarf_srclang(&unit) == DW_LANG_Go};
-    if (!frame.linkage_name.empty() || frame.is_go || HasPlainNames(unit))
+    dwarf_decl_line(&die, &start_line);
+    SourceFrame frame = {.name = QualifiedName(die, false, 0),
+                         .linkage_name = std::string(LinkageName(die)),
+                         .start_line = start_line,
+                         .is_go = dwarf_srclang(&unit.die) == DW_LANG_Go,
+                         .is_wrapper = IsTrampoline(die)};
+    if (!frame.linkage_name.empty() || frame.is_go || HasPlainNames(unit.die))
       return frame;
-    // As from -g1 or -gline-tables-only.
-    frame.lacks_scopes = !with_scopes_.contains(unit.cu);
-    frame.linkage_name = MangledSymbol(scope, unit, frame);
+    frame.lacks_scopes = !unit.has_scopes;
+    frame.linkage_name = MangledSymbol(die, unit.die, frame);
     if (frame.linkage_name.empty()) {
-      frame.distinct_name = QualifiedName(scope, true, 0);
+      frame.distinct_name = QualifiedName(die, true, 0);
     } else {
       frame.lacks_scopes = false;
     }
     return frame;
   }
 
-  static std::string PathOf(std::string_view file, Dwarf_Die unit) {
-    const std::string_view folder = TextOf(unit, DW_AT_comp_dir);
-    if (file.empty() || file.starts_with('/') || !folder.starts_with('/')) {
-      return std::string(file);
+  const Scope& ScopeOf(Dwarf_Die die, Unit& unit) {
+    const auto [entry, is_new] = scopes_.try_emplace(die.addr);
+    if (!is_new) return entry->second;
+    std::vector<Entries::Range> calls;
+    IndexCalls(die, 0, calls);
+    return entry->second = {
+               Named(die, unit),
+               dwarf_hasattr(&die, DW_AT_call_file) != 0
+                   ? unit.lines->File(NumberOf(die, DW_AT_call_file))
+                   : "",
+               NumberOf(die, DW_AT_call_line), Entries(std::move(calls))};
+  }
+
+  const std::vector<Dwarf_Die>& ChildrenOf(Dwarf_Die scope) {
+    const auto [entry, is_new] = children_.try_emplace(scope.addr);
+    std::vector<Dwarf_Die>& all = entry->second;
+    if (is_new) ForEachChild(scope, [&](Dwarf_Die die) { all.push_back(die); });
+    return all;
+  }
+
+  // An entry lies between its parent and that one's next sibling.
+  Dwarf_Die ParentOf(Dwarf_Die die, Dwarf_Die scope) {
+    for (int depth = 0; depth < kMaxNesting; ++depth) {
+      const std::vector<Dwarf_Die>& children = ChildrenOf(scope);
+      const auto after =
+          std::ranges::upper_bound(children, die.addr, {}, &Dwarf_Die::addr);
+      if (after == children.begin() || after[-1].addr == die.addr) break;
+      scope = after[-1];
     }
-    return std::string(folder).append("/").append(file);
-  }
-
-  // Lists the functions below `scope`, but not those inlined into them.
-  void IndexFunctions(Dwarf_Die scope, int depth,
-                      std::vector<Dwarf_Die>& functions) {
-    if (depth == kMaxNesting) return;
-    ForEachChild(scope, [&](Dwarf_Die child) {
-      const int tag = dwarf_tag(&child);
-      const bool is_function = tag == DW_TAG_subprogram;
-      if (is_function && dwarf_hasattr(&child, DW_AT_declaration) == 0) {
-        functions.push_back(child);
-        defined_.insert(SymbolOf(child));
-      }
-      if (depth == 0 && !is_function && tag != DW_TAG_variable)
-        with_scopes_.insert(child.cu);
-      if (depth > 0 && (is_function || dwarf_haschildren(&child) > 0)) {
-        parents_.emplace(child.addr, scope);
-      }
-      IndexFunctions(child, depth + 1, functions);
-    });
-  }
-
-  // Each scope is indexed once, when it is first needed.
-  const std::vector<Dwarf_Die>& FunctionsOf(Dwarf_Die unit) {
-    const auto [entry, is_new] = functions_.try_emplace(unit.addr);
-    if (is_new) IndexFunctions(unit, 0, entry->second);
-    return entry->second;
-  }
-
-  const Entries& CallsOf(Dwarf_Die scope) {
-    const auto [entry, is_new] = calls_.try_emplace(scope.addr);
-    if (is_new) {
-      std::vector<Entries::Range> ranges;
-      IndexCalls(scope, 0, ranges);
-      entry->second = Entries(std::move(ranges));
-    }
-    return entry->second;
+    return scope;
   }
 
   bool IsOverloaded(std::string_view name, Dwarf_Die scope) {
@@ -424,8 +431,7 @@ class DebugInformation : public SymbolSource {
     die = DeclarationOf(die);
     Dwarf_Die unit;
     if (dwarf_diecu(&die, &unit, nullptr, nullptr) == nullptr) return "";
-    FunctionsOf(unit);
-    const auto parent = parents_.find(die.addr);
+    const Dwarf_Die parent = ParentOf(die, unit);
     const auto place = [&]() -> std::string {
       const Dwarf_Word line = NumberOf(die, DW_AT_decl_line);
       if (!places || line == 0) return "";
@@ -438,12 +444,11 @@ class DebugInformation : public SymbolSource {
         (tag == DW_TAG_structure_type || tag == DW_TAG_class_type)) {
       name = "{unnamed type" + place() + "}";
     } else if (places && tag == DW_TAG_subprogram &&
-               IsOverloaded(TextOf(die, DW_AT_name),
-                            parent == parents_.end() ? unit : parent->second)) {
+               IsOverloaded(TextOf(die, DW_AT_name), parent)) {
       name += place();
     }
-    if (parent == parents_.end() || depth == kMaxNesting) return name;
-    const std::string scope = QualifiedName(parent->second, places, depth + 1);
+    if (parent.addr == unit.addr || depth == kMaxNesting) return name;
+    const std::string scope = QualifiedName(parent, places, depth + 1);
     return scope + (scope.empty() || name.empty() ? "" : "::") + name;
   }
 
@@ -453,17 +458,13 @@ class DebugInformation : public SymbolSource {
   RangeIndex<Unit*> by_address_;
   RangeIndex<std::pair<const UnitLines*, const std::vector<LineRow>*>>
       all_rows_;
-  bool all_indexed_ = false;
-  std::set<std::string_view> defined_;
-  std::set<const Dwarf_CU*> with_scopes_;
+  std::optional<std::set<std::string_view>> defined_;
   // By a unit and a function's declaration: the entry of its code there.
   std::map<std::pair<const Dwarf_CU*, const void*>, Dwarf_Die> bodies_;
   // The rest are by the address of an entry.
-  std::map<const void*, std::vector<Dwarf_Die>> functions_;
-  std::map<const void*, Entries> calls_;
-  std::map<const void*, SourceFrame> named_;
+  std::unordered_map<const void*, Scope> scopes_;
+  std::unordered_map<const void*, std::vector<Dwarf_Die>> children_;
   std::map<const void*, std::map<std::string_view, int>> members_;
-  std::map<const void*, Dwarf_Die> parents_;  // Other than the unit.
 };
 
 }  // namespace

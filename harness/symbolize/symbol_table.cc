@@ -9,7 +9,7 @@ namespace {
 // libdwfl's own lookup reads the whole table for each address.
 struct SymbolTable : SymbolSource {
   struct Function {
-    uint64_t size = 0;
+    Extent extent;
     std::vector<const char*> names;
     bool has_global = false;  // Of its aliases, callers know that one.
   };
@@ -17,8 +17,8 @@ struct SymbolTable : SymbolSource {
   [[nodiscard]] const Function* At(uint64_t address) const {
     const auto after = functions.upper_bound(address);
     if (after == functions.begin()) return nullptr;
-    const auto& [start, function] = *std::prev(after);
-    return address - start < function.size ? &function : nullptr;
+    const Function& last = std::prev(after)->second;
+    return address - last.extent.start < last.extent.size ? &last : nullptr;
   }
 
   std::vector<SourceFrame> FramesAt(uint64_t address) override {
@@ -35,9 +35,7 @@ struct SymbolTable : SymbolSource {
 
   std::optional<Extent> ExtentAt(uint64_t address) override {
     const Function* function = At(address);
-    if (function == nullptr) return std::nullopt;
-    return Extent{std::prev(functions.upper_bound(address))->first,
-                  function->size};
+    return function == nullptr ? std::nullopt : std::optional(function->extent);
   }
 
   std::map<uint64_t, Function> functions;
@@ -76,7 +74,7 @@ std::unique_ptr<SymbolSource> OpenSymbolTable(Dwfl_Module* module) {
       continue;
     }
     SymbolTable::Function& function = table->functions[address];
-    function.size = std::max(function.size, symbol.st_size);
+    function.extent = {address, std::max(function.extent.size, symbol.st_size)};
     function.names.insert(function.names.end() - (function.has_global ? 1 : 0),
                           name);
     function.has_global |= binding == STB_GLOBAL;
@@ -87,7 +85,8 @@ std::unique_ptr<SymbolSource> OpenSymbolTable(Dwfl_Module* module) {
   for (auto each = unsized.rbegin(); each != unsized.rend(); ++each) {
     const auto& [name, end] = each->second;
     if (table->At(each->first) == nullptr)
-      table->functions[each->first] = {end - each->first, {name}};
+      table->functions[each->first] = {{each->first, end - each->first},
+                                       {name}};
   }
   if (table->functions.empty()) table.reset();
   return table;

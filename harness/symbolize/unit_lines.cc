@@ -7,9 +7,8 @@
 namespace plumbline::harness {
 namespace {
 
-std::string_view FileIn(Dwarf_Files* files, uint64_t index) {
-  const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
-  return name != nullptr ? name : "";
+std::string_view OrEmpty(const char* text) {
+  return text != nullptr ? text : "";
 }
 
 std::vector<LineSequence> SequencesOf(Dwarf_Die unit) {
@@ -49,6 +48,12 @@ Dwarf_Word NumberOf(Dwarf_Die die, unsigned name) {
   return value;
 }
 
+std::string_view TextOf(Dwarf_Die die, unsigned name) {
+  Dwarf_Attribute attribute;
+  return OrEmpty(
+      dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute)));
+}
+
 // dwarf_decl_file does not know DWARF 5's file 0.
 std::string_view DeclaredFile(Dwarf_Die die) {
   Dwarf_Attribute attribute;
@@ -61,7 +66,7 @@ std::string_view DeclaredFile(Dwarf_Die die) {
                                    nullptr, nullptr, nullptr, nullptr),
                       &files, nullptr);
   }
-  return FileIn(files, index);
+  return OrEmpty(dwarf_filesrc(files, index, nullptr, nullptr));
 }
 
 const LineRow* RowAt(std::span<const LineRow> rows, uint64_t address) {
@@ -69,7 +74,7 @@ const LineRow* RowAt(std::span<const LineRow> rows, uint64_t address) {
   return count > 0 ? &rows[count - 1] : nullptr;
 }
 
-UnitLines::UnitLines(Dwarf_Die unit) {
+UnitLines::UnitLines(Dwarf_Die unit) : folder_(TextOf(unit, DW_AT_comp_dir)) {
   dwarf_getsrcfiles(&unit, &files_, nullptr);
   std::vector<RangeIndex<std::vector<LineRow>>::Range> kept;
   for (auto& [rows, dropped] : SequencesOf(unit)) {
@@ -86,7 +91,13 @@ UnitLines::UnitLines(Dwarf_Die unit) {
 }
 
 std::string_view UnitLines::File(uint64_t index) const {
-  return FileIn(files_, index);
+  return OrEmpty(dwarf_filesrc(files_, index, nullptr, nullptr));
+}
+
+std::string UnitLines::PathOf(std::string_view file) const {
+  if (file.empty() || file.starts_with('/') || !folder_.starts_with('/'))
+    return std::string(file);
+  return std::string(folder_).append("/").append(file);
 }
 
 // Code starts with a row on the line of its function's name, or soon after.

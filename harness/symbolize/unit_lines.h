@@ -12,7 +12,8 @@ namespace plumbline::harness {
 /// 0 if it has no such attribute.
 Dwarf_Word NumberOf(Dwarf_Die die, unsigned name);
 
-/// Empty if it has none.
+// These are empty if it has none.
+std::string_view TextOf(Dwarf_Die die, unsigned name);
 std::string_view DeclaredFile(Dwarf_Die die);
 
 /// The last one that is not above `address`, or null.
@@ -32,6 +33,8 @@ class UnitLines {
   [[nodiscard]] bool WasDropped(Dwarf_Die function, uint64_t entry) const;
 
   [[nodiscard]] std::string_view File(uint64_t index) const;
+  /// From the folder in which the unit was built, if that is known.
+  [[nodiscard]] std::string PathOf(std::string_view file) const;
   [[nodiscard]] const RangeIndex<std::vector<LineRow>>& sequences() const {
     return sequences_;
   }
@@ -42,6 +45,7 @@ class UnitLines {
                                                  uint64_t address) const;
 
   Dwarf_Files* files_ = nullptr;
+  std::string_view folder_;
   RangeIndex<std::vector<LineRow>> sequences_;
   std::vector<LineRow> dropped_rows_;  // By address.
 };
