@@ -57,7 +57,7 @@ using Measure = std::function<void(const Row&)>;
 struct Benchmark {
   std::string name;  ///< "pprof/merge"; ci/bench selects by prefix.
   /// What ci/bench installs first: "python-3.12", "go-1.26", or a conda-forge
-  /// package as "py-spy" or "py-spy-0.4".
+  /// package as "py-spy-0.4".
   std::vector<std::string> needs;
   /// Loads its data, checks that both sides agree, and measures its rows.
   std::function<void(const Measure&)> run;
@@ -76,9 +76,11 @@ std::string BuildRecorder(const std::string& folder, bool stripped = false);
 /// The CPU time of this thread in `work`.
 Cost Timed(double units, const std::function<void()>& work);
 
-/// The wall time and peak resident memory of a whole process, whose output is
-/// dropped. It must succeed, or if `fails`, exit with 1 or 2.
-Cost TimedProcess(const std::vector<std::string>& argv, bool fails = false);
+/// The wall time and peak resident memory of a whole process, which reads the
+/// file `input`, and whose output is dropped. It must succeed, or if `fails`,
+/// exit with 1 or 2.
+Side Process(const std::string& name, const std::vector<std::string>& argv,
+             const std::string& input = "/dev/null", bool fails = false);
 
 /// A run of `plumbline`.
 struct Job {

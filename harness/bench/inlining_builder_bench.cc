@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/bench/bench.h"
+#include "harness/formats/profile_files.h"
 #include "harness/process/scratch.h"
 #include "harness/runtime/install.h"
 #include "plumbline/inlining.h"
@@ -177,43 +178,75 @@ void Compress(const Measure& measure) {
   }
 }
 
-// Stacks that the recorder took of itself. Each is one's leaf half on another's
-// root half, so that few repeat.
+// It times only JSON.parse, and counts the stacks that have each label.
+constexpr const char* kParseInNode = R"(
+const text = fs.readFileSync(process.argv[1], "utf8"), start = performance.now();
+const {samples} = JSON.parse(text), seconds = (performance.now() - start) / 1000;
+const counts = Array(8).fill(0);
+for (const each of samples) ++counts[each.labels.shard_id - 1];
+console.log(JSON.stringify({seconds, counts})))";
+
+// Stacks that the recorder took of itself. Each is the 4 innermost frames of
+// one on 4 from the middle of another, which makes some 200,000 samples.
 void CompressWithBinary(const Measure& measure) {
   const harness::ScratchFolder scratch;
   const std::string recorder = BuildRecorder(scratch.path(), /*stripped=*/true);
-  OutputOf({recorder, "record", "-time", "10s", scratch.path()});
-  std::array<std::vector<std::string>, 2> halves;
-  for (const std::string& path : ListFiles(scratch.path(), ".json")) {
-    for (const auto& stack : subject::ReadInput(LoadJson(path)).stacks) {
-      if (stack.pcs.size() < 2) continue;
-      for (auto& half : halves) half.emplace_back();
-      for (size_t i = 0; i < stack.pcs.size(); ++i) {
-        halves[2 * i / stack.pcs.size()].back() +=
-            Format("\"{:#x}\",", stack.pcs[i]);
-      }
-      halves[1].back().pop_back();
-    }
-  }
-  measure(CommandRow("compress --binary, a million stacks", [&](size_t scale) {
-    std::minstd_rand random;
+  OutputOf({recorder, "record", "-time", "3s", scratch.path()});
+  Stacks real;
+  for (const std::string& path : ListFiles(scratch.path(), ".json"))
+    Append(real, subject::ReadInput(LoadJson(path)).stacks);
+  std::erase_if(real, [](const auto& each) { return each.pcs.size() < 8; });
+  std::minstd_rand random;
+  const auto four = [&](bool from_middle) {
+    const std::vector<uint64_t>& pcs = real[random() % real.size()].pcs;
+    const uint64_t* at = &pcs[from_middle ? pcs.size() / 2 : 0];
+    return Format(R"("{:#x}","{:#x}","{:#x}","{:#x}")", at[0], at[1], at[2],
+                  at[3]);
+  };
+  const auto job = [&](size_t scale) {
     std::string text = R"({"samples":[)";
     for (size_t i = 0; i < 100'000 * scale; ++i) {
-      const std::string& leaf = halves[0][random() % halves[0].size()];
-      text += Format(R"({{"stack":[{}{}],"labels":{{"shard":{}}}}},)", leaf,
-                     halves[1][random() % halves[1].size()], 1 + random() % 8);
+      text += Format(R"({{"stack":[{},{}],"labels":{{"shard_id":{}}}}},)",
+                     four(false), four(true), 1 + random() % 8);
     }
     text.replace(text.size() - 1, 1, "]}");
     return Job{{"compress", scratch.Write(std::to_string(scale), text),
                 "--binary", recorder, "-o-"},
                text.size()};
-  }));
+  };
+  measure(CommandRow("compress --binary", job));
+
+  const std::string stacks = scratch.path() + "/10";
+  const std::string output = scratch.path() + "/profile";
+  const Side ours =
+      Process("plumbline compress", {PlumblineCommand(), "compress", stacks,
+                                     "--binary", recorder, "-o", output});
+  ours.run_batch();
+  std::vector<int64_t> counts(8);
+  for (const pprof::Sample& sample : harness::LoadProfile(output).samples)
+    counts.at(sample.labels.at(0).number - 1) += sample.values.at(0);
+  const auto peer = [&] {
+    const JsonView reply =
+        ParseJson(OutputOf({Runtime("nodejs-20") + "/bin/node", "-e",
+                            kParseInNode, stacks}),
+                  "Node");
+    if (reply["counts"].Integers<int64_t>() != counts)
+      throw Mismatch("Node counts other labels");
+    return Cost{reply["seconds"].Real()};
+  };
+  measure({"compress --binary, a million stacks",
+           "file",
+           ours,
+           {"Node 20's JSON.parse", peer},
+           1.5});
 }
 
 const Registered<Benchmark> kWithBinary({"commands/compress-binary",
-                                         {"go-1.26"},
+                                         {"go-1.26", "nodejs-20"},
                                          CompressWithBinary});
-const Registered<Benchmark> kCompress({"commands/compress", {}, Compress});
+const Registered<Benchmark> kCompress({"commands/compress-listed",
+                                       {},
+                                       Compress});
 const Registered<Benchmark> kAgainstGo({"inlining/warm",
                                         {"go-1.26"},
                                         AgainstGo});

@@ -7,6 +7,7 @@
 #include "harness/bench/bench.h"
 #include "harness/process/interrupt.h"
 #include "harness/runtime/install.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
@@ -20,58 +21,33 @@ namespace {
 // The sides take turns, so that a slow spell of the machine hits both.
 constexpr size_t kRounds = 7;
 constexpr double kSecondsPerTurn = 0.15;
+// A row that is slower than this has fewer rounds, but at least three.
+constexpr double kSecondsPerRow = 8;
 
-// Keeps the result of Google Benchmark's last run, per unit, and prints
-// nothing.
-class Collector : public benchmark::BenchmarkReporter {
- public:
-  bool ReportContext(const Context& /*context*/) override { return true; }
-
-  void ReportRuns(const std::vector<Run>& runs) override {
-    const Run& run = runs.front();
-    const double units = run.counters.at("units");
-    result = {run.real_accumulated_time / units, 1,
-              run.counters.at("bytes") / units};
-  }
-
-  Cost result;
-};
-
-void RunBatches(benchmark::State& state, const Side* side) {
-  Cost total = {0, 0, 0};
-  while (state.KeepRunning()) {
-    harness::ThrowIfInterrupted();
-    const Cost cost = side->run_batch();
-    state.SetIterationTime(cost.seconds);
-    total.units += cost.units;
-    total.bytes += cost.bytes;
-  }
-  state.counters["units"] = total.units;
-  state.counters["bytes"] = total.bytes;
-}
-
+// Per unit, in Google Benchmark's last run.
 Cost TakeTurn(const Side& side) {
+  struct : benchmark::BenchmarkReporter {
+    bool ReportContext(const Context& /*context*/) override { return true; }
+    void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+  } silent;
+  Cost total;
   benchmark::ClearRegisteredBenchmarks();
-  benchmark::RegisterBenchmark("side", RunBatches, &side)
+  benchmark::RegisterBenchmark("side",
+                               [&](benchmark::State& state) {
+                                 for (total = {0, 0, 0}; state.KeepRunning();) {
+                                   harness::ThrowIfInterrupted();
+                                   const Cost cost = side.run_batch();
+                                   state.SetIterationTime(cost.seconds);
+                                   total = {total.seconds + cost.seconds,
+                                            total.units + cost.units,
+                                            total.bytes + cost.bytes};
+                                 }
+                               })
       ->UseManualTime()
       ->MinTime(kSecondsPerTurn);
-  Collector collector;
-  benchmark::RunSpecifiedBenchmarks(&collector);
-  return collector.result;
+  benchmark::RunSpecifiedBenchmarks(&silent);
+  return {total.seconds / total.units, 1, total.bytes / total.units};
 }
-
-// One quantity of a row, in each round.
-struct Rounds {
-  std::vector<double> ours;
-  std::vector<double> peer;
-  std::vector<double> ratios;
-
-  void Add(double our_cost, double peer_cost) {
-    ours.push_back(our_cost);
-    peer.push_back(peer_cost);
-    ratios.push_back(peer_cost / our_cost);
-  }
-};
 
 double Median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -111,41 +87,69 @@ class Report {
  public:
   void Measure(const std::string& benchmark, const Row& row) {
     PrintNote(Format("{}: {}", benchmark, row.work));
-    Rounds time;
-    Rounds memory;
-    for (size_t round = 0; round < kRounds; ++round) {
-      const Cost ours = TakeTurn(row.ours);
-      const Cost peer = TakeTurn(row.peer);
-      time.Add(ours.seconds, peer.seconds);
-      if (row.memory_goal) memory.Add(ours.bytes, peer.bytes);
-    }
+    std::vector<std::pair<Cost, Cost>> rounds;
+    for (const double end = Now() + kSecondsPerRow;
+         rounds.size() <
+         (Now() < end ? kRounds : std::max<size_t>(3, rounds.size() | 1));)
+      rounds.push_back({TakeTurn(row.ours), TakeTurn(row.peer)});
+    const auto ratio = [&](const std::string& what, double Cost::*of,
+                           double goal, double floor, auto show) -> Json {
+      const double ours =
+          Median(Map(rounds, [&](auto each) { return each.first.*of; }));
+      const double peer =
+          Median(Map(rounds, [&](auto each) { return each.second.*of; }));
+      const auto ratios = Map(
+          rounds, [&](auto each) { return each.second.*of / each.first.*of; });
+      const double median = Median(ratios);
+      AddLine(benchmark,
+              {what, show(ours), row.peer.name, show(peer),
+               Format("{:.2f}", median), Format("{:g}", goal),
+               Format("{:g}", floor)},
+              median >= goal, median >= floor);
+      return {{"ours", ours},
+              {"peer", peer},
+              {"ratio", median},
+              {"goal", goal},
+              {"floor", floor},
+              {"met", median >= goal},
+              {"ratio_by_round", ratios}};
+    };
     Json json = {{"benchmark", benchmark},
                  {"work", row.work},
                  {"unit", row.unit},
                  {"ours", row.ours.name},
                  {"peer", row.peer.name}};
-    json["seconds"] =
-        AddRatio(Format("{}, per {}", row.work, row.unit), row.peer.name, time,
-                 row.goal, FloorOf(row), ShowTime);
-    if (row.memory_goal) {
-      json["bytes"] = AddRatio("  memory", "", memory, *row.memory_goal,
-                               *row.memory_goal / 2, ShowBytes);
-    }
+    json["seconds"] = ratio(Format("{}, per {}", row.work, row.unit),
+                            &Cost::seconds, row.goal, FloorOf(row), ShowTime);
+    if (const auto goal = row.memory_goal)
+      json["bytes"] =
+          ratio("- memory", &Cost::bytes, *goal, *goal / 2, ShowBytes);
     json["limits"] = Json::array();
-    for (const Limit& limit : row.limits)
-      json["limits"].push_back(AddLimit(limit));
+    for (const auto& [what, value, most] : row.limits) {
+      AddLine(benchmark,
+              {"- " + what, Format("{:.4g}", value), "", "", "",
+               Format("<= {:.4g}", most), ""},
+              value <= most, true);
+      json["limits"].push_back({{"what", what},
+                                {"value", value},
+                                {"most", most},
+                                {"met", value <= most}});
+    }
     rows_.push_back(std::move(json));
   }
 
-  void Fail(const std::string& benchmark, std::string_view why) {
-    ++tally_.failed;
-    failures_.push_back(
-        Format("{}: the answers differ: {}", benchmark, PrintableLines(why)));
-  }
-
-  void CouldNotRun(std::string_view why) {
-    ++tally_.not_run;
-    PrintNote(PrintableLines(why));
+  void Run(const Benchmark& each) {
+    try {
+      each.run([&](const Row& row) { Measure(each.name, row); });
+    } catch (const Mismatch& mismatch) {
+      ++tally_.failed;
+      failures_.push_back(Format("{}: the answers differ: {}", each.name,
+                                 PrintableLines(mismatch.what())));
+    } catch (const InputError& error) {
+      ++(dynamic_cast<const Unavailable*>(&error) != nullptr ? tally_.skipped
+                                                             : tally_.not_run);
+      PrintNote(Format("{}: {}", each.name, PrintableLines(error.what())));
+    }
   }
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
@@ -165,47 +169,52 @@ class Report {
             {"failures", failures_}};
   }
 
+  // It drops every old table, so that the page has the figures of one run.
+  // Under
+  // "<!-- rows: A B -->" go the benchmarks that have A or B in their names.
+  [[nodiscard]] std::string Page(std::string_view old) const {
+    const auto markdown = [&](size_t i) {
+      return "| " + WithoutColour(Join(table_[i], " | ")) + " |\n";
+    };
+    std::string page;
+    for (const std::string_view line : SplitLines(old)) {
+      if (line.starts_with('|')) continue;
+      page.append(line).append("\n");
+      if (line == "<!-- machine -->")
+        page += Format(
+            "| Processor | Cores | Compiler |\n|---|---|---|\n| {} | {} | {} "
+            "|\n",
+            Processor(), Cores(), __VERSION__);
+      if (!line.starts_with("<!-- rows: ")) continue;
+      page += markdown(0) + "|---|--:|---|--:|--:|--:|--:|---|\n";
+      for (size_t i = 1; i < table_.size(); ++i) {
+        const auto is_named = [&](auto word) {
+          return Contains(owners_[i - 1], word);
+        };
+        if (std::ranges::any_of(Split(line, " "), is_named))
+          page += markdown(i);
+      }
+    }
+    return page;
+  }
+
  private:
   static int Cores() { return benchmark::CPUInfo::Get().num_cpus; }
 
-  std::string Verdict(bool met, bool holds_floor) {
+  void AddLine(const std::string& benchmark, TableRow cells, bool met,
+               bool holds_floor) {
     ++(holds_floor ? tally_.passed : tally_.failed);
     missed_ += met ? 0 : 1;
-    if (!holds_floor) return Paint(Colour::kRed, "BELOW ITS FLOOR");
-    return met ? "ok" : Paint(Colour::kYellow, "MISSED");
+    cells.push_back(!holds_floor ? Paint(Colour::kRed, "BELOW ITS FLOOR")
+                    : met        ? "ok"
+                                 : Paint(Colour::kYellow, "MISSED"));
+    table_.push_back(std::move(cells));
+    owners_.push_back(benchmark);
   }
 
-  Json AddRatio(const std::string& what, const std::string& peer,
-                const Rounds& rounds, double goal, double floor,
-                std::string (*show)(double)) {
-    const double ratio = Median(rounds.ratios);
-    const bool met = ratio >= goal;
-    table_.push_back({what, show(Median(rounds.ours)), peer,
-                      show(Median(rounds.peer)), Format("{:.2f}", ratio),
-                      Format("{:g}", goal), Format("{:g}", floor),
-                      Verdict(met, ratio >= floor)});
-    return {{"ours", Median(rounds.ours)},
-            {"peer", Median(rounds.peer)},
-            {"ratio", ratio},
-            {"goal", goal},
-            {"floor", floor},
-            {"met", met},
-            {"ratio_by_round", rounds.ratios}};
-  }
-
-  Json AddLimit(const Limit& limit) {
-    const bool met = limit.value <= limit.most;
-    table_.push_back({"  " + limit.what, Format("{:.4g}", limit.value), "", "",
-                      "", Format("<= {:.4g}", limit.most), "",
-                      Verdict(met, true)});
-    return {{"what", limit.what},
-            {"value", limit.value},
-            {"most", limit.most},
-            {"met", met}};
-  }
-
-  std::vector<std::vector<std::string>> table_ = {
+  std::vector<TableRow> table_ = {
       {"Work", "Ours", "Peer", "Peer's", "Ratio", "Goal", "Floor", "Verdict"}};
+  std::vector<std::string> owners_;  // Of each line below the heading.
   Json rows_ = Json::array();
   std::vector<std::string> failures_;
   Tally tally_;
@@ -223,32 +232,26 @@ std::vector<Benchmark> Select(const std::vector<std::string>& prefixes) {
       if (each.name.starts_with(prefix)) chosen.push_back(each);
     }
     if (chosen.size() > before) continue;
-    throw InputError(Format(
-        "usage: ci/bench [--json] [NAME...], with names or prefixes from: {}",
-        Join(Map(all, &Benchmark::name), " ")));
+    throw InputError(
+        Format("usage: ci/bench [--json] [--page] [NAME...], with names or "
+               "prefixes from: {}",
+               Join(Map(all, &Benchmark::name), " ")));
   }
   return chosen;
 }
 
 int Main(std::vector<std::string> words) {
   const bool json = std::erase(words, "--json") > 0;
-  const bool list_needs = std::erase(words, "--needs") > 0;
-  const std::vector<Benchmark> chosen = Select(words);
-  Report report;
-  for (const Benchmark& each : chosen) {
-    if (list_needs) {
-      for (const std::string& need : each.needs) Print(need + "\n");
-      continue;
-    }
-    try {
-      each.run([&](const Row& row) { report.Measure(each.name, row); });
-    } catch (const Mismatch& mismatch) {
-      report.Fail(each.name, mismatch.what());
-    } catch (const InputError& error) {
-      report.CouldNotRun(Format("{}: {}", each.name, error.what()));
-    }
+  const bool page = std::erase(words, "--page") > 0;
+  if (std::erase(words, "--needs") > 0) {
+    for (const Benchmark& each : Select(words))
+      Print(Join(each.needs, "\n") + "\n");
+    return 0;
   }
-  if (list_needs) return 0;
+  Report report;
+  for (const Benchmark& each : Select(words)) report.Run(each);
+  constexpr const char* kPage = PLUMBLINE_SOURCE_DIR "/docs/performance.md";
+  if (page) WriteFileAtomically(kPage, report.Page(ReadFile(kPage)));
   const std::string tree = DirectoryName(DirectoryName(harness::ProgramPath()));
   WriteFileAtomically(tree + "/bench.json", Dump(report.ToJson()));
   Print(json ? Dump(report.ToJson()) : report.Text());

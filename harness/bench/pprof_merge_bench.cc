@@ -59,10 +59,6 @@ pprof::Profile WithoutMappings(const std::string& path) {
   return profile;
 }
 
-Side Process(const std::string& name, const Words& argv) {
-  return {name, [argv] { return TimedProcess(argv); }};
-}
-
 void AgainstPprof(const Measure& measure) {
   const harness::ScratchFolder scratch;
   const std::string our_file = scratch.path() + "/ours";

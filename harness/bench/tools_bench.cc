@@ -55,31 +55,37 @@ Cost Timed(double units, const std::function<void()>& work) {
   return {Now(CLOCK_THREAD_CPUTIME_ID) - start, units};
 }
 
-Cost TimedProcess(const std::vector<std::string>& argv, bool fails) {
+Side Process(const std::string& name, const std::vector<std::string>& argv,
+             const std::string& input, bool fails) {
   // A child's peak starts from its parent's, so the parent must be small.
   std::vector<std::string> timed = {
-      "sh", "-c", R"(exec time -f '\n%M' "$@" >/dev/null)", "sh"};
+      "sh", "-c", R"(exec time -f '\n%M' "$@" <"$0" >/dev/null)", input};
   Append(timed, argv);
-  const double start = Now();
-  const harness::Completed run = harness::Run({timed}, kLongestRunSeconds);
-  const double seconds = Now() - start;
-  const int code = run.status ? run.status->code : -1;
-  if (fails ? code != kFinding && code != kCouldNotRun : !run.ok()) {
-    throw InputError(Format("{} {}: {}", argv[0], run.Describe(), run.errors));
-  }
-  const auto kibibytes = ParseNumber<int64_t>(Split(run.errors, "\n").back());
-  return {seconds, 1, 1024 * static_cast<double>(kibibytes.value())};
+  const auto once = [=]() -> Cost {
+    const double start = Now();
+    const harness::Completed run = harness::Run({timed}, kLongestRunSeconds);
+    const double seconds = Now() - start;
+    const int code = run.status ? run.status->code : -1;
+    if (fails ? code != kFinding && code != kCouldNotRun : !run.ok())
+      throw InputError(
+          Format("{} {}: {}", argv[0], run.Describe(), run.errors));
+    const auto kibibytes = ParseNumber<int64_t>(Split(run.errors, "\n").back());
+    return {seconds, 1, 1024 * static_cast<double>(kibibytes.value())};
+  };
+  return {name, once};
 }
 
 Row CommandRow(const std::string& work,
                const std::function<Job(size_t scale)>& job) {
   const auto side = [](const char* name, Job run, double scale) {
     run.words.insert(run.words.begin(), PlumblineCommand());
-    return Side{name, [run, scale] {
-                  Cost cost = TimedProcess(run.words, run.fails);
-                  cost.units = scale;
-                  return cost;
-                }};
+    return Side{
+        name, [=] {
+          Cost cost =
+              Process(name, run.words, "/dev/null", run.fails).run_batch();
+          cost.units = scale;
+          return cost;
+        }};
   };
   const Job large = job(10);
   Row row = {work, "usual size", side("10 times", large, 10),
