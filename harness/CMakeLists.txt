@@ -25,6 +25,8 @@ find_package(Threads REQUIRED)
 target_link_libraries(plumbline_harness PUBLIC Threads::Threads)
 target_link_libraries(plumbline_harness PUBLIC dw elf iberty zstd lz4)
 plumbline_cold(plumbline_harness plumbline_headers)
+# The sanitizers' data has half a million pointers, which each start would relocate.
+target_link_options(plumbline_harness INTERFACE $<$<BOOL:${PLUMBLINE_SANITIZE}>:-no-pie>)
 # A unity build takes each folder as one file.
 set_target_properties(plumbline_harness PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)

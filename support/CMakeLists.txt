@@ -8,6 +8,8 @@ add_library(plumbline_support STATIC arguments.cc files.cc format.cc json_read.c
 set_source_files_properties(format.cc json_write.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Every request and reply goes through these.
 set_source_files_properties(format.cc text.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
+# And every stored case through this.
+set_source_files_properties(json_read.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 target_include_directories(plumbline_support PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(plumbline_support SYSTEM
   PUBLIC "${PLUMBLINE_FMT_INCLUDE}" "${PLUMBLINE_JSON_INCLUDE}")

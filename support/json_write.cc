@@ -10,7 +10,13 @@ namespace {
 
 void WriteString(std::string_view text, std::string& out) {
   out += '"';
-  while (!text.empty()) {
+  // Most strings need no escape.
+  const char* plain = text.data();
+  for (const char* end = plain + text.size();
+       plain != end && *plain >= '#' && *plain <= '~' && *plain != '\\';)
+    ++plain;
+  out.append(text.data(), plain - text.data());
+  for (text.remove_prefix(plain - text.data()); !text.empty();) {
     const std::optional<CodePoint> point = FirstCodePoint(text);
     const uint32_t value = point ? point->value : 0xfffd;
     if (value == '"' || value == '\\' || value == '\n') {

@@ -3,6 +3,15 @@
 #include "support/error.h"
 #include "support/format.h"
 
+#ifdef __GLIBCXX__
+template class std::basic_string<char>;
+template class std::basic_string_view<char>;
+template class std::vector<std::string>;
+template class std::vector<std::string_view>;
+template class std::vector<uint8_t>;
+template class std::vector<int32_t>;
+#endif
+
 namespace plumbline {
 namespace {
 
@@ -33,6 +42,11 @@ std::string EscapeControls(std::string_view text, std::string_view kept) {
     text.remove_prefix(size);
   }
   return out;
+}
+
+// find_first_of would call memchr for each character.
+std::string_view Before(std::string_view text, std::string_view any_of) {
+  return {text.begin(), std::ranges::find_first_of(text, any_of)};
 }
 
 }  // namespace
@@ -87,7 +101,7 @@ std::string_view Trim(std::string_view text) {
 
 std::string_view TakeWord(std::string_view& text, std::string_view separators) {
   text.remove_prefix(std::min(text.find_first_not_of(separators), text.size()));
-  const std::string_view word = text.substr(0, text.find_first_of(separators));
+  const std::string_view word = Before(text, separators);
   text.remove_prefix(word.size());
   return word;
 }
@@ -101,7 +115,7 @@ std::vector<std::string_view> Split(std::string_view text,
 }
 
 std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const std::string_view line = Before(text, "\r\n");
   text.remove_prefix(line.size());
   if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
   return line;

@@ -15,6 +15,17 @@
 #include <utility>
 #include <vector>
 
+// Unoptimised code would compile these again in every file, and then spend much
+// of its time in them. It shares the optimised copies of text.cc instead.
+#if defined(__GLIBCXX__) && !defined(__OPTIMIZE__)
+extern template class std::basic_string<char>;
+extern template class std::basic_string_view<char>;
+extern template class std::vector<std::string>;
+extern template class std::vector<std::string_view>;
+extern template class std::vector<uint8_t>;
+extern template class std::vector<int32_t>;
+#endif
+
 namespace plumbline {
 
 using Bytes = std::vector<uint8_t>;

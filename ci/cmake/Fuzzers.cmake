@@ -155,6 +155,7 @@ if(PLUMBLINE_BUILD STREQUAL "all")
     "${engine_dir}/afl_mutator.cc" "${engine_dir}/record_mutator.cc")
   target_include_directories(plumbline_afl_mutator PRIVATE "${PROJECT_SOURCE_DIR}")
   plumbline_without_sanitizers(plumbline_afl_mutator)
+  plumbline_hot(plumbline_afl_mutator)
   set_target_properties(plumbline_afl_mutator PROPERTIES
     PREFIX "" OUTPUT_NAME afl_mutator LIBRARY_OUTPUT_DIRECTORY "${PLUMBLINE_LIBEXEC}")
 endif()

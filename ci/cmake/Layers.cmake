@@ -192,6 +192,7 @@ function(plumbline_add_test name)
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock GTest::gtest_main)
   if(TARGET plumbline_test_headers AND NOT arg_OPTIMISED)
     plumbline_cold(${name} plumbline_test_headers)
+    target_link_libraries(${name} PRIVATE plumbline_support)
   endif()
   target_compile_definitions(${name} PRIVATE
     PLUMBLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

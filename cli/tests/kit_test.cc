@@ -54,7 +54,8 @@ class Kit : public WithFuzzers {
   void Build(const std::string& bugs, const std::string& kind = "fuzz") {
     Put("decoder.c", Format(kDecoder, bugs));
     Must(Format(
-        R"(clang -g -fsanitize=address,undefined{} -I"$SOURCE"/decoders/include \
+        R"(clang $(command -v ld.lld >/dev/null && echo -fuse-ld=lld) \
+        -g -fsanitize=address,undefined{} -I"$SOURCE"/decoders/include \
         decoder.c "$BUILD"/targets/linetable/libplumbline-{}-linetable.a \
         "$BUILD"/decoders/linetable/libplumbline.a -lstdc++ -lm -o {})",
         kind == "fuzz" ? ",fuzzer" : "", kind, kind));
@@ -180,7 +181,9 @@ TEST_F(Kit, KnownFindingsPassUntilOneIsNewOrFixed) {
   Put("c/corpus/fuzz/negative",
       std::string("\0\0\0\0\0\3\7\0\0\47\0\0\0\0\0\4\15", 17));
   Build(kWrongOn310 + dies);
-  EXPECT_EQ(Gate("--write-known-failures known").status, 1);
+  const Outcome first = Gate("--write-known-failures known");
+  EXPECT_EQ(first.status, 1);
+  ASSERT_TRUE(Exists(Path("known"))) << first.output;
   EXPECT_THAT(Contents("known"), HasSubstr("\n3.10 wrong_line beyond\n"));
   EXPECT_THAT(Contents("known"),
               HasSubstr("\nany crash.ABRT@abort_decode beyond\n"));

@@ -9,9 +9,9 @@ namespace {
 using namespace std::string_literals;
 
 std::string Repeated(std::string_view text, size_t times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
+  std::string all(text);
+  while (all.size() < text.size() * times) all += all;
+  return all.substr(0, text.size() * times);
 }
 
 // Each leaf's Location has the 1,000 Lines of one shared chain.
