@@ -229,7 +229,17 @@ void CampaignFolder::RecordOnOtherVariants(const Fuzzer& fuzzer,
   if (!fuzzer.users || !fuzzer.suite()->siblings ||
       failing.crash.kind != Crash::kCheck)
     return;
-  for (const std::string& sibling : fuzzer.suite()->siblings(failing.bytes)) {
+  std::vector<std::string> siblings = fuzzer.suite()->siblings(failing.bytes);
+  std::erase_if(siblings, [&](const std::string& each) {
+    return fuzzer.VariantOf(each) == fuzzer.VariantOf(failing.bytes);
+  });
+  const ScratchFolder scratch;
+  const auto paths = Map(siblings, [&](const std::string& each) {
+    return scratch.Write(Fingerprint(each), each);
+  });
+  // Most often one run is enough to show that there is none.
+  if (paths.empty() || ReplayerOf(fuzzer).Pass(paths)) return;
+  for (const std::string& sibling : siblings) {
     for (const Crash& crash : ReplayerOf(fuzzer).Causes(sibling)) {
       if (crash.cause != failing.crash.cause) continue;
       // So that later runs see it again.

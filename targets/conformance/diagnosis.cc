@@ -142,17 +142,21 @@ void Diagnosis::TakeSamples(const std::vector<Exchange>& exchanges,
   const size_t stride = 1 + chosen.size() / suite_.samples;
   for (size_t i = 0; i < chosen.size(); i += stride) {
     const auto& [question, reply, all_right] = *chosen[i];
-    std::vector<Given> alike;
     const auto answers = question->AnswersIn(reply);
+    const auto given_at = [&, asked = question](size_t k) {
+      return Given(asked->Alone(k), answers[k], declared_);
+    };
+    const auto is_wanted = [&](const Given& given) {
+      return right ? !given.finding : given.finding && !IsRefusal(given);
+    };
+    std::vector<size_t> alike;
     for (size_t k = 0; k < answers.size(); ++k) {
-      Given given(question->Alone(k), answers[k], declared_);
-      if (right ? !given.finding : given.finding && !IsRefusal(given))
-        alike.push_back(std::move(given));
+      if (all_right || is_wanted(given_at(k))) alike.push_back(k);
     }
     const size_t taken = std::min<size_t>(alike.size(), 2);
     for (size_t k = 0; k < taken; ++k) {
       samples_.push_back(
-          {std::move(alike[(i + k * (alike.size() / 2)) % alike.size()]),
+          {given_at(alike[(i + k * (alike.size() / 2)) % alike.size()]),
            static_cast<double>(stride * alike.size()) /
                static_cast<double>(taken)});
     }

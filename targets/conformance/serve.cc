@@ -1,7 +1,8 @@
 #include "targets/conformance/serve.h"
 
+#include <unistd.h>
+
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 
 #include "support/error.h"
@@ -15,19 +16,26 @@ namespace {
 
 constexpr size_t kMaxRequestSize = size_t{64} << 20;
 
-std::string ReadRequest(size_t number) {
-  std::string line;
-  for (int c = 0; (c = getchar_unlocked()) != EOF && c != '\n';) {
-    if (line.size() == kMaxRequestSize) {
+// Nothing at the end of the input. `unread` has what came after the last one.
+std::optional<std::string> ReadRequest(size_t number, std::string& unread) {
+  static char part[1 << 12];
+  size_t end = 0;
+  for (size_t seen = 0; (end = unread.find('\n', seen)) == unread.npos;) {
+    if ((seen = unread.size()) > kMaxRequestSize) {
       throw InputError(Format("request {} is over the limit of {} MiB", number,
                               kMaxRequestSize >> 20));
     }
-    line.push_back(static_cast<char>(c));
+    const ssize_t size = read(STDIN_FILENO, part, sizeof part);
+    if (size < 0 && errno != EINTR) {
+      throw InputError(
+          Format("cannot read request {}: {}", number, std::strerror(errno)));
+    }
+    if (size == 0 && seen == 0) return std::nullopt;
+    if (size == 0) return std::exchange(unread, {});
+    if (size > 0) unread.append(part, size);
   }
-  if (std::ferror(stdin) != 0) {
-    throw InputError(
-        Format("cannot read request {}: {}", number, std::strerror(errno)));
-  }
+  std::string line = unread.substr(0, end);
+  unread.erase(0, end + 1);
   return line;
 }
 
@@ -78,8 +86,10 @@ int ServeAdapter(const std::vector<Server>& servers,
                  const std::string& conventions) {
   int status = kAllWell;
   LastFiles last;
-  for (size_t number = 1; std::feof(stdin) == 0; ++number) {
-    std::string line = ReadRequest(number);
+  std::string unread;
+  for (size_t number = 1; auto request = ReadRequest(number, unread);
+       ++number) {
+    std::string& line = *request;
     if (line.starts_with("\ufeff")) line.erase(0, 3);
     if (Trim(line).empty()) continue;
     std::string reply =

@@ -216,9 +216,11 @@ std::vector<Question> QuestionsOf(const Case& input) {
       return (is_odd && declared.contains(kWaiveOddLines)) ||
              (in_padding && declared.contains(kWaivePadding));
     };
-    if (binary.stated()) questions.push_back(question);
-    if (on_damage.size() == 2 || (binary.stated() && wanted.frames.empty()))
+    if (on_damage.size() == 2 || (binary.stated() && wanted.frames.empty())) {
+      if (binary.stated()) questions.push_back(std::move(question));
       continue;
+    }
+    if (binary.stated()) questions.push_back(question);
     // A decoder need not notice damage, so only a crash or a hang is wrong.
     question.topic = kDamaged;
     question.meaning = nullptr;
@@ -254,11 +256,20 @@ Bytes Gunzipped(const std::string& path) {
 }
 
 std::vector<CasePtr> Cases(const Suite::Scope& scope) {
+  const auto is_asked = [&](int release) {
+    return scope.variants.empty() ||
+           scope.variants.contains(Format("1.{}", release));
+  };
   std::vector<CasePtr> cases = ShippedPrograms(scope.root);
+  std::erase_if(cases, [&](const CasePtr& each) {
+    const Bytes& file = static_cast<const BinaryCase&>(*each).file();
+    return !is_asked(oracle::pclntab::Model(file).landmarks().release);
+  });
   oracle::Random random(scope.seed);
   for (size_t i = 0; i < 40; ++i) {
     auto program = oracle::pclntab::GenerateOrdinary(random, i / 4 * 2 + 3);
     program.release = std::array{17, 18, 20, 26}[i % 4];
+    if (!is_asked(program.release)) continue;
     cases.push_back(
         std::make_shared<BinaryCase>(Link(program), program.Truth(), true));
   }
