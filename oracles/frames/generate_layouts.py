@@ -6,15 +6,16 @@
 Name one interpreter for each supported build. With --check, nothing is written
 and the exit status says whether the committed files are up to date. To check
 them for another processor, set CC, and EMULATOR to what runs its programs.
+With no interpreter, it checks only that the two files agree with each other.
 """
 
 import argparse
-import os
 import pathlib
-import subprocess
+import re
 import sys
-import tempfile
 import textwrap
+
+from layout_facts import Facts, measure
 
 HERE = pathlib.Path(__file__).resolve().parent
 DECODER_FILE = HERE.parents[1] / "decoders/frames/layouts.inc"
@@ -23,31 +24,6 @@ BANNER = "// Written by oracles/frames/generate_layouts.py. Do not edit.\n"
 
 ONLY_MODELLED = ("code.qualified_name", "other.")
 NOT_MODELLED = ("published", "gil", "modules", "frame_object", "dict", "instance")
-READ_PUBLISHED = """import ctypes, sys
-print(*(ctypes.c_uint64 * int(sys.argv[1])).in_dll(ctypes.pythonapi, "_PyRuntime"))"""
-
-Facts = dict[str, int]
-
-
-def measure(python: str) -> Facts:
-    include = subprocess.check_output(
-        [python, "-c", "import sysconfig as s; print(s.get_path('include'))"],
-        text=True).strip()
-    with tempfile.TemporaryDirectory() as folder:
-        program = os.path.join(folder, "print_layout")
-        subprocess.check_call([
-            os.environ.get("CC", "cc"), "-O1", "-DNDEBUG", f"-I{include}",
-            f"-I{include}/internal", f"-I{include}/internal/mimalloc",
-            str(HERE / "print_layout.c"), "-o", program])
-        emulator = os.environ.get("EMULATOR", "").split()
-        lines = subprocess.check_output([*emulator, program], text=True).splitlines()
-    facts = {name: int(value) for name, value in map(str.split, lines)}
-    if count := facts.get("published.size", 0) // 8:
-        words = subprocess.check_output([python, "-c", READ_PUBLISHED, str(count)]).split()
-        facts.update({f"published {i}": int(word) for i, word in enumerate(words)})
-        # The version, as that of the series' first release.
-        facts["published 1"] = facts["published 1"] & ~0xffff | 0xf0
-    return facts
 
 
 def build_name(facts: Facts) -> str:
@@ -101,11 +77,27 @@ def oracle_text(builds: list[Facts]) -> str:
     return text + "};\n"
 
 
+def disagreements() -> set[str]:
+    """A walk can miss an offset that is one byte out, where that byte is 0."""
+    builds = []
+    for layout in DECODER_FILE.read_text().split("Layout{")[1:]:
+        facts = {"python": int(re.findall(r"python = (\d+)", layout)[0]),
+                 "free_threaded": int("free_threaded = true" in layout)}
+        for group, fields in re.findall(r"(\w+) = \{([^}]*)", layout):
+            facts |= {f"{group}.{name}": int(value)
+                      for name, value in re.findall(r"(\w+) = (-?\d+)", fields)}
+        builds.append(facts)
+    row = re.compile(r"Row k(?!Other|CodeQualifiedName).*")
+    return set(row.findall(oracle_text(builds))) ^ set(row.findall(ORACLE_FILE.read_text()))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
-    parser.add_argument("pythons", nargs="+", metavar="PYTHON")
+    parser.add_argument("pythons", nargs="*", metavar="PYTHON")
     options = parser.parse_args()
+    if not options.pythons:
+        sys.exit("\n".join(sorted(disagreements())) or 0)
     builds = sorted(
         map(measure, options.pythons),
         key=lambda facts: (facts["python"], facts["free_threaded"]))
