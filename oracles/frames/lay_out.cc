@@ -1,10 +1,10 @@
 // Writes a model process into a Heap: its threads, their frames, and the
 // objects that those lead to.
 #include <algorithm>
-#include <cstdlib>
 #include <string_view>
 
 #include "oracles/frames/heap.h"
+#include "oracles/linetable/generator.h"
 
 namespace plumbline::oracle::frames {
 namespace {
@@ -23,31 +23,15 @@ uint64_t ThreadAddress(size_t interpreter, size_t thread) {
   return ThreadId(interpreter, thread) << 32;
 }
 
-// One entry for each unit. On 3.10, empty ones before it take a long step.
+// One entry for each unit.
 std::string EncodeLines(const Code& code, int python) {
   if (!code.table.empty()) return code.table;
-  std::string table;
-  int32_t previous = code.first_line;
-  for (const std::optional<int32_t>& line : code.lines) {
-    int delta = line.value_or(previous) - previous;
-    previous += delta;
-    if (python == 310) {
-      while (std::abs(delta) > 127) {
-        const int step = delta < 0 ? -127 : 127;
-        table += {0, static_cast<char>(step)};
-        delta -= step;
-      }
-      table += {2, static_cast<char>(line ? delta : -128)};
-    } else if (line) {
-      table += '\xe8';
-      int rest = 2 * std::abs(delta) + (delta < 0);
-      for (; rest >= 64; rest /= 64) table += static_cast<char>(64 + rest % 64);
-      table += static_cast<char>(rest);
-    } else {
-      table += '\xf8';
-    }
+  std::vector<linetable::Run> runs(code.lines.size(), {2});
+  for (size_t i = 0; i < runs.size(); ++i) {
+    if (const auto line = code.lines[i]) runs[i].place = {*line, *line};
   }
-  return table;
+  const auto table = linetable::Encode(python, code.first_line, runs);
+  return {table.begin(), table.end()};
 }
 
 class Writer {

@@ -5,6 +5,7 @@ find_package(ZLIB REQUIRED)
 plumbline_add_targets(frames
   SOURCES file_checks.cc heap_check.cc judge.cc laws.cc merge_check.cc ours.cc
   COLD_SOURCES suite.cc image.cc planted/bugs.cc real_memory.cc replies.cc stacks_text.cc
+    walk.cc
   LINK plumbline::frames plumbline_oracle_frames ZLIB::ZLIB ${readers})
 plumbline_add_kit(frames PARTS oracle_frames oracle_linetable frames linetable LINK z)
 

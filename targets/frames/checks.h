@@ -19,11 +19,14 @@ model::Stacks ToStacks(const Sample& sample);
 /// Where nothing is known of the memory: limits, encodings and entry marks.
 Verdict CheckWellFormed(const Sample& sample, const Limits& limits);
 
+/// It must be the same when it is written and read again.
+Verdict CheckReadsBack(const decoder::Snapshot& snapshot);
+
 /// Samples `memory` through a recorder. The sample must be well formed, and its
 /// snapshot, written and read back, must replay to the same in a new sampler.
 Verdict CheckRecording(const std::function<Sampler()>& start,
                        const Runtime& runtime, const Limits& limits,
-                       decoder::Memory& memory);
+                       Memory& memory);
 
 /// Memory, and the stacks that are in it.
 struct KnownHeap {
@@ -56,7 +59,7 @@ inline constexpr std::array kTroubleNames = {
     "damage", "reuse", "change", "failing_reads", "limits", "scribbles"};
 
 HeapCase GenerateHeapCase(oracle::Choices& choices);
-Verdict CheckInput(const HeapCase& input, const Ours& walker, Laws laws = {});
+Verdict CheckInput(const HeapCase& input, const Bugs& bugs, Laws laws = {});
 
 /// A Python stack, to merge with the native stack that would run it.
 struct MergeCase {
@@ -68,14 +71,14 @@ struct MergeCase {
 };
 
 MergeCase GenerateMergeCase(oracle::Choices& choices);
-Verdict CheckInput(const MergeCase& input, const Ours& walker, Laws laws = {});
+Verdict CheckInput(const MergeCase& input, const Bugs& bugs, Laws laws = {});
 
 /// A snapshot that must replay to `truth`.
 struct Recording {
   decoder::Snapshot memory;
   model::Stacks truth;
 };
-Verdict CheckInput(const Recording& input, const Ours& walker, Laws laws = {});
+Verdict CheckInput(const Recording& input, const Bugs& bugs, Laws laws = {});
 
 /// Whole pages of a real interpreter, at one moment.
 struct RealMemory {
@@ -88,35 +91,32 @@ struct RealMemory {
   bool subinterpreters = false;
   std::vector<std::string> notes;  ///< What its stacks do not show.
 };
-Verdict CheckInput(const RealMemory& input, const Ours& walker, Laws laws = {});
+Verdict CheckInput(const RealMemory& input, const Bugs& bugs, Laws laws = {});
 
 /// Any bytes are refused with a reason, or replay as the format says and give
 /// a well-formed sample.
 struct SnapshotBytes {
   Bytes bytes;
 };
-Verdict CheckInput(const SnapshotBytes& input, const Ours& walker,
+Verdict CheckInput(const SnapshotBytes& input, const Bugs& bugs,
                    Laws laws = {});
 
 // No bug is planted in the reader of cores.
 
 /// The reader finds the mappings and the bytes that the core was made from.
-Verdict CheckInput(const model::CoreFile& core, const Ours&, Laws laws = {});
+Verdict CheckInput(const model::CoreFile& core, const Bugs&, Laws laws = {});
 
 /// Any bytes are refused with a reason, or give the same memory whether it is
 /// read at once or byte by byte.
 struct CoreBytes {
   Bytes bytes;
 };
-Verdict CheckInput(const CoreBytes& input, const Ours&, Laws laws = {});
+Verdict CheckInput(const CoreBytes& input, const Bugs&, Laws laws = {});
 
 Runtime RuntimeOf(const model::Process& process);
 
 /// Each object becomes a range.
 decoder::Snapshot ToSnapshot(model::Heap heap, const Runtime& runtime);
-
-/// A new sampler's sample. Throws InputError if the build is refused.
-Sample SampleOf(const decoder::Snapshot& snapshot, const Ours& walker);
 
 }  // namespace plumbline::targets::frames
 

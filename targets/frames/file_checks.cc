@@ -73,7 +73,7 @@ Verdict CheckReplay(const Snapshot& snapshot) {
 
 using KnownBytes = std::vector<std::optional<uint8_t>>;
 
-Verdict CheckRead(decoder::Memory& memory, uint64_t address,
+Verdict CheckRead(Memory& memory, uint64_t address,
                   std::span<const std::optional<uint8_t>> truth) {
   std::vector<uint8_t> bytes(truth.size());
   const bool right =
@@ -83,20 +83,6 @@ Verdict CheckRead(decoder::Memory& memory, uint64_t address,
   if (right) return std::nullopt;
   return Finding{"wrong memory", Format("{} bytes at {:#x} are read wrongly",
                                         truth.size(), address)};
-}
-
-// It takes a copy of `memory`, as each read moves a replay on.
-Sampler StartOn(decoder::Replay memory, const Runtime& runtime,
-                const Ours& walker, const Options& options) {
-  return walker.Start(runtime, ReaderOf(memory), options);
-}
-
-Verdict CheckReadsBack(const Snapshot& snapshot) {
-  std::string why_not;
-  if (decoder::ParseSnapshot(Serialize(snapshot), why_not) == snapshot)
-    return std::nullopt;
-  return Finding{"a snapshot does not read back",
-                 "the snapshot changes when it is written and read again"};
 }
 
 // No model says what these find, but they must end, and keep to their bounds.
@@ -123,23 +109,23 @@ Verdict CheckInspection(decoder::Replay memory, const decoder::Layout& layout,
   return Finding{"wrong threads", "a parked greenlet has no stack"};
 }
 
-Verdict CheckWalk(const Snapshot& snapshot, const Ours& walker, Laws laws) {
-  const decoder::Replay unread(snapshot);
-  decoder::Replay replay = unread;
+Verdict CheckWalk(const Snapshot& snapshot, const Bugs& bugs, Laws laws) {
+  decoder::Replay replay(snapshot);
   std::string why_not;
   const auto layout = LayoutOf(replay, snapshot.runtime, why_not);
   if (!layout) return Refusal(why_not);
-  if (Verdict finding =
-          laws.OneIn(2)
-              ? CheckInspection(unread, *layout, snapshot.runtime.address)
-              : std::nullopt)
+  if (Verdict finding = laws.OneIn(2)
+                            ? CheckInspection(decoder::Replay(snapshot),
+                                              *layout, snapshot.runtime.address)
+                            : std::nullopt)
     return finding;
   const auto start = [&] {
-    return StartOn(unread, snapshot.runtime, walker, kOptions);
+    decoder::Replay unread(snapshot);  // Each read moves a replay on.
+    return Sampler(bugs, snapshot.runtime, unread, kOptions);
   };
   if (laws.OneIn(4))
     return CheckRecording(start, snapshot.runtime, kOptions.limits, replay);
-  return CheckWellFormed(start()(ReaderOf(replay)), kOptions.limits);
+  return CheckWellFormed(start().Take(replay), kOptions.limits);
 }
 
 }  // namespace
@@ -155,30 +141,26 @@ Snapshot ToSnapshot(model::Heap heap, const Runtime& runtime) {
   return snapshot;
 }
 
-Sample SampleOf(const Snapshot& snapshot, const Ours& walker) {
-  decoder::Replay memory(snapshot);
-  return StartOn(memory, snapshot.runtime, walker, {})(ReaderOf(memory));
-}
-
-Verdict CheckInput(const Recording& input, const Ours& walker, Laws /*laws*/) {
-  const Sample sample = SampleOf(input.memory, walker);
+Verdict CheckInput(const Recording& input, const Bugs& bugs, Laws /*laws*/) {
+  decoder::Replay memory(input.memory), unread = memory;
+  Sampler sampler(bugs, input.memory.runtime, unread);
+  const Sample& sample = sampler.Take(memory);
   if (Verdict finding = CheckWellFormed(sample, {})) return finding;
   return CheckEqual(ToStacks(sample), input.truth);
 }
 
-Verdict CheckInput(const SnapshotBytes& input, const Ours& walker, Laws laws) {
+Verdict CheckInput(const SnapshotBytes& input, const Bugs& bugs, Laws laws) {
   std::string why_not;
   const auto snapshot = decoder::ParseSnapshot(input.bytes, why_not);
   if (!snapshot) return Refusal(why_not);
   return laws.OneOf(4, [&](size_t law) {
     if (law == 0) return CheckReadsBack(*snapshot);
     if (law == 1) return CheckEdges(*snapshot, laws);
-    return law == 2 ? CheckReplay(*snapshot)
-                    : CheckWalk(*snapshot, walker, laws);
+    return law == 2 ? CheckReplay(*snapshot) : CheckWalk(*snapshot, bugs, laws);
   });
 }
 
-Verdict CheckInput(const model::CoreFile& core, const Ours&, Laws laws) {
+Verdict CheckInput(const model::CoreFile& core, const Bugs&, Laws laws) {
   std::string why_not;
   auto image = decoder::CoreImage::Parse(core.bytes, why_not);
   if (!core.headers_whole) {
@@ -214,7 +196,7 @@ Verdict CheckInput(const model::CoreFile& core, const Ours&, Laws laws) {
   });
 }
 
-Verdict CheckInput(const CoreBytes& input, const Ours&, Laws laws) {
+Verdict CheckInput(const CoreBytes& input, const Bugs&, Laws laws) {
   std::string why_not;
   auto image = decoder::CoreImage::Parse(input.bytes, why_not);
   if (!image) return Refusal(why_not);

@@ -8,13 +8,23 @@
 #include "targets/engine/property.h"
 #include "targets/engine/subject.h"
 #include "targets/frames/checks.h"
-#include "targets/frames/ours.h"
-#include "targets/frames/shipped_snapshots.h"
 
 namespace plumbline::targets::frames {
 namespace {
 
 using decoder::Snapshot;
+
+Bytes ShippedFile(const std::string& build) {
+  const std::string file = ReadFile(
+      PLUMBLINE_SOURCE_DIR "/corpus/frames/seeds/frames_snapshot/recorded-" +
+      build);
+  return {file.begin(), file.end()};
+}
+
+Snapshot Shipped(const std::string& build) {
+  std::string why_not;
+  return decoder::ParseSnapshot(ShippedFile(build), why_not).value();
+}
 
 std::string WhyRefused(const Snapshot& snapshot) {
   decoder::Replay memory(snapshot);
@@ -75,7 +85,7 @@ TEST(Frames, WalksTenThousandFramesOnEveryBuild) {
     const model::Process process = model::DeepProcess(build, 10'000);
     const Recording deep = {ToSnapshot(LayOut(process), RuntimeOf(process)),
                             StacksOf(process)};
-    EXPECT_EQ(Said(CheckInput(deep, Ours())), "ok");
+    EXPECT_EQ(Said(CheckInput(deep, {})), "ok");
   }
 }
 
@@ -99,9 +109,11 @@ TEST(Frames, RefusesANewCFrameThatHoldsAnOlderFrame) {
         word(word(cframe, model::kCframePrevious), model::kCframeFrame);
     heap.Put(cframe, model::kCframeFrame[build],
              word(caller, model::kFramePrevious));
-    const Sample sample =
-        SampleOf(ToSnapshot(heap, RuntimeOf(process)), Ours());
-    EXPECT_EQ(ToStacks(sample).threads.at(0).fault, "half_linked");
+    const Snapshot snapshot = ToSnapshot(heap, RuntimeOf(process));
+    decoder::Replay memory(snapshot);
+    Sampler sampler({}, snapshot.runtime, memory);
+    EXPECT_EQ(ToStacks(sampler.Take(memory)).threads.at(0).fault,
+              "half_linked");
   }
 }
 
@@ -167,76 +179,10 @@ TEST(Frames, RefusesAnUnknownBuildByName) {
             "3.12, 3.13, 3.13t, 3.14, 3.14t, 3.15");
 }
 
-// A walk can miss an offset that is one byte out, where that byte is 0.
 TEST(Frames, EachLayoutIsWhatItsInterpretersHeadersSaid) {
-  ASSERT_EQ(decoder::Layouts().size(), model::kBuildCount);
-  for (size_t build = 0; build < model::kBuildCount; ++build) {
-    const decoder::Layout& layout = decoder::Layouts()[build];
-    const auto or_absent = [](int64_t value) {
-      return value == 0 ? -1 : value;
-    };
-    const std::pair<model::Row, int64_t> fields[] = {
-        {model::kPython, layout.python},
-        {model::kFreeThreaded, layout.free_threaded},
-        {model::kFrameCodeTagBits, or_absent(layout.frame.code_tag_bits)},
-        {model::kFrameLowestOffset, or_absent(layout.frame.lowest_offset)},
-        {model::kBytesData, layout.bytes.data},
-        {model::kCframeFrame, layout.cframe.frame},
-        {model::kCframePrevious, layout.cframe.previous},
-        {model::kCodeBytecodeObject, layout.code.bytecode_object},
-        {model::kCodeCopies, layout.code.copies},
-        {model::kCodeFile, layout.code.file},
-        {model::kCodeFirstLine, layout.code.first_line},
-        {model::kCodeFirstTraceable, layout.code.first_traceable},
-        {model::kCodeLineTable, layout.code.line_table},
-        {model::kCodeName, layout.code.name},
-        {model::kCodeSize, layout.code.size},
-        {model::kCopiesCount, layout.copies.count},
-        {model::kCopiesEntries, layout.copies.entries},
-        {model::kFrameBytecodeCopy, layout.frame.bytecode_copy},
-        {model::kFrameCode, layout.frame.code},
-        {model::kFrameGenerator, layout.frame.generator},
-        {model::kFrameInstruction, layout.frame.instruction},
-        {model::kFrameInstructionIndex, layout.frame.instruction_index},
-        {model::kFrameIsEntry, layout.frame.is_entry},
-        {model::kFrameOwner, layout.frame.owner},
-        {model::kFramePrevious, layout.frame.previous},
-        {model::kFrameSize, layout.frame.size},
-        {model::kFrameStackDepth, layout.frame.stack_depth},
-        {model::kInterpreterId, layout.interpreter.id},
-        {model::kInterpreterNext, layout.interpreter.next},
-        {model::kInterpreterThreads, layout.interpreter.threads},
-        {model::kObjectLength, layout.object.length},
-        {model::kObjectType, layout.object.type},
-        {model::kOwnerGenerator, layout.owner.generator},
-        {model::kOwnerHidden, layout.owner.hidden},
-        {model::kOwnerShim, layout.owner.shim},
-        {model::kOwnerThread, layout.owner.thread},
-        {model::kRuntimeInterpreters, layout.runtime.interpreters},
-        {model::kStrAsciiData, layout.str.ascii_data},
-        {model::kStrAsciiFlag, layout.str.ascii_flag},
-        {model::kStrCompactData, layout.str.compact_data},
-        {model::kStrCompactFlag, layout.str.compact_flag},
-        {model::kStrDataPointer, layout.str.data_pointer},
-        {model::kStrKindShift, layout.str.kind_shift},
-        {model::kStrLength, layout.str.length},
-        {model::kStrState, layout.str.state},
-        {model::kThreadBaseFrame, layout.thread.base_frame},
-        {model::kThreadCframe, layout.thread.cframe},
-        {model::kThreadFrame, layout.thread.frame},
-        {model::kThreadId, layout.thread.id},
-        {model::kThreadInterpreter, layout.thread.interpreter},
-        {model::kThreadNativeId, layout.thread.native_id},
-        {model::kThreadNext, layout.thread.next},
-        {model::kThreadRootCframe, layout.thread.root_cframe},
-        {model::kTypeBase, layout.type.base},
-        {model::kTypeFlags, layout.type.flags},
-        {model::kTypeHeapFlag, layout.type.heap_flag},
-        {model::kTypeName, layout.type.name}};
-    for (size_t i = 0; i < std::size(fields); ++i) {
-      EXPECT_EQ(fields[i].second, fields[i].first[build]) << build << " " << i;
-    }
-  }
+  EXPECT_EQ(std::system("python3 -B '" PLUMBLINE_SOURCE_DIR
+                        "/oracles/frames/generate_layouts.py'"),
+            0);
 }
 
 // `_Py_DebugOffsets` is all 64-bit words, and the snapshots hold real ones.
@@ -300,7 +246,7 @@ std::string MergedNames(const std::vector<std::string_view>& native) {
 }
 
 TEST(Frames, WalkRunningGivesTheCallersThatHeldStill) {
-  struct Moving final : decoder::Memory {
+  struct Moving final : Memory {
     bool Read(uint64_t address, std::span<uint8_t> out) override {
       if (address == freed || !still.Read(address, out)) return false;
       if (address == frame && ++reads == 4) out[layout.frame.instruction] ^= 2;

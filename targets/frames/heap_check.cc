@@ -9,27 +9,32 @@ namespace {
 
 using Trouble = HeapCase::Trouble;
 
-class TroubledMemory final : public decoder::Memory {
+class TroubledMemory final : public Memory {
  public:
-  explicit TroubledMemory(const HeapCase& input) : input_(input) {}
+  /// It is `heap`, until the trouble starts at `first_read`.
+  TroubledMemory(const HeapCase& input, const KnownHeap& heap,
+                 size_t first_read = SIZE_MAX)
+      : input_(input), heap_(heap.heap), first_read_(first_read) {}
 
   bool Read(uint64_t address, std::span<uint8_t> out) override {
     const size_t read = reads_++;
-    if (read >= input_.first_read) {
+    if (read >= first_read_) {
       if (input_.trouble == Trouble::kChange)
         return input_.later.heap.Read(address, out);
       if (input_.trouble == Trouble::kFailingReads &&
-          read - input_.first_read < input_.read_count) {
+          read - first_read_ < input_.read_count) {
         // A failed read may have written anything.
         std::fill(out.begin(), out.end(), 0x55);
         return false;
       }
     }
-    return input_.first.heap.Read(address, out);
+    return heap_.Read(address, out);
   }
 
  private:
   const HeapCase& input_;
+  const model::Heap& heap_;
+  size_t first_read_;
   size_t reads_ = 0;
 };
 
@@ -93,15 +98,17 @@ HeapCase GenerateHeapCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckInput(const HeapCase& input, const Ours& walker, Laws laws) {
-  const ReadMemory calm = ReaderOf(input.first.heap);
+Verdict CheckInput(const HeapCase& input, const Bugs& bugs, Laws laws) {
+  TroubledMemory calm(input, input.first);
+  TroubledMemory later(input, input.later);
+  TroubledMemory memory(input, input.first, input.first_read);
+  TroubledMemory again = memory;
   const auto start = [&] {
-    return walker.Start(input.runtime, calm, input.options);
+    return Sampler(bugs, input.runtime, calm, input.options);
   };
-  const Sampler sampler = start();
-  if (input.warm) sampler(calm);
-  TroubledMemory memory(input);
-  const Sample sample = sampler(ReaderOf(memory));
+  Sampler sampler = start();
+  if (input.warm) sampler.Take(calm);
+  const Sample& sample = sampler.Take(memory);
   if (Verdict finding = CheckWellFormed(sample, input.options.limits)) {
     return finding;
   }
@@ -113,9 +120,8 @@ Verdict CheckInput(const HeapCase& input, const Ours& walker, Laws laws) {
       finding = CheckEqual(found, truth);
       break;
     case Trouble::kReuse:
-      finding = CheckEqual(ToStacks(sampler(ReaderOf(input.later.heap))),
-                           input.later.truth);
-      if (!finding) finding = CheckEqual(ToStacks(sampler(calm)), truth);
+      finding = CheckEqual(ToStacks(sampler.Take(later)), input.later.truth);
+      if (!finding) finding = CheckEqual(ToStacks(sampler.Take(calm)), truth);
       break;
     case Trouble::kChange:
       finding = CheckNoMixture(found, truth, input.later.truth);
@@ -129,7 +135,6 @@ Verdict CheckInput(const HeapCase& input, const Ours& walker, Laws laws) {
   }
   // Recording is slow, and starts from a new walker in any case.
   if (finding || input.warm || !laws.OneIn(8)) return finding;
-  TroubledMemory again(input);
   return CheckRecording(start, input.runtime, input.options.limits, again);
 }
 

@@ -21,7 +21,7 @@ void ForEachPiece(uint64_t address, size_t size, auto visit) {
 
 }  // namespace
 
-bool Pages::Read(uint64_t address, std::span<uint8_t> out) const {
+bool Pages::Read(uint64_t address, std::span<uint8_t> out) {
   if (!pages.contains(address / kPage)) return false;
   std::fill(out.begin(), out.end(), 0);
   ForEachPiece(address, out.size(),

@@ -13,16 +13,16 @@ inline constexpr uint64_t kPage = 4096;
 
 /// Bytes by their address. A read succeeds if its first byte is in a page that
 /// has some, and all others are 0, so a walker may read whole structures.
-struct Pages {
-  [[nodiscard]] bool Read(uint64_t address, std::span<uint8_t> out) const;
+struct Pages final : Memory {
+  bool Read(uint64_t address, std::span<uint8_t> out) override;
   void Put(uint64_t address, std::span<const uint8_t> bytes);
 
   std::map<uint64_t, std::vector<uint8_t>> pages;  ///< By their numbers.
 };
 
 /// The memory during one sample. It may change after so many reads.
-struct Moment {
-  bool Read(uint64_t address, std::span<uint8_t> out) {
+struct Moment final : Memory {
+  bool Read(uint64_t address, std::span<uint8_t> out) override {
     return (reads++ < changes_after ? first : later).Read(address, out);
   }
 

@@ -31,8 +31,7 @@ std::string_view KindOfName(std::string_view name) {
 std::string FrameSymptom(const model::Stack& found, const model::Stack& truth) {
   const std::vector<model::Place>& got = found.frames;
   const std::vector<model::Place>& wanted = truth.frames;
-  const auto [shown, right] =
-      std::mismatch(got.begin(), got.end(), wanted.begin(), wanted.end());
+  const auto [shown, right] = std::ranges::mismatch(got, wanted);
   if (shown == got.end())
     return found.fault.empty() ? "stack ends early" : "sound stack cut";
   if (got.size() != wanted.size())
@@ -63,9 +62,7 @@ std::string FrameAt(const model::Stack& stack, size_t index) {
 
 Verdict CheckFrames(const model::Stack& found, const model::Stack& truth) {
   if (found.frames == truth.frames) return std::nullopt;
-  const size_t index = std::mismatch(found.frames.begin(), found.frames.end(),
-                                     truth.frames.begin(), truth.frames.end())
-                           .first -
+  const size_t index = std::ranges::mismatch(found.frames, truth.frames).in1 -
                        found.frames.begin();
   return Finding{FrameSymptom(found, truth),
                  Format("thread {} ({}): frame {} is {}, and should be {}",
@@ -112,10 +109,9 @@ Verdict CheckThreadIsHonest(model::Stack found, model::Stack truth) {
 
 Finding WrongThreads(const model::Stacks& found, const model::Stacks& truth) {
   const auto ids = [](const model::Stacks& stacks) {
-    std::vector<std::string> all;
-    all.reserve(stacks.threads.size());
-    for (const model::Stack& each : stacks.threads)
-      all.push_back(std::to_string(each.thread_id));
+    const auto all = Map(stacks.threads, [](const model::Stack& each) {
+      return std::to_string(each.thread_id);
+    });
     return Format("[{}] ({})", Join(all, " "), Ending(stacks.fault));
   };
   return {found.threads.size() < truth.threads.size() ? "missing thread"
@@ -168,9 +164,7 @@ Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
   std::vector<model::Stack> left = found.threads;
   for (const model::Stack& right : truth.threads) {
     const auto stack =
-        std::find_if(left.begin(), left.end(), [&](const model::Stack& each) {
-          return each.thread_id == right.thread_id;
-        });
+        std::ranges::find(left, right.thread_id, &model::Stack::thread_id);
     if (stack == left.end()) {
       if (!found.fault.empty()) continue;
       if (right.fault.empty())
@@ -194,12 +188,10 @@ Verdict CheckHonest(const model::Stacks& found, const model::Stacks& truth) {
 
 Verdict CheckNoMixture(const model::Stacks& found, const model::Stacks& before,
                        const model::Stacks& after) {
-  const std::vector<model::Stack>& first = before.threads;
-  const std::vector<model::Stack>& later = after.threads;
   for (const model::Stack& stack : found.threads) {
     const auto same = std::bind_front(SameCallers, std::cref(stack));
-    if (stack.fault.empty() && std::none_of(first.begin(), first.end(), same) &&
-        std::none_of(later.begin(), later.end(), same)) {
+    if (stack.fault.empty() && std::ranges::none_of(before.threads, same) &&
+        std::ranges::none_of(after.threads, same)) {
       return Finding{"impossible stack",
                      "this stack is called whole, but never existed:\n" +
                          Show(model::Stacks{{stack}, ""})};

@@ -1,7 +1,6 @@
 // Calls a user's functions, as plumbline/plumbline_kit.h declares them.
 #include "targets/conformance/kit.h"
 
-#include "support/format.h"
 #include "targets/frames/image.h"
 #include "targets/frames/suite.h"
 
@@ -12,25 +11,23 @@ namespace {
 
 std::string Spell(std::string_view function, std::string_view file,
                   int64_t line) {
-  return Format("{}:{}:{}", ToHex(AsBytes(function)), ToHex(AsBytes(file)),
-                line == PLUMBLINE_LINE_NONE ? "none" : std::to_string(line));
+  return frames::WordOf(
+      function, file,
+      line == PLUMBLINE_LINE_NONE ? std::nullopt : std::optional(line));
 }
 
 int ReadMoment(const plumbline_process* process, uint64_t address, void* out,
                size_t size) {
-  return static_cast<frames::Moment*>(process->memory)
-                 ->Read(address, {static_cast<uint8_t*>(out), size})
-             ? 1
-             : 0;
+  auto& moment = *static_cast<frames::Moment*>(process->memory);
+  return moment.Read(address, {static_cast<uint8_t*>(out), size}) ? 1 : 0;
 }
 
 std::string Interleave(const plumbline_process& process,
                        const Request& request) {
   if (plumbline_subject_interleave == nullptr) return kUnsupported;
   const std::vector<std::string> names = frames::NativeOf(request);
-  std::vector<const char*> native;
-  native.reserve(names.size());
-  for (const std::string& name : names) native.push_back(name.c_str());
+  const std::vector<const char*> native =
+      Map(names, [](const std::string& name) { return name.c_str(); });
   plumbline_reply reply = {Spell};
   const plumbline_outcome outcome =
       plumbline_subject_interleave(&process, frames::ThreadOf(request),

@@ -79,20 +79,26 @@ Verdict CheckWellFormed(const Sample& sample, const Limits& limits) {
   return std::nullopt;
 }
 
+Verdict CheckReadsBack(const decoder::Snapshot& snapshot) {
+  std::string why_not = "it changes when it is written and read again";
+  if (decoder::ParseSnapshot(Serialize(snapshot), why_not) == snapshot)
+    return std::nullopt;
+  return Finding{"a snapshot does not read back", why_not};
+}
+
 Verdict CheckRecording(const std::function<Sampler()>& start,
                        const Runtime& runtime, const Limits& limits,
-                       decoder::Memory& memory) {
+                       Memory& memory) {
   decoder::Recorder recorder(memory, runtime);
-  const Sample sample = start()(ReaderOf(recorder));
+  Sampler first = start();
+  const Sample& sample = first.Take(recorder);
   if (Verdict finding = CheckWellFormed(sample, limits)) return finding;
 
   const decoder::Snapshot recorded = std::move(recorder).Finish();
-  std::string why_not;
-  if (decoder::ParseSnapshot(Serialize(recorded), why_not) != recorded)
-    return Finding{"a snapshot does not read back", why_not};
+  if (Verdict finding = CheckReadsBack(recorded)) return finding;
   decoder::Replay replay(recorded);
-  const Sample again = start()(ReaderOf(replay));
-  if (Verdict finding = CheckEqual(ToStacks(again), ToStacks(sample))) {
+  const model::Stacks again = ToStacks(start().Take(replay));
+  if (Verdict finding = CheckEqual(again, ToStacks(sample))) {
     return Finding{"the replay differs", finding->detail};
   }
   return std::nullopt;

@@ -103,17 +103,19 @@ MergeCase GenerateMergeCase(oracle::Choices& choices) {
   return input;
 }
 
-Verdict CheckInput(const MergeCase& input, const Ours& walker, Laws laws) {
-  Sample sample = SampleOf(input.memory, walker);
+Verdict CheckInput(const MergeCase& input, const Bugs& bugs, Laws laws) {
+  decoder::Replay memory(input.memory), unread = memory;
+  Sampler sampler(bugs, input.memory.runtime, unread);
+  const Sample& sample = sampler.Take(memory);
   if (sample.threads.empty())
     return Finding{"wrong threads", "the walker finds no thread"};
-  Thread& thread = sample.threads.front();
+  Thread thread = sample.threads.front();
   if (input.forged_evaluation && !thread.frames.empty()) {
     thread.frames.front().evaluation = *input.forged_evaluation;
-    return CheckEachOnce(walker.Merge(input.native, thread), thread);
+    return CheckEachOnce(sampler.Merge(input.native, thread), thread);
   }
   const auto check = [&](const MergeCase& each) {
-    return CheckMerged(walker.Merge(each.native, thread), thread, each);
+    return CheckMerged(sampler.Merge(each.native, thread), thread, each);
   };
   if (Verdict finding = check(input); finding || !laws.OneIn(4)) return finding;
   if (Verdict finding = check(WithTailCalls(input))) return finding;

@@ -3,7 +3,6 @@
 #define TARGETS_FRAMES_OURS_H_
 
 #include <functional>
-#include <memory>
 
 #include "oracles/frames/stacks.h"
 #include "plumbline/frames.h"
@@ -16,44 +15,22 @@ namespace model = ::plumbline::oracle::frames;
 
 using decoder::Frame;
 using decoder::Limits;
+using decoder::Memory;
 using decoder::MergedFrame;
 using decoder::Options;
 using decoder::Runtime;
+using decoder::Sample;
 using decoder::Thread;
-
-/// Fills all of `out` from the process's memory, or returns false.
-using ReadMemory =
-    std::function<bool(uint64_t address, std::span<uint8_t> out)>;
-
-/// `source` has a Read of that form, and must outlive the result.
-ReadMemory ReaderOf(auto& source) {
-  return [&source](uint64_t address, std::span<uint8_t> out) {
-    return source.Read(address, out);
-  };
-}
-
-/// Its names last until its sampler is called again.
-struct Sample : decoder::Sample {
-  std::shared_ptr<const void> owner_of_names;
-};
-
-/// Takes a sample with each call, and may keep what it learns between calls.
-using Sampler = std::function<Sample(const ReadMemory&)>;
 
 using MergedStack = std::optional<std::vector<MergedFrame>>;
 
-class CallbackMemory final : public decoder::Memory {
- public:
-  explicit CallbackMemory(const ReadMemory& read) : read_(read) {}
-  bool Read(uint64_t address, std::span<uint8_t> out) override {
-    return read_(address, out);
-  }
+model::Place PlaceOf(const Frame& frame);
 
- private:
-  const ReadMemory& read_;
-};
-
-model::Place PlaceOf(const decoder::Frame& frame);
+/// "3.13t". The second gives nothing if that is no build of ours.
+inline std::string NameOf(const Runtime& runtime) {
+  return decoder::BuildName(runtime.python, runtime.free_threaded);
+}
+std::optional<Runtime> RuntimeNamed(std::string_view build, uint64_t address);
 
 /// What a sampler of ours is made from.
 struct Parts {
@@ -61,36 +38,37 @@ struct Parts {
   Options options;
   uint64_t runtime = 0;
   /// They see each thread of each sample.
-  std::vector<std::function<void(decoder::Thread&, const ReadMemory&)>> steps;
+  std::vector<std::function<void(Thread&, Memory&, const Parts&)>> steps;
   /// If set, it changes what is to be merged.
   void (*before_merge)(std::vector<std::string_view>& native,
-                       decoder::Thread&) = nullptr;
+                       Thread&) = nullptr;
 };
 
-class Ours {
- public:
-  /// `spoil` is where a planted bug goes wrong, once for each sampler.
-  explicit Ours(std::function<void(Parts&)> spoil = nullptr)
-      : spoil_(std::move(spoil)) {}
+/// Each is where a planted bug goes wrong.
+using Bugs = std::vector<void (*)(Parts&)>;
 
-  /// Attaches to a process. `read` lasts only for this call. Throws InputError
-  /// to refuse the build.
-  [[nodiscard]] Sampler Start(const Runtime& runtime, const ReadMemory& read,
-                              const Options& options) const;
+class Sampler {
+ public:
+  /// Attaches to a process. Throws InputError to refuse the build.
+  Sampler(const Bugs& bugs, const Runtime& runtime, Memory& memory,
+          const Options& options = {});
+
+  /// It lasts until the next call.
+  const Sample& Take(Memory& memory);
   /// Puts the thread's frames in place of the evaluation frames among `native`
   /// (function names, leaf first). Gives nothing if the stacks do not match.
   [[nodiscard]] MergedStack Merge(std::span<const std::string> native,
                                   Thread thread) const;
 
  private:
-  std::function<void(Parts&)> spoil_;
+  Parts parts_;
+  decoder::Walker walker_;
+  Sample sample_;
 };
 
 const std::vector<PlantedBug>& PlantedBugs();
 const std::vector<PlantedBug>& Habits();
-
-/// Ours, with those bugs.
-Ours WalkerWith(const Planting& planted);
+Bugs BugsOf(const Planting& planted);
 
 }  // namespace plumbline::targets::frames
 

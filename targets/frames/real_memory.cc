@@ -12,21 +12,18 @@
 
 namespace plumbline::targets::frames {
 
-Verdict CheckInput(const RealMemory& input, const Ours& walker, Laws /*laws*/) {
+Verdict CheckInput(const RealMemory& input, const Bugs& bugs, Laws /*laws*/) {
   Pages memory;
   for (const auto& [address, page] : input.pages) memory.Put(address, *page);
-  const Sample sample =
-      walker.Start(input.runtime, ReaderOf(memory), {})(ReaderOf(memory));
+  Sampler sampler(bugs, input.runtime, memory);
+  const Sample& sample = sampler.Take(memory);
   if (Verdict finding = CheckWellFormed(sample, {})) return finding;
   return input.steps > 0 ? CheckStep(ToStacks(sample), input.truths)
                          : CheckEqual(ToStacks(sample), input.truths[0]);
 }
 
 Json TruthToJson(const RealMemory& memory) {
-  Json truths = Json::array();
-  for (const model::Stacks& each : memory.truths)
-    truths.push_back(StacksToJson(each));
-  return {{"stacks", truths},
+  return {{"stacks", Map(memory.truths, StacksToJson)},
           {"steps", memory.steps},
           {"extreme", memory.extreme},
           {"subinterpreters", memory.subinterpreters},

@@ -1,3 +1,4 @@
+// The words of requests and replies, and our side of them.
 #include "targets/frames/suite.h"
 
 #include <algorithm>
@@ -5,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/format.h"
+#include "targets/frames/image.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -16,18 +18,29 @@ T NumberIn(std::string_view word) {
   return *number;
 }
 
+std::string Merged(Sampler& sampler, Memory& memory, const Request& request) {
+  for (const Thread& thread : sampler.Take(memory).threads) {
+    if (thread.thread_id != ThreadOf(request)) continue;
+    const MergedStack merged = sampler.Merge(NativeOf(request), thread);
+    if (!merged) break;
+    std::vector<std::string> words;
+    for (const auto& [python, index] : *merged) {
+      const Frame* frame = python ? &thread.frames.at(index) : nullptr;
+      words.push_back(python ? WordOf(frame->function, frame->file, frame->line)
+                             : std::to_string(index));
+    }
+    return Join(words, " ");
+  }
+  return kError;
+}
+
 }  // namespace
 
 std::optional<Runtime> RuntimeOf(const Request& request) {
-  for (const decoder::Layout& layout : decoder::Layouts()) {
-    if (decoder::BuildName(layout.python, layout.free_threaded) !=
-        request.words.at(1))
-      continue;
-    if (const auto address = ParseHex(request.words.at(2)))
-      return Runtime{layout.python, layout.free_threaded, *address};
-    throw InputError(Format("'{}' is not hex", Excerpt(request.words[2])));
-  }
-  return std::nullopt;
+  const std::optional<uint64_t> address = ParseHex(request.words.at(2));
+  const auto runtime = RuntimeNamed(request.words[1], address.value_or(0));
+  if (!runtime || address) return runtime;
+  throw InputError(Format("'{}' is not hex", Excerpt(request.words[2])));
 }
 
 uint64_t ThreadOf(const Request& request) {
@@ -39,10 +52,10 @@ std::vector<std::string> NativeOf(const Request& request) {
   return {names.begin(), names.end()};
 }
 
-std::string WordOf(const model::Place& place) {
-  return Format("{}:{}:{}", ToHex(AsBytes(place.function)),
-                ToHex(AsBytes(place.file)),
-                place.line ? std::to_string(*place.line) : "none");
+std::string WordOf(std::string_view function, std::string_view file,
+                   std::optional<int64_t> line) {
+  return Format("{}:{}:{}", ToHex(AsBytes(function)), ToHex(AsBytes(file)),
+                line ? std::to_string(*line) : "none");
 }
 
 model::Place ParsePlace(std::string_view word) {
@@ -69,7 +82,8 @@ std::string WordsOf(const model::Stacks& stacks) {
   std::string text;
   for (const model::Stack& stack : stacks.threads) {
     text += Format("thread={} ", stack.thread_id);
-    for (const model::Place& place : stack.frames) text += WordOf(place) + " ";
+    for (const model::Place& place : stack.frames)
+      text += WordOf(place.function, place.file, place.line) + " ";
     if (!stack.fault.empty()) text += "cut ";
   }
   return text + (stacks.fault.empty() ? "end" : "more end");
@@ -95,6 +109,31 @@ std::vector<model::Stacks> ParseSamples(std::string_view reply) {
     }
   }
   return samples;
+}
+
+Solver SolverWith(const Planting& planted) {
+  // A merge names its thread by thread_id, whatever a walk gives.
+  Planting merging = planted;
+  merging.erase("native_thread_ids");
+  return [walks = BugsOf(planted),
+          merges = BugsOf(merging)](const Request& request) -> std::string {
+    const bool is_merge = request.words[0] == "native";
+    const std::optional<Runtime> runtime = RuntimeOf(request);
+    if (!runtime) return kUnsupported;
+    std::deque<Moment> moments = ParseImage(request.files->front().bytes);
+    std::optional<Sampler> sampler;
+    try {
+      sampler.emplace(is_merge ? merges : walks, *runtime, moments[0].first);
+    } catch (const InputError&) {
+      return kError;
+    }
+    if (is_merge) return Merged(*sampler, moments[0], request);
+    std::vector<std::string> samples;
+    samples.reserve(moments.size());
+    for (Moment& moment : moments)
+      samples.push_back(WordsOf(ToStacks(sampler->Take(moment))));
+    return Join(samples, " ");
+  };
 }
 
 }  // namespace plumbline::targets::frames

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "plumbline/frames_snapshot.h"
-#include "support/text.h"
-#include "targets/frames/shipped_snapshots.h"
+#include "support/files.h"
+#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 namespace {
@@ -32,7 +32,10 @@ TEST(Snapshot, KeepsItsAnnexAndNoticesAnyChangedBit) {
 }
 
 TEST(Snapshot, RefusesANewerFormatAndEveryCut) {
-  Bytes file = ShippedFile("3.12");
+  const std::string shipped =
+      ReadFile(PLUMBLINE_SOURCE_DIR
+               "/corpus/frames/seeds/frames_snapshot/recorded-3.12");
+  Bytes file(shipped.begin(), shipped.end());
   for (size_t size = 8; size < file.size(); size += 97) {
     EXPECT_EQ(WhyRefused(Bytes(file.data(), file.data() + size)),
               "the snapshot is cut short at byte " + std::to_string(size));
@@ -44,7 +47,7 @@ TEST(Snapshot, RefusesANewerFormatAndEveryCut) {
 }
 
 TEST(Snapshot, HoldsNoRangeThatIsEmptyOrWrapsAround) {
-  struct Zeros : decoder::Memory {
+  struct Zeros : Memory {
     bool Read(uint64_t /*address*/, std::span<uint8_t> out) override {
       std::fill(out.begin(), out.end(), 0);
       return true;

@@ -84,12 +84,8 @@ model::Stacks StacksFromJson(const JsonView& json, NativeReader native) {
       if (auto place = PlaceFrom(frame, native))
         stack.frames.push_back(std::move(*place));
     }
-    if (const auto evaluations = thread.Find("evaluations")) {
-      stack.evaluations.emplace();
-      for (const JsonView& count : evaluations->Items()) {
-        stack.evaluations->push_back(count.Integer<size_t>());
-      }
-    }
+    if (const auto evaluations = thread.Find("evaluations"))
+      stack.evaluations = evaluations->Integers<size_t>();
   }
   return stacks;
 }

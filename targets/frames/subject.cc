@@ -7,8 +7,6 @@
 
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/frames/checks.h"
-#include "targets/frames/ours.h"
 #include "targets/frames/real_memory.h"
 #include "targets/frames/stacks_text.h"
 #include "targets/frames/suite.h"
@@ -18,10 +16,6 @@ namespace {
 
 using decoder::Snapshot;
 
-std::string BuildOf(const Runtime& runtime) {
-  return decoder::BuildName(runtime.python, runtime.free_threaded);
-}
-
 Json SnapshotToJson(const Snapshot& snapshot) {
   Json reads = Json::array();
   for (const auto& [range, values] : snapshot.reads) {
@@ -30,22 +24,16 @@ Json SnapshotToJson(const Snapshot& snapshot) {
                        value.empty() ? Json() : Json(ToHex(value))});
     }
   }
-  return {{"python", BuildOf(snapshot.runtime)},
+  return {{"python", NameOf(snapshot.runtime)},
           {"runtime", Format("{:#x}", snapshot.runtime.address)},
           {"reads", reads}};
 }
 
-Runtime RuntimeFrom(const JsonView& json) {
-  for (const decoder::Layout& layout : decoder::Layouts()) {
-    const Runtime runtime = {layout.python, layout.free_threaded,
-                             json["runtime"].Integer<uint64_t>()};
-    if (BuildOf(runtime) == json["python"].String()) return runtime;
-  }
-  json["python"].Fail("not a supported build of Python");
-}
-
 Snapshot SnapshotFrom(const JsonView& json) {
-  Snapshot snapshot = {RuntimeFrom(json)};
+  const auto runtime = RuntimeNamed(json["python"].String(),
+                                    json["runtime"].Integer<uint64_t>());
+  if (!runtime) json["python"].Fail("not a supported build of Python");
+  Snapshot snapshot = {*runtime};
   for (const JsonView& read : json["reads"].Items()) {
     const std::vector<JsonView> parts = read.Items();
     if (parts.size() != 3) read.Fail("expected [address, size, bytes or null]");
@@ -67,7 +55,7 @@ std::string Explain(const HeapCase& input) {
   const bool timed = input.trouble == Trouble::kChange ||
                      input.trouble == Trouble::kFailingReads;
   std::string text =
-      Format("A heap of Python {}. Trouble: {}{}.\n{}", BuildOf(input.runtime),
+      Format("A heap of Python {}. Trouble: {}{}.\n{}", NameOf(input.runtime),
              kTroubleNames[static_cast<size_t>(input.trouble)],
              timed ? Format(", from read {}", input.first_read) : "",
              Show(input.first.truth));
@@ -117,7 +105,7 @@ HeapCase HeapCaseFrom(const JsonView& json, const JsonView& expected) {
     return json["limits"][name].Integer<size_t>();
   };
   return {static_cast<HeapCase::Trouble>(trouble - kTroubleNames.begin()),
-          RuntimeFrom(json["memory"]),
+          SnapshotFrom(json["memory"]).runtime,
           KnownHeapFrom(json["memory"], expected["stacks"]),
           KnownHeapFrom(json["later_memory"], expected["later_stacks"]),
           {json["confirm"].Bool(),
@@ -130,7 +118,7 @@ HeapCase HeapCaseFrom(const JsonView& json, const JsonView& expected) {
 
 std::string Explain(const MergeCase& input) {
   return Format("A stack of Python {}, to merge with: {}\n",
-                BuildOf(input.memory.runtime),
+                NameOf(input.memory.runtime),
                 Printable(Join(input.native, ", ")));
 }
 
@@ -152,7 +140,7 @@ MergeCase MergeCaseFrom(const JsonView& json, const JsonView& expected) {
 }
 
 std::string Explain(const Recording& input) {
-  return Format("Recorded from Python {}:\n{}", BuildOf(input.memory.runtime),
+  return Format("Recorded from Python {}:\n{}", NameOf(input.memory.runtime),
                 Show(input.truth));
 }
 
@@ -163,9 +151,8 @@ Json Save(const Recording& input) {
 }
 
 std::string Explain(const RealMemory& input) {
-  std::vector<std::string> truths;
-  for (const model::Stacks& each : input.truths) truths.push_back(Show(each));
-  return Format("Recorded from Python {}:\n{}{}", BuildOf(input.runtime),
+  const auto truths = Map(input.truths, [](auto& each) { return Show(each); });
+  return Format("Recorded from Python {}:\n{}{}", NameOf(input.runtime),
                 Join(truths, "or\n"), PrintableLines(Join(input.notes, "\n")));
 }
 
@@ -245,8 +232,8 @@ model::CoreFile CoreFrom(const JsonView& json, const JsonView& expected) {
                              mapping["path"].String()});
   }
   for (const JsonView& byte : expected["memory"].Items()) {
-    core.memory.emplace_back();
-    if (!byte.IsNull()) core.memory.back() = byte.Integer<uint8_t>();
+    core.memory.push_back(
+        byte.IsNull() ? std::nullopt : std::optional(byte.Integer<uint8_t>()));
   }
   return core;
 }
@@ -257,7 +244,7 @@ class CaseOf final : public Case {
   explicit CaseOf(Input input) : input_(std::move(input)) {}
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
-    return CheckInput(input_, WalkerWith(PlantingOf(planted)), laws);
+    return CheckInput(input_, BugsOf(PlantingOf(planted)), laws);
   }
   [[nodiscard]] std::string Describe() const override {
     return Explain(input_);
@@ -311,21 +298,6 @@ std::unique_ptr<Case> LoadCase(const JsonView& file) {
       "expected heap, merge, recording, pages, snapshot_file or core_file");
 }
 
-Subject MakeSubject() {
-  Subject subject{"frames"};
-  subject.targets = {
-      {"frames_heap", Generated<GenerateHeapCase>, {}, 512},
-      {"frames_merge", Generated<GenerateMergeCase>, {}, 256},
-      {"frames_snapshot", Raw<SnapshotBytes>, {}, 16384},
-      {"frames_core_structured", Generated<model::GenerateCore>, {}, 64},
-      {"frames_core_raw", Raw<CoreBytes>, {}, 2048}};
-  subject.planted = PlantedBugs();
-  subject.suite = std::make_shared<Suite>(MakeSuite());
-  subject.kit_target = "frames_heap";
-  subject.load_regression = LoadCase;
-  return subject;
-}
-
 }  // namespace
 
 const HeapCase* HeapOf(const Case& input) { return InputOf<HeapCase>(input); }
@@ -343,5 +315,17 @@ CasePtr CaseOfRealMemory(RealMemory memory) {
   return MakeCase(std::move(memory));
 }
 
-extern const Registered<Subject> kSubject(MakeSubject());
+extern const Registered<Subject> kSubject(
+    {.name = "frames",
+     .targets =
+         {{"frames_heap", Generated<GenerateHeapCase>, {}, 512},
+          {"frames_merge", Generated<GenerateMergeCase>, {}, 256},
+          {"frames_snapshot", Raw<SnapshotBytes>, {}, 16384},
+          {"frames_core_structured", Generated<model::GenerateCore>, {}, 64},
+          {"frames_core_raw", Raw<CoreBytes>, {}, 2048}},
+     .planted = PlantedBugs(),
+     .load_regression = LoadCase,
+     .suite = std::make_shared<Suite>(MakeSuite()),
+     .kit_target = "frames_heap"});
+
 }  // namespace plumbline::targets::frames

@@ -4,7 +4,6 @@
 
 #include "targets/conformance/suite.h"
 #include "targets/frames/checks.h"
-#include "targets/frames/ours.h"
 
 namespace plumbline::targets::frames {
 
@@ -16,6 +15,7 @@ CasePtr CaseOfRecording(Recording recording);
 CasePtr CaseOfRealMemory(RealMemory memory);
 
 Suite MakeSuite();
+Solver SolverWith(const Planting& planted);
 
 /// The kit refers to it, or a linker would leave it in the archive.
 extern const Registered<Subject> kSubject;
@@ -27,7 +27,8 @@ uint64_t ThreadOf(const Request& request);
 std::vector<std::string> NativeOf(const Request& request);
 
 /// "FUNCTION:FILE:LINE", with the names in hex.
-std::string WordOf(const model::Place& place);
+std::string WordOf(std::string_view function, std::string_view file,
+                   std::optional<int64_t> line);
 /// Throws InputError.
 model::Place ParsePlace(std::string_view word);
 

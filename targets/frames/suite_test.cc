@@ -29,8 +29,7 @@ std::vector<Question> Questions(const std::string& build) {
                                     std::string(AsText(random.Bytes(200))))));
   }
   std::vector<Question> all;
-  for (const CasePtr& input : cases)
-    std::ranges::copy(TheSuite().questions(*input), std::back_inserter(all));
+  for (const CasePtr& input : cases) Append(all, TheSuite().questions(*input));
   std::erase_if(all,
                 [](const Question& each) { return each.topic.id == "deep"; });
   return all;
@@ -102,9 +101,8 @@ void Count(const Question& question, size_t build, Census& census) {
     for (int offset = 0; offset < size[build]; offset += 8)
       census[{kind, offset}] += Word(memory, object + offset) != 0;
   };
-  const Sample sample = Ours().Start(RuntimeOf(question.request).value(),
-                                     ReaderOf(memory), {})(ReaderOf(memory));
-  for (const Thread& thread : sample.threads) {
+  Sampler sampler({}, RuntimeOf(question.request).value(), memory);
+  for (const Thread& thread : sampler.Take(memory).threads) {
     if (thread.frames.empty()) continue;
     const uint64_t cframe = at(thread.state, model::kThreadCframe);
     const uint64_t leaf =
@@ -148,10 +146,10 @@ TEST(FramesSuite, RealStepsShowEachWindowOfAFewInstructions) {
                                    {"new_cframe_trusted", "3.12"},
                                    {"cut_stack_called_whole", "3.12"}}) {
     const auto recordings = ShippedRecordings(PLUMBLINE_SOURCE_DIR, build);
-    const Ours walker = WalkerWith({bug});
+    const Bugs bugs = BugsOf({bug});
     const auto found =
         std::ranges::find_if(recordings, [&](const RealMemory& each) {
-          return CheckInput(each, walker).has_value();
+          return CheckInput(each, bugs).has_value();
         });
     ASSERT_NE(found, recordings.end()) << bug;
     EXPECT_THAT(found->notes.back(), testing::HasSubstr("lead to none")) << bug;
@@ -214,9 +212,8 @@ TEST(FramesSuite, HasEveryFormOfLineAndLongNamesAndDeepStacks) {
     if (!each.ordinary() || each.waived || each.request.words[0] != "frames")
       continue;
     Pages memory = ParseImage(each.request.files->front().bytes)[0].first;
-    const Sample sample = Ours().Start(RuntimeOf(each.request).value(),
-                                       ReaderOf(memory), {})(ReaderOf(memory));
-    for (const Thread& thread : sample.threads) {
+    Sampler sampler({}, RuntimeOf(each.request).value(), memory);
+    for (const Thread& thread : sampler.Take(memory).threads) {
       if (thread.frames.size() > 256) seen.insert("deep");
       for (const Frame& frame : thread.frames) {
         if (frame.function.size() > 256 && frame.file.size() > 1024)

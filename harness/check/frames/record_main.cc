@@ -36,9 +36,7 @@ void WriteSeed(const targets::frames::RealMemory& real,
                const std::string& prefix) {
   targets::frames::Pages pages;
   for (const auto& [address, page] : real.pages) pages.Put(address, *page);
-  const auto read = targets::frames::ReaderOf(pages);
-  targets::frames::CallbackMemory memory(read);
-  frames::Recorder recorder(memory, real.runtime);
+  frames::Recorder recorder(pages, real.runtime);
   std::string why_not;
   frames::Walker walker(LayoutOf(recorder, real.runtime, why_not).value(),
                         real.runtime.address);

@@ -13,7 +13,6 @@
 #include "support/files.h"
 #include "support/format.h"
 #include "targets/frames/checks.h"
-#include "targets/frames/ours.h"
 #include "targets/frames/real_memory.h"
 #include "targets/frames/stacks_text.h"
 
@@ -41,8 +40,7 @@ void Compare(const frames::Snapshot& snapshot, const Stacks& truth,
              const std::string& source, CheckRow& row) {
   for (const auto& thread : truth.threads) row.count += thread.frames.size();
   if (const auto finding =
-          CheckInput(targets::frames::Recording{snapshot, truth},
-                     targets::frames::Ours())) {
+          CheckInput(targets::frames::Recording{snapshot, truth}, {})) {
     row.failures.push_back(
         Format("{}: {}: {}", source, finding->cause, finding->detail));
   }
@@ -63,7 +61,7 @@ void CheckSnapshots(CheckContext& context) {
          targets::frames::ShippedRecordings(DataRoot(), build)) {
       for (const auto& thread : real.truths[0].threads)
         row.count += thread.frames.size();
-      if (const auto finding = CheckInput(real, targets::frames::Ours())) {
+      if (const auto finding = CheckInput(real, {})) {
         row.failures.push_back(Format("{}: {}: {}", build,
                                       Join(real.notes, ". "), finding->detail));
       }
@@ -79,7 +77,7 @@ void CheckSteps(const Python& python, CheckRow& row) {
     if (!walker)
       walker.emplace(state.memory->layout(), state.memory->runtime().address);
     const Stacks found =
-        targets::frames::ToStacks({walker->Walk(state.memory->process())});
+        targets::frames::ToStacks(walker->Walk(state.memory->process()));
     refusals.Add(1, targets::frames::Refuses(found));
     if (const auto finding = targets::frames::CheckStep(found, state.truths))
       row.failures.push_back(
