@@ -24,10 +24,6 @@ bool TrimCycle(std::vector<Link>& links, uint64_t next) {
 
 }  // namespace
 
-ChainReader::ChainReader(const Layout& layout, uint64_t runtime,
-                         const Limits& limits)
-    : layout_(layout), runtime_(runtime), limits_(limits) {}
-
 void ChainReader::Read(Memory& memory, Chains& chains) {
   states_.clear();
   thread_count_ = 0;
@@ -118,7 +114,7 @@ void ChainReader::ReadAgain(Memory& memory, std::span<const Thread> threads,
     Chain& chain = chains.threads.emplace_back(
         Chain{thread.state, thread.interpreter_id, thread.thread_id,
               thread.native_thread_id});
-    chain.fault = ReadLinks(memory, chain);
+    Reread(memory, chain);
   }
 }
 

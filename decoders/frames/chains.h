@@ -8,9 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "plumbline/frames.h"
-#include "record.h"
-#include "types.h"
+#include "objects.h"
 
 namespace plumbline::frames {
 
@@ -47,7 +45,8 @@ struct Chains {
 
 class ChainReader {
  public:
-  ChainReader(const Layout& layout, uint64_t runtime, const Limits& limits);
+  ChainReader(const Layout& layout, uint64_t runtime, const Limits& limits)
+      : layout_(layout), runtime_(runtime), limits_(limits) {}
 
   /// Replaces `chains`, and reuses its storage.
   void Read(Memory& memory, Chains& chains);

@@ -16,7 +16,6 @@
 #include "objects.h"
 #include "plumbline/frames.h"
 #include "record.h"
-#include "types.h"
 
 namespace plumbline::frames {
 

@@ -9,6 +9,7 @@ namespace {
 // A torn length fails at its first unreadable piece, before it costs memory.
 constexpr uint64_t kPieceSize = uint64_t{64} * 1024;
 constexpr uint32_t kLastCodePoint = 0x10ffff;
+constexpr int kDeepestSubclass = 64;
 
 void AppendUtf8(uint32_t code_point, std::string& utf8) {
   if (code_point < 0x80) {
@@ -40,7 +41,40 @@ bool IsAscii(const std::string& text) {
   return bits < 0x80;
 }
 
+bool IsName(const Record& text, std::string_view name) {
+  Offset at = 0;
+  for (const char c : name) {
+    if (text.Get<char>(at++) != c) return false;
+  }
+  return text.Get<char>(at) == '\0';
+}
+
 }  // namespace
+
+bool BuiltinType::Search(Memory& memory, const Layout& layout, uint64_t type) {
+  const Layout::Type& fields = layout.type;
+  const int32_t size = std::max({fields.name, fields.flags, fields.base}) + 8;
+  for (int depth = 0; depth < kDeepestSubclass && type != 0; ++depth) {
+    if (type == address_) return true;
+    Record record;
+    if (record.Read(memory, type, size)) return false;
+    // A class written in Python can take any name, but it is on the heap.
+    if (address_ == 0 && (record.Get(fields.flags) & fields.heap_flag) == 0) {
+      Record text;
+      if (text.Read(memory, record.Get(fields.name),
+                    static_cast<int32_t>(name_.size()) + 1)) {
+        if (basic_size_ != 0 &&
+            record.Get<int64_t>(fields.basic_size) == basic_size_)
+          return true;
+      } else if (IsName(text, name_)) {
+        address_ = type;
+        return true;
+      }
+    }
+    type = record.Get(fields.base);
+  }
+  return false;
+}
 
 MaybeFault ObjectReader::Spend(uint64_t bytes, uint64_t address) {
   if (bytes > budget_) return Fault{FaultKind::kOverLimit, address};

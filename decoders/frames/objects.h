@@ -1,4 +1,4 @@
-// Reads `str` and `bytes` objects out of the target.
+// Checks the types of the target's objects, and reads its `str` and `bytes`.
 #ifndef DECODERS_FRAMES_OBJECTS_H_
 #define DECODERS_FRAMES_OBJECTS_H_
 
@@ -7,9 +7,30 @@
 
 #include "plumbline/frames.h"
 #include "record.h"
-#include "types.h"
 
 namespace plumbline::frames {
+
+/// One of CPython's built-in types. It is recognised by its name, since a
+/// stripped program need not export it, and by its address from then on.
+class BuiltinType {
+ public:
+  /// A core without its binaries lacks the name. `basic_size` then stands in.
+  explicit BuiltinType(std::string_view name, int32_t basic_size = 0)
+      : name_(name), basic_size_(basic_size) {}
+
+  /// True if `type` is this type or a subclass.
+  [[nodiscard]] bool Includes(Memory& memory, const Layout& layout,
+                              uint64_t type) {
+    return (type == address_ && type != 0) || Search(memory, layout, type);
+  }
+
+ private:
+  bool Search(Memory& memory, const Layout& layout, uint64_t type);
+
+  std::string_view name_;
+  int32_t basic_size_;
+  uint64_t address_ = 0;
+};
 
 class ObjectReader {
  public:

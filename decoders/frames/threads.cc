@@ -1,4 +1,6 @@
+// What a process says of a thread, beyond its stack.
 #include "chains.h"
+#include "dicts.h"
 #include "plumbline/frames_inspect.h"
 
 namespace plumbline::frames {
@@ -16,6 +18,22 @@ std::optional<bool> HoldsGil(Memory& memory, const Layout& layout,
   if (gil.Read(memory, address, fields.locked + 4)) return std::nullopt;
   return gil.Get<int32_t>(fields.locked) == 1 &&
          gil.Get(fields.holder) == thread.state;
+}
+
+// Reads sys.modules["threading"]._active[ident]._name.
+std::map<uint64_t, std::string> ThreadNames(Memory& memory,
+                                            const Layout& layout,
+                                            const Thread& thread) {
+  DictReader reader(memory, layout);
+  const uint64_t threading = reader.Find(reader.Modules(thread), "threading");
+  const uint64_t active = reader.Find(reader.OfModule(threading), "_active");
+  std::map<uint64_t, std::string> names;
+  for (const DictEntry& entry : reader.OfDict(active)) {
+    if (auto name =
+            reader.Text(reader.Find(reader.OfInstance(entry.value), "_name")))
+      names[entry.hash] = std::move(*name);
+  }
+  return names;
 }
 
 std::vector<uint64_t> EvaluationAddresses(Memory& memory, const Layout& layout,

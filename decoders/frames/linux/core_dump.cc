@@ -6,16 +6,16 @@
 #include <vector>
 
 #include "locate.h"
+#include "mapped_file.h"
 #include "plumbline/frames_core.h"
 #include "plumbline/frames_linux.h"
-#include "same_build.h"
 
 namespace plumbline::frames {
 
 struct CoreDump::State {
-  std::unique_ptr<MappedFile> file;
+  MappedFile file;
   CoreImage image;
-  std::map<std::string, FoundFile> binaries;  // By the path that was mapped.
+  std::map<std::string, MappedFile> binaries;  // By the path that was mapped.
   Runtime runtime;
 
   void Supply(const Mapping& mapping, std::span<const std::string> hints) {
@@ -26,9 +26,9 @@ struct CoreDump::State {
           std::string(hint).append("/").append(BaseName(mapping.path)));
     }
     paths.push_back(mapping.path);
-    FoundFile found = FindSameBuild(image, mapping, paths);
-    if (found.file == nullptr) return;
-    image.Supply(mapping.path, found.bytes());
+    MappedFile found = FindSameBuild(image, mapping, paths);
+    if (found.path.empty()) return;
+    image.Supply(mapping.path, found.bytes);
     binaries[mapping.path] = std::move(found);
   }
 };
@@ -40,13 +40,13 @@ std::unique_ptr<CoreDump> CoreDump::Open(const std::string& path,
     error = {ReaderError::Kind::kBadCore, path + ": " + reason};
     return nullptr;
   };
-  std::unique_ptr<MappedFile> file = MappedFile::Open(path);
-  if (file == nullptr) {
+  MappedFile file = MapFile(path);
+  if (file.path.empty()) {
     return refuse(errno == EINVAL ? "not a regular file"
                                   : std::strerror(errno));
   }
   std::string why_not;
-  std::optional<CoreImage> image = CoreImage::Parse(file->bytes(), why_not);
+  std::optional<CoreImage> image = CoreImage::Parse(file.bytes, why_not);
   if (!image) return refuse(why_not);
   // The layouts are checked for these two.
   if (image->machine() != EM_X86_64 && image->machine() != EM_AARCH64) {
@@ -71,7 +71,7 @@ std::unique_ptr<CoreDump> CoreDump::Open(const std::string& path,
   }
   const std::optional<Runtime> runtime = LocateRuntime(
       state->image, state->image.mappings(), executable,
-      [&](const Mapping& m) { return state->binaries[m.path].bytes(); },
+      [&](const Mapping& m) { return state->binaries[m.path].bytes; },
       "the process in " + path, error);
   if (!runtime) {
     const std::optional<std::string> shortfall = state->image.Shortfall();

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <charconv>
+#include <cinttypes>
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "locate.h"
+#include "mapped_file.h"
 #include "page_set.h"
 #include "plumbline/frames_linux.h"
 #include "procfs.h"
-#include "same_build.h"
 
 namespace plumbline::frames {
 namespace {
@@ -29,21 +30,17 @@ bool ReadDirectly(pid_t pid, uint64_t address, std::span<uint8_t> out) {
          static_cast<ssize_t>(out.size());
 }
 
-std::string Hex(uint64_t value) {
-  std::array<char, 16> digits{};
-  return {digits.data(),
-          std::to_chars(digits.begin(), digits.end(), value, 16).ptr};
-}
-
 // The first three reach a file that was replaced, or is in another mount
 // namespace, though the first takes privileges. After a chroot, only the last
 // does.
-FoundFile OpenMapped(pid_t pid, const Mapping& mapping) {
-  const std::string range = Hex(mapping.start) + "-" + Hex(mapping.end);
+MappedFile OpenMapped(pid_t pid, const Mapping& mapping) {
+  char range[48];
+  (void)std::snprintf(range, sizeof range, "map_files/%" PRIx64 "-%" PRIx64,
+                      mapping.start, mapping.end);
   LiveProcess uncached(pid);
   return FindSameBuild(
       uncached, mapping,
-      std::array{ProcPath(pid, "map_files/" + range), ProcPath(pid, "exe"),
+      std::array{ProcPath(pid, range), ProcPath(pid, "exe"),
                  ProcPath(pid, "root" + mapping.path), mapping.path});
 }
 
@@ -152,10 +149,10 @@ std::optional<ReaderError> LiveProcess::CheckAccess() const {
 
 std::optional<Runtime> LiveProcess::FindRuntime(ReaderError& error) {
   pages_->StopCaching();
-  FoundFile found;
+  MappedFile found;
   const auto open = [&](const Mapping& mapping) {
     found = OpenMapped(pid_, mapping);
-    return found.bytes();
+    return found.bytes;
   };
   const std::optional<Runtime> runtime =
       LocateRuntime(*this, Mappings(), LinkTarget(pid_, "exe"), open,

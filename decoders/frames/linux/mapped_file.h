@@ -1,29 +1,28 @@
+// The files that a process or a core has mapped, as they are on this machine.
 #ifndef DECODERS_FRAMES_LINUX_MAPPED_FILE_H_
 #define DECODERS_FRAMES_LINUX_MAPPED_FILE_H_
 
-#include <cstdint>
 #include <memory>
-#include <span>
-#include <string>
+
+#include "plumbline/frames_core.h"
 
 namespace plumbline::frames {
 
 /// A regular file, mapped for reading. Cores are large and mostly unread.
-class MappedFile {
- public:
-  /// Null on failure, with `errno` set: EINVAL if it is no regular file.
-  static std::unique_ptr<MappedFile> Open(const std::string& path);
-
-  explicit MappedFile(std::span<const uint8_t> mapped) : bytes_(mapped) {}
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-  ~MappedFile();
-
-  [[nodiscard]] std::span<const uint8_t> bytes() const { return bytes_; }
-
- private:
-  std::span<const uint8_t> bytes_;
+struct MappedFile {
+  std::string path;  ///< Empty if there is none.
+  std::span<const uint8_t> bytes;
+  std::shared_ptr<void> mapping;
 };
+
+/// On failure, `errno` is set: EINVAL if it is no regular file.
+MappedFile MapFile(const std::string& path);
+
+/// The first of `paths` whose first page, which has the build id, is that at
+/// the start of `mapping`. If `memory` lacks that page, the file's name has to
+/// do.
+MappedFile FindSameBuild(Memory& memory, const Mapping& mapping,
+                         std::span<const std::string> paths);
 
 }  // namespace plumbline::frames
 
