@@ -9,14 +9,8 @@ install(DIRECTORY decoders/include/plumbline TYPE INCLUDE)
 install(EXPORT plumbline NAMESPACE plumbline:: FILE plumblineTargets.cmake
   DESTINATION "${package_dir}")
 
-# A decoder that links another package appends the line that finds it again,
-# such as "find_package(ZLIB QUIET)", to this property. It must not be
-# REQUIRED: users of the other decoders need none of those packages.
-get_property(finders GLOBAL PROPERTY PLUMBLINE_PACKAGE_FINDERS)
-list(JOIN finders "\n" PLUMBLINE_PACKAGE_FINDERS)
-configure_file(ci/cmake/plumblineConfig.cmake.in plumblineConfig.cmake @ONLY)
 write_basic_package_version_file(plumblineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES "${PROJECT_BINARY_DIR}/plumblineConfig.cmake"
+install(FILES ci/cmake/plumblineConfig.cmake
   "${PROJECT_BINARY_DIR}/plumblineConfigVersion.cmake" DESTINATION "${package_dir}")
 
 # The .pc files find the prefix from their own place, so a copy can be moved.

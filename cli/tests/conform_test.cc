@@ -1,82 +1,84 @@
-#include <gmock/gmock.h>
-
+// `conform` on line tables, with our own adapter and with broken ones.
 #include <map>
 #include <set>
 
 #include "cli/tests/run_plumbline.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
-#include "support/format.h"
-#include "support/json.h"
 #include "targets/conformance/suite.h"
-#include "targets/engine/subject.h"
-#include "targets/linetable/pythons.h"
 
 namespace plumbline::cli {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsSupersetOf;
 using testing::Not;
-using Words = std::vector<std::string>;
 
-Words Adapter(const Words& bugs = {}) {
-  Words words = {kPlumbline, "adapter"};
-  for (const std::string& bug : bugs)
-    words.insert(words.end(), {"--planted", bug});
-  return words;
+// Our adapter, with those bugs.
+std::string Ours(const Words& bugs = {}) {
+  return "plumbline adapter" +
+         Join(Map(bugs,
+                  [](const std::string& bug) { return " --planted " + bug; }),
+              "");
 }
 
-// In `script`, $REAL is our adapter.
-Words Shell(const std::string& script) {
-  return {"sh", "-c", Format("REAL='{} adapter'; {}", kPlumbline, script)};
+std::string Script(const std::string& lines) {
+  return "sh -c " + ShellQuote(lines);
 }
 
-Outcome Conform(const std::string& options, const Words& adapter) {
-  Words words = {"conform"};
-  for (const std::string_view word : Split(options, " "))
-    words.emplace_back(word);
-  // Long enough for a loaded machine, unless the test is about time.
-  if (options.find("--timeout") == std::string::npos)
-    words.insert(words.end(), {"--timeout", "30"});
-  words.emplace_back("--");
-  words.insert(words.end(), adapter.begin(), adapter.end());
-  return RunPlumbline(words);
+std::vector<JsonView> Groups(const Outcome& run) {
+  return ParseJson(run.output, "the report")["groups"].Items();
 }
 
 std::set<std::string> Causes(const Outcome& run) {
-  const JsonView json = ParseJson(run.output, "the report");
   std::set<std::string> ids;
-  for (const JsonView& group : json["groups"].Items())
-    ids.insert(group["id"].String());
+  for (const JsonView& group : Groups(run)) ids.insert(group["id"].String());
   return ids;
 }
 
-TEST(Conform, AnExampleHasTheEarlierRequestThatItNeeds) {
-  const std::string forgets =
-      "import os, subprocess, sys\n"
-      "ours = subprocess.Popen([sys.argv[1], 'adapter'], stdin=-1, stdout=-1)\n"
-      "for number, line in enumerate(sys.stdin.buffer):\n"
-      "    os.write(ours.stdin.fileno(), line)\n"
-      "    reply = ours.stdout.readline()\n"
-      "    os.write(1, b'error\\n' if number >= 3 else reply)\n";
-  EXPECT_THAT(Conform("--versions 3.12 --sampling",
-                      {"python3", "-c", forgets, kPlumbline})
-                  .output,
-              HasSubstr("only after 3 earlier requests"));
+// The rest of the line that `lead` starts.
+std::string Advice(const Outcome& run, const std::string& lead) {
+  EXPECT_THAT(run.output, HasSubstr(lead));
+  const std::string rest =
+      run.output.substr(run.output.find(lead) + lead.size());
+  return rest.substr(0, rest.find('\n'));
 }
 
-TEST(Conform, OurDecoderPasses) {
-  const Outcome run = Conform("", Adapter());
-  EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.output, HasSubstr("0 failed, 0 warnings, 0 skipped"));
+class Conform : public InShell {
+ protected:
+  Outcome Ask(const std::string& options, const std::string& adapter) {
+    // Long enough for a loaded machine, unless the test is about time.
+    return Plumbline(
+        Format("conform {} {} -- {}", options,
+               Contains(options, "--timeout") ? "" : "--timeout 30", adapter));
+  }
+  void ExpectItRepeats(const JsonView& example) {
+    EXPECT_EQ(Shell(example["repeat"].String()).output,
+              example["got"].String() + "\n");
+  }
+};
+
+TEST_F(Conform, AnExampleHasTheEarlierRequestThatItNeeds) {
+  Put("forgets.py", R"(import os, subprocess, sys
+ours = subprocess.Popen(['plumbline', 'adapter'], stdin=-1, stdout=-1)
+for number, line in enumerate(sys.stdin.buffer):
+    os.write(ours.stdin.fileno(), line)
+    reply = ours.stdout.readline()
+    os.write(1, b'error\n' if number >= 3 else reply))");
+  EXPECT_SAYS(Ask("--versions 3.12 --sampling", "python3 forgets.py"), 1,
+              "only after 3 earlier requests");
+}
+
+TEST_F(Conform, OurDecoderPasses) {
+  EXPECT_SAYS(Ask("", Ours()), 0, "0 failed, 0 warnings, 0 skipped");
 }
 
 std::vector<const targets::PlantedBug*> LineTableBugs() {
   return PlantableIn(targets::FindSubject("linetable"));
 }
 
-class PlantedBug : public testing::TestWithParam<const targets::PlantedBug*> {};
+class PlantedBug
+    : public Conform,
+      public testing::WithParamInterface<const targets::PlantedBug*> {};
 
 TEST_P(PlantedBug, IsCaughtAndNamed) {
   const targets::PlantedBug& bug = *GetParam();
@@ -88,9 +90,9 @@ TEST_P(PlantedBug, IsCaughtAndNamed) {
                              : Contains(bug.target, "py310") ? "3.10"
                                                              : "3.12";
   const Outcome run =
-      Conform("--json --versions " + python +
-                  (bug.name == "size_cap" ? "" : " --max-table-size 1000"),
-              Adapter({bug.name}));
+      Ask("--json --versions " + python +
+              (bug.name == "size_cap" ? "" : " --max-table-size 1000"),
+          Ours({bug.name}));
   EXPECT_EQ(run.status, 1);
   const std::map<std::string_view, std::pair<std::string, std::string>>
       symptoms = {
@@ -118,136 +120,105 @@ INSTANTIATE_TEST_SUITE_P(Conform, PlantedBug,
                          testing::ValuesIn(LineTableBugs()),
                          [](const auto& test) { return test.param->name; });
 
-TEST(Conform, NamesSeveralFaultsAtOnce) {
-  const Outcome run = Conform(
-      "--json --versions 3.10",
-      Adapter({"inclusive_range_end", "zero_width_skipped", "previous_line"}));
-  EXPECT_THAT(Causes(run),
-              testing::IsSupersetOf({"inclusive_range_end",
-                                     "zero_width_skipped", "previous_line"}));
+TEST_F(Conform, NamesSeveralFaultsAtOnce) {
+  const Words bugs = {"inclusive_range_end", "zero_width_skipped",
+                      "previous_line"};
+  EXPECT_THAT(Causes(Ask("--json --versions 3.10", Ours(bugs))),
+              IsSupersetOf(bugs));
 }
 
 // As most real decoders do, these give their running line wherever they stop.
-TEST(Conform, NamesFaultsBehindCommonHabitsWithTheWidestFirst) {
+TEST_F(Conform, NamesFaultsBehindCommonHabitsWithTheWidestFirst) {
   for (const Words& bugs :
        {Words{"bytes_as_units"}, Words{"signed_address_delta"},
         Words{"units_as_bytes", "no_line_keeps_address"}}) {
     Words all = bugs;
     all.insert(all.end(), {"previous_line", "last_line_past_end"});
-    const Outcome run =
-        Conform("--json --sampling --versions 3.10", Adapter(all));
-    const std::vector<JsonView> groups =
-        ParseJson(run.output, "the report")["groups"].Items();
+    const Outcome run = Ask("--json --sampling --versions 3.10", Ours(all));
     for (size_t i = 0; i < bugs.size(); ++i)
-      EXPECT_EQ(groups.at(i)["id"].String(), bugs[i]);
+      EXPECT_EQ(Groups(run).at(i)["id"].String(), bugs[i]);
     EXPECT_THAT(Causes(run), Not(testing::Contains("wrong_line")));
     EXPECT_THAT(Causes(run), Not(testing::Contains("past_end")));
   }
 }
 
-TEST(Conform, GivesTheShareALookalikeAndAnExampleOfEachFormat) {
+TEST_F(Conform, GivesTheShareALookalikeAndAnExampleOfEachFormat) {
   const Outcome run =
-      Conform("--versions 3.10,3.12", Adapter({"inclusive_range_end"}));
-  EXPECT_THAT(
-      run.output,
-      HasSubstr("; or offset_stepped_back, which gives nearly the same"));
+      Ask("--versions 3.10,3.12", Ours({"inclusive_range_end"}));
+  EXPECT_SAYS(run, 1, "; or offset_stepped_back, which gives nearly the same");
   EXPECT_THAT(run.output,
               testing::ContainsRegex(
                   "; [1-9][0-9.]*% of those on ordinary input, on 3.12"));
-  EXPECT_THAT(run.output, HasSubstr("repeat: echo 3.10 "));
-  EXPECT_THAT(run.output, HasSubstr("repeat: echo 3.12 "));
+  EXPECT_SAYS(run, 1, "repeat: echo 3.10 ");
+  EXPECT_SAYS(run, 1, "repeat: echo 3.12 ");
 }
 
-TEST(Conform, AnOlderFilesCountGivesNoVerdictUntilItIsWrittenAgain) {
-  const harness::ScratchFolder folder;
-  const std::string known = folder.Write("known", "3.9 wrong_line 100000\n");
-  const std::string gate =
-      "--sampling --versions 3.9 --known-failures " + known;
-  const Words buggy = Adapter({"offset_stepped_on"});
-  const Outcome run = Conform(gate, buggy);
+TEST_F(Conform, AnOlderFilesCountGivesNoVerdictUntilItIsWrittenAgain) {
+  Put("known", "3.9 wrong_line 100000\n");
+  const std::string gate = "--sampling --versions 3.9 --known-failures known";
+  const Outcome run = Ask(gate, Ours({"offset_stepped_on"}));
   EXPECT_EQ(run.status, 2);
-  const std::string lead = "To write the file again: ";
-  ASSERT_THAT(run.output, HasSubstr(lead));
-  const std::string command(
-      SplitLines(std::string_view(run.output)
-                     .substr(run.output.find(lead) + lead.size()))[0]);
-  harness::Run({{"sh", "-c", command}}, 120);
-  EXPECT_EQ(Conform(gate, buggy).status, 0);
+  Shell(Advice(run, "To write the file again: "));
+  EXPECT_EQ(Ask(gate, Ours({"offset_stepped_on"})).status, 0);
 }
 
-TEST(Conform, AsksAboutAUsersOwnRegressions) {
-  const harness::ScratchFolder folder;
-  const std::string options = "--versions 3.9 --regressions " + folder.path();
-  const Words adapter = Shell("$REAL | sed -u 's/424243/1/'");
-  EXPECT_THAT(Conform(options, adapter).errors,
-              HasSubstr("no regression file for linetable"));
-  const auto write = [&](int line) {
-    folder.Write(
-        "a.json",
-        Format(R"({{"version": 1, "subject": "linetable", "expected": [{}],
-      "input": {{"python": "3.8", "first_line": 424242, "table": "0201", "offsets": [2]}}}})",
-               line));
+TEST_F(Conform, AsksAboutAUsersOwnRegressions) {
+  const auto ask = [&] {
+    return Ask("--versions 3.9 --regressions .",
+               Script("plumbline adapter | sed -u s/424243/1/"));
   };
-  write(424243);
-  EXPECT_THAT(Conform(options, adapter).output, HasSubstr("wanted: 424243"));
-  write(7);
-  EXPECT_THAT(Conform(options, adapter).errors,
-              HasSubstr("a.json: it cannot judge"));
+  EXPECT_SAYS(ask(), 2, "no regression file for linetable");
+  Put("a.json", R"({"version": 1, "subject": "linetable", "expected": [424243],
+      "input": {"python": "3.8", "first_line": 424242, "table": "0201", "offsets": [2]}})");
+  EXPECT_SAYS(ask(), 1, "wanted: 424243");
+  Must("sed -i s/424243/7/ a.json");
+  EXPECT_SAYS(ask(), 2, "a.json: it cannot judge");
 }
 
-TEST(Conform, NamesNoTwoBugsThatUndoEachOther) {
+TEST_F(Conform, NamesNoTwoBugsThatUndoEachOther) {
   // Together they change only the answer for a negative offset.
-  const Outcome run =
-      Conform("--json --versions 3.10 --max-table-size 64",
-              Adapter({"offset_stepped_on", "inclusive_range_end"}));
-  EXPECT_THAT(Causes(run), testing::ElementsAre("negative_offset"));
+  const Outcome run = Ask("--json --versions 3.10 --max-table-size 64",
+                          Ours({"offset_stepped_on", "inclusive_range_end"}));
+  EXPECT_THAT(Causes(run), ElementsAre("negative_offset"));
 }
 
-TEST(Conform, NamesNoFaultThatIsNotThere) {
-  const Outcome run = Conform("--json --versions 3.9",
-                              Shell("$REAL | sed -u 's/[0-9][0-9]*/&7/g'"));
+TEST_F(Conform, NamesNoFaultThatIsNotThere) {
+  const Outcome run =
+      Ask("--json --versions 3.9",
+          Script("plumbline adapter | sed -u 's/[0-9][0-9]*/&7/g'"));
   EXPECT_THAT(Causes(run),
               ElementsAre("negative_line", "negative_offset", "wrong_line"));
 }
 
-TEST(Conform, ShowsAShrunkTableThatRepeatsAndItsSource) {
+TEST_F(Conform, ShowsAShrunkTableThatRepeatsAndItsSource) {
   const Outcome run =
-      Conform("--json --versions 3.12", Adapter({"inclusive_range_end"}));
-  const JsonView json = ParseJson(run.output, "the report");
-  const JsonView example = json["groups"].Items().at(0)["example"];
+      Ask("--json --versions 3.12", Ours({"inclusive_range_end"}));
+  const JsonView example = Groups(run).at(0)["example"];
   EXPECT_LE(example["table"].String().find(' '), 2 * 10U);
   EXPECT_THAT(example["source"].String(), HasSubstr("<- wanted"));
-  EXPECT_EQ(harness::Run({{"sh", "-c", example["repeat"].String()}}, 60).output,
-            example["got"].String() + "\n");
+  ExpectItRepeats(example);
 }
 
-TEST(Conform, NamesTheOptionsThatFitAndThenPasses) {
-  const Words adapter = Adapter(
-      {"previous_line", "columns_from_1", "size_cap", "unsigned_offset"});
-  const Outcome run = Conform("--versions 3.12", adapter);
-  EXPECT_EQ(run.status, 1);
-  const std::string lead = "To accept them, add: ";
-  ASSERT_THAT(run.output, HasSubstr(lead));
-  const std::string options(
-      SplitLines(std::string_view(run.output)
-                     .substr(run.output.find(lead) + lead.size()))[0]);
-  EXPECT_THAT(options, HasSubstr("--max-table-size 4096"));
-  EXPECT_EQ(Conform("--versions 3.12 " + options, adapter).status, 0);
+TEST_F(Conform, NamesTheOptionsThatFitAndThenPasses) {
+  for (const auto& [bugs, option] :
+       {std::pair(Words{"cut_table_gives_line"}, "--trusts-tables"),
+        {{"previous_line", "columns_from_1", "size_cap", "unsigned_offset"},
+         "--max-table-size 4096"}}) {
+    const Outcome run = Ask("--versions 3.12", Ours(bugs));
+    EXPECT_EQ(run.status, 1);
+    const std::string options = Advice(run, "To accept them, add: ");
+    EXPECT_TRUE(bugs.size() == 1 ? options == option
+                                 : Contains(options, option))
+        << options;
+    EXPECT_EQ(Ask("--versions 3.12 " + options, Ours(bugs)).status, 0);
+  }
 }
 
-TEST(Conform, ALineFromACutEntryFailsUnlessTablesAreTrusted) {
-  const Words buggy = Adapter({"cut_table_gives_line"});
-  const Outcome run = Conform("--versions 3.12", buggy);
-  EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.output, HasSubstr("To accept them, add: --trusts-tables"));
-  EXPECT_EQ(Conform("--versions 3.12 --trusts-tables", buggy).status, 0);
-}
-
-TEST(Conform, SurvivesBrokenAdapters) {
+TEST_F(Conform, SurvivesBrokenAdapters) {
   const std::vector<std::pair<std::string, std::string>> scripts = {
       {"read -r l; echo oh no >&2; kill -SEGV $$",
        "SIGSEGV with no reply\n  stderr: oh no"},
-      {"head -n 1 | $REAL", "FAILED stops_early"},
+      {"head -n 1 | plumbline adapter", "FAILED stops_early"},
       {"while read -r l; do echo 'a.c:1:2: runtime error: x' >&2; echo 1; done",
        "a sanitizer reported"},
       {"read -r l; exit 3", "1 answer checked, 1 failed"},
@@ -257,121 +228,95 @@ TEST(Conform, SurvivesBrokenAdapters) {
        "it replied '\\x1b[2J'"},
       {"while read -r l; do echo; done", "0 answers for"},
       {"while read -r l; do echo unsupported; done", "FAILED unsupported"}};
-  for (const auto& [script, wanted] : scripts) {
-    const Outcome run = Conform("--versions 3.9", Shell(script));
-    EXPECT_EQ(run.status, 1) << script;
-    EXPECT_THAT(run.output, HasSubstr(wanted));
-  }
+  for (const auto& [script, wanted] : scripts)
+    EXPECT_SAYS(Ask("--versions 3.9", Script(script)), 1, wanted) << script;
 }
 
-TEST(Conform, FindsTheRequestThatHangsAndGoesOn) {
+TEST_F(Conform, FindsTheRequestThatHangsAndGoesOn) {
   const Outcome run =
-      Conform("--json --versions 3.9 --timeout 1 --max-table-size 4",
-              Shell(R"(while read -r l; do case $l in *' -2') sleep 100;; esac
-                                       set -- $l; shift 3; for o; do printf 'none '; done; echo; done)"));
-  EXPECT_THAT(Causes(run), testing::IsSupersetOf(
-                               {"hang_on_negative_offset", "missing_line"}));
+      Ask("--json --versions 3.9 --timeout 1 --max-table-size 4",
+          Script(R"(while read -r l; do case $l in *' -2') sleep 100;; esac
+                    set -- $l; shift 3; for o; do printf 'none '; done; echo; done)"));
+  EXPECT_THAT(Causes(run),
+              IsSupersetOf({"hang_on_negative_offset", "missing_line"}));
 }
 
-TEST(Conform, TellsAnAdapterToFlush) {
-  const Outcome run = Conform("--timeout 1", Shell("sed 's/.*/unsupported/'"));
-  EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.output, HasSubstr("does not flush"));
+TEST_F(Conform, TellsAnAdapterToFlush) {
+  EXPECT_SAYS(Ask("--timeout 1", "sed 's/.*/unsupported/'"), 1,
+              "does not flush");
 }
 
-TEST(Conform, NoVersionFailsAndNoProgramCannotRun) {
-  const Outcome run =
-      Conform("", Shell("while read -r l; do echo unsupported; done"));
-  EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.output, HasSubstr("supports no version"));
-  EXPECT_EQ(Conform("", {"/no/such/adapter"}).status, 2);
+TEST_F(Conform, NoVersionFailsAndNoProgramCannotRun) {
+  EXPECT_SAYS(Ask("", "sed -u 's/.*/unsupported/'"), 1, "supports no version");
+  EXPECT_EQ(Ask("--versions 2.7", "/no/such/adapter").status, 2);
 }
 
-TEST(Conform, AnAdapterThatTakesNoRequestCouldNotRun) {
+TEST_F(Conform, AnAdapterThatTakesNoRequestCouldNotRun) {
   for (const char* script : {"true", "exit 3", "no-such-program",
                              "kill -SEGV $$", "echo usage", "sleep 100"}) {
-    const Outcome run = Conform("--timeout 0.2", Shell(script));
-    EXPECT_EQ(run.status, 2) << script;
-    EXPECT_THAT(run.errors, HasSubstr("before it read a request"));
+    EXPECT_SAYS(Ask("--versions 2.7 --timeout 0.2", Script(script)), 2,
+                "before it read a request")
+        << script;
   }
 }
 
-TEST(Conform, AKnownCrashDoesNotExcuseAWorseOne) {
-  const harness::ScratchFolder folder;
-  const std::string known = folder.path() + "/known";
+TEST_F(Conform, AKnownCrashDoesNotExcuseAWorseOne) {
   const auto status = [&](const std::string& option, int longest_line) {
-    const Words adapter = Shell(Format(
-        R"(while read -r l && [ ${{#l}} -le {} ]; do echo "$l"; done | $REAL)",
+    const std::string adapter = Script(Format(
+        R"(while read -r l && [ ${{#l}} -le {} ]; do echo "$l"; done | plumbline adapter)",
         longest_line));
-    return Conform("--versions 3.9 " + option + " " + known, adapter).status;
+    return Ask("--versions 3.9 " + option + " known", adapter).status;
   };
   EXPECT_EQ(status("--write-known-failures", 9000), 1);
   EXPECT_EQ(status("--known-failures", 9000), 0);
   EXPECT_EQ(status("--write-known-failures", 1), 1);  // It leaves the file be.
   EXPECT_EQ(status("--known-failures", 9000), 0);
   EXPECT_EQ(status("--known-failures", 1), 1);
-  folder.Write("known", "3.9 crash_on_valid.status_0\n");
+  Put("known", "3.9 crash_on_valid.status_0\n");
   EXPECT_EQ(status("--known-failures", 1), 2);
 }
 
-TEST(Conform, ARepeatHasTheConventionsThatTheAdapterHad) {
-  const Outcome run = RunPlumbline(
-      {"conform", "--json", "--versions", "2.7", "--timeout", "30", "--", "sh",
-       "-c", Format("{} adapter $PLUMBLINE_CONVENTIONS", kPlumbline)},
-      "", {"PLUMBLINE_CONVENTIONS=--planted signed_line_delta"});
-  const JsonView json = ParseJson(run.output, "the report");
-  const JsonView example = json["groups"].Items().at(0)["example"];
-  EXPECT_EQ(harness::Run({{"sh", "-c", example["repeat"].String()}}, 60).output,
-            example["got"].String() + "\n");
+TEST_F(Conform, ARepeatHasTheConventionsThatTheAdapterHad) {
+  const Outcome run = Shell(
+      "PLUMBLINE_CONVENTIONS='--planted signed_line_delta' plumbline conform "
+      "--json --versions 2.7 --timeout 30 -- " +
+      Script("plumbline adapter $PLUMBLINE_CONVENTIONS"));
+  ExpectItRepeats(Groups(run).at(0)["example"]);
 }
 
-TEST(Conform, RewritingKnownFailuresKeepsThoseThatDidNotRun) {
-  const harness::ScratchFolder folder;
-  const std::string known =
-      folder.Write("known", "3.9 fixed\r3.12.1 wrong_line 7\r");
-  Conform(
-      Format("--versions 3.9 --known-failures {0} --write-known-failures {0}",
-             known),
-      Adapter());
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n3.12.1 wrong_line 7\n"));
-  EXPECT_THAT(ReadFile(known), Not(HasSubstr("fixed")));
+TEST_F(Conform, RewritingKnownFailuresKeepsThoseThatDidNotRun) {
+  Put("known", "3.9 fixed\r3.12.1 wrong_line 7\r");
+  Ask("--versions 3.9 --known-failures known --write-known-failures known",
+      Ours());
+  EXPECT_THAT(Contents("known"), HasSubstr("\n3.12.1 wrong_line 7\n"));
+  EXPECT_THAT(Contents("known"), Not(HasSubstr("fixed")));
 }
 
-TEST(Conform, AVersionWithKnownFailuresMayNotBeDropped) {
-  const harness::ScratchFolder folder;
-  const std::string known = folder.Write(
-      "known", "any inclusive_range_end\n3.9 signed_address_delta\n");
-  const Outcome run = Conform(
-      "--max-table-size 4 --known-failures " + known,
-      Shell("sed -u s/^3.9/4.0/ | $REAL --planted inclusive_range_end"));
-  EXPECT_TRUE(Says(run, 1, "FAILED unsupported"));
-  EXPECT_THAT(run.output, HasSubstr("KNOWN inclusive_range_end"));
+TEST_F(Conform, AVersionWithKnownFailuresMayNotBeDropped) {
+  Put("known", "any inclusive_range_end\n3.9 signed_address_delta\n");
+  const Outcome run =
+      Ask("--max-table-size 4 --known-failures known",
+          Script("sed -u s/^3.9/4.0/ | " + Ours({"inclusive_range_end"})));
+  EXPECT_SAYS(run, 1, "FAILED unsupported");
+  EXPECT_SAYS(run, 1, "KNOWN inclusive_range_end");
 }
 
-TEST(Conform, AKnownSymptomDoesNotHideANewBug) {
-  const harness::ScratchFolder folder;
-  const std::string known = folder.path() + "/known";
-  const Words old_bug = Shell("$REAL | sed -u 's/^2 /77 /'");
-  EXPECT_EQ(
-      Conform("--versions 3.9 --write-known-failures " + known, old_bug).status,
-      1);
-  for (const char* seed : {"1", "2", "3"}) {
-    EXPECT_EQ(Conform(Format("--versions 3.9 --seed {} --known-failures {}",
-                             seed, known),
-                      old_bug)
-                  .status,
-              0);
-  }
-  const Outcome worse =
-      Conform("--versions 3.9 --seed 2 --known-failures " + known,
-              Shell("$REAL | sed -u 's/^[23] /77 /'"));
-  EXPECT_EQ(worse.status, 1);
-  EXPECT_THAT(worse.output, HasSubstr("is not among the known failures"));
+TEST_F(Conform, AKnownSymptomDoesNotHideANewBug) {
+  const auto ask = [&](const std::string& options, const char* spoilt) {
+    return Ask(
+        "--versions 3.9 " + options + " known",
+        Script(Format("plumbline adapter | sed -u 's/^{} /77 /'", spoilt)));
+  };
+  EXPECT_EQ(ask("--write-known-failures", "2").status, 1);
+  for (const char* seed : {"1", "2", "3"})
+    EXPECT_EQ(ask(Format("--seed {} --known-failures", seed), "2").status, 0);
+  EXPECT_SAYS(ask("--seed 2 --known-failures", "[23]"), 1,
+              "is not among the known failures");
 }
 
-TEST(Conform, ThePageHasEachFindingAndKeepsTextAsText) {
-  const Outcome run = Conform("--versions 2.7 --html -",
-                              Shell("$REAL --planted signed_line_delta # <b>"));
+TEST_F(Conform, ThePageHasEachFindingAndKeepsTextAsText) {
+  const Outcome run = Ask("--versions 2.7 --html -",
+                          Script(Ours({"signed_line_delta"}) + " # <b>"));
   EXPECT_EQ(run.status, 1);
   for (const char* text :
        {"<strong>FAIL: ", "<td>2.7</td>",
@@ -380,30 +325,22 @@ TEST(Conform, ThePageHasEachFindingAndKeepsTextAsText) {
   EXPECT_THAT(run.output, Not(HasSubstr("<b>")));
 }
 
-TEST(Conform, KnownFailuresPassUntilTheyAreFixed) {
-  const harness::ScratchFolder folder;
-  const std::string known = folder.path() + "/known";
-  const std::string junit = folder.path() + "/junit.xml";
-  const Words buggy = Adapter({"signed_line_delta"});
-  EXPECT_EQ(
-      Conform("--versions 2.7 --write-known-failures " + known, buggy).status,
-      1);
-  EXPECT_THAT(ReadFile(known), HasSubstr("\n2.7 signed_line_delta "));
-  EXPECT_EQ(Conform("--versions 2.7 --known-failures " + known, buggy).status,
-            0);
+TEST_F(Conform, KnownFailuresPassUntilTheyAreFixed) {
+  const std::string gate = "--versions 2.7 --known-failures known";
+  const std::string buggy = Ours({"signed_line_delta"});
+  EXPECT_EQ(Ask("--versions 2.7 --write-known-failures known", buggy).status,
+            1);
+  EXPECT_THAT(Contents("known"), HasSubstr("\n2.7 signed_line_delta "));
+  EXPECT_EQ(Ask(gate, buggy).status, 0);
 
-  const Outcome fixed = Conform(
-      Format("--versions 2.7 --known-failures {} --junit {}", known, junit),
-      Shell("$REAL # <&>"));
-  EXPECT_EQ(fixed.status, 1);
-  EXPECT_THAT(fixed.output, HasSubstr("UNEXPECTED PASS"));
-  EXPECT_THAT(ReadFile(junit),
+  EXPECT_SAYS(Ask(gate + " --junit junit", Script(Ours() + " # <&>")), 1,
+              "UNEXPECTED PASS");
+  EXPECT_THAT(Contents("junit"),
               HasSubstr("<failure message=\"unexpected pass\">"));
-  EXPECT_THAT(ReadFile(junit), Not(HasSubstr("<&>")));
+  EXPECT_THAT(Contents("junit"), Not(HasSubstr("<&>")));
 
-  folder.Write("known", "version 4\n");
-  EXPECT_THAT(Conform("--known-failures " + known, buggy).errors,
-              HasSubstr("line 1: format version 4"));
+  Put("known", "version 4\n");
+  EXPECT_SAYS(Ask(gate, buggy), 2, "line 1: format version 4");
 }
 
 }  // namespace

@@ -64,14 +64,19 @@ class Deployment(unittest.TestCase):
         self.launch([*words, "-c", "from reporting import *\n" + source], **environment)
         return self.report()
 
+    def command(self, *words):
+        return subprocess.run([PLUMBLINE, "stacks", *map(str, words)], text=True,
+                              capture_output=True, preexec_fn=as_in_a_container)
+
     def stacks(self, *words, status=0):
-        run = subprocess.run([PLUMBLINE, "stacks", "--json", *map(str, words)], text=True,
-                             capture_output=True, preexec_fn=as_in_a_container)
+        run = self.command("--json", *words)
         self.assertEqual(run.returncode, status, run.stderr + run.stdout)
         return json.loads(run.stdout)
 
     def thread_of(self, report, *words, status=0):
-        sample = self.stacks(*words or ["--pid", report["pid"]], status=status)
+        """From the live process, unless the words name a core."""
+        source = [] if "--core" in words or "--pid" in words else ["--pid", report["pid"]]
+        sample = self.stacks(*source, *words, status=status)
         thread, = (each for each in sample["threads"] if each["native_id"] == report["native_id"])
         self.assertEqual(python_stack(thread), report["stack"])
         return thread
@@ -126,7 +131,7 @@ class Runtimes(Deployment):
     def test_a_deleted_libpython(self):
         report = self.embedded()
         self.library.unlink()
-        thread = self.thread_of(report, "--pid", report["pid"], "--native")
+        thread = self.thread_of(report, "--native")
         self.assert_order(thread, ["park", "<lambda>", "<module>", "Py_BytesMain", "main"])
 
     def test_a_core_without_its_binaries(self):
@@ -145,13 +150,12 @@ class Runtimes(Deployment):
             mov %rsp, %rdx; and $-16, %rsp; xor %ecx, %ecx; xor %r8d, %r8d; lea main(%rip), %rdi
             call *__libc_start_main@GOTPCREL(%rip); hlt; .section .note.GNU-stack\n""")
         report = self.embedded(flags=[self.folder / "start.s", "-nostartfiles", "-s"])
-        self.assert_order(self.thread_of(report, "--pid", report["pid"], "--native"), ["park"])
+        self.assert_order(self.thread_of(report, "--native"), ["park"])
 
     def test_a_chroot(self):
         self.needs("chroot", "/", "true")
         report = self.embedded("os.chroot('.')\n" + PARK)
-        self.assert_order(self.thread_of(report, "--pid", report["pid"], "--native"),
-                          ["park", "main"])
+        self.assert_order(self.thread_of(report, "--native"), ["park", "main"])
 
 
 class Threads(Deployment):
@@ -170,7 +174,7 @@ while threading.active_count(): pass""")
     def test_a_fork_that_python_did_not_see(self):
         report = self.start("os.wait() if ctypes.PyDLL(None).fork() else park()")
         self.thread_of(report)
-        self.thread_of(report, "--pid", report["pid"], "--nonblocking")
+        self.thread_of(report, "--nonblocking")
 
     def test_a_new_thread_in_the_place_of_one_that_a_fork_left_behind(self):
         report = self.start("""old = fork_behind_pythons_back()
@@ -221,8 +225,7 @@ while True: a()""")
         threads = [self.stacks("--pid", report["pid"], *options)["threads"][0]
                    for options in 5 * [[]] + [["--native"]]]
         # Unstopped, it holds still only when the kernel takes it off its core.
-        run = subprocess.run([PLUMBLINE, "stacks", "--json", "--nonblocking", "--pid",
-                              str(report["pid"])], capture_output=True)
+        run = self.command("--json", "--nonblocking", "--pid", report["pid"])
         unstopped, = json.loads(run.stdout)["threads"]
         self.assertIn((run.returncode, unstopped["fault"]), [(0, None), (1, "changed")])
         for thread in threads + [unstopped] * (run.returncode == 0):
@@ -243,7 +246,7 @@ while True: threading.Thread(target=request).start(), time.sleep(0.05)""")
 del held
 exec("".join("def f%d(): f%d()\\n" % (i, i + 1) for i in range(30)) + "f30 = park")
 threading.Thread(target=f0).start()""")
-        self.thread_of(report, "--pid", report["pid"], "--record", self.folder / "snapshot")
+        self.thread_of(report, "--record", self.folder / "snapshot")
         snapshot = (self.folder / "snapshot").read_bytes()
         self.assertFalse([at for at in range(8) if (2 * secret)[at:at + 4] in snapshot])
 
@@ -267,8 +270,7 @@ class Harm(Deployment):
         report = self.start("""random, size = os.open("/dev/urandom", os.O_RDONLY), 30_000_000
 tell()
 while len(os.read(random, size)) == size: pass""")
-        run = subprocess.run([PLUMBLINE, "stacks", "--native", "--pid", str(report["pid"])],
-                             text=True, capture_output=True)
+        run = self.command("--native", "--pid", report["pid"])
         self.assertIn("<module>", run.stdout)
         self.assertIn("may be in a system call", run.stderr)
         self.assertIsNone(self.child.poll())
@@ -280,8 +282,7 @@ while len(os.read(random, size)) == size: pass""")
               return epoll_wait(epoll_create1(0), events, 40, -1) + n;
             }""", "-O2", "-fno-omit-frame-pointer", "-shared", "-fPIC")
         report = self.start("helper = ctypes.CDLL('./helper.so').helper; tell(), helper(1)")
-        self.assert_order(self.thread_of(report, "--pid", report["pid"], "--native"),
-                          ["epoll_wait", "helper", "<module>"])
+        self.assert_order(self.thread_of(report, "--native"), ["epoll_wait", "helper", "<module>"])
 
     def test_epoll_wait_goes_on_waiting(self):
         report = self.start("""os.mkfifo("fifo")
@@ -302,7 +303,7 @@ class Native(Deployment):
         report = self.start(
             THROUGH_C + "ctypes.CDLL('./helper.so').helper(ctypes.CFUNCTYPE(None)(outer))")
         snapshot = self.folder / "snapshot"
-        thread = self.thread_of(report, "--pid", report["pid"], "--native", "--record", snapshot)
+        thread = self.thread_of(report, "--native", "--record", snapshot)
         self.assert_order(thread, ["park", "<lambda>", "outer", "inner", "helper", "<module>"])
         inner, = (frame for frame in thread["frames"] if frame["function"] == "inner")
         self.assertEqual((inner["line"], inner["inlined"]), (2, True))
@@ -311,7 +312,7 @@ class Native(Deployment):
     def through(self, source, status=0):
         self.compile("helper.so", source, "-O2", "-shared", "-fPIC")
         report = self.start("ctypes.CDLL('./helper.so').helper(ctypes.CFUNCTYPE(None)(park))")
-        return self.thread_of(report, "--pid", report["pid"], "--native", status=status)
+        return self.thread_of(report, "--native", status=status)
 
     def test_a_frame_that_is_based_on_rbx(self):
         self.compile("helper.so", """void spin(void) { for (;;) {} }
@@ -320,7 +321,7 @@ class Native(Deployment):
                 ".cfi_def_cfa_register rbx; and $-64, %rsp; call spin@PLT; ud2; .cfi_endproc;"
                 ".size helper, . - helper");""", "-O2", "-shared", "-fPIC")
         report = self.start("helper = ctypes.CDLL('./helper.so').helper; tell(), helper()")
-        thread = self.thread_of(report, "--pid", report["pid"], "--native")
+        thread = self.thread_of(report, "--native")
         self.assert_order(thread, ["spin", "helper", "<module>"])
 
     def test_the_vdso_below_a_signal_handler(self):
@@ -367,8 +368,7 @@ resting[0].switch(0), resting[1].switch(3), done.switch()
 def park(real=park): real(parked={id(each): stack_from(each.gr_frame) for each in resting})
 greenlet(outer).switch()""")
         snapshot = self.folder / "snapshot"
-        self.thread_of(report, "--pid", report["pid"], "--native", "--greenlets",
-                       "--record", snapshot)
+        self.thread_of(report, "--native", "--greenlets", "--record", snapshot)
         parked = {str(each["id"]): python_stack(each)
                   for each in self.stacks("--snapshot", snapshot)["greenlets"]}
         self.assertEqual(parked, report["parked"])
@@ -431,8 +431,7 @@ while True:
     def test_an_unknown_version_is_refused(self):
         self.needs(PYTHON, "-c", "import greenlet")
         report = self.start("import greenlet; greenlet.__version__ = '4.0.0'; park()")
-        run = subprocess.run([PLUMBLINE, "stacks", "--greenlets", "--pid", str(report["pid"])],
-                             text=True, capture_output=True)
+        run = self.command("--greenlets", "--pid", report["pid"])
         self.assertEqual(run.returncode, 2)
         self.assertIn("greenlet 4.0.0 is not supported", run.stderr)
 
@@ -452,7 +451,7 @@ class Servers(Deployment):
                      "--log-level=error", "--timeout=300", "served"], HOME=str(self.folder))
         sleepers = [self.request("/sleep")["stack"] for _ in range(3)]
         report = self.request("/block")
-        thread = self.thread_of(report, "--pid", report["pid"], "--native")
+        thread = self.thread_of(report, "--native")
         self.assert_order(thread, ["park", "application"])
         parked = map(python_stack, self.stacks("--pid", report["pid"], "--greenlets")["greenlets"])
         # Their newest frames are those of gevent's sleep.
@@ -464,7 +463,7 @@ class Servers(Deployment):
         self.launch(["uwsgi", "--plugin=python3", "--master", "--processes=2", "--threads=2",
                      "--http-socket", self.folder / "socket", "--module=served"])
         for report in [self.request("/block") for _ in range(4)]:
-            thread = self.thread_of(report, "--pid", report["pid"], "--native")
+            thread = self.thread_of(report, "--native")
             self.assert_order(thread, ["park", "application", "uwsgi_request_wsgi"])
             self.assertEqual(thread["name"], report["name"])
 

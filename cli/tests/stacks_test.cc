@@ -38,9 +38,7 @@ void ExpectStacks(std::vector<std::string> words, const Stacks& truth) {
 
 void ExpectRefusal(std::vector<std::string> words, const std::string& phrase) {
   words.insert(words.begin(), "stacks");
-  const Outcome run = RunPlumbline(words);
-  EXPECT_EQ(run.status, 2);
-  EXPECT_THAT(run.errors, HasSubstr(phrase));
+  EXPECT_SAYS(RunPlumbline(words), 2, phrase);
 }
 
 TEST(Stacks, EachSnapshotEqualsItsInterpretersReport) {

@@ -18,7 +18,6 @@ target_include_directories(plumbline_pprof PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(plumbline_pprof SYSTEM PRIVATE "${PLUMBLINE_PROTOZERO_INCLUDE}")
 # protozero reports a bad varint by throwing. The reader catches it.
 target_compile_options(plumbline_pprof PRIVATE -fexceptions -frtti)
-set_property(GLOBAL APPEND PROPERTY PLUMBLINE_PACKAGE_FINDERS "find_package(ZLIB QUIET)")
 
 if(PLUMBLINE_TESTS)
   plumbline_add_test(pprof_memory_test SOURCES memory_test.cc LINK plumbline::pprof)

@@ -15,18 +15,13 @@ namespace {
 
 constexpr size_t kShownFailures = 3;
 
-std::vector<CheckStep> SortedSteps() {
+std::vector<CheckStep> ChooseSteps(const std::vector<std::string>& only) {
+  for (const std::string& name : only) {
+    if (!IsAmong(name, CheckStepNames()))
+      FailUnknown("step", name, CheckStepNames());
+  }
   std::vector<CheckStep> steps = Registered<CheckStep>::All();
   std::ranges::stable_sort(steps, {}, &CheckStep::order);
-  return steps;
-}
-
-std::vector<CheckStep> ChooseSteps(const std::vector<std::string>& only) {
-  const std::vector<std::string> names = CheckStepNames();
-  for (const std::string& name : only) {
-    if (!IsAmong(name, names)) FailUnknown("step", name, names);
-  }
-  std::vector<CheckStep> steps = SortedSteps();
   std::erase_if(steps, [&](const CheckStep& step) {
     return !only.empty() && !IsAmong(step.name, only);
   });
@@ -137,7 +132,7 @@ Json CheckReport::ToJson() const {
 }
 
 std::vector<std::string> CheckStepNames() {
-  return Map(SortedSteps(), &CheckStep::name);
+  return Map(ChooseSteps({}), &CheckStep::name);
 }
 
 CheckReport RunCheck(const CheckOptions& options) {

@@ -4,9 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "oracles/choices.h"
-#include "support/files.h"
 #include "support/format.h"
-#include "targets/conformance/suite.h"
+#include "targets/engine/input_case.h"
 
 namespace plumbline::harness {
 namespace {
@@ -21,14 +20,9 @@ class Gate : public testing::TestWithParam<const targets::Subject*> {
   void Plant(const targets::PlantedBug& bug) {
     const targets::Suite& whole = *GetParam()->suite;
     buggy = whole.solver({bug.name});
-    std::vector<CasePtr> seeds;
-    for (const std::string& name :
-         whole.seeded.empty() ? std::vector{bug.target} : whole.seeded) {
-      const targets::SubjectTarget target = targets::FindTarget(name);
-      for (const std::string& path :
-           ListFiles(target.SeedFolder(PLUMBLINE_SOURCE_DIR)))
-        seeds.push_back(target.target->decode(AsBytes(ReadFile(path))));
-    }
+    const std::vector<CasePtr> seeds = targets::SeedCases(
+        PLUMBLINE_SOURCE_DIR,
+        whole.seeded.empty() ? std::vector{bug.target} : whole.seeded);
     std::vector<CasePtr> cases;
     std::set<std::string> variants;
     questions.clear();
@@ -38,7 +32,7 @@ class Gate : public testing::TestWithParam<const targets::Subject*> {
       if (shown && right_cases == 3) break;
       const std::vector<Question> its = QuestionsOf(whole, input);
       const auto has = [&](bool wrong) {
-        return std::any_of(its.begin(), its.end(), [&](const Question& each) {
+        return std::ranges::any_of(its, [&](const Question& each) {
           return each.judge(buggy(each.request), {}).has_value() == wrong &&
                  (wrong || each.topic.id == targets::kValid.id);
         });

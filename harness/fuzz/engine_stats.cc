@@ -26,8 +26,7 @@ uint64_t PlotCell(std::string_view plot, std::string_view column) {
   if (rows.empty()) return 0;
   const auto names = Split(rows.front(), "#, ");
   const auto cells = Split(rows.back(), ", ");
-  const size_t at =
-      std::find(names.begin(), names.end(), column) - names.begin();
+  const size_t at = std::ranges::find(names, column) - names.begin();
   if (at >= std::min(names.size(), cells.size())) return 0;
   return ParseNumber<uint64_t>(cells[at]).value_or(0);
 }

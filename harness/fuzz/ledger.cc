@@ -91,9 +91,8 @@ Json Ledger::ToJson() const {
                      {"conventions", finding.conventions},
                      {"known", IsKnown(finding)}});
   }
-  Json asked = Json::array();
-  for (const Conformance& suite : suites)
-    asked.push_back(suite.report.ToJson());
+  const Json asked =
+      Map(suites, [](const Conformance& each) { return each.report.ToJson(); });
   const Report report = ToReport();
   return {{"version", kLedgerVersion},
           {"ok", Count().ok()},

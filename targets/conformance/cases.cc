@@ -54,17 +54,12 @@ std::map<std::string, std::vector<Question>> GatherQuestions(
   for (const CasePtr& each : suite.cases(scope)) add(each);
   for (const std::string& path : RegressionFiles(scope.root, subject.name))
     add_regression(LoadRegression(path).input);
-  for (const std::string& name : suite.seeded) {
-    const SubjectTarget target = FindTarget(name);
-    for (const std::string& path : ListFiles(target.SeedFolder(scope.root)))
-      add(std::make_shared<InputCase>(*target.target, ReadFile(path)));
-  }
+  for (const CasePtr& each : SeedCases(scope.root, suite.seeded)) add(each);
   for (const JsonView& file : regressions)
     add_regression(subject.load_regression(file));
   for (auto& [variant, questions] : all) {
-    const auto plain = std::find_if(
-        questions.begin(), questions.end(),
-        [](const Question& each) { return each.topic.id == kValid.id; });
+    const auto plain = std::ranges::find_if(
+        questions, [](auto& each) { return each.topic.id == kValid.id; });
     if (plain != questions.end())
       std::rotate(questions.begin(), plain, plain + 1);
   }

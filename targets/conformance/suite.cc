@@ -53,11 +53,10 @@ bool Suite::NamesFolder(const Request& request) const {
 bool Suite::Waives(const Declared& declared, const Question& question) const {
   if (declared.empty()) return false;
   if (question.waived) return question.waived(declared);
-  return std::any_of(conventions.begin(), conventions.end(),
-                     [&](const Convention& each) {
-                       return declared.contains(each.option) &&
-                              IsAmong(question.topic.id, each.waives);
-                     });
+  return std::ranges::any_of(conventions, [&](const Convention& each) {
+    return declared.contains(each.option) &&
+           IsAmong(question.topic.id, each.waives);
+  });
 }
 
 void Suite::Declare(Arguments& arguments, Declared& declared) const {
@@ -87,9 +86,7 @@ Declared Suite::ParseDeclared(std::string_view options) const {
   Declare(arguments, declared);
   for (std::string_view name; !(name = TakeWord(options, kBetween)).empty();) {
     const auto& all = arguments.all();
-    const auto known =
-        std::find_if(all.begin(), all.end(),
-                     [&](const Argument& each) { return each.name == name; });
+    const auto known = std::ranges::find(all, name, &Argument::name);
     if (known == all.end()) {
       throw InputError(
           Format("'{}' is not a convention; see `plumbline conform --help`",

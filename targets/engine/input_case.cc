@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/files.h"
 #include "support/json_value.h"
 
 namespace plumbline::targets {
@@ -36,6 +37,17 @@ std::vector<Reduction> InputCase::Reductions() const {
           drop(1, 1),
           {bytes_.size(), cut_end},
           {bytes_.size(), zero}};
+}
+
+std::vector<CasePtr> SeedCases(const std::string& root,
+                               const std::vector<std::string>& targets) {
+  std::vector<CasePtr> cases;
+  for (const SubjectTarget& each : Map(targets, FindTarget)) {
+    for (const std::string& path : ListFiles(each.SeedFolder(root)))
+      cases.push_back(
+          std::make_shared<InputCase>(*each.target, ReadFile(path)));
+  }
+  return cases;
 }
 
 }  // namespace plumbline::targets

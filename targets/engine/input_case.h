@@ -31,6 +31,10 @@ class InputCase final : public Case {
   std::string bytes_;
 };
 
+/// The shipped seeds of those targets. `root` holds corpus/.
+std::vector<CasePtr> SeedCases(const std::string& root,
+                               const std::vector<std::string>& targets);
+
 }  // namespace plumbline::targets
 
 #endif  // TARGETS_ENGINE_INPUT_CASE_H_

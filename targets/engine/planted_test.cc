@@ -2,21 +2,15 @@
 
 #include <cstdlib>
 
-#include "support/files.h"
-#include "targets/engine/subject.h"
+#include "targets/engine/input_case.h"
 
 namespace plumbline::targets {
 namespace {
 
 // A sanitizer ends the process that it catches, and so does this.
 void DieAtFirstFinding(const PlantedBug& bug) {
-  const SubjectTarget entry = FindTarget(bug.target);
-  for (const std::string& path :
-       ListFiles(entry.SeedFolder(PLUMBLINE_SOURCE_DIR))) {
-    const std::string seed = ReadFile(path);
-    if (const Verdict finding =
-            entry.target->decode(Bytes(seed.begin(), seed.end()))
-                ->Check(bug.name)) {
+  for (const CasePtr& seed : SeedCases(PLUMBLINE_SOURCE_DIR, {bug.target})) {
+    if (const Verdict finding = seed->Check(bug.name)) {
       PrintFinding(*finding);
       std::_Exit(1);
     }

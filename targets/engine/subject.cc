@@ -24,9 +24,7 @@ std::vector<const Subject*> Subjects() {
   for (const Subject& subject : Registered<Subject>::All()) {
     if (!subject.targets.empty()) subjects.push_back(&subject);
   }
-  std::sort(
-      subjects.begin(), subjects.end(),
-      [](const Subject* a, const Subject* b) { return a->name < b->name; });
+  std::ranges::sort(subjects, {}, &Subject::name);
   return subjects;
 }
 

@@ -119,9 +119,7 @@ Crash Placed(const Headline& headline, const std::vector<CrashFrame>& stack) {
       recursion ? PlaceOfRecursion(stack) : PlaceOfCrash(stack);
   if (place.empty() && !headline.function.empty()) place = {headline.function};
   Crash crash{headline.what, "", headline.kind};
-  const auto own =
-      std::find_if(stack.begin(), stack.end(),
-                   [](const CrashFrame& frame) { return !frame.library; });
+  const auto own = std::ranges::find(stack, false, &CrashFrame::library);
   const bool has_one_line =
       own != stack.end() && !recursion && headline.kind != Crash::kHang;
   const std::string line =

@@ -27,10 +27,8 @@ constexpr std::string_view kLibraryPlaces =
     "/libstdc++.so /libc++.so /libc++abi.so /libgcc_s.so /libasan.so "
     "/libubsan.so /libclang_rt.";
 
-template <typename Test>
-bool AnyWord(std::string_view words, Test test) {
-  const std::vector<std::string_view> all = Split(words, " ");
-  return std::any_of(all.begin(), all.end(), test);
+bool AnyWord(std::string_view words, auto test) {
+  return std::ranges::any_of(Split(words, " "), test);
 }
 
 CrashFrame FrameOf(std::string name, std::string_view text) {

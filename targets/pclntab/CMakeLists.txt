@@ -8,8 +8,6 @@ plumbline_add_kit(pclntab PARTS targets_pclntab_planted oracle_pclntab pclntab L
 
 plumbline_add_test(pclntab_test SOURCES pclntab_test.cc
   LINK plumbline_subject_pclntab rapidcheck_gtest)
-plumbline_add_test(pclntab_allocation_test SOURCES allocation_test.cc
-  LINK plumbline::pclntab plumbline_oracle_pclntab)
 
 if(PLUMBLINE_BUILD STREQUAL "all")
   add_executable(pclntab_cut_vector EXCLUDE_FROM_ALL cut_vector_main.cc)

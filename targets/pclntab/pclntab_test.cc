@@ -7,7 +7,7 @@
 #include <regex>
 
 #include "oracles/pclntab/generator.h"
-#include "support/files.h"
+#include "plumbline/plumbline_pclntab.h"
 #include "support/format.h"
 #include "targets/conformance/suite.h"
 #include "targets/engine/property.h"
@@ -17,12 +17,18 @@
 #include "targets/pclntab/planted/faulty_table.h"
 #include "targets/pclntab/suite.h"
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(
+    void (*)(const volatile void*, size_t), void (*)(const volatile void*));
+
 namespace plumbline::targets::pclntab {
 namespace {
 
 namespace decoder = plumbline::pclntab;
 namespace model = oracle::pclntab;
 using model::Program;
+
+constexpr size_t kHeader = 64 + 4 * 56;  // Where `Link` puts the table.
 
 Program DrawProgram() {
   const Bytes bytes = DrawBytes();
@@ -171,7 +177,6 @@ TEST(GoTable, AnOldInlineRecordCountsFilesFromItsUnitsFirst) {
   program.files.emplace_back("b.go");
   std::swap(program.functions[0], program.functions[1]);
   const Bytes file = Link(program);
-  constexpr size_t kHeader = 64 + 4 * 56;
   const size_t call = kHeader + WordAt(file, kHeader + 64) - 24;
   EXPECT_EQ(WordAt(file, call + 4), uint64_t{2} << 32 | 1) << "line 2 of a.go";
 }
@@ -187,7 +192,6 @@ std::string FaultOf(const Bytes& file) {
 
 TEST(GoTable, NamesEachFaultAndItsByte) {
   const Bytes good = Link(Small(26));
-  constexpr size_t kHeader = 64 + 4 * 56;
   const auto table = [&](size_t i) {
     return kHeader + WordAt(good, kHeader + 32 + 8 * i);
   };
@@ -318,23 +322,52 @@ TEST(GoTable, TheIndexLeavesLongNamesAndCostlyTablesToThePlainLookup) {
   }
 }
 
+TEST(GoTable, ALookupAllocatesNothing) {
+  if (__sanitizer_install_malloc_and_free_hooks == nullptr)
+    GTEST_SKIP() << "this build has no sanitizer";
+  const Bytes file = Link(Small(26));
+  static size_t allocations = 0;
+  __sanitizer_install_malloc_and_free_hooks(
+      [](const volatile void*, size_t) { ++allocations; },
+      [](const volatile void*) {});
+  decoder::Table table;
+  ASSERT_FALSE(table.Open(file));
+  ASSERT_GT(allocations, 0U);
+  plumbline_pclntab* in_c =
+      plumbline_pclntab_open(file.data(), file.size(), nullptr);
+  for (int pass = 0; pass < 2; ++pass) {
+    const size_t before = allocations;
+    std::array<decoder::Frame, 2> frames;
+    std::array<plumbline_pclntab_frame, 2> c_frames{};
+    const size_t depth =
+        table.Lookup(0x401001, frames).depth +
+        plumbline_pclntab_lookup(in_c, 0x401001, c_frames.data(), 2, nullptr);
+    EXPECT_EQ(allocations, before);
+    EXPECT_EQ(depth, 4U);
+    table.BuildIndex();
+    plumbline_pclntab_build_index(in_c);
+  }
+  plumbline_pclntab_close(in_c);
+}
+
 // No answer shows which of the two gave it.
 TEST(GoTable, AnIndexedLookupReadsNoValueTable) {
   Bytes file = Link(Small(26));
   decoder::Table table;
   ASSERT_FALSE(table.Open(file));
   table.BuildIndex();
-  constexpr size_t kHeader = 64 + 4 * 56;
   std::fill(&file[kHeader + WordAt(file, kHeader + 56)], &file.back(), 0xff);
   for (const auto& [address, answer] : Small(26).Truth()) {
     EXPECT_EQ(table.Lookup(address, {}).depth, answer.frames.size()) << address;
   }
 }
 
-TEST(GoTable, VectorsHoldForADecoderThatIsWrittenAnotherWay) {
-  for (const CasePtr& each :
-       LoadStoredVectors(PLUMBLINE_SOURCE_DIR, "pclntab")) {
+TEST(GoTable, VectorsHoldForOursAndForADecoderThatIsWrittenAnotherWay) {
+  const auto all = LoadStoredVectors(PLUMBLINE_SOURCE_DIR, "pclntab");
+  EXPECT_GE(all.size(), 10U);
+  for (const CasePtr& each : all) {
     const auto& vector = static_cast<const BinaryCase&>(*each);
+    EXPECT_EQ(Said(vector.Check("")), "ok");
     EXPECT_EQ(Said(Check(vector.file(), vector.wanted(), FaultyTable(0))),
               "ok");
   }
@@ -353,12 +386,6 @@ TEST(GoTable, VectorsCatchTheFaultsOfRealDecoders) {
         LoadRegression(PLUMBLINE_SOURCE_DIR "/corpus/pclntab/vectors/" +
                        std::string(name) + ".json");
     EXPECT_TRUE(vector.input->Check(bug)) << bug;
-  }
-  const std::vector<std::string> all =
-      ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/pclntab/vectors");
-  EXPECT_GE(all.size(), 10U);
-  for (const std::string& path : all) {
-    EXPECT_EQ(Said(LoadRegression(path).input->Check("")), "ok") << path;
   }
 }
 

@@ -17,21 +17,18 @@ std::unique_ptr<Case> Structured(ByteView input) {
   return std::make_unique<BinaryCase>(Link(program), program.Truth(), true);
 }
 
-Subject MakeSubject() {
-  Subject subject{"pclntab"};
-  subject.targets = {{"pclntab_raw", Raw},
-                     {"pclntab_structured",
-                      Structured,
-                      {model::kHeaderSize, model::kRecordSize},
-                      model::kMaxChoices}};
-  subject.planted = PlantedBugs();
-  subject.suite = std::make_shared<Suite>(MakeSuite());
-  subject.kit_target = "pclntab_structured";
-  subject.load_regression = BinaryCase::Load;
-  return subject;
-}
-
 }  // namespace
 
-extern const Registered<Subject> kSubject(MakeSubject());
+extern const Registered<Subject> kSubject(
+    {.name = "pclntab",
+     .targets = {{"pclntab_raw", Raw},
+                 {"pclntab_structured",
+                  Structured,
+                  {model::kHeaderSize, model::kRecordSize},
+                  model::kMaxChoices}},
+     .planted = PlantedBugs(),
+     .load_regression = BinaryCase::Load,
+     .suite = std::make_shared<Suite>(MakeSuite()),
+     .kit_target = "pclntab_structured"});
+
 }  // namespace plumbline::targets::pclntab
