@@ -5,6 +5,7 @@
 #include <cpuid.h>
 #include <immintrin.h>
 
+#include <array>
 #include <cstring>
 
 #define PLUMBLINE_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
@@ -33,32 +34,180 @@ PLUMBLINE_AVX2 __m256i LoadPart(const uint8_t* data, size_t size,
 
 // ---- Location tables.
 
-struct MakePlanes {
-  PLUMBLINE_AVX2 BitPlanes operator()(const uint8_t* data, size_t size) const {
-    __m256i low;
-    __m256i high;
-    if (size >= kBlockSize) {
-      low = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data));
-      high = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data + 32));
-    } else {
-      static_assert(kShortestBlock >= 4);
-      uint32_t last_four = 0;
-      std::memcpy(&last_four, data + size - 4, 4);
-      const auto tail =
-          static_cast<uint32_t>(uint64_t{last_four} >> (32 - 8 * (size % 4)));
-      low = LoadPart(data, size, 0, tail);
-      high = LoadPart(data, size, 8, tail);
-    }
-    BitPlanes planes;
-#pragma GCC unroll 8
-    for (int k = 7; k >= 0; --k) {
-      planes[k] = static_cast<uint32_t>(_mm256_movemask_epi8(low)) |
-                  static_cast<Mask>(_mm256_movemask_epi8(high)) << 32;
-      low = _mm256_add_epi8(low, low);
-      high = _mm256_add_epi8(high, high);
-    }
-    return planes;
+PLUMBLINE_AVX2 __m256i Each(int byte) {
+  return _mm256_set1_epi8(static_cast<char>(byte));
+}
+
+PLUMBLINE_AVX2 __m256i LoadHalf(const uint8_t* data) {
+  return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data));
+}
+
+// Of the 32-bit lanes 0, 2, 4 and 6.
+PLUMBLINE_AVX2 int SumOfEvens(__m256i lanes) {
+  const __m128i sums = _mm_add_epi32(_mm256_castsi256_si128(lanes),
+                                     _mm256_extracti128_si256(lanes, 1));
+  return _mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_srli_si128(sums, 8)));
+}
+
+// Twice a line delta is `low` + 64 * `high`.
+struct Deltas {
+  __m256i low;
+  __m256i high;
+};
+
+// Half a block. Each method gives a value for each byte.
+struct Half {
+  // A head is 1CCCCLLL. This is CCCCLLL, and 0 for a payload.
+  [[nodiscard]] PLUMBLINE_AVX2 __m256i Fields() const {
+    return _mm256_subs_epu8(bytes, Each(kHeadBit));
   }
+
+  [[nodiscard]] PLUMBLINE_AVX2 __m256i Units() const {
+    return _mm256_sub_epi8(Fields() & Each(7),
+                           _mm256_cmpgt_epi8(Each(0), bytes));
+  }
+
+  // Each of the codes 10 to 15 has a value, and any other byte has 0.
+  template <char... kValues>
+  [[nodiscard]] PLUMBLINE_AVX2 __m256i ByCode() const {
+    static_assert(kOneLineCode + sizeof...(kValues) == 16);
+    static constexpr char kTable[16] = {0, 0, 0, 0, 0,         0,
+                                        0, 0, 0, 0, kValues...};
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128(
+                                   reinterpret_cast<const __m128i*>(kTable))),
+                               _mm256_srli_epi16(Fields(), 3) & Each(15));
+  }
+
+  [[nodiscard]] PLUMBLINE_AVX2 __m256i HasDelta() const {
+    return ByCode<0, 0, 0, kYes, kYes, 0>();
+  }
+
+  [[nodiscard]] PLUMBLINE_AVX2 __m256i UnitsBefore() const {
+    __m256i sums = Units();
+    sums = _mm256_add_epi8(sums, _mm256_slli_si256(sums, 1));
+    sums = _mm256_add_epi8(sums, _mm256_slli_si256(sums, 2));
+    sums = _mm256_add_epi8(sums, _mm256_slli_si256(sums, 4));
+    sums = _mm256_add_epi8(sums, _mm256_slli_si256(sums, 8));
+    // Those shifts stay within 16 bytes, so add the first 16 to the rest.
+    const __m256i last = _mm256_shuffle_epi8(sums, Each(15));
+    return _mm256_add_epi8(_mm256_sub_epi8(sums, Units()),
+                           _mm256_permute2x128_si256(last, last, 0x08));
+  }
+
+  // Of the heads in `taken`. `later` is the 32 bytes from the middle on.
+  [[nodiscard]] PLUMBLINE_AVX2 Deltas DeltasOf(__m256i taken,
+                                               __m256i later) const {
+    // A delta is 0MVVVVVS: more follows, five bits, the sign. Then 00VVVVVV. A
+    // one-line form's is in its code, and is given the same shape.
+    const __m256i first = (_mm256_alignr_epi8(later, bytes, 1) & HasDelta()) |
+                          ByCode<0, 2, 4, 0, 0, 0>();
+    const __m256i second = _mm256_alignr_epi8(later, bytes, 2) &
+                           _mm256_cmpgt_epi8(first, Each(63));
+    const __m256i sign = (_mm256_slli_epi16(first, 7) | Each(1)) & taken;
+    return {_mm256_sign_epi8(first & Each(62), sign),
+            _mm256_sign_epi8(second, sign)};
+  }
+
+  static constexpr char kYes = static_cast<char>(-1);
+  __m256i bytes;
+};
+
+// See ScanBlocks.
+class Avx2Scanner {
+ public:
+  PLUMBLINE_AVX2 void Load(const uint8_t* data, size_t size) {
+    if (size >= kBlockSize) {
+      front_ = {LoadHalf(data)};
+      back_ = {LoadHalf(data + 32)};
+      return;
+    }
+    static_assert(kShortestBlock >= 4);
+    uint32_t last_four = 0;
+    std::memcpy(&last_four, data + size - 4, 4);
+    const auto tail =
+        static_cast<uint32_t>(uint64_t{last_four} >> (32 - 8 * (size % 4)));
+    front_ = {LoadPart(data, size, 0, tail)};
+    back_ = {LoadPart(data, size, 8, tail)};
+  }
+
+  [[nodiscard]] PLUMBLINE_AVX2 Forms Sort() const {
+    constexpr char kYes = Half::kYes;
+    // Each mask costs as much as six other steps, so two tell three forms.
+    const Mask has_delta = MaskOf(front_.HasDelta(), back_.HasDelta());
+    const Mask has_columns = WithCode<kYes, kYes, kYes, 0, kYes, 0>();
+    return {.heads = MaskOf(front_.bytes, back_.bytes),
+            .one_line = has_columns & ~has_delta,
+            .no_columns = has_delta & ~has_columns,
+            .long_form = has_delta & has_columns,
+            .no_line = WithCode<0, 0, 0, 0, 0, kYes>(),
+            .continues = MaskOf(_mm256_cmpgt_epi8(front_.bytes, Each(63)),
+                                _mm256_cmpgt_epi8(back_.bytes, Each(63)))};
+  }
+
+  [[nodiscard]] PLUMBLINE_AVX2 int Units() const {
+    const __m256i lengths =
+        _mm256_add_epi8(front_.Fields() & Each(7), back_.Fields() & Each(7));
+    return SumOfEvens(_mm256_sad_epu8(lengths, Each(0))) +
+           std::popcount(MaskOf(front_.bytes, back_.bytes));
+  }
+
+  PLUMBLINE_AVX2 void PassOver(int end) {
+    static constexpr auto kOnesThenZeros = [] {
+      std::array<uint8_t, 2 * kBlockSize> all{};
+      std::fill_n(all.begin(), kBlockSize, 0xff);
+      return all;
+    }();
+    const uint8_t* taken = &kOnesThenZeros[kBlockSize - end];
+    Take(LoadHalf(taken), LoadHalf(taken + 32));
+  }
+
+  PLUMBLINE_AVX2 int PassUpTo(int unit) {
+    const __m256i front = front_.UnitsBefore();
+    const __m256i all_of_front = _mm256_permute4x64_epi64(
+        _mm256_shuffle_epi8(_mm256_adds_epu8(front, front_.Units()), Each(15)),
+        0xff);
+    const __m256i back = _mm256_adds_epu8(back_.UnitsBefore(), all_of_front);
+    const __m256i in_front =
+        _mm256_cmpeq_epi8(_mm256_min_epu8(front, Each(unit)), front);
+    const __m256i in_back =
+        _mm256_cmpeq_epi8(_mm256_min_epu8(back, Each(unit)), back);
+    Take(in_front, in_back);
+    return LastOf(MaskOf(in_front, in_back));
+  }
+
+  [[nodiscard]] PLUMBLINE_AVX2 int Lines() const {
+    return SumOfEvens(_mm256_add_epi32(twice_lines_,
+                                       _mm256_srli_epi64(twice_lines_, 32))) >>
+           1;
+  }
+
+ private:
+  PLUMBLINE_AVX2 void Take(__m256i in_front, __m256i in_back) {
+    const Deltas front = front_.DeltasOf(
+        in_front, _mm256_permute2x128_si256(front_.bytes, back_.bytes, 0x21));
+    const Deltas back = back_.DeltasOf(
+        in_back, _mm256_permute2x128_si256(back_.bytes, back_.bytes, 0x81));
+    const __m256i pairs = _mm256_add_epi16(
+        _mm256_maddubs_epi16(Each(1), _mm256_add_epi8(front.low, back.low)),
+        _mm256_maddubs_epi16(Each(64), _mm256_add_epi8(front.high, back.high)));
+    twice_lines_ = _mm256_add_epi32(
+        twice_lines_, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+  }
+
+  // The bytes that have their top bit set.
+  PLUMBLINE_AVX2 static Mask MaskOf(__m256i front, __m256i back) {
+    return static_cast<uint32_t>(_mm256_movemask_epi8(front)) |
+           static_cast<Mask>(_mm256_movemask_epi8(back)) << 32;
+  }
+
+  template <char... kValues>
+  [[nodiscard]] PLUMBLINE_AVX2 Mask WithCode() const {
+    return MaskOf(front_.ByCode<kValues...>(), back_.ByCode<kValues...>());
+  }
+
+  Half front_;
+  Half back_;
+  __m256i twice_lines_{};  // Summed only at the end.
 };
 
 // ---- Tables of pairs. Each 16-bit lane is a pair: a width, then a delta.
@@ -152,9 +301,9 @@ __attribute__((target("xsave"))) bool CanRunVectors() {
          HasAll(extended.c, bit_LZCNT) && HasAll(_xgetbv(0), kSavesVectorState);
 }
 
-PLUMBLINE_AVX2 __attribute__((flatten)) Hit ScanBlocksWithVectors(
-    std::span<const uint8_t> bytes, Cursor& cursor, int32_t offset) {
-  return ScanBlocks(bytes, cursor, offset, MakePlanes{});
+PLUMBLINE_AVX2 __attribute__((flatten)) Scanned ScanBlocksWithVectors(
+    std::span<const uint8_t> bytes, int32_t unit) {
+  return ScanBlocks<Avx2Scanner>(bytes, unit);
 }
 
 PLUMBLINE_AVX2 __attribute__((flatten)) std::optional<int32_t>

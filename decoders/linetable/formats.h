@@ -58,7 +58,7 @@ inline constexpr int kLongCode = 14;
 inline constexpr int kNoLineCode = 15;
 
 constexpr int CodeOf(uint8_t head) { return head >> 3 & 15; }
-constexpr int WidthOf(uint8_t head) { return 2 * ((head & 7) + 1); }
+constexpr int UnitsOf(uint8_t head) { return (head & 7) + 1; }
 constexpr int64_t SignedVarint(int64_t value) {
   return (value & 1) != 0 ? -(value >> 1) : value >> 1;
 }
@@ -146,7 +146,7 @@ class Payload {
   }
   if (payload.error()) return payload.error();
 
-  const int64_t address = cursor.address + WidthOf(head);
+  const int64_t address = cursor.address + 2 * UnitsOf(head);
   if (!FitsInt32(line) || !FitsInt32(line + fields.line_span) ||
       !FitsInt32(fields.column) || !FitsInt32(fields.end_column) ||
       !FitsInt32(address)) {

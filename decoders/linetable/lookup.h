@@ -28,13 +28,23 @@ inline Path BestPath() {
 
 // Each path's scans. The scalar path's leave everything to the code below.
 
-inline Hit ScanBlocksOn(Path path, const Table& table, Cursor& cursor,
-                        int32_t offset) {
+// Whether it found the covering entry. If so, `cursor` has its first byte and
+// its line. If not, `cursor` is at the block that stopped the scan.
+[[gnu::always_inline]] inline bool ScanBlocksOn(Path path,
+                                                std::span<const uint8_t> bytes,
+                                                Cursor& cursor,
+                                                int32_t offset) {
   if constexpr (kVectorPath != Path::kScalar) {
-    if (path == kVectorPath)
-      return ScanBlocksWithVectors(table.bytes, cursor, offset);
+    if (path != kVectorPath || !IsFarFromOverflow(cursor)) return false;
+    const Scanned scanned = ScanBlocksWithVectors(
+        bytes.subspan(cursor.byte,
+                      std::min(bytes.size() - cursor.byte, kLongestScan)),
+        static_cast<int32_t>((offset - cursor.address) >> 1));
+    cursor = {cursor.byte + scanned.byte, cursor.address + 2 * scanned.units,
+              cursor.line + scanned.lines};
+    return scanned.found;
   }
-  return {};
+  return false;
 }
 
 inline std::optional<int32_t> ScanPairsOn(Path path, const Table& table,
@@ -83,30 +93,30 @@ inline Result<int32_t> LookupRanges(const Table& table, int32_t offset) {
   return {Status::kNotCovered};
 }
 
-[[gnu::always_inline]] inline Result<int32_t> LookupLocations(
-    const Table& table, int32_t offset, Path path, const uint8_t*& head) {
-  const auto answer = [&](int64_t line) {
-    return CodeOf(*head) == kNoLineCode ? Result<int32_t>{Status::kNoLine}
-                                        : Found(line);
-  };
-  Cursor cursor{0, 0, table.first_line};
-  while (cursor.byte < table.bytes.size()) {
-    const Hit hit = ScanBlocksOn(path, table, cursor, offset);
-    head = hit.head;
-    if (head != nullptr) return answer(hit.line);
+inline Result<int32_t> LineOfEntry(uint8_t head, int64_t line) {
+  return CodeOf(head) == kNoLineCode ? Result<int32_t>{Status::kNoLine}
+                                     : Found(line);
+}
 
+// Goes on from where a scan stopped. Out of line, as few lookups come here.
+[[gnu::noinline]] inline Result<int32_t> ResumeLocations(
+    std::span<const uint8_t> bytes, Cursor at, int32_t offset, Path path,
+    const uint8_t*& head) {
+  do {
+    if (at.byte == bytes.size()) return {Status::kNotCovered};
     // All of the block that stopped the scan, so that no byte is scanned twice.
-    const size_t end = std::min(table.bytes.size(), cursor.byte + kBlockSize);
-    for (Cursor at = cursor; at.byte < end; cursor = at) {
-      head = &table.bytes[at.byte];
+    const size_t end = std::min(bytes.size(), at.byte + kBlockSize);
+    while (at.byte < end) {
+      head = &bytes[at.byte];
       LocationFields unused;
-      if (const auto error = ReadLocation(table.bytes, at, unused)) {
+      if (const auto error = ReadLocation(bytes, at, unused)) {
         return {Status::kMalformed, 0, *error};
       }
-      if (at.address > offset) return answer(at.line);
+      if (at.address > offset) return LineOfEntry(*head, at.line);
     }
-  }
-  return {Status::kNotCovered};
+  } while (!ScanBlocksOn(path, bytes, at, offset));
+  head = &bytes[at.byte];
+  return LineOfEntry(*head, at.line);
 }
 
 /// Finds the line. If an entry of a location table gave it, `head` is that
@@ -116,8 +126,13 @@ inline Result<int32_t> LookupRanges(const Table& table, int32_t offset) {
                                                    const uint8_t*& head) {
   head = nullptr;
   if (offset < 0) return Found(table.first_line);
-  if (table.format == Format::kLocations)
-    return LookupLocations(table, offset, path, head);
+  if (table.format == Format::kLocations) {
+    Cursor at{0, 0, table.first_line};
+    if (!ScanBlocksOn(path, table.bytes, at, offset))
+      return ResumeLocations(table.bytes, at, offset, path, head);
+    head = &table.bytes[at.byte];
+    return LineOfEntry(*head, at.line);
+  }
   if (const auto error = CheckPairing(table))
     return {Status::kMalformed, 0, *error};
   if (const auto line = ScanPairsOn(path, table, offset)) return Found(*line);

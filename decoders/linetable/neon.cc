@@ -4,10 +4,14 @@
 
 #include <arm_neon.h>
 
+#include <array>
 #include <cstring>
 
 namespace plumbline::linetable::internal {
 namespace {
+
+/// Plane k is the bytes that have bit k set. Past the table's end, none has.
+using BitPlanes = std::array<Mask, 8>;
 
 // NEON cannot gather one bit of each byte, so this transposes the bits instead.
 // Each step halves the planes in a vector, and doubles the bytes behind a lane.
@@ -46,6 +50,80 @@ struct TransposeBits {
   }
 };
 
+// See ScanBlocks. Its sums count the bits of each plane.
+class NeonScanner {
+ public:
+  void Load(const uint8_t* data, size_t size) {
+    bit_ = TransposeBits()(data, size);
+  }
+
+  [[nodiscard]] Forms Sort() const {
+    // A head is 1CCCCLLL. Codes 0 to 9 are short; the rest have bit 6 set.
+    const Mask from_8 = bit_[7] & bit_[6];
+    const Mask from_14 = from_8 & bit_[5] & bit_[4];
+    const Mask code_12_or_13 = from_8 & bit_[5] & ~bit_[4];
+    return {
+        .heads = bit_[7],
+        .one_line = (from_8 & ~bit_[5] & bit_[4]) | (code_12_or_13 & ~bit_[3]),
+        .no_columns = code_12_or_13 & bit_[3],
+        .long_form = from_14 & ~bit_[3],
+        .no_line = from_14 & bit_[3],
+        .continues = ~bit_[7] & bit_[6]};
+  }
+
+  [[nodiscard]] int Units(Mask among = ~Mask{0}) const {
+    const Mask heads = bit_[7] & among;
+    return Count(heads) + Weigh(heads, 0, 2);
+  }
+
+  // A bisection, with no branch to mispredict.
+  int PassUpTo(int unit) {
+    int byte = 0;
+#pragma GCC unroll 6
+    for (int step = kBlockSize / 2; step > 0; step /= 2)
+      byte += step & -static_cast<int>(Units(Below(byte + step)) <= unit);
+    PassOver(byte + 1);
+    return byte;
+  }
+
+  void PassOver(int end) {
+    const Forms is = Sort();
+    const Mask one_line = is.one_line & Below(end);
+    // A delta is 0MVVVVVS: more follows, five bits, the sign. Then 00VVVVVV.
+    const Mask first = ((is.no_columns | is.long_form) & Below(end)) << 1;
+    const Mask second = (first & is.continues) << 1;
+    lines_ += Count(one_line & bit_[3]) + 2 * Count(one_line & bit_[5]) +
+              SignedSum(first, 1, bit_[0]);
+    if (second != 0) lines_ += 32 * SignedSum(second, 0, bit_[0] << 1);
+  }
+
+  [[nodiscard]] int Lines() const { return lines_; }
+
+ private:
+  static int Count(Mask mask) { return std::popcount(mask); }
+  static Mask Below(int byte) { return (Mask{1} << byte) - 1; }
+
+  // Sums bits `low` to `high` of `bytes`, flipped in the bytes of `flip`.
+  [[nodiscard]] PLUMBLINE_INLINE int Weigh(Mask bytes, int low, int high,
+                                           Mask flip = 0) const {
+    int sum = 0;
+#pragma GCC unroll 6
+    for (int k = high; k >= low; --k)
+      sum = 2 * sum + Count(bytes & (bit_[k] ^ flip));
+    return sum;
+  }
+
+  // As in two's complement, -v is v's bits flipped, less the largest value.
+  [[nodiscard]] PLUMBLINE_INLINE int SignedSum(Mask bytes, int low,
+                                               Mask negative) const {
+    return Weigh(bytes, low, 5, negative) -
+           Count(bytes & negative) * (63 >> low);
+  }
+
+  BitPlanes bit_;
+  int lines_ = 0;
+};
+
 // Passes over the blocks of 16 pairs that end at or before `offset`.
 Cursor SkipPairs(const Table& table, int32_t offset) {
   constexpr size_t kPairBlockSize = 32;
@@ -70,9 +148,9 @@ Cursor SkipPairs(const Table& table, int32_t offset) {
 
 bool CanRunVectors() { return true; }
 
-Hit ScanBlocksWithVectors(std::span<const uint8_t> bytes, Cursor& cursor,
-                          int32_t offset) {
-  return ScanBlocks(bytes, cursor, offset, TransposeBits{});
+__attribute__((flatten)) Scanned ScanBlocksWithVectors(
+    std::span<const uint8_t> bytes, int32_t unit) {
+  return ScanBlocks<NeonScanner>(bytes, unit);
 }
 
 std::optional<int32_t> ScanPairsWithVectors(const Table& table,

@@ -28,8 +28,7 @@ inline constexpr Path kVectorPath =
 bool CanRunVectors();
 
 /// See ScanBlocks.
-Hit ScanBlocksWithVectors(std::span<const uint8_t> bytes, Cursor& cursor,
-                          int32_t offset);
+Scanned ScanBlocksWithVectors(std::span<const uint8_t> bytes, int32_t unit);
 
 /// The line that a table of whole pairs gives `offset`, which is not negative.
 /// Nothing if there is no line or an overflow is near: ask the scalar code.

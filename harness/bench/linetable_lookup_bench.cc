@@ -309,13 +309,12 @@ void AgainstCPython(int python, const Measure& measure) {
     const std::vector<int32_t> lines = Map(queries, theirs);
     const Side peer = SideOf("PyCode_Addr2Line", queries, lines, theirs);
     const std::string which = Format("{}, {}", PythonName(python), name);
-    const double goal = python < 311                  ? 1
-                        : by_size                     ? 5
-                        : picking == Picking::kCached ? 3
-                                                      : 2;
+    // A lookup in a cold table waits for two cache misses, as CPython's does.
+    const bool is_cold = picking == Picking::kUniform;
+    const double goal = python < 311 || is_cold ? 1 : by_size ? 5 : 3;
     measure({"Line lookup, " + which, "lookup",
              SideOf("C API", queries, lines, scan), peer, goal});
-    if (picking == Picking::kUniform) {
+    if (is_cold) {
       measure(
           {"Batch lookup, " + which, "lookup",
            SideOf("32 frames at a time", queries, lines, by_stacks(queries)),

@@ -150,7 +150,17 @@ TEST(LineTable, EveryPairInsideABlockEqualsTheModel) {
   }
 }
 
-// The vector scans check for overflow only between blocks.
+// A vector scan counts a block's code units in bytes. Here they pass 255.
+TEST(LineTable, TheWidestBlocksEqualTheModel) {
+  for (size_t wide = 0; wide <= 70; ++wide) {
+    std::vector<uint8_t> table(wide, 0xff);
+    for (int i = 0; i < 40; ++i)
+      table.insert(table.end(), {static_cast<uint8_t>(0xe8 + wide % 8), 2});
+    EXPECT_TRUE(TableIsRight(312, table, 1)) << wide;
+  }
+}
+
+// The vector scans check for overflow only between their steps.
 TEST(LineTable, TheLargestStepsOverflowWhereTheModelSays) {
   struct Step {
     int python;

@@ -118,9 +118,9 @@ TEST_P(Vectors, LeavesOnlyTheLastBytesOfAnOrdinaryTableToTheScalarCode) {
         ASSERT_EQ(internal::ScanPairsWithVectors(table, offset),
                   range.place->line);
       } else if (range.first_byte + 4 <= bytes.size()) {
-        internal::Cursor cursor{.line = 1};
-        ASSERT_EQ(internal::ScanBlocksWithVectors(bytes, cursor, offset).head,
-                  &bytes[range.first_byte]);
+        const auto scanned = internal::ScanBlocksWithVectors(bytes, offset / 2);
+        ASSERT_TRUE(scanned.found);
+        ASSERT_EQ(scanned.byte, range.first_byte);
       }
     }
   }
