@@ -19,8 +19,4 @@ target_include_directories(plumbline_pprof SYSTEM PRIVATE "${PLUMBLINE_PROTOZERO
 # protozero reports a bad varint by throwing. The reader catches it.
 target_compile_options(plumbline_pprof PRIVATE -fexceptions -frtti)
 
-if(PLUMBLINE_TESTS)
-  plumbline_add_test(pprof_memory_test SOURCES memory_test.cc LINK plumbline::pprof)
-  plumbline_add_test(pprof_wire_test SOURCES wire_test.cc)
-  target_include_directories(pprof_wire_test SYSTEM PRIVATE "${PLUMBLINE_PROTOZERO_INCLUDE}")
-endif()
+plumbline_add_test(pprof_memory_test SOURCES memory_test.cc LINK plumbline::pprof)

@@ -9,24 +9,24 @@ namespace plumbline::pprof {
 namespace {
 
 struct Unit {
-  std::string_view names;  // In the singular, each between spaces.
+  std::array<std::string_view, 3> names;  // In the singular.
   std::string_view base;
   int64_t factor;  // A multiple of each lesser one of that base.
 };
 
 // The spellings that pprof converts.
 constexpr auto kUnits = std::to_array<Unit>({
-    {" ns nanosecond ", "ns", 1},
-    {" us \xce\xbcs microsecond ", "ns", 1'000},
-    {" ms millisecond ", "ns", 1'000'000},
-    {" s sec second ", "ns", 1'000'000'000},
-    {" hr hour ", "ns", 3'600'000'000'000},
-    {" b byte ", "b", 1},
-    {" kb kbyte kilobyte ", "b", int64_t{1} << 10},
-    {" mb mbyte megabyte ", "b", int64_t{1} << 20},
-    {" gb gbyte gigabyte ", "b", int64_t{1} << 30},
-    {" tb tbyte terabyte ", "b", int64_t{1} << 40},
-    {" pb pbyte petabyte ", "b", int64_t{1} << 50},
+    {{"ns", "nanosecond"}, "ns", 1},
+    {{"us", "\xce\xbcs", "microsecond"}, "ns", 1'000},
+    {{"ms", "millisecond"}, "ns", 1'000'000},
+    {{"s", "sec", "second"}, "ns", 1'000'000'000},
+    {{"hr", "hour"}, "ns", 3'600'000'000'000},
+    {{"b", "byte"}, "b", 1},
+    {{"kb", "kbyte", "kilobyte"}, "b", int64_t{1} << 10},
+    {{"mb", "mbyte", "megabyte"}, "b", int64_t{1} << 20},
+    {{"gb", "gbyte", "gigabyte"}, "b", int64_t{1} << 30},
+    {{"tb", "tbyte", "terabyte"}, "b", int64_t{1} << 40},
+    {{"pb", "pbyte", "petabyte"}, "b", int64_t{1} << 50},
 });
 
 // An unknown unit is its own base.
@@ -35,20 +35,18 @@ Unit UnitNamed(std::string_view name) {
   std::string word(name.substr(0, kLongerThanAny));
   for (char& c : word) {
     if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-    if (c == ' ') c = '_';
   }
-  const std::string plural = Concat({" ", word, " "});
-  if (word.size() > 2 && word.back() == 's') word.pop_back();
-  const std::string singular = Concat({" ", word, " "});
+  std::string_view singular = word;
+  if (word.size() > 2 && word.back() == 's') singular.remove_suffix(1);
   for (const Unit& unit : kUnits) {
-    if (unit.names.find(singular) != std::string_view::npos ||
-        unit.names.find(plural) != std::string_view::npos)
-      return unit;
+    for (const std::string_view each : unit.names) {
+      if (!each.empty() && (each == singular || each == word)) return unit;
+    }
   }
-  return {"", name, 1};
+  return {{}, name, 1};
 }
 
-bool IsCount(std::string_view unit) { return UnitNamed(unit).names.empty(); }
+bool IsCount(std::string_view unit) { return UnitNamed(unit).names[0].empty(); }
 
 // By pprof. There must be a type.
 ValueType Shown(const Profile& profile, auto&& text) {
@@ -65,14 +63,15 @@ ValueType Shown(const Profile& profile, auto&& text) {
 std::vector<StringIndex> CountsOffPeriod(const Profile& profile) {
   const std::vector<std::string>& text = profile.strings;
   const std::vector<ValueType>& types = profile.sample_types;
-  const Unit unit = UnitNamed(text[profile.period_type.unit]);
   const auto measured =
       std::find_if(types.begin(), types.end(), [&](auto each) {
         return text[each.type] == text[profile.period_type.type];
       });
-  if (profile.period == 0 || measured == types.end() || unit.names.empty() ||
+  if (profile.period == 0 || measured == types.end() ||
+      IsCount(text[profile.period_type.unit]) ||
       IsCount(text[Shown(profile, text).unit]))
     return {};
+  const Unit unit = UnitNamed(text[profile.period_type.unit]);
   std::vector<__uint128_t> totals(types.size());
   for (const Sample& sample : profile.samples) {
     for (size_t i = 0; i < totals.size(); ++i) totals[i] += sample.values[i];

@@ -9,45 +9,18 @@ namespace plumbline::pprof {
 namespace {
 
 // The field begins at `start`.
-void Collect(const FieldCursor& field, const char* start, Outline& outline) {
-  const auto add_record = [&](Repeated& all) {
-    static_cast<void>(field.Bytes());  // Throws for another wire type.
-    all.Add(field, start);
-    ++outline.records;
-  };
-  const auto set = [&](uint64_t& value) { value = field.Integer(); };
-  switch (field.Number<ProfileField>()) {
-    case ProfileField::kSampleType:
-      return add_record(outline.sample_types);
-    case ProfileField::kSample:
-      return add_record(outline.samples);
-    case ProfileField::kMapping:
-      return add_record(outline.mappings);
-    case ProfileField::kLocation:
-      return add_record(outline.locations);
-    case ProfileField::kFunction:
-      return add_record(outline.functions);
-    case ProfileField::kStringTable:
-      return add_record(outline.strings);
-    case ProfileField::kPeriodType:
-      return outline.period_type.Parse(field.Bytes());
-    case ProfileField::kComment:
-      field.ForEachInteger([](uint64_t) {});  // Throws if it is damaged.
-      return outline.comments.Add(field, start);
-    case ProfileField::kDropFrames:
-      return set(outline.drop_frames);
-    case ProfileField::kKeepFrames:
-      return set(outline.keep_frames);
-    case ProfileField::kTimeNanos:
-      return set(outline.time_nanos);
-    case ProfileField::kDurationNanos:
-      return set(outline.duration_nanos);
-    case ProfileField::kPeriod:
-      return set(outline.period);
-    case ProfileField::kDefaultSampleType:
-      return set(outline.default_sample_type);
-    case ProfileField::kDocUrl:
-      return set(outline.doc_url);
+void Collect(const FieldCursor& in, const char* start, Outline& outline) {
+  if (in.number() < outline.records.size()) {
+    static_cast<void>(in.Bytes());  // Throws for another wire type.
+    outline.records[in.number()].Add(in, start);
+    ++outline.record_count;
+  } else if (in.number() == field::kPeriodType) {
+    outline.period_type = Integers(in.Bytes(), outline.period_type);
+  } else if (in.number() == field::kComment) {
+    in.ForEachInteger([](uint64_t) {});  // Throws if it is damaged.
+    outline.comments.Add(in, start);
+  } else if (in.number() < outline.integers.size()) {
+    outline.integers[in.number()] = in.Integer();
   }
 }
 
@@ -55,13 +28,10 @@ void Collect(const FieldCursor& field, const char* start, Outline& outline) {
 std::string NameField(std::string_view rest, const Outline& outline) {
   static constexpr std::array kNames = {"sample_type", "sample",   "mapping",
                                         "location",    "function", "string"};
-  const std::array counts = {
-      outline.sample_types.count(), outline.samples.count(),
-      outline.mappings.count(),     outline.locations.count(),
-      outline.functions.count(),    outline.strings.count()};
   const size_t number = static_cast<uint8_t>(rest.front()) >> 3;
   if (number == 0 || number > kNames.size()) return "the field";
-  return Concat({kNames[number - 1], " ", Decimal(counts[number - 1])});
+  return Concat(
+      {kNames[number - 1], " ", Decimal(outline.records[number].count())});
 }
 
 }  // namespace
@@ -74,17 +44,18 @@ std::optional<Error> ReadOutline(std::string_view plain, uint64_t max_records,
                                    " at byte ", Decimal(start), ": ", reason}));
   };
   try {
-    for (FieldCursor field(plain); field.Next();) {
+    for (FieldCursor in(plain); in.Next();) {
       // pprof knows joined profiles by the same sign.
-      if (field.Number<ProfileField>() == ProfileField::kTimeNanos &&
-          outline.time_nanos != 0) {
+      if (in.number() == field::kTimeNanos &&
+          outline.integers[field::kTimeNanos] != 0) {
         return fault(ErrorKind::kConcatenated,
                      "a second profile begins; profiles must be merged, not "
                      "concatenated");
       }
-      Collect(field, plain.data() + start, outline);
-      if (outline.records > max_records) return TooMany(max_records, "records");
-      start = static_cast<size_t>(field.position() - plain.data());
+      Collect(in, plain.data() + start, outline);
+      if (outline.record_count > max_records)
+        return TooMany(max_records, "records");
+      start = static_cast<size_t>(in.position() - plain.data());
     }
   } catch (const protozero::end_of_buffer_exception&) {
     return fault(ErrorKind::kTruncated,
@@ -94,14 +65,15 @@ std::optional<Error> ReadOutline(std::string_view plain, uint64_t max_records,
         ErrorKind::kBadEncoding,
         Concat({Reason(bad), "; the file is damaged, or not a pprof profile"}));
   }
-  if (outline.strings.count() == 0) {
+  const Repeated& strings = outline.records[field::kStringTable];
+  if (strings.count() == 0) {
     return FileError(ErrorKind::kBadStringTable,
                      "there is no string table: the file is cut short, or not "
                      "a pprof profile");
   }
   std::string_view first;
-  outline.strings.ForEach([&](const FieldCursor& field) {
-    first = field.Bytes();
+  strings.ForEach([&](const FieldCursor& in) {
+    first = in.Bytes();
     return false;
   });
   if (!first.empty()) {

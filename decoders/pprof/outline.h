@@ -3,11 +3,11 @@
 #ifndef DECODERS_PPROF_OUTLINE_H_
 #define DECODERS_PPROF_OUTLINE_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "decoders/pprof/fields.h"
 #include "decoders/pprof/wire.h"
@@ -15,26 +15,15 @@
 
 namespace plumbline::pprof {
 
-using ValueTypeMessage = IntegerMessage<ValueTypeField::kUnit>;
-
 /// Where the top-level fields of one number are. Two bytes can make one, so it
-/// takes bounded memory however many there are.
+/// notes only the first and the last.
 class Repeated {
  public:
-  /// Adds the field that `field` is on, which begins at `start`.
-  void Add(const FieldCursor& field, const char* start) {
-    constexpr size_t kMostStretches = 4096;
-    const bool joins =
-        !stretches_.empty() &&
-        (stretches_.back().data() + stretches_.back().size() == start ||
-         stretches_.size() == kMostStretches);
-    if (joins) {
-      stretches_.back() = {stretches_.back().data(), field.position()};
-    } else {
-      stretches_.emplace_back(start, field.position());
-    }
-    number_ = field.Number<uint32_t>();
-    ++count_;
+  /// Adds the field that `in` is on, which begins at `start`.
+  void Add(const FieldCursor& in, const char* start) {
+    if (count_++ == 0) first_ = start;
+    end_ = in.position();
+    number_ = in.number();
   }
 
   [[nodiscard]] size_t count() const { return count_; }
@@ -42,37 +31,26 @@ class Repeated {
   /// Visits them in order, for as long as `visit` returns true.
   template <typename Visit>
   void ForEach(Visit visit) const {
-    for (const std::string_view stretch : stretches_) {
-      for (FieldCursor field(stretch); field.Next();) {
-        if (field.Number<uint32_t>() == number_ && !visit(field)) return;
-      }
+    for (FieldCursor in({first_, end_}); in.Next();) {
+      if (in.number() == number_ && !visit(in)) return;
     }
   }
 
  private:
-  std::vector<std::string_view> stretches_;  // The last may hold other fields.
+  const char* first_ = nullptr;
+  const char* end_ = nullptr;
   uint32_t number_ = 0;
   size_t count_ = 0;
 };
 
 /// The top-level message, with its records still encoded and nothing checked.
 struct Outline {
-  Repeated sample_types;
-  Repeated samples;
-  Repeated mappings;
-  Repeated locations;
-  Repeated functions;
-  Repeated strings;
+  // These two are indexed by the field's number.
+  std::array<Repeated, field::kStringTable + 1> records;
+  std::array<uint64_t, field::kDocUrl + 1> integers{};
   Repeated comments;
-  ValueTypeMessage period_type;
-  uint64_t period = 0;
-  uint64_t time_nanos = 0;
-  uint64_t duration_nanos = 0;
-  uint64_t drop_frames = 0;
-  uint64_t keep_frames = 0;
-  uint64_t default_sample_type = 0;
-  uint64_t doc_url = 0;
-  uint64_t records = 0;
+  std::array<uint64_t, 2> period_type{};
+  uint64_t record_count = 0;
 };
 
 [[nodiscard]] std::optional<Error> ReadOutline(std::string_view plain,

@@ -15,16 +15,25 @@
 namespace plumbline::pprof {
 namespace {
 
+int64_t AsSigned(uint64_t value) { return static_cast<int64_t>(value); }
+
+const Repeated& RecordsOf(const Outline& outline, Record record) {
+  static_assert(static_cast<int>(Record::kFunction) == field::kFunction);
+  return outline.records[static_cast<size_t>(record)];
+}
+
 // Maps the ids of one sort of record to positions. Writers mostly count from 1,
 // but any 64-bit id is allowed.
 class IdTable {
  public:
   static constexpr Index kAbsent = UINT32_MAX;
 
-  IdTable(Record record, const Repeated& records, size_t file_size)
+  IdTable(Record record, const Outline& outline, size_t file_size)
       : record_(record),
-        small_(std::min(records.count(), file_size / kLeastSize) + 1, kAbsent) {
-  }
+        small_(std::min(RecordsOf(outline, record).count(),
+                        file_size / kLeastSize) +
+                   1,
+               kAbsent) {}
 
   [[nodiscard]] Record record() const { return record_; }
 
@@ -66,24 +75,25 @@ class RecordReader {
                size_t max_faults, const Limits& limits, Inspection& result)
       : plain_(plain),
         outline_(outline),
+        strings_(outline.records[field::kStringTable]),
         ignores_mapping_ids_(limits.rules == Rules::kLenient &&
-                             outline.mappings.count() == 0),
+                             outline.records[field::kMapping].count() == 0),
         max_faults_(max_faults),
         max_parts_(limits.max_parts()),
         result_(result),
-        mapping_ids_(Record::kMapping, outline.mappings, plain.size()),
-        function_ids_(Record::kFunction, outline.functions, plain.size()),
-        location_ids_(Record::kLocation, outline.locations, plain.size()) {}
+        mapping_ids_(Record::kMapping, outline, plain.size()),
+        function_ids_(Record::kFunction, outline, plain.size()),
+        location_ids_(Record::kLocation, outline, plain.size()) {}
 
   void Run() {
     Profile& profile = result_.profile;
     ReadHeader(profile);
     try {
-      ReadAll(Record::kSampleType, outline_.sample_types, profile.sample_types);
-      ReadAll(Record::kMapping, outline_.mappings, profile.mappings);
-      ReadAll(Record::kFunction, outline_.functions, profile.functions);
-      ReadAll(Record::kLocation, outline_.locations, profile.locations);
-      ReadAll(Record::kSample, outline_.samples, profile.samples);
+      ReadAll(Record::kSampleType, profile.sample_types);
+      ReadAll(Record::kMapping, profile.mappings);
+      ReadAll(Record::kFunction, profile.functions);
+      ReadAll(Record::kLocation, profile.locations);
+      ReadAll(Record::kSample, profile.samples);
     } catch (const TooManyParts&) {
       result_.faults = {TooMany(max_parts_, "values, labels and Lines")};
       return;
@@ -119,20 +129,18 @@ class RecordReader {
         {kind, record_, index_, Concat({place, ": ", reason})});
   }
 
-  StringIndex String(uint64_t index, const char* field) {
-    if (index < outline_.strings.count())
-      return static_cast<StringIndex>(index);
-    ReportBadString(index, field);
+  StringIndex String(uint64_t index, const char* what) {
+    if (index < strings_.count()) return static_cast<StringIndex>(index);
+    ReportBadString(index, what);
     return 0;
   }
 
-  [[gnu::noinline]] void ReportBadString(uint64_t index, const char* field) {
+  [[gnu::noinline]] void ReportBadString(uint64_t index, const char* what) {
     if (Full()) return;
-    Report(ErrorKind::kBadStringIndex,
-           Concat({field, " is string ",
-                   std::to_string(static_cast<int64_t>(index)),
-                   ", but the last string is ",
-                   Decimal(outline_.strings.count() - 1)}));
+    Report(
+        ErrorKind::kBadStringIndex,
+        Concat({what, " is string ", std::to_string(AsSigned(index)),
+                ", but the last string is ", Decimal(strings_.count() - 1)}));
   }
 
   void Define(IdTable& table, uint64_t id) {
@@ -161,24 +169,24 @@ class RecordReader {
                    ", which is not in the profile"}));
   }
 
-  ValueType ToValueType(const ValueTypeMessage& message) {
-    return {String(message[ValueTypeField::kType], "a type"),
-            String(message[ValueTypeField::kUnit], "a unit")};
+  ValueType ToValueType(std::array<uint64_t, 2> message) {
+    return {String(message[0], "a type"), String(message[1], "a unit")};
   }
 
   void ReadHeader(Profile& profile) {
+    const auto& in = outline_.integers;
     profile.period_type = ToValueType(outline_.period_type);
-    profile.period = static_cast<int64_t>(outline_.period);
-    profile.time_nanos = static_cast<int64_t>(outline_.time_nanos);
-    profile.duration_nanos = static_cast<int64_t>(outline_.duration_nanos);
-    profile.drop_frames = String(outline_.drop_frames, "drop_frames");
-    profile.keep_frames = String(outline_.keep_frames, "keep_frames");
+    profile.period = AsSigned(in[field::kPeriod]);
+    profile.time_nanos = AsSigned(in[field::kTimeNanos]);
+    profile.duration_nanos = AsSigned(in[field::kDurationNanos]);
+    profile.drop_frames = String(in[field::kDropFrames], "drop_frames");
+    profile.keep_frames = String(in[field::kKeepFrames], "keep_frames");
     profile.default_sample_type =
-        String(outline_.default_sample_type, "default_sample_type");
-    profile.doc_url = String(outline_.doc_url, "doc_url");
+        String(in[field::kDefaultSampleType], "default_sample_type");
+    profile.doc_url = String(in[field::kDocUrl], "doc_url");
     profile.comments.clear();
-    outline_.comments.ForEach([&](const FieldCursor& field) {
-      field.ForEachInteger([&](uint64_t comment) {
+    outline_.comments.ForEach([&](const FieldCursor& comments) {
+      comments.ForEachInteger([&](uint64_t comment) {
         if (!Full()) profile.comments.push_back(String(comment, "a comment"));
       });
       return true;
@@ -186,27 +194,28 @@ class RecordReader {
   }
 
   void ReadStrings(std::vector<std::string>& strings) const {
-    strings.resize(outline_.strings.count());
+    strings.resize(strings_.count());
     auto next = strings.begin();
-    outline_.strings.ForEach([&](const FieldCursor& field) {
-      *next++ = field.Bytes();
+    strings_.ForEach([&](const FieldCursor& in) {
+      *next++ = in.Bytes();
       return true;
     });
   }
 
   template <typename T>
-  void ReadAll(Record record, const Repeated& records, std::vector<T>& table) {
+  void ReadAll(Record record, std::vector<T>& table) {
+    const Repeated& records = RecordsOf(outline_, record);
     record_ = record;
     index_ = 0;
-    records.ForEach([&](const FieldCursor& field) {
+    records.ForEach([&](const FieldCursor& in) {
       if (Full()) return false;
       id_ = 0;
-      byte_ = static_cast<size_t>(field.Bytes().data() - plain_.data());
+      byte_ = static_cast<size_t>(in.Bytes().data() - plain_.data());
       if (index_ == table.capacity())
         table.reserve(Room(index_, records.count()));
       // An old record is written over, which saves allocating its vectors.
       if (index_ == table.size()) table.emplace_back();
-      Decode(field.Bytes(), table[index_]);
+      Decode(in.Bytes(), table[index_]);
       ++index_;
       return true;
     });
@@ -214,33 +223,30 @@ class RecordReader {
   }
 
   void Decode(std::string_view bytes, ValueType& type) {
-    type = ToValueType(ValueTypeMessage(bytes));
+    type = ToValueType(Integers<2>(bytes));
   }
 
   void Decode(std::string_view bytes, Mapping& mapping) {
-    using Field = MappingField;
-    const IntegerMessage<Field::kHasInlineFrames> message(bytes);
-    Define(mapping_ids_, message[Field::kId]);
-    mapping = {.start = message[Field::kMemoryStart],
-               .limit = message[Field::kMemoryLimit],
-               .offset = message[Field::kFileOffset],
-               .file = String(message[Field::kFilename], "its file name"),
-               .build_id = String(message[Field::kBuildId], "its build id"),
-               .has_functions = message[Field::kHasFunctions] != 0,
-               .has_filenames = message[Field::kHasFilenames] != 0,
-               .has_line_numbers = message[Field::kHasLineNumbers] != 0,
-               .has_inline_frames = message[Field::kHasInlineFrames] != 0};
+    const auto [id, start, limit, offset, file, build_id, functions, filenames,
+                line_numbers, inline_frames] = Integers<10>(bytes);
+    Define(mapping_ids_, id);
+    mapping = {start,
+               limit,
+               offset,
+               String(file, "its file name"),
+               String(build_id, "its build id"),
+               functions != 0,
+               filenames != 0,
+               line_numbers != 0,
+               inline_frames != 0};
   }
 
   void Decode(std::string_view bytes, Function& function) {
-    using Field = FunctionField;
-    const IntegerMessage<Field::kStartLine> message(bytes);
-    Define(function_ids_, message[Field::kId]);
-    function = {
-        .name = String(message[Field::kName], "its name"),
-        .system_name = String(message[Field::kSystemName], "its system name"),
-        .file = String(message[Field::kFilename], "its file name"),
-        .start_line = message.Signed(Field::kStartLine)};
+    const auto [id, name, system_name, file, start_line] = Integers<5>(bytes);
+    Define(function_ids_, id);
+    function = {String(name, "its name"),
+                String(system_name, "its system name"),
+                String(file, "its file name"), AsSigned(start_line)};
   }
 
   void Decode(std::string_view bytes, Location& location) {
@@ -251,23 +257,23 @@ class RecordReader {
     location.address = 0;
     location.is_folded = false;
     location.lines.clear();
-    for (FieldCursor field(bytes); field.Next();) {
-      switch (field.Number<LocationField>()) {
-        case LocationField::kId:
-          id = field.Integer();
+    for (FieldCursor in(bytes); in.Next();) {
+      switch (in.number()) {
+        case field::kId:
+          id = in.Integer();
           break;
-        case LocationField::kMappingId:
-          mapping_id = field.Integer();
+        case field::kMappingId:
+          mapping_id = in.Integer();
           break;
-        case LocationField::kAddress:
-          location.address = field.Integer();
+        case field::kAddress:
+          location.address = in.Integer();
           break;
-        case LocationField::kLine:
+        case field::kLine:
           CountPart();
-          lines_.emplace_back(field.Bytes());
+          lines_.push_back(Integers<3>(in.Bytes()));
           break;
-        case LocationField::kIsFolded:
-          location.is_folded = field.Integer() != 0;
+        case field::kIsFolded:
+          location.is_folded = in.Integer() != 0;
           break;
       }
     }
@@ -276,52 +282,47 @@ class RecordReader {
     if (mapping_id != 0 && !ignores_mapping_ids_)
       location.mapping = Resolve(mapping_ids_, mapping_id);
     location.lines.reserve(lines_.size());
-    for (const auto& line : lines_) {
-      if (auto found = Resolve(function_ids_, line[LineField::kFunctionId])) {
-        location.lines.push_back({*found, line.Signed(LineField::kLine),
-                                  line.Signed(LineField::kColumn)});
-      }
+    for (const auto& [function, line, column] : lines_) {
+      if (auto found = Resolve(function_ids_, function))
+        location.lines.push_back({*found, AsSigned(line), AsSigned(column)});
     }
   }
 
   Label DecodeLabel(std::string_view bytes) {
-    using Field = LabelField;
-    const IntegerMessage<Field::kNumUnit> message(bytes);
-    return {.key = String(message[Field::kKey], "a label's key"),
-            .text = String(message[Field::kStr], "a label's value"),
-            .number = message.Signed(Field::kNum),
-            .unit = String(message[Field::kNumUnit], "a label's unit")};
+    const auto [key, text, number, unit] = Integers<4>(bytes);
+    return {String(key, "a label's key"), String(text, "a label's value"),
+            AsSigned(number), String(unit, "a label's unit")};
   }
 
   void Decode(std::string_view bytes, Sample& sample) {
     stack_.clear();
     values_.clear();
     labels_.clear();
-    for (FieldCursor field(bytes); field.Next();) {
-      switch (field.Number<SampleField>()) {
-        case SampleField::kLocationId:
-          field.ForEachInteger([&](uint64_t id) {
+    for (FieldCursor in(bytes); in.Next();) {
+      switch (in.number()) {
+        case field::kLocationId:
+          in.ForEachInteger([&](uint64_t id) {
             if (auto found = Resolve(location_ids_, id)) {
               stack_.push_back(*found);
             }
           });
           break;
-        case SampleField::kValue:
-          field.ForEachInteger([&](uint64_t value) {
+        case field::kValue:
+          in.ForEachInteger([&](uint64_t value) {
             CountPart();
-            values_.push_back(static_cast<int64_t>(value));
+            values_.push_back(AsSigned(value));
           });
           break;
-        case SampleField::kLabel:
+        case field::kLabel:
           CountPart();
-          labels_.push_back(DecodeLabel(field.Bytes()));
+          labels_.push_back(DecodeLabel(in.Bytes()));
           break;
       }
     }
     sample.locations = stack_;
     sample.labels = labels_;
     sample.values = values_;
-    const size_t types = outline_.sample_types.count();
+    const size_t types = outline_.records[field::kSampleType].count();
     if (types == 0 || values_.size() != types) {
       Report(ErrorKind::kValueCount,
              Concat({"it has ", Decimal(values_.size()),
@@ -332,6 +333,7 @@ class RecordReader {
 
   std::string_view plain_;
   const Outline& outline_;
+  const Repeated& strings_;
   bool ignores_mapping_ids_;
   size_t max_faults_;
   uint64_t max_parts_;
@@ -348,7 +350,7 @@ class RecordReader {
   uint64_t id_ = 0;
 
   // Reused, so that each vector of a record is allocated once, at its size.
-  std::vector<IntegerMessage<LineField::kColumn>> lines_;
+  std::vector<std::array<uint64_t, 3>> lines_;
   std::vector<Index> stack_;
   std::vector<Label> labels_;
   std::vector<int64_t> values_;

@@ -60,10 +60,7 @@ class FieldCursor {
     return true;
   }
 
-  template <typename Field>
-  [[nodiscard]] Field Number() const {
-    return static_cast<Field>(number_);
-  }
+  [[nodiscard]] uint32_t number() const { return number_; }
 
   /// Where the next field begins.
   [[nodiscard]] const char* position() const { return next_; }
@@ -88,24 +85,12 @@ class FieldCursor {
       return;
     }
     for (const char* at = next_ - value_; at != next_;) {
-      visit(TakePacked(at, next_));
+      visit(protozero::decode_varint(&at, next_));
     }
   }
 
  private:
   using Type = protozero::pbf_wire_type;
-
-  // Location ids take one byte or two, in no order that a branch could predict.
-  static uint64_t TakePacked(const char*& at, const char* end) {
-    if (end - at < 2 || (at[0] & at[1] & 0x80) != 0) {
-      return protozero::decode_varint(&at, end);
-    }
-    const uint64_t first = static_cast<uint8_t>(at[0]);
-    const uint64_t second = static_cast<uint8_t>(at[1]);
-    const uint64_t has_second = first >> 7;
-    at += 1 + has_second;
-    return (first & 0x7f) | (has_second * second) << 7;
-  }
 
   void Skip(uint64_t size) {
     if (size > static_cast<uint64_t>(end_ - next_)) {
@@ -122,34 +107,16 @@ class FieldCursor {
   uint64_t value_ = 0;  // An integer's value, or any other field's size.
 };
 
-/// A message whose known fields are the integers numbered 1 to `kLast`. One
-/// that is absent is 0; of one that is repeated, the last counts.
-template <auto kLast>
-class IntegerMessage {
- public:
-  using Field = decltype(kLast);
-
-  IntegerMessage() = default;
-  explicit IntegerMessage(std::string_view message) { Parse(message); }
-
-  void Parse(std::string_view message) {
-    for (FieldCursor field(message); field.Next();) {
-      const auto number = field.Number<size_t>();
-      if (number < values_.size()) values_[number] = field.Integer();
-    }
+/// Reads a message whose known fields are the integers numbered from 1. One
+/// that is absent keeps its value; of one that is repeated, the last counts.
+template <size_t kCount>
+std::array<uint64_t, kCount> Integers(
+    std::string_view message, std::array<uint64_t, kCount> values = {}) {
+  for (FieldCursor in(message); in.Next();) {
+    if (in.number() <= kCount) values[in.number() - 1] = in.Integer();
   }
-
-  uint64_t operator[](Field field) const {
-    return values_[static_cast<size_t>(field)];
-  }
-
-  [[nodiscard]] int64_t Signed(Field field) const {
-    return static_cast<int64_t>((*this)[field]);
-  }
-
- private:
-  std::array<uint64_t, static_cast<size_t>(kLast) + 1> values_{};
-};
+  return values;
+}
 
 }  // namespace plumbline::pprof
 
