@@ -46,7 +46,6 @@ std::optional<ErrorKind> Builder::State::Resolve(uint64_t mapping,
                                                  uint64_t pc) {
   Frame frame{mapping, pc, marks_.size()};
   Location location{mapping, pc - 1};
-  std::vector<uint64_t> marks;
   const internal::Walked walked = internal::WalkChain(
       symbolizer_, pc, [&](const Symbol& symbol, std::optional<uint64_t> mark) {
         Function function{std::string(symbol.function),
@@ -54,13 +53,15 @@ std::optional<ErrorKind> Builder::State::Resolve(uint64_t mapping,
         const auto entry = function_ids_.try_emplace(std::move(function),
                                                      function_ids_.size());
         location.lines.push_back({entry.first->second, symbol.line});
-        if (mark) marks.push_back(*mark);
+        if (mark) marks_.push_back(*mark);
       });
-  if (walked.fault) return walked.fault;
+  if (walked.fault) {
+    marks_.resize(frame.first_mark);
+    return walked.fault;
+  }
   frame.exit = walked.exit;
-  frame.mark_count = static_cast<uint16_t>(marks.size());
+  frame.mark_count = static_cast<uint16_t>(marks_.size() - frame.first_mark);
   frame.location = static_cast<uint32_t>(locations_.size());
-  marks_.insert(marks_.end(), marks.begin(), marks.end());
   locations_.push_back(std::move(location));
   frames_.Insert(frame);
   return std::nullopt;
@@ -104,6 +105,7 @@ Profile Builder::State::Build(std::vector<uint32_t>& ids) const {
   std::vector<bool> location_used(locations_.size());
   std::vector<bool> function_used(function_ids_.size());
   std::vector<size_t> order;
+  order.reserve(locations_.size());
   for (uint32_t sample = 0; sample < samples_.size(); ++sample) {
     for (const uint32_t id : samples_[sample]) {
       if (location_used[id]) continue;
@@ -120,6 +122,8 @@ Profile Builder::State::Build(std::vector<uint32_t>& ids) const {
   });
 
   Profile profile;
+  profile.functions.reserve(function_ids_.size());
+  profile.locations.reserve(order.size());
   std::vector<size_t> function_index(function_ids_.size());
   for (const auto& [function, id] : function_ids_) {
     function_index[id] = profile.functions.size();

@@ -33,7 +33,7 @@ Walked WalkChain(Symbolizer& symbolizer, uint64_t pc, auto take) {
     }
     if (chain.size() == kMaxInlineDepth)
       return {.fault = ErrorKind::kChainTooDeep};
-    chain.push_back(*site);
+    if (symbol->parent) chain.push_back(*site);
     if (!is_parent || !symbol->wrapper) {
       take(*symbol, is_parent && site->depth == 0 ? std::optional(site->pc)
                                                   : std::nullopt);

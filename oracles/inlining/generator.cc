@@ -13,18 +13,22 @@ constexpr size_t kMostFrames = 24;
 
 Line ChooseLine(size_t choice, int64_t line) {
   // The last three differ only in their type arguments, or in their start line.
-  constexpr std::array kNames = {"main.a",    "main.b", "main.c",
-                                 "main.d",    "main.e", "main.G[int]",
-                                 "main.G[T]", "main.a"};
+  static constexpr std::array<std::string_view, 8> kNames = {
+      "main.a", "main.b",      "main.c",    "main.d",
+      "main.e", "main.G[int]", "main.G[T]", "main.a"};
   const size_t which = choice % kNames.size();
   const bool line_directive = choice / kNames.size() % 4 == 3;
-  return {kNames[which], line_directive ? "gram.y" : "main.go",
+  return {std::string(kNames[which]), line_directive ? "gram.y" : "main.go",
           static_cast<int64_t>(10 * which), line};
 }
 
 class Program {
  public:
   Program() {
+    // Under a sanitizer, growing is slow.
+    pcs_.reserve(kMostFrames);
+    stack_.reserve(2 * kMostFrames);
+    input_.stacks.reserve(kMostStacks);
     input_.symbols[kExitPc] = {
         {"runtime.goexit", "asm.s", 1, 2}, {}, false, true};
     Define(0, 0, std::nullopt);
@@ -107,7 +111,8 @@ class Program {
     } else {
       sample.pcs.push_back(kExitPc);
     }
-    if (input_.stacks.size() < kMostStacks) input_.stacks.push_back(sample);
+    if (input_.stacks.size() < kMostStacks)
+      input_.stacks.push_back(std::move(sample));
     if (after % 4 == 3) stack_.clear();
   }
 

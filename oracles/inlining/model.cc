@@ -1,6 +1,6 @@
 #include "oracles/inlining/model.h"
 
-#include <set>
+#include <algorithm>
 
 namespace plumbline::oracle::inlining {
 namespace {
@@ -8,6 +8,7 @@ namespace {
 std::optional<Refusal> AddStack(const Symbols& symbols, const Stack& stack,
                                 size_t index, Profile& profile) {
   std::vector<Location> locations;
+  locations.reserve(stack.pcs.size());
   for (size_t next = 0; next < stack.pcs.size();) {
     const uint64_t pc = stack.pcs[next++];
     if (IsExit(symbols, pc)) continue;
@@ -16,6 +17,7 @@ std::optional<Refusal> AddStack(const Symbols& symbols, const Stack& stack,
       return Refusal{index, std::string(chain.fault), next - 1};
     }
     Location& location = locations.emplace_back(Location{pc - 1});
+    location.lines.reserve(chain.pcs.size());
     for (const uint64_t frame : chain.pcs) {
       location.lines.push_back(symbols.at(frame).line);
       const bool is_parent = frame != pc;
@@ -23,27 +25,32 @@ std::optional<Refusal> AddStack(const Symbols& symbols, const Stack& stack,
         ++next;
     }
   }
-  const auto known = profile.counts.find(locations);
-  const uint64_t before = known == profile.counts.end() ? 0 : known->second;
-  if (stack.count > kLargestCount || before + stack.count > kLargestCount) {
+  if (stack.count > kLargestCount) return Refusal{index, "count_overflow"};
+  uint64_t& count = profile.counts[std::move(locations)];
+  if (count + stack.count > kLargestCount)
     return Refusal{index, "count_overflow"};
-  }
-  profile.counts[locations] = before + stack.count;
+  count += stack.count;
   return std::nullopt;
 }
 
 }  // namespace
 
 Chain ChainOf(const Symbols& symbols, uint64_t pc) {
-  Chain chain;
-  std::set<uint64_t> seen;
+  std::vector<uint64_t> pcs;
+  pcs.reserve(8);  // Under a sanitizer, growing is slow.
   for (std::optional<uint64_t> at = pc; at && symbols.contains(*at);
        at = symbols.at(*at).parent) {
-    if (!seen.insert(*at).second) return {{}, "parent_cycle"};
-    if (seen.size() > kDeepestChain) return {{}, "chain_too_deep"};
-    if (*at == pc || !symbols.at(*at).wrapper) chain.pcs.push_back(*at);
+    // A cycle goes on until it is too deep, or has more steps than symbols.
+    if (pcs.size() == std::min(symbols.size(), kDeepestChain)) {
+      return {
+          {},
+          std::ranges::count(pcs, *at) > 0 ? "parent_cycle" : "chain_too_deep"};
+    }
+    pcs.push_back(*at);
   }
-  return chain;
+  std::erase_if(
+      pcs, [&](uint64_t at) { return at != pc && symbols.at(at).wrapper; });
+  return {std::move(pcs)};
 }
 
 bool IsExit(const Symbols& symbols, uint64_t pc) {

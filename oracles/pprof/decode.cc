@@ -139,11 +139,11 @@ class Decoder {
     strings_ = top.Delimited(6);
     Require(!strings_.empty() && strings_[0].empty());
     ReadHeader(top);
-    has_mappings_ = !top.Delimited(3).empty();
     ReadEach("sample_type", top.Delimited(1), &Decoder::ReadSampleType,
              profile_.sample_types);
     ReadEach("mapping", top.Delimited(3), &Decoder::ReadMapping,
              profile_.mappings, mapping_ids_);
+    mapping_count_ = index_;
     ReadEach("function", top.Delimited(5), &Decoder::ReadFunction,
              profile_.functions, function_ids_);
     ReadEach("location", top.Delimited(4), &Decoder::ReadLocation,
@@ -241,15 +241,18 @@ class Decoder {
 
   void ReadLocation(const Message& in) {
     Location location = {0, in.Unsigned(3), in.Unsigned(5) != 0};
-    if (in.Unsigned(2) != 0 && !(lenient_ && !has_mappings_)) {
+    if (in.Unsigned(2) != 0 && !(lenient_ && mapping_count_ == 0)) {
       location.mapping = Position(mapping_ids_, in.Unsigned(2)) + 1;
     }
-    for (const std::string_view bytes : in.Delimited(4)) {
+    const std::vector<std::string_view> lines = in.Delimited(4);
+    location.lines.reserve(lines.size());
+    for (const std::string_view bytes : lines) {
       const Message fields(bytes);
-      Line line = {{}, fields.Signed(2), fields.Signed(3)};
+      Line& line = location.lines.emplace_back();
+      line.line = fields.Signed(2);
+      line.column = fields.Signed(3);
       const size_t position = Position(function_ids_, fields.Unsigned(1));
       if (faults_.empty()) line.function = profile_.functions[position];
-      location.lines.push_back(std::move(line));
     }
     Define(location_ids_, in.Unsigned(1));
     profile_.locations.push_back(std::move(location));
@@ -277,7 +280,7 @@ class Decoder {
   }
 
   bool lenient_;
-  bool has_mappings_ = false;
+  size_t mapping_count_ = 0;
   std::vector<Fault>& faults_;
   Profile& profile_;
   std::vector<std::string_view> strings_;
@@ -293,11 +296,10 @@ class Decoder {
 Decoded Decode(std::string_view file, size_t max_size, bool lenient) {
   Decoded result;
   try {
-    const std::string plain = file.starts_with("\x1f\x8b")
-                                  ? Gunzip(file, max_size)
-                                  : std::string(file);
-    Require(plain.size() <= max_size);
-    Decoder(result, lenient).Run(Message(plain));
+    std::string plain;
+    if (file.starts_with("\x1f\x8b")) file = plain = Gunzip(file, max_size);
+    Require(file.size() <= max_size);
+    Decoder(result, lenient).Run(Message(file));
   } catch (const Unreadable&) {
     result.faults = {{kUnreadable, "profile", 0}};
   }

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <array>
+#include <bit>
 #include <cstddef>
 
 #include "oracles/choices.h"
@@ -11,19 +12,20 @@
 namespace plumbline::oracle::pprof {
 namespace {
 
-constexpr uint64_t kLastKnownField = 15;
-
 class Encoder {
  public:
   explicit Encoder(Style style) : style_(style) {}
 
-  std::string Message(const std::vector<Field>& fields) {
-    std::string out;
-    for (uint64_t i = 1; i <= kLastKnownField; ++i) {
-      PutAll(fields, style_.backwards ? kLastKnownField + 1 - i : i, out);
+  void PutMessage(const std::vector<Field>& fields, std::string& out) {
+    uint32_t present = 0;
+    for (const Field& field : fields) present |= 1U << field.number;
+    while (present != 0) {
+      const int number = style_.backwards ? 31 - std::countl_zero(present)
+                                          : std::countr_zero(present);
+      present ^= 1U << number;
+      PutAll(fields, number, out);
     }
     if (Sometimes(style_.unknown_fields)) PutUnknown(out);
-    return out;
   }
 
  private:
@@ -66,7 +68,11 @@ class Encoder {
       if (field.kind == Field::Kind::kText) {
         PutDelimited(number, field.text, out);
       } else if (field.kind == Field::Kind::kMessage) {
-        PutDelimited(number, Message(field.children), out);
+        std::string& inner = inner_.at(depth_++);
+        inner.clear();
+        PutMessage(field.children, inner);
+        --depth_;
+        PutDelimited(number, inner, out);
       } else if (repeated || field.integer != 0 || style_.explicit_zeros) {
         PutInteger(number, field.integer, out);
       }
@@ -95,12 +101,17 @@ class Encoder {
 
   Style style_;
   Random random_{0};
+  std::array<std::string, 2> inner_;  // A record, and a part of one.
+  size_t depth_ = 0;
 };
 
 }  // namespace
 
 std::string Encode(const std::vector<Field>& message, Style style) {
-  return Encoder(style).Message(message);
+  std::string out;
+  out.reserve(32 * message.size());
+  Encoder(style).PutMessage(message, out);
+  return out;
 }
 
 std::string Gzip(std::string_view plain) {

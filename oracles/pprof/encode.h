@@ -12,7 +12,7 @@ namespace plumbline::oracle::pprof {
 struct Field {
   enum class Kind : uint8_t { kInteger, kRepeatedInteger, kText, kMessage };
 
-  uint64_t number = 0;
+  uint64_t number = 0;  ///< From 1 to 15.
   Kind kind = Kind::kInteger;
   uint64_t integer = 0;
   std::string_view text;
