@@ -1,8 +1,11 @@
-// A fuzzer against one that only calls the decoder.
+// A fuzzer against one that only calls the decoder, and the slowest against an
+// earlier commit's.
 #include <algorithm>
 
 #include "harness/bench/bench.h"
 #include "harness/runtime/install.h"
+#include "harness/runtime/runtimes.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "targets/engine/subject.h"
@@ -11,6 +14,7 @@ namespace plumbline::bench {
 namespace {
 
 constexpr double kBatchSeconds = 0.25;
+constexpr const char* kEarlier = "fuzzers-24f9335";
 
 // A fuzzer that runs each of its inputs over and over. Both sides agree that
 // the inputs pass, or CpuSecondsOf throws.
@@ -39,6 +43,23 @@ void AgainstTheLimit(const Measure& measure) {
            Rerunning("a bare lookup", bare, seeds), 0.25});
 }
 
+void AgainstTheEarlier(const Measure& measure) {
+  const std::string earlier = harness::RuntimeCache() + "/" + kEarlier;
+  if (!IsDirectory(earlier)) throw Unavailable("git lacks the earlier commit");
+  for (const std::string name :
+       {"pprof_merge", "pprof_roundtrip", "inlining_structured"}) {
+    const std::vector<std::string> seeds =
+        ListFiles(targets::FindTarget(name).SeedFolder(earlier));
+    measure({name, "execution",
+             Rerunning("ours", harness::FuzzerFolder() + "/" + name, seeds),
+             Rerunning(kEarlier, Format("{}/bin/{}", earlier, name), seeds),
+             2});
+  }
+}
+
+const Registered<Benchmark> kSlowest({"fuzzers/slowest",
+                                      {kEarlier},
+                                      AgainstTheEarlier});
 const Registered<Benchmark> kLimit({"fuzzers/limit", {}, AgainstTheLimit});
 
 }  // namespace
