@@ -1,8 +1,8 @@
 #include "targets/inlining/check.h"
 
 #include <algorithm>
-
 #include <array>
+
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/engine/aspects.h"
@@ -55,21 +55,6 @@ std::vector<uint64_t> Expand(const Symbols& symbols, uint64_t pc) {
   return pcs.empty() ? std::vector{pc} : pcs;
 }
 
-}  // namespace
-
-std::string DescribeDifference(const Profile& got, const Profile& wanted) {
-  const auto [its_count, its] = FirstLacking(got, wanted);
-  const auto [right_count, right] = FirstLacking(wanted, got);
-  return Format("got:    {}{}\nwanted: {}{}", its_count, Contrasted(its, right),
-                right_count, Contrasted(right, its));
-}
-
-Verdict CheckAgainstModel(const Input& input, const Implementation& compress) {
-  return Judge(compress(input.symbols, input.stacks),
-               oracle::inlining::Compress(input.symbols, input.stacks),
-               input.symbols);
-}
-
 Verdict CheckOrder(const Input& input, const Implementation& compress) {
   std::vector<Stack> stacks = WithSmallCounts(input.stacks);
   const Profile forward{compress(input.symbols, stacks).counts};
@@ -78,6 +63,7 @@ Verdict CheckOrder(const Input& input, const Implementation& compress) {
                  {compress(input.symbols, stacks).counts}, forward);
 }
 
+// Expanding the Locations and compressing again changes nothing.
 Verdict CheckIdempotence(const Input& input, const Implementation& compress) {
   const Profile once{
       compress(input.symbols, WithSmallCounts(input.stacks)).counts};
@@ -93,6 +79,7 @@ Verdict CheckIdempotence(const Input& input, const Implementation& compress) {
                  compress(input.symbols, expanded), once);
 }
 
+// Fully expanded stacks keep exactly their frames, less exit frames.
 Verdict CheckConservation(const Input& input, const Implementation& compress) {
   // Both sides become stacks of one Location that holds all the Lines.
   std::vector<Stack> expanded;
@@ -125,13 +112,25 @@ Verdict CheckConservation(const Input& input, const Implementation& compress) {
   return Compare("frames are lost or invented", got, wanted);
 }
 
+}  // namespace
+
+std::string DescribeDifference(const Profile& got, const Profile& wanted) {
+  const auto [its_count, its] = FirstLacking(got, wanted);
+  const auto [right_count, right] = FirstLacking(wanted, got);
+  return Format("got:    {}{}\nwanted: {}{}", its_count, Contrasted(its, right),
+                right_count, Contrasted(right, its));
+}
+
 Verdict Check(const Input& input, const Implementation& compress, Laws laws) {
   constexpr std::array kLaws = {CheckOrder, CheckIdempotence,
                                 CheckConservation};
   const auto law = [&](size_t i) { return kLaws[i](input, compress); };
+  const auto model = [&] {
+    return Judge(compress(input.symbols, input.stacks),
+                 Compress(input.symbols, input.stacks), input.symbols);
+  };
   // The model says the most, and costs the least.
-  return laws.Either([&] { return CheckAgainstModel(input, compress); }, 6,
-                     [&] { return laws.OneOf(kLaws.size(), law); });
+  return laws.Either(model, 6, [&] { return laws.OneOf(kLaws.size(), law); });
 }
 
 }  // namespace plumbline::targets::inlining

@@ -26,15 +26,7 @@ using Implementation =
 Verdict Judge(const Profile& got, const Profile& wanted,
               const Symbols& symbols);
 
-Verdict CheckAgainstModel(const Input& input, const Implementation& compress);
-/// The reverse order gives the same profile.
-Verdict CheckOrder(const Input& input, const Implementation& compress);
-/// Expanding the Locations and compressing again changes nothing.
-Verdict CheckIdempotence(const Input& input, const Implementation& compress);
-/// Fully expanded stacks keep exactly their frames, less exit frames.
-Verdict CheckConservation(const Input& input, const Implementation& compress);
-
-/// The four above.
+/// The model, and the laws of order, idempotence and conservation.
 Verdict Check(const Input& input, const Implementation& compress,
               Laws laws = {});
 

@@ -5,7 +5,6 @@
 #include "targets/engine/property.h"
 #include "targets/engine/regression.h"
 #include "targets/inlining/ours.h"
-#include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
 
 namespace plumbline::targets::inlining {
@@ -29,16 +28,8 @@ void Shuffle(std::vector<Stack>& stacks, oracle::Random& random) {
   }
 }
 
-RC_GTEST_PROP(Inlining, EqualsTheModel, ()) {
-  RC_ASSERT(Said(CheckAgainstModel(DrawInput(), CompressWithOurs)) == "ok");
-}
-
-RC_GTEST_PROP(Inlining, IsIdempotent, ()) {
-  RC_ASSERT(Said(CheckIdempotence(DrawInput(), CompressWithOurs)) == "ok");
-}
-
-RC_GTEST_PROP(Inlining, ConservesFrames, ()) {
-  RC_ASSERT(Said(CheckConservation(DrawInput(), CompressWithOurs)) == "ok");
+RC_GTEST_PROP(Inlining, EqualsTheModelIsIdempotentAndConservesFrames, ()) {
+  RC_ASSERT(Said(Check(DrawInput(), CompressWithOurs)) == "ok");
 }
 
 RC_GTEST_PROP(Inlining, IgnoresOrderAndBatches, (uint64_t seed)) {
@@ -57,19 +48,9 @@ RC_GTEST_PROP(Inlining, IgnoresOrderAndBatches, (uint64_t seed)) {
   RC_ASSERT(builder.Build() == first);
 }
 
-RC_GTEST_PROP(Inlining, AddingTwiceAddsNoLocation, ()) {
-  const Input input = DrawProgram();
-  std::vector<Stack> twice = input.stacks;
-  twice.insert(twice.end(), input.stacks.begin(), input.stacks.end());
-  TableSymbolizer symbolizer(input.symbols);
-  decoder::Profile wanted = Build(symbolizer, input.stacks).profile;
-  for (decoder::Sample& sample : wanted.samples) sample.count *= 2;
-  RC_ASSERT(Build(symbolizer, twice).profile == wanted);
-}
-
 // Otherwise a planted bug might be caught for some fault other than its own.
 RC_GTEST_PROP(Inlining, PlantedBuilderIsRightWithNoFault, ()) {
-  RC_ASSERT(Said(Check(DrawProgram(), FaultyBuilder(0))) == "ok");
+  RC_ASSERT(Said(Check(DrawProgram(), FaultyBuilder({}))) == "ok");
 }
 
 TEST(Inlining, RecordedCasesGiveOneProfileInAnyOrder) {

@@ -16,6 +16,13 @@ void ForEachLocation(Samples& samples, void (*change)(Location&)) {
     std::for_each(sample.first.begin(), sample.first.end(), change);
 }
 
+template <auto kField>
+void EraseInLines(Samples& samples) {
+  ForEachLocation(samples, [](Location& at) {
+    for (Line& line : at.lines) line.*kField = {};
+  });
+}
+
 void Ungroup(Samples& samples) {
   for (CountedStack& sample : samples) {
     Location all;
@@ -32,24 +39,9 @@ constexpr Aspect<Samples> kAspects[] = {
      [](Samples& samples) {
        for (CountedStack& sample : samples) sample.second = 0;
      }},
-    {"wrong file",
-     [](Samples& samples) {
-       ForEachLocation(samples, [](Location& at) {
-         for (Line& line : at.lines) line.file = "";
-       });
-     }},
-    {"wrong line",
-     [](Samples& samples) {
-       ForEachLocation(samples, [](Location& at) {
-         for (Line& line : at.lines) line.line = 0;
-       });
-     }},
-    {"wrong start line",
-     [](Samples& samples) {
-       ForEachLocation(samples, [](Location& at) {
-         for (Line& line : at.lines) line.start_line = 0;
-       });
-     }},
+    {"wrong file", EraseInLines<&Line::file>},
+    {"wrong line", EraseInLines<&Line::line>},
+    {"wrong start line", EraseInLines<&Line::start_line>},
     {"Lines out of order",
      [](Samples& samples) {
        ForEachLocation(samples, [](Location& at) {

@@ -115,20 +115,15 @@ Built Build(decoder::Symbolizer& symbolizer, const std::vector<Stack>& stacks) {
   return built;
 }
 
-Location ByContent(const decoder::Profile& profile,
-                   const decoder::Location& location) {
-  Location copy{location.address};
-  for (const decoder::Line& line : location.lines) {
-    const decoder::Function& function = profile.functions.at(line.function);
-    copy.lines.push_back(
-        {function.name, function.file, function.start_line, line.line});
-  }
-  return copy;
-}
-
 Profile ByContent(const Built& built) {
   const auto all = Map(built.profile.locations, [&](const auto& location) {
-    return ByContent(built.profile, location);
+    Location copy{location.address};
+    copy.lines.reserve(location.lines.size());
+    for (const auto [function, line] : location.lines) {
+      const auto& [name, file, start] = built.profile.functions.at(function);
+      copy.lines.push_back({name, file, start, line});
+    }
+    return copy;
   });
   Profile profile{{}, built.refusals};
   for (const decoder::Sample& sample : built.profile.samples) {

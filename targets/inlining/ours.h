@@ -1,8 +1,9 @@
-// Our builder, as the check sees it.
+// Our builder and the planted one, as the check sees them.
 #ifndef TARGETS_INLINING_OURS_H_
 #define TARGETS_INLINING_OURS_H_
 
-#include "plumbline/inlining.h"
+#include "plumbline/pprof.h"
+#include "targets/engine/subject.h"
 #include "targets/inlining/check.h"
 
 namespace plumbline::targets::inlining {
@@ -26,13 +27,17 @@ struct Built {
 Built Build(plumbline::inlining::Symbolizer& symbolizer,
             const std::vector<Stack>& stacks);
 
-Location ByContent(const plumbline::inlining::Profile& profile,
-                   const plumbline::inlining::Location& location);
+std::vector<Location> ByContent(const plumbline::pprof::Profile& profile,
+                                const plumbline::pprof::Sample& sample);
 Profile ByContent(const Built& built);
 
 /// The Implementation.
 Profile CompressWithOurs(const Symbols& symbols,
                          const std::vector<Stack>& stacks);
+
+/// These two are in planted/. That builder is for valid programs only.
+const std::vector<PlantedBug>& PlantedBugs();
+Implementation FaultyBuilder(const Planting& planted);
 
 /// pprof::Builder sums values by the model's Locations and by labels.
 Verdict CheckWholeProfile(const Input& input);

@@ -10,22 +10,6 @@ namespace {
 
 using Locations = std::vector<Location>;
 
-Locations ByContent(const pprof::Profile& profile,
-                    const pprof::Sample& sample) {
-  Locations locations;
-  for (const pprof::Index index : sample.locations) {
-    const pprof::Location& at = profile.locations.at(index);
-    locations.push_back({at.address});
-    for (const pprof::Line& line : at.lines) {
-      const pprof::Function& function = profile.functions.at(line.function);
-      locations.back().lines.push_back({profile.strings.at(function.name),
-                                        profile.strings.at(function.file),
-                                        function.start_line, line.line});
-    }
-  }
-  return locations;
-}
-
 // Nothing if the model refuses the stack.
 std::optional<Locations> ByModel(const Symbols& symbols, const Stack& stack) {
   const Profile alone = oracle::inlining::Compress(symbols, {{stack.pcs, 1}});
@@ -85,6 +69,22 @@ Verdict RepairsTo(const Symbols& symbols, pprof::Profile profile,
 }
 
 }  // namespace
+
+Locations ByContent(const pprof::Profile& profile,
+                    const pprof::Sample& sample) {
+  Locations locations;
+  for (const pprof::Index index : sample.locations) {
+    const pprof::Location& at = profile.locations.at(index);
+    locations.push_back({at.address});
+    for (const pprof::Line& line : at.lines) {
+      const pprof::Function& function = profile.functions.at(line.function);
+      locations.back().lines.push_back({profile.strings.at(function.name),
+                                        profile.strings.at(function.file),
+                                        function.start_line, line.line});
+    }
+  }
+  return locations;
+}
 
 Verdict CheckWholeProfile(const Input& input) {
   const pprof::Header header = {

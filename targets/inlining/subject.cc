@@ -4,7 +4,6 @@
 #include "support/format.h"
 #include "support/json_value.h"
 #include "targets/inlining/ours.h"
-#include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
 #include "targets/inlining/suite.h"
 
@@ -30,9 +29,8 @@ class StacksCase final : public HasStacks {
                        DescribeDifference(model, *expected_)};
       }
     }
-    const FaultSet faults = FaultsIn<Fault>(PlantedBugs(), PlantingOf(planted));
-    return faults == 0 ? CheckOurs(input_, laws)
-                       : inlining::Check(input_, FaultyBuilder(faults), laws);
+    if (planted.empty()) return CheckOurs(input_, laws);
+    return inlining::Check(input_, FaultyBuilder(PlantingOf(planted)), laws);
   }
 
   [[nodiscard]] std::string Describe() const override {

@@ -8,7 +8,6 @@
 #include "support/json_value.h"
 #include "targets/conformance/suite.h"
 #include "targets/inlining/ours.h"
-#include "targets/inlining/planted/faulty_builder.h"
 #include "targets/inlining/stacks_json.h"
 
 namespace plumbline::targets::inlining {
@@ -221,9 +220,8 @@ std::string Encoded(const Profile& profile) {
 }
 
 Solver SolverWith(const Planting& planted) {
-  const FaultSet faults = FaultsIn<Fault>(PlantedBugs(), planted);
   const Implementation compress =
-      faults == 0 ? CompressWithOurs : FaultyBuilder(faults);
+      planted.empty() ? CompressWithOurs : FaultyBuilder(planted);
   return [compress](const Request& request) -> std::string {
     const Input input = InputOf(request);
     // The planted builders take only valid input.

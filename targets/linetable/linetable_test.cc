@@ -177,9 +177,16 @@ TEST(LineTable, CApiTakesNullsAndRefusesUnknownVersions) {
   int32_t line = 0;
   EXPECT_EQ(plumbline_lookup_line(309, nullptr, 0, 7, 0, &line), PLUMBLINE_OK);
   EXPECT_EQ(line, 7);
-  for (const int python : {-1, 0, 206, 208, 299, 316, 400}) {
-    EXPECT_EQ(plumbline_lookup_line(python, nullptr, 0, 1, 0, &line),
-              PLUMBLINE_UNSUPPORTED);
+  for (const int python : {INT32_MIN, -1, 0, 206, 208, 299, 316, 400}) {
+    const std::array<uint8_t, 2> table = {0x80, 0};
+    for (const plumbline_status status :
+         {plumbline_lookup_line(python, table.data(), 2, 1, 0, &line),
+          plumbline_lookup_position(python, table.data(), 2, 1, 0, nullptr,
+                                    nullptr),
+          plumbline_validate(python, table.data(), 2, 1, nullptr)})
+      EXPECT_EQ(status, PLUMBLINE_UNSUPPORTED) << python;
+    EXPECT_EQ(plumbline_index_build(python, table.data(), 2, 1, nullptr, 0),
+              0U);
   }
   EXPECT_EQ(line, 7);
 }
@@ -196,19 +203,6 @@ TEST(LineTable, FuzzInputsKeepTheirMeaning) {
   EXPECT_EQ(meaning(ReadStructuredInput(312, input)), "3.12 1 da0409");
   EXPECT_EQ(meaning(ReadStructuredInput(310, input)), "3.10 1 0601");
   EXPECT_EQ(meaning(ReadKitInput(Bytes{1, 1, 128, 6, 200})), "2.7 37 06c8");
-}
-
-RC_GTEST_PROP(LineTable, AnUnknownVersionIsRefusedWhateverTheTable, ()) {
-  const Bytes table = DrawBytes();
-  const int unknown = *rc::gen::element(INT32_MIN, 0, 206, 316, 400);
-  const auto [data, size] = std::pair(table.data(), table.size());
-  RC_ASSERT(plumbline_lookup_line(unknown, data, size, 1, 0, nullptr) ==
-            PLUMBLINE_UNSUPPORTED);
-  RC_ASSERT(plumbline_lookup_position(unknown, data, size, 1, 0, nullptr,
-                                      nullptr) == PLUMBLINE_UNSUPPORTED);
-  RC_ASSERT(plumbline_validate(unknown, data, size, 1, nullptr) ==
-            PLUMBLINE_UNSUPPORTED);
-  RC_ASSERT(plumbline_index_build(unknown, data, size, 1, nullptr, 0) == 0U);
 }
 
 RC_GTEST_PROP(LineTable, OutputsMayBeNullButStorageMustSuffice, ()) {

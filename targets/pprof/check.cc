@@ -1,5 +1,3 @@
-#include "targets/pprof/check.h"
-
 #include <algorithm>
 #include <array>
 #include <exception>

@@ -1,5 +1,4 @@
 
-#include "targets/pprof/ours.h"
 #include "targets/pprof/suite.h"
 
 namespace plumbline::targets::pprof {

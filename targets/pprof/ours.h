@@ -1,4 +1,4 @@
-// Our library, as the check sees it.
+// Has our library, or a planted bug, rewrite and merge an input's files.
 #ifndef TARGETS_PPROF_OURS_H_
 #define TARGETS_PPROF_OURS_H_
 
@@ -7,11 +7,34 @@
 
 #include "plumbline/pprof.h"
 #include "targets/engine/subject.h"
-#include "targets/pprof/check.h"
+#include "targets/pprof/judge.h"
 
 namespace plumbline::targets::pprof {
 
 namespace ours = ::plumbline::pprof;
+
+struct Input {
+  std::vector<std::string> files;
+  /// The limit on each file's uncompressed size. It also bounds the model.
+  size_t max_size = 16 << 10;
+  /// Whether they are read and merged by the lenient rules, as pprof does.
+  bool lenient = false;
+};
+
+/// An input, and what the model makes of each of its files.
+struct Truth {
+  explicit Truth(const Input& given);
+
+  [[nodiscard]] std::vector<model::Profile> Terms() const;
+  /// Nothing if it overflows, has no terms, or is lenient and still refused.
+  [[nodiscard]] std::optional<model::Profile> Sum() const;
+
+  const Input& input;
+  std::vector<model::Decoded> files;
+  /// For each, whether it is valid and, by the strict rules, compatible with
+  /// the first valid one.
+  std::vector<bool> summed;
+};
 
 std::optional<ours::Error> MergeAll(std::vector<ours::Profile> inputs,
                                     ours::Profile& merged);
@@ -57,8 +80,12 @@ class Ours {
   ours::Rules rules_;
 };
 
-/// The check, and what only our library promises: its types in memory, the kind
-/// and place of each error, and the same bytes from any grouping of a merge.
+/// Has each file rewritten, and the valid ones merged.
+Verdict Check(const Truth& truth, const Ours& subject, Laws laws = {});
+
+/// That check, and what only our library promises: its types in memory, the
+/// kind and place of each error, and the same bytes from any grouping of a
+/// merge.
 Verdict CheckOurs(const Input& input, Laws laws = {});
 
 }  // namespace plumbline::targets::pprof

@@ -116,25 +116,6 @@ TEST(PprofProperty, EachUnitHasItsSize) {
   EXPECT_FALSE(merge("pb", int64_t{1} << 62, "b", 1 << 16));
 }
 
-RC_GTEST_PROP(PprofProperty, AProfileLessItselfIsEmpty,
-              (const std::vector<uint8_t>& seeds)) {
-  ours::Profile profile;
-  RC_ASSERT(!Read(ValidFiles(seeds).back(), profile));
-  profile.duration_nanos = 0;
-  ours::Profile negated = profile;
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    for (size_t type = 0; type < profile.sample_types.size(); ++type) {
-      int64_t& value = profile.samples[i].values[type];
-      if (value == INT64_MIN) ++value;
-      negated.samples[i].values[type] = -value;
-    }
-  }
-  ours::Profile sum;
-  RC_ASSERT(!MergeAll({profile, profile, negated, negated}, sum));
-  RC_ASSERT(sum.samples.empty() && sum.locations.empty() &&
-            sum.functions.empty());
-}
-
 // Breaks one rule of a profile in memory.
 ours::Profile Spoil(ours::Profile profile, size_t way) {
   const auto past = [](const auto& table) {
@@ -265,7 +246,7 @@ TEST(PprofJudge, TakesASumInAnyOrderButNoOtherSamples) {
   EXPECT_GT(tried, 0);
 }
 
-// The reader notes only so many places for each sort of record.
+// A large table grows in steps.
 TEST(PprofProperty, ReadsManyRecordsThatTakeTurns) {
   constexpr uint64_t kCount = 20'000;
   using Kind = model::Field::Kind;

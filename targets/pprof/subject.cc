@@ -6,7 +6,6 @@
 #include "oracles/pprof/generator.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/pprof/ours.h"
 #include "targets/pprof/suite.h"
 
 namespace plumbline::targets::pprof {

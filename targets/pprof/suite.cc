@@ -4,7 +4,6 @@
 
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
 namespace {

@@ -3,7 +3,7 @@
 #define TARGETS_PPROF_SUITE_H_
 
 #include "targets/conformance/suite.h"
-#include "targets/pprof/check.h"
+#include "targets/pprof/ours.h"
 
 namespace plumbline::targets::pprof {
 

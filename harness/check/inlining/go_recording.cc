@@ -10,35 +10,16 @@
 namespace plumbline::harness {
 namespace {
 
-Groups GroupsOf(const pprof::Profile& profile, const pprof::Sample& sample) {
-  Groups groups;
-  for (const pprof::Index index : sample.locations) {
-    groups.push_back({profile.locations[index].address});
-    for (const pprof::Line& line : profile.locations[index].lines) {
-      const pprof::Function& function = profile.functions[line.function];
-      groups.back().lines.push_back({profile.strings[function.name],
-                                     profile.strings[function.file], 0,
-                                     line.line});
-    }
-  }
-  return groups;
-}
-
 std::map<Groups, uint64_t> Compress(
     const GoRecording& recording,
     const std::vector<oracle::inlining::Stack>& stacks) {
-  targets::inlining::TableSymbolizer symbolizer(recording.symbols);
-  const auto built = Build(symbolizer, stacks);
+  const auto built =
+      targets::inlining::CompressWithOurs(recording.symbols, stacks);
   if (!built.refusals.empty()) {
     throw InputError(Format("our builder refused a stack of {}: {}",
                             recording.name, built.refusals.front().kind));
   }
-  const pprof::Profile profile = pprof::FromInlining(built.profile);
-  std::map<Groups, uint64_t> counts;
-  for (const pprof::Sample& sample : profile.samples) {
-    counts[GroupsOf(profile, sample)] += sample.values.front();
-  }
-  return counts;
+  return built.counts;
 }
 
 GoRecording::Run LoadRun(const JsonView& json, const std::string& folder,
@@ -48,16 +29,16 @@ GoRecording::Run LoadRun(const JsonView& json, const std::string& folder,
     run.panic = panic->String();
     return run;
   }
-  const pprof::Profile profile =
-      LoadProfile(folder + "/" + json["profile"].String());
+  pprof::Profile profile = LoadProfile(folder + "/" + json["profile"].String());
   const std::vector<JsonView> order = json["order"].Items();
   if (order.size() != stack_count || profile.samples.size() != stack_count) {
     json.Fail("expected one sample for each stack");
   }
+  for (pprof::Function& function : profile.functions) function.start_line = 0;
   run.stacks.resize(stack_count);
   for (size_t i = 0; i < stack_count; ++i) {
     run.stacks[order[i].Integer<size_t>(stack_count - 1)] =
-        GroupsOf(profile, profile.samples[i]);
+        targets::inlining::ByContent(profile, profile.samples[i]);
   }
   return run;
 }

@@ -1,12 +1,25 @@
-#include "targets/inlining/planted/faulty_builder.h"
-
+// A builder that caches Locations by first PC, as Go's does, and that is right
+// until it is given one of the faults that Go's has had.
 #include <algorithm>
+
+#include "targets/inlining/ours.h"
 
 namespace plumbline::targets::inlining {
 namespace {
 
 using oracle::inlining::Line;
 using Pcs = std::span<const uint64_t>;
+
+enum Fault : FaultSet {
+  kCachedMarkSplits = 1U << 0,
+  kRecursionDuplicated = 1U << 1,
+  kCutGroupCached = 1U << 2,
+  kGenericsByShortName = 1U << 3,
+  kWrapperRecursionMerged = 1U << 4,
+  kSelfInliningSplit = 1U << 5,
+  kFunctionKeyedByName = 1U << 6,
+  kUnexpandedLeaf = 1U << 7,
+};
 
 std::string_view ShortName(std::string_view name) {
   return name.substr(0, name.find('['));
@@ -134,7 +147,8 @@ const std::vector<PlantedBug>& PlantedBugs() {
   return bugs;
 }
 
-Implementation FaultyBuilder(FaultSet faults) {
+Implementation FaultyBuilder(const Planting& planted) {
+  const FaultSet faults = FaultsIn<Fault>(PlantedBugs(), planted);
   return [faults](const Symbols& symbols, const std::vector<Stack>& stacks) {
     Builder builder(faults, symbols);
     Profile profile;
