@@ -67,7 +67,11 @@ Headline RustHeadline(std::string_view rest, Lines lines) {
   std::string_view message = lines.size() > 1 ? lines[1] : "";
   if (rest.starts_with('\'')) {
     message = rest.substr(1);
-    rest = Contains(rest, "', ") ? rest.substr(rest.rfind("', ") + 3) : "";
+    // The message may have several lines, as that of assert_eq! does.
+    const auto last = std::ranges::find_if(lines, [](std::string_view line) {
+      return Contains(line, "', ") && IsPlace(line);
+    });
+    rest = last == lines.end() ? "" : last->substr(last->rfind("', ") + 3);
   }
   return {"panic: " + Wording(message), Crash::kOther, FileAndLine(rest)};
 }

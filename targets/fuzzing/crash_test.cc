@@ -131,6 +131,9 @@ TEST(ReadCrash, AnIdHasTheCallersAndNoLineOrValue) {
            {"thread 'main' panicked at 'attempt to add with overflow', "
             "src/r.rs:4:5",
             "crash.panic_attempt_to_add_with_overflow@r.rs_4"},
+           {"thread 'main' panicked at 'assertion failed: `(left == right)`\n"
+            "  left: `1`,\n right: `0`', src/r.rs:4:5",
+            "crash.panic_assertion_failed@r.rs_4"},
            {"panic: runtime error: index out of range [9] with length 2\n\n"
             "goroutine 1 [running]:\nmain.(*R).f(...)\n\t/g.go:3\n"
             "main.g({0xc0, 0x2})\n\t/g.go:4 +0x1e\nmain.main()\n\t/g.go:5\n",
