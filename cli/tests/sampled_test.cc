@@ -218,6 +218,12 @@ TEST_F(Damaged, ALossThatMayBeChanceIsNoPass) {
   EXPECT_SAYS(Probe(lose, 1), 2, "WARNING missing_samples");
 }
 
+TEST_F(Damaged, AStallInOneStackStarvesNoOther) {
+  const std::string right = ReadFile(Profile([](Parts&) {}, 1));
+  const std::string stall = right.substr(0, right.find(' ')) + " 20000\n";
+  EXPECT_EQ(VerdictOn(Recorded("python"), Put("stalled", stall + right)), "0");
+}
+
 TEST_F(Damaged, FaultsAddUpUnderOneTolerance) {
   // Each kind is in a sixtieth of the samples.
   const auto mixed = [](Parts& parts) {
@@ -355,6 +361,8 @@ TEST_F(Damaged, AllocationsMustBeDeclared) {
   };
   EXPECT_SAYS(Probe(allocate, 1), 2, "add --allocations");
   EXPECT_SAYS(Probe(allocate, 1, "--allocations"), 0, "0 warnings");
+  EXPECT_SAYS(Probe([](Parts&) {}, 1, "--allocations"), 2,
+              "where the leaves allocate");
   EXPECT_SAYS(Probe(DropLeaf, 10, "--allocations"), 2,
               "outside the program's loops");
 }

@@ -7,9 +7,8 @@ namespace plumbline::harness {
 std::string Gist(const Report& report) {
   const int status = report.Count().ExitStatus();
   if (status == kCouldNotRun) return Paint(Colour::kYellow, "no verdict");
-  const std::string verdict = status == kAllWell
-                                  ? Paint(Colour::kGreen, "ok")
-                                  : Paint(Colour::kRed, "FAILED");
+  std::string verdict = status == kAllWell ? Paint(Colour::kGreen, "ok")
+                                           : Paint(Colour::kRed, "FAILED");
   if (!report.shares) return verdict;
   return Format("{} ({:.0f}%, {:.0f}%)", verdict,
                 100 * report.shares->Misplaced(),

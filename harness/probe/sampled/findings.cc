@@ -100,6 +100,8 @@ void Illustrate(const Program& program, const std::vector<Judgement>& members,
   }
   if (!right.empty() && commonest.fault != Fault::kOutsideLoops)
     group.example.push_back({"right", right});
+  if (!commonest.lack.empty())
+    group.example.push_back({"samples", commonest.lack});
   std::string excerpt;
   for (const int64_t line : lines) {
     if (line > 0 && line <= std::ssize(outline.lines))
@@ -198,12 +200,14 @@ Report JudgeSamples(const Program& program, const Samples& samples,
   double checked = 0;
   double with_caller = 0;
   double outside = 0;
+  double on_wanted_lines = 0;
   for (const Judgement& each : JudgeStacks(program, samples)) {
     all.Add(each);
     if (each.fault != Fault::kMissingSamples) checked += each.amount.count;
     if (each.shown != nullptr && each.shown->steps.size() > 1)
       with_caller += each.amount.count;
     if (each.fault) wrong.push_back(each);
+    if (each.work == wanted) on_wanted_lines += each.amount.count;
     // A stall gives much time to one true sample.
     if (!each.fault && each.work < wanted)
       outside += std::min(each.amount.weight, each.amount.count);
@@ -237,6 +241,9 @@ Report JudgeSamples(const Program& program, const Samples& samples,
               "functions. For a profile of allocations, add --allocations. If "
               "it has other work too, leave that out or raise --tolerance.",
               100 * outside / total, 100 * samples.unplaced.weight / total)},
+      {samples.of_allocations && samples.details.contains(kLeafLines) &&
+           on_wanted_lines < kFewest && wrong.empty(),
+       "under 10 samples are on the lines where the leaves allocate."},
       {Fails(rest, rest, all, tolerance, 0),
        "too many samples are wrong for a pass, but too few to fail. Record "
        "more."}};

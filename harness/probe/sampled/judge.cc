@@ -183,93 +183,126 @@ class Paths {
   std::vector<Path> paths_;
 };
 
+// Samples by the calls that they are under. They are counted, since one stall
+// can outweigh them all.
+struct Counts {
+  bool IsIdle(const std::set<std::string>& calls) {
+    return std::ranges::any_of(calls, [&](const std::string& call) {
+      return idle[call] >= other[call] + kFewest;
+    });
+  }
+
+  std::map<std::string, double> idle;
+  std::map<std::string, double> other;
+};
+
+// Of the samples that do work. A sampler of wall time gives a stall many, so
+// the `stalls` commonest stacks count only as much as the next.
+std::map<int, double> CountByLeaf(const std::vector<Judgement>& all,
+                                  size_t stalls) {
+  std::vector<std::pair<double, int>> stacks;
+  for (const Judgement& each : all) {
+    if (each.work != Work::kNone)
+      stacks.emplace_back(each.amount.count, each.right.back().function);
+  }
+  std::ranges::sort(stacks, std::greater());
+  const double most = stalls < stacks.size() ? stacks[stalls].first : HUGE_VAL;
+  std::map<int, double> in_leaf;
+  for (const auto& [count, leaf] : stacks)
+    in_leaf[leaf] += std::min(count, most);
+  return in_leaf;
+}
+
 struct Due {
-  double share = 0;  // If all leaves were equally fast.
-  double count = 0;  // By the samples of the leaves that are like its own.
+  double even = 0;        // If all leaves were equally fast.
+  double like_peers = 0;  // By the samples of the leaves that are like its own.
 };
 
 // A round takes each path once. The leaves of one branch are alike, and other
 // branches may share them.
-std::map<std::string, Due> DueByCall(const std::vector<Path>& paths,
-                                     std::map<int, double> in_leaf) {
-  std::map<std::string, std::set<int>> leaves;
-  std::map<int, double> ways;
-  for (const Path& path : paths) {
-    if (path.share == 0) continue;
-    leaves[path.Branch()].insert(path.Leaf());
-    ++ways[path.Leaf()];
+Due DueTo(const Path& path, const std::vector<Path>& paths,
+          const std::map<int, double>& in_leaf) {
+  std::set<int> leaves;
+  for (const Path& each : paths) {
+    if (each.Branch() == path.Branch()) leaves.insert(each.Leaf());
   }
-  std::map<std::string, Due> due;
-  for (const Path& path : paths) {
-    if (path.share == 0) continue;
-    double samples = 0;
-    double peers = 0;
-    for (const int leaf : leaves[path.Branch()]) {
-      samples += in_leaf[leaf];
-      peers += ways[leaf];
-    }
-    for (const std::string& call : path.hops.back().calls) {
-      due[call].share += path.share;
-      due[call].count += samples / peers;
-    }
+  const auto peers = static_cast<double>(std::ranges::count_if(
+      paths, [&](const Path& each) { return leaves.contains(each.Leaf()); }));
+  Due due;
+  for (const auto& [leaf, count] : in_leaf) {
+    due.even += count * path.share;
+    due.like_peers += leaves.contains(leaf) ? count / peers : 0;
   }
   return due;
+}
+
+// Adds each path that is under a call which lacks its samples.
+void AddMissing(std::vector<Path> paths, Counts& counts,
+                std::vector<Judgement>& all) {
+  std::erase_if(paths, [](const Path& path) { return path.share == 0; });
+  const std::map<int, double> in_leaf = CountByLeaf(all, paths.size() / 8);
+  std::map<std::string, Due> of_call;
+  for (const Path& path : paths) {
+    const Due its = DueTo(path, paths, in_leaf);
+    for (const std::string& call : path.hops.back().calls) {
+      of_call[call].even += its.even;
+      of_call[call].like_peers += its.like_peers;
+    }
+  }
+  for (const Path& path : paths) {
+    if (counts.IsIdle(path.hops.back().calls)) continue;
+    const Due its = DueTo(path, paths, in_leaf);
+    Judgement worst = {Fault::kMissingSamples,
+                       path.construct,
+                       {},
+                       nullptr,
+                       StepsOf(path.hops)};
+    for (const std::string& call : path.hops.back().calls) {
+      const auto [even, like_peers] = of_call[call];
+      const double found = counts.idle[call] + counts.other[call];
+      // A busy machine's scheduler can starve a call narrower than a branch.
+      const double least =
+          even < of_call[path.Branch()].even - 1e-6 ? 0.2 : 0.5;
+      const bool is_absent = 10 * (found + 1) <= even;
+      if (!is_absent &&
+          (found >= least * like_peers ||
+           like_peers - found <= kSureErrors * std::sqrt(like_peers)))
+        continue;
+      const double lacked =
+          is_absent ? its.even : its.like_peers * (1 - found / like_peers);
+      // What may be chance has no count, and so cannot fail.
+      const Amount amount = {lacked, is_absent && even < kDue ? 0 : lacked};
+      if (std::pair(amount.count, amount.weight) <=
+          std::pair(worst.amount.count, worst.amount.weight))
+        continue;
+      worst.amount = amount;
+      worst.lack =
+          Format("{:.0f} under one of its calls, where about {:.0f} are due",
+                 found, is_absent ? even : like_peers);
+    }
+    if (worst.amount.weight > 0) all.push_back(std::move(worst));
+  }
 }
 
 }  // namespace
 
 std::vector<Judgement> JudgeStacks(const Program& program,
                                    const Samples& samples) {
-  // Samples by the calls that they are under. They are counted, since one stall
-  // can outweigh them all.
-  std::map<std::string, double> idle;
-  std::map<std::string, double> other;
-  std::map<int, double> in_leaf;
-  const auto is_idle = [&](const std::string& call) {
-    return idle[call] >= other[call] + kFewest;
-  };
+  Counts counts;
   std::map<Details, Paths> paths;
   std::vector<Judgement> all;
-  double working = 0;
   for (const Stack& stack : samples.stacks) {
     const Judgement& each = all.emplace_back(
         paths.try_emplace(stack.details, program, stack.details)
             .first->second.Nearest(stack));
-    if (each.work != Work::kNone) {
-      working += stack.amount.count;
-      in_leaf[each.right.back().function] += stack.amount.count;
-    }
     for (const std::string& call : each.calls)
-      (each.IsIdle() ? idle : other)[call] += stack.amount.count;
+      (each.IsIdle() ? counts.idle : counts.other)[call] += stack.amount.count;
   }
   for (Judgement& each : all) {
-    if (each.IsIdle() && std::ranges::any_of(each.calls, is_idle))
+    if (each.IsIdle() && counts.IsIdle(each.calls))
       each.fault = Fault::kOutsideLoops;
   }
-  const Paths expected(program, samples.details);
-  const std::map<std::string, Due> due = DueByCall(expected.all(), in_leaf);
-  for (const Path& path : expected.all()) {
-    const std::set<std::string>& calls = path.hops.back().calls;
-    if (path.share == 0 || std::ranges::any_of(calls, is_idle)) continue;
-    Amount lacked;  // What may be chance has no count, and so cannot fail.
-    for (const std::string& call : calls) {
-      const auto [share, like_peers] = due.at(call);
-      const double found = idle[call] + other[call];
-      const double loss = like_peers - found;
-      if (10 * (found + 1) <= working * share) {
-        lacked.weight = working * path.share;
-        if (working * share >= kDue) lacked.count = lacked.weight;
-      } else if (share >= due.at(path.Branch()).share - 1e-9 && loss > found &&
-                 loss > kSureErrors * std::sqrt(like_peers)) {
-        // A busy machine's scheduler can starve a call that is any narrower.
-        lacked.count = std::max(lacked.count, loss * path.share / share);
-        lacked.weight = std::max(lacked.weight, lacked.count);
-      }
-    }
-    if (lacked.weight > 0)
-      all.push_back({Fault::kMissingSamples, path.construct, lacked, nullptr,
-                     StepsOf(path.hops)});
-  }
+  AddMissing(Paths(program, samples.details).all(), counts, all);
   if (samples.lost.count > 0)
     all.push_back({Fault::kLostStack, kAnyCall, samples.lost});
   return all;

@@ -28,6 +28,7 @@ struct Judgement {
   Steps right;
   Work work = Work::kNone;
   std::set<std::string> calls;  ///< Those that they may be under.
+  std::string lack;             ///< Of missing samples: how many, in words.
 };
 
 /// One for each stack that the profile has, and each that it wrongly lacks.
