@@ -242,7 +242,7 @@ Report JudgeSamples(const Program& program, const Samples& samples,
               "it has other work too, leave that out or raise --tolerance.",
               100 * outside / total, 100 * samples.unplaced.weight / total)},
       {samples.of_allocations && samples.details.contains(kLeafLines) &&
-           on_wanted_lines < kFewest && wrong.empty(),
+           on_wanted_lines < kFewest,
        "under 10 samples are on the lines where the leaves allocate."},
       {Fails(rest, rest, all, tolerance, 0),
        "too many samples are wrong for a pass, but too few to fail. Record "
