@@ -220,8 +220,15 @@ TEST_F(Damaged, ALossThatMayBeChanceIsNoPass) {
 
 TEST_F(Damaged, AStallInOneStackStarvesNoOther) {
   const std::string right = ReadFile(Profile([](Parts&) {}, 1));
-  const std::string stall = right.substr(0, right.find(' ')) + " 20000\n";
-  EXPECT_EQ(VerdictOn(Recorded("python"), Put("stalled", stall + right)), "0");
+  const auto stalled = [&](int samples) {
+    const std::string stack = right.substr(0, right.find(' '));
+    return VerdictOn(
+        Recorded("python"),
+        Put("stalled", Format("{} {}\n{}", stack, samples, right)));
+  };
+  EXPECT_EQ(stalled(1000), "0");
+  // A profiler that repeats one stack gives the same profile.
+  EXPECT_EQ(stalled(20000), "2");
 }
 
 TEST_F(Damaged, FaultsAddUpUnderOneTolerance) {

@@ -201,12 +201,14 @@ Report JudgeSamples(const Program& program, const Samples& samples,
   double with_caller = 0;
   double outside = 0;
   double on_wanted_lines = 0;
+  double commonest = 0;
   for (const Judgement& each : JudgeStacks(program, samples)) {
     all.Add(each);
     if (each.fault != Fault::kMissingSamples) checked += each.amount.count;
     if (each.shown != nullptr && each.shown->steps.size() > 1)
       with_caller += each.amount.count;
     if (each.fault) wrong.push_back(each);
+    if (!each.fault) commonest = std::max(commonest, each.amount.count);
     if (each.work == wanted) on_wanted_lines += each.amount.count;
     // A stall gives much time to one true sample.
     if (!each.fault && each.work < wanted)
@@ -244,6 +246,10 @@ Report JudgeSamples(const Program& program, const Samples& samples,
       {samples.of_allocations && samples.details.contains(kLeafLines) &&
            on_wanted_lines < kFewest,
        "under 10 samples are on the lines where the leaves allocate."},
+      // With few branches, a profile that has no lines can rightly be so.
+      {2 * commonest > checked && program.functions.back().routes.size() > 3,
+       "one stack has most of the samples. Either the program was stalled "
+       "there, or the profiler repeats it."},
       {Fails(rest, rest, all, tolerance, 0),
        "too many samples are wrong for a pass, but too few to fail. Record "
        "more."}};
