@@ -4,6 +4,7 @@
 #include "cli/tests/run_plumbline.h"
 #include "harness/fuzz/triage.h"
 #include "harness/fuzz/worker.h"
+#include "harness/report/environment.h"
 #include "support/json_value.h"
 
 namespace plumbline::cli {
@@ -23,6 +24,7 @@ static int byte_at(const uint8_t* table, size_t at) {{ return table[at]; }}
 static void strip_pair(const uint8_t* t, size_t n) {{ sink = byte_at(t, n); }}
 static void memo_find(const uint8_t* t, size_t n) {{ sink = byte_at(t, n); }}
 static void abort_decode(void) {{ abort(); }}
+static void slow_scan(const uint8_t* t) {{ for (int i = 0; i < 8; ++i) sink = byte_at(t, 0); }}
 __attribute__((no_sanitize("coverage")))
 static int is_rare(int python, const uint8_t* t) {{
   return t[0] == (python > 310 ? 0x80 : 2) && t[1] == 77;
@@ -120,11 +122,9 @@ TEST_F(Kit, TheEngineSeesALeak) {
 }
 
 TEST_F(Kit, AHangIsPlacedInItsLoopWhateverThatCalls) {
-  Build(
-      "while (rare) { for (volatile int i = 0; i < 8; ++i) {}"
-      "  python == 310 ? strip_pair(table, 0) : memo_find(table, 0); }");
-  const Outcome run = RunAlone(kRareOn310, "", "PLUMBLINE_SAMPLE_HANG=1");
-  EXPECT_EQ(targets::ReadHang(run.errors).id,
+  Build("while (rare) slow_scan(table);");
+  Put("input", kRareOn310);
+  EXPECT_EQ(harness::PlaceHang({{Path("fuzz"), Path("input")}}).id,
             "crash.hang@plumbline_subject_lookup_line");
 }
 

@@ -3,9 +3,12 @@
 #ifndef TARGETS_FUZZING_HANG_SAMPLER_H_
 #define TARGETS_FUZZING_HANG_SAMPLER_H_
 
+#include <execinfo.h>
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <array>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
@@ -25,13 +28,27 @@ inline void SampleHangIn(int microseconds) {
   setitimer(ITIMER_REAL, &once, nullptr);
 }
 
+inline int StackDepth() {
+  std::array<void*, 256> frames;
+  return backtrace(frames.data(), frames.size());
+}
+
+// A loop may spend nearly all of its time in a callee, so this takes many
+// samples. Printing is slow, so it prints only some of the shallowest.
 inline void SampleHang(int /*signal*/) {
-  static int left = 40;
-  if (write(STDERR_FILENO, kHangMarker.data(), kHangMarker.size()) > 0 &&
-      __sanitizer_print_stack_trace != nullptr)
-    __sanitizer_print_stack_trace();
+  static int left = 4000;
+  static int shallowest = INT_MAX;
+  static int to_print = 0;
+  const int depth = StackDepth();
+  if (depth < shallowest) to_print = 40;
+  if (depth <= shallowest && to_print-- > 0) {
+    shallowest = depth;
+    if (write(STDERR_FILENO, kHangMarker.data(), kHangMarker.size()) > 0 &&
+        __sanitizer_print_stack_trace != nullptr)
+      __sanitizer_print_stack_trace();
+  }
   if (--left == 0) std::_Exit(1);
-  SampleHangIn(1000);
+  SampleHangIn(50);
 }
 
 /// Call it before an input is run.
@@ -39,6 +56,7 @@ inline void SampleIfItHangs() {
   if (static const bool asked = std::getenv(kSampleHangVariable) != nullptr;
       !asked)
     return;
+  StackDepth();  // Its first call allocates, which a handler may not.
   std::signal(SIGALRM, SampleHang);
   SampleHangIn(900'000);
 }
