@@ -7,6 +7,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <csignal>
@@ -28,9 +29,12 @@ inline void SampleHangIn(int microseconds) {
   setitimer(ITIMER_REAL, &once, nullptr);
 }
 
+// INT_MAX if the stack is cut, as it then ends elsewhere than the first did.
 inline int StackDepth() {
-  std::array<void*, 256> frames;
-  return backtrace(frames.data(), frames.size());
+  std::array<void*, 256> frames = {};
+  const int depth = backtrace(frames.data(), frames.size());
+  static const void* const root = frames[std::max(depth, 1) - 1];
+  return frames[std::max(depth, 1) - 1] == root ? depth : INT_MAX;
 }
 
 // A loop may spend nearly all of its time in a callee, so this takes many
@@ -38,7 +42,7 @@ inline int StackDepth() {
 inline void SampleHang(int /*signal*/) {
   static int left = 4000;
   static int shallowest = INT_MAX;
-  static int to_print = 0;
+  static int to_print = 40;
   const int depth = StackDepth();
   if (depth < shallowest) to_print = 40;
   if (depth <= shallowest && to_print-- > 0) {
