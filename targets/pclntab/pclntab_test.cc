@@ -165,8 +165,8 @@ TEST(GoTable, GeneratedFilesHaveWhatRealOnesHave) {
     const Bytes file = model::WithSections(Link(program));
     EXPECT_EQ(Said(CheckOurs(file, program.Truth())), "ok");
     std::set<std::string> wanted = FeaturesOf(real.file());
-    std::erase_if(wanted, [&](const std::string& name) {
-      return std::regex_match(name, left_out);
+    std::erase_if(wanted, [&](const std::string& feature) {
+      return std::regex_match(feature, left_out);
     });
     EXPECT_EQ(FeaturesOf(file), wanted) << program.release;
   }

@@ -7,7 +7,7 @@
 #include "oracles/pprof/encode.h"
 #include "oracles/pprof/generator.h"
 #include "oracles/pprof/model.h"
-#include "plumbline/inlining.h"
+#include "plumbline/pprof_builder.h"
 #include "targets/engine/property.h"
 #include "targets/pprof/ours.h"
 
@@ -227,6 +227,36 @@ TEST(PprofProperty, ABuildersResultIsConvertedWhole) {
     EXPECT_EQ(Said(CheckFromInlining(*sum)), "ok") << seed;
   }
   EXPECT_GT(tried, 100);
+}
+
+TEST(PprofProperty, ABuilderKeepsTheOrderOfOneKeysLabels) {
+  struct : ::plumbline::inlining::Symbolizer {
+    std::optional<::plumbline::inlining::Symbol> Symbolize(
+        ::plumbline::inlining::Site /*site*/) override {
+      return std::nullopt;
+    }
+  } nothing;
+  ours::Builder builder(nothing, {});
+  const std::vector<ours::Tag> tags = {{"k", "2"}, {"j", "3"}, {"k", "1"}};
+  ASSERT_FALSE(builder.Add({}, std::array<int64_t, 1>{1}, tags));
+  const auto profile = builder.Build();
+  std::string texts;
+  for (const auto& label : profile.samples.at(0).labels)
+    texts += profile.strings[label.text];
+  EXPECT_EQ(texts, "321");
+}
+
+TEST(PprofProperty, TheEmptyStringStaysFirstThoughNothingUsesIt) {
+  ours::Profile profile = {.strings = {"", "a"},
+                           .sample_types = {{1, 1}},
+                           .period_type = {1, 1},
+                           .drop_frames = 1,
+                           .keep_frames = 1,
+                           .default_sample_type = 1,
+                           .doc_url = 1};
+  const auto before = profile;
+  ASSERT_FALSE(Normalize(profile));
+  EXPECT_TRUE(profile == before);
 }
 
 TEST(PprofJudge, TakesASumInAnyOrderButNoOtherSamples) {

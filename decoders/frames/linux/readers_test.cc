@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <thread>
@@ -159,6 +160,31 @@ TEST_F(OwnPages, APageThatGoesAwayHidesNoOther) {
   mprotect(bytes_ + kPage, kPage, PROT_READ);
   self_.Begin(Step::kChains);
   EXPECT_EQ(At(kPage), 0);
+}
+
+TEST_F(OwnPages, TheHeapHasOnlyThoseThatWereWritten) {
+  madvise(bytes_, 3 * kPage, MADV_NOHUGEPAGE);
+  bytes_[kPage] = 1;
+  const auto start = reinterpret_cast<uint64_t>(bytes_);
+  std::vector<Region> ours = self_.Heap().value();
+  std::erase_if(ours, [&](const Region& each) {
+    return each.end <= start || each.start >= start + 3 * kPage;
+  });
+  ASSERT_EQ(ours.size(), 1U);
+  EXPECT_EQ(ours[0].start, start + kPage);
+  EXPECT_EQ(ours[0].end, start + kPage + getpagesize());
+}
+
+TEST_F(OwnPages, AMappedFileHasItsBoundsAndOffset) {
+  const int file = memfd_create("mapped", 0);
+  ASSERT_EQ(
+      mmap(bytes_, kPage, PROT_NONE, MAP_SHARED | MAP_FIXED, file, 3 * kPage),
+      bytes_);
+  close(file);
+  const auto start = reinterpret_cast<uint64_t>(bytes_);
+  const Mapping wanted = {start, start + kPage, 3 * kPage,
+                          "/memfd:mapped (deleted)"};
+  EXPECT_EQ(std::ranges::count(self_.Mappings(), wanted), 1);
 }
 
 TEST(Pause, StopsTheTargetAndKeepsItsSignals) {
