@@ -162,19 +162,6 @@ TEST_F(OwnPages, APageThatGoesAwayHidesNoOther) {
   EXPECT_EQ(At(kPage), 0);
 }
 
-TEST_F(OwnPages, TheHeapHasOnlyThoseThatWereWritten) {
-  madvise(bytes_, 3 * kPage, MADV_NOHUGEPAGE);
-  bytes_[kPage] = 1;
-  const auto start = reinterpret_cast<uint64_t>(bytes_);
-  std::vector<Region> ours = self_.Heap().value();
-  std::erase_if(ours, [&](const Region& each) {
-    return each.end <= start || each.start >= start + 3 * kPage;
-  });
-  ASSERT_EQ(ours.size(), 1U);
-  EXPECT_EQ(ours[0].start, start + kPage);
-  EXPECT_EQ(ours[0].end, start + kPage + getpagesize());
-}
-
 TEST_F(OwnPages, AMappedFileHasItsBoundsAndOffset) {
   const int file = memfd_create("mapped", 0);
   ASSERT_EQ(
@@ -278,6 +265,25 @@ TEST(Pause, NamesAnotherTracer) {
   EXPECT_FALSE(WhilePaused(echo.pid(),
                            [&] { second = WhilePaused(echo.pid(), [] {}); }));
   EXPECT_NE(second.value().message.find("is tracing it"), std::string::npos);
+}
+
+// Of a shell, as a sanitizer's own mappings would take long to go through.
+TEST(LiveProcess, TheHeapHasOnlyPagesThatWereWritten) {
+  FILE* shell = popen("echo $$; kill -STOP $$", "r");
+  std::array<char, 32> line = {};
+  ASSERT_NE(std::fgets(line.data(), line.size(), shell), nullptr);
+  const pid_t pid = std::stoi(line.data());
+  Region stack;
+  for (const std::string& each : ReadLines(ProcPath(pid, "maps"))) {
+    if (!each.ends_with("[stack]")) continue;
+    stack = {std::stoull(each, nullptr, 16),
+             std::stoull(each.substr(each.find('-') + 1), nullptr, 16)};
+  }
+  const std::vector<Region> heap = LiveProcess(pid).Heap().value();
+  kill(pid, SIGKILL);
+  pclose(shell);
+  EXPECT_EQ(std::ranges::count(heap, stack.end, &Region::end), 1);
+  EXPECT_EQ(std::ranges::count(heap, stack.start, &Region::start), 0);
 }
 
 TEST(LiveProcess, SaysWhenPermissionIsMissing) {
