@@ -40,8 +40,8 @@ PrintedFrame ParseFrame(std::string_view whole) {
   std::string_view text = whole;
   const auto [line, rest] = CutAtLine(text);
   if (line == 0 && text.ends_with(')')) text.remove_suffix(1);
-  const auto split = [&, line = line](size_t at, size_t gap) {
-    return PrintedFrame{text.substr(0, at), line, text.substr(at + gap)};
+  const auto split = [&, number = line](size_t at, size_t gap) {
+    return PrintedFrame{text.substr(0, at), number, text.substr(at + gap)};
   };
   PrintedFrame frame = {line == 0 ? whole : text, line};
   size_t open = text.size();

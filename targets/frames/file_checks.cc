@@ -86,8 +86,10 @@ Verdict CheckRead(Memory& memory, uint64_t address,
 }
 
 // No model says what these find, but they must end, and keep to their bounds.
-Verdict CheckInspection(decoder::Replay memory, const decoder::Layout& layout,
-                        uint64_t runtime) {
+Verdict CheckInspection(const Snapshot& snapshot,
+                        const decoder::Layout& layout) {
+  decoder::Replay memory(snapshot);
+  const uint64_t runtime = snapshot.runtime.address;
   decoder::Walker walker(layout, runtime, kOptions);
   const decoder::Sample& sample = walker.Walk(memory);
   for (const decoder::Thread& thread : sample.threads) {
@@ -96,7 +98,11 @@ Verdict CheckInspection(decoder::Replay memory, const decoder::Layout& layout,
     std::ignore = EvaluationAddresses(memory, layout, thread);
   }
   std::string why_not;
-  const decoder::Region heap = {runtime, runtime + 4096};
+  decoder::Region heap;  // The largest read of up to a page.
+  for (const auto& [range, values] : snapshot.reads) {
+    if (range.size <= 4096 && range.size > heap.end - heap.start)
+      heap = {range.address, range.address + range.size};
+  }
   std::set<uint64_t> greenlets =
       FindGreenlets(memory, layout, sample, {&heap, 1}, why_not)
           .value_or(std::set<uint64_t>());
@@ -114,10 +120,8 @@ Verdict CheckWalk(const Snapshot& snapshot, const Bugs& bugs, Laws laws) {
   std::string why_not;
   const auto layout = LayoutOf(replay, snapshot.runtime, why_not);
   if (!layout) return Refusal(why_not);
-  if (Verdict finding = laws.OneIn(2)
-                            ? CheckInspection(decoder::Replay(snapshot),
-                                              *layout, snapshot.runtime.address)
-                            : std::nullopt)
+  if (Verdict finding =
+          laws.OneIn(2) ? CheckInspection(snapshot, *layout) : std::nullopt)
     return finding;
   const auto start = [&] {
     decoder::Replay unread(snapshot);  // Each read moves a replay on.
@@ -205,6 +209,11 @@ Verdict CheckInput(const CoreBytes& input, const Bugs&, Laws laws) {
     registers += thread.registers.size();
   if (8 * registers > input.bytes.size())
     return Finding{"more registers than the core holds", ""};
+  for (const decoder::Region& region : image->Heap()) {
+    uint8_t last = 0;
+    if (region.start < region.end && !image->Read(region.end - 1, {&last, 1}))
+      return Finding{"the core lacks a part of its heap", ""};
+  }
   std::vector<uint64_t> places = {0, image->entry_point()};
   for (const decoder::Mapping& mapping : image->mappings()) {
     if (places.size() > kSpotChecks) break;

@@ -55,6 +55,40 @@ model::Process GenerateLater(oracle::Choices& choices,
   return later;
 }
 
+// `callers` must be the root end of a stack that its thread had.
+bool AreCallersIn(const model::Stacks& truth, const model::Stack& callers) {
+  return std::ranges::any_of(truth.threads, [&](const model::Stack& each) {
+    return each.thread_id == callers.thread_id &&
+           std::mismatch(callers.frames.rbegin(), callers.frames.rend(),
+                         each.frames.rbegin(), each.frames.rend())
+                   .first == callers.frames.rend();
+  });
+}
+
+Verdict CheckOtherWalks(const HeapCase& input, Memory& calm, Memory& troubled) {
+  Sampler sampler({}, input.runtime, calm, input.options);
+  const std::vector<Thread> threads = sampler.Take(calm).threads;
+  const model::Stacks first = ToStacks({threads});
+  const Sample& again = sampler.walker().WalkAgain(calm, threads);
+  // Under a limit, code that is already known lets a walk go further.
+  if (Verdict finding = CheckEqual(ToStacks({again.threads}), first);
+      finding && input.trouble != Trouble::kLimits)
+    return Finding{"WalkAgain differs from Walk", finding->detail};
+
+  const Sample& sample = sampler.walker().WalkRunning(troubled);
+  if (Verdict finding = CheckWellFormed(sample, input.options.limits);
+      finding || input.trouble != Trouble::kChange)
+    return finding;
+  const model::Stacks found = ToStacks(sample);
+  for (size_t i = 0; i < found.threads.size(); ++i) {
+    if (sample.threads[i].callers_only &&
+        !AreCallersIn(input.first.truth, found.threads[i]) &&
+        !AreCallersIn(input.later.truth, found.threads[i]))
+      return Finding{"impossible callers", Show(found)};
+  }
+  return CheckNoMixture(found, input.first.truth, input.later.truth);
+}
+
 KnownHeap Known(const model::Process& process) {
   return {model::LayOut(process), model::StacksOf(process)};
 }
@@ -133,6 +167,9 @@ Verdict CheckInput(const HeapCase& input, const Bugs& bugs, Laws laws) {
     case Trouble::kScribbles:
       break;
   }
+  if (TroubledMemory troubled = again;
+      !finding && bugs.empty() && laws.OneIn(4))
+    finding = CheckOtherWalks(input, calm, troubled);
   // Recording is slow, and starts from a new walker in any case.
   if (finding || input.warm || !laws.OneIn(8)) return finding;
   return CheckRecording(start, input.runtime, input.options.limits, again);

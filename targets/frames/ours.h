@@ -60,6 +60,9 @@ class Sampler {
   [[nodiscard]] MergedStack Merge(std::span<const std::string> native,
                                   Thread thread) const;
 
+  /// For the other ways to walk, in which no bug is planted.
+  decoder::Walker& walker() { return walker_; }
+
  private:
   Parts parts_;
   decoder::Walker walker_;

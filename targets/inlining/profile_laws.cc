@@ -68,6 +68,31 @@ Verdict RepairsTo(const Symbols& symbols, pprof::Profile profile,
   return Finding{"a second repair changes the profile", ""};
 }
 
+// Regroups a right profile as other tools do: an even sample gets a Location
+// for each Line, and an odd one has each Location's caller merged into it.
+pprof::Profile Regrouped(pprof::Profile profile) {
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    const auto stack = std::exchange(profile.samples[i].locations, {});
+    const auto add = [&](pprof::Location at, std::vector<pprof::Line> lines) {
+      at.lines = std::move(lines);
+      profile.samples[i].locations.push_back(
+          static_cast<pprof::Index>(profile.locations.size()));
+      profile.locations.push_back(std::move(at));
+    };
+    for (size_t next = 0; next < stack.size();) {
+      pprof::Location at = profile.locations[stack[next++]];
+      if (i % 2 == 0) {
+        for (const pprof::Line& line : at.lines) add(at, {line});
+        continue;
+      }
+      if (next < stack.size())
+        Append(at.lines, profile.locations[stack[next++]].lines);
+      add(at, at.lines);
+    }
+  }
+  return profile;
+}
+
 }  // namespace
 
 Locations ByContent(const pprof::Profile& profile,
@@ -147,10 +172,13 @@ Verdict CheckWholeProfile(const Input& input) {
   }
   pprof::Profile again = profile;
   pprof::Symbolized counts;
-  if (pprof::Symbolize(
-          again, [&](auto) { return &symbolizer; }, counts) ||
-      again != profile)
+  const auto all = [&](auto) { return &symbolizer; };
+  if (pprof::Symbolize(again, all, counts) || again != profile)
     return Finding{"a repair changes a whole profile", ""};
+  pprof::Profile repaired = Regrouped(profile);
+  if (pprof::Symbolize(repaired, all, counts) ||
+      pprof::Symbolize(again = repaired, all, counts) || again != repaired)
+    return Finding{"a second repair changes the profile", "of a regrouped one"};
   if (backward.Build() == profile) return std::nullopt;
   return Finding{"a whole profile depends on the order", ""};
 }

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "plumbline/linetable_index.h"
 #include "plumbline/plumbline.h"
 #include "targets/engine/property.h"
 #include "targets/engine/subject.h"
@@ -173,21 +172,9 @@ TEST(LineTable, EdgesAreAnswers) {
   EXPECT_EQ(Ask(309, "0201", 0, INT32_MAX), "2147483647");
 }
 
-TEST(LineTable, CApiTakesNullsAndRefusesUnknownVersions) {
+TEST(LineTable, CApiTakesANullTable) {
   int32_t line = 0;
   EXPECT_EQ(plumbline_lookup_line(309, nullptr, 0, 7, 0, &line), PLUMBLINE_OK);
-  EXPECT_EQ(line, 7);
-  for (const int python : {INT32_MIN, -1, 0, 206, 208, 299, 316, 400}) {
-    const std::array<uint8_t, 2> table = {0x80, 0};
-    for (const plumbline_status status :
-         {plumbline_lookup_line(python, table.data(), 2, 1, 0, &line),
-          plumbline_lookup_position(python, table.data(), 2, 1, 0, nullptr,
-                                    nullptr),
-          plumbline_validate(python, table.data(), 2, 1, nullptr)})
-      EXPECT_EQ(status, PLUMBLINE_UNSUPPORTED) << python;
-    EXPECT_EQ(plumbline_index_build(python, table.data(), 2, 1, nullptr, 0),
-              0U);
-  }
   EXPECT_EQ(line, 7);
 }
 
@@ -203,29 +190,6 @@ TEST(LineTable, FuzzInputsKeepTheirMeaning) {
   EXPECT_EQ(meaning(ReadStructuredInput(312, input)), "3.12 1 da0409");
   EXPECT_EQ(meaning(ReadStructuredInput(310, input)), "3.10 1 0601");
   EXPECT_EQ(meaning(ReadKitInput(Bytes{1, 1, 128, 6, 200})), "2.7 37 06c8");
-}
-
-RC_GTEST_PROP(LineTable, OutputsMayBeNullButStorageMustSuffice, ()) {
-  const Request request = DrawAny().request;
-  const auto [data, size] =
-      std::pair(request.table.data(), request.table.size());
-  RC_ASSERT(plumbline_lookup_line(request.python, data, size,
-                                  request.first_line, 0, nullptr) ==
-            plumbline_lookup_position(request.python, data, size,
-                                      request.first_line, 0, nullptr, nullptr));
-  const decoder::Table table = TableOf(request, request.table);
-  Bytes less(decoder::Index::SizeFor(table) - 1);
-  RC_ASSERT(!decoder::Index::Build(table, {}) &&
-            !decoder::Index::Build(table, less));
-}
-
-TEST(LineTable, EarlyPython3HasTheFormatOf27) {
-  for (int python = 300; python <= 305; ++python)
-    EXPECT_EQ(decoder::FormatOf(python), decoder::FormatOf(207));
-}
-
-TEST(LineTable, AnUnknownErrorHasAName) {
-  EXPECT_STREQ(decoder::Name(static_cast<decoder::ErrorKind>(255)), "unknown");
 }
 
 }  // namespace

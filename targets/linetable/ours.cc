@@ -148,6 +148,38 @@ const char* CompareWholeTable(const Request& request, const Model& model) {
   return nullptr;
 }
 
+// Returns the promise about arguments that is broken, or null.
+const char* CompareArguments(const Request& request) {
+  const uint8_t* data = request.table.data();
+  const size_t size = request.table.size();
+  int32_t line = kUnwrittenLine;
+  for (const int unknown : {INT32_MIN, -1, 0, 206, 208, 299, 316, 400}) {
+    for (const plumbline_status status :
+         {plumbline_lookup_line(unknown, data, size, 1, 0, &line),
+          plumbline_lookup_position(unknown, data, size, 1, 0, nullptr,
+                                    nullptr),
+          plumbline_validate(unknown, data, size, 1, nullptr)}) {
+      if (status != PLUMBLINE_UNSUPPORTED || line != kUnwrittenLine ||
+          plumbline_index_build(unknown, data, size, 1, nullptr, 0) != 0)
+        return "an unknown version is not refused";
+    }
+  }
+  if (plumbline_lookup_line(request.python, data, size, 1, 0, nullptr) !=
+      plumbline_lookup_position(request.python, data, size, 1, 0, nullptr,
+                                nullptr))
+    return "null outputs change the status";
+  const decoder::Table table = TableOf(request, request.table);
+  Bytes less(decoder::Index::SizeFor(table) - 1);
+  if (decoder::Index::Build(table, {}) || decoder::Index::Build(table, less))
+    return "an index is built in too little storage";
+  // No runtime of these is at hand.
+  if (decoder::FormatOf(300 + static_cast<int>(size % 6)) !=
+      decoder::FormatOf(207))
+    return "a version from 3.0 to 3.5 has not the format of 2.7";
+  const std::string_view name = Name(static_cast<decoder::ErrorKind>(255));
+  return name == "unknown" ? nullptr : "an unknown error has a name";
+}
+
 // One batch: a query with no table, and then one for each offset.
 std::vector<Answer> AskCLines(const Request& request) {
   const ExactCopy copy(request.table, false);
@@ -248,6 +280,7 @@ Verdict CheckOurs(const Request& request, const Model& model, Laws laws) {
     if (law < std::size(kEntryPoints))
       return CheckEntryPoint(kEntryPoints[law], request, model);
     const char* cause = CompareWholeTable(request, model);
+    if (cause == nullptr && laws.OneIn(4)) cause = CompareArguments(request);
     if (cause == nullptr) return std::nullopt;
     return Finding{cause, ExplainCommand(request, 0)};
   });

@@ -120,10 +120,45 @@ Verdict CheckLaws(std::vector<ours::Profile> terms,
   return std::nullopt;
 }
 
+// Breaks one rule of a profile in memory.
+ours::Profile Spoil(ours::Profile profile, size_t way) {
+  const auto past = [](const auto& table) {
+    return static_cast<ours::Index>(table.size());
+  };
+  switch (way % 6) {
+    case 0:
+      profile.doc_url = past(profile.strings);
+      break;
+    case 1:
+      profile.strings.front() = "x";
+      break;
+    case 2:
+      profile.locations.push_back({.mapping = past(profile.mappings)});
+      break;
+    case 3:
+      profile.locations.push_back({.lines = {{past(profile.functions)}}});
+      break;
+    case 4:
+      profile.samples.push_back({.locations = {past(profile.locations)}});
+      break;
+    default:
+      profile.samples.emplace_back().values.resize(profile.sample_types.size() +
+                                                   1);
+  }
+  return profile;
+}
+
 // Offers a Merger every profile, so that some are refused. The laws then
 // compare its sum with one that never saw those.
 Verdict CheckMerger(std::vector<ours::Profile> all) {
   ours::Merger merger;
+  ours::Profile spoilt = Spoil(all.back(), all.back().strings.size());
+  std::string file;
+  for (const auto& error :
+       {merger.Add(spoilt), Write(spoilt, file), Normalize(spoilt)}) {
+    if (!IsKind(error, ours::ErrorKind::kInconsistent))
+      return Finding{"an inconsistent profile is not refused", ""};
+  }
   std::vector<ours::Profile> terms;
   for (ours::Profile& profile : all) {
     ours::Merger moved = std::move(merger);
@@ -196,6 +231,12 @@ Verdict CheckLibrary(const Truth& truth) {
     if (auto wrong = Judge(ToModel(profile), wanted.profile)) {
       return wrong;
     }
+    ours::Limits few = limits;
+    few.max_records = file.size() % 32;
+    ours::Profile within;
+    error = Read(file, within, few);
+    if (error ? error->kind != ours::ErrorKind::kTooLarge : within != profile)
+      return Finding{"a limit changes what is read", ""};
     valid.push_back(std::move(profile));
   }
   if (valid.empty()) return std::nullopt;

@@ -116,53 +116,6 @@ TEST(PprofProperty, EachUnitHasItsSize) {
   EXPECT_FALSE(merge("pb", int64_t{1} << 62, "b", 1 << 16));
 }
 
-// Breaks one rule of a profile in memory.
-ours::Profile Spoil(ours::Profile profile, size_t way) {
-  const auto past = [](const auto& table) {
-    return static_cast<ours::Index>(table.size());
-  };
-  switch (way % 6) {
-    case 0:
-      profile.doc_url = past(profile.strings);
-      break;
-    case 1:
-      profile.strings.front() = "x";
-      break;
-    case 2:
-      profile.locations.push_back({.mapping = past(profile.mappings)});
-      break;
-    case 3:
-      profile.locations.push_back({.lines = {{past(profile.functions)}}});
-      break;
-    case 4:
-      profile.samples.push_back({.locations = {past(profile.locations)}});
-      break;
-    default:
-      profile.samples.emplace_back().values.resize(profile.sample_types.size() +
-                                                   1);
-  }
-  return profile;
-}
-
-TEST(PprofProperty, AnInconsistentProfileIsRefusedAndChangesNoSum) {
-  for (uint64_t seed = 0; seed < 60; ++seed) {
-    ours::Profile sound;
-    ASSERT_FALSE(Read(ValidFiles(oracle::Random(seed).Bytes(30)).at(0), sound));
-    ours::Profile spoilt = Spoil(sound, seed);
-    ours::Merger merger;
-    std::string file;
-    for (const auto& error :
-         {merger.Add(spoilt), Write(spoilt, file), Normalize(spoilt)})
-      EXPECT_TRUE(error && error->kind == ours::ErrorKind::kInconsistent)
-          << seed;
-    ours::Profile sum;
-    ours::Profile wanted;
-    ASSERT_FALSE(merger.Add(sound));
-    if (MergeAll({sound}, wanted)) continue;
-    EXPECT_TRUE(!merger.Build(sum) && sum == wanted) << seed;
-  }
-}
-
 // Bits 0 to 3 say that it has functions, files, lines and inlined frames.
 int TrueFlags(const model::Profile& profile, size_t mapping) {
   int flags = 1;
