@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -111,6 +113,12 @@ void CommandLine::Parse() const {
 }  // namespace plumbline::cli
 
 int main(int argc, char** argv) {
+  // A file of ours must not take the place of a closed stream. These stand-ins
+  // are open the wrong way, so that using one still fails.
+  for (const int stream : {0, 1, 2}) {
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == 0 ? O_WRONLY : O_RDONLY);
+  }
   plumbline::harness::InstallInterruptHandlers();
   try {
     return plumbline::cli::Dispatch({{}, {argv, argv + argc}});

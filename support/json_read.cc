@@ -18,7 +18,8 @@ struct JsonView::Document {
 namespace {
 
 // The library refuses lone surrogates, which Python's names hold. So each goes
-// through it as this noncharacter and four hex digits, as does the mark itself.
+// through it as this noncharacter and its last three hex digits, which is as
+// long as its escape, so that an error's column holds. The mark itself has 000.
 constexpr char32_t kMarkValue = 0xfdd0;
 constexpr std::string_view kMark = "\xef\xb7\x90";
 
@@ -37,7 +38,8 @@ std::string HideLoneSurrogates(std::string_view text) {
     if (unit >> 10 == 0x36 && EscapeAt(text.substr(6)) >> 10 == 0x37) {
       size = 12;  // A pair.
     } else if (unit >> 11 == 0x1b || unit == kMarkValue) {
-      hidden += Format("{}{:04x}", kMark, unit);
+      hidden +=
+          Format("{}{:03x}", kMark, unit == kMarkValue ? 0 : unit & 0xfff);
       text.remove_prefix(raw_mark ? kMark.size() : 6);
       continue;
     }
@@ -51,8 +53,9 @@ std::string RestoreLoneSurrogates(std::string_view text) {
   std::string restored;
   for (size_t at = 0; (at = text.find(kMark)) != std::string_view::npos;) {
     restored += text.substr(0, at);
-    const std::string_view digits = text.substr(at + kMark.size(), 4);
-    AppendCodePoint(ParseNumber<uint32_t>(digits, 16).value_or(0), restored);
+    const std::string_view digits = text.substr(at + kMark.size(), 3);
+    const uint32_t low = ParseNumber<uint32_t>(digits, 16).value_or(0);
+    AppendCodePoint(low == 0 ? kMarkValue : 0xd000 | low, restored);
     text.remove_prefix(at + kMark.size() + digits.size());
   }
   return restored += text;
@@ -94,11 +97,13 @@ class Builder {
   bool start_array(size_t) { return Open(Next(Json::value_t::array)); }
   bool end_object() { return Close<Json::object_t>(); }
   bool end_array() { return Close<Json::array_t>(); }
-  bool parse_error(size_t, const std::string&, const std::exception& error) {
-    std::string_view message = error.what();
-    message.remove_prefix(message.find("] ") + 2);  // The library's error id.
-    throw InputError(
-        Format("{}: not valid JSON: {}", file_->source, Excerpt(message, 240)));
+  bool parse_error(size_t at, const std::string&, const std::exception& error) {
+    std::string message = error.what();
+    message.erase(0, message.find("] ") + 2);  // The library's error id.
+    if (!message.starts_with("parse error at"))
+      message.insert(0, Format("before byte {}: ", at));
+    throw InputError(Format("{}: not valid JSON: {}", file_->source,
+                            Excerpt(Restored(message), 240)));
   }
 
  private:
@@ -213,6 +218,11 @@ std::optional<std::string> PathTo(const Json& wanted, const Json& from) {
 JsonView ParseJson(std::string_view text, std::string_view source,
                    const JsonStreams& streams, uint64_t max_values) {
   if (Trim(text).empty()) throw InputError(Printable(source) + ": it is empty");
+  // The library would take it for the end, and drop the rest.
+  if (const size_t at = text.find('\0'); at != std::string_view::npos) {
+    throw InputError(
+        Format("{}: not valid JSON: byte {} is a NUL", Printable(source), at));
+  }
   std::string hidden;
   if (Contains(text, "\\ud") || Contains(text, "\\uD")) {
     text = hidden = HideLoneSurrogates(text);

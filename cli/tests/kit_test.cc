@@ -24,7 +24,7 @@ static int byte_at(const uint8_t* table, size_t at) {{ return table[at]; }}
 static void strip_pair(const uint8_t* t, size_t n) {{ sink = byte_at(t, n); }}
 static void memo_find(const uint8_t* t, size_t n) {{ sink = byte_at(t, n); }}
 static void abort_decode(void) {{ abort(); }}
-static void slow_scan(const uint8_t* t) {{ for (int i = 0; i < 8; ++i) sink = byte_at(t, 0); }}
+static void slow_scan(const uint8_t* t) {{ for (int i = 0; i < 99999; ++i) sink = byte_at(t, 0); }}
 __attribute__((no_sanitize("coverage")))
 static int is_rare(int python, const uint8_t* t) {{
   return t[0] == (python > 310 ? 0x80 : 2) && t[1] == 77;

@@ -74,6 +74,9 @@ TEST_F(GoBinary, SymbolizeAnswersThePlacesAfterABadOne) {
             "main\n  not an address\n0x1000\n  main.main at a.go:2\n");
   const Outcome json = Plumbline("symbolize app --json", "main\n1000\n");
   EXPECT_EQ(ParseJson(json.output, "output").json()["addresses"].size(), 2U);
+  const Outcome closed = Shell("plumbline symbolize app <&-");
+  EXPECT_EQ(closed.status, 2);
+  EXPECT_EQ(closed.output, "");
 }
 
 TEST_F(GoBinary, EveryCommandNamesAGoThatIsTooNew) {

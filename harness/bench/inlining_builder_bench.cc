@@ -178,13 +178,13 @@ void Compress(const Measure& measure) {
   }
 }
 
-// It times only JSON.parse, and counts the stacks that have each label.
+// It times only JSON.parse, and sums the leaves' PCs for each label.
 constexpr const char* kParseInNode = R"(
 const text = fs.readFileSync(process.argv[1], "utf8"), start = performance.now();
 const {samples} = JSON.parse(text), seconds = (performance.now() - start) / 1000;
-const counts = Array(8).fill(0);
-for (const each of samples) ++counts[each.labels.shard_id - 1];
-console.log(JSON.stringify({seconds, counts})))";
+const sums = Array(8).fill(0);
+for (const each of samples) sums[each.labels.shard_id - 1] += Number(each.stack[0]);
+console.log(JSON.stringify({seconds, sums})))";
 
 // Stacks that the recorder took of itself. Each is the 4 innermost frames of
 // one on 4 from the middle of another, which makes some 200,000 samples.
@@ -222,16 +222,19 @@ void CompressWithBinary(const Measure& measure) {
       Process("plumbline compress", {PlumblineCommand(), "compress", stacks,
                                      "--binary", recorder, "-o", output});
   ours.run_batch();
-  std::vector<int64_t> counts(8);
-  for (const pprof::Sample& sample : harness::LoadProfile(output).samples)
-    counts.at(sample.labels.at(0).number - 1) += sample.values.at(0);
+  std::vector<uint64_t> sums(8);
+  const pprof::Profile profile = harness::LoadProfile(output);
+  for (const auto& [stack, labels, values] : profile.samples) {
+    sums.at(labels.at(0).number - 1) +=
+        values.at(0) * (profile.locations[stack.at(0)].address + 1);
+  }
   const auto peer = [&] {
     const JsonView reply =
         ParseJson(OutputOf({Runtime("nodejs-20") + "/bin/node", "-e",
                             kParseInNode, stacks}),
                   "Node");
-    if (reply["counts"].Integers<int64_t>() != counts)
-      throw Mismatch("Node counts other labels");
+    if (reply["sums"].Integers<uint64_t>() != sums)
+      throw Mismatch("Node has other leaves or labels");
     return Cost{reply["seconds"].Real()};
   };
   measure({"compress --binary, a million stacks",

@@ -154,6 +154,10 @@ class Report {
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
 
+  [[nodiscard]] bool HasEveryRow() const {
+    return failures_.empty() && tally_.skipped + tally_.not_run == 0;
+  }
+
   [[nodiscard]] std::string Text() const {
     return Format(
         "{}\n{}{}", LayOutTable(table_, "<><>>>><"),
@@ -233,7 +237,7 @@ std::vector<Benchmark> Select(const std::vector<std::string>& prefixes) {
     }
     if (chosen.size() > before) continue;
     throw InputError(
-        Format("usage: ci/bench [--json] [--page] [NAME...], with names or "
+        Format("usage: ci/bench [--json] [--page | NAME...], with names or "
                "prefixes from: {}",
                Join(Map(all, &Benchmark::name), " ")));
   }
@@ -248,10 +252,12 @@ int Main(std::vector<std::string> words) {
       Print(Join(each.needs, "\n") + "\n");
     return 0;
   }
+  if (page && !words.empty()) throw InputError("--page runs every benchmark");
   Report report;
   for (const Benchmark& each : Select(words)) report.Run(each);
   constexpr const char* kPage = PLUMBLINE_SOURCE_DIR "/docs/performance.md";
-  if (page) WriteFileAtomically(kPage, report.Page(ReadFile(kPage)));
+  if (page && report.HasEveryRow())
+    WriteFileAtomically(kPage, report.Page(ReadFile(kPage)));
   const std::string tree = DirectoryName(DirectoryName(harness::ProgramPath()));
   WriteFileAtomically(tree + "/bench.json", Dump(report.ToJson()));
   Print(json ? Dump(report.ToJson()) : report.Text());

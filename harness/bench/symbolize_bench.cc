@@ -54,6 +54,17 @@ void AgainstLlvm(const Measure& measure) {
     if (ChainOf(answers.at(i)["frames"], "function", "file", "line") !=
         ChainOf(other["Symbol"], "FunctionName", "FileName", "Line"))
       throw Mismatch("llvm-symbolizer has other frames at " + addresses[i]);
+    // A symbol is its function's name, perhaps with a suffix such as ".cold".
+    const std::string name =
+        answers[i]["frames"].Items().back()["function"].String();
+    const std::vector<std::string> symbols =
+        binary.SymbolsAt(ParseHex(Trim(addresses[i])).value());
+    if (!IsAmong(other["Symbol"].Items().back()["FunctionName"].String(),
+                 symbols) ||
+        std::ranges::none_of(symbols, [&](const std::string& symbol) {
+          return symbol == name || symbol.starts_with(name + ".");
+        }))
+      throw Mismatch("llvm-symbolizer has another function at " + addresses[i]);
   }
 
   const harness::ScratchFolder scratch;

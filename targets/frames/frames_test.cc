@@ -1,8 +1,12 @@
+#include <gmock/gmock.h>
+
 #include <bit>
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "decoders/frames/chains.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/json_value.h"
 #include "targets/engine/property.h"
@@ -319,6 +323,16 @@ TEST(Json, KeepsLoneSurrogates) {
   EXPECT_EQ(names[0].String(), "a\xed\xb3\xa9\\udce9");
   EXPECT_EQ(names[1].String(), "\xf0\x9f\x98\x80\xed\xa0\xbd");
   EXPECT_EQ(names[2].String(), "\xef\xb7\x90");
+}
+
+TEST(Json, AnErrorNamesItsPlace) {
+  for (const auto& [text, place] : std::map<std::string, std::string>{
+           {R"(["\ud800\ud800" x])", "column 17:"},
+           {"[1, 1e400]", "before byte 9:"},
+           {{"{}\0{}", 5}, "byte 2 is a NUL"}}) {
+    EXPECT_THAT([json = text] { ParseJson(json, "a"); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(place)));
+  }
 }
 
 }  // namespace

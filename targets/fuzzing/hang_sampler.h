@@ -1,18 +1,18 @@
 // One stack cannot tell a loop that never ends from the functions that it
-// calls. The frames that many stacks share can.
+// calls. The frames that many stacks share can, and so can waiting for each
+// frame to return.
 #ifndef TARGETS_FUZZING_HANG_SAMPLER_H_
 #define TARGETS_FUZZING_HANG_SAMPLER_H_
 
-#include <execinfo.h>
 #include <sys/time.h>
 #include <unistd.h>
+#include <unwind.h>
 
-#include <algorithm>
-#include <array>
-#include <climits>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" __attribute__((weak)) void __sanitizer_print_stack_trace();
@@ -29,30 +29,51 @@ inline void SampleHangIn(int microseconds) {
   setitimer(ITIMER_REAL, &once, nullptr);
 }
 
-// INT_MAX if the stack is cut, as it then ends elsewhere than the first did.
-inline int StackDepth() {
-  std::array<void*, 256> frames = {};
-  const int depth = backtrace(frames.data(), frames.size());
-  static const void* const root = frames[std::max(depth, 1) - 1];
-  return frames[std::max(depth, 1) - 1] == root ? depth : INT_MAX;
-}
+#ifdef __x86_64__
+/// Where a diverted frame was to return. It returns to this word instead, which
+/// is no code, and so raises SIGSEGV.
+inline uintptr_t diverted_from = 0;
 
-// A loop may spend nearly all of its time in a callee, so this takes many
-// samples. Printing is slow, so it prints only some of the shallowest.
-inline void SampleHang(int /*signal*/) {
-  static int left = 4000;
-  static int shallowest = INT_MAX;
-  static int to_print = 40;
-  const int depth = StackDepth();
-  if (depth < shallowest) to_print = 40;
-  if (depth <= shallowest && to_print-- > 0) {
-    shallowest = depth;
-    if (write(STDERR_FILENO, kHangMarker.data(), kHangMarker.size()) > 0 &&
-        __sanitizer_print_stack_trace != nullptr)
-      __sanitizer_print_stack_trace();
+// Diverts the frame that a signal interrupted, once it comes to its caller.
+inline _Unwind_Reason_Code Divert(_Unwind_Context* frame, void* is_caller) {
+  int interrupted = 0;
+  const uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
+  if (!std::exchange(*static_cast<bool*>(is_caller), interrupted != 0))
+    return _URC_NO_REASON;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  uintptr_t& slot = reinterpret_cast<uintptr_t*>(_Unwind_GetCFA(frame))[-1];
+  if (slot == address)
+    diverted_from =
+        std::exchange(slot, reinterpret_cast<uintptr_t>(&diverted_from));
+  return _URC_END_OF_STACK;
+}
+#endif
+
+// Samples tell inlined functions apart. But they may all fall in one callee, so
+// it then takes one after each return, until a frame does not return.
+inline void SampleHang(int /*signal*/, siginfo_t* /*info*/,
+                       [[maybe_unused]] void* context) {
+  static int left = 40;
+  SampleHangIn(0);
+  bool returned = false;
+#ifdef __x86_64__
+  greg_t& next = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  returned = next == reinterpret_cast<greg_t>(&diverted_from);
+  if (returned) next = static_cast<greg_t>(diverted_from);
+#endif
+  if (!returned && left-- == 0) std::_Exit(1);
+  if (write(STDERR_FILENO, kHangMarker.data(), kHangMarker.size()) > 0 &&
+      __sanitizer_print_stack_trace != nullptr)
+    __sanitizer_print_stack_trace();
+#ifdef __x86_64__
+  if (bool is_caller = false; left == 0) {
+    struct sigaction ours = {};
+    sigaction(SIGALRM, nullptr, &ours);
+    sigaction(SIGSEGV, &ours, nullptr);
+    _Unwind_Backtrace(Divert, &is_caller);
   }
-  if (--left == 0) std::_Exit(1);
-  SampleHangIn(50);
+#endif
+  SampleHangIn(left > 0 ? 1000 : 250'000);
 }
 
 /// Call it before an input is run.
@@ -60,8 +81,10 @@ inline void SampleIfItHangs() {
   if (static const bool asked = std::getenv(kSampleHangVariable) != nullptr;
       !asked)
     return;
-  StackDepth();  // Its first call allocates, which a handler may not.
-  std::signal(SIGALRM, SampleHang);
+  struct sigaction action = {};
+  action.sa_sigaction = SampleHang;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigaction(SIGALRM, &action, nullptr);
   SampleHangIn(900'000);
 }
 
