@@ -37,7 +37,7 @@ need_packages() {
   fi
   "${as_root[@]}" apt-get -qq update >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+    apt-get -qq install -y --no-remove --no-install-recommends "${missing[@]}" >&2
 }
 
 # need_conda NAME SPEC...: installs conda-forge packages in $RUNTIMES/NAME.
