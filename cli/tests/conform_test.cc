@@ -241,6 +241,20 @@ TEST_F(Conform, FindsTheRequestThatHangsAndGoesOn) {
               IsSupersetOf({"hang_on_negative_offset", "missing_line"}));
 }
 
+TEST_F(Conform, AStallIsNoFindingIfTheReplyComes) {
+  // Its third request waits until another adapter starts, and then for `more`.
+  const auto stalling = [&](const std::string& more) {
+    return Ask("--versions 3.9", Script(R"(rm -f stalled; while read -r l; do
+        [ $((n += 1)) != 3 ] || [ -e once ] || { touch once stalled
+          while [ -e stalled ]; do sleep 0.1; done; sleep )" +
+                                        more + R"(; }
+        echo "$l"; done | plumbline adapter)"));
+  };
+  EXPECT_SAYS(stalling("0"), 0, "PASS");
+  Must("rm once");
+  EXPECT_SAYS(stalling("100"), 1, "FAILED stops_early");
+}
+
 TEST_F(Conform, TellsAnAdapterToFlush) {
   EXPECT_SAYS(Ask("--timeout 1", "sed 's/.*/unsupported/'"), 1,
               "does not flush");

@@ -75,7 +75,7 @@ AdapterClient::AdapterClient(const ConformOptions& options,
   command_.output_limit = kMaxReplySize;
   const double start = Now();
   const double longest = kLongestStart * timeout_;
-  RepliesOnceInputCloses(plain, longest);
+  RepliesOnceInputCloses(RequestOf(plain), longest);
   if (Now() - start < longest) start_seconds_ = Now() - start;
 }
 
@@ -136,13 +136,14 @@ void AdapterClient::RequireThatItRuns(const Breakdown& breakdown) {
              Indent(targets::LastLines(child_->TakeErrors()), "  ")));
 }
 
-bool AdapterClient::RepliesOnceInputCloses(const Question& question,
-                                           double seconds) {
+std::optional<bool> AdapterClient::RepliesOnceInputCloses(
+    const std::string& request, double seconds) {
   Subprocess child(command_);
-  child.Send(RequestOf(question));
+  child.Send(request);
   child.CloseInput();
-  return child.ReadLine(Now() + seconds) ||
-         (child.output_ended() && !child.output().empty());
+  if (child.ReadLine(Now() + seconds)) return true;
+  if (child.output_ended()) return !child.output().empty();
+  return std::nullopt;
 }
 
 Breakdown AdapterClient::Silence(double timeout) {
@@ -177,9 +178,8 @@ targets::Crash AdapterClient::Symbolized(targets::Crash crash,
   return crash_of_signature_.at(crash.signature);
 }
 
-Reply AdapterClient::AskOnce(const Question& question, double timeout) {
-  if (solver_) return Judge(question, solver_(question.request));
-  const std::string request = RequestOf(question);
+std::optional<std::string> AdapterClient::LineFor(const std::string& request,
+                                                  double timeout) {
   double deadline = Now() + timeout;
   if (!child_) {
     child_ =
@@ -188,7 +188,17 @@ Reply AdapterClient::AskOnce(const Question& question, double timeout) {
     deadline += 2 * start_seconds_;
   }
   child_->Send(request);
-  const std::optional<std::string> line = child_->ReadLine(deadline);
+  return child_->ReadLine(deadline);
+}
+
+Reply AdapterClient::AskOnce(const Question& question, double timeout) {
+  if (solver_) return Judge(question, solver_(question.request));
+  return ReplyOf(question, LineFor(RequestOf(question), timeout), timeout);
+}
+
+Reply AdapterClient::ReplyOf(const Question& question,
+                             const std::optional<std::string>& line,
+                             double timeout) {
   Reply reply =
       line ? Judge(question, *line) : Reply{.breakdown = Silence(timeout)};
   if (!reply.breakdown && !child_->output().empty()) {
@@ -231,16 +241,24 @@ std::string AdapterClient::Finish() {
 }
 
 Reply AdapterClient::Ask(const Question& question) {
+  if (solver_) return AskOnce(question, timeout_);
   const size_t earlier = child_ ? replies_ : 0;
-  Reply reply = AskOnce(question, timeout_);
+  const std::string request = RequestOf(question);
+  std::optional<std::string> line = LineFor(request, timeout_);
+  std::optional<bool> other_replies;
+  if (!line && !child_->output_ended() && !child_->output_full()) {
+    other_replies = RepliesOnceInputCloses(
+        request, std::min(timeout_, 1.0) + 2 * start_seconds_);
+    // The other was quick, so the machine may have stalled.
+    if (other_replies.has_value()) line = child_->ReadLine(Now() + timeout_);
+  }
+  Reply reply = ReplyOf(question, line, timeout_);
   if (!reply.breakdown) return reply;
   Breakdown& breakdown = *reply.breakdown;
   if (breakdown.kind == Breakdown::kHang) {
-    if (!RepliesOnceInputCloses(question,
-                                std::min(timeout_, 1.0) + 2 * start_seconds_)) {
+    if (!other_replies.value_or(false)) {
       if (samples_hangs_)
-        breakdown.crash =
-            PlaceHang(WithStackTraces(command_, true), RequestOf(question));
+        breakdown.crash = PlaceHang(WithStackTraces(command_, true), request);
       samples_hangs_ = breakdown.crash && !breakdown.crash->id.empty();
       return reply;
     }

@@ -78,8 +78,13 @@ class AdapterClient {
   std::string RequestOf(const targets::Question& question);
   [[nodiscard]] Reply Judge(const targets::Question& question,
                             std::string line) const;
-  bool RepliesOnceInputCloses(const targets::Question& question,
-                              double seconds);
+  /// Asks another adapter. Nothing if that has neither replied nor ended.
+  std::optional<bool> RepliesOnceInputCloses(const std::string& request,
+                                             double seconds);
+  std::optional<std::string> LineFor(const std::string& request,
+                                     double timeout);
+  Reply ReplyOf(const targets::Question& question,
+                const std::optional<std::string>& line, double timeout);
   Breakdown Silence(double timeout);
   targets::Crash Symbolized(targets::Crash crash,
                             const targets::Question& question);
