@@ -34,7 +34,7 @@ inline constexpr const char* kPassOverVariable = "PLUMBLINE_PASS_OVER";
 /// to have. A kit's fuzzer names the answers that they explain after them.
 inline constexpr const char* kKnownFaultsVariable = "PLUMBLINE_KNOWN_FAULTS";
 
-/// Only fuzzers call this, so the variable changes no other verdict.
+/// Only fuzzers and `repro` call this, so it changes no other verdict.
 void ReadCausesToPassOver();
 
 /// A check that can go on should do so, as another cause may lie behind it.

@@ -1,5 +1,6 @@
 // Runs stored inputs through the checks, with no fuzzing engine.
 #include <cstdio>
+#include <cstdlib>
 
 #include "oracles/choices.h"
 #include "support/arguments.h"
@@ -21,8 +22,9 @@ constexpr const char* kUsage =
     "limit";
 
 void Count(const std::string& name, const Verdict& finding, Tally& tally) {
-  ++(finding ? tally.failed : tally.passed);
-  if (!finding) return;
+  const bool fails = finding && !IsPassedOver(finding->cause);
+  ++(fails ? tally.failed : tally.passed);
+  if (!fails) return;
   PrintNote(Printable(name) + ":");
   PrintFinding(*finding);
 }
@@ -35,6 +37,8 @@ int Finish(const Tally& tally) {
 int ReplayInputs(const SubjectTarget& entry,
                  std::span<const std::string> paths) {
   const std::string planted = PlantedBugInEnvironment(*entry.subject);
+  // It stands in for the fuzzer, in a build that has none.
+  if (std::getenv(kReplayVariable) != nullptr) ReadCausesToPassOver();
   Tally tally;
   for (const std::string& path : paths) {
     const auto files =
