@@ -3,4 +3,6 @@
 # tolerance 10%
 # clock wall 1000 Hz
 # alone "${PYTHON:-python3}" main.py
-austin --interval 1000 --output profile "${PYTHON:-python3}" main.py
+record() { austin --interval 1000 --output profile "${PYTHON:-python3}" main.py; }
+# Now and then it takes its starting child for no Python, and exits with 32.
+record || [ $? != 32 ] || record
