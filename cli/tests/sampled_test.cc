@@ -494,6 +494,21 @@ run("app/main.py")
         << period;
 }
 
+TEST_F(Damaged, AProgramSeldomReadsItsClock) {
+  Put("clock.py", R"(import runpy, time
+now, reads = 0, []
+def turns(count):
+    global now
+    now += count / 3e7
+    return range(1)
+time.process_time = lambda: reads.append(now) or now
+runpy.run_path("app/main.py", {"range": turns})
+print(len(reads) < 10, f"{now:.1f}")
+)");
+  Must("plumbline probe --language python --only plain --write-program app");
+  EXPECT_SAYS(Shell("/usr/bin/python3 clock.py"), 0, "True 3.0");
+}
+
 TEST(Sampled, AFaultThatCannotBeSoughtAgainIsNoPass) {
   EXPECT_SAYS(ProbeFake("rbspy", "1", {}), 2, "could not be judged");
 }
