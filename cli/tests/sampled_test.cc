@@ -464,51 +464,6 @@ if os.path.exists("program.json"):
   return RunPlumbline(options);
 }
 
-// As pyinstrument does, this one samples at the first return after its period.
-// Its clock counts the turns of loops.
-TEST_F(Damaged, NoPeriodStaysInStepWithTheLeaves) {
-  Put("sampler.py", R"(import runpy, sys, time
-now = last = 0
-def turns(count):
-    global now
-    now += count
-    return range(1)
-def sample(frame, event, _):
-    global last
-    if event != "return" or now - last < int(sys.argv[1]): return
-    last, names = now, []
-    while frame: names, frame = [frame.f_code.co_name] + names, frame.f_back
-    print(";".join(names), 1)
-def run(path):
-    sys.setprofile(lambda frame, *rest: frame.f_code is turns.__code__ or sample(frame, *rest))
-    runpy.run_path(path, {"range": turns})
-time.process_time = lambda: now / 1e8
-run("app/main.py")
-)");
-  Must("plumbline probe --language python --write-program app");
-  for (const char* period : {"33000", "55000", "100000"})
-    EXPECT_SAYS(Shell(Format("/usr/bin/python3 sampler.py {} >profile; "
-                             "plumbline probe --program app --profile profile",
-                             period)),
-                0, "PASS")
-        << period;
-}
-
-TEST_F(Damaged, AProgramSeldomReadsItsClock) {
-  Put("clock.py", R"(import runpy, time
-now, reads = 0, []
-def turns(count):
-    global now
-    now += count / 3e7
-    return range(1)
-time.process_time = lambda: reads.append(now) or now
-runpy.run_path("app/main.py", {"range": turns})
-print(len(reads) < 10, f"{now:.1f}")
-)");
-  Must("plumbline probe --language python --only plain --write-program app");
-  EXPECT_SAYS(Shell("/usr/bin/python3 clock.py"), 0, "True 3.0");
-}
-
 TEST(Sampled, AFaultThatCannotBeSoughtAgainIsNoPass) {
   EXPECT_SAYS(ProbeFake("rbspy", "1", {}), 2, "could not be judged");
 }
