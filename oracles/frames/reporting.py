@@ -32,7 +32,8 @@ def tell(**more: Any) -> None:
 
 
 def park(*_: Any, **more: Any) -> None:
-    _ = tell(**more), ctypes.CDLL(None).pause()  # type: ignore[func-returns-value]
+    pause = ctypes.CDLL(None).pause  # First, as finding it runs Python frames.
+    _ = tell(**more), pause()  # type: ignore[func-returns-value]
 
 
 def fork_behind_pythons_back() -> Optional[int]:

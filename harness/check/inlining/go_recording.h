@@ -59,8 +59,8 @@ inline constexpr const char* kMarkAsLeafFault =
 void CompareWithChains(const GoRecording& recording, int minor, Chains chains,
                        GoComparison& result);
 
-/// At a few addresses, such as padding, Go's DWARF has another line than the
-/// table that its runtime reads. Gives those chains the second table's line,
+/// At a few addresses, such as padding, Go's DWARF has another place than the
+/// table that its runtime reads. Gives those chains the second table's place,
 /// from the output of `go tool addr2line` on each PC less one, and counts them.
 uint64_t TakeRuntimeLines(std::string_view addr2line, Chains& chains);
 

@@ -127,6 +127,9 @@ void CheckWith(const Go& go, CheckContext& context) {
   MustRun({{recorder, "record", "-time", context.full ? "10s" : "500ms",
             scratch.path()}},
           kToolSeconds);
+  // Samples reach the rarer kinds of code only by luck.
+  if (context.full)
+    MustRun({{recorder, "sweep", scratch.path()}}, kToolSeconds);
   const auto recordings =
       Map(ListFiles(scratch.path(), ".json"), GoRecording::Load);
   for (CheckRow row : {CheckAgainstDwarf(go, recorder, recordings),

@@ -129,7 +129,7 @@ func (r *recording) runBuilder(folder, orderName string) (result run) {
 }
 
 func record(folder, name string, orders []string, collect func(add func([]uintptr))) {
-	r := recording{Version: 1, Name: name, Go: runtime.Version(), indexOf: map[string]int{}}
+	r := recording{Version: 1, Name: name, Go: runtime.Version(), Runs: []run{}, indexOf: map[string]int{}}
 	collect(r.add)
 	if len(r.stacks) == 0 {
 		must(fmt.Errorf("case %s gave no stack", name))
