@@ -157,7 +157,7 @@ std::vector<std::string> ListDirectory(const std::string& directory) {
     }
   }
   if (error) Fail("list", directory, error.message());
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   return paths;
 }
 

@@ -12,9 +12,8 @@ namespace plumbline {
 namespace {
 
 size_t VisibleWidth(std::string_view cell) {
-  const std::string plain = WithoutColour(cell);
-  return std::count_if(plain.begin(), plain.end(),
-                       [](char c) { return (c & 0xc0) != 0x80; });
+  return std::ranges::count_if(WithoutColour(cell),
+                               [](char c) { return (c & 0xc0) != 0x80; });
 }
 
 }  // namespace

@@ -45,13 +45,13 @@ std::string GistOf(std::string_view reason) {
 }
 
 // Names the causes of what an examination found, and makes the report.
-class Grading {
+class Grading : public std::enable_shared_from_this<Grading> {
  public:
   explicit Grading(ConformOptions options) : options_(std::move(options)) {}
 
-  Conformance Run(const std::shared_ptr<Grading>& self) {
+  Conformance Run() {
     Diagnose();
-    for (const Asked& each : examination_.asked) AddWrongAnswers(each, self);
+    for (const Asked& each : examination_.asked) AddWrongAnswers(each);
     AddUnsupported();
     const std::vector<Fate> fates =
         options_.known != nullptr
@@ -71,10 +71,7 @@ class Grading {
                         -report_.Share(group).value_or(std::pair(0, "")).first,
                         ~group.Total());
     };
-    std::ranges::stable_sort(report_.groups,
-                             [&](const FailureGroup& a, const FailureGroup& b) {
-                               return rank(a) < rank(b);
-                             });
+    std::ranges::stable_sort(report_.groups, {}, rank);
     progress_.Clear();
     examination_.adapter.reset();
     return {std::move(report_), std::move(findings_)};
@@ -116,8 +113,7 @@ class Grading {
     return cause;
   }
 
-  void AddWrongAnswers(const Asked& asked,
-                       const std::shared_ptr<Grading>& self) {
+  void AddWrongAnswers(const Asked& asked) {
     const auto& [question, reply, in_suite] = asked;
     const bool pins = in_suite && options_.known != nullptr;
     std::vector<std::string> ids =
@@ -151,7 +147,8 @@ class Grading {
       failure.beyond = !in_suite;
       if (pins && given.question.MeaningOf(repeated[i]) == given.meaning)
         failure.reply = Fingerprint(given.meaning).substr(10);
-      failure.culprit = [self, &wrong](const std::set<std::string>& bugs) {
+      failure.culprit = [self = shared_from_this(),
+                         &wrong](const std::set<std::string>& bugs) {
         const auto* bug = self->twins_.Culprit(
             {bugs.begin(), bugs.end()}, self->GivenOf(wrong.ToExample()));
         return bug == nullptr ? "" : bug->name;
@@ -173,10 +170,8 @@ class Grading {
       return !entry.beyond && answered.contains(entry.variant);
     };
     // A version that has known failures was supported once.
-    for (const KnownFailure& entry : options_.known != nullptr
-                                         ? options_.known->Entries()
-                                         : std::vector<KnownFailure>())
-      required.push_back(entry.variant);
+    if (options_.known != nullptr)
+      Append(required, Map(options_.known->Entries(), &KnownFailure::variant));
     for (const VersionRow& row : report_.rows) {
       if (row.state == VersionRow::kUnsupported &&
           IsAmong(row.variant, required))
@@ -269,9 +264,7 @@ class Grading {
     }
     // Such as its source, which a shrunk one has lost.
     for (const Fact& fact : as_found) {
-      if (std::ranges::none_of(
-              facts, [&](const Fact& each) { return each.key == fact.key; }))
-        facts.push_back(fact);
+      if (!IsAmong(fact.key, Map(facts, &Fact::key))) facts.push_back(fact);
     }
     if (options_.known != nullptr && !options_.known->Entries().empty()) {
       facts.push_back(
@@ -395,8 +388,7 @@ std::vector<JsonView> LoadUsersRegressions(const std::string& folder,
 
 // The findings share it, as they may ask it for a culprit later.
 Conformance Conform(const ConformOptions& options) {
-  const auto grading = std::make_shared<Grading>(options);
-  return grading->Run(grading);
+  return std::make_shared<Grading>(options)->Run();
 }
 
 }  // namespace plumbline::harness

@@ -43,7 +43,7 @@ class Gate : public testing::TestWithParam<const targets::Subject*> {
       right_cases += shows ? 0 : 1;
       cases.push_back(input);
       for (const Question& each : its) variants.insert(each.variant);
-      questions.insert(questions.end(), its.begin(), its.end());
+      Append(questions, its);
     }
     ASSERT_TRUE(shown && right_cases > 0);
     targets::Suite small = whole;

@@ -22,17 +22,15 @@ constexpr size_t kHangsOfAGate = 30;
 std::vector<std::string> VariantsToCheck(const ConformOptions& options) {
   const targets::Suite& suite = *options.subject->suite;
   std::vector<std::string> names = suite.Required(options.declared);
-  const auto has = [&](const std::string& name) {
-    return IsAmong(name, names);
-  };
   const bool all = names.empty();
   // "3.12-native" comes with "3.12", but may be unsupported.
   for (const std::string& name : suite.variants) {
-    if (!has(name) && (all || has(name.substr(0, name.find('-')))))
+    const std::string plain = name.substr(0, name.find('-'));
+    if (!IsAmong(name, names) && (all || IsAmong(plain, names)))
       names.push_back(name);
   }
   for (const RealCases& real : options.real) {
-    if (!has(real.variant)) names.push_back(real.variant);
+    if (!IsAmong(real.variant, names)) names.push_back(real.variant);
   }
   return names;
 }

@@ -31,8 +31,7 @@ class Excuses {
   // A coroutine's trampoline makes its own return address.
   bool IsLoaded(uint64_t address) {
     if (!loaded_) loaded_ = binary_.code().LoadedAddresses();
-    const auto next =
-        std::lower_bound(loaded_->begin(), loaded_->end(), address);
+    const auto next = std::ranges::lower_bound(*loaded_, address);
     return next != loaded_->end() && *next - address <= 1;
   }
 

@@ -73,9 +73,8 @@ std::vector<LineSequence> RunLineProgram(ByteView bytes, bool big_endian) {
       LineCursor extended = program.Take(program.Leb128());
       const uint64_t kind = extended.Fixed(1);
       if (kind == DW_LNE_set_address) {
-        const bool all_ones =
-            std::count(extended.rest.begin(), extended.rest.end(), 0xff) ==
-            std::ssize(extended.rest);
+        const bool all_ones = std::ranges::count(extended.rest, 0xff) ==
+                              std::ssize(extended.rest);
         row.address = extended.Fixed(extended.rest.size());
         open.dropped |= row.address == 0 || all_ones;
       } else if (kind == DW_LNE_end_sequence) {

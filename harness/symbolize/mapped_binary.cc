@@ -43,9 +43,7 @@ MappingChoice ChooseMappings(const Binary& binary,
                              const std::vector<pprof::MappedFile>& mappings) {
   MappingChoice choice;
   const auto choose = [&](auto is_ours) {
-    choice.ours.clear();
-    for (const pprof::MappedFile& each : mappings)
-      choice.ours.push_back(is_ours(each));
+    choice.ours = Map(mappings, is_ours);
     return IsAmong(true, choice.ours);
   };
   const std::string id = binary.BuildId();

@@ -42,8 +42,7 @@ bool IsSameGoName(std::string_view name, std::string_view theirs) {
 }
 
 // A clone is "f.cold", "f() [clone .cold]" or "f() (.cold)". Rust's mangling
-// has
-// ".." for "::".
+// has ".." for "::".
 std::string WithoutSuffix(std::string_view name) {
   name = name.substr(0, name.find(" [clone ."));
   if (const size_t found = name.rfind(" (.");
@@ -104,9 +103,7 @@ Match CompareLists(const std::optional<std::string>& a,
                    const std::optional<std::string>& b, Match if_only_a) {
   if (!a || a == b) return Match::kYes;
   if (!b) return if_only_a;
-  const size_t same =
-      std::mismatch(a->begin(), a->end(), b->begin(), b->end()).first -
-      a->begin();
+  const size_t same = std::ranges::mismatch(*a, *b).in1 - a->begin();
   const auto is_plain = [&](std::string_view list) {
     return list.find_first_of("('") >= list.find(',', same) &&
            !Contains(list, "{") && !Contains(list, "auto ") &&

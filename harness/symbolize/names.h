@@ -3,11 +3,11 @@
 #define HARNESS_SYMBOLIZE_NAMES_H_
 
 #include <cstdint>
-#include <string>
-
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
+
 #include "harness/symbolize/source.h"
 
 namespace plumbline::harness {

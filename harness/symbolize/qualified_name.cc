@@ -30,11 +30,9 @@ std::string_view Take(std::string_view& text, size_t size) {
 
 // Up to the bracket that closes the one at the start.
 std::string_view TakeGroup(std::string_view& text) {
+  constexpr std::string_view kBrackets = "()<>[]{}";
   const char opening = text[0];
-  const char closing = opening == '('   ? ')'
-                       : opening == '<' ? '>'
-                       : opening == '[' ? ']'
-                                        : '}';
+  const char closing = kBrackets[kBrackets.find(opening) + 1];
   size_t size = 0;
   for (int depth = 0; size < text.size() && (size == 0 || depth > 0); ++size) {
     depth += text[size] == opening ? 1 : text[size] == closing ? -1 : 0;
@@ -77,9 +75,8 @@ bool TakeUnnamed(std::string_view& text) {
 }
 
 std::string TakeWordOfName(std::string_view& text) {
-  std::string word(Take(
-      text,
-      std::find_if_not(text.begin(), text.end(), IsLetter) - text.begin()));
+  std::string word(
+      Take(text, std::ranges::find_if_not(text, IsLetter) - text.begin()));
   if (word == "operator") return word.append(TakeSign(text));
   // An ABI tag, or the hash of a Rust crate.
   while (text.starts_with("[abi:") ||
@@ -100,17 +97,15 @@ void JoinIntegerWords(Tokens& tokens, const std::string& word) {
   const auto is_sized = [](std::string_view each) {
     return IsOneOf(each, {"long", "short", "unsigned", "signed"});
   };
-  std::vector<std::string> words;
-  if (!tokens.empty() && tokens.back().size() < 32) {
-    for (const std::string_view each : Split(tokens.back(), " "))
-      words.emplace_back(each);
-  }
-  if (words.empty() || !std::ranges::any_of(words, is_sized) ||
+  std::vector<std::string_view> words;
+  if (!tokens.empty() && tokens.back().size() < 32)
+    words = Split(tokens.back(), " ");
+  if (std::ranges::none_of(words, is_sized) ||
       !(is_sized(word) ||
         IsOneOf(word, {"int", "char", "double", "__int128"}))) {
     tokens.push_back(word);
   } else if (word != "int") {
-    words.push_back(word);
+    words.emplace_back(word);
     std::ranges::sort(words);
     tokens.back() = Join(words, " ");
   }

@@ -20,9 +20,7 @@ class RangeIndex {
 
   RangeIndex() = default;
   explicit RangeIndex(std::vector<Range> ranges) : ranges_(std::move(ranges)) {
-    std::ranges::stable_sort(ranges_, [](const Range& a, const Range& b) {
-      return a.start < b.start;
-    });
+    std::ranges::stable_sort(ranges_, {}, &Range::start);
     uint64_t reach = 0;
     for (Range& range : ranges_)
       range.reach = reach = std::max(reach, range.end);
@@ -34,9 +32,7 @@ class RangeIndex {
   /// Those that hold it: the highest start first, and of equals the last given.
   [[nodiscard]] std::vector<const T*> At(uint64_t address) const {
     std::vector<const T*> found;
-    auto range = std::partition_point(
-        ranges_.begin(), ranges_.end(),
-        [&](const Range& each) { return each.start <= address; });
+    auto range = std::ranges::upper_bound(ranges_, address, {}, &Range::start);
     while (range != ranges_.begin() && (--range)->reach > address) {
       if (range->end > address) found.push_back(&range->value);
     }

@@ -30,12 +30,8 @@ std::vector<LineSequence> SequencesOf(Dwarf_Die unit) {
 
 constexpr uint64_t kUnrelated = UINT64_MAX;
 
-bool IsLower(const LineRow& a, const LineRow& b) {
-  return a.address < b.address;
-}
-
 size_t CountUpTo(std::span<const LineRow> rows, uint64_t address) {
-  return std::upper_bound(rows.begin(), rows.end(), LineRow{address}, IsLower) -
+  return std::ranges::upper_bound(rows, address, {}, &LineRow::address) -
          rows.begin();
 }
 
@@ -87,7 +83,7 @@ UnitLines::UnitLines(Dwarf_Die unit) : folder_(TextOf(unit, DW_AT_comp_dir)) {
     }
   }
   sequences_ = RangeIndex<std::vector<LineRow>>(std::move(kept));
-  std::ranges::sort(dropped_rows_, IsLower);
+  std::ranges::sort(dropped_rows_, {}, &LineRow::address);
 }
 
 std::string_view UnitLines::File(uint64_t index) const {
@@ -146,8 +142,7 @@ const LineRow* UnitLines::At(uint64_t address, Dwarf_Die* function) const {
 }
 
 bool UnitLines::WasDropped(Dwarf_Die function, uint64_t entry) const {
-  if (!std::binary_search(dropped_rows_.begin(), dropped_rows_.end(),
-                          LineRow{entry}, IsLower))
+  if (!std::ranges::binary_search(dropped_rows_, entry, {}, &LineRow::address))
     return false;
   const auto dropped = Distance(function, dropped_rows_, entry);
   for (const std::vector<LineRow>* rows : sequences_.At(entry)) {

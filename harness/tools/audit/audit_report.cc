@@ -65,13 +65,11 @@ class Shares {
   [[nodiscard]] double OfAny(const std::vector<LocationFinding>& found) const {
     std::vector<bool> accused(profile_.locations.size());
     for (const LocationFinding& each : found) accused[each.location] = true;
+    const auto is_accused = [&](Index i) -> bool { return accused[i]; };
     double touched = 0;
     for (const pprof::Sample& sample : profile_.samples) {
-      if (std::ranges::any_of(sample.locations, [&](Index location) {
-            return accused[location];
-          })) {
+      if (std::ranges::any_of(sample.locations, is_accused))
         touched += Weight(sample);
-      }
     }
     return total_ == 0 ? 0 : touched / total_;
   }
@@ -95,9 +93,8 @@ std::vector<LocationFinding> Select(const Audit& audit, AuditCause cause,
   for (const LocationFinding& each : audit.found) {
     if (each.cause == cause) chosen.push_back(each);
   }
-  std::ranges::sort(chosen, [&](const auto& a, const auto& b) {
-    return std::tuple(a.known, -shares.Of(a.location), a.location) <
-           std::tuple(b.known, -shares.Of(b.location), b.location);
+  std::ranges::sort(chosen, {}, [&](const LocationFinding& each) {
+    return std::tuple(each.known, -shares.Of(each.location), each.location);
   });
   return chosen;
 }

@@ -52,15 +52,6 @@ VersionRow RowOf(const Audit& audit, const AuditCauseInfo& kind,
                                                              : "not sought"};
 }
 
-void AddStructure(const Audit& audit, Report& report) {
-  report.rows.push_back({.variant = "structure", .checked = 1});
-  for (const pprof::Error& fault : audit.inspection.faults) {
-    FailureGroup& group = report.Group(
-        {.id = Name(fault.kind), .summary = fault.message, .breakdown = true});
-    group.Count("structure");
-  }
-}
-
 }  // namespace
 
 const AuditCauseInfo* FindCause(std::string_view key) {
@@ -80,7 +71,12 @@ Findings Audit::Judge(const KnownFailures& known, bool is_gated) {
             .subject = options.path,
             .unit = "Location",
             .runtime = "Finding"};
-  AddStructure(*this, report);
+  report.rows.push_back({.variant = "structure", .checked = 1});
+  for (const pprof::Error& fault : inspection.faults) {
+    FailureGroup& group = report.Group(
+        {.id = Name(fault.kind), .summary = fault.message, .breakdown = true});
+    group.Count("structure");
+  }
   if (binary && binary->compared < binary->reasons.size()) {
     report.rows.push_back({.variant = "not checked",
                            .state = VersionRow::kSkipped,
