@@ -19,19 +19,18 @@ int Adapter(CommandLine& arguments) {
   std::vector<std::string> known;
   for (const targets::Subject* subject : targets::SubjectsWithSuites()) {
     targets::Planting bugs;
-    for (const targets::PlantedBug* each : PlantableIn(*subject)) {
-      const targets::PlantedBug& bug = *each;
-      known.push_back(bug.name);
+    for (const targets::PlantedBug* bug : PlantableIn(*subject)) {
+      known.push_back(bug->name);
       if (list)
-        Print(Format("{} {}: {}\n", subject->name, bug.name, bug.fault));
-      if (std::erase(planted, bug.name) == 0) continue;
-      if (bug.needs_sanitizer && !targets::kSanitized) {
+        Print(Format("{} {}: {}\n", subject->name, bug->name, bug->fault));
+      if (std::erase(planted, bug->name) == 0) continue;
+      if (bug->needs_sanitizer && !targets::kSanitized) {
         throw InputError(
             Format("--planted {0} shows only under a sanitizer: try "
                    "`plumbline fuzz --planted {0}`",
-                   bug.name));
+                   bug->name));
       }
-      bugs.insert(bug.name);
+      bugs.insert(bug->name);
     }
     if (bugs.size() > 1 && !subject->suite->combines_bugs)
       throw InputError(

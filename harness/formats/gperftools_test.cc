@@ -47,10 +47,8 @@ TEST(Gperftools, IsReadInEachWordSizeAndByteOrder) {
 TEST(Gperftools, KeepsEveryFrameButALeafThatIsAlwaysThereTwice) {
   const auto last_stack = [](const std::vector<uint64_t>& words) {
     const auto profile = Converted(CpuProfile(words));
-    std::vector<uint64_t> stack;
-    for (const size_t each : profile.samples.back().locations)
-      stack.push_back(profile.locations[each].address);
-    return stack;
+    return Map(profile.samples.back().locations,
+               [&](size_t each) { return profile.locations[each].address; });
   };
   using testing::ElementsAre;
   EXPECT_THAT(last_stack({1, 3, 10, 91, 92, 1, 3, 30, 91, 92}),

@@ -3,7 +3,6 @@
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/format.h"
 #include "support/read_text.h"
 
@@ -11,6 +10,11 @@ namespace plumbline::harness {
 namespace {
 
 constexpr double kLargestWeight = 1e15;
+constexpr const char* kPrintPerf =
+    "perf script -F comm,tid,ip,sym,srcline --inline -i perf.data";
+constexpr const char* kPrintJfr =
+    "jfr print --json --stack-depth 64 --events "
+    "jdk.ExecutionSample,jdk.CPUTimeSample recording.jfr";
 
 const char* ReadJson(std::string_view text, uint64_t max_values,
                      const AddressLookup& lookup, StackBuilder& stack) {
@@ -50,21 +54,10 @@ const char* ReadJson(std::string_view text, uint64_t max_values,
 // Only their own tools read these, and print them as text.
 void ConvertWithTool(std::string& bytes, const std::string& path,
                      uint64_t max_size) {
-  std::vector<std::string> words;
-  if (bytes.starts_with("PERFILE"))
-    words = {"perf",     "script", "-F",       "comm,tid,ip,sym,srcline",
-             "--inline", "-i",     "perf.data"};
-  else if (bytes.starts_with(std::string_view("FLR\0", 4)))
-    words = {"jfr",
-             "print",
-             "--json",
-             "--stack-depth",
-             "64",
-             "--events",
-             "jdk.ExecutionSample,jdk.CPUTimeSample",
-             "recording.jfr"};
-  else
-    return;
+  const bool is_perf = bytes.starts_with("PERFILE");
+  if (!is_perf && !bytes.starts_with(std::string_view("FLR\0", 4))) return;
+  const auto parts = Split(is_perf ? kPrintPerf : kPrintJfr, " ");
+  const std::vector<std::string> words(parts.begin(), parts.end());
   if (!FindProgram(words[0]))
     throw InputError(
         Format("{}: only {} reads it, and that is not on PATH; give the output "

@@ -42,8 +42,7 @@ bool Passes(const KnownFailures& known, const Findings& run) {
   Report report;
   const std::vector<Fate> fates = known.Match(run, report);
   return report.unexpected_passes.empty() && !report.undecided &&
-         std::all_of(fates.begin(), fates.end(),
-                     [](Fate fate) { return fate == Fate::kKnown; });
+         testing::Value(fates, Each(Fate::kKnown));
 }
 
 TEST(KnownFailures, AFileAcceptsJustTheRunThatWroteIt) {

@@ -39,13 +39,6 @@ std::string_view VerdictOf(const VersionRow& row, const Counts& counts) {
   return row.checked > 0 ? "pass" : "not run";
 }
 
-std::string Versions(const FailureGroup& group) {
-  std::vector<std::string> names;
-  for (const FailureGroup::Cell& cell : group.cells)
-    names.push_back(cell.variant);
-  return Join(names, ", ");
-}
-
 std::string FactsText(const std::vector<Fact>& facts) {
   size_t width = 0;
   for (const Fact& fact : facts) width = std::max(width, fact.key.size() + 2);
@@ -62,10 +55,7 @@ std::string FactsText(const std::vector<Fact>& facts) {
 }
 
 std::string ExampleText(const FailureGroup& group) {
-  std::vector<std::string> texts;
-  for (const std::vector<Fact>& facts : group.Examples())
-    texts.push_back(FactsText(facts));
-  return Join(texts, "\n");
+  return Join(Map(group.Examples(), FactsText), "\n");
 }
 
 Json FactsJson(const std::vector<Fact>& facts) {
@@ -242,9 +232,11 @@ std::string Report::Heading(const FailureGroup& group) const {
   const std::string label = group.Fails()   ? Paint(Colour::kRed, "FAILED")
                             : group.warning ? Paint(Colour::kYellow, "WARNING")
                                             : Paint(Colour::kYellow, "KNOWN");
-  return Format("{} {}: {}\n  {} on {}{}\n", label, group.id,
-                Printable(group.summary), Counted(group.Total(), unit),
-                Printable(Versions(group)), ShareText(*this, group));
+  return Format(
+      "{} {}: {}\n  {} on {}{}\n", label, group.id, Printable(group.summary),
+      Counted(group.Total(), unit),
+      Printable(Join(Map(group.cells, &FailureGroup::Cell::variant), ", ")),
+      ShareText(*this, group));
 }
 
 std::string Report::Footer() const {
@@ -293,12 +285,8 @@ Json Report::ToJson() const {
   Json causes = Json::array();
   for (const FailureGroup& group : groups) {
     Json counts = Json::object();
-    for (const FailureGroup::Cell& cell : group.cells) {
+    for (const FailureGroup::Cell& cell : group.cells)
       counts[cell.variant] = cell.count;
-    }
-    Json others = Json::array();
-    for (const auto& other : group.other_examples)
-      others.push_back(FactsJson(other));
     const auto share = Share(group);
     causes.push_back(Json::object(
         {{"id", group.id},
@@ -311,7 +299,7 @@ Json Report::ToJson() const {
          {"counts", counts},
          {"ordinary_share", share ? Json(share->first) : Json()},
          {"example", FactsJson(group.example)},
-         {"other_examples", others}}));
+         {"other_examples", Map(group.other_examples, FactsJson)}}));
   }
   return Json::object({{"version", 1},
                        {"command", command},
@@ -322,7 +310,7 @@ Json Report::ToJson() const {
                        {"groups", causes},
                        {"accepting_options", AcceptingOptions(*this)},
                        {"unexpected_passes", unexpected_passes},
-                       {"tolerance", tolerance ? Json(*tolerance) : Json()},
+                       {"tolerance", tolerance},
                        {"check", check.empty() ? Json() : Json(check)},
                        {"shares", shares ? shares->ToJson() : Json()},
                        {"not_judged", not_judged},

@@ -10,10 +10,6 @@ std::string PercentOrDash(std::optional<double> share) {
   return share ? Format("{:.1f}%", 100 * *share) : "-";
 }
 
-Json OrNull(std::optional<double> value) {
-  return value ? Json(*value) : Json();
-}
-
 }  // namespace
 
 bool PartShares::Part::Biased() const {
@@ -74,17 +70,17 @@ Json PartShares::ToJson() const {
                     {"true", part.truth},
                     {"measured", part.measured},
                     {"margin", part.margin},
-                    {"unprofiled", OrNull(part.alone)},
+                    {"unprofiled", part.alone},
                     {"biased", part.Biased()}});
   }
   return {{"of", of},
           {"parts", list},
           {"misplaced", Misplaced()},
           {"margin", Margin()},
-          {"dropped", OrNull(dropped)},
-          {"overhead", OrNull(overhead)},
-          {"wall_overhead", OrNull(wall_overhead)},
-          {"distortion", OrNull(Distortion())}};
+          {"dropped", dropped},
+          {"overhead", overhead},
+          {"wall_overhead", wall_overhead},
+          {"distortion", Distortion()}};
 }
 
 }  // namespace plumbline::harness

@@ -76,12 +76,10 @@ std::string SideBySide::Text() const {
 
 Json SideBySide::ToJson() const {
   if (single()) return reports[0].ToJson();
-  Json list = Json::array();
-  for (const Report& report : reports) list.push_back(report.ToJson());
   return {{"version", 1},
           {"command", "probe"},
           {"ok", Count().ok()},
-          {"reports", list},
+          {"reports", Map(reports, &Report::ToJson)},
           {"skipped", absent.value_or(std::vector<std::string>())}};
 }
 
