@@ -2,7 +2,6 @@
 
 #include "cli/tests/run_plumbline.h"
 #include "harness/formats/profile_files.h"
-#include "support/json.h"
 
 namespace plumbline::cli {
 namespace {
@@ -26,11 +25,10 @@ TEST_F(AuditAlone, WarnsOfTheOneSplitThatAProfileAloneCanShow) {
 TEST_F(AuditAlone, ListsEveryStructuralFault) {
   // Location 7 is in mapping 3, and a function has no id and names string 5.
   Put("bad", AsText(*FromHex("2204080710032a0210053200")));
-  const Outcome run = Plumbline("audit - <bad");
-  EXPECT_SAYS(run, 1, "3 structural faults");
-  EXPECT_SAYS(run, 1, "function 0 at byte 8: its name is string 5");
-  EXPECT_SAYS(run, 1, "(id 7) at byte 2: it refers to mapping id 3");
-  const JsonView json = ParseJson(Plumbline("audit bad --json").output, "it");
+  EXPECT_SAYS(Plumbline("audit - <bad"), 1, "3 structural faults",
+              "function 0 at byte 8: its name is string 5",
+              "(id 7) at byte 2: it refers to mapping id 3");
+  const JsonView json = JsonOf(Plumbline("audit bad --json"));
   EXPECT_EQ(json["faults"].Items().at(0)["kind"].String(), "zero_id");
 }
 
@@ -108,7 +106,7 @@ TEST_F(AuditWithBinary, TellsSplitFalselyMergedAndWrongApart) {
   const std::vector<pprof::Line> right = lines();
   lines().pop_back();
   EXPECT_SAYS(Audit(), 1, "1 split Location, in 25.0% of samples");
-  const JsonView json = ParseJson(Audit("--binary program --json").output, "");
+  const JsonView json = JsonOf(Audit("--binary program --json"));
   const JsonView finding = json["findings"].Items().at(0);
   EXPECT_EQ(finding["kind"].String(), "split");
   EXPECT_EQ(finding["share"].Real(), 0.25);
@@ -313,8 +311,7 @@ TEST_F(AuditWithBinary, KnowsAliasesAndFoldedFunctions) {
               "Not checked: 1 in code that several functions share");
   profile_.sample_types = {{}};
   profile_.samples = {{{1}, {}, {1}}, {{2}, {}, {1}}};
-  const Outcome run = Repair("--json");
-  EXPECT_TRUE(Says(run, 0, R"("get")") && Says(run, 0, R"("put")"));
+  EXPECT_SAYS(Repair("--json"), 0, R"("get")", R"("put")");
   EXPECT_TRUE(Repaired().locations.at(0).is_folded);
   lines(0)[0].line = 9;
   lines(1)[0].function = 0;

@@ -1,6 +1,5 @@
 // compress on the stack of a real program, run as a user would.
 #include "cli/tests/run_plumbline.h"
-#include "harness/formats/profile_files.h"
 
 namespace plumbline::cli {
 namespace {
@@ -37,13 +36,8 @@ class RealStack : public InShell {
   Outcome Compress(const std::string& input) {
     return Plumbline("compress - --binary a -o -", input);
   }
-  Outcome Compress() { return Compress(Saved()); }
-  Outcome Audit() { return Plumbline("audit - --binary a", Saved()); }
-  std::string Saved() {
-    std::string bytes;
-    EXPECT_FALSE(Write(profile_, bytes));
-    return bytes;
-  }
+  Outcome Compress() { return Compress(BytesOf(profile_)); }
+  Outcome Audit() { return Plumbline("audit - --binary a", BytesOf(profile_)); }
 
   Outcome CompressRaw(int added = 0) {
     const auto pc = [&](size_t i) {

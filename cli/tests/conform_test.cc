@@ -8,17 +8,13 @@
 namespace plumbline::cli {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::IsSupersetOf;
-using testing::Not;
 
 // Our adapter, with those bugs.
 std::string Ours(const Words& bugs = {}) {
-  return "plumbline adapter" +
-         Join(Map(bugs,
-                  [](const std::string& bug) { return " --planted " + bug; }),
-              "");
+  std::string command = "plumbline adapter";
+  for (const std::string& bug : bugs) command += " --planted " + bug;
+  return command;
 }
 
 std::string Script(const std::string& lines) {
@@ -26,7 +22,7 @@ std::string Script(const std::string& lines) {
 }
 
 std::vector<JsonView> Groups(const Outcome& run) {
-  return ParseJson(run.output, "the report")["groups"].Items();
+  return JsonOf(run)["groups"].Items();
 }
 
 std::set<std::string> Causes(const Outcome& run) {
@@ -102,13 +98,12 @@ TEST_P(PlantedBug, IsCaughtAndNamed) {
           {"odd_length_overread", {"crash.", "heap-buffer-overflow"}},
           {"shift_overflow", {"crash.", "shift exponent"}},
           {"addition_overflow", {"crash.", "signed integer overflow"}}};
-  if (!symptoms.contains(bug.name)) {
-    EXPECT_THAT(Causes(run), testing::Contains(bug.name));
+  if (const auto symptom = symptoms.find(bug.name); symptom != symptoms.end()) {
+    const auto& [start, text] = symptom->second;
+    EXPECT_THAT(Causes(run), testing::Contains(testing::StartsWith(start)));
+    EXPECT_THAT(run.output, HasSubstr(text));
   } else {
-    EXPECT_THAT(
-        Causes(run),
-        testing::Contains(testing::StartsWith(symptoms.at(bug.name).first)));
-    EXPECT_THAT(run.output, HasSubstr(symptoms.at(bug.name).second));
+    EXPECT_THAT(Causes(run), testing::Contains(bug.name));
   }
   for (const auto* other : LineTableBugs()) {
     if (other->name == bug.name) continue;
@@ -145,12 +140,11 @@ TEST_F(Conform, NamesFaultsBehindCommonHabitsWithTheWidestFirst) {
 TEST_F(Conform, GivesTheShareALookalikeAndAnExampleOfEachFormat) {
   const Outcome run =
       Ask("--versions 3.10,3.12", Ours({"inclusive_range_end"}));
-  EXPECT_SAYS(run, 1, "; or offset_stepped_back, which gives nearly the same");
+  EXPECT_SAYS(run, 1, "; or offset_stepped_back, which gives nearly the same",
+              "repeat: echo 3.10 ", "repeat: echo 3.12 ");
   EXPECT_THAT(run.output,
               testing::ContainsRegex(
                   "; [1-9][0-9.]*% of those on ordinary input, on 3.12"));
-  EXPECT_SAYS(run, 1, "repeat: echo 3.10 ");
-  EXPECT_SAYS(run, 1, "repeat: echo 3.12 ");
 }
 
 TEST_F(Conform, AnOlderFilesCountGivesNoVerdictUntilItIsWrittenAgain) {
@@ -308,11 +302,10 @@ TEST_F(Conform, RewritingKnownFailuresKeepsThoseThatDidNotRun) {
 
 TEST_F(Conform, AVersionWithKnownFailuresMayNotBeDropped) {
   Put("known", "any inclusive_range_end\n3.9 signed_address_delta\n");
-  const Outcome run =
+  EXPECT_SAYS(
       Ask("--max-table-size 4 --known-failures known",
-          Script("sed -u s/^3.9/4.0/ | " + Ours({"inclusive_range_end"})));
-  EXPECT_SAYS(run, 1, "FAILED unsupported");
-  EXPECT_SAYS(run, 1, "KNOWN inclusive_range_end");
+          Script("sed -u s/^3.9/4.0/ | " + Ours({"inclusive_range_end"}))),
+      1, "FAILED unsupported", "KNOWN inclusive_range_end");
 }
 
 TEST_F(Conform, AKnownSymptomDoesNotHideANewBug) {

@@ -1,10 +1,7 @@
-
 #include "cli/tests/run_plumbline.h"
 
 namespace plumbline::cli {
 namespace {
-
-using testing::HasSubstr;
 
 class Files : public InShell {
  protected:

@@ -9,7 +9,6 @@
 namespace plumbline::cli {
 namespace {
 
-using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
@@ -177,7 +176,7 @@ TEST_F(Faults, AnEngineIsToldWhatToPassOverAndAnotherCrashIsNotLost) {
       R"(replay() { grep -q BAD "$@" && [ -z "$PLUMBLINE_PASS_OVER" ] && bug; }
            engine() { [ "$PLUMBLINE_PASS_OVER" ] && ! once && fuzz; leave crash-1 BAD; })");
   const Outcome run = Fuzz();
-  EXPECT_THAT(run.output, testing::Not(HasSubstr("starved")));
+  EXPECT_THAT(run.output, Not(HasSubstr("starved")));
   ASSERT_THAT(Findings(), SizeIs(2));
   EXPECT_EQ(Findings()[0].hits, 1U);
   EXPECT_EQ(Findings()[1].cause, harness::kFlakyCause);

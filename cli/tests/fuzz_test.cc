@@ -1,4 +1,4 @@
-// fuzz, repro and scoreboard, run as a user would.
+// The fuzzers, and fuzz, repro and scoreboard, run as a user would.
 
 #include <csignal>
 #include <set>
@@ -9,16 +9,15 @@
 #include "oracles/choices.h"
 #include "support/json_value.h"
 #include "targets/engine/regression.h"
+#include "targets/engine/subject.h"
 #include "targets/fuzzing/record_mutator.h"
 
 namespace plumbline::cli {
 namespace {
 
-using testing::HasSubstr;
-
 const std::string kSource = PLUMBLINE_SOURCE_DIR;
 
-std::vector<std::string> ChildrenOf(pid_t parent) {
+Words ChildrenOf(pid_t parent) {
   const std::string list =
       ReadFile(Format("/proc/{0}/task/{0}/children", parent));
   const std::vector<std::string_view> ids = Split(list, " \n");
@@ -92,7 +91,7 @@ TEST(Targets, TheRecordMutatorKeepsRecordsWholeAndInBounds) {
     size = targets::MutateRecords({3, 8}, buffer, size, random.Next());
     sizes.insert(size);
   }
-  EXPECT_THAT(sizes, testing::ElementsAre(3, 11, 19, 27, 35, 43));
+  EXPECT_THAT(sizes, ElementsAre(3, 11, 19, 27, 35, 43));
 }
 
 TEST(Targets, AnInputShrinksByRecordsThenBytes) {
@@ -102,6 +101,52 @@ TEST(Targets, AnInputShrinksByRecordsThenBytes) {
   EXPECT_EQ(
       harness::ShrinkInput({.records = {2, 4}}, "hhaaaabxybccccd", fails, 100),
       std::string("\0\0xy", 4));
+}
+
+using Fuzzers = WithFuzzers;
+
+TEST_F(Fuzzers, TheSameSeedGivesTheSameCorpus) {
+  for (const char* target : {"frames_heap", "inlining_structured",
+                             "linetable_py311_raw", "pprof_read"}) {
+    // libFuzzer names an input by its hash. The environment's size moves the
+    // stack.
+    const auto corpus = [&](const char* name) {
+      return Must(Format(R"(mkdir -p {0}/{1}
+          PADDING={1} {0} {0}/{1} "$SOURCE"/corpus/*/seeds/{0} -seed=231 -runs=400 \
+            -max_len=200 -reload=0 -print_funcs=0; ls {0}/{1})",
+                         target, name));
+    };
+    const std::string first = corpus("a");
+    EXPECT_NE(first, "") << target;
+    EXPECT_EQ(corpus("a_folder_with_a_longer_name"), first) << target;
+  }
+}
+
+TEST_F(Fuzzers, AReplayRunsTheLawsThatFuzzingMayLeaveOut) {
+  const targets::SubjectTarget entry = targets::FindTarget("pprof_merge");
+  const std::string bug = "unchecked_sum";
+  std::string missed;
+  for (const std::string& path :
+       ListFiles(entry.SeedFolder(PLUMBLINE_SOURCE_DIR))) {
+    // Another last byte chooses other laws.
+    for (char last = 0; last < 8 && missed.empty(); ++last) {
+      const std::string bytes = ReadFile(path) + last;
+      const auto input = entry.target->decode(AsBytes(bytes));
+      if (!input->Check(bug)) break;
+      input->laws = targets::Laws(AsBytes(bytes));
+      if (!input->Check(bug)) missed = Put("missed", bytes);
+    }
+  }
+  ASSERT_NE(missed, "");
+
+  const std::string empty = Put("empty", "");
+  const std::string fuzzer = "PLUMBLINE_PLANTED=" + bug + " pprof_merge ";
+  EXPECT_EQ(Shell(fuzzer + "empty missed").status, 0);
+  EXPECT_NE(Shell(fuzzer + "missed").status, 0);
+  harness::Replayer replayer(
+      harness::OurFuzzer(entry, harness::Engine::kLibFuzzer,
+                         PLUMBLINE_BINARY_DIR "/libexec/plumbline", bug));
+  EXPECT_FALSE(replayer.Pass({empty, missed}));
 }
 
 TEST_F(Fuzzing, AFindingBecomesARegression) {
@@ -130,7 +175,7 @@ TEST_F(Fuzzing, ResumesAfterASignalAndLeavesNoProcess) {
     executions = Ledger().Executions();
     EXPECT_THAT(Plumbline("fuzz --dir c").errors,
                 HasSubstr("another campaign"));
-    const std::vector<std::string> children = ChildrenOf(run.pid());
+    const Words children = ChildrenOf(run.pid());
     EXPECT_GE(children.size(), 2U);  // The janitor, and a fuzzer.
     run.Signal(signal);
     ASSERT_TRUE(run.Wait(Now() + 60));
@@ -160,17 +205,16 @@ TEST_F(Fuzzing, ReproWorksOutTheTargetAndJoinsDuplicates) {
       "afl-fuzz -i in -o out -- ./linetable_py311_raw\n");
   Put("out/crashes/id:000000,sig:06", cut);
   Put("out/crashes/id:000001,sig:06", std::string("\0\x80\0\xf0\x42", 5));
-  const Outcome afl = Plumbline("repro out --planted varint_overread");
-  EXPECT_SAYS(afl, 1, "and 1 more file with the same cause");
-  EXPECT_SAYS(afl, 1, "table: e841 (2 bytes, malformed: truncated at byte 0)");
-  EXPECT_SAYS(afl, 1, "FAIL: 1 distinct finding");
+  EXPECT_SAYS(Plumbline("repro out --planted varint_overread"), 1,
+              "and 1 more file with the same cause",
+              "table: e841 (2 bytes, malformed: truncated at byte 0)",
+              "FAIL: 1 distinct finding");
 
   Put("clusterfuzz-testcase-minimized-linetable_py311_raw-57", cut);
   EXPECT_SAYS(Plumbline("repro cluster*"), 0, "(linetable_py311_raw, 3 bytes)");
 
-  const Outcome unnamed = RunPlumbline({"repro", Put("crash-da39a3", cut)});
-  EXPECT_SAYS(unnamed, 2, "(all ");
-  EXPECT_SAYS(unnamed, 2, "--fuzzer or --target");
+  EXPECT_SAYS(RunPlumbline({"repro", Put("crash-da39a3", cut)}), 2, "(all ",
+              "--fuzzer or --target");
 }
 
 TEST_F(Fuzzing, TheScoreboardCountsWhatIsFound) {

@@ -10,10 +10,6 @@
 namespace plumbline::cli {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::Not;
-
 // `rare` holds for one table of each format, so an engine adds no finding to
 // those of the inputs that a test gives it. It fixes the first line too, as a
 // wrong answer after a negative one has another cause.
@@ -85,7 +81,7 @@ class Kit : public WithFuzzers {
 
   // That key of each open finding.
   Words Open(const char* key = "cause") {
-    std::vector<std::string> values;
+    Words values;
     const JsonView ledger = LoadJson(Path("c/campaign.json"));
     for (const JsonView& finding : ledger["findings"].Items()) {
       if (!finding["fixed"].Bool()) values.push_back(finding[key].String());
@@ -133,11 +129,9 @@ TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
            if (rare && python == 312) memo_find(table, size);)");
   WriteReleasedCampaign("heap-buffer-overflow in byte_at", kRareOn310);
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_THAT(
-      Open(),
-      ElementsAre(
-          "heap-buffer-overflow at decoder.c:4 in byte_at from strip_pair",
-          "heap-buffer-overflow at decoder.c:4 in byte_at from memo_find"));
+  const std::string from =
+      "heap-buffer-overflow at decoder.c:4 in byte_at from ";
+  EXPECT_THAT(Open(), ElementsAre(from + "strip_pair", from + "memo_find"));
   EXPECT_EQ(Open("input").at(0), "findings/fuzz/old");
   EXPECT_THAT(Plumbline("repro c").output, HasSubstr("2 distinct findings"));
 
@@ -145,10 +139,7 @@ TEST_F(Kit, TwoCallersAreTwoFindingsAndAReleasedOneIsRenamed) {
   Build(
       "if (rare && (python == 310 || python == 312)) memo_find(table, size);");
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_THAT(
-      Open(),
-      ElementsAre(
-          "heap-buffer-overflow at decoder.c:4 in byte_at from memo_find"));
+  EXPECT_THAT(Open(), ElementsAre(from + "memo_find"));
   EXPECT_TRUE(Exists(Path("c/findings/fuzz/old")));
 }
 
@@ -291,8 +282,8 @@ TEST_F(Kit, InConformAKnownCrashHidesNoOther) {
   // One of the last questions has a table of that size.
   Build("\n\n" + often + "if (size == 8400) abort_decode();", "adapter");
   const Outcome run = Conform("--known-failures");
-  EXPECT_SAYS(run, 1, "KNOWN crash.heap-buffer-overflow");
-  EXPECT_SAYS(run, 1, "FAILED crash.ABRT@abort_decode");
+  EXPECT_SAYS(run, 1, "KNOWN crash.heap-buffer-overflow",
+              "FAILED crash.ABRT@abort_decode");
   EXPECT_THAT(run.output, Not(HasSubstr("UNEXPECTED")));
 }
 

@@ -7,20 +7,15 @@
 namespace plumbline::cli {
 namespace {
 
-using testing::HasSubstr;
 using Explain = InShell;
 using Check = InShell;
 
 TEST_F(Explain, ReadsRawAndTextFiles) {
   using namespace std::string_literals;
-  for (const std::string& contents : {"\xe7\x04"s, "[231, 4]\r\n"s,
-                                      "\xef\xbb\xbf"
-                                      "e704"s,
-                                      "\xff\xfe"
-                                      "e\0"
-                                      "7\0"
-                                      "0\0"
-                                      "4\0"s}) {
+  // The third has a byte-order mark, and the fourth is in UTF-16.
+  for (const std::string& contents :
+       {"\xe7\x04"s, "[231, 4]\r\n"s, "\ufeffe704"s,
+        std::string{'\xff', '\xfe', 'e', 0, '7', 0, '0', 0, '4', 0}}) {
     Put("table", contents);
     for (const std::string source : {"@table", "-"}) {
       EXPECT_THAT(
@@ -105,12 +100,11 @@ TEST(Compress, NamesThePlaceOfBadInput) {
 }
 
 TEST_F(Check, RunsOnTheVectorsWithNoInterpreterAndSaysSo) {
-  const Outcome run =
+  EXPECT_SAYS(
       RunPlumbline({"check", "--only", "regressions", "--only", "stdlib"}, "",
                    {"PATH=/nowhere", "HOME=/nowhere", "PYENV_ROOT",
-                    "XDG_CACHE_HOME", "PLUMBLINE_RUNTIMES"});
-  EXPECT_SAYS(run, 0, "no interpreter was found");
-  EXPECT_SAYS(run, 0, "PASS: 1 passed, 0 failed, 1 skipped");
+                    "XDG_CACHE_HOME", "PLUMBLINE_RUNTIMES"}),
+      0, "no interpreter was found", "PASS: 1 passed, 0 failed, 1 skipped");
 }
 
 TEST_F(Check, AsksARealInterpreter) {

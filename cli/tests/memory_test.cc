@@ -16,8 +16,8 @@ std::string Repeated(std::string_view text, size_t times) {
 
 // Each leaf's Location has the 1,000 Lines of one shared chain.
 std::string DeepChains(int leaves) {
-  std::vector<std::string> symbols = {R"({"pc": 0, "function": "root"})"};
-  std::vector<std::string> stack;
+  Words symbols = {R"({"pc": 0, "function": "root"})"};
+  Words stack;
   for (int pc = 1; pc < 999 + leaves; ++pc) {
     symbols.push_back(Format(R"({{"pc": {}, "function": "f", "parent": {}}})",
                              pc, std::min(pc - 1, 998)));

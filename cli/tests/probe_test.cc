@@ -1,4 +1,3 @@
-#include <gmock/gmock.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,19 +7,12 @@
 #include "cli/tests/run_plumbline.h"
 #include "harness/probe/dump/compare.h"
 #include "harness/probe/dump/profiler.h"
-#include "harness/process/scratch.h"
-#include "harness/runtime/runtimes.h"
-#include "plumbline/frames_layout.h"
-#include "support/files.h"
-#include "support/json.h"
 
 namespace plumbline::cli {
 namespace {
 
 using harness::dump::Frames;
 using harness::dump::Place;
-using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 constexpr const char* kFake =
     PLUMBLINE_SOURCE_DIR "/cli/tests/fake_profiler.py";
@@ -44,8 +36,7 @@ TEST(ProbeDrivers, ReadRecordedOutput) {
                         {"greet", "calls.py", 4},
                         {"Body", "calls.py", 8},
                         {"<module>", "calls.py", 7}};
-  const std::vector<std::string> paths =
-      ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/probe/dumps");
+  const Words paths = ListFiles(PLUMBLINE_SOURCE_DIR "/corpus/probe/dumps");
   EXPECT_EQ(paths.size(), 7U);
   for (const std::string& path : paths) {
     // A stand-in with the profiler's name prints it, through the real driver.
@@ -104,32 +95,20 @@ TEST(ProbeUsage, SaysWhatIsWrong) {
   }
 }
 
-class Probe : public testing::Test {
+class Probe : public WithPython {
  protected:
-  void SetUp() override {
-    for (const harness::Python& python : harness::FindPythons()) {
-      if (frames::FindLayout(python.version, python.free_threaded) == nullptr) {
-        continue;
-      }
-      python_ = python.path;
-      name_ = python.Name();
-      return;
-    }
-    GTEST_SKIP() << "no interpreter from 3.10 to 3.15";
-  }
-
   [[nodiscard]] Words Fake(const std::string& fault, Words words = {}) const {
     words.insert(words.begin(), "probe");
-    words.insert(words.end(), {"--json", "--python", python_, "--only", "calls",
-                               "--only", "line_gap", "--", "{python}", kFake,
-                               fault, kPlumbline, "{pid}"});
+    words.insert(words.end(), {"--json", "--python", python_.path, "--only",
+                               "calls", "--only", "line_gap", "--", "{python}",
+                               kFake, fault, kPlumbline, "{pid}"});
     return words;
   }
 
   // The exit status, the verdict and the groups' ids.
   std::string Summary(const Words& words) {
     const Outcome run = RunPlumbline(words, "", {"PID_FILE=" + pid_file_});
-    report_ = ParseJson(run.output, run.errors);
+    report_ = JsonOf(run);
     const JsonView& view = *report_;
     std::string text = std::to_string(run.status) + " " +
                        view["versions"].Items().at(0)["verdict"].String();
@@ -147,15 +126,12 @@ class Probe : public testing::Test {
     }
   }
 
-  std::string python_;
-  std::string name_;
-  harness::ScratchFolder folder_;
-  std::string pid_file_ = folder_.Write("pids", "");
+  std::string pid_file_ = Put("pids", "");
   std::optional<JsonView> report_;
 };
 
 TEST_F(Probe, PassesOurOwnCommand) {
-  EXPECT_EQ(Summary({"probe", "plumbline", "--json", "--python", python_}),
+  EXPECT_EQ(Summary({"probe", "plumbline", "--json", "--python", python_.path}),
             "0 pass");
 }
 
@@ -198,16 +174,16 @@ TEST_F(Probe, AProfilerThatCannotStartOrFloodsHasNoVerdict) {
       {{"{python}", "--bogus", "{pid}"}, "usage:"},
       {{"yes", "{pid}"}, "more than the limit"}};
   for (auto [words, phrase] : cases) {
-    words.insert(words.begin(), {"probe", "--json", "--python", python_, "--"});
+    words.insert(words.begin(),
+                 {"probe", "--json", "--python", python_.path, "--"});
     EXPECT_EQ(Summary(words), "2 not run") << phrase;
     EXPECT_TRUE(Contains((*report_)["notes"].Items().at(0).String(), phrase));
   }
 }
 
 TEST_F(Probe, KnownFailuresNeedTheirProgramsToRun) {
-  const Words known = {
-      "--known-failures",
-      folder_.Write("known", name_ + " crashed.any_program\n")};
+  const Words known = {"--known-failures",
+                       Put("known", python_.Name() + " crashed.any_program\n")};
   EXPECT_EQ(Summary(Fake("always_crash", known)),
             "2 known failures crashed.any_program");
   EXPECT_EQ(Summary(Fake("none", known)), "0 pass");  // It has --only.
@@ -233,35 +209,32 @@ TEST_F(Probe, PrintsCommandsThatShowTheFault) {
   std::string commands = example["commands"].String();
   commands.replace(commands.find("& sleep 1"), 9,
                    "> truth & until [ -s truth ]; do sleep 0.1; done");
-  folder_.Write("repro.py", example["repro.py"].String());
+  Put("repro.py", example["repro.py"].String());
   const harness::Completed run =
-      harness::Run({{"sh", "-c", commands}, {}, folder_.path()}, 120);
-  EXPECT_THAT(ReadFile(folder_.path() + "/truth"),
-              HasSubstr("\"made.py\", 130]"));
+      harness::Run({{"sh", "-c", commands}, {}, Path("")}, 120);
+  EXPECT_THAT(Contents("truth"), HasSubstr("\"made.py\", 130]"));
   if (Contains(run.errors, "no permission"))
     GTEST_SKIP() << "by hand, this takes the right to trace a sibling";
   EXPECT_THAT(run.output, HasSubstr("made.py:-126")) << run.errors;
 }
 
 TEST_F(Probe, OurWalkerIsRightAtEveryInstruction) {
-  EXPECT_TRUE(Says(RunPlumbline({"check", "--only=steps", "--python", python_}),
-                   0, "PASS: 1 passed"));
+  EXPECT_SAYS(RunPlumbline({"check", "--only=steps", "--python", python_.path}),
+              0, "PASS: 1 passed");
 }
 
 TEST_F(Probe, StepsTellARefusalFromACrashAndFromAnEmptyStack) {
   const auto probe = [&](const std::string& command) {
-    return RunPlumbline({"probe", "--check=steps", "--python", python_, "--",
-                         command + " # {pid}"});
+    return RunPlumbline({"probe", "--check=steps", "--python", python_.path,
+                         "--", command + " # {pid}"});
   };
   EXPECT_SAYS(probe("exit 1"), 2, "; 0 dumps checked, 0 failed");
   const std::string command = Format(
       R"(echo >>{0}; case $(wc -l <{0}) in 1) kill -SEGV $$;; *) echo '{{"threads": [{{"frames": []}}]}}';; esac)",
       pid_file_);
-  const Outcome run = probe(command);
-  for (const char* phrase :
-       {"FAILED crashed.stepped", "FAILED missing_frame.stepped",
-        "/oracles/frames/steps.py", "esac # $PID"})
-    EXPECT_SAYS(run, 1, phrase);
+  EXPECT_SAYS(probe(command), 1, "FAILED crashed.stepped",
+              "FAILED missing_frame.stepped", "/oracles/frames/steps.py",
+              "esac # $PID");
 }
 
 TEST_F(Probe, AHungProfilerLeavesNoChild) {

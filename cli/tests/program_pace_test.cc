@@ -1,8 +1,6 @@
 // How the programs that `probe` writes spend their time.
-#include <gmock/gmock.h>
 
 #include "cli/tests/run_plumbline.h"
-#include "support/format.h"
 
 namespace plumbline::cli {
 namespace {

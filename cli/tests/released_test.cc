@@ -10,8 +10,6 @@
 namespace plumbline::cli {
 namespace {
 
-using testing::HasSubstr;
-
 class Released : public InShell {
  protected:
   Released() {
@@ -58,8 +56,7 @@ TEST_F(Released, KnownFailures) {
       "v1/known-failures.txt -- plumbline adapter --planted signed_line_delta "
       "--planted unsigned_offset");
   // Its counts cannot say which answers they were of.
-  EXPECT_SAYS(run, 2, "KNOWN signed_line_delta");
-  EXPECT_SAYS(run, 2, "To write the file again: ");
+  EXPECT_SAYS(run, 2, "KNOWN signed_line_delta", "To write the file again: ");
 }
 
 // Each command reads its file as far as a bad line that is added at the end.
@@ -89,8 +86,7 @@ TEST_F(Released, Snapshots) {
   for (const std::string stacks : {"v1/stacks", "v2/stacks"}) {
     const Outcome run =
         Plumbline("stacks --json --snapshot " + stacks + ".snapshot");
-    ExpectToHold(ParseJson(run.output, run.errors).json(),
-                 LoadJson(Path(stacks + ".json")).json());
+    ExpectToHold(JsonOf(run).json(), LoadJson(Path(stacks + ".json")).json());
   }
 }
 

@@ -10,12 +10,19 @@
 
 #include "harness/process/scratch.h"
 #include "harness/process/subprocess.h"
+#include "harness/runtime/runtimes.h"
+#include "plumbline/frames_layout.h"
+#include "plumbline/pprof.h"
 #include "support/files.h"
 #include "support/format.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace plumbline::cli {
 
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
 using Words = std::vector<std::string>;
 
 inline constexpr const char* kPlumbline = PLUMBLINE_BINARY_DIR "/bin/plumbline";
@@ -43,12 +50,15 @@ inline Outcome RunPlumbline(Words words, std::string_view input = "",
   return OutcomeOf({words, environment}, input);
 }
 
-inline int StatusOf(const Words& words) { return RunPlumbline(words).status; }
+inline JsonView JsonOf(const Outcome& run) {
+  return ParseJson(run.output, run.errors);
+}
 
-inline testing::AssertionResult Says(const Outcome& run, int status,
-                                     std::string_view phrase) {
+/// Whether it ended with that status, and printed each of the phrases.
+testing::AssertionResult Says(const Outcome& run, int status,
+                              const auto&... phrases) {
   const std::string all = run.output + run.errors;
-  if (run.status == status && Contains(all, phrase))
+  if (run.status == status && (Contains(all, phrases) && ...))
     return testing::AssertionSuccess();
   return testing::AssertionFailure() << "status " << run.status << "\n" << all;
 }
@@ -57,6 +67,12 @@ inline testing::AssertionResult Says(const Outcome& run, int status,
 
 inline std::string Recorded(const std::string& name) {
   return PLUMBLINE_SOURCE_DIR "/corpus/pprof/profiles/" + name + ".pb.gz";
+}
+
+inline std::string BytesOf(const pprof::Profile& profile) {
+  std::string bytes;
+  EXPECT_FALSE(Write(profile, bytes));
+  return bytes;
 }
 
 /// A shell in a new folder, with our programs on PATH. $SOURCE is the checkout,
@@ -101,6 +117,21 @@ class WithFuzzers : public InShell {
     if (!Exists(PLUMBLINE_BINARY_DIR "/libexec/plumbline/linetable_kit"))
       GTEST_SKIP() << "the fuzzers need clang";
   }
+};
+
+/// Skips its tests unless there is an interpreter whose frames we can walk.
+class WithPython : public InShell {
+ protected:
+  void SetUp() override {
+    for (const harness::Python& each : harness::FindPythons()) {
+      python_ = each;
+      if (frames::FindLayout(each.version, each.free_threaded) != nullptr)
+        return;
+    }
+    GTEST_SKIP() << "no interpreter from 3.10 to 3.15";
+  }
+
+  harness::Python python_;
 };
 
 }  // namespace plumbline::cli

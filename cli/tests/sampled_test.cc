@@ -1,22 +1,18 @@
 // `probe` on recorded profiles, and on damaged copies of them.
-#include <gmock/gmock.h>
 
 #include <filesystem>
 
 #include "cli/tests/run_plumbline.h"
 #include "harness/formats/formats.h"
 #include "harness/probe/sampled/judge.h"
-#include "harness/probe/sampled/program.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
-#include "support/format.h"
-#include "support/json.h"
 
 namespace plumbline::cli {
 namespace {
 
 namespace sampled = harness::sampled;
-using Parts = std::vector<std::string>;
+using Sampled = InShell;
+using Parts = Words;
+using Edit = std::function<void(Parts&)>;
 
 std::string Recorded(const std::string& name) {
   return PLUMBLINE_SOURCE_DIR "/corpus/probe/sampled/" + name;
@@ -33,7 +29,7 @@ std::string VerdictOn(const std::string& folder, const std::string& profile) {
   return text;
 }
 
-TEST(Sampled, RealProfilesGetTheirConfirmedVerdicts) {
+TEST_F(Sampled, RealProfilesGetTheirConfirmedVerdicts) {
   const std::pair<const char*, const char*> cases[] = {
       {"c/perf.dwarf.gz", "0"},
       {"c/perf.gz", "1 wrong_line.any_call"},
@@ -59,7 +55,7 @@ TEST(Sampled, RealProfilesGetTheirConfirmedVerdicts) {
         << name;
 }
 
-TEST(Sampled, SamplysFramesAreAddressesInItsLibraries) {
+TEST_F(Sampled, SamplysFramesAreAddressesInItsLibraries) {
   double in_main = 0;
   harness::ReadSamplesOf(
       Recorded("c/samply.gz"),
@@ -83,15 +79,17 @@ TEST(Sampled, SamplysFramesAreAddressesInItsLibraries) {
 
 class Damaged : public InShell {
  protected:
+  Damaged() {
+    EXPECT_FALSE(
+        harness::ReadPlainProfile(Recorded("python/traceback.gz"), {}, right_));
+  }
+
   // `change` gets every `period`th sample of a right profile, as "NAME:LINE"
   // from the root.
-  std::string Profile(void (*change)(Parts&), size_t period) {
-    std::string text;
-    EXPECT_FALSE(
-        harness::ReadPlainProfile(Recorded("python/traceback.gz"), {}, text));
+  std::string Profile(const Edit& change, size_t period) {
     std::string changed;
     size_t number = 0;
-    for (const std::string_view line : Split(text, "\n")) {
+    for (const std::string_view line : Split(right_, "\n")) {
       Parts parts;
       for (const std::string_view part : Split(line, "; ")) {
         if (part.starts_with("fn_")) parts.emplace_back(part);
@@ -103,16 +101,18 @@ class Damaged : public InShell {
     return Put("profile", changed);
   }
 
-  std::string Verdict(void (*change)(Parts&), size_t period = 1) {
+  std::string Verdict(const Edit& change, size_t period = 1) {
     return VerdictOn(Recorded("python"), Profile(change, period));
   }
 
-  Outcome Probe(void (*change)(Parts&), size_t period,
+  Outcome Probe(const Edit& change, size_t period,
                 const std::string& options = "") {
     return Plumbline(Format("probe --program {} --profile {} {}",
                             ShellQuote(Recorded("python")),
                             Profile(change, period), options));
   }
+
+  std::string right_;
 };
 
 const sampled::Function& FunctionAt(size_t index) {
@@ -120,7 +120,10 @@ const sampled::Function& FunctionAt(size_t index) {
   return program.functions[index];
 }
 
+void Unchanged(Parts& /*parts*/) {}
 void WrongLine(Parts& parts) { parts[1] += "0"; }
+void DropSecond(Parts& parts) { parts.erase(parts.begin() + 1); }
+void AddMain(Parts& parts) { parts.insert(parts.begin(), "main:345"); }
 void DropLeaf(Parts& parts) { parts.pop_back(); }
 bool InRecursion(const Parts& parts) { return Contains(parts[3], "_down"); }
 void LoseLevel(Parts& parts) {
@@ -136,90 +139,82 @@ void LoseSecondCalls(Parts& parts) {
   }
 }
 
-TEST_F(Damaged, EachEditIsNamed) {
-  EXPECT_EQ(Verdict(WrongLine, 20), "1 wrong_line.any_call");
-  EXPECT_EQ(Verdict([](Parts& parts) { parts.back() += "00"; }, 20),
-            "1 wrong_line.any_call");
-  EXPECT_EQ(Verdict([](Parts& parts) { parts.erase(parts.begin() + 1); }, 20),
-            "1 missing_frame.any_call");
-  EXPECT_EQ(Verdict([](Parts& parts) { parts.erase(parts.begin()); }),
-            "1 missing_frame.any_call");
-  EXPECT_EQ(Verdict([](Parts& parts) { parts.push_back(parts.back()); }, 20),
-            "1 extra_frame.any_call");
-  EXPECT_EQ(Verdict([](Parts& parts) { std::swap(parts[0], parts[1]); }, 20),
-            "1 wrong_order.any_call");
-  EXPECT_EQ(
-      Verdict([](Parts& parts) { std::reverse(parts.begin(), parts.end()); }),
-      "1 wrong_order.any_call");
-  EXPECT_EQ(Verdict(LoseLevel), "1 missing_frame.recursion");
+void LoseSecondCallsInRecursion(Parts& parts) {
+  if (InRecursion(parts)) LoseSecondCalls(parts);
+}
+
+// It spares every `period`th sample.
+Edit Mostly(void (*change)(Parts&), int period) {
+  return [change, period, turn = 0](Parts& parts) mutable {
+    if (++turn % period != 0) change(parts);
+  };
 }
 
 // Writes each "NAME:LINE" in that form.
-void Reword(Parts& parts, const char* form) {
-  for (std::string& part : parts) {
-    const std::vector<std::string_view> words = Split(part, ":");
-    part = Format(fmt::runtime(form), words[0], words[1]);
-  }
+Edit Reword(const char* form) {
+  return [form](Parts& parts) {
+    for (std::string& part : parts) {
+      const std::vector<std::string_view> words = Split(part, ":");
+      part = Format(fmt::runtime(form), words[0], words[1]);
+    }
+  };
 }
 
-TEST_F(Damaged, WhatIsMissingFails) {
-  const std::tuple<void (*)(Parts&), size_t, const char*> cases[] = {
-      {DropLeaf, 1, "1 outside_loops.any_call"},
+TEST_F(Damaged, EachEditIsNamed) {
+  const std::tuple<Edit, size_t, std::string> cases[] = {
+      {WrongLine, 20, "wrong_line.any_call"},
+      {[](Parts& parts) { parts.back() += "00"; }, 20, "wrong_line.any_call"},
+      {Reword("{0}"), 2, "wrong_line.any_call"},
+      {Reword("{} (other.py:{})"), 1, "wrong_name.any_call"},
+      {Reword("{} (main.py:{})"), 2, "wrong_name.any_call"},
+      {[](Parts& parts) { std::swap(parts[0], parts[1]); }, 20,
+       "wrong_order.any_call"},
+      {[](Parts& parts) { std::ranges::reverse(parts); }, 1,
+       "wrong_order.any_call"},
+      {DropSecond, 20, "missing_frame.any_call"},
+      {[](Parts& parts) { parts.erase(parts.begin()); }, 1,
+       "missing_frame.any_call"},
+      {[](Parts& parts) { parts.erase(parts.end() - 2); }, 10,
+       "missing_frame.any_call"},
+      {AddMain, 2, "missing_frame.any_call"},
+      {LoseLevel, 1, "missing_frame.recursion"},
+      {[](Parts& parts) { parts.push_back(parts.back()); }, 20,
+       "extra_frame.any_call"},
+      {[](Parts& parts) { parts.push_back("main:345"); }, 1,
+       "extra_frame.any_call"},
+      {[](Parts& parts) {
+         parts.insert(parts.end() - 1, "invented:20");
+         Reword("main.py:{}:{}")(parts);
+       },
+       1, "extra_frame.any_call"},
+      {DropLeaf, 1, "outside_loops.any_call"},
       {[](Parts& parts) {
          if (InRecursion(parts)) parts.pop_back();
        },
-       1, "1 outside_loops.recursion"},
-      {LoseRecursion, 1, "1 missing_samples.recursion"},
-      {[](Parts& parts) {
-         static int turn = 0;
-         if (++turn % 3 != 0) LoseRecursion(parts);
-       },
-       1, "1 missing_samples.recursion"},
-      {LoseSecondCalls, 1, "1 missing_samples.any_call"},
-      {[](Parts& parts) {
-         static int turn = 0;
-         if (++turn % 5 != 0) LoseSecondCalls(parts);
-       },
-       1, "1 missing_samples.any_call"},
-      {[](Parts& parts) {
-         if (InRecursion(parts)) LoseSecondCalls(parts);
-       },
-       1, "1 missing_samples.recursion"},
-      {[](Parts& parts) { parts.erase(parts.end() - 2); }, 10,
-       "1 missing_frame.any_call"},
-      {[](Parts& parts) { Reword(parts, "{0}"); }, 2, "1 wrong_line.any_call"},
-      {[](Parts& parts) { Reword(parts, "{} (other.py:{})"); }, 1,
-       "1 wrong_name.any_call"},
-      {[](Parts& parts) { Reword(parts, "{} (main.py:{})"); }, 2,
-       "1 wrong_name.any_call"},
-      {[](Parts& parts) { parts.insert(parts.begin(), "main:345"); }, 2,
-       "1 missing_frame.any_call"},
-      {[](Parts& parts) { parts.push_back("main:345"); }, 1,
-       "1 extra_frame.any_call"},
-      {[](Parts& parts) {
-         parts.insert(parts.end() - 1, "invented:20");
-         Reword(parts, "main.py:{}:{}");
-       },
-       1, "1 extra_frame.any_call"}};
-  for (const auto& [change, period, verdict] : cases)
-    EXPECT_EQ(Verdict(change, period), verdict);
+       1, "outside_loops.recursion"},
+      {LoseRecursion, 1, "missing_samples.recursion"},
+      {Mostly(LoseRecursion, 3), 1, "missing_samples.recursion"},
+      {LoseSecondCalls, 1, "missing_samples.any_call"},
+      {Mostly(LoseSecondCalls, 5), 1, "missing_samples.any_call"},
+      {LoseSecondCallsInRecursion, 1, "missing_samples.recursion"}};
+  for (size_t row = 0; const auto& [change, period, cause] : cases) {
+    SCOPED_TRACE(row++);
+    EXPECT_EQ(Verdict(change, period), "1 " + cause);
+  }
 }
 
 TEST_F(Damaged, ALossThatMayBeChanceIsNoPass) {
-  static constexpr auto kThin = [](Parts& parts) {
-    static int turn = 0;
-    if (++turn % 5 != 0) parts.clear();
-  };
-  EXPECT_EQ(Verdict(kThin), "0");
-  const auto lose = [](Parts& parts) {
-    if (InRecursion(parts)) LoseSecondCalls(parts);
-    kThin(parts);
+  const Edit thin = Mostly([](Parts& parts) { parts.clear(); }, 5);
+  EXPECT_EQ(Verdict(thin), "0");
+  const auto lose = [&](Parts& parts) {
+    LoseSecondCallsInRecursion(parts);
+    thin(parts);
   };
   EXPECT_SAYS(Probe(lose, 1), 2, "WARNING missing_samples");
 }
 
 TEST_F(Damaged, AStallInOneStackStarvesNoOther) {
-  const std::string right = ReadFile(Profile([](Parts&) {}, 1));
+  const std::string right = ReadFile(Profile(Unchanged, 1));
   const auto stalled = [&](int samples) {
     const std::string stack = right.substr(0, right.find(' '));
     return VerdictOn(
@@ -236,7 +231,7 @@ TEST_F(Damaged, FaultsAddUpUnderOneTolerance) {
   const auto mixed = [](Parts& parts) {
     static int turn = 0;
     if (++turn % 2 == 0) return WrongLine(parts);
-    parts.erase(parts.begin() + 1);
+    DropSecond(parts);
   };
   EXPECT_SAYS(Probe(mixed, 30), 1, "tolerance 2%");
   EXPECT_SAYS(Probe(mixed, 30, "--tolerance 0.04"), 0,
@@ -248,9 +243,9 @@ TEST_F(Damaged, FaultsAddUpUnderOneTolerance) {
 }
 
 TEST_F(Damaged, WhatIsNeitherRightNorWrongIsHeldToTheTolerance) {
-  for (void (*change)(Parts&) : std::initializer_list<void (*)(Parts&)>{
-           DropLeaf, [](Parts& parts) { parts.resize(2); },
-           [](Parts& parts) { parts = {"[unknown]"}; }}) {
+  for (const Edit& change :
+       std::vector<Edit>{DropLeaf, [](Parts& parts) { parts.resize(2); },
+                         [](Parts& parts) { parts = {"[unknown]"}; }}) {
     EXPECT_SAYS(Probe(change, 100), 0, "0 warnings");
     EXPECT_SAYS(Probe(change, 31), 2, "outside the program's loops");
     EXPECT_SAYS(Probe(change, 31, "--tolerance 5%"), 0, "0 warnings");
@@ -283,27 +278,18 @@ TEST_F(Damaged, TimesAndThreadsCount) {
 
 TEST_F(Damaged, ConventionsAndRareFaultsPass) {
   EXPECT_EQ(Verdict(WrongLine, 100), "0");
-  EXPECT_SAYS(
-      Probe([](Parts& parts) { parts.insert(parts.begin(), "main:345"); }, 200),
-      0, "0 warnings");
+  EXPECT_SAYS(Probe(AddMain, 200), 0, "0 warnings");
   EXPECT_EQ(Verdict([](Parts& parts) { parts.assign(1100, "visit"); }, 100),
             "0");
-  static const char* form = nullptr;
-  for (const char* each :
+  for (const char* form :
        {"{0}", "{0} (/06:05 a/main.py)", "{} (a (b)/main.py:{}) [/bin/python]",
         "main.py:{1} - {0}", "JS:*{} /a/main.py:{}:7", "a::{}(int):{}_[j]",
-        "{0}+0x19 (/lib/libc.so.6)"}) {
-    form = each;
-    EXPECT_EQ(Verdict([](Parts& parts) { Reword(parts, form); }), "0") << each;
-  }
-  EXPECT_EQ(Verdict([](Parts& parts) {
-              parts.erase(parts.begin(), parts.end() - 4);
-            }),
-            "0");
-  EXPECT_EQ(Verdict([](Parts& parts) {
-              parts.insert(parts.begin() + 2, "[unknown]");
-            }),
-            "0");
+        "{0}+0x19 (/lib/libc.so.6)"})
+    EXPECT_EQ(Verdict(Reword(form)), "0") << form;
+  const Edit harmless[] = {
+      [](Parts& parts) { parts.erase(parts.begin(), parts.end() - 4); },
+      [](Parts& parts) { parts.insert(parts.begin() + 2, "[unknown]"); }};
+  for (const Edit& change : harmless) EXPECT_EQ(Verdict(change), "0");
 }
 
 TEST_F(Damaged, AKnownFailurePinsItsShare) {
@@ -311,7 +297,7 @@ TEST_F(Damaged, AKnownFailurePinsItsShare) {
   Probe(WrongLine, 10, "--write-known-failures known");
   EXPECT_SAYS(Probe(WrongLine, 9, gate), 0, "KNOWN wrong_line");
   EXPECT_SAYS(Probe(WrongLine, 3, gate), 1, "more than are known");
-  EXPECT_SAYS(Probe([](Parts&) {}, 1, gate), 1, "UNEXPECTED PASS");
+  EXPECT_SAYS(Probe(Unchanged, 1, gate), 1, "UNEXPECTED PASS");
   Probe(LoseLevel, 1, "--write-known-failures known");
   // To drop the samples that were wrong is no cure.
   EXPECT_SAYS(Probe(LoseRecursion, 1, gate), 1,
@@ -321,13 +307,9 @@ TEST_F(Damaged, AKnownFailurePinsItsShare) {
 TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
   EXPECT_EQ(Verdict([](Parts& parts) { parts = {parts.back()}; }), "2");
   EXPECT_SAYS(Probe(WrongLine, 1, "--mode=a"), 2, "--mode has no effect");
-  const std::string folder = Path("program");
   Must("plumbline probe --language python --seed 9 --write-program program");
-  std::string right;
-  ASSERT_FALSE(
-      harness::ReadPlainProfile(Recorded("python/traceback.gz"), {}, right));
   const std::pair<std::string, const char*> cases[] = {
-      {right, "a program with another seed"},
+      {right_, "a program with another seed"},
       {"", "it is empty"},
       {"a;b 1\nwords\n", "line 2: 'words' does not end in a count"},
       {"<module> (main.py:1);a 1\n<module> (main.py:1);b" +
@@ -343,7 +325,8 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
       {"PERFILE2", "`perf script -F"},
       {"MOJ\4\77", "mojo2austin"},
       {std::string("\22\2\52\0", 4), "OTLP from before"},
-      {sampled::LoadProgram(folder).functions[0].name + " (main.py, line 3) 1",
+      {sampled::LoadProgram(Path("program")).functions[0].name +
+           " (main.py, line 3) 1",
        "seems to have a line"},
       {R"({"nodes": [{"id": 1, "children": [1], "callFrame": {"functionName": ""}}]})",
        "the limit of 100000"}};
@@ -355,7 +338,7 @@ TEST_F(Damaged, WhatCannotBeJudgedIsNoPass) {
   Put("program/main.py", "mine");
   EXPECT_SAYS(Plumbline("probe --language python --write-program program"), 2,
               "was changed");
-  EXPECT_EQ(ReadFile(folder + "/main.py"), "mine");
+  EXPECT_EQ(Contents("program/main.py"), "mine");
 }
 
 TEST_F(Damaged, AllocationsMustBeDeclared) {
@@ -368,13 +351,13 @@ TEST_F(Damaged, AllocationsMustBeDeclared) {
   };
   EXPECT_SAYS(Probe(allocate, 1), 2, "add --allocations");
   EXPECT_SAYS(Probe(allocate, 1, "--allocations"), 0, "0 warnings");
-  EXPECT_SAYS(Probe([](Parts&) {}, 1, "--allocations"), 2,
+  EXPECT_SAYS(Probe(Unchanged, 1, "--allocations"), 2,
               "where the leaves allocate");
   EXPECT_SAYS(Probe(DropLeaf, 10, "--allocations"), 2,
               "outside the program's loops");
 }
 
-TEST(Sampled, ALeafThatIsOneLineOffDoesNoWork) {
+TEST_F(Sampled, ALeafThatIsOneLineOffDoesNoWork) {
   for (const std::string& language : sampled::Languages()) {
     const sampled::Program program = sampled::Generate(language, 1);
     const sampled::Outline outline(program);
@@ -385,7 +368,7 @@ TEST(Sampled, ALeafThatIsOneLineOffDoesNoWork) {
   }
 }
 
-TEST(Sampled, ProgramsThatDifferShareNoName) {
+TEST_F(Sampled, ProgramsThatDifferShareNoName) {
   const std::string text = sampled::Generate("python", 1, {}).text;
   for (const sampled::Program& other :
        {sampled::Generate("java", 1, {}),
@@ -396,13 +379,11 @@ TEST(Sampled, ProgramsThatDifferShareNoName) {
   }
 }
 
-TEST(Sampled, BareAddressesOfAnotherBuildAreNotJudged) {
-  const harness::ScratchFolder folder;
+TEST_F(Sampled, BareAddressesOfAnotherBuildAreNotJudged) {
   const sampled::Program program = sampled::Generate("c", 1, {"plain"});
-  SaveProgram(program, folder.path());
-  harness::MustRun({program.build, {}, folder.path()}, 60);
-  const std::string symbols =
-      harness::MustRun({{"nm", "program"}, {}, folder.path()}, 60).output;
+  SaveProgram(program, Path("."));
+  Must(ShellCommand(program.build));
+  const std::string symbols = Must("nm program");
   // Here they fall where functions start.
   pprof::Profile profile = {.strings = {"", "samples", "count"},
                             .sample_types = {{1, 2}},
@@ -414,15 +395,11 @@ TEST(Sampled, BareAddressesOfAnotherBuildAreNotJudged) {
     profile.locations.push_back(
         {0, 1 + ParseNumber<uint64_t>(symbols.substr(start, 16), 16).value()});
   }
-  std::string file;
-  ASSERT_FALSE(pprof::Write(profile, file));
-  EXPECT_SAYS(
-      RunPlumbline({"probe", "--program", folder.path(), "--profile", "-"},
-                   file),
-      2, "of another build");
+  EXPECT_SAYS(Plumbline("probe --program . --profile -", BytesOf(profile)), 2,
+              "of another build");
 }
 
-TEST(Sampled, EveryRouteEndsOnALineThatNamesItsCallee) {
+TEST_F(Sampled, EveryRouteEndsOnALineThatNamesItsCallee) {
   for (const std::string& language : sampled::Languages()) {
     for (const sampled::Size size :
          {sampled::Size::kWhole, sampled::Size::kSmallest}) {
@@ -434,7 +411,7 @@ TEST(Sampled, EveryRouteEndsOnALineThatNamesItsCallee) {
           // A call through a pointer takes it on the line before.
           const int line = route.lines.back();
           EXPECT_THAT(Format("{}{}", lines.at(line - 2), lines.at(line - 1)),
-                      testing::HasSubstr(program.functions[route.callee].name))
+                      HasSubstr(program.functions[route.callee].name))
               << language;
         }
       }
@@ -464,25 +441,23 @@ if os.path.exists("program.json"):
   return RunPlumbline(options);
 }
 
-TEST(Sampled, AFaultThatCannotBeSoughtAgainIsNoPass) {
+TEST_F(Sampled, AFaultThatCannotBeSoughtAgainIsNoPass) {
   EXPECT_SAYS(ProbeFake("rbspy", "1", {}), 2, "could not be judged");
 }
 
-TEST(Sampled, AnInexactModeIsNotExcusedEverySample) {
+TEST_F(Sampled, AnInexactModeIsNotExcusedEverySample) {
   EXPECT_SAYS(ProbeFake("py-spy", "1, 2", {"--mode", "nonblocking"}), 1,
               "FAILED wrong_line");
 }
 
-TEST(Sampled, ADriverShrinksAFaultAndRunsItAgain) {
+TEST_F(Sampled, ADriverShrinksAFaultAndRunsItAgain) {
   const Outcome run = ProbeFake("rbspy", "1, 2", {"--json"});
-  const JsonView group =
-      ParseJson(run.output, run.errors)["groups"].Items().at(0);
+  const JsonView group = JsonOf(run)["groups"].Items().at(0);
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(group["summary"].String(),
               testing::EndsWith("it is the function's last line"));
   EXPECT_LT(SplitLines(group["example"]["main.rb"].String()).size(), 25U);
-  EXPECT_THAT(group["example"]["commands"].String(),
-              testing::HasSubstr("rbspy record"));
+  EXPECT_THAT(group["example"]["commands"].String(), HasSubstr("rbspy record"));
 }
 
 }  // namespace

@@ -1,15 +1,12 @@
 // `probe --check time` and `heap`, on recorded profiles and ledgers.
-#include <gmock/gmock.h>
 
-#include "cli/tests/run_plumbline.h"
 #include "harness/probe/sampled/shares.h"
-#include "harness/process/scratch.h"
-#include "support/files.h"
+#include "cli/tests/run_plumbline.h"
 
 namespace plumbline::cli {
 namespace {
 
-using testing::HasSubstr;
+using Shares = InShell;
 
 // The exit status, and the causes.
 std::string SharesVerdict(const std::string& folder, const std::string& of) {
@@ -21,29 +18,24 @@ std::string SharesVerdict(const std::string& folder, const std::string& of) {
   return text;
 }
 
-TEST(Shares, RealProfilesGetTheirConfirmedVerdicts) {
+TEST_F(Shares, RealProfilesGetTheirConfirmedVerdicts) {
   const std::array<const char*, 3> cases[] = {
       {"perf", "cpu", "1 missing_time.short_threads"},
       {"node", "wall", "0"},
       {"node", "cpu", "1 extra_time.sleep"},
       {"node-heap", "bytes", "0"},
       {"go-heap", "bytes", "0"}};
+  const std::string recorded = PLUMBLINE_SOURCE_DIR "/corpus/probe/shares/";
   for (const auto& [name, of, verdict] : cases)
-    EXPECT_EQ(SharesVerdict(Format("{}/corpus/probe/shares/{}",
-                                   PLUMBLINE_SOURCE_DIR, name),
-                            of),
-              verdict)
-        << name;
+    EXPECT_EQ(SharesVerdict(recorded + name, of), verdict) << name;
 }
 
-TEST(Shares, APassTakesEnoughSamplesInTheRightParts) {
-  const harness::ScratchFolder folder;
+TEST_F(Shares, APassTakesEnoughSamplesInTheRightParts) {
   const auto program = harness::sampled::GenerateParts(
       "c", "time", 1, {"loop", "thread", "copy"});
-  SaveProgram(program, folder.path());
+  SaveProgram(program, Path("."));
   const auto write = [&](const char* file, const char* form, auto... more) {
-    return folder.Write(
-        file,
+    Put(file,
         Format(fmt::runtime(form), program.functions[0].name,
                program.functions[1].name, program.functions[2].name, more...));
   };
@@ -63,12 +55,12 @@ TEST(Shares, APassTakesEnoughSamplesInTheRightParts) {
       {"{} 501\n{} 750\n{} 250", "1 extra_time.thread"}};
   for (const auto& [profile, verdict] : cases) {
     write("profile", profile);
-    EXPECT_EQ(SharesVerdict(folder.path(), "cpu"), verdict) << profile;
+    EXPECT_EQ(SharesVerdict(Path("."), "cpu"), verdict) << profile;
   }
+  const std::string probe = "probe --program . --profile profile --clock cpu ";
   const auto gate = [&](const char* option, const char* profile) {
-    return RunPlumbline({"probe", "--program", folder.path(), "--profile",
-                         write("profile", profile), "--clock", "cpu", option,
-                         folder.path() + "/known", "--html", "-"});
+    write("profile", profile);
+    return Plumbline(probe + option + " known --html -");
   };
   EXPECT_THAT(
       gate("--write-known-failures", "{} 5001\n{} 2500\n{} 1000").output,
@@ -77,24 +69,20 @@ TEST(Shares, APassTakesEnoughSamplesInTheRightParts) {
   EXPECT_EQ(gate("--known-failures", "{} 5001\n{} 2500").status, 1);
   EXPECT_THAT(gate("--known-failures", "{} 5001\n{} 2500\n{} 2500").errors,
               HasSubstr("UNEXPECTED PASS"));
-  EXPECT_THAT(RunPlumbline({"probe", "--program", folder.path(), "--profile",
-                            folder.path() + "/profile", "--clock", "cpu",
-                            "--rate", "1000"})
-                  .output,
+  EXPECT_THAT(Plumbline(probe + "--rate 1000").output,
               HasSubstr("over twice what the ledger has"));
   write("ledger.json", ledger, -1);
   EXPECT_THAT(gate("--known-failures", "{} 1").errors,
               HasSubstr(".cpu: expected a number from 0"));
 }
 
-TEST(Shares, AllCountsWhatIsNotInstalled) {
+TEST_F(Shares, AllCountsWhatIsNotInstalled) {
   const Outcome run = RunPlumbline({"probe", "--all", "--check", "heap"}, "",
                                    {"PATH=/nowhere"});
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.output, HasSubstr("0 passed, 0 failed, 4 skipped"));
-  EXPECT_SAYS(
-      RunPlumbline({"probe", "--all", "--check", "heap", "--language", "ruby"}),
-      2, "no driver for that --language has that --check");
+  EXPECT_SAYS(Plumbline("probe --all --check heap --language ruby"), 2,
+              "no driver for that --language has that --check");
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <elf.h>
-#include <gmock/gmock.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -11,7 +10,6 @@
 #include "cli/tests/run_plumbline.h"
 #include "harness/probe/parked_program.h"
 #include "plumbline/frames_snapshot.h"
-#include "support/files.h"
 #include "targets/frames/checks.h"
 #include "targets/frames/stacks_text.h"
 
@@ -19,16 +17,14 @@ namespace plumbline::cli {
 namespace {
 
 using oracle::frames::Stacks;
-using testing::HasSubstr;
 
-constexpr const char* kSnapshots =
-    PLUMBLINE_SOURCE_DIR "/corpus/frames/snapshots";
+const std::string kSnapshots = PLUMBLINE_SOURCE_DIR "/corpus/frames/snapshots";
 
 Stacks Parse(const std::string& text) {
   return targets::frames::StacksFromJson(ParseJson(text, "output"));
 }
 
-void ExpectStacks(std::vector<std::string> words, const Stacks& truth) {
+void ExpectStacks(Words words, const Stacks& truth) {
   words.insert(words.begin(), {"stacks", "--json"});
   const Outcome run = RunPlumbline(words);
   ASSERT_EQ(run.status, 0) << run.errors;
@@ -36,13 +32,13 @@ void ExpectStacks(std::vector<std::string> words, const Stacks& truth) {
   EXPECT_FALSE(finding) << finding->detail;
 }
 
-void ExpectRefusal(std::vector<std::string> words, const std::string& phrase) {
+void ExpectRefusal(Words words, const std::string& phrase) {
   words.insert(words.begin(), "stacks");
   EXPECT_SAYS(RunPlumbline(words), 2, phrase);
 }
 
 TEST(Stacks, EachSnapshotEqualsItsInterpretersReport) {
-  const std::vector<std::string> files = ListFiles(kSnapshots, ".snapshot");
+  const Words files = ListFiles(kSnapshots, ".snapshot");
   EXPECT_EQ(files.size(), frames::Layouts().size());
   for (const std::string& file : files) {
     ExpectStacks({"--snapshot", file},
@@ -51,7 +47,7 @@ TEST(Stacks, EachSnapshotEqualsItsInterpretersReport) {
 }
 
 TEST(Stacks, ADamagedStackIsPrintedAndIsAFinding) {
-  std::string file = ReadFile(std::string(kSnapshots) + "/3.12.snapshot");
+  std::string file = ReadFile(kSnapshots + "/3.12.snapshot");
   file[file.find("__getattr__")] = '\xff';
   const Outcome run = RunPlumbline({"stacks", "--snapshot", "-"}, file);
   EXPECT_EQ(run.status, 1);
@@ -60,7 +56,7 @@ TEST(Stacks, ADamagedStackIsPrintedAndIsAFinding) {
 }
 
 TEST(Stacks, RecordsToStandardOutputAlone) {
-  const std::string file = ReadFile(std::string(kSnapshots) + "/3.12.snapshot");
+  const std::string file = ReadFile(kSnapshots + "/3.12.snapshot");
   const Outcome run =
       RunPlumbline({"stacks", "--snapshot", "-", "--record", "-"}, file);
   std::string why_not;
@@ -70,42 +66,31 @@ TEST(Stacks, RecordsToStandardOutputAlone) {
 }
 
 TEST(Stacks, SaysWhyItCannotRun) {
-  const std::string text = std::string(kSnapshots) + "/3.12.json";
+  const std::string text = kSnapshots + "/3.12.json";
   ExpectRefusal({}, "give one of --pid, --core and --snapshot");
   ExpectRefusal({"--pid", "2147483647"}, "does not exist, or has exited");
   ExpectRefusal({"--snapshot", text}, "not a Plumbline snapshot");
-  ExpectRefusal(
-      {"--native", "--snapshot", std::string(kSnapshots) + "/3.12.snapshot"},
-      "recorded without it");
+  ExpectRefusal({"--native", "--snapshot", kSnapshots + "/3.12.snapshot"},
+                "recorded without it");
   ExpectRefusal({"--core", text}, "not an ELF file");
   ExpectRefusal({"--core", kPlumbline}, "an ELF file, but not a core");
   ExpectRefusal({"--core", kSnapshots}, "not a regular file");
 }
 
-class RealStacks : public testing::Test {
+class RealStacks : public WithPython {
  protected:
-  void SetUp() override {
-    for (const harness::Python& python : harness::FindPythons()) {
-      if (frames::FindLayout(python.version, python.free_threaded) != nullptr) {
-        python_ = python.path;
-        program_.emplace(python, std::vector<harness::Scenario>{
-                                     {"short", "#\n(lambda: park())()\n"}});
-        return;
-      }
-    }
-    GTEST_SKIP() << "no interpreter from 3.10 to 3.15";
+  harness::ParkedProgram Park() {
+    return {python_, {{"short", "#\n(lambda: park())()\n"}}};
   }
-
-  std::string python_;
-  std::optional<harness::ParkedProgram> program_;
 };
 
 TEST_F(RealStacks, LiveAndRecorded) {
-  const std::string pid = std::to_string(program_->process().pid());
-  const std::string file = program_->folder() + "/recorded";
-  ExpectStacks({"--pid", pid, "--nonblocking"}, program_->report());
-  ExpectStacks({"--pid", pid, "--record", file}, program_->report());
-  ExpectStacks({"--snapshot", file}, program_->report());
+  harness::ParkedProgram program = Park();
+  const std::string pid = std::to_string(program.process().pid());
+  const std::string file = Path("recorded");
+  ExpectStacks({"--pid", pid, "--nonblocking"}, program.report());
+  ExpectStacks({"--pid", pid, "--record", file}, program.report());
+  ExpectStacks({"--snapshot", file}, program.report());
 }
 
 // From now on, that system call fails for this thread and its children.
@@ -124,7 +109,7 @@ TEST_F(RealStacks, CheckSkipsLiveStepsWhereReadingIsForbidden) {
   std::thread([&] {
     if (!Forbid(SYS_process_vm_readv)) GTEST_SKIP() << "no seccomp here";
     const Outcome run =
-        RunPlumbline({"check", "--python", python_, "--only=snapshots",
+        RunPlumbline({"check", "--python", python_.path, "--only=snapshots",
                       "--only=stacks", "--only=steps", "--only=torn"});
     EXPECT_EQ(run.status, 0) << run.errors;
     EXPECT_THAT(run.output, HasSubstr("Skipped live stacks: no permission"));
@@ -133,7 +118,7 @@ TEST_F(RealStacks, CheckSkipsLiveStepsWhereReadingIsForbidden) {
 }
 
 TEST_F(RealStacks, AProcessWhoseMainThreadHasExited) {
-  harness::Subprocess child({{python_, "-c",
+  harness::Subprocess child({{python_.path, "-c",
                               "import ctypes, threading, time\n"
                               "def survivor(): time.sleep(300)\n"
                               "threading.Thread(target=survivor).start()\n"
@@ -146,16 +131,17 @@ TEST_F(RealStacks, AProcessWhoseMainThreadHasExited) {
 }
 
 TEST_F(RealStacks, WholeMovedAndCutCores) {
-  const std::string core = program_->AbortWithCore().value_or("");
+  harness::ParkedProgram program = Park();
+  const std::string core = program.AbortWithCore().value_or("");
   if (core.empty()) GTEST_SKIP() << "the kernel writes no core here";
-  ExpectStacks({"--core", core}, program_->report());
+  ExpectStacks({"--core", core}, program.report());
   EXPECT_EQ(RunPlumbline({"stacks", "--core", "-"}, ReadFile(core)).output,
             RunPlumbline({"stacks", "--core", core}).output);
   ExpectRefusal({"--core", core, "--record", core}, "would overwrite");
 
   // To move the interpreter's files, rename them inside the core's notes.
   std::string bytes = ReadFile(core);
-  std::vector<std::string> words = {"--core", core};
+  Words words = {"--core", core};
   for (const std::string_view name : {"/bin/python", "/libpython"}) {
     for (size_t at = 0; (at = bytes.find(name, at)) < 16384; ++at) {
       const std::string path = bytes.c_str() + bytes.rfind('\0', at) + 1;
@@ -168,20 +154,19 @@ TEST_F(RealStacks, WholeMovedAndCutCores) {
   WriteFileAtomically(core, foreign, Durability::kUnsynced);
   ExpectRefusal(words, "only cores of x86-64 and arm64");
   WriteFileAtomically(core, bytes, Durability::kUnsynced);
-  ExpectStacks({"--core", core}, program_->report());
+  ExpectStacks({"--core", core}, program.report());
   EXPECT_THAT(RunPlumbline({"stacks", "--core", core}).errors,
               HasSubstr("give the same build of it with --binary"));
-  ExpectStacks(words, program_->report());
+  ExpectStacks(words, program.report());
 
   // `strip` changes the count of sections. Here only the unused name table
   // goes.
   for (size_t i = 3; i < words.size(); i += 2) {
     std::string binary = ReadFile(words[i]);
     binary[offsetof(Elf64_Ehdr, e_shstrndx)] = 0;
-    words[i] = program_->folder() + "/stripped" + std::to_string(i);
-    WriteFileAtomically(words[i], binary, Durability::kUnsynced);
+    words[i] = Put(Format("stripped{}", i), binary);
   }
-  ExpectStacks(words, program_->report());
+  ExpectStacks(words, program.report());
 
   for (const off_t size : {40000, 1000, 10}) {
     ASSERT_EQ(truncate(core.c_str(), size), 0);

@@ -1,6 +1,5 @@
 // conform and the kit, for the subjects whose inputs are files.
 #include "cli/tests/run_plumbline.h"
-#include "plumbline/pprof.h"
 #include "targets/conformance/suite.h"
 #include "targets/engine/input_case.h"
 #include "targets/engine/regression.h"
@@ -70,7 +69,7 @@ TEST_P(Suites, TheKitFindsAUsersBug) {
   ASSERT_THAT(
       Shell(Format("KIT_BUG=1 {} -runs=0 {}", fuzzer, ShellQuote(seeds)))
           .errors,
-      testing::HasSubstr(std::string(targets::kFindingMarker)));
+      HasSubstr(std::string(targets::kFindingMarker)));
   const std::string repro = "plumbline repro crash-* --fuzzer " + fuzzer;
   EXPECT_SAYS(Shell(repro), 0, "PASS");
   EXPECT_THAT(Shell("KIT_BUG=1 " + repro).output,
@@ -87,9 +86,7 @@ class OneSuite : public Suites {};
 TEST_P(OneSuite, ABugIsNamedRepeatedAndKnownOnAnySeed) {
   const std::string buggy = " -- plumbline adapter --planted padding_missed";
   EXPECT_SAYS(Ask("--write-known-failures known" + buggy), 1, "FAIL");
-  const Outcome run = Ask("--json --seed 2" + buggy);
-  const std::vector<JsonView> groups =
-      ParseJson(run.output, run.errors)["groups"].Items();
+  const auto groups = JsonOf(Ask("--json --seed 2" + buggy))["groups"].Items();
   ASSERT_EQ(groups.size(), 1U);
   EXPECT_EQ(groups[0]["id"].String(), "padding_missed");
   const JsonView example = groups[0]["example"];
@@ -127,11 +124,9 @@ std::set<std::string> Symptoms(
 auto Edited(void (*edit)(pprof::Profile&)) {
   return [edit](const std::string& reply) {
     pprof::Profile profile;
-    std::string file;
     EXPECT_FALSE(pprof::Read(targets::FileOf(reply).value(), profile));
     edit(profile);
-    EXPECT_FALSE(pprof::Write(profile, file));
-    return std::string(targets::kOkWithFile) + file;
+    return std::string(targets::kOkWithFile) + BytesOf(profile);
   };
 }
 
@@ -146,7 +141,6 @@ TEST(SuiteSymptoms, AFaultThatNobodyPlantedIsNamedByWhatDiffers) {
     for (auto& location : profile.locations)
       std::reverse(location.lines.begin(), location.lines.end());
   });
-  using testing::ElementsAre;
   EXPECT_THAT(Symptoms("inlining", lines_moved), ElementsAre("wrong line"));
   EXPECT_THAT(Symptoms("inlining", lines_reversed),
               ElementsAre("Lines out of order"));

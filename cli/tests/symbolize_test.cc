@@ -5,7 +5,6 @@
 #include "cli/tests/run_plumbline.h"
 #include "oracles/pclntab/generator.h"
 #include "oracles/pprof/model.h"
-#include "plumbline/pprof.h"
 #include "support/json_value.h"
 
 namespace plumbline::cli {
@@ -39,16 +38,14 @@ TEST_F(GoBinary, SymbolizePrintsEachFrame) {
       "0x1002\n  main.f at a.go:9 (inlined)\n"
       "  main.w\\x1b at a.go:5 (inlined) (wrapper)\n  main.main at a.go:2\n"
       "0x10\n  in no function\n");
-  const Outcome run = Plumbline("symbolize app --json",
-                                "\xef\xbb\xbf"
-                                "0X1001\r\n\r\n 10");
-  EXPECT_EQ(ParseJson(run.output, "output").json(), ParseJson(R"({"addresses": [
+  const Outcome run =
+      Plumbline("symbolize app --json", "\ufeff0X1001\r\n\r\n 10");
+  const char* const wanted = R"({"addresses": [
     {"address": "0x1001", "frames": [
       {"function": "main.w\u001b", "file": "a.go", "line": 5, "start_line": 4, "wrapper": true},
       {"function": "main.main", "file": "a.go", "line": 2, "start_line": 1}]},
-    {"address": "0x10", "frames": []}]})",
-                                                              "wanted")
-                                                        .json());
+    {"address": "0x10", "frames": []}]})";
+  EXPECT_EQ(JsonOf(run).json(), ParseJson(wanted, "wanted").json());
 }
 
 TEST_F(GoBinary, SymbolizeAnswersBeforeItsInputEnds) {
@@ -73,7 +70,7 @@ TEST_F(GoBinary, SymbolizeAnswersThePlacesAfterABadOne) {
   EXPECT_EQ(run.output,
             "main\n  not an address\n0x1000\n  main.main at a.go:2\n");
   const Outcome json = Plumbline("symbolize app --json", "main\n1000\n");
-  EXPECT_EQ(ParseJson(json.output, "output").json()["addresses"].size(), 2U);
+  EXPECT_EQ(JsonOf(json).json()["addresses"].size(), 2U);
   const Outcome closed = Shell("plumbline symbolize app <&-");
   EXPECT_EQ(closed.status, 2);
   EXPECT_EQ(closed.output, "");
@@ -137,7 +134,7 @@ TEST_F(GoBinary, CompressCarriesEverythingToTheProfile) {
     "mappings": [{"start": "0x9000", "limit": "0xa000", "offset": 8, "file": "/lib/c", "build_id": "ab"},
                  {"start": "0x7000", "limit": "0x8000", "file": "/srv/app"}]})");
   ASSERT_EQ(run.status, 0) << run.errors;
-  EXPECT_THAT(run.errors, testing::HasSubstr("no symbol for 1 of 2 Locations"));
+  EXPECT_THAT(run.errors, HasSubstr("no symbol for 1 of 2 Locations"));
   const oracle::pprof::Profile profile =
       oracle::pprof::Decode(run.output, 10000).profile;
   const oracle::pprof::Function f = {"main.f", "main.f", "a.go", 8};
@@ -162,9 +159,8 @@ TEST_F(GoBinary, AuditFailsAProfileWithNoInlinedFrames) {
   ASSERT_FALSE(Read(Compress(R"({"samples": [{"stack": ["0x1003"]}]})").output,
                     profile));
   profile.locations.at(0).lines = {profile.locations[0].lines.back()};
-  std::string bytes;
-  ASSERT_FALSE(Write(profile, bytes));
-  EXPECT_SAYS(Plumbline("audit - --binary app", bytes), 1, "1 wrong Location");
+  EXPECT_SAYS(Plumbline("audit - --binary app", BytesOf(profile)), 1,
+              "1 wrong Location");
 }
 
 TEST_F(GoBinary, TheLibraryTemplateGivesTheCommandsLocations) {
@@ -173,8 +169,7 @@ TEST_F(GoBinary, TheLibraryTemplateGivesTheCommandsLocations) {
   const Words ours = Shown(
       Compress(R"({"samples": [{"stack": ["0x1003"], "count": 2}]})").output);
   EXPECT_EQ(theirs.back(), "sample 1: stack 1; values 2");
-  EXPECT_THAT(theirs.end()[-2],
-              testing::HasSubstr("'main.f' 'main.f' 'a.go' 8 line 9"));
+  EXPECT_THAT(theirs.end()[-2], HasSubstr("'main.f' 'main.f' 'a.go' 8 line 9"));
   EXPECT_EQ(theirs.end()[-2], ours.end()[-2]);
 }
 
@@ -210,8 +205,8 @@ TEST_F(CppBinary, HasNamesByDwarfOrBySymbols) {
   const std::string with_dwarf = symbolize();
   EXPECT_THAT(
       with_dwarf,
-      testing::HasSubstr(Format(
-          "  n::S::In() at {0}:3 (inlined)\n  main at {0}:4\n", source)));
+      HasSubstr(Format("  n::S::In() at {0}:3 (inlined)\n  main at {0}:4\n",
+                       source)));
   EXPECT_THAT(with_dwarf,
               testing::EndsWith(Format("  n::Say(int) at {}:2\n", source)));
 
@@ -243,8 +238,7 @@ class Built : public InShell {
            i-- > 0;)
         addresses += Format("{:x}\n", start + i);
     }
-    const auto answers =
-        ParseJson(Plumbline("symbolize a --json", addresses).output, "output");
+    const auto answers = JsonOf(Plumbline("symbolize a --json", addresses));
     std::set<std::string> chains;
     for (const Json& answer : answers.json()["addresses"]) {
       Words frames;
@@ -256,8 +250,6 @@ class Built : public InShell {
     return chains;
   }
 };
-
-using testing::ElementsAre;
 
 TEST_F(Built, DroppedCodeLendsNeitherLinesNorNames) {
   std::string source =
