@@ -1,6 +1,5 @@
 #include "decoders/pprof/outline.h"
 
-#include <array>
 #include <string>
 
 #include "decoders/pprof/errors.h"

@@ -8,10 +8,10 @@
 namespace plumbline::targets::pprof {
 namespace {
 
-Verdict CheckRewrite(const Ours& subject, std::string_view file,
-                     size_t max_size, const model::Decoded& truth) {
+Verdict CheckRewrite(const Steps& subject, std::string_view file,
+                     const ours::Limits& limits, const model::Decoded& truth) {
   const Reply reply =
-      subject.Rewrite(AsText(ExactCopy(AsBytes(file)).view()), max_size);
+      subject.Rewrite(AsText(ExactCopy(AsBytes(file)).view()), limits);
   if (!truth.faults.empty()) {
     if (!reply.error.empty()) return std::nullopt;
     return Finding{"accepted a bad profile", Render(truth.faults.front())};
@@ -21,21 +21,21 @@ Verdict CheckRewrite(const Ours& subject, std::string_view file,
   return JudgeFile(reply.file, truth.profile);
 }
 
-Verdict CheckSum(const Truth& truth, const Ours& subject, bool reversed) {
-  const size_t max_size = truth.input.max_size;
+Verdict CheckSum(const Truth& truth, const Steps& subject, bool reversed) {
+  const ours::Limits limits = truth.input.limits();
   std::vector<std::string_view> files;
   for (size_t i = 0; i < truth.files.size(); ++i) {
     const std::string_view file = truth.input.files[i];
     if (truth.summed[i]) {
       files.push_back(file);
     } else if (truth.files[i].faults.empty() &&
-               subject.Merge(std::array{files.front(), file}, max_size)
+               subject.Merge(std::array{files.front(), file}, limits)
                    .error.empty()) {
       return Finding{"merged incompatible profiles", Format("file {}", i)};
     }
   }
   if (reversed) std::reverse(files.begin(), files.end());
-  const Reply reply = subject.Merge(files, max_size);
+  const Reply reply = subject.Merge(files, limits);
   const std::optional<model::Profile> wanted = truth.Sum();
   const bool has_sum = wanted && !Misleads(truth.Terms(), *wanted);
   if (reply.error.empty())
@@ -75,9 +75,9 @@ std::optional<model::Profile> Truth::Sum() const {
                         : model::Merge)(std::move(terms));
 }
 
-Verdict Check(const Truth& truth, const Ours& subject, Laws laws) try {
+Verdict Check(const Truth& truth, const Steps& subject, Laws laws) try {
   const auto rewrite = [&](size_t i) {
-    return CheckRewrite(subject, truth.input.files[i], truth.input.max_size,
+    return CheckRewrite(subject, truth.input.files[i], truth.input.limits(),
                         truth.files[i]);
   };
   // One term has one order, and more are summed in two.

@@ -1,4 +1,3 @@
-
 #include "targets/pprof/suite.h"
 
 namespace plumbline::targets::pprof {

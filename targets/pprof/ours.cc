@@ -14,6 +14,7 @@ model::Profile ToModel(const ours::Profile& profile) {
     return profile.strings.at(index);
   };
   model::Profile out = {
+      .comments = Map(profile.comments, text),
       .period_type = {text(profile.period_type.type),
                       text(profile.period_type.unit)},
       .period = profile.period,
@@ -23,9 +24,6 @@ model::Profile ToModel(const ours::Profile& profile) {
       .keep_frames = text(profile.keep_frames),
       .default_sample_type = text(profile.default_sample_type),
       .doc_url = text(profile.doc_url)};
-  for (const ours::StringIndex comment : profile.comments) {
-    out.comments.push_back(text(comment));
-  }
   for (const ours::ValueType type : profile.sample_types) {
     out.sample_types.push_back({text(type.type), text(type.unit)});
   }
@@ -84,9 +82,8 @@ Verdict CheckFaults(std::string_view file, const ours::Limits& limits,
 
   const std::vector<ours::Error> listed = ours::Inspect(file, limits).faults;
   bool agree = !listed.empty() && listed.front().message == error->message;
-  if (std::none_of(faults.begin(), faults.end(), [](const model::Fault& each) {
-        return each.kind == model::kUnreadable;
-      })) {
+  if (std::ranges::count(faults, model::kUnreadable, &model::Fault::kind) ==
+      0) {
     agree &=
         listed.size() == std::min(faults.size(), ours::Inspection::kMaxFaults);
     for (const ours::Error& each : listed) {
@@ -200,10 +197,9 @@ Verdict CheckLenientMerger(const std::vector<ours::Profile>& terms) {
   const bool refused = merger.Build(merged).has_value();
   const std::string notes = Join(merger.Notes(), "\n");
   if (refused) return std::nullopt;
-  const bool drops =
-      std::any_of(terms.begin(), terms.end(), [&](const ours::Profile& term) {
-        return term.sample_types.size() > merged.sample_types.size();
-      });
+  const bool drops = std::ranges::any_of(terms, [&](const ours::Profile& term) {
+    return term.sample_types.size() > merged.sample_types.size();
+  });
   if (drops != Contains(notes, "dropped "))
     return Finding{"wrong notes", notes};
   ours::Profile again;
@@ -213,9 +209,7 @@ Verdict CheckLenientMerger(const std::vector<ours::Profile>& terms) {
 }
 
 Verdict CheckLibrary(const Truth& truth) {
-  const ours::Limits limits = {
-      truth.input.max_size,
-      truth.input.lenient ? ours::Rules::kLenient : ours::Rules::kStrict};
+  const ours::Limits limits = truth.input.limits();
   std::vector<ours::Profile> valid;
   for (size_t i = 0; i < truth.files.size(); ++i) {
     std::string file = truth.input.files[i];
@@ -228,9 +222,7 @@ Verdict CheckLibrary(const Truth& truth) {
         return wrong;
       continue;
     }
-    if (auto wrong = Judge(ToModel(profile), wanted.profile)) {
-      return wrong;
-    }
+    if (auto wrong = Judge(ToModel(profile), wanted.profile)) return wrong;
     ours::Limits few = limits;
     few.max_records = file.size() % 32;
     ours::Profile within;
@@ -253,6 +245,14 @@ std::optional<ours::Error> MergeWith(ours::Merger merger,
   return merger.Build(merged);
 }
 
+Reply Answer(const Steps& steps, std::optional<ours::Error> error,
+             const ours::Profile& profile, ours::Compression compression) {
+  Reply reply;
+  if (!error) error = steps.write(profile, reply.file, compression);
+  if (error) reply.error = Format("{}: {}", Name(error->kind), error->message);
+  return reply;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(performance-unnecessary-value-param): planted bugs edit it.
@@ -267,41 +267,31 @@ std::optional<ours::Error> MergeLeniently(std::vector<ours::Profile> inputs,
 }
 // NOLINTEND(performance-unnecessary-value-param)
 
-Reply Ours::Answer(std::optional<ours::Error> error,
-                   const ours::Profile& profile,
-                   ours::Compression compression) const {
-  Reply reply;
-  if (!error) error = steps_.write(profile, reply.file, compression);
-  if (error) reply.error = Format("{}: {}", Name(error->kind), error->message);
-  return reply;
-}
-
-Reply Ours::Rewrite(std::string_view file, size_t max_size) const {
+Reply Steps::Rewrite(std::string_view file, const ours::Limits& limits) const {
   ours::Profile profile;
-  return Answer(steps_.read(file, profile, {max_size, rules_}), profile,
+  return Answer(*this, read(file, profile, limits), profile,
                 file.starts_with('\x1f') ? ours::Compression::kGzip
                                          : ours::Compression::kNone);
 }
 
-Reply Ours::Merge(std::span<const std::string_view> files,
-                  size_t max_size) const {
+Reply Steps::Merge(std::span<const std::string_view> files,
+                   const ours::Limits& limits) const {
   std::vector<ours::Profile> profiles(files.size());
   std::optional<ours::Error> error;
   for (size_t i = 0; i < files.size() && !error; ++i) {
-    error = steps_.read(files[i], profiles[i], {max_size, rules_});
+    error = read(files[i], profiles[i], limits);
   }
   ours::Profile merged;
-  const auto merge =
-      rules_ == ours::Rules::kLenient ? steps_.merge_leniently : steps_.merge;
-  if (!error) error = merge(std::move(profiles), merged);
-  return Answer(error, merged, ours::Compression::kNone);
+  const auto sum =
+      limits.rules == ours::Rules::kLenient ? merge_leniently : merge;
+  if (!error) error = sum(std::move(profiles), merged);
+  return Answer(*this, error, merged, ours::Compression::kNone);
 }
 
 Verdict CheckOurs(const Input& input, Laws laws) {
   const Truth truth(input);
-  return laws.Either(
-      [&] { return Check(truth, Ours({}, input.lenient), laws); }, 8,
-      [&] { return CheckLibrary(truth); });
+  return laws.Either([&] { return Check(truth, Steps(), laws); }, 8,
+                     [&] { return CheckLibrary(truth); });
 }
 
 }  // namespace plumbline::targets::pprof

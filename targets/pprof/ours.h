@@ -19,6 +19,10 @@ struct Input {
   size_t max_size = 16 << 10;
   /// Whether they are read and merged by the lenient rules, as pprof does.
   bool lenient = false;
+
+  [[nodiscard]] ours::Limits limits() const {
+    return {max_size, lenient ? ours::Rules::kLenient : ours::Rules::kStrict};
+  }
 };
 
 /// An input, and what the model makes of each of its files.
@@ -42,46 +46,31 @@ std::optional<ours::Error> MergeAll(std::vector<ours::Profile> inputs,
 std::optional<ours::Error> MergeLeniently(std::vector<ours::Profile> inputs,
                                           ours::Profile& merged);
 
+struct Reply {
+  std::string file;   ///< A profile, plain or gzipped.
+  std::string error;  ///< "kind: message", if the request was refused.
+};
+
 /// A planted bug replaces one of them.
 struct Steps {
   decltype(&ours::Read) read = ours::Read;
   decltype(&ours::Write) write = ours::Write;
   decltype(&MergeAll) merge = MergeAll;
   decltype(&MergeAll) merge_leniently = MergeLeniently;
+
+  /// Reads a file, and writes its records back in the same order.
+  [[nodiscard]] Reply Rewrite(std::string_view file,
+                              const ours::Limits& limits) const;
+  [[nodiscard]] Reply Merge(std::span<const std::string_view> files,
+                            const ours::Limits& limits) const;
 };
 
 /// These two are defined in planted/planted.cc. Only one bug can be planted.
 const std::vector<PlantedBug>& PlantedBugs();
 Steps StepsWith(const Planting& planted);
 
-struct Reply {
-  std::string file;   ///< A profile, plain or gzipped.
-  std::string error;  ///< "kind: message", if the request was refused.
-};
-
-/// A file of more than `max_size` bytes once decompressed is refused.
-class Ours {
- public:
-  explicit Ours(Steps steps = {}, bool lenient = false)
-      : steps_(steps),
-        rules_(lenient ? ours::Rules::kLenient : ours::Rules::kStrict) {}
-
-  /// Reads a file, and writes its records back in the same order.
-  [[nodiscard]] Reply Rewrite(std::string_view file, size_t max_size) const;
-  [[nodiscard]] Reply Merge(std::span<const std::string_view> files,
-                            size_t max_size) const;
-
- private:
-  [[nodiscard]] Reply Answer(std::optional<ours::Error> error,
-                             const ours::Profile& profile,
-                             ours::Compression compression) const;
-
-  Steps steps_;
-  ours::Rules rules_;
-};
-
 /// Has each file rewritten, and the valid ones merged.
-Verdict Check(const Truth& truth, const Ours& subject, Laws laws = {});
+Verdict Check(const Truth& truth, const Steps& subject, Laws laws = {});
 
 /// That check, and what only our library promises: its types in memory, the
 /// kind and place of each error, and the same bytes from any grouping of a

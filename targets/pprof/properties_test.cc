@@ -20,8 +20,7 @@ std::vector<uint8_t> Spread(const std::vector<uint8_t>& seeds) {
   uint64_t state = 0;
   for (size_t i = 0; i < seeds.size() && i < 40; ++i) {
     state = state * 257 + seeds[i];
-    const auto step = oracle::Random(state).Bytes(model::kStepSize);
-    bytes.insert(bytes.end(), step.begin(), step.end());
+    Append(bytes, oracle::Random(state).Bytes(model::kStepSize));
   }
   return bytes;
 }

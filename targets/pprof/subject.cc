@@ -1,6 +1,5 @@
 #include "targets/engine/subject.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "oracles/pprof/generator.h"
@@ -44,7 +43,7 @@ class ProfilesCase : public HasProfiles {
         error_(std::move(error)) {}
 
   [[nodiscard]] Verdict Check(std::string_view planted) const override {
-    const Ours subject(StepsWith(PlantingOf(planted)), input_.lenient);
+    const Steps subject = StepsWith(PlantingOf(planted));
     if (Verdict finding = planted.empty()
                               ? CheckOurs(input_, laws)
                               : pprof::Check(Truth(input_), subject, laws)) {
@@ -58,7 +57,7 @@ class ProfilesCase : public HasProfiles {
       // What `plumbline merge` would stop at.
       const std::vector<std::string_view> files(input_.files.begin(),
                                                 input_.files.end());
-      std::string got = subject.Merge(files, input_.max_size).error;
+      std::string got = subject.Merge(files, input_.limits()).error;
       if (got.empty()) got = "none";
       if (!got.starts_with(*error_)) {
         return Finding{"wrong error",
@@ -128,39 +127,27 @@ std::unique_ptr<Case> LoadCase(const JsonView& file) {
                                         std::move(error));
 }
 
-Subject MakeSubject() {
-  constexpr RecordLayout kSteps = {model::kHeaderSize, model::kStepSize};
-  constexpr size_t kMaxSize = kSteps.header_size + 40 * kSteps.record_size;
-  const auto raw = [](ByteView bytes) {
-    return std::make_unique<ProfilesCase>(Input{{std::string(AsText(bytes))}});
-  };
-  const auto one = [](ByteView bytes) {
-    return std::make_unique<ProfilesCase>(
-        Input{{model::GenerateFile(oracle::Choices(bytes).Record(kMaxSize))}});
-  };
-  const auto several = [](ByteView bytes) {
-    return std::make_unique<ProfilesCase>(Input{
-        model::GenerateFilesToMerge(oracle::Choices(bytes).Record(kMaxSize))});
-  };
-  constexpr RecordLayout kUnlikeSteps = {
-      kSteps.header_size + model::kMaxFiles * kSteps.record_size,
-      kSteps.record_size};
-  const auto unlike = [](ByteView bytes) {
-    return std::make_unique<ProfilesCase>(
-        Input{.files = model::GenerateFilesToMerge(
-                  oracle::Choices(bytes).Record(kMaxSize), true),
-              .lenient = true});
-  };
-  Subject subject = {"pprof"};
-  subject.targets = {{"pprof_read", raw},
-                     {"pprof_roundtrip", one, kSteps, kMaxSize},
-                     {"pprof_merge", several, kSteps, kMaxSize},
-                     {"pprof_lenient", unlike, kUnlikeSteps, kMaxSize}};
-  subject.planted = PlantedBugs();
-  subject.suite = std::make_shared<Suite>(MakeSuite());
-  subject.kit_target = "pprof_merge";
-  subject.load_regression = LoadCase;
-  return subject;
+constexpr RecordLayout kSteps = {model::kHeaderSize, model::kStepSize};
+constexpr RecordLayout kUnlikeSteps = {
+    kSteps.header_size + model::kMaxFiles * kSteps.record_size,
+    kSteps.record_size};
+constexpr size_t kMaxChoices = kSteps.header_size + 40 * kSteps.record_size;
+
+std::unique_ptr<Case> Raw(ByteView bytes) {
+  return std::make_unique<ProfilesCase>(Input{{std::string(AsText(bytes))}});
+}
+
+std::unique_ptr<Case> OneFile(ByteView bytes) {
+  const auto choices = oracle::Choices(bytes).Record(kMaxChoices);
+  return std::make_unique<ProfilesCase>(Input{{model::GenerateFile(choices)}});
+}
+
+template <bool kUnlike>
+std::unique_ptr<Case> SeveralFiles(ByteView bytes) {
+  const auto choices = oracle::Choices(bytes).Record(kMaxChoices);
+  return std::make_unique<ProfilesCase>(
+      Input{.files = model::GenerateFilesToMerge(choices, kUnlike),
+            .lenient = kUnlike});
 }
 
 }  // namespace
@@ -169,5 +156,16 @@ CasePtr CaseOf(Input input) {
   return std::make_shared<ProfilesCase>(std::move(input));
 }
 
-extern const Registered<Subject> kSubject(MakeSubject());
+extern const Registered<Subject> kSubject(
+    {.name = "pprof",
+     .targets = {{"pprof_read", Raw},
+                 {"pprof_roundtrip", OneFile, kSteps, kMaxChoices},
+                 {"pprof_merge", SeveralFiles<false>, kSteps, kMaxChoices},
+                 {"pprof_lenient", SeveralFiles<true>, kUnlikeSteps,
+                  kMaxChoices}},
+     .planted = PlantedBugs(),
+     .load_regression = LoadCase,
+     .suite = std::make_shared<Suite>(MakeSuite()),
+     .kit_target = "pprof_merge"});
+
 }  // namespace plumbline::targets::pprof

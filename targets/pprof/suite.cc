@@ -202,12 +202,10 @@ Solver SolverWith(const Planting& planted) {
     try {
       // A bug of the strict merge shows wherever that applies.
       const bool is_strict = steps.merge != MergeAll;
-      Reply reply =
-          Ours(steps, !is_strict).Merge(files, ours::Limits().max_size);
-      if (is_strict && (reply.error.starts_with("incompatible") ||
-                        reply.error.starts_with("dangling_id"))) {
-        reply = Ours(steps, true).Merge(files, ours::Limits().max_size);
-      }
+      Reply reply = is_strict ? steps.Merge(files, {}) : Reply();
+      if (!is_strict || reply.error.starts_with("incompatible") ||
+          reply.error.starts_with("dangling_id"))
+        reply = steps.Merge(files, {.rules = ours::Rules::kLenient});
       return reply.error.empty() && !files.empty()
                  ? std::string(kOkWithFile) + reply.file
                  : kError;

@@ -70,10 +70,7 @@ Outcome MergeIgnoringColumns(std::vector<Profile> inputs, Profile& merged) {
     return location;
   };
   for (ours::Location& location : merged.locations) {
-    location = *std::find_if(merged.locations.begin(), merged.locations.end(),
-                             [&](const ours::Location& first) {
-                               return key(first) == key(location);
-                             });
+    location = *std::ranges::find(merged.locations, key(location), key);
   }
   return ours::Normalize(merged);
 }
