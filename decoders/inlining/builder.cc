@@ -25,8 +25,6 @@ class Builder::State {
 
  private:
   std::optional<ErrorKind> Resolve(uint64_t mapping, uint64_t pc);
-  std::optional<Error> Count(std::span<const uint32_t> locations,
-                             uint64_t count, uint32_t& id);
 
   Symbolizer& symbolizer_;
 
@@ -87,14 +85,9 @@ std::optional<Error> Builder::State::Add(std::span<const uint64_t> stack,
       if (stack[next] == marks_[frame->first_mark + i]) ++next;
     }
   }
-  return Count({current_.data(), depth}, count, id);
-}
-
-std::optional<Error> Builder::State::Count(std::span<const uint32_t> locations,
-                                           uint64_t count, uint32_t& id) {
   // Checked first, so that a new stack is never interned and then refused.
   if (count > kMaxCount) return Error{ErrorKind::kCountOverflow};
-  id = samples_.Intern(locations);
+  id = samples_.Intern({current_.data(), depth});
   if (id == counts_.size()) counts_.push_back(0);
   if (count > kMaxCount - counts_[id]) return Error{ErrorKind::kCountOverflow};
   counts_[id] += count;

@@ -50,11 +50,6 @@ std::vector<Stack> WithSmallCounts(std::vector<Stack> stacks) {
   return stacks;
 }
 
-std::vector<uint64_t> Expand(const Symbols& symbols, uint64_t pc) {
-  std::vector<uint64_t> pcs = ChainOf(symbols, pc).pcs;
-  return pcs.empty() ? std::vector{pc} : pcs;
-}
-
 Verdict CheckOrder(const Input& input, const Implementation& compress) {
   std::vector<Stack> stacks = WithSmallCounts(input.stacks);
   const Profile forward{compress(input.symbols, stacks).counts};
@@ -71,7 +66,8 @@ Verdict CheckIdempotence(const Input& input, const Implementation& compress) {
   for (const auto& [locations, count] : once.counts) {
     Stack& stack = expanded.emplace_back(Stack{{}, count});
     for (const Location& location : locations) {
-      const auto pcs = Expand(input.symbols, location.address + 1);
+      const auto pcs = ChainOf(input.symbols, location.address + 1).pcs;
+      if (pcs.empty()) stack.pcs.push_back(location.address + 1);
       Append(stack.pcs, pcs);
     }
   }
@@ -88,12 +84,11 @@ Verdict CheckConservation(const Input& input, const Implementation& compress) {
     Stack& full = expanded.emplace_back(Stack{{}, stack.count});
     Location frames;
     for (const uint64_t pc : stack.pcs) {
-      const oracle::inlining::Chain chain = ChainOf(input.symbols, pc);
       if (IsExit(input.symbols, pc)) {
         full.pcs.push_back(pc);
         continue;
       }
-      for (const uint64_t frame : chain.pcs) {
+      for (const uint64_t frame : ChainOf(input.symbols, pc).pcs) {
         full.pcs.push_back(frame);
         frames.lines.push_back(input.symbols.at(frame).line);
       }

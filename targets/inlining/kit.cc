@@ -19,10 +19,9 @@ Solver UsersSolver(const Declared& /*declared*/) {
                          symbol.line.start_line, symbol.parent.value_or(0),
                          symbol.wrapper ? 1 : 0, symbol.exit ? 1 : 0});
     }
-    std::vector<plumbline_stack> stacks;
-    stacks.reserve(input.stacks.size());
-    for (const inlining::Stack& stack : input.stacks)
-      stacks.push_back({stack.pcs.data(), stack.pcs.size(), stack.count});
+    const auto stacks = Map(input.stacks, [](const inlining::Stack& stack) {
+      return plumbline_stack{stack.pcs.data(), stack.pcs.size(), stack.count};
+    });
     plumbline_reply reply;
     const plumbline_outcome outcome = plumbline_subject_compress(
         symbols.data(), symbols.size(), stacks.data(), stacks.size(), &reply);

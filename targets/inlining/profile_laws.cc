@@ -17,14 +17,20 @@ std::optional<Locations> ByModel(const Symbols& symbols, const Stack& stack) {
   return alone.counts.begin()->first;
 }
 
+// Adds a new Location to the profile, and to the stack of one of its samples.
+void AddFrame(pprof::Profile& profile, pprof::Sample& sample,
+              pprof::Location location) {
+  sample.locations.push_back(
+      static_cast<pprof::Index>(profile.locations.size()));
+  profile.locations.push_back(std::move(location));
+}
+
 // The sample's Location, and after `cut` of its Lines another for the rest.
 void AddSplit(const Symbols& symbols, const Location& whole, size_t cut,
               pprof::Profile& profile) {
   const auto add = [&](uint64_t address, size_t lines) {
-    profile.samples.back().locations.push_back(
-        static_cast<pprof::Index>(profile.locations.size()));
-    profile.locations.push_back(
-        {0, address, false, std::vector<pprof::Line>(lines)});
+    AddFrame(profile, profile.samples.back(),
+             {0, address, false, std::vector<pprof::Line>(lines)});
   };
   add(whole.address, cut);
   if (cut == whole.lines.size()) return;
@@ -73,21 +79,17 @@ Verdict RepairsTo(const Symbols& symbols, pprof::Profile profile,
 pprof::Profile Regrouped(pprof::Profile profile) {
   for (size_t i = 0; i < profile.samples.size(); ++i) {
     const auto stack = std::exchange(profile.samples[i].locations, {});
-    const auto add = [&](pprof::Location at, std::vector<pprof::Line> lines) {
-      at.lines = std::move(lines);
-      profile.samples[i].locations.push_back(
-          static_cast<pprof::Index>(profile.locations.size()));
-      profile.locations.push_back(std::move(at));
-    };
     for (size_t next = 0; next < stack.size();) {
       pprof::Location at = profile.locations[stack[next++]];
       if (i % 2 == 0) {
-        for (const pprof::Line& line : at.lines) add(at, {line});
+        for (const pprof::Line& line : at.lines)
+          AddFrame(profile, profile.samples[i],
+                   {at.mapping, at.address, at.is_folded, {line}});
         continue;
       }
       if (next < stack.size())
         Append(at.lines, profile.locations[stack[next++]].lines);
-      add(at, at.lines);
+      AddFrame(profile, profile.samples[i], std::move(at));
     }
   }
   return profile;
@@ -195,11 +197,8 @@ Verdict CheckRepair(const Input& input) {
     const pprof::Sample start = {
         {0}, {}, {static_cast<int64_t>(wanted.size())}};
     bare.samples.push_back(start);
-    for (const uint64_t pc : stack.pcs) {
-      bare.samples.back().locations.push_back(
-          static_cast<pprof::Index>(bare.locations.size()));
-      bare.locations.push_back({0, pc - 1});
-    }
+    for (const uint64_t pc : stack.pcs)
+      AddFrame(bare, bare.samples.back(), {0, pc - 1});
     wanted.push_back(ByModel(input.symbols, stack));
     if (!wanted.back()) continue;
     unrefused.push_back(wanted.back());
@@ -210,8 +209,9 @@ Verdict CheckRepair(const Input& input) {
                split);
     }
   }
-  const Verdict finding = RepairsTo(input.symbols, bare, wanted);
-  return finding ? finding : RepairsTo(input.symbols, split, unrefused);
+  const Verdict finding = RepairsTo(input.symbols, std::move(bare), wanted);
+  return finding ? finding
+                 : RepairsTo(input.symbols, std::move(split), unrefused);
 }
 
 }  // namespace plumbline::targets::inlining

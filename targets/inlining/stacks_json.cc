@@ -19,16 +19,6 @@ Line ReadLine(const JsonView& view) {
   return line;
 }
 
-Symbol ReadSymbol(const JsonView& view) {
-  Symbol symbol{ReadLine(view)};
-  symbol.exit = symbol.line.function == "runtime.goexit";
-  view.Read("start_line", symbol.line.start_line);
-  view.Read("parent", symbol.parent);
-  view.Read("wrapper", symbol.wrapper);
-  view.Read("exit", symbol.exit);
-  return symbol;
-}
-
 Json ToJson(const Location& location) {
   const auto json = [](const Line& line) -> Json {
     return {
@@ -41,7 +31,12 @@ Json ToJson(const Location& location) {
 }  // namespace
 
 void AddSymbol(const JsonView& item, Symbols& symbols) {
-  const Symbol symbol = ReadSymbol(item);
+  Symbol symbol{ReadLine(item)};
+  symbol.exit = symbol.line.function == "runtime.goexit";
+  item.Read("start_line", symbol.line.start_line);
+  item.Read("parent", symbol.parent);
+  item.Read("wrapper", symbol.wrapper);
+  item.Read("exit", symbol.exit);
   const auto pc = item["pc"].Integer<uint64_t>();
   if (symbols.try_emplace(pc, symbol).first->second != symbol) {
     item.Fail("an earlier symbol says something else of pc " + Hex(pc));

@@ -10,7 +10,17 @@
 namespace plumbline::targets::inlining {
 namespace {
 
+namespace generator = oracle::inlining;
+
 constexpr size_t kShownStacks = 12;
+
+std::string Shown(const Symbols& symbols, uint64_t pc) {
+  if (!symbols.contains(pc)) return Format(" ?@{:#x}", pc);
+  const auto& [at, parent, wrapper, exit] = symbols.at(pc);
+  return Format(" {}@{:#x}{} {}:{}{}{}", at.function, pc, parent ? "<" : "",
+                at.file, at.line, wrapper ? " (wrapper)" : "",
+                exit ? " (exit)" : "");
+}
 
 // Symbols, and the stacks to compress.
 class StacksCase final : public HasStacks {
@@ -40,17 +50,8 @@ class StacksCase final : public HasStacks {
                Counted(input_.stacks.size(), "stack"));
     for (size_t i = 0; i < std::min(input_.stacks.size(), kShownStacks); ++i) {
       std::string line = Format("{} x", input_.stacks[i].count);
-      for (const uint64_t pc : input_.stacks[i].pcs) {
-        const auto found = input_.symbols.find(pc);
-        const bool known = found != input_.symbols.end();
-        line += Format(" {}@{:#x}{}", known ? found->second.line.function : "?",
-                       pc, known && found->second.parent ? "<" : "");
-        if (known)
-          line += Format(" {}:{}", found->second.line.file,
-                         found->second.line.line);
-        if (known && found->second.wrapper) line += " (wrapper)";
-        if (known && found->second.exit) line += " (exit)";
-      }
+      for (const uint64_t pc : input_.stacks[i].pcs)
+        line += Shown(input_.symbols, pc);
       text += Excerpt(line, 600);
       if (line.size() > 600)
         text += Format(" ({})", Counted(input_.stacks[i].pcs.size(), "PC"));
@@ -76,23 +77,9 @@ std::unique_ptr<Case> Generated(ByteView input) {
   return std::make_unique<StacksCase>(kGenerate(oracle::Choices(input)));
 }
 
-Subject MakeSubject() {
-  namespace model = oracle::inlining;
-  Subject subject{"inlining"};
-  subject.targets = {
-      {"inlining_raw", Generated<model::GenerateAnything>, {}, 192},
-      {"inlining_structured",
-       Generated<model::GenerateProgram>,
-       {0, model::kRecordSize},
-       192}};
-  subject.planted = PlantedBugs();
-  subject.suite = std::make_shared<Suite>(MakeSuite());
-  subject.kit_target = "inlining_structured";
-  subject.load_regression = [](const JsonView& file) {
-    return std::make_unique<StacksCase>(ReadInput(file["input"]),
-                                        ReadProfile(file["expected"]));
-  };
-  return subject;
+std::unique_ptr<Case> LoadCase(const JsonView& file) {
+  return std::make_unique<StacksCase>(ReadInput(file["input"]),
+                                      ReadProfile(file["expected"]));
 }
 
 }  // namespace
@@ -101,5 +88,17 @@ CasePtr CaseOf(Input input) {
   return std::make_shared<StacksCase>(std::move(input));
 }
 
-extern const Registered<Subject> kSubject(MakeSubject());
+extern const Registered<Subject> kSubject(
+    {.name = "inlining",
+     .targets =
+         {{"inlining_raw", Generated<generator::GenerateAnything>, {}, 192},
+          {"inlining_structured",
+           Generated<generator::GenerateProgram>,
+           {0, generator::kRecordSize},
+           192}},
+     .planted = PlantedBugs(),
+     .load_regression = LoadCase,
+     .suite = std::make_shared<Suite>(MakeSuite()),
+     .kit_target = "inlining_structured"});
+
 }  // namespace plumbline::targets::inlining

@@ -6,7 +6,6 @@
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/conformance/suite.h"
 #include "targets/inlining/ours.h"
 #include "targets/inlining/stacks_json.h"
 
