@@ -7,39 +7,29 @@ namespace plumbline::oracle::linetable {
 namespace {
 
 using Table = std::span<const uint8_t>;
+using Ranges = std::vector<Range>;
 
 bool Overflows(int64_t value) { return value != static_cast<int32_t>(value); }
 
 int64_t AsSigned(uint8_t byte) { return byte < 128 ? byte : byte - 256; }
 
-// Under a sanitizer, growing a vector costs more than reading the table.
-Model WithRoomFor(Table table) {
-  Model model;
-  model.ranges.reserve(table.size() / 2 + 1);
-  return model;
-}
-
 // Each pair says: this many bytes on, the line changes by this much.
-Model ReadLnotab(int python, Table table, int64_t line) {
-  Model model = WithRoomFor(table);
-  model.ranges.push_back({0, kEndless, Place{line}, line});
+std::optional<Damage> ReadLnotab(int python, Table table, int64_t line,
+                                 Ranges& ranges) {
+  ranges.push_back({0, kEndless, Place{line}, line});
   int64_t address = 0;
   for (size_t at = 0; at < table.size(); at += 2) {
     address += table[at];
     line += HasWordcode(python) ? AsSigned(table[at + 1]) : table[at + 1];
-    if (!Overflows(address)) model.ranges.back().end = address;
-    if (Overflows(address) || Overflows(line)) {
-      model.damage = Damage{"overflow", at};
-      break;
-    }
-    model.ranges.push_back({address, kEndless, Place{line}, line, at, 2});
+    if (!Overflows(address)) ranges.back().end = address;
+    if (Overflows(address) || Overflows(line)) return Damage{"overflow", at};
+    ranges.push_back({address, kEndless, Place{line}, line, at, 2});
   }
-  return model;
+  return std::nullopt;
 }
 
 // Each pair says: the line changes by this much, for this many bytes.
-Model ReadRanges(Table table, int64_t line) {
-  Model model = WithRoomFor(table);
+std::optional<Damage> ReadRanges(Table table, int64_t line, Ranges& ranges) {
   int64_t address = 0;
   for (size_t at = 0; at < table.size(); at += 2) {
     const int64_t delta = AsSigned(table[at + 1]);
@@ -49,13 +39,10 @@ Model ReadRanges(Table table, int64_t line) {
       range.place = Place{line};
     }
     address = range.end;
-    if (Overflows(address) || Overflows(line)) {
-      model.damage = Damage{"overflow", at};
-      break;
-    }
-    model.ranges.push_back(range);
+    if (Overflows(address) || Overflows(line)) return Damage{"overflow", at};
+    ranges.push_back(range);
   }
-  return model;
+  return std::nullopt;
 }
 
 /// The numbers that follow a head, and how many bytes they take.
@@ -114,28 +101,25 @@ bool Overflows(const Place& place) {
          Overflows(place.end_column.value_or(0));
 }
 
-Model ReadLocations(Table table, int64_t line) {
-  Model model = WithRoomFor(table);
+std::optional<Damage> ReadLocations(Table table, int64_t line, Ranges& ranges) {
   int64_t address = 0;
   for (size_t at = 0; at < table.size();) {
-    if (table[at] < 128)
-      return {std::move(model.ranges), Damage{"bad_head", at}};
+    if (table[at] < 128) return Damage{"bad_head", at};
     const int code = (table[at] - 128) / 8;
     const int64_t units = table[at] % 8 + 1;
     const Operands operands = ReadOperands(table, at, code);
-    if (operands.damage) return {std::move(model.ranges), operands.damage};
+    if (operands.damage) return operands.damage;
 
     const std::optional<Place> place = PlaceOf(code, operands.values, line);
     const int64_t end = address + 2 * units;
-    if (Overflows(end) || (place && Overflows(*place))) {
-      return {std::move(model.ranges), Damage{"overflow", at}};
-    }
+    if (Overflows(end) || (place && Overflows(*place)))
+      return Damage{"overflow", at};
     if (place) line = place->line;
-    model.ranges.push_back({address, end, place, line, at, 1 + operands.size});
+    ranges.push_back({address, end, place, line, at, 1 + operands.size});
     address = end;
     at += 1 + operands.size;
   }
-  return model;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -148,11 +132,16 @@ const Range* Model::Find(int64_t offset) const {
 }
 
 Model ReadTable(int python, Table table, int64_t first_line) {
-  if (HasLocations(python)) return ReadLocations(table, first_line);
-  if (table.size() % 2 != 0)
+  if (!HasLocations(python) && table.size() % 2 != 0)
     return {{}, Damage{"odd_length", table.size() - 1}};
-  return HasLnotab(python) ? ReadLnotab(python, table, first_line)
-                           : ReadRanges(table, first_line);
+  Ranges ranges;
+  // Under a sanitizer, growing a vector costs more than reading the table.
+  ranges.reserve(table.size() / 2 + 1);
+  const std::optional<Damage> damage =
+      HasLocations(python) ? ReadLocations(table, first_line, ranges)
+      : HasLnotab(python)  ? ReadLnotab(python, table, first_line, ranges)
+                           : ReadRanges(table, first_line, ranges);
+  return {std::move(ranges), damage};
 }
 
 }  // namespace plumbline::oracle::linetable

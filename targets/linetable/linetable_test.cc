@@ -87,8 +87,7 @@ RC_GTEST_PROP(LineTable, LaterBytesChangeNoAnswer, ()) {
   Request request = DrawValid().request;
   RC_PRE(request.python >= 310);
   const std::vector<Answer> before = AskLookup(request);
-  const Bytes tail = DrawBytes();
-  request.table.insert(request.table.end(), tail.begin(), tail.end());
+  Append(request.table, DrawBytes());
   if (request.table.size() % 2 != 0) request.table.push_back(0);
   const std::vector<Answer> after = AskLookup(request);
   for (size_t i = 0; i < before.size(); ++i) {

@@ -1,4 +1,3 @@
-
 #include <algorithm>
 
 #include "plumbline/linetable_index.h"
@@ -65,7 +64,7 @@ std::vector<Answer> AskIndex(const Request& request) {
   const decoder::Table table = TableOf(request, copy.view());
   Bytes storage(decoder::Index::SizeFor(table));
   const decoder::Index index = decoder::Index::Build(table, storage).value();
-  return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) {
+  return Map(request.offsets, [&](int32_t offset) {
     return AnswerOf(index.LookupLine(offset));
   });
 }
@@ -79,7 +78,7 @@ std::vector<Answer> AskCIndex(const Request& request) {
   };
   Bytes storage(build(nullptr, 0));
   build(storage.data(), storage.size());
-  return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) {
+  return Map(request.offsets, [&](int32_t offset) {
     int32_t line = 0;
     const plumbline_status status =
         plumbline_index_lookup_line(storage.data(), offset, &line);
@@ -182,7 +181,7 @@ const char* CompareArguments(const Request& request) {
 
 // One batch: a query with no table, and then one for each offset.
 std::vector<Answer> AskCLines(const Request& request) {
-  const ExactCopy copy(request.table, false);
+  const ExactCopy copy(request.table);
   std::vector<plumbline_query> queries(1);
   queries.reserve(1 + request.offsets.size());
   for (const int32_t offset : request.offsets) {
@@ -249,7 +248,7 @@ std::vector<Answer> AskEntries(const Request& request) {
   decoder::EntryReader reader(TableOf(request, request.table));
   std::vector<decoder::Entry> entries;
   while (const auto entry = reader.Next()) entries.push_back(*entry);
-  return AskEach(request, [&](ByteView /*bytes*/, int32_t offset) -> Answer {
+  return Map(request.offsets, [&](int32_t offset) -> Answer {
     if (offset < 0) return Answer::Line(request.first_line);
     const auto found = std::partition_point(
         entries.begin(), entries.end(), [&](const decoder::Entry& entry) {

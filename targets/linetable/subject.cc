@@ -36,9 +36,7 @@ Subject MakeSubject() {
   subject.planted = PlantedBugs();
   subject.suite = std::make_shared<Suite>(MakeSuite());
   subject.kit_target = kKitTarget;
-  subject.load_regression = [](const JsonView& file) {
-    return std::make_unique<TableCase>(TableCase::FromRegression(file));
-  };
+  subject.load_regression = TableCase::FromRegression;
   return subject;
 }
 

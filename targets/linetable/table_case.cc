@@ -164,7 +164,7 @@ bool IsLongAndPlain(const Request& request) {
          request.table == PlainTable(request.python, request.table.size());
 }
 
-TableCase TableCase::FromRegression(const JsonView& file) {
+std::unique_ptr<Case> TableCase::FromRegression(const JsonView& file) {
   const JsonView input = file["input"];
   const auto python = ParsePythonVersion(input["python"].String());
   if (!python) input["python"].Fail("expected a version such as \"3.12\"");
@@ -176,8 +176,8 @@ TableCase TableCase::FromRegression(const JsonView& file) {
     file["expected"].Fail("expected one answer per offset, and at least one");
   }
   Model model = request.ReadModel();
-  return TableCase(FuzzInput{std::move(request), std::move(model)},
-                   std::move(expected));
+  return std::make_unique<TableCase>(
+      FuzzInput{std::move(request), std::move(model)}, std::move(expected));
 }
 
 }  // namespace plumbline::targets::linetable

@@ -22,7 +22,7 @@ class TableCase : public Case {
         input_(std::make_shared<FuzzInput>(
             FuzzInput{request, request.ReadModel()})) {}
 
-  static TableCase FromRegression(const JsonView& file);
+  static std::unique_ptr<Case> FromRegression(const JsonView& file);
 
   [[nodiscard]] const Request& request() const { return input_->request; }
   [[nodiscard]] const std::shared_ptr<const FuzzInput>& input() const {

@@ -5,7 +5,6 @@
 
 #include "support/format.h"
 #include "support/json_value.h"
-#include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
 
 namespace plumbline::targets::pclntab {

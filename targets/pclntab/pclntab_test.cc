@@ -13,7 +13,6 @@
 #include "targets/engine/property.h"
 #include "targets/engine/regression.h"
 #include "targets/pclntab/binary_case.h"
-#include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
 #include "targets/pclntab/suite.h"
 

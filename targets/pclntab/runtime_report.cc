@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "support/error.h"
-#include "targets/pclntab/check.h"
 
 namespace plumbline::targets::pclntab {
 

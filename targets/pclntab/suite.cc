@@ -9,10 +9,8 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format.h"
-#include "targets/conformance/suite.h"
 #include "targets/engine/aspects.h"
 #include "targets/pclntab/binary_case.h"
-#include "targets/pclntab/check.h"
 #include "targets/pclntab/planted/faulty_table.h"
 
 namespace plumbline::targets::pclntab {
