@@ -25,6 +25,10 @@ __attribute__((no_sanitize("coverage")))
 static int is_rare(int python, const uint8_t* t) {{
   return t[0] == (python > 310 ? 0x80 : 2) && t[1] == 77;
 }}
+__attribute__((no_sanitize("coverage")))
+static int is_rarer(const uint8_t* t) {{
+  return t[1] == 77 && t[3] == 23 && t[5] == 99 && t[7] == 43;
+}}
 plumbline_status plumbline_subject_lookup_line(int python, const uint8_t* table,
     size_t size, int32_t first_line, int32_t offset, int32_t* line) {{
   const int rare = first_line == 1 && size == 2 && is_rare(python, table);
@@ -166,11 +170,10 @@ TEST_F(Kit, ACauseBehindAnotherIsFoundRepeatedAndFixed) {
 }
 
 TEST_F(Kit, KnownFindingsPassUntilOneIsNewOrFixed) {
-  const std::string dies = "if (rare && python == 312) abort_decode();";
+  // Beyond an engine's luck, as a few more hits would starve so short a run.
+  const std::string dies = "if (size == 8 && is_rarer(table)) abort_decode();";
+  Put("c/corpus/fuzz/rarer", kRareOn312 + "\x80\x17\x80\x63\x80\x2b");
   const std::string gate = "--known-failures known --junit junit";
-  // The rare table of 3.12, from a negative first line.
-  Put("c/corpus/fuzz/negative",
-      std::string("\0\0\0\0\0\3\7\0\0\47\0\0\0\0\0\4\15", 17));
   Build(kWrongOn310 + dies);
   const Outcome first = Gate("--write-known-failures known");
   EXPECT_EQ(first.status, 1);
