@@ -28,8 +28,10 @@ class Probe {
             "austin, cpython, plumbline, or any command with {pid} in it that "
             "prints collapsed stacks or our JSON. To sample a running program: "
             "bun, datadog-pprof, deno, go, gperftools, heaptrack, jfr, memray, "
-            "node, perf, pyinstrument, rbspy or stackprof; or with --language "
-            "python, py-spy, austin, cpython or plumbline")
+            "node, perf, pyinstrument, rbspy, stackprof, and the controls "
+            "traceback and backtrace; or with --language python or --check "
+            "time, py-spy, austin, cpython or plumbline. To unwind: perf or "
+            "samply")
         .Reads("program");
     arguments.List("--python", "PYTHON", pythons_,
                    "A version or an interpreter's path (default: all found, or "
@@ -69,13 +71,14 @@ class Probe {
         "And its samples a second, to count those that it dropped");
     arguments.Add({"--tolerance", "SHARE",
                    "The share of wrong samples that passes, such as 5% "
-                   "(default 2%, or the driver's; for time and heap, 5%)",
+                   "(default 2%, or the driver's). For time and heap, the "
+                   "percentage points by which a part may be off (default 5%)",
                    [&](const std::string& text) {
                      tolerance_ = ParseShare("--tolerance", text);
                    }});
     arguments.List("--only", "NAME", only_,
-                   "Run only these programs: the part of a failure's id after "
-                   "the dot");
+                   "Only this program, construct or part, which follows the "
+                   "dot in a failure's id; may be repeated");
     arguments.Duration("--timeout", timeout_,
                        "How long one run of the profiler may take (default "
                        "20s, or 5m for sampling)");

@@ -23,6 +23,8 @@ TEST_F(Shares, RealProfilesGetTheirConfirmedVerdicts) {
       {"perf", "cpu", "1 missing_time.short_threads"},
       {"node", "wall", "0"},
       {"node", "cpu", "1 extra_time.sleep"},
+      // Python runs a handler of SIGPROF only between its instructions.
+      {"sigprof", "cpu", "1 missing_time.long_call"},
       {"node-heap", "bytes", "0"},
       {"go-heap", "bytes", "0"}};
   const std::string recorded = PLUMBLINE_SOURCE_DIR "/corpus/probe/shares/";
@@ -47,7 +49,8 @@ TEST_F(Shares, APassTakesEnoughSamplesInTheRightParts) {
       {"{} 501\n{} 290\n{} 210", "0"},
       {"{} 50001\n{} 29000\n{} 21000", "0"},
       {"{} 50\n{} 35\n{} 16", "2"},
-      {"{} 500000\n{} 350000\n{} 160000", "2"},  // The same, in microseconds.
+      {"{} 500000\n{} 350000\n{} 160000", "2"},    // The same, in microseconds.
+      {"{} 2000003\n{} 1400001\n{} 640000", "2"},  // With jitter.
       {"{} 6", "2"},
       {"{} 501\n{} 250\n{} 250\n[unknown] 9000", "2"},
       {"{} 501\n{} 250\n{} 250\nthread (2);wait 9000", "0"},
@@ -81,6 +84,7 @@ TEST_F(Shares, AllCountsWhatIsNotInstalled) {
                                    {"PATH=/nowhere"});
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.output, HasSubstr("0 passed, 0 failed, 4 skipped"));
+  EXPECT_SAYS(Plumbline("probe samply"), 2, "a driver for --check unwind");
   EXPECT_SAYS(Plumbline("probe --all --check heap --language ruby"), 2,
               "no driver for that --language has that --check");
 }

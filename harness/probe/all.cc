@@ -21,7 +21,9 @@ std::string SubjectOf(const Driver& listed,
   if (!options.python.empty()) driver.Set("PYTHON", ShellQuote(options.python));
   for (const std::string& command : driver.Header("version")) {
     if (!RunShell(driver.setup + command, options.timeout).ok())
-      throw InputError("it is not installed");
+      throw InputError(Contains(command, "PYTHON")
+                           ? "it is not installed in this Python; see --python"
+                           : "it is not installed");
   }
   return driver.NameAndVersion(options.timeout);
 }

@@ -130,6 +130,9 @@ Driver FindDriver(Driver::Kind kind, const std::string& profiler,
     modes.push_back(driver.mode.empty() ? "no --mode" : driver.mode);
   }
   if (!modes.empty()) FailUnknown("mode", mode, modes);
+  if (HasDriver(Driver::kUnwinds, profiler))
+    throw InputError(Printable(profiler) +
+                     " has a driver for --check unwind, but not for this");
   throw InputError(
       Format("there is no driver for {}; those that {} are for {}. For any "
              "other profiler, see --help",

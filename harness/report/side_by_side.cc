@@ -70,7 +70,9 @@ std::string SideBySide::Text() const {
   if (!absent) return text + Footer();
   for (const std::string& each : *absent)
     text += Format("Skipped {}\n", Printable(each));
-  return text + "For reproducers, add --html FILE, or probe one profiler.\n" +
+  return text +
+         "Reproducers are in the page of --html, or in a probe of one "
+         "profiler.\n" +
          Footer();
 }
 

@@ -65,8 +65,10 @@ Program GenerateParts(const std::string& language, const std::string& check,
     throw InputError(
         Format("--check {} has no program in {}", check, language));
   for (const std::string& kind : only) {
-    if (!IsAmong(kind, known) || IsAmong(kind, omitted))
-      FailUnknown("part to judge", kind, known);
+    if (!IsAmong(kind, known)) FailUnknown("part to judge", kind, known);
+    if (IsAmong(kind, omitted))
+      throw InputError(
+          Format("--only {}: the profiler leaves it out on purpose", kind));
   }
   if (program.functions.size() < 2)
     throw InputError("--only: it takes two parts to have shares");

@@ -102,8 +102,9 @@ class Recorder {
                            Split(omitted, " "), seconds);
     };
     const ScratchFolder alone;
-    const double elapsed = RunAlone(generate(options_.seed, kRunAlone),
-                                    terms.alone = alone.path());
+    terms.alone = alone.path();
+    const double elapsed =
+        RunAlone(generate(options_.seed, kRunAlone), terms.alone);
     double seconds = kShortestRun;
     if (terms.rate)
       seconds =

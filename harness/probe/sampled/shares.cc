@@ -13,6 +13,7 @@ namespace {
 constexpr double kShareTolerance = 0.05;
 constexpr double kSamplesToPass = 1000;
 constexpr double kSamplesToFail = 100;  // Below this, standard errors mislead.
+constexpr double kFastestRate = 1e5;    // The most that Linux lets perf take.
 
 double Sum(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
@@ -200,15 +201,20 @@ Report JudgeShares(const Program& program, const std::string& folder,
                 : " It may be of another program, or need the built one in the "
                   "folder.");
   if (samples < kSamplesToFail) return doubt(too_few);
+  const auto at_most = [&] {
+    return Sum(FromLedger(program, folder, of_bytes ? "bytes" : "wall"));
+  };
+  if (!of_bytes && !terms.rate && samples > kFastestRate * at_most())
+    return doubt(
+        "it has over 100,000 samples a second, so its counts may be times. If "
+        "they are samples, give --rate.");
   std::optional<double> dropped;
   if (terms.rate || of_bytes || found.states_amounts)
     dropped = 1 - (terms.rate ? found.count / static_cast<double>(*terms.rate)
                               : total) /
                       Sum(truth);
   // By either clock, so that a wrong one is a finding.
-  if (dropped &&
-      (1 - *dropped) * Sum(truth) >
-          2 * Sum(FromLedger(program, folder, of_bytes ? "bytes" : "wall")))
+  if (dropped && (1 - *dropped) * Sum(truth) > 2 * at_most())
     return doubt(
         "it has over twice what the ledger has. The ledger may be of another "
         "run, or the profile in another unit.");
