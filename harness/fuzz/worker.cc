@@ -3,6 +3,7 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 
 #include "harness/fuzz/triage.h"
 #include "harness/runtime/install.h"
@@ -183,8 +184,17 @@ bool Worker::Ended(double deadline) {
 
 void Worker::Stop() {
   if (ended_) return;
-  process_->Signal(fuzzer_.engine == Engine::kAfl ? SIGTERM : SIGUSR1);
+  const bool is_afl = fuzzer_.engine == Engine::kAfl;
+  // Each leads a process group, in which afl-fuzz may leave a stopped child.
+  std::string fork_servers;
+  if (is_afl)
+    std::getline(
+        std::ifstream(Format("/proc/{0}/task/{0}/children", process_->pid())),
+        fork_servers);
+  process_->Signal(is_afl ? SIGTERM : SIGUSR1);
   process_->Wait(Now() + kStopSeconds);
+  for (const std::string_view server : Split(fork_servers, " "))
+    kill(-ParseNumber<pid_t>(server).value(), SIGKILL);
   process_.reset();
   ended_ = Now();
   const WorkerFiles files = ListWorkerFiles(plan_.folder);
