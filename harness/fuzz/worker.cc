@@ -3,7 +3,6 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 
 #include "harness/fuzz/triage.h"
 #include "harness/runtime/install.h"
@@ -186,11 +185,10 @@ void Worker::Stop() {
   if (ended_) return;
   const bool is_afl = fuzzer_.engine == Engine::kAfl;
   // Each leads a process group, in which afl-fuzz may leave a stopped child.
-  std::string fork_servers;
-  if (is_afl)
-    std::getline(
-        std::ifstream(Format("/proc/{0}/task/{0}/children", process_->pid())),
-        fork_servers);
+  const std::string fork_servers =
+      is_afl
+          ? ReadIfThere(Format("/proc/{0}/task/{0}/children", process_->pid()))
+          : "";
   process_->Signal(is_afl ? SIGTERM : SIGUSR1);
   process_->Wait(Now() + kStopSeconds);
   for (const std::string_view server : Split(fork_servers, " "))

@@ -96,10 +96,10 @@ TEST(GoComparison, OnlyGo118To120ShortenGenericNames) {
   const Chains chains = {
       {11, {{"(*P[struct { a []int }]).Load", "a.go", 0, 1}, kOuter}},
       {21, {kOuter}}};
-  for (const int minor : {17, 18, 20, 21}) {
+  for (const int minor : {17, 18, 19, 20, 21, 26}) {
     GoComparison result;
     CompareWithChains(recording, minor, chains, result);
-    EXPECT_EQ(result.failures.empty(), minor == 18 || minor == 20) << minor;
+    EXPECT_EQ(result.failures.empty(), minor >= 18 && minor <= 20) << minor;
   }
 }
 

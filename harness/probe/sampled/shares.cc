@@ -201,10 +201,9 @@ Report JudgeShares(const Program& program, const std::string& folder,
                 : " It may be of another program, or need the built one in the "
                   "folder.");
   if (samples < kSamplesToFail) return doubt(too_few);
-  const auto at_most = [&] {
-    return Sum(FromLedger(program, folder, of_bytes ? "bytes" : "wall"));
-  };
-  if (!of_bytes && !terms.rate && samples > kFastestRate * at_most())
+  const double at_most =
+      Sum(FromLedger(program, folder, of_bytes ? "bytes" : "wall"));
+  if (!of_bytes && !terms.rate && samples > kFastestRate * at_most)
     return doubt(
         "it has over 100,000 samples a second, so its counts may be times. If "
         "they are samples, give --rate.");
@@ -214,7 +213,7 @@ Report JudgeShares(const Program& program, const std::string& folder,
                               : total) /
                       Sum(truth);
   // By either clock, so that a wrong one is a finding.
-  if (dropped && (1 - *dropped) * Sum(truth) > 2 * at_most())
+  if (dropped && (1 - *dropped) * Sum(truth) > 2 * at_most)
     return doubt(
         "it has over twice what the ledger has. The ledger may be of another "
         "run, or the profile in another unit.");
