@@ -33,8 +33,10 @@ plumbline_status Malformed(const linetable::Error& cause,
 
 plumbline_status GiveLine(const linetable::Result<int32_t>& result,
                           int32_t* line) {
-  if (result.found() && line != nullptr) *line = result.value;
-  return static_cast<plumbline_status>(result.status);
+  if (!result.found()) [[unlikely]]
+    return static_cast<plumbline_status>(result.status);
+  if (line != nullptr) *line = result.value;
+  return PLUMBLINE_OK;
 }
 
 }  // namespace

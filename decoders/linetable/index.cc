@@ -35,11 +35,14 @@ void ForEachChange(const Table& table, Visit visit) {
 
 struct Plan {
   Header header;
+  uint64_t error_byte;
   size_t size;
 };
 
 Plan MakePlan(const Table& table) {
-  Header header{0, table.first_line, table.first_line};
+  Header header{0, table.first_line};
+  uint64_t error_byte = 0;
+  int32_t lowest_line = table.first_line;
   int32_t highest_line = table.first_line;
   size_t changes = 0;
   ForEachChange(table, [&](uint32_t offset, const Result<int32_t>& answer) {
@@ -47,22 +50,27 @@ Plan MakePlan(const Table& table) {
     if (offset % 2 != 0) header.unit_shift = 0;
     header.last_unit = offset;
     header.error_kind = answer.error.kind;
-    header.error_byte = answer.error.byte;
+    error_byte = answer.error.byte;
     if (!answer.found()) return;
-    header.lowest_line = std::min(header.lowest_line, answer.value);
+    lowest_line = std::min(lowest_line, answer.value);
     highest_line = std::max(highest_line, answer.value);
   });
   header.last_unit >>= header.unit_shift;
   const uint64_t largest =
-      kFirstLineCode + (int64_t{highest_line} - header.lowest_line);
+      kFirstLineCode + (int64_t{highest_line} - lowest_line);
   header.answer_size = static_cast<uint8_t>((std::bit_width(largest) + 7) / 8);
+  header.answer_mask = (uint64_t{1} << 8 * header.answer_size) - 1;
+  header.line_base = static_cast<uint32_t>(lowest_line - kFirstLineCode);
 
   // The bound that Index::SizeFor promises. The bitmap always keeps within it.
   const uint64_t most = 48 + uint64_t{40} * table.bytes.size();
   const uint64_t units = uint64_t{header.last_unit} + 1;
-  header.has_bitmap = header.unit_shift == 0 ||
-                      sizeof(Header) + units * header.answer_size > most;
-  return {header, AnswerPlace(header, header.has_bitmap ? changes : units)};
+  header.has_bitmap =
+      header.unit_shift == 0 ||
+      sizeof(Header) + units * header.answer_size + sizeof error_byte > most;
+  return {header, error_byte,
+          AnswerPlace(header, header.has_bitmap ? changes : units) +
+              sizeof error_byte};
 }
 
 // Fills the storage from the changes, which come in order.
@@ -80,9 +88,10 @@ class Writer {
     } else {
       while (answers_ < unit) Append();
     }
-    code_ = answer.found()
-                ? kFirstLineCode + (int64_t{answer.value} - header_.lowest_line)
-                : static_cast<uint64_t>(answer.status);
+    const auto above_lowest = static_cast<uint32_t>(
+        answer.value - header_.line_base - kFirstLineCode);
+    code_ = answer.found() ? kFirstLineCode + above_lowest
+                           : static_cast<uint64_t>(answer.status);
     Append();
   }
 
@@ -119,6 +128,8 @@ size_t BuildIndex(const Table& table, std::span<uint8_t> storage) {
     ForEachChange(table, [&](uint32_t offset, const Result<int32_t>& answer) {
       writer.Add(offset, answer);
     });
+    std::memcpy(&storage[plan.size - sizeof plan.error_byte], &plan.error_byte,
+                sizeof plan.error_byte);
   }
   return plan.size;
 }
