@@ -55,6 +55,8 @@ TEST_F(Shares, APassTakesEnoughSamplesInTheRightParts) {
       {"{} 501\n{} 250\n{} 250\n[unknown] 9000", "2"},
       {"{} 501\n{} 250\n{} 250\nthread (2);wait 9000", "0"},
       {"{} 501\n{} 250", "1 missing_time.copy"},
+      // Each loses under 5 points, and the right part gains 8.
+      {"{} 5801\n{} 2100\n{} 2100", "1 missing_time.thread missing_time.copy"},
       {"{} 501\n{} 750\n{} 250", "1 extra_time.thread"}};
   for (const auto& [profile, verdict] : cases) {
     write("profile", profile);
