@@ -33,18 +33,18 @@ class Faults : public InShell {
  protected:
   Faults() {
     Put("c/campaign.json", R"({"version": 1, "targets": [], "findings": []})");
-    Put("c/corpus/mine/old", "BAD");
+    Put("c/corpus/toy/old", "BAD");
   }
 
-  void Build(const std::string& lines, const std::string& name = "mine") {
+  void Build(const std::string& lines, const std::string& name = "toy") {
     Put(name, Format(kScript, lines));
     Must(Format("chmod +x {0}; rm -rf {0}.once", name));
   }
   Outcome Fuzz(const std::string& words = "--time 1") {
-    return Plumbline("fuzz ./mine -j 1 --dir c " + words);
+    return Plumbline("fuzz ./toy -j 1 --dir c " + words);
   }
   Outcome Repro(const std::string& words) {
-    return Plumbline("repro --fuzzer ./mine " + words);
+    return Plumbline("repro --fuzzer ./toy " + words);
   }
   harness::Ledger Ledger() {
     return harness::Ledger::Load(Path("c/campaign.json"));
@@ -55,8 +55,8 @@ class Faults : public InShell {
 TEST_F(Faults, AnotherProgramOfTheSameNameFixesNothing) {
   Build(kFailsOnBad);
   ASSERT_EQ(Fuzz().status, 1);
-  Build("", "other/mine");
-  Plumbline("fuzz other/mine --time 1 --dir c");
+  Build("", "other/toy");
+  Plumbline("fuzz other/toy --time 1 --dir c");
   EXPECT_FALSE(Findings().at(0).fixed);
 }
 
@@ -68,34 +68,34 @@ TEST_F(Faults, AFuzzerThatCannotRunSaysNothingOfAnyInput) {
     Build(broken);
     EXPECT_EQ(Fuzz().status, 2);
     EXPECT_THAT(Findings(), IsEmpty());
-    EXPECT_EQ(Repro("c/corpus/mine/old --save x --into saved").status, 2);
-    EXPECT_TRUE(Exists(Path("c/corpus/mine/old")));
+    EXPECT_EQ(Repro("c/corpus/toy/old --save x --into saved").status, 2);
+    EXPECT_TRUE(Exists(Path("c/corpus/toy/old")));
     EXPECT_FALSE(Exists(Path("saved")));
   }
 }
 
 TEST_F(Faults, AFuzzerOfAnOlderKitIsToBeRebuilt) {
   Build("");
-  Must("sed -i 's/KIT 3/KIT/' mine");
+  Must("sed -i 's/KIT 3/KIT/' toy");
   EXPECT_THAT(Fuzz().errors, HasSubstr("rebuild it"));
 }
 
 TEST_F(Faults, AFailingInputIsSetAsideUntilItPasses) {
   Build(kFailsOnBad);
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_EQ(Contents("c/set-aside/mine/old"), "BAD");
+  EXPECT_EQ(Contents("c/set-aside/toy/old"), "BAD");
   Build("");
-  Put("c/corpus/mine/old", "its namesake");
+  Put("c/corpus/toy/old", "its namesake");
   EXPECT_EQ(Fuzz().status, 0);
   EXPECT_TRUE(Findings().at(0).fixed);
-  EXPECT_EQ(Contents("c/corpus/mine/old"), "its namesake");
-  EXPECT_EQ(Contents("c/corpus/mine/old+"), "BAD");
+  EXPECT_EQ(Contents("c/corpus/toy/old"), "its namesake");
+  EXPECT_EQ(Contents("c/corpus/toy/old+"), "BAD");
 }
 
 TEST_F(Faults, AnInputWhoseReplayIsKilledIsNotRun) {
   Build(R"(replay() { grep -q BAD "$@" && kill -TERM $$; })");
   EXPECT_THAT(Fuzz().output, HasSubstr("NO VERDICT: 0 findings"));
-  EXPECT_EQ(Repro("c/set-aside/mine/old").status, 2);
+  EXPECT_EQ(Repro("c/set-aside/toy/old").status, 2);
 }
 
 TEST_F(Faults, AMissingFindingStaysOpenUntilItIsFoundAgain) {
@@ -122,7 +122,7 @@ TEST_F(Faults, OneGoodReplayFixesNothing) {
 }
 
 TEST_F(Faults, AFlakyFindingStaysOpenUntilTheFuzzerChanges) {
-  Put("c/work/mine/w1/crash-1", "passes");
+  Put("c/work/toy/w1/crash-1", "passes");
   Build("");
   EXPECT_EQ(Fuzz().status, 1);
   EXPECT_EQ(Fuzz().status, 1);
@@ -141,12 +141,12 @@ TEST_F(Faults, EarlierExecutionsPassNoLaterRun) {
 TEST_F(Faults, EverySuspectIsTriedAndOnlyOneThatRepeatsCounts) {
   RemoveAll(Path("c/corpus"));
   Build(kFailsOnBad);
-  Put("c/work/mine/w1/crashes/id:000000,sig:09", "passes");
+  Put("c/work/toy/w1/crashes/id:000000,sig:09", "passes");
   EXPECT_EQ(Fuzz().status, 0);
-  Put("c/work/mine/w1/timeout-1", "passes");
-  Put("c/work/mine/w1/timeout-2", "BAD");
+  Put("c/work/toy/w1/timeout-1", "passes");
+  Put("c/work/toy/w1/timeout-2", "BAD");
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_THAT(ListFiles(Path("c/set-aside/mine")), SizeIs(2));
+  EXPECT_THAT(ListFiles(Path("c/set-aside/toy")), SizeIs(2));
 }
 
 TEST_F(Faults, AKilledEngineIsRestartedButNotForEver) {
@@ -202,7 +202,7 @@ TEST_F(Faults, AFuzzerThatAlwaysDiesIsStarvedAndNeverPasses) {
   EXPECT_EQ(starved.status, 2);
   EXPECT_THAT(starved.output, HasSubstr("the run was starved"));
   EXPECT_THAT(Findings(), SizeIs(1));
-  EXPECT_THAT(Contents("c/report.html"), HasSubstr("Starved: mine"));
+  EXPECT_THAT(Contents("c/report.html"), HasSubstr("Starved: toy"));
 }
 
 TEST_F(Faults, AflsStabilityIsReportedAndKept) {
@@ -212,7 +212,7 @@ printf 'execs_done : 9\nedges_found : 3\nstability : 98.50%%\n' >"$4/$6/fuzzer_s
 exec sleep 100)");
   const Outcome run = Shell(
       "chmod +x bin/*; PATH=$PWD/bin:$PATH; "
-      "plumbline fuzz ./mine --time 1 -j 1 --dir c");
+      "plumbline fuzz ./toy --time 1 -j 1 --dir c");
   EXPECT_THAT(run.output, testing::ContainsRegex("Stability\n.* 98.50%"));
   EXPECT_THAT(Contents("c/report.html"), HasSubstr("98.50% stability"));
   EXPECT_EQ(Ledger().series.at(0).stability, 98.5);
@@ -225,10 +225,10 @@ TEST_F(Faults, WhatAResumedAflRenamedIsRead) {
     Put(Format("{0}/fuzzer_setup", part), "");
     Put(Format("{0}/{0}.2026-01-01/id:0", part), "BAD");
     EXPECT_EQ(Repro(part).status, 1);
-    Put(Format("c/work/mine/w1/{0}.2026-01-01/id:{0}", part), "BAD");
+    Put(Format("c/work/toy/w1/{0}.2026-01-01/id:{0}", part), "BAD");
   }
   EXPECT_EQ(Fuzz().status, 1);
-  EXPECT_THAT(ListFiles(Path("c/set-aside/mine")), SizeIs(2));
+  EXPECT_THAT(ListFiles(Path("c/set-aside/toy")), SizeIs(2));
 }
 
 TEST_F(Faults, ReproLeavesNothingOutInSilence) {
@@ -252,9 +252,9 @@ TEST_F(Faults, ReproReadsAPipeAndReplacesNoRegression) {
   };
   EXPECT_EQ(save(text), 0);
   EXPECT_EQ(save(wide), 0);
-  Put("linetable/x.json", "mine");
+  Put("linetable/x.json", "toy");
   EXPECT_EQ(save(text), 2);
-  EXPECT_EQ(Contents("linetable/x.json"), "mine");
+  EXPECT_EQ(Contents("linetable/x.json"), "toy");
 }
 
 }  // namespace

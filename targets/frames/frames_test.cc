@@ -1,3 +1,4 @@
+#include <elf.h>
 #include <gmock/gmock.h>
 
 #include <bit>
@@ -6,6 +7,7 @@
 #include <set>
 
 #include "decoders/frames/chains.h"
+#include "plumbline/frames_core.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json_value.h"
@@ -60,6 +62,20 @@ RC_GTEST_PROP(Frames, MergesEachFrameOnceOrReportsAMismatch, ()) {
 
 RC_GTEST_PROP(Frames, ReadsWhatACoreWasMadeFrom, ()) {
   RC_ASSERT(Fuzz("frames_core_structured", DrawBytes()) == "ok");
+}
+
+TEST(Frames, RefusesACoreWhoseSegmentsOverlap) {
+  struct {
+    Elf64_Ehdr header{{0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB}, ET_CORE};
+    Elf64_Phdr low{.p_type = PT_LOAD, .p_vaddr = 0x1000, .p_filesz = 16};
+    Elf64_Phdr high{.p_type = PT_LOAD, .p_vaddr = 0x100f, .p_filesz = 16};
+  } core;
+  core.header.e_phoff = sizeof core.header;
+  core.header.e_phnum = 2;
+  const auto file = std::bit_cast<std::array<uint8_t, sizeof core>>(core);
+  std::string why_not;
+  EXPECT_FALSE(decoder::CoreImage::Parse(file, why_not));
+  EXPECT_EQ(why_not, "the core is damaged: its address ranges overlap");
 }
 
 RC_GTEST_PROP(Frames, SurvivesMutatedSnapshots, (uint64_t seed)) {
@@ -199,6 +215,12 @@ TEST(Frames, EachPublishedOffsetIsAWordThatIsHeeded) {
     const std::string build =
         decoder::BuildName(layout.python, layout.free_threaded);
     const Snapshot real = Shipped(build);
+    decoder::Replay memory(real);
+    std::string why_not;
+    const auto taken = LayoutOf(memory, real.runtime, why_not).value();
+    EXPECT_EQ(layout.modules.in_interpreter, taken.modules.in_interpreter)
+        << build;
+    EXPECT_EQ(layout.gil.in_interpreter, taken.gil.in_interpreter) << build;
     const auto places = std::bit_cast<Places>(layout.published);
     for (const decoder::Offset place : std::span(places).subspan(1)) {
       if (place == decoder::kAbsent) continue;

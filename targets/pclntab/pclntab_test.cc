@@ -184,7 +184,11 @@ TEST(GoTable, AnOldInlineRecordCountsFilesFromItsUnitsFirst) {
 std::string FaultOf(const Bytes& file) {
   decoder::Table table;
   std::optional<decoder::Error> error = table.Open(file);
-  if (!error) error = table.Lookup(0x401001, {}).error;
+  if (!error) {
+    const decoder::Chain chain = table.Lookup(0x401001, {});
+    EXPECT_FALSE(chain.error && chain.depth > 0);
+    error = chain.error;
+  }
   return error ? Name(error->kind) + (" at " + std::to_string(error->byte))
                : "none";
 }
@@ -313,6 +317,8 @@ TEST(GoTable, TheIndexLeavesLongNamesAndCostlyTablesToThePlainLookup) {
   for (const size_t size : {32767, 32768, 70000}) {
     Program program = Small(26);
     program.files[0] = std::string(size, 'f');
+    EXPECT_EQ(Said(Check(Link(program), program.Truth(), OpenWithOurIndex)),
+              "ok");
     for (int32_t line = 0; line < 300; ++line)
       program.functions[0].runs.push_back({1, 0, line});
     const Answers all = program.Truth();

@@ -320,5 +320,25 @@ TEST(PprofProperty, EveryCutOfAMergedProfileIsRefused) {
   EXPECT_GT(cuts, 2000U);
 }
 
+TEST(PprofSymbolize, CountsOnlyLocationsThatHadSomeLinesAsExtended) {
+  struct Inlined : inlining::Symbolizer {
+    std::optional<inlining::Symbol> Symbolize(inlining::Site site) override {
+      if (site.depth > 0) return inlining::Symbol{"outer"};
+      return inlining::Symbol{.function = "inner", .parent = {{site.pc, 1}}};
+    }
+  } symbolizer;
+  ours::Profile profile;
+  profile.strings = {"", "inner", "outer"};
+  profile.functions = {{.name = 1}, {.name = 2}};
+  profile.locations = {{.address = 0x10},
+                       {.address = 0x20, .lines = {{0}}},
+                       {.address = 0x30, .lines = {{0}, {1}}}};
+  ours::Symbolized counts;
+  ASSERT_FALSE(Symbolize(
+      profile, [&](auto) { return &symbolizer; }, counts));
+  EXPECT_EQ(counts.known, 3U);
+  EXPECT_EQ(counts.extended, 1U);
+}
+
 }  // namespace
 }  // namespace plumbline::targets::pprof
