@@ -55,8 +55,6 @@ TEST_F(Shares, APassTakesEnoughSamplesInTheRightParts) {
       {"{} 501\n{} 250\n{} 250\n[unknown] 9000", "2"},
       {"{} 501\n{} 250\n{} 250\nthread (2);wait 9000", "0"},
       {"{} 501\n{} 250", "1 missing_time.copy"},
-      // Each loses under 5 points, and the right part gains 8.
-      {"{} 5801\n{} 2100\n{} 2100", "1 missing_time.thread missing_time.copy"},
       {"{} 501\n{} 750\n{} 250", "1 extra_time.thread"}};
   for (const auto& [profile, verdict] : cases) {
     write("profile", profile);
@@ -74,6 +72,10 @@ TEST_F(Shares, APassTakesEnoughSamplesInTheRightParts) {
   EXPECT_EQ(gate("--known-failures", "{} 5001\n{} 2500").status, 1);
   EXPECT_THAT(gate("--known-failures", "{} 5001\n{} 2500\n{} 2500").errors,
               HasSubstr("UNEXPECTED PASS"));
+  // Each of two loses under 5 points, so the third gains 8.
+  EXPECT_THAT(
+      gate("--write-known-failures", "{} 5801\n{} 2100\n{} 2100").output,
+      HasSubstr("these have too little: thread, copy"));
   EXPECT_THAT(Plumbline(probe + "--rate 1000").output,
               HasSubstr("over twice what the ledger has"));
   write("ledger.json", ledger, -1);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "support/error.h"
 #include "support/files.h"
@@ -107,42 +106,6 @@ std::string IdOf(const PartShares& shares, const PartShares::Part& part,
                 shares.of == "bytes" ? "bytes" : "time", part.name);
 }
 
-bool IsBlamed(const Report& report, const std::string& id) {
-  return std::ranges::count(report.groups, id, &FailureGroup::id) > 0;
-}
-
-PartShares::Part Without(PartShares::Part whole,
-                         const std::vector<PartShares::Part>& parts) {
-  for (const PartShares::Part& part : parts) {
-    whole.truth -= part.truth;
-    whole.measured -= part.measured;
-  }
-  return whole;
-}
-
-bool IsOffAmong(const PartShares::Part& whole, const PartShares::Part& part,
-                double samples, double tolerance) {
-  PartShares::Part among = {"", part.truth / whole.truth,
-                            part.measured / whole.measured};
-  among.margin = MarginOf(among.truth, among.measured, samples * whole.measured,
-                          tolerance);
-  return among.Biased();
-}
-
-void Accuse(const Program& program, const PartShares::Part& part,
-            Report& report) {
-  const bool missing = part.measured < part.truth;
-  const std::string id = IdOf(*report.shares, part, missing);
-  FailureGroup& group =
-      report.Group({id, Format("the profile gives this part too {}",
-                               missing ? "little" : "much")});
-  const auto count = static_cast<uint64_t>(
-      std::ceil(std::abs(part.measured - part.truth) *
-                static_cast<double>(report.rows[0].checked)));
-  group.Count(program.language, count).ordinary = count;
-  group.example = BiasIn(program, report, id);
-}
-
 // One part's loss is the others' gain. So those that are the most out of
 // proportion take the blame, and one that is right among the rest takes none.
 void Blame(const Program& program, double samples, Report& report) {
@@ -152,10 +115,8 @@ void Blame(const Program& program, double samples, Report& report) {
                              return std::abs(part.measured - part.truth) /
                                     (part.measured + part.truth + 0.01);
                            });
-  const double tolerance = *report.tolerance;
-  PartShares::Part rest = {"", 1, 1};
-  // Beyond chance, but within the margin. Together they can swell a right part.
-  std::vector<PartShares::Part> slight_losses;
+  double truth = 1;
+  double measured = 1;
   std::map<std::string, Fraction> wrong;
   for (const PartShares::Part& part : parts) {
     const bool missing = part.measured < part.truth;
@@ -166,18 +127,19 @@ void Blame(const Program& program, double samples, Report& report) {
     };
     wrong[id] = {whole(off), whole(std::max(part.truth, part.measured))};
     wrong[IdOf(*report.shares, part, !missing)] = {0, wrong[id].whole};
-    if (!part.Biased() || !IsOffAmong(rest, part, samples, tolerance)) {
-      if (missing && IsOffAmong(rest, part, samples, 0))
-        slight_losses.push_back(part);
-      continue;
-    }
-    const bool is_explained =
-        !missing &&
-        !IsOffAmong(Without(rest, slight_losses), part, samples, tolerance);
-    const auto blamed =
-        is_explained ? std::exchange(slight_losses, {}) : std::vector{part};
-    rest = Without(rest, blamed);
-    for (const PartShares::Part& each : blamed) Accuse(program, each, report);
+    PartShares::Part among = {"", part.truth / truth, part.measured / measured};
+    among.margin = MarginOf(among.truth, among.measured, samples * measured,
+                            *report.tolerance);
+    if (!part.Biased() || !among.Biased()) continue;
+    truth -= part.truth;
+    measured -= part.measured;
+    FailureGroup& group =
+        report.Group({id, Format("the profile gives this part too {}",
+                                 missing ? "little" : "much")});
+    const auto count = static_cast<uint64_t>(
+        std::ceil(off * static_cast<double>(report.rows[0].checked)));
+    group.Count(program.language, count).ordinary = count;
+    group.example = BiasIn(program, report, id);
   }
   report.samples_with = [wrong](const std::string& id) mutable {
     return wrong[id];
@@ -193,14 +155,24 @@ std::vector<Fact> BiasIn(const Program& program, const Report& report,
                          const std::string& id) {
   for (size_t i = 0; report.shares && i < program.functions.size(); ++i) {
     const PartShares::Part& part = report.shares->parts[i];
-    if ((IsBlamed(report, id) || part.Biased()) &&
-        IdOf(*report.shares, part, part.measured < part.truth) == id)
-      return {
-          {"profile",
-           Format("{:.1f}% under {}, of all that is under the parts' functions",
-                  100 * part.measured, program.functions[i].name)},
-          {"ledger", Format("{:.1f}% of '{}' in ledger.json", 100 * part.truth,
-                            report.shares->of)}};
+    const bool missing = part.measured < part.truth;
+    if (!part.Biased() || IdOf(*report.shares, part, missing) != id) continue;
+    std::vector<Fact> facts = {
+        {"profile",
+         Format("{:.1f}% under {}, of all that is under the parts' functions",
+                100 * part.measured, program.functions[i].name)},
+        {"ledger", Format("{:.1f}% of '{}' in ledger.json", 100 * part.truth,
+                          report.shares->of)}};
+    if (missing) return facts;
+    // Shares cannot tell one part's gain from several small losses.
+    std::vector<std::string> short_parts;
+    for (const PartShares::Part& other : report.shares->parts) {
+      if (other.measured < other.truth)
+        short_parts.push_back(Printable(other.name));
+    }
+    facts.push_back({"or else", "it is right, and these have too little: " +
+                                    Join(short_parts, ", ")});
+    return facts;
   }
   return {};
 }
@@ -267,6 +239,11 @@ Report JudgeShares(const Program& program, const std::string& folder,
                          found.parts[i] / total});
     part.margin =
         MarginOf(part.truth, part.measured, samples, *report.tolerance);
+    const bool seems_lost = 2 * part.measured < part.truth && !part.Biased();
+    if ((part.truth <= part.margin || seems_lost) &&
+        (part.name != "sleep" || terms.of != "cpu"))
+      report.not_judged.push_back(Format(
+          "a loss of {}, which is within the margin", Printable(part.name)));
   }
   shares.dropped = dropped;
   if (!terms.alone.empty()) {
@@ -284,14 +261,6 @@ Report JudgeShares(const Program& program, const std::string& folder,
         per_call(folder, "wall") / per_call(terms.alone, "wall") - 1;
   }
   Blame(program, samples, report);
-  for (const PartShares::Part& part : shares.parts) {
-    if (IsBlamed(report, IdOf(shares, part, true))) continue;
-    const bool seems_lost = 2 * part.measured < part.truth && !part.Biased();
-    if ((part.truth <= part.margin || seems_lost) &&
-        (part.name != "sleep" || terms.of != "cpu"))
-      report.not_judged.push_back(Format(
-          "a loss of {}, which is within the margin", Printable(part.name)));
-  }
   if (!report.groups.empty()) return report;
   if (samples < kSamplesToPass) return doubt(too_few);
   if (found.Astray() > total)
