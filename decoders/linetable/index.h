@@ -98,6 +98,7 @@ size_t BuildIndex(const Table& table, std::span<uint8_t> storage);
   const auto header = Load<Header>(index);
   if (offset < 0) [[unlikely]]
     return {Status::kFound, header.first_line};
+  // Two calls, as one would cost the array's lookup three more instructions.
   if (!header.has_bitmap) [[likely]]
     return AnswerAt(index, PlaceInArray(header, offset));
   return AnswerAt(index, PlaceByBitmap(index, offset));
